@@ -1,0 +1,3 @@
+"""A self-hosted, streaming fact checker."""
+
+__version__ = "0.1.0"

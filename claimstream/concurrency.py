@@ -1,0 +1,42 @@
+"""Runs jobs side by side, so that one's failure stops the others and is raised as itself."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable
+from contextlib import asynccontextmanager
+from typing import Any, TypeVar
+
+Job = Callable[[], Coroutine[Any, Any, object]]
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+@asynccontextmanager
+async def alongside(*jobs: Job) -> AsyncIterator[list[asyncio.Task[object]]]:
+    """Run the jobs for as long as the block does."""
+    try:
+        async with asyncio.TaskGroup() as group:
+            running = [group.create_task(job()) for job in jobs]
+            yield running
+            for task in running:
+                task.cancel()
+    except BaseExceptionGroup as failures:
+        raise failures.exceptions[0] from failures.exceptions[0].__cause__
+
+
+async def together(*jobs: Job) -> None:
+    """Run the jobs until all have ended."""
+    async with alongside(*jobs) as running:
+        await asyncio.gather(*running, return_exceptions=True)
+
+
+async def map_limited(
+    function: Callable[[Item], Awaitable[Result]], items: Iterable[Item], at_once: int
+) -> list[Result]:
+    """The function's result for each item, in order."""
+    turns = asyncio.Semaphore(at_once)
+
+    async def in_turn(item: Item) -> Result:
+        async with turns:
+            return await function(item)
+
+    return await asyncio.gather(*map(in_turn, items))

@@ -1,0 +1,71 @@
+"""What makes two claims, pages or sources the same. Stored ids depend on these rules."""
+
+import hashlib
+import json
+import re
+import unicodedata
+from datetime import date
+from functools import cache
+from urllib.parse import urlsplit
+
+from tldextract import TLDExtract
+
+_PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
+_ARCHIVE_LINK = re.compile(
+    r"https?://(?:(?:web\.)?archive\.org/web|archive\.(?:today|ph|is|vn|md|li|fo))"
+    r"/[^/]+/(?:(?P<scheme>https?):/+)?(?P<rest>.+)",
+    re.IGNORECASE,
+)
+_CAMPAIGN_TAG = re.compile(r"(utm_\w+|at_(medium|campaign)|fbclid|gclid|mc_[ce]id|ocid)=", re.I)
+
+
+def digest(*parts: str | None) -> str:
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
+
+
+def normalise(text: str) -> str:
+    """Drop differences that cannot change meaning: case, spacing, quote style, a final stop."""
+    text = unicodedata.normalize("NFC", text).translate(_PLAIN_QUOTES).casefold()
+    return " ".join(text.split()).rstrip(". ")
+
+
+def claim_id(
+    text: str, about: date | None, *, model: str | None = None, private_owner: str | None = None
+) -> str:
+    day = about.isoformat() if about else None
+    return digest("claim", normalise(text), day, model, private_owner)
+
+
+def unarchive(url: str) -> str:
+    """The address of the page that an archive link holds, or the URL itself."""
+    while link := _ARCHIVE_LINK.fullmatch(url):
+        url = f"{link['scheme'] or 'http'}://{link['rest']}"
+    return url
+
+
+def page_key(url: str | None) -> str | None:
+    """A URL without what varies between links to one page. For comparing, never for fetching."""
+    try:
+        parts = urlsplit(unarchive(url or ""))
+    except ValueError:
+        return None
+    if not parts.netloc:
+        return None
+    query = "&".join(pair for pair in parts.query.split("&") if not _CAMPAIGN_TAG.match(pair))
+    page = parts.netloc.lower().removeprefix("www.") + parts.path.rstrip("/")
+    return f"{page}?{query}" if query else page
+
+
+def source_of(url: str | None) -> str | None:
+    """The registrable domain, or the whole host where the suffix is unknown."""
+    try:
+        host = urlsplit(unarchive(url or "")).hostname
+    except ValueError:
+        return None
+    return (_domains()(host).top_domain_under_public_suffix or host) if host else None
+
+
+@cache
+def _domains() -> TLDExtract:
+    # The bundled suffix list needs no network. Private suffixes keep two blogs on one host apart.
+    return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)

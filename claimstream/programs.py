@@ -1,0 +1,81 @@
+"""Programs that are not Python packages, installed from conda-forge on first use."""
+
+import asyncio
+import fcntl
+import logging
+import os
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from claimstream.errors import SetupError
+
+log = logging.getLogger(__name__)
+
+
+def cache_folder() -> Path:
+    # Root runs PostgreSQL as another user, who cannot see into root's home.
+    if os.geteuid() == 0:
+        return Path("/var/cache/claimstream" if sys.platform == "linux" else "/var/db/claimstream")
+    return user_cache_path("claimstream")
+
+
+@contextmanager
+def file_lock(path: Path) -> Iterator[None]:
+    with path.open("a") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        yield
+
+
+@contextmanager
+def installing(name: str) -> Iterator[Path | None]:
+    """Yield an empty place to install into, or None if the install was finished earlier."""
+    prefix = cache_folder() / name
+    finished = prefix / ".installed"
+    if finished.exists():
+        yield None
+        return
+    umask = os.umask(0o022)
+    try:
+        prefix.parent.mkdir(parents=True, exist_ok=True)
+        with file_lock(prefix.with_name(f"{name}.lock")):
+            if finished.exists():
+                yield None
+                return
+            log.info("Downloading %s (first use only)", name)
+            shutil.rmtree(prefix, ignore_errors=True)
+            yield prefix
+            finished.touch()
+    except OSError as error:
+        raise SetupError(f"cannot install {name} in {prefix}: {error.strerror}") from error
+    finally:
+        os.umask(umask)
+
+
+def install(name: str, *packages: str) -> Path:
+    """Return a prefix that holds the packages. Blocks, so call it off the event loop."""
+    with installing(name) as prefix:
+        if prefix:
+            try:
+                asyncio.run(_install(prefix, packages))
+            except Exception as error:  # rattler's errors share no base class
+                cause = str(error).strip().partition("\n")[0]
+                raise SetupError(f"cannot install {name} from conda-forge: {cause}") from error
+    return cache_folder() / name
+
+
+async def _install(prefix: Path, packages: tuple[str, ...]) -> None:
+    import rattler
+
+    downloads = prefix.with_name("downloads")
+    records = await rattler.solve(
+        ["conda-forge"],
+        packages,
+        gateway=rattler.Gateway(cache_dir=downloads / "index"),
+        virtual_packages=rattler.VirtualPackage.detect(),
+    )
+    await rattler.install(records, prefix, cache_dir=downloads, show_progress=sys.stderr.isatty())

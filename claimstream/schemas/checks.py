@@ -1,0 +1,96 @@
+"""Asking for a check, and following it."""
+
+from datetime import date, datetime
+from typing import Literal, Self
+
+from pydantic import AliasChoices, BaseModel, Field, JsonValue, model_validator
+
+from claimstream.schemas.fields import ArticleText, ClaimText, Id, Title, WebUrl
+from claimstream.schemas.verdicts import ArticleVerdict, Output, Report, Verdict
+
+State = Literal["queued", "running", "done", "failed", "cancelled"]
+EventType = Literal["subscribed", "check.progress", "verdict", "report", "check.failed", "error"]
+
+
+class Claim(BaseModel):
+    """A claim to check as it is worded."""
+
+    claim: ClaimText = Field(validation_alias=AliasChoices("claim", "text"))
+    claim_date: date | None = Field(default=None, description="The date that the claim is about.")
+    speaker: Title | None = None
+
+
+class Article(BaseModel):
+    """An article whose claims are to be checked. Without `text`, the page at `url` is fetched."""
+
+    id: Id | None = Field(default=None, description="Comes back as the report's `article_id`.")
+    url: WebUrl | None = None
+    title: Title | None = None
+    text: ArticleText | None = None
+    published_at: datetime | None = None
+    partial: bool = Field(default=False, description="The text is only a teaser or a stub.")
+
+    @model_validator(mode="after")
+    def _has_content(self) -> Self:
+        if self.text is None and self.url is None:
+            raise ValueError("an article needs text or a url")
+        return self
+
+
+class CheckRequest(BaseModel):
+    """A claim, the address of an article, or an article's text."""
+
+    claim: ClaimText | None = None
+    claim_date: date | None = None
+    speaker: Title | None = None
+    url: WebUrl | None = None
+    title: Title | None = None
+    text: ArticleText | None = None
+
+    @model_validator(mode="after")
+    def _asks_one_thing(self) -> Self:
+        if self.claim is None and self.text is None and self.url is None:
+            raise ValueError("send a claim, a url or a text")
+        if self.claim is not None and self.text is not None:
+            raise ValueError("send a claim or a text, not both")
+        return self
+
+    def subject(self) -> Claim | Article:
+        if self.claim is not None:
+            return Claim(claim=self.claim, claim_date=self.claim_date, speaker=self.speaker)
+        return Article(url=self.url, title=self.title, text=self.text)
+
+
+class Accepted(Output):
+    check_id: str
+
+
+class Check(Output):
+    """A check, with the results that it has so far."""
+
+    check_id: str
+    state: State
+    verdicts: list[ArticleVerdict | Verdict]
+    report: Report | None
+    error: str | None = Field(description="Why the check failed.")
+
+    @property
+    def finished(self) -> bool:
+        return self.state not in ("queued", "running")
+
+
+class Subscribe(BaseModel):
+    """A client's first message on the stream."""
+
+    type: Literal["subscribe"]
+    cursor: int | None = Field(default=None, ge=0)
+    token: str | None = None
+
+
+class Event(Output):
+    """A message on the stream."""
+
+    cursor: int | None
+    type: EventType
+    check_id: str | None
+    data: dict[str, JsonValue]

@@ -1,0 +1,54 @@
+"""What is read from the world, and what is kept of it."""
+
+from datetime import datetime
+
+from pydantic import BaseModel
+
+from claimstream.schemas.fields import Address, DocumentText, Id, Title
+from claimstream.schemas.verdicts import Output, Verdict
+
+
+class FactCheck(BaseModel):
+    """A publisher's rating of a claim, in the publisher's words."""
+
+    claim: str
+    rating: str | None
+
+
+class Entry(BaseModel):
+    """A feed's entry, a listed feed, a page or a row, as it was read."""
+
+    id: str | None = None
+    title: str = ""
+    url: str | None = None
+    published_at: datetime | None = None
+    text: str = ""
+    partial: bool = False
+    fact_checks: list[FactCheck] = []
+
+
+class Document(BaseModel):
+    """A text that may be quoted as evidence."""
+
+    id: Id
+    title: Title = ""
+    text: DocumentText
+    url: Address | None = None
+    published_at: datetime | None = None
+
+
+class Passage(Output):
+    """A few sentences of a document: the unit that is searched, read and quoted."""
+
+    passage_id: int
+    document_id: str
+    url: str | None
+    source: str | None
+    title: str
+    published_at: datetime | None
+    text: str
+
+
+class SearchResults(Output):
+    passages: list[Passage]
+    claims: list[Verdict]

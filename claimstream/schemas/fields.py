@@ -1,0 +1,85 @@
+"""Field types that make outside text safe to store, and readable validation errors."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from claimstream import limits
+
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_BINARY = re.compile("[\x00-\x08\x0e-\x1a]")
+
+
+def storable(text: str) -> str:
+    """Replace what PostgreSQL refuses: NUL, and halves of surrogate pairs."""
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
+def is_binary(text: str) -> bool:
+    sample = text[:4096]
+    return len(_BINARY.findall(sample)) > max(1, len(sample) // 50)
+
+
+def is_web_url(text: str) -> bool:
+    try:
+        parts = urlsplit(text)
+    except ValueError:
+        return False
+    return parts.scheme in ("http", "https") and bool(parts.hostname)
+
+
+def _text(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    if is_binary(value):
+        raise ValueError("is binary data, not text")
+    return storable(value)
+
+
+def _id(value: Any) -> Any:
+    return str(value) if type(value) is int else _text(value)
+
+
+def _has_words(text: str) -> str:
+    if not any(character.isalnum() for character in text):
+        raise ValueError("has no words" if text.strip() else "is empty")
+    return text
+
+
+def _web_url(text: str) -> str:
+    if not is_web_url(text.strip()):
+        raise ValueError("must be an http:// or https:// address")
+    return text.strip()
+
+
+Text = BeforeValidator(_text)
+HasWords = AfterValidator(_has_words)
+
+ClaimText = Annotated[str, Field(max_length=limits.CLAIM_CHARACTERS), Text, HasWords]
+ArticleText = Annotated[str, Field(max_length=limits.ARTICLE_CHARACTERS), Text, HasWords]
+DocumentText = Annotated[str, Field(max_length=limits.DOCUMENT_CHARACTERS), Text, HasWords]
+Title = Annotated[str, Field(max_length=limits.TITLE_CHARACTERS), Text]
+Address = Annotated[str, Field(max_length=limits.URL_CHARACTERS), Text]
+WebUrl = Annotated[Address, AfterValidator(_web_url)]
+Id = Annotated[str, Field(min_length=1, max_length=limits.ID_CHARACTERS), BeforeValidator(_id)]
+
+
+def describe(problems: Iterable[Mapping[str, Any]]) -> str:
+    """Pydantic's first complaint as one short phrase that does not repeat the input."""
+    problem = next(iter(problems))
+    field = ".".join(str(part) for part in problem["loc"] if part != "body")
+    match problem["type"]:
+        case "json_invalid":
+            return f"not valid JSON ({problem['ctx']['error']})"
+        case "missing":
+            return f"{field or 'the body'} is missing"
+        case "string_too_long":
+            return f"{field} is longer than {problem['ctx']['max_length']:,} characters"
+        case "value_error":
+            return f"{field} {problem['ctx']['error']}".strip()
+        case "model_type" | "model_attributes_type" if not field:
+            return "expected a JSON object"
+    return f"{field}: {problem['msg']}" if field else str(problem["msg"])

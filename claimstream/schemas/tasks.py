@@ -1,0 +1,121 @@
+"""Internal messages, each of which asks one stage for one piece of work."""
+
+from typing import Any, ClassVar, Literal, TypeVar, get_args
+
+from pydantic import BaseModel
+
+from claimstream.schemas.documents import Passage
+from claimstream.schemas.topics import ArticleMessage, ClaimMessage
+
+Lane = Literal["interactive", "background"]
+LANES: tuple[Lane, ...] = get_args(Lane)
+Next = TypeVar("Next", bound="ClaimTask")
+
+
+class Task(BaseModel):
+    queue: ClassVar[str]
+
+    lane: Lane
+
+    @classmethod
+    def topic(cls, lane: Lane) -> str:
+        return f"{cls.queue}.{lane}"
+
+    @property
+    def key(self) -> str:
+        raise NotImplementedError
+
+
+class Arrival(Task):
+    """A message from a public topic. Its id comes from its place there, so a replay is known."""
+
+    id: str
+    message: ArticleMessage | ClaimMessage
+
+
+class DocumentTask(Task):
+    queue = "documents"
+
+    document_id: str
+
+    @property
+    def key(self) -> str:
+        return self.document_id
+
+
+class CheckTask(Task):
+    check_id: str
+
+    @property
+    def key(self) -> str:
+        return self.check_id
+
+
+class ArticleTask(CheckTask):
+    queue = "articles"
+
+
+class Candidate(Passage):
+    """A passage retrieved for a claim."""
+
+    relevance: float
+    own: bool
+    """It is from an article that made the claim, or from a copy of one."""
+
+
+class Entailment(BaseModel):
+    """How likely a passage is to support or refute a claim. The rest is neutral."""
+
+    supports: float
+    refutes: float
+
+
+class Reading(Candidate, Entailment):
+    """A candidate that the NLI model has read."""
+
+
+class Mark(BaseModel):
+    """How much a run could see. Both counts only grow."""
+
+    evidence: int
+    sightings: int
+
+    def older_than(self, other: "Mark") -> bool:
+        return self.evidence < other.evidence or self.sightings < other.sightings
+
+
+class ClaimTask(CheckTask):
+    queue = "claims"
+
+    claim_id: str
+    text: str
+
+    @property
+    def key(self) -> str:
+        return self.claim_id
+
+    def then(self, kind: type[Next], **fields: Any) -> Next:
+        """The same claim as a task for another stage."""
+        return kind.model_validate(dict(self) | fields)
+
+
+class Classified(ClaimTask):
+    queue = "classified"
+
+    rounds: int = 0
+    """How often scoring has sent the claim back for newer evidence."""
+    readings: list[Reading] = []
+    """Earlier readings, which spare the model reading a passage twice."""
+
+
+class Retrieved(Classified):
+    queue = "retrieved"
+
+    mark: Mark
+    candidates: list[Candidate]
+
+
+class Reasoned(Classified):
+    queue = "reasoned"
+
+    mark: Mark

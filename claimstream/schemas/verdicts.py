@@ -1,0 +1,84 @@
+"""What claimstream concludes: verdicts on claims, and reports on articles."""
+
+from datetime import date, datetime
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field, JsonValue
+
+Label = Literal["supported", "refuted", "mixed", "unverified"]
+Status = Literal["verified", "model_only", "disputed", "human_reviewed"]
+Stance = Literal["supports", "refutes", "neutral"]
+Grade = Literal["A", "B", "C", "D", "F"]
+
+
+class Output(BaseModel):
+    """A model that we publish. Every field is always present, and its schema says so."""
+
+    model_config = ConfigDict(json_schema_serialization_defaults_required=True)
+
+
+class Evidence(Output):
+    """A quote from a stored document, and how it bears on the claim."""
+
+    document_id: str
+    url: str | None
+    title: str
+    published_at: datetime | None
+    quote: str = Field(description="Literal text of the document.")
+    stance: Stance
+
+
+class Finding(Output):
+    """What some evidence says about a claim."""
+
+    verdict: Label
+    confidence: float = Field(ge=0, le=1)
+    status: Status
+    explanation: str
+    evidence: list[Evidence] = Field(description="Strongest first.")
+    independent_sources: int
+    signals: dict[str, JsonValue] = {}
+    degraded: list[str] = Field(default=[], description="What was unavailable.")
+
+
+class Verdict(Finding):
+    """One revision of the finding on a claim."""
+
+    schema_version: Literal[1] = 1
+    claim_id: str
+    revision: int = Field(ge=1)
+    claim: str
+    claim_date: date | None = None
+    checked_at: datetime
+
+
+class ArticleVerdict(Verdict):
+    """A verdict on an article's claim, reached without the articles that made that claim."""
+
+    start: int = Field(description="Where the claim starts in the report's text, in code points.")
+    end: int
+
+
+class ToneAlert(Output):
+    kind: str
+    severity: Literal["low", "medium", "high"]
+    start: int
+    end: int
+
+
+class Report(Output):
+    """The verdicts on an article's claims, summed up."""
+
+    schema_version: Literal[1] = 1
+    article_id: str
+    url: str | None
+    title: str
+    text: str = Field(description="The text that was checked.")
+    partial: bool = Field(description="Only a teaser or a paywall stub could be read.")
+    not_checked: str | None = Field(description="Why no claim was checked, when none could be.")
+    trust_score: int = Field(ge=0, le=100)
+    grade: Grade
+    rated: bool = Field(description="False when no claim was decided: show neither figure.")
+    claims: list[ArticleVerdict]
+    tone: list[ToneAlert] = []
+    checked_at: datetime

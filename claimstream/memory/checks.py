@@ -1,0 +1,157 @@
+"""Checks: requests to verify a claim or an article, from acceptance to their end."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from psycopg.types.json import Jsonb
+
+from claimstream.memory import events
+from claimstream.memory.database import Connection, Database, fetch_all, fetch_one
+from claimstream.memory.events import Owner
+from claimstream.schemas.checks import Article, Check, State
+from claimstream.schemas.fields import storable
+from claimstream.schemas.tasks import ArticleTask, CheckTask, ClaimTask, Lane
+from claimstream.schemas.verdicts import Report
+
+Origin = Literal["person", "feed", "topic"]
+
+
+@dataclass(frozen=True)
+class StoredCheck:
+    id: str
+    owner: Owner
+    origin: Origin
+    lane: Lane
+    article: Article | None = None
+    state: State = "queued"
+
+    @property
+    def abandoned(self) -> bool:
+        return self.state in ("failed", "cancelled")
+
+
+async def add(connection: Connection, check: StoredCheck) -> bool:
+    """Store a check, and return whether it is new."""
+    article = check.article and Jsonb(check.article.model_dump(mode="json"))
+    added = await connection.execute(
+        """insert into checks (id, owner, private, origin, lane, article)
+           values (%s, %s, %s, %s, %s, %s) on conflict do nothing""",
+        [check.id, check.owner.name, check.owner.private, check.origin, check.lane, article],
+    )
+    return added.rowcount > 0
+
+
+async def load(connection: Connection, check_id: str, *, lock: bool = False) -> StoredCheck:
+    if lock:
+        await connection.execute("select from checks where id = %s for no key update", [check_id])
+    row = await fetch_one(
+        connection,
+        "select owner, private, origin, lane, article, state from checks where id = %s",
+        [check_id],
+    )
+    owner = Owner(row["owner"], row["private"])
+    article = row["article"] and Article(**row["article"])
+    return StoredCheck(check_id, owner, row["origin"], row["lane"], article, row["state"])
+
+
+async def save_article(connection: Connection, check_id: str, article: Article) -> None:
+    await connection.execute(
+        "update checks set article = %s where id = %s",
+        [Jsonb(article.model_dump(mode="json")), check_id],
+    )
+
+
+async def enter(connection: Connection, task: CheckTask, stage: str) -> bool:
+    """Note that a check has reached a stage. Return False if the work is no longer wanted."""
+    rows = await fetch_all(
+        connection,
+        """select %s = any(stages) as seen from checks
+           where id = %s and finished_at is null and not exists (
+               select from sightings where check_id = id and claim_id = %s and verdict is not null)
+           for no key update""",
+        [stage, task.check_id, task.claim_id if isinstance(task, ClaimTask) else None],
+    )
+    if rows and not rows[0]["seen"]:
+        await connection.execute(
+            "update checks set state = 'running', stages = stages || %s::text where id = %s",
+            [stage, task.check_id],
+        )
+        if task.lane == "interactive":
+            progress = {"state": "running", "stage": stage}
+            await events.append(connection, task.check_id, "check.progress", {**progress})
+    return bool(rows)
+
+
+async def finish(connection: Connection, check_id: str, report: Report | None = None) -> None:
+    await connection.execute(
+        """update checks set state = 'done', report = %s, finished_at = coalesce(finished_at, now())
+           where id = %s""",
+        [report and Jsonb(report.model_dump(mode="json")), check_id],
+    )
+
+
+async def fail(connection: Connection, check_id: str, reason: str) -> None:
+    reason = storable(reason)
+    if await _abandon(connection, check_id, "failed", reason):
+        await events.append(connection, check_id, "check.failed", {"error": reason})
+
+
+async def cancel(connection: Connection, check_id: str) -> None:
+    if await _abandon(connection, check_id, "cancelled", None):
+        await events.append(
+            connection, check_id, "check.progress", {"state": "cancelled", "stage": None}
+        )
+
+
+async def _abandon(connection: Connection, check_id: str, state: State, error: str | None) -> bool:
+    changed = await connection.execute(
+        """update checks set state = %s, error = %s, finished_at = now()
+           where id = %s and finished_at is null""",
+        [state, error, check_id],
+    )
+    return changed.rowcount > 0
+
+
+async def get(connection: Connection, check_id: str, reader: Owner) -> Check | None:
+    rows = await fetch_all(
+        connection,
+        """select id as check_id, state, report, error,
+                  array(select verdict from sightings
+                        where check_id = id and verdict is not null order by start) as verdicts
+           from checks where id = %s and (not private or owner = %s)""",
+        [storable(check_id), reader.name],
+    )
+    return Check(**rows[0]) if rows else None
+
+
+async def wait(database: Database, check_id: str, reader: Owner) -> Check:
+    """Return the check once it has finished."""
+    async for _ in database.signals.ticks("events"):
+        async with database.transaction() as connection:
+            check = await get(connection, check_id, reader)
+        if check is None or check.finished:
+            break
+    if check is None:
+        raise LookupError(check_id)
+    return check
+
+
+async def unanswered(connection: Connection, check_id: str) -> list[ClaimTask]:
+    rows = await fetch_all(
+        connection,
+        """select check_id, lane, claim_id, text from sightings join checks on id = check_id
+           where check_id = %s and verdict is null order by start""",
+        [check_id],
+    )
+    return [ClaimTask(**row) for row in rows]
+
+
+async def unfinished(connection: Connection) -> list[CheckTask]:
+    """The tasks that take every unfinished check up again."""
+    rows = await fetch_all(
+        connection,
+        """select id as check_id, lane, claim_id, text
+           from checks left join sightings on check_id = id
+           where finished_at is null and verdict is null order by created_at, start""",
+    )
+    return [ClaimTask(**row) if row["claim_id"] else ArticleTask(**row) for row in rows]

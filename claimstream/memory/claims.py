@@ -1,0 +1,187 @@
+"""Claims, the places where each was said, and every revision of its verdict.
+
+To avoid deadlocks, a transaction writes claims first, in order of id, and checks after them.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from psycopg.types.json import Jsonb
+from pydantic import TypeAdapter
+
+from claimstream import identity
+from claimstream.memory import outbox
+from claimstream.memory.database import Connection, fetch_all, fetch_one
+from claimstream.memory.events import Owner
+from claimstream.memory.search import Vector, as_sql
+from claimstream.schemas import topics
+from claimstream.schemas.checks import Article, Claim
+from claimstream.schemas.tasks import Mark, Reading
+from claimstream.schemas.verdicts import Verdict
+
+
+@dataclass(frozen=True)
+class Sighting:
+    check_id: str
+    claim_id: str
+    text: str
+    speaker: str | None = None
+    start: int | None = None
+    end: int | None = None
+    verdict: Verdict | None = None
+
+    @property
+    def in_article(self) -> bool:
+        return self.start is not None
+
+
+@dataclass(frozen=True)
+class Run:
+    """One pass of retrieval and reading for a claim."""
+
+    mark: Mark
+    readings: list[Reading]
+    method: str
+
+
+@dataclass(frozen=True)
+class StoredClaim:
+    id: str
+    text: str
+    claim_date: date | None
+    private: bool
+    run: Run | None
+    verdict: Verdict | None
+
+
+_SIGHTINGS = TypeAdapter(list[Sighting])
+
+
+def id_of(claim: Claim, owner: Owner) -> str:
+    private_owner = owner.name if owner.private else None
+    return identity.claim_id(claim.claim, claim.claim_date, private_owner=private_owner)
+
+
+async def register(connection: Connection, claims: Sequence[Claim], owner: Owner) -> None:
+    await connection.cursor().executemany(
+        """insert into claims (id, text, claim_date, owner, private) values (%s, %s, %s, %s, %s)
+           on conflict do nothing""",
+        [
+            (id_of(claim, owner), claim.claim, claim.claim_date, owner.name, owner.private)
+            for claim in sorted(claims, key=lambda claim: id_of(claim, owner))
+        ],
+    )
+
+
+def announcement(claim: Claim, owner: Owner, installation: str) -> outbox.Message:
+    """Tells the public topic that this installation is checking the claim."""
+    message = topics.ClaimMessage(**dict(claim), installation=installation)
+    return outbox.Message.public(topics.CLAIMS, id_of(claim, owner), message)
+
+
+async def sight(connection: Connection, sighting: Sighting) -> bool:
+    """Record where a claim was said, and return whether that is news."""
+    added = await connection.execute(
+        """insert into sightings (check_id, claim_id, text, speaker, start, "end")
+           values (%(check_id)s, %(claim_id)s, %(text)s, %(speaker)s, %(start)s, %(end)s)
+           on conflict do nothing""",
+        vars(sighting),
+    )
+    return added.rowcount > 0
+
+
+async def load(connection: Connection, claim_id: str, *, lock: bool = False) -> StoredClaim:
+    if lock:
+        await connection.execute("select from claims where id = %s for no key update", [claim_id])
+    row = await fetch_one(
+        connection,
+        """select text, claim_date, private, claims.evidence_mark, sightings_mark, readings, method,
+                  verdict
+           from claims left join verdicts on claim_id = id and verdicts.revision = claims.revision
+           where id = %s""",
+        [claim_id],
+    )
+    run = verdict = None
+    if row["verdict"]:
+        mark = Mark(evidence=row["evidence_mark"], sightings=row["sightings_mark"])
+        run = Run(mark, [Reading(**reading) for reading in row["readings"]], row["method"])
+        verdict = Verdict(**row["verdict"])
+    return StoredClaim(claim_id, row["text"], row["claim_date"], row["private"], run, verdict)
+
+
+async def sightings(connection: Connection, claim_id: str) -> list[Sighting]:
+    rows = await fetch_all(
+        connection,
+        """select check_id, claim_id, text, speaker, start, "end", verdict from sightings
+           where claim_id = %s order by check_id""",
+        [claim_id],
+    )
+    return _SIGHTINGS.validate_python(rows)
+
+
+async def articles(connection: Connection, claim_id: str) -> list[Article]:
+    """The articles that made the claim."""
+    rows = await fetch_all(
+        connection,
+        """select article from sightings join checks on id = check_id
+           where claim_id = %s and article is not null""",
+        [claim_id],
+    )
+    return [Article(**row["article"]) for row in rows]
+
+
+async def mark(connection: Connection, claim_id: str) -> Mark:
+    """What a run that starts now is sure to see. Only an article's sighting rules anything out."""
+    row = await fetch_one(
+        connection,
+        """select mark as evidence, (select count(start) from sightings where claim_id = %s)
+                  as sightings
+           from corpus""",
+        [claim_id],
+    )
+    return Mark(**row)
+
+
+async def save_embedding(connection: Connection, claim_id: str, vector: Vector) -> None:
+    await connection.execute(
+        "update claims set embedding = %s::halfvec where id = %s and embedding is null",
+        [as_sql(vector), claim_id],
+    )
+
+
+async def save_run(connection: Connection, claim_id: str, run: Run) -> None:
+    readings = [reading.model_dump(mode="json") for reading in run.readings]
+    await connection.execute(
+        """update claims set evidence_mark = %s, sightings_mark = %s, readings = %s, method = %s
+           where id = %s""",
+        [run.mark.evidence, run.mark.sightings, Jsonb(readings), run.method, claim_id],
+    )
+
+
+async def save_revision(connection: Connection, verdict: Verdict, mark: Mark) -> None:
+    await connection.execute(
+        "insert into verdicts values (%s, %s, %s, %s)",
+        [verdict.claim_id, verdict.revision, mark.evidence, Jsonb(verdict.model_dump(mode="json"))],
+    )
+    await connection.execute(
+        "update claims set revision = %s where id = %s", [verdict.revision, verdict.claim_id]
+    )
+
+
+async def answer(connection: Connection, check_id: str, verdict: Verdict) -> None:
+    await connection.execute(
+        "update sightings set verdict = %s where check_id = %s and claim_id = %s",
+        [Jsonb(verdict.model_dump(mode="json")), check_id, verdict.claim_id],
+    )
+
+
+async def latest_verdicts(connection: Connection, reader: Owner) -> list[Verdict]:
+    rows = await fetch_all(
+        connection,
+        """select verdict from claims
+           join verdicts on claim_id = id and verdicts.revision = claims.revision
+           where not private or owner = %s order by created_at""",
+        [reader.name],
+    )
+    return [Verdict(**row["verdict"]) for row in rows]

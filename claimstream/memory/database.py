@@ -1,0 +1,164 @@
+"""Connections to the database.
+
+Nothing here relies on session state, so a transaction pooler may sit in between.
+"""
+
+import asyncio
+import logging
+import time
+from collections.abc import AsyncIterator, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from typing import Any
+
+import psycopg
+from psycopg.abc import Params, QueryNoTemplate
+from psycopg.conninfo import conninfo_to_dict
+from psycopg.rows import DictRow, dict_row
+from psycopg_pool import AsyncConnectionPool, PoolTimeout
+
+from claimstream.errors import BadInput, Outage, SetupError
+from claimstream.memory.embedded import EmbeddedPostgres
+from claimstream.memory.migrate import migrate
+from claimstream.memory.signals import Signals
+from claimstream.settings import Settings
+
+log = logging.getLogger(__name__)
+
+Connection = psycopg.AsyncConnection[DictRow]
+
+_OPTIONS: dict[str, Any] = {
+    "row_factory": dict_row,
+    "prepare_threshold": None,
+    "connect_timeout": 10,
+    "client_encoding": "UTF8",
+}
+# Waiting cures none of these. libpq gives no error code before a session exists.
+_LASTING_FAULTS = ("authentication failed", "does not exist", "no password", "certificate")
+
+
+class Database:
+    installation: str
+    """Names this installation's topics and consumer groups."""
+
+    def __init__(self, conninfo: str, name: str) -> None:
+        self.name = name
+        self.signals = Signals()
+        self._conninfo = conninfo
+        self._pool: AsyncConnectionPool[Connection] = AsyncConnectionPool(
+            conninfo,
+            kwargs=_OPTIONS,
+            min_size=1,
+            max_size=8,
+            timeout=10,
+            reconnect_timeout=3,
+            check=AsyncConnectionPool.check_connection,
+            open=False,
+        )
+
+    @asynccontextmanager
+    async def transaction(self) -> AsyncIterator[Connection]:
+        """Commit when the block ends. Raises Outage if the database is out of reach."""
+        with self._outages():
+            async with self._pool.connection() as connection:
+                yield connection
+
+    @asynccontextmanager
+    async def connection(self) -> AsyncIterator[Connection]:
+        """A connection outside the pool, for holding a lock or listening."""
+        with self._outages():
+            connection = await Connection.connect(self._conninfo, **_OPTIONS)
+            try:
+                yield connection
+            finally:
+                await connection.close()
+
+    @asynccontextmanager
+    async def opened(self, wait: float) -> AsyncIterator[None]:
+        self.installation = await self._prepare(wait)
+        async with self._pool:
+            listener = asyncio.create_task(self._listen())
+            try:
+                yield
+            finally:
+                listener.cancel()
+                await asyncio.wait([listener])
+
+    async def _prepare(self, wait: float) -> str:
+        """Migrate, giving a hosted database `wait` seconds to wake up."""
+        deadline = time.monotonic() + wait
+        announced = False
+        while True:
+            try:
+                async with self.connection() as connection:
+                    return await migrate(connection)
+            except Outage as outage:
+                lasting = any(fault in str(outage) for fault in _LASTING_FAULTS)
+                if lasting or time.monotonic() >= deadline:
+                    raise
+            except psycopg.Error as error:
+                raise SetupError(f"cannot set up {self.name}: {_cause(error)}") from error
+            if not announced:
+                log.info("Waiting up to %g s for %s", wait, self.name)
+                announced = True
+            await asyncio.sleep(0.5)
+
+    async def _listen(self) -> None:
+        while True:
+            try:
+                async with self.connection() as connection:
+                    await self.signals.listen(connection)
+            except Outage:
+                await asyncio.sleep(1)
+
+    @contextmanager
+    def _outages(self) -> Iterator[None]:
+        try:
+            yield
+        except PoolTimeout as error:
+            raise Outage(f"cannot reach {self.name}: no connection after 10 s") from error
+        except psycopg.OperationalError as error:
+            # Class 54 is a value too large to store: the message's fault, and never cured.
+            if (error.sqlstate or "").startswith("54"):
+                raise
+            raise Outage(f"cannot reach {self.name}: {_cause(error)}") from error
+
+
+@asynccontextmanager
+async def open_database(settings: Settings) -> AsyncIterator[Database]:
+    """Connect to the configured database, or to the home's own, with its schema up to date."""
+    async with AsyncExitStack() as stack:
+        if settings.database_url:
+            database = Database(settings.database_url, _name(settings.database_url))
+        else:
+            server = EmbeddedPostgres(settings.home)
+            stack.push_async_callback(asyncio.to_thread, server.leave)
+            database = Database(await asyncio.to_thread(server.join), "the embedded database")
+        await stack.enter_async_context(database.opened(settings.database_wait))
+        yield database
+
+
+async def fetch_all(
+    connection: Connection, query: QueryNoTemplate, params: Params | None = None
+) -> list[DictRow]:
+    return await (await connection.execute(query, params)).fetchall()
+
+
+async def fetch_one(
+    connection: Connection, query: QueryNoTemplate, params: Params | None = None
+) -> DictRow:
+    (row,) = await fetch_all(connection, query, params)
+    return row
+
+
+def _name(url: str) -> str:
+    """Say which database is meant, without its password."""
+    try:
+        parts = conninfo_to_dict(url)
+    except psycopg.ProgrammingError:
+        raise BadInput("the database URL should look like postgresql://user@host/name") from None
+    return f"the database at {parts.get('host', 'localhost')}:{parts.get('port', 5432)}"
+
+
+def _cause(error: psycopg.Error) -> str:
+    first_line = str(error).strip().partition("\n")[0]
+    return first_line.rpartition("failed: ")[2].removeprefix("FATAL:").strip()

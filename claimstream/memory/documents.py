@@ -1,0 +1,141 @@
+"""Documents, and the passages and postings that make them searchable."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from claimstream.identity import source_of
+from claimstream.memory import outbox
+from claimstream.memory.database import Connection, fetch_all, fetch_one
+from claimstream.memory.search import Vector, as_sql
+from claimstream.schemas.documents import Document
+from claimstream.schemas.tasks import DocumentTask, Lane
+
+
+@dataclass(frozen=True)
+class StoredDocument:
+    id: str
+    version: int
+    title: str
+    text: str
+
+
+@dataclass(frozen=True)
+class NewPassage:
+    document: StoredDocument
+    start: int
+    text: str
+    embedding: Vector
+
+
+async def add(connection: Connection, documents: Sequence[Document], lane: Lane) -> int:
+    """Store documents and queue them for indexing. Return how many were new or changed."""
+    latest = {document.id: document for document in documents}.values()
+    rows = await fetch_all(
+        connection,
+        """insert into documents as old (id, title, text, url, source, published_at, lane)
+           select *, %s from unnest(
+               %s::text[], %s::text[], %s::text[], %s::text[], %s::text[], %s::timestamptz[]) new
+           order by 1
+           on conflict (id) do update
+           set title = excluded.title, text = excluded.text, url = excluded.url,
+               source = excluded.source, published_at = excluded.published_at, lane = excluded.lane,
+               retrieved_at = now(), version = old.version + 1, state = 'pending'
+           where old.state = 'failed' or (old.title, old.text, old.url, old.published_at)
+               is distinct from (excluded.title, excluded.text, excluded.url, excluded.published_at)
+           returning id""",
+        [
+            lane,
+            [document.id for document in latest],
+            [document.title for document in latest],
+            [document.text for document in latest],
+            [document.url for document in latest],
+            [source_of(document.url) for document in latest],
+            [document.published_at for document in latest],
+        ],
+    )
+    tasks = [DocumentTask(lane=lane, document_id=row["id"]) for row in rows]
+    await outbox.put(connection, map(outbox.Message.of, tasks))
+    return len(tasks)
+
+
+async def unindexed(connection: Connection, ids: Sequence[str]) -> list[StoredDocument]:
+    rows = await fetch_all(
+        connection,
+        "select id, version, title, text from documents where id = any(%s) and state = 'pending'",
+        [list(ids)],
+    )
+    return [StoredDocument(**row) for row in rows]
+
+
+async def texts(connection: Connection, ids: Sequence[str]) -> dict[str, str]:
+    query = "select id, text from documents where id = any(%s)"
+    return {row["id"]: row["text"] for row in await fetch_all(connection, query, [list(ids)])}
+
+
+async def index(
+    connection: Connection, documents: Sequence[StoredDocument], passages: Sequence[NewPassage]
+) -> None:
+    """Replace the documents' passages, except where a document has changed since it was read."""
+    corpus = await fetch_one(connection, "update corpus set mark = mark + 1 returning mark")
+    rows = await fetch_all(
+        connection,
+        """update documents set state = 'indexed'
+           where state = 'pending'
+             and (id, version) in (select * from unnest(%s::text[], %s::integer[]))
+           returning id""",
+        [[document.id for document in documents], [document.version for document in documents]],
+    )
+    current = {row["id"] for row in rows}
+    passages = [passage for passage in passages if passage.document.id in current]
+    await connection.execute(
+        """with removed as (delete from passages where document_id = any(%s) returning terms)
+           update corpus set passages = passages - (select count(*) from removed),
+                             terms = terms - (select coalesce(sum(terms), 0) from removed)""",
+        [list(current)],
+    )
+    await connection.execute(
+        """with new as materialized (
+               select new.*, to_tsvector('english', title || ' ' || text) as words
+               from unnest(%s::text[], %s::integer[], %s::text[], %s::text[], %s::text[])
+                   new (document_id, start, title, text, embedding)
+           ), added as (
+               insert into passages (document_id, start, text, terms, embedding, mark)
+               select document_id, start, text,
+                      (select coalesce(sum(cardinality(positions)), 0) from unnest(words)),
+                      embedding::halfvec, %s
+               from new
+               returning id, document_id, start, terms
+           ), posted as (
+               insert into postings
+               select lexeme, id, cardinality(positions), terms
+               from added join new using (document_id, start), unnest(words)
+           )
+           update corpus set passages = passages + (select count(*) from added),
+                             terms = terms + (select coalesce(sum(terms), 0) from added)""",
+        [
+            [passage.document.id for passage in passages],
+            [passage.start for passage in passages],
+            [passage.document.title for passage in passages],
+            [passage.text for passage in passages],
+            [as_sql(passage.embedding) for passage in passages],
+            corpus["mark"],
+        ],
+    )
+
+
+async def fail(connection: Connection, document_id: str) -> None:
+    await connection.execute(
+        "update documents set state = 'failed' where id = %s and state = 'pending'", [document_id]
+    )
+
+
+async def states(connection: Connection, ids: Sequence[str]) -> dict[str, int]:
+    """How many of these documents are pending, indexed and failed."""
+    query = "select state, count(*) from documents where id = any(%s) group by state"
+    counts = {row["state"]: row["count"] for row in await fetch_all(connection, query, [list(ids)])}
+    return {"pending": 0, "indexed": 0, "failed": 0} | counts
+
+
+async def unfinished(connection: Connection) -> list[DocumentTask]:
+    query = "select id as document_id, lane from documents where state = 'pending'"
+    return [DocumentTask(**row) for row in await fetch_all(connection, query)]

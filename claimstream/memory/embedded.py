@@ -1,0 +1,182 @@
+"""A private PostgreSQL inside the home, shared by the processes that use that home.
+
+Each user holds a share of `users.lock`. A keeper process holds `keeper.lock` and runs the server
+until it can take `users.lock` for itself. `start.lock` lets one user at a time start things.
+"""
+
+import fcntl
+import json
+import os
+import pwd
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+import psycopg
+from psycopg.conninfo import make_conninfo
+
+from claimstream import programs
+from claimstream.errors import SetupError
+
+# A cluster opens only under the major version that made it.
+MAJOR_VERSION = 18
+START_SECONDS = 120
+STOP_SECONDS = 30
+
+
+def install_postgresql() -> Path:
+    """Return the folder of PostgreSQL's programs."""
+    name = f"postgresql-{MAJOR_VERSION}"
+    return programs.install(name, f"postgresql {MAJOR_VERSION}.*", "pgvector >=0.8") / "bin"
+
+
+class EmbeddedPostgres:
+    """Both methods block."""
+
+    def __init__(self, home: Path) -> None:
+        self._folder = home / "postgres"
+        self._users: IO[str] | None = None
+
+    def join(self) -> str:
+        """Start the server unless it is running, and return how to connect to it."""
+        binaries = install_postgresql()
+        try:
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._users = (self._folder / "users.lock").open("a")
+            fcntl.flock(self._users, fcntl.LOCK_SH)
+            with programs.file_lock(self._folder / "start.lock"):
+                if not self._is_kept() and not self._answers():
+                    self._start(binaries)
+                self._wait_until_ready()
+        except OSError as error:
+            raise SetupError(f"cannot use {self._folder.parent}: {error.strerror}") from error
+        return self._conninfo()
+
+    def leave(self) -> None:
+        """If no one else is using the server, return once it has stopped."""
+        if self._users is None:
+            return
+        self._users.close()
+        self._users = None
+        deadline = time.monotonic() + STOP_SECONDS
+        while self._is_kept() and not self._has_users() and time.monotonic() < deadline:
+            time.sleep(0.02)
+
+    def _is_kept(self) -> bool:
+        return not _can_lock(self._folder / "keeper.lock", fcntl.LOCK_SH)
+
+    def _has_users(self) -> bool:
+        users = self._folder / "users.lock"
+        return not _can_lock(users, fcntl.LOCK_EX) and _can_lock(users, fcntl.LOCK_SH)
+
+    def _conninfo(self) -> str:
+        socket_folder = (self._folder / "socket").read_text()
+        # Stated in full, so that the user's PG* variables cannot point it elsewhere.
+        return make_conninfo(
+            host=socket_folder, hostaddr="", port=5432, user="claimstream", dbname="postgres"
+        )
+
+    def _answers(self) -> bool:
+        """Whether this home's own server is up. A copied home remembers the original's socket."""
+        try:
+            with psycopg.connect(self._conninfo(), connect_timeout=2) as connection:
+                name = connection.execute("show cluster_name").fetchone()
+        except (FileNotFoundError, psycopg.OperationalError):
+            return False
+        return name == (self._cluster_name(),)
+
+    def _cluster_name(self) -> str:
+        status = self._folder.stat()
+        return f"claimstream-{status.st_dev}-{status.st_ino}"
+
+    def _start(self, binaries: Path) -> None:
+        with _server_access(self._folder / "cluster") as (cluster, options):
+            if not (self._folder / "cluster" / "data").exists():
+                self._create(binaries, cluster, options)
+            # A socket's path is limited to about 100 bytes, which a home can exceed.
+            socket_folder = tempfile.mkdtemp(prefix="claimstream-", dir="/tmp")
+            if "user" in options:
+                os.chown(socket_folder, options["user"], options["group"])
+            (self._folder / "socket").write_text(socket_folder)
+            server = [binaries / "postgres", "-D", f"{cluster}/data", "-k", socket_folder]
+            server += ["-p", "5432", "-c", "listen_addresses=", "-c", "jit=off"]
+            server += ["-c", f"cluster_name={self._cluster_name()}"]
+            keeper = [sys.executable, "-I", Path(__file__).with_name("keeper.py")]
+            keeper += [self._folder / "users.lock", socket_folder, json.dumps(options)]
+            with (
+                (self._folder / "keeper.lock").open("a") as kept,
+                (self._folder / "server.log").open("w") as log,
+            ):
+                fcntl.flock(kept, fcntl.LOCK_EX)
+                subprocess.Popen(
+                    [str(part) for part in keeper + server],
+                    stdin=subprocess.DEVNULL,
+                    stdout=log,
+                    stderr=log,
+                    cwd="/",
+                    pass_fds=[kept.fileno(), *options.get("pass_fds", [])],
+                    start_new_session=True,
+                )
+
+    def _create(self, binaries: Path, cluster: str, options: dict[str, Any]) -> None:
+        # Built aside and then renamed, so that an interrupted first start leaves no half cluster.
+        draft = self._folder / "cluster" / "draft"
+        shutil.rmtree(draft, ignore_errors=True)
+        command = [str(binaries / "initdb"), "-D", f"{cluster}/draft", "--username=claimstream"]
+        command += ["--auth=trust", "--encoding=UTF8", "--locale=C"]
+        command += ["--locale-provider=builtin", "--builtin-locale=C.UTF-8"]
+        result = subprocess.run(command, capture_output=True, text=True, cwd="/", **options)
+        if result.returncode:
+            raise SetupError(f"cannot create the embedded database: {result.stderr.strip()}")
+        draft.rename(draft.with_name("data"))
+
+    def _wait_until_ready(self) -> None:
+        deadline = time.monotonic() + START_SECONDS
+        while not self._answers():
+            if not self._is_kept() or time.monotonic() > deadline:
+                log = self._folder / "server.log"
+                lines = log.read_text(errors="replace").splitlines() or ["no reason given"]
+                cause = next((line for line in lines if "FATAL" in line), lines[-1])
+                raise SetupError(f"the embedded database did not start: {cause} (see {log})")
+            time.sleep(0.02)
+
+
+@contextmanager
+def _server_access(cluster: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Yield the path by which the server reaches `cluster`, and the options to spawn it with."""
+    cluster.mkdir(mode=0o700, exist_ok=True)
+    if os.geteuid() != 0:
+        yield str(cluster), {}
+        return
+    # PostgreSQL refuses to run as root.
+    nobody = pwd.getpwnam("nobody")
+    if any(path.stat().st_uid != nobody.pw_uid for path in [cluster, *cluster.iterdir()]):
+        for path in [cluster, *cluster.rglob("*")]:
+            os.chown(path, nobody.pw_uid, nobody.pw_gid, follow_symlinks=False)
+    options = {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
+    if sys.platform != "linux":
+        yield str(cluster), options
+        return
+    # An open descriptor leads that user to the cluster though the folders above it are root's.
+    descriptor = os.open(cluster, os.O_RDONLY)
+    try:
+        yield f"/proc/self/fd/{descriptor}", options | {"pass_fds": [descriptor]}
+    finally:
+        os.close(descriptor)
+
+
+def _can_lock(path: Path, mode: int) -> bool:
+    try:
+        with path.open() as file:
+            fcntl.flock(file, mode | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    except FileNotFoundError:
+        pass
+    return True

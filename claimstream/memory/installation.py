@@ -1,0 +1,64 @@
+"""Facts about the installation as a whole."""
+
+from psycopg import sql
+
+from claimstream.errors import SetupError
+from claimstream.memory.database import Connection, fetch_one
+
+
+async def require_embedder(connection: Connection, embedder: str) -> bool:
+    """Refuse an embedder other than the store's. Return whether the store has one yet."""
+    stored = (await fetch_one(connection, "select embedder from installation"))["embedder"]
+    if stored not in (None, embedder):
+        raise SetupError(
+            f"this memory was embedded with {stored}, not {embedder}: "
+            "set CLAIMSTREAM_EMBEDDER back, or use a new home"
+        )
+    return stored is not None
+
+
+async def adopt_embedder(connection: Connection, embedder: str, dimensions: int) -> None:
+    """Call before storing a vector. The first call records the embedder and builds the indexes."""
+    if await require_embedder(connection, embedder):
+        return
+    await connection.execute("select from installation for update")
+    if await require_embedder(connection, embedder):
+        return
+    await connection.execute("update installation set embedder = %s", [embedder])
+    index = sql.SQL("create index on {} using hnsw ((embedding::halfvec({})) halfvec_cosine_ops)")
+    for table in ("passages", "claims"):
+        await connection.execute(index.format(sql.Identifier(table), dimensions))
+
+
+async def switch_runner(connection: Connection, runner: str) -> bool:
+    """Record where tasks go from now on, and return whether that is a change."""
+    changed = await connection.execute(
+        "update installation set runner = %s where runner is distinct from %s", [runner, runner]
+    )
+    return changed.rowcount > 0
+
+
+async def totals(connection: Connection) -> dict[str, int]:
+    return await fetch_one(
+        connection,
+        """select (select count(*) from documents) as documents,
+                  (select passages from corpus) as passages,
+                  (select count(*) from claims) as claims,
+                  (select count(*) from feeds) as feeds,
+                  (select count(*) from dead_letters) as dead_letters,
+                  (select max(version) from migrations) as schema_version""",
+    )
+
+
+async def pending(connection: Connection) -> int:
+    """How many checks and documents are accepted and not finished."""
+    row = await fetch_one(
+        connection,
+        """select (select count(*) from checks where finished_at is null)
+                + (select count(*) from documents where state = 'pending') as pending""",
+    )
+    return int(row["pending"])
+
+
+async def has_evidence(connection: Connection) -> bool:
+    return bool((await fetch_one(connection, "select exists (select from documents)"))["exists"])

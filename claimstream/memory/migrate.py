@@ -1,0 +1,37 @@
+"""Applies the numbered files in migrations/ that a database has not had yet."""
+
+from importlib.resources import files
+
+from psycopg import AsyncConnection
+from psycopg.rows import DictRow
+
+from claimstream.errors import SetupError
+
+
+def migrations() -> dict[int, bytes]:
+    folder = files("claimstream.memory") / "migrations"
+    scripts = [script for script in folder.iterdir() if script.name.endswith(".sql")]
+    return {int(script.name.partition("_")[0]): script.read_bytes() for script in scripts}
+
+
+async def migrate(connection: AsyncConnection[DictRow]) -> str:
+    """Bring the schema up to date in one transaction, and return the installation's id."""
+    known = migrations()
+    async with connection.transaction():
+        await connection.execute("select pg_advisory_xact_lock(hashtext('claimstream migrate'))")
+        await connection.execute(
+            """create table if not exists migrations (
+                   version integer primary key, applied_at timestamptz not null default now())"""
+        )
+        rows = await connection.execute("select version from migrations")
+        applied = {row["version"] async for row in rows}
+        if applied - known.keys():
+            raise SetupError(
+                f"the database has schema version {max(applied)}, and this claimstream knows "
+                f"versions up to {max(known)}: upgrade claimstream"
+            )
+        for version in sorted(known.keys() - applied):
+            await connection.execute(known[version])
+            await connection.execute("insert into migrations values (%s)", [version])
+        (installation,) = await (await connection.execute("select id from installation")).fetchall()
+    return str(installation["id"])

@@ -1,0 +1,108 @@
+"""Hybrid search: BM25 and nearest vectors, fused by reciprocal rank."""
+
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+
+from psycopg import sql
+
+from claimstream.memory.database import Connection, fetch_all, fetch_one
+from claimstream.memory.events import Owner
+from claimstream.schemas.documents import Passage
+from claimstream.schemas.verdicts import Verdict
+
+Vector = Sequence[float]
+
+DEPTH = 50
+"""How many passages each method offers to the fusion."""
+RANK_OFFSET = 60
+
+_BM25 = """
+with stats as (
+    select passages::float8, terms::float8 / greatest(passages, 1) as mean_terms from corpus
+), weights as materialized (
+    select term, ln(1 + (passages - holders + 0.5) / (holders + 0.5)) as idf, mean_terms
+    from stats, unnest(tsvector_to_array(to_tsvector('english', %(query)s))) query (term),
+         lateral (select count(*)::float8 as holders from postings
+                  where postings.term = query.term) found
+)
+select passage_id, sum(idf * frequency * (%(k1)s + 1)
+                       / (frequency + %(k1)s * (1 - %(b)s + %(b)s * terms / mean_terms))) as score
+from weights join postings using (term)
+group by passage_id
+order by score desc, passage_id
+limit %(limit)s
+"""
+
+
+def as_sql(vector: Vector) -> str:
+    return json.dumps([round(value, 6) for value in vector])
+
+
+def fuse(*rankings: Sequence[int]) -> list[int]:
+    scores: defaultdict[int, float] = defaultdict(float)
+    for ranking in rankings:
+        for rank, item in enumerate(ranking, start=1):
+            scores[item] += 1 / (RANK_OFFSET + rank)
+    return sorted(scores, key=lambda item: -scores[item])
+
+
+async def by_words(connection: Connection, query: str) -> dict[int, float]:
+    """BM25 scores by passage id, best first."""
+    params = {"query": query, "k1": 1.2, "b": 0.75, "limit": DEPTH}
+    return {row["passage_id"]: row["score"] for row in await fetch_all(connection, _BM25, params)}
+
+
+async def by_meaning(connection: Connection, vector: Vector) -> list[int]:
+    # HNSW returns no more rows than this, whatever the limit.
+    await connection.execute("set local hnsw.ef_search = 100")
+    query = sql.SQL("select id from passages order by {} limit %s").format(_distance(vector))
+    return [row["id"] for row in await fetch_all(connection, query, [DEPTH])]
+
+
+async def passages(connection: Connection, query: str, vector: Vector, limit: int) -> list[Passage]:
+    ranked = fuse(list(await by_words(connection, query)), await by_meaning(connection, vector))
+    rows = await fetch_all(
+        connection,
+        """select passages.id as passage_id, document_id, url, source, title, published_at,
+                  passages.text
+           from unnest(%s::bigint[]) with ordinality ranked (id, rank)
+           join passages using (id) join documents on documents.id = document_id
+           order by rank""",
+        [ranked[:limit]],
+    )
+    return [Passage(**row) for row in rows]
+
+
+async def claims(
+    connection: Connection, vector: Vector, reader: Owner, limit: int, within: float
+) -> list[Verdict]:
+    """The latest verdicts on the nearest claims, up to a cosine distance."""
+    query = sql.SQL(
+        """select verdict from claims
+           join verdicts on claim_id = id and verdicts.revision = claims.revision
+           where (not private or owner = %s) and {distance} <= %s
+           order by {distance} limit %s"""
+    ).format(distance=_distance(vector))
+    rows = await fetch_all(connection, query, [reader.name, within, limit])
+    return [Verdict(**row["verdict"]) for row in rows]
+
+
+async def has_newer(connection: Connection, claim_id: str, mark: int, within: float) -> bool:
+    """Whether a passage near the claim, by cosine distance, was indexed after the mark."""
+    row = await fetch_one(
+        connection,
+        """select exists (
+               select from passages, claims
+               where claims.id = %s and mark > %s
+                 and passages.embedding <=> claims.embedding <= %s) as found""",
+        [claim_id, mark, within],
+    )
+    return bool(row["found"])
+
+
+def _distance(vector: Vector) -> sql.Composed:
+    # The cast must be spelled as in the index, or the index is not used.
+    return sql.SQL("embedding::halfvec({0}) <=> {1}::halfvec({0})").format(
+        len(vector), as_sql(vector)
+    )

@@ -1,0 +1,49 @@
+"""Accepting work. Once the caller's transaction commits, it will be done."""
+
+import uuid
+
+from claimstream.memory import checks, claims, documents, outbox
+from claimstream.memory.checks import Origin, StoredCheck
+from claimstream.memory.claims import Sighting
+from claimstream.memory.database import Connection
+from claimstream.memory.events import OPERATOR, Owner
+from claimstream.memory.outbox import Message
+from claimstream.schemas.checks import Article, Claim
+from claimstream.schemas.tasks import LANES, ArticleTask, ClaimTask, DocumentTask, Lane
+
+
+async def submit(
+    connection: Connection,
+    installation: str,
+    subject: Claim | Article,
+    *,
+    lane: Lane = "interactive",
+    origin: Origin = "person",
+    owner: Owner = OPERATOR,
+    check_id: str | None = None,
+) -> str:
+    """Queue a check and return its id. An id that is already known is left as it is."""
+    check_id = check_id or uuid.uuid4().hex
+    if isinstance(subject, Article):
+        if await checks.add(connection, StoredCheck(check_id, owner, origin, lane, subject)):
+            await outbox.put(connection, [Message.of(ArticleTask(lane=lane, check_id=check_id))])
+        return check_id
+
+    await claims.register(connection, [subject], owner)
+    if await checks.add(connection, StoredCheck(check_id, owner, origin, lane)):
+        claim_id = claims.id_of(subject, owner)
+        await claims.sight(connection, Sighting(check_id, claim_id, subject.claim, subject.speaker))
+        task = ClaimTask(lane=lane, check_id=check_id, claim_id=claim_id, text=subject.claim)
+        messages = [Message.of(task)]
+        if origin != "topic" and not owner.private:
+            messages.append(claims.announcement(subject, owner, installation))
+        await outbox.put(connection, messages)
+    return check_id
+
+
+async def resume(connection: Connection) -> None:
+    """Queue all unfinished work afresh, for when the queues that held it are gone."""
+    kinds = (DocumentTask, ArticleTask, ClaimTask)
+    await outbox.discard(connection, [kind.topic(lane) for kind in kinds for lane in LANES])
+    tasks = [*await documents.unfinished(connection), *await checks.unfinished(connection)]
+    await outbox.put(connection, map(Message.of, tasks))

@@ -1,0 +1,1 @@
+"""Reads the outside world: feeds, pages and files."""

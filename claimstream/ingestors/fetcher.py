@@ -1,0 +1,146 @@
+"""Downloads a URL within limits of time and size, and keeps away from private addresses."""
+
+import asyncio
+import ipaddress
+import socket
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
+from typing import Self
+
+import httpx
+
+from claimstream import __version__, limits
+from claimstream.errors import FetchError
+from claimstream.settings import Settings
+
+MOST_REDIRECTS = 5
+
+Resolver = Callable[[str], Awaitable[list[str]]]
+
+
+@dataclass(frozen=True)
+class Download:
+    url: str
+    """After redirects."""
+    body: bytes
+    charset: str | None = None
+    etag: str | None = None
+    last_modified: str | None = None
+    unchanged: bool = False
+
+
+def is_public(address: str) -> bool:
+    parsed = ipaddress.ip_address(address)
+    parsed = getattr(parsed, "ipv4_mapped", None) or parsed
+    return parsed.is_global and not parsed.is_multicast
+
+
+async def resolve(host: str) -> list[str]:
+    found = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
+    return list(dict.fromkeys(str(address[0]) for *_, address in found))
+
+
+class _GuardedTransport(httpx.AsyncHTTPTransport):
+    """Connects to the very address that it checked, since a second lookup could give another."""
+
+    def __init__(self, allow_private: bool, resolver: Resolver) -> None:
+        # Connections are pooled by address, and hosts that share one must not share a handshake.
+        super().__init__(limits=httpx.Limits(max_keepalive_connections=0))
+        self._allow_private = allow_private
+        self._resolver = resolver
+
+    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        host = request.url.raw_host.decode("ascii")
+        addresses = await self._resolver(host)
+        if not self._allow_private and not all(map(is_public, addresses)):
+            raise FetchError(
+                "it is a private address (set CLAIMSTREAM_ALLOW_PRIVATE_URLS=1 to allow that)"
+            )
+        extensions = {**request.extensions, "sni_hostname": host}
+        for address in addresses:
+            url = request.url.copy_with(host=address)
+            pinned = httpx.Request("GET", url, headers=request.headers, extensions=extensions)
+            try:
+                return await super().handle_async_request(pinned)
+            except (httpx.ConnectError, httpx.ConnectTimeout):
+                if address == addresses[-1]:
+                    raise
+        raise FetchError("its host has no address")
+
+
+class Fetcher:
+    def __init__(
+        self,
+        settings: Settings,
+        resolver: Resolver = resolve,
+        seconds: float = limits.DOWNLOAD_SECONDS,
+    ) -> None:
+        self._seconds = seconds
+        self._client = httpx.AsyncClient(
+            transport=_GuardedTransport(settings.allow_private_urls, resolver),
+            headers={"User-Agent": f"claimstream/{__version__}", "Accept-Encoding": "gzip"},
+            timeout=httpx.Timeout(None, connect=5),
+        )
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._client.aclose()
+
+    async def get(
+        self, url: str, etag: str | None = None, last_modified: str | None = None
+    ) -> Download:
+        """Raises FetchError, naming the URL and the cause."""
+        validators = {"If-None-Match": etag, "If-Modified-Since": last_modified}
+        headers = {name: value for name, value in validators.items() if value and value.isascii()}
+        try:
+            async with asyncio.timeout(self._seconds):
+                return await self._follow(httpx.URL(url), headers)
+        except TimeoutError:
+            cause = f"it took more than {self._seconds:g} s"
+        except socket.gaierror:
+            cause = "its host was not found"
+        except httpx.ConnectTimeout:
+            cause = "its host did not answer"
+        except httpx.ConnectError as error:
+            cause = str(error) if "SSL" in str(error) else "the connection was refused"
+        except (FetchError, httpx.HTTPError, httpx.InvalidURL, OSError, ValueError) as error:
+            cause = str(error) or "the connection broke"
+        raise FetchError(f"cannot fetch {url[:200]}: {cause}")
+
+    async def _follow(self, url: httpx.URL, headers: Mapping[str, str]) -> Download:
+        # By hand, because httpx would read each redirect's body with no limit.
+        for _ in range(MOST_REDIRECTS + 1):
+            if url.scheme not in ("http", "https") or not url.host or (url.port or 0) > 65535:
+                raise FetchError("it is not a valid http:// or https:// address")
+            async with self._client.stream("GET", url, headers=headers) as response:
+                if response.has_redirect_location:
+                    url = url.join(response.headers["location"])
+                    continue
+                if response.status_code == 304 and headers:
+                    return Download(str(url), b"", unchanged=True)
+                if not response.is_success:
+                    status = f"{response.status_code} {response.reason_phrase}"
+                    raise FetchError(f"the server answered {status}")
+                return Download(
+                    str(url.copy_with(userinfo=b"")),
+                    await _read(response),
+                    response.charset_encoding,
+                    response.headers.get("etag"),
+                    response.headers.get("last-modified"),
+                )
+        raise FetchError(f"it redirects more than {MOST_REDIRECTS} times")
+
+
+async def _read(response: httpx.Response) -> bytes:
+    encoding = response.headers.get("content-encoding", "").lower()
+    # These can swell far past the size limit within a single chunk.
+    if "," in encoding or encoding in ("br", "zstd"):
+        raise FetchError(f"the server sent the encoding {encoding}, which was not asked for")
+    body = bytearray()
+    async for chunk in response.aiter_bytes():
+        body += chunk
+        if len(body) > limits.DOWNLOAD_BYTES:
+            raise FetchError(f"it is larger than {limits.DOWNLOAD_BYTES // limits.MEGABYTE} MB")
+    return bytes(body)

@@ -1,0 +1,84 @@
+"""Finds the article in a web page."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+import lxml.html
+import trafilatura
+
+from claimstream.identity import digest, page_key, source_of
+from claimstream.ingestors.dates import stated_date
+from claimstream.ingestors.markup import as_paragraphs, as_title, is_cut_off, parse_html, web_link
+from claimstream.schemas.documents import Entry, FactCheck
+from claimstream.schemas.fields import storable
+
+LITTLE_TEXT = 250
+STUB_WORDS = 200
+
+
+def parse_page(html: str, url: str | None) -> Entry:
+    """`url` is where the page was fetched from, or None for a saved file."""
+    tree = parse_html(html)
+    data = list(_structured_data(tree))
+    # An extensive search takes any date in the text for the day of publication.
+    dating = {"original_date": True, "extensive_search": False}
+    about = trafilatura.extract_metadata(tree, date_config=dating)
+    text = _body(html, favor_precision=True)
+    if len(text) < LITTLE_TEXT:
+        text = max(text, _body(html, favor_precision=False), key=len)
+    url = _address(url, web_link(about.url, url))
+    paywalled = any(str(item.get("isAccessibleForFree")).lower() == "false" for item in data)
+    return Entry(
+        id=digest("page", page_key(url) or text),
+        title=as_title(about.title or ""),
+        url=url,
+        published_at=stated_date(about.date),
+        text=text,
+        partial=len(text.split()) < STUB_WORDS and (paywalled or is_cut_off(text)),
+        fact_checks=[check for item in data for check in _fact_checks(item)],
+    )
+
+
+def _body(html: str, favor_precision: bool) -> str:
+    text = trafilatura.extract(html, include_comments=False, favor_precision=favor_precision)
+    return storable(as_paragraphs((text or "").split("\n")))
+
+
+def _address(fetched: str | None, canonical: str | None) -> str | None:
+    """The page's own name for itself, unless that is a home page or claims another source."""
+    if canonical is None or "/" not in (page_key(canonical) or ""):
+        return fetched or canonical
+    return canonical if fetched is None or source_of(fetched) == source_of(canonical) else fetched
+
+
+def _structured_data(tree: lxml.html.HtmlElement) -> Iterator[dict[str, Any]]:
+    """Every object in the page's JSON-LD, however deeply it is nested."""
+    for script in tree.xpath("//script[contains(@type, 'ld+json')]"):
+        try:
+            waiting = [json.loads(script.text or "", strict=False)]
+        except (ValueError, RecursionError):
+            continue
+        while waiting:
+            value = waiting.pop()
+            if isinstance(value, dict):
+                yield value
+                waiting += reversed(value.values())
+            elif isinstance(value, list):
+                waiting += reversed(value)
+
+
+def _fact_checks(item: dict[str, Any]) -> list[FactCheck]:
+    rating = next(iter(_as_list(item.get("reviewRating"))), None)
+    words = (
+        (rating.get("alternateName") or rating.get("name")) if isinstance(rating, dict) else None
+    )
+    return [
+        FactCheck(claim=as_title(claim), rating=as_title(words) if isinstance(words, str) else None)
+        for claim in _as_list(item.get("claimReviewed"))
+        if isinstance(claim, str) and claim.strip()
+    ]
+
+
+def _as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]

@@ -1,0 +1,169 @@
+"""Works out what a file or a download is, and reads it."""
+
+import asyncio
+import json
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+from urllib.parse import urlsplit
+
+from pydantic import ValidationError
+
+from claimstream import limits
+from claimstream.errors import BadInput, FetchError
+from claimstream.identity import digest
+from claimstream.ingestors import feeds, rows
+from claimstream.ingestors.decoding import decode
+from claimstream.ingestors.fetcher import Download, Fetcher
+from claimstream.ingestors.pages import parse_page
+from claimstream.schemas.checks import Article
+from claimstream.schemas.documents import Document, Entry
+from claimstream.schemas.fields import describe, storable
+
+Kind = Literal["feed", "list of feeds", "page", "text", "table"]
+
+TABLE_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv")
+TEXT_SUFFIXES = (".txt", ".md")
+PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
+FEED_SUFFIXES = (".xml", ".rss", ".atom", ".rdf")
+
+_ROOT_ELEMENT = re.compile(r"\s*+(?:(?:<\?.*?\?>|<!--.*?-->|<!\w.*?>)[\s\]>]*+)*+<([\w:]+)", re.S)
+
+
+@dataclass(frozen=True)
+class Content:
+    name: str
+    kind: Kind
+    entries: list[Entry]
+    title: str = ""
+    problems: list[str] = field(default_factory=list)
+    """One for each row that was left out."""
+
+
+def is_url(source: str) -> bool:
+    return bool(re.match(r"[a-z][a-z0-9+.-]*://", source, re.IGNORECASE))
+
+
+def suffix_of(name: str) -> str:
+    return Path(name.lower().removesuffix(".gz")).suffix
+
+
+def files_in(folder: Path) -> list[Path]:
+    """The files of known kinds at any depth, leaving out hidden ones."""
+    known = TABLE_SUFFIXES + TEXT_SUFFIXES + PAGE_SUFFIXES + FEED_SUFFIXES
+    return [
+        path
+        for path in sorted(folder.rglob("*"))
+        if suffix_of(path.name) in known
+        and path.is_file()
+        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+    ]
+
+
+def read_text(path: Path) -> str:
+    """Raises BadInput, naming the file and the cause."""
+    try:
+        with path.open("rb") as file:
+            # A pipe has no size to look at first.
+            too_large = path.stat().st_size > limits.FILE_BYTES
+            data = b"" if too_large else file.read(limits.FILE_BYTES + 1)
+        if too_large or len(data) > limits.FILE_BYTES:
+            raise BadInput(f"it is larger than {limits.FILE_BYTES // limits.MEGABYTE} MB")
+        return decode(data)
+    except (OSError, BadInput) as error:
+        raise BadInput(f"cannot read {path}: {getattr(error, 'strerror', error)}") from None
+
+
+async def read_source(source: str, fetcher: Fetcher) -> Content:
+    """Read a URL or a file. Raises FetchError or BadInput."""
+    if is_url(source):
+        return await read_url(source, fetcher)
+    text = await asyncio.to_thread(read_text, Path(source))
+    try:
+        return await asyncio.to_thread(_parse, source, text, None)
+    except BadInput as error:
+        raise BadInput(f"cannot read {source}: {error}") from None
+
+
+async def read_url(url: str, fetcher: Fetcher) -> Content:
+    return await asyncio.to_thread(read_download, url, await fetcher.get(url))
+
+
+def read_download(url: str, download: Download) -> Content:
+    try:
+        text = decode(download.body, download.charset, limits.DOWNLOAD_BYTES)
+        return _parse(url, text, download.url)
+    except BadInput as error:
+        raise BadInput(f"cannot read {url}: {error}") from None
+
+
+async def complete(entry: Entry, fetcher: Fetcher) -> Entry:
+    """Put the linked page's text in place of a teaser. If it cannot be read, the teaser stays."""
+    if entry.partial and entry.url:
+        with suppress(FetchError, BadInput):
+            content = await read_url(entry.url, fetcher)
+            page = content.entries[0] if content.kind == "page" else entry
+            if len(page.text) >= len(entry.text):
+                stated = entry.model_dump(include={"title", "published_at"}, exclude_defaults=True)
+                return page.model_copy(update=stated)
+    return entry
+
+
+def as_document(entry: Entry) -> Document:
+    """Raises BadInput. An entry with nothing but a headline is that headline."""
+    try:
+        return Document(**dict(entry) | {"text": entry.text or entry.title})
+    except ValidationError as error:
+        raise BadInput(describe(error.errors())) from None
+
+
+def as_article(content: Content) -> Article:
+    if content.kind not in ("page", "text"):
+        raise BadInput(f"{content.name} is a {content.kind}, not an article")
+    try:
+        return Article(**dict(content.entries[0]) | {"id": None})
+    except ValidationError as error:
+        raise BadInput(f"cannot check {content.name}: its {describe(error.errors())}") from None
+
+
+def _parse(name: str, text: str, url: str | None) -> Content:
+    suffix = suffix_of(urlsplit(url).path if url else name)
+    root = match[1].lower().rpartition(":")[2] if (match := _ROOT_ELEMENT.match(text)) else None
+    if root or suffix in PAGE_SUFFIXES + FEED_SUFFIXES:
+        if len(text) > limits.DOWNLOAD_BYTES:
+            size = limits.DOWNLOAD_BYTES // limits.MEGABYTE
+            raise BadInput(f"a page or feed may be no larger than {size} MB")
+        if root == "opml":
+            return Content(name, "list of feeds", feeds.parse_opml(text))
+        if root in ("rss", "feed", "rdf") or (suffix in FEED_SUFFIXES and root != "html"):
+            return _feed(name, url, *feeds.parse_xml_feed(text, url))
+        if suffix not in TEXT_SUFFIXES or root == "html":
+            page = parse_page(text, url)
+            if not page.text and not page.fact_checks:
+                raise BadInput("no article text was found in it")
+            return Content(name, "page", [page])
+    looks_like_json = re.match(r'\s*(\[\s*)?\{\s*"', text)
+    if looks_like_json:
+        with suppress(ValueError, RecursionError):
+            whole = json.loads(text)
+            if isinstance(whole, dict) and isinstance(whole.get("items"), list):
+                return _feed(name, url, *feeds.parse_json_feed(whole, url))
+    if looks_like_json or suffix in TABLE_SUFFIXES:
+        return _table(name, text)
+    text = text.strip()
+    title = "" if url else storable(Path(name).name.partition(".")[0])
+    return Content(name, "text", [Entry(id=digest("text", text), title=title, url=url, text=text)])
+
+
+def _feed(name: str, url: str | None, title: str, entries: list[Entry]) -> Content:
+    # A saved feed is known by its title, so that moving the file changes no id.
+    return Content(name, "feed", feeds.with_ids(name if url else title, entries), title)
+
+
+def _table(name: str, text: str) -> Content:
+    found = rows.read_documents(text)
+    entries = [Entry(**dict(row.value)) for row in found if row.value]
+    problems = [f"{name}, {row.place}: {row.problem}" for row in found if row.problem]
+    return Content(name, "table", entries, problems=problems)

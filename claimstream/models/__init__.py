@@ -1,0 +1,1 @@
+"""The embedder, reranker and NLI model, behind protocols."""

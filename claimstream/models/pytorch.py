@@ -1,0 +1,75 @@
+"""Models run by sentence-transformers, which picks CUDA or MPS when there is one."""
+
+import logging
+import os
+from collections.abc import Sequence
+from typing import Any
+
+from claimstream.errors import SetupError
+from claimstream.schemas.tasks import Entailment
+
+log = logging.getLogger(__name__)
+
+MAX_TOKENS = 256
+
+
+class TorchEmbedder:
+    def __init__(self, name: str) -> None:
+        self._model = _load("SentenceTransformer", name)
+
+    def embed(self, texts: Sequence[str]) -> list[list[float]]:
+        vectors = self._model.encode(texts, normalize_embeddings=True, show_progress_bar=False)
+        return list(vectors.tolist())
+
+
+class TorchReranker:
+    def __init__(self, name: str) -> None:
+        self._model = _load("CrossEncoder", name, max_length=MAX_TOKENS)
+
+    def rerank(self, claim: str, passages: Sequence[str]) -> list[float]:
+        return _logits(self._model, [(claim, passage) for passage in passages])
+
+
+class TorchEntailer:
+    def __init__(self, name: str) -> None:
+        self._model = _load("CrossEncoder", name, max_length=MAX_TOKENS)
+        columns = {label.lower(): column for column, label in self._model.config.id2label.items()}
+        if not {"entailment", "contradiction"} <= columns.keys():
+            raise SetupError(f"{name} is not an NLI model: its labels are {', '.join(columns)}")
+        self._supports, self._refutes = columns["entailment"], columns["contradiction"]
+
+    def entail(self, claim: str, passages: Sequence[str]) -> list[Entailment]:
+        rows = _logits(self._model, [(passage, claim) for passage in passages], apply_softmax=True)
+        return [
+            Entailment(supports=row[self._supports], refutes=row[self._refutes]) for row in rows
+        ]
+
+
+def _logits(model: Any, pairs: list[tuple[str, str]], **options: Any) -> list[Any]:
+    # Some models are saved with a sigmoid on top, which would change the scale.
+    scores = model.predict(pairs, activation_fn=lambda x: x, show_progress_bar=False, **options)
+    return list(scores.tolist())
+
+
+def _load(kind: str, name: str, **options: Any) -> Any:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    import sentence_transformers
+    import transformers
+
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+    model = getattr(sentence_transformers, kind)
+    # Half-precision weights are very slow on most CPUs.
+    options["model_kwargs"] = {"dtype": "float32"}
+    try:
+        try:
+            # The cache first, so that a warm start needs no network.
+            return model(name, local_files_only=True, **options)
+        except (OSError, ValueError):
+            log.info("Downloading %s (first use only)", name)
+            transformers.logging.enable_progress_bar()
+            return model(name, **options)
+    except Exception as error:  # the hub, the tokenizers and torch each raise their own
+        cause = str(error).strip().partition("\n")[0]
+        raise SetupError(f"cannot load the model {name}: {cause}") from error

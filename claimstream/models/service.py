@@ -1,0 +1,61 @@
+"""The models as stages use them: loaded once, called off the event loop, in lanes."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, partial
+from typing import Literal, TypeVar
+
+from claimstream.models.protocols import Embedder, Entailer, Reranker
+from claimstream.models.pytorch import TorchEmbedder, TorchEntailer, TorchReranker
+from claimstream.models.thread import ModelThread
+from claimstream.schemas.tasks import Entailment, Lane
+from claimstream.settings import Settings
+
+Role = Literal["embedder", "reranker", "entailer"]
+Result = TypeVar("Result")
+
+
+class Models:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._thread = ModelThread()
+
+    @cached_property
+    def embedder(self) -> Embedder:
+        return TorchEmbedder(self._settings.embedder)
+
+    @cached_property
+    def reranker(self) -> Reranker:
+        return TorchReranker(self._settings.reranker)
+
+    @cached_property
+    def entailer(self) -> Entailer:
+        return TorchEntailer(self._settings.nli)
+
+    async def load(self, roles: Iterable[Role]) -> None:
+        for role in roles:
+            await self._thread.call("interactive", partial(getattr, self, role))
+
+    async def embed(self, lane: Lane, texts: Sequence[str]) -> list[list[float]]:
+        return await self._in_parts(lane, lambda part: self.embedder.embed(part), texts, 32)
+
+    async def rerank(self, lane: Lane, claim: str, passages: Sequence[str]) -> list[float]:
+        return await self._in_parts(lane, lambda p: self.reranker.rerank(claim, p), passages, 20)
+
+    async def entail(self, lane: Lane, claim: str, passages: Sequence[str]) -> list[Entailment]:
+        return await self._in_parts(lane, lambda p: self.entailer.entail(claim, p), passages, 3)
+
+    def close(self) -> None:
+        self._thread.stop(seconds=10)
+
+    async def _in_parts(
+        self,
+        lane: Lane,
+        model: Callable[[Sequence[str]], list[Result]],
+        texts: Sequence[str],
+        size: int,
+    ) -> list[Result]:
+        """Short calls, because a person who arrives must wait for the one in hand."""
+        results: list[Result] = []
+        for start in range(0, len(texts), size):
+            results += await self._thread.call(lane, partial(model, texts[start : start + size]))
+        return results

@@ -1,0 +1,22 @@
+"""What a stage is given."""
+
+from dataclasses import dataclass
+
+from claimstream import __version__
+from claimstream.ingestors.fetcher import Fetcher
+from claimstream.memory.database import Database
+from claimstream.models.service import Models
+from claimstream.settings import Settings
+
+
+@dataclass(frozen=True)
+class Context:
+    settings: Settings
+    database: Database
+    models: Models
+    fetcher: Fetcher
+
+    @property
+    def method(self) -> str:
+        """Names what reads evidence. Readings are reused only under the same method."""
+        return f"{__version__} {self.settings.reranker} {self.settings.nli}"

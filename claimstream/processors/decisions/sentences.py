@@ -1,0 +1,77 @@
+"""Cuts text into sentences and passages, as spans of the original so that quotes stay literal."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sentencex import get_sentence_boundaries
+
+PASSAGE_CHARACTERS = 450
+LONGEST_SENTENCE = 900
+"""A sentence beyond this is cut at a space, so that it fits a model's window."""
+
+# A paragraph runs on over a line break that looks like wrapping: one before a lower-case word,
+# or after a long line that stops short of a sentence's end.
+_LINE = re.compile(r"\S[^\n]*")
+_ENDS_SENTENCE = re.compile(r"[.!?:][\"'”’)]*\s*$")
+_WRAPPED_WIDTH = range(55, 121)
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+
+    def of(self, text: str) -> str:
+        return text[self.start : self.end]
+
+
+def sentences(text: str) -> list[Span]:
+    return [span for paragraph in _paragraphs(text) for span in _sentences_in(text, paragraph)]
+
+
+def passages(text: str) -> list[Span]:
+    """Runs of whole sentences within one paragraph."""
+    spans: list[Span] = []
+    for paragraph in _paragraphs(text):
+        for sentence in _sentences_in(text, paragraph):
+            same_paragraph = spans and spans[-1].start >= paragraph.start
+            if same_paragraph and sentence.end - spans[-1].start <= PASSAGE_CHARACTERS:
+                spans[-1] = Span(spans[-1].start, sentence.end)
+            else:
+                spans.append(sentence)
+    return spans
+
+
+def with_title(title: str, passage: str) -> str:
+    """A passage as models read it. The title often names what "it" or "she" refers to."""
+    return f"{title.rstrip('.')}. {passage}" if title else passage
+
+
+def _paragraphs(text: str) -> list[Span]:
+    spans: list[Span] = []
+    previous = ""
+    for line in _LINE.finditer(text):
+        adjacent = spans and text.count("\n", spans[-1].end, line.start()) == 1
+        unfinished = len(previous) in _WRAPPED_WIDTH and not _ENDS_SENTENCE.search(previous)
+        if adjacent and (unfinished or line[0][0].islower()):
+            spans[-1] = Span(spans[-1].start, line.end())
+        else:
+            spans.append(Span(*line.span()))
+        previous = line[0]
+    return spans
+
+
+def _sentences_in(text: str, paragraph: Span) -> Iterator[Span]:
+    found = get_sentence_boundaries("en", paragraph.of(text))
+    ends = sorted({paragraph.start + one["end_index"] for one in found} | {paragraph.end})
+    start = paragraph.start
+    for end in ends:
+        while start < end:
+            stop = end
+            if end - start > LONGEST_SENTENCE:
+                stop = start + LONGEST_SENTENCE
+                stop = text.rfind(" ", start + LONGEST_SENTENCE // 2, stop) + 1 or stop
+            piece = text[start:stop]
+            if piece.strip():
+                yield Span(stop - len(piece.lstrip()), start + len(piece.rstrip()))
+            start = stop

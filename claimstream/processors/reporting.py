@@ -1,0 +1,25 @@
+"""Ends an article's check with its report."""
+
+from datetime import UTC, datetime
+
+from claimstream.memory import checks, events, outbox
+from claimstream.memory.database import Connection
+from claimstream.processors.decisions.report import build_report
+from claimstream.schemas import topics
+from claimstream.schemas.verdicts import ArticleVerdict
+
+
+async def publish_report(
+    connection: Connection, check_id: str, not_checked: str | None = None
+) -> None:
+    """Store and announce the report. The caller holds the check's row lock."""
+    check = await checks.load(connection, check_id)
+    answers = await checks.get(connection, check_id, check.owner)
+    assert check.article is not None and answers is not None
+    verdicts = [verdict for verdict in answers.verdicts if isinstance(verdict, ArticleVerdict)]
+    report = build_report(check.article, verdicts, datetime.now(UTC), not_checked)
+    await checks.finish(connection, check_id, report)
+    await events.append(connection, check_id, "report", report.model_dump(mode="json"))
+    if not check.owner.private:
+        message = outbox.Message.public(topics.REPORTS, report.article_id, report)
+        await outbox.put(connection, [message])

@@ -1,0 +1,138 @@
+"""What both runners do with a batch: decode it, run the stage, retry, and dead-letter."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import partial
+from typing import TypeVar
+
+from pydantic import ValidationError
+
+from claimstream.errors import Outage, SetupError
+from claimstream.identity import digest
+from claimstream.memory import checks, dead_letters, documents
+from claimstream.memory.outbox import Message
+from claimstream.processors.context import Context
+from claimstream.schemas.fields import describe, storable
+from claimstream.schemas.tasks import Arrival, CheckTask, DocumentTask, Task
+from claimstream.schemas.topics import PUBLIC_TOPICS, DeadLetter
+from claimstream.streams.topology import Stage
+
+log = logging.getLogger(__name__)
+
+RETRY_SECONDS = (0.0, 0.5, 2.0)
+"""The pause before each attempt at a message on its own, after its batch has failed."""
+PUBLISHED_PAYLOAD_BYTES = 50_000
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Received:
+    topic: str
+    position: str
+    """The same each time that this message is delivered, and no other message's."""
+    payload: bytes
+
+
+async def through_outages(action: Callable[[], Awaitable[Result]]) -> Result:
+    """Repeat an action for as long as the database or the broker is away."""
+    pause = 0.25
+    reported = None
+    while True:
+        try:
+            return await action()
+        except Outage as outage:
+            if str(outage) != reported:
+                reported = str(outage)
+                log.warning("%s; trying again", outage)
+        await asyncio.sleep(pause)
+        pause = min(2 * pause, 3)
+
+
+async def deliver(stage: Stage, batch: Sequence[Received], context: Context) -> list[Message]:
+    """Return what the stage made of a batch. The batch is finished once these have been sent.
+
+    Raises only SetupError, which no other message would escape either.
+    """
+    tasks: dict[Received, Task] = {}
+    for received in batch:
+        try:
+            tasks[received] = _decode(stage, received)
+        except ValidationError as error:
+            await _bury(stage, received, None, describe(error.errors()), context)
+    try:
+        return await _run(stage, list(tasks.values()), context)
+    except SetupError:
+        raise
+    except Exception:
+        log.debug("a batch failed in %s", stage.name, exc_info=True)
+    return [sent for pair in tasks.items() for sent in await _run_alone(stage, *pair, context)]
+
+
+def _decode(stage: Stage, received: Received) -> Task:
+    if received.topic not in PUBLIC_TOPICS:
+        return stage.reads.model_validate_json(received.payload)
+    message = PUBLIC_TOPICS[received.topic].model_validate_json(received.payload)
+    return Arrival(lane="background", id=digest(received.topic, received.position), message=message)
+
+
+async def _run(stage: Stage, tasks: list[Task], context: Context) -> list[Message]:
+    async def attempt() -> list[Task]:
+        wanted = [task for task in tasks if await _is_wanted(stage, task, context)]
+        return await stage.handle(wanted, context) if wanted else []
+
+    return [Message.of(task) for task in await through_outages(attempt)]
+
+
+async def _is_wanted(stage: Stage, task: Task, context: Context) -> bool:
+    """False for a check that was cancelled, and for a replay of finished work."""
+    if not isinstance(task, CheckTask):
+        return True
+    async with context.database.transaction() as connection:
+        return await checks.enter(connection, task, stage.name)
+
+
+async def _run_alone(
+    stage: Stage, received: Received, task: Task, context: Context
+) -> list[Message]:
+    for pause in RETRY_SECONDS:
+        await asyncio.sleep(pause)
+        try:
+            return await _run(stage, [task], context)
+        except SetupError:
+            raise
+        except Exception as error:
+            log.debug("a task failed in %s", stage.name, exc_info=True)
+            cause = f"{type(error).__name__}: {error}".partition("\n")[0]
+    await _bury(stage, received, task, cause, context)
+    return []
+
+
+async def _bury(
+    stage: Stage, received: Received, task: Task | None, cause: str, context: Context
+) -> None:
+    shown = received.payload[:PUBLISHED_PAYLOAD_BYTES]
+    letter = DeadLetter(
+        id=digest(received.topic, received.position),
+        stage=stage.name,
+        topic=received.topic,
+        check_id=storable(task.check_id) if isinstance(task, CheckTask) else None,
+        error=storable(cause[:500]),
+        payload=shown.decode(errors="backslashreplace"),
+        truncated=shown != received.payload,
+        failed_at=datetime.now(UTC),
+    )
+    log.error("%s sent message %s to dead letters: %s", stage.name, letter.id, letter.error)
+    await through_outages(partial(_store, letter, received.payload, task, context))
+
+
+async def _store(letter: DeadLetter, payload: bytes, task: Task | None, context: Context) -> None:
+    async with context.database.transaction() as connection:
+        await dead_letters.add(connection, letter, payload)
+        if letter.check_id:
+            await checks.fail(connection, letter.check_id, f"{letter.stage} failed: {letter.error}")
+        if isinstance(task, DocumentTask):
+            await documents.fail(connection, storable(task.document_id))

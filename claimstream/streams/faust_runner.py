@@ -1,0 +1,115 @@
+"""The runner on Kafka: a Faust agent, in its own consumer group, for each lane of each stage."""
+
+import asyncio
+import logging
+import tempfile
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import faust
+import mode
+
+from claimstream.concurrency import together
+from claimstream.errors import SetupError
+from claimstream.processors.context import Context
+from claimstream.streams.delivery import Received, deliver, through_outages
+from claimstream.streams.kafka import MESSAGE_BYTES, Kafka, cluster_id
+from claimstream.streams.topology import Stage
+
+log = logging.getLogger(__name__)
+
+STOP_SECONDS = 10
+
+_SETTINGS: dict[str, Any] = {
+    # Decoding inside Faust would skip a bad message or stall on it.
+    "key_serializer": "raw",
+    "value_serializer": "raw",
+    # The default supervisor restarts an agent beyond the messages on which it failed.
+    "agent_supervisor": mode.CrashingSupervisor,
+    "consumer_auto_offset_reset": "earliest",
+    "consumer_max_fetch_size": MESSAGE_BYTES,
+    # A consumer that exceeds this interval never rejoins, and backpressure suspends polling.
+    "broker_max_poll_interval": 86_400,
+    # How long a killed worker's partitions wait for its replacement.
+    "broker_session_timeout": 10,
+    "broker_heartbeat_interval": 1,
+    "broker_commit_interval": 1,
+    "broker_max_poll_records": 8,
+    "stream_buffer_maxsize": 64,
+    # Stopping need not drain the buffer: what is not acknowledged is delivered again.
+    "stream_wait_empty": False,
+    "stream_recovery_delay": 0,
+    "table_standby_replicas": 0,
+    "topic_allow_declare": False,
+    "topic_disable_leader": True,
+    "web_enabled": False,
+}
+
+
+class FaustRunner:
+    def __init__(self, context: Context, stages: Sequence[Stage], kafka: Kafka) -> None:
+        self._context = context
+        self._stages = stages
+        self._kafka = kafka
+
+    async def run(self) -> None:
+        # Faust insists on a folder, though there are no tables to keep in it.
+        with tempfile.TemporaryDirectory(prefix="claimstream-faust-") as folder:
+            lanes = [(stage, topic) for stage in self._stages for topic in stage.topics]
+            await together(*(partial(self._keep_running, *lane, folder) for lane in lanes))
+
+    async def _keep_running(self, stage: Stage, topic: str, folder: str) -> None:
+        """After a crash, a new app takes up again from the committed offsets."""
+        while True:
+            app = self._app(stage, topic, folder)
+            try:
+                await app.start()
+                await app.wait_until_stopped()
+            except Exception as error:
+                app.crash_reason = app.crash_reason or error
+            finally:
+                await _stop(app)
+            if isinstance(app.crash_reason, SetupError):
+                raise app.crash_reason
+            log.warning("restarting the %s agent after %r", stage.name, app.crash_reason)
+            await asyncio.sleep(1)
+            await through_outages(partial(cluster_id, self._kafka.servers))
+
+    def _app(self, stage: Stage, topic: str, folder: str) -> faust.App:
+        app = faust.App(
+            f"{self._kafka.prefix}.{stage.name}.{topic.rpartition('.')[2]}",
+            broker=[f"kafka://{server}" for server in self._kafka.servers],
+            datadir=folder,
+            loop=asyncio.get_running_loop(),
+            **_SETTINGS,
+        )
+
+        async def agent(stream: Any) -> None:
+            # A batch of one is handed over at once, so its timer need not tick often.
+            within = 0.1 if stage.batch > 1 else 5
+            # Every other way to read a stream acknowledges even what raised.
+            async for events in stream.noack().noack_take(stage.batch, within=within):
+                await self._handle(stage, topic, [event.message for event in events])
+                for event in events:
+                    await stream.ack(event)
+
+        app.agent(app.topic(self._kafka.name_of(topic)), name=stage.name)(agent)
+        app.finalize()
+        return app
+
+    async def _handle(self, stage: Stage, topic: str, records: list[Any]) -> None:
+        batch = [
+            # The timestamp tells records apart after a topic is deleted and made again.
+            Received(topic, f"{record.partition}:{record.offset}:{record.timestamp}", record.value)
+            for record in records
+            if record.value is not None
+        ]
+        results = await deliver(stage, batch, self._context)
+        await through_outages(partial(self._kafka.send, results))
+
+
+async def _stop(app: faust.App) -> None:
+    stopping = asyncio.ensure_future(app.stop())
+    await asyncio.wait([stopping], timeout=STOP_SECONDS)
+    stopping.cancel()

@@ -1,0 +1,43 @@
+"""The runner without a broker: a queue in memory for each internal topic.
+
+The queues die with the process. The next one to take the lead refills them from the database.
+"""
+
+import asyncio
+import uuid
+from collections.abc import Sequence
+from functools import partial
+
+from claimstream.concurrency import together
+from claimstream.memory.outbox import Message
+from claimstream.processors.context import Context
+from claimstream.schemas.topics import PUBLIC_TOPICS
+from claimstream.streams.delivery import Received, deliver
+from claimstream.streams.topology import Stage
+
+
+class InProcessRunner:
+    def __init__(self, context: Context, stages: Sequence[Stage]) -> None:
+        self._context = context
+        self._stages = {
+            t: stage for stage in stages for t in stage.topics if t not in PUBLIC_TOPICS
+        }
+        self._queues = {topic: asyncio.Queue[Received]() for topic in self._stages}
+
+    async def send(self, messages: Sequence[Message]) -> None:
+        for message in messages:
+            # Without a broker, no one can be listening to a public topic.
+            if message.topic not in PUBLIC_TOPICS:
+                received = Received(message.topic, uuid.uuid4().hex, message.payload)
+                self._queues[message.topic].put_nowait(received)
+
+    async def run(self) -> None:
+        await together(*(partial(self._consume, topic) for topic in self._queues))
+
+    async def _consume(self, topic: str) -> None:
+        stage, queue = self._stages[topic], self._queues[topic]
+        while True:
+            batch = [await queue.get()]
+            while len(batch) < stage.batch and not queue.empty():
+                batch.append(queue.get_nowait())
+            await self.send(await deliver(stage, batch, self._context))

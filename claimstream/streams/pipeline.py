@@ -1,0 +1,137 @@
+"""Runs this process's share of the work.
+
+One process at a time has the lead and runs the relay. Without Kafka it also runs the stages, so
+every other process on the same database only enqueues and waits, and takes over if it goes.
+"""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
+from functools import partial
+
+from claimstream.concurrency import Job, alongside, together
+from claimstream.ingestors.fetcher import Fetcher
+from claimstream.memory import installation, locks, outbox, submissions
+from claimstream.memory.database import Database, open_database
+from claimstream.models.service import Models
+from claimstream.processors.context import Context
+from claimstream.schemas.topics import PUBLIC_TOPICS
+from claimstream.settings import Settings
+from claimstream.streams import kafka, relay
+from claimstream.streams.delivery import through_outages
+from claimstream.streams.faust_runner import FaustRunner
+from claimstream.streams.in_process import InProcessRunner
+from claimstream.streams.topology import TOPOLOGY, Stage
+
+FLUSH_SECONDS = 5
+
+
+@asynccontextmanager
+async def open_context(settings: Settings) -> AsyncIterator[Context]:
+    """Reach everything that the settings name, or raise with what is wrong."""
+    if settings.kafka:
+        await kafka.cluster_id(kafka.parse_servers(settings.kafka))
+    async with open_database(settings) as database, Fetcher(settings) as fetcher:
+        async with database.transaction() as connection:
+            await installation.require_embedder(connection, settings.embedder)
+        models = Models(settings)
+        try:
+            yield Context(settings, database, models, fetcher)
+        finally:
+            await asyncio.to_thread(models.close)
+
+
+async def run_service(context: Context, stages: Sequence[Stage]) -> None:
+    """Work until cancelled, as `serve` and `worker` do."""
+    await context.models.load(role for stage in stages for role in stage.models)
+    if not context.settings.kafka:
+        await _with_lead(context.database, partial(_lead_in_process, context, stages))
+        return
+    async with _open_kafka(context) as broker:
+        await together(
+            partial(_with_lead, context.database, partial(_relay_to_kafka, context, broker)),
+            partial(_run_agents, context, stages, broker),
+        )
+
+
+@asynccontextmanager
+async def helping_out(context: Context, stages: Sequence[Stage] = TOPOLOGY) -> AsyncIterator[None]:
+    """For a command that waits on results: do the work itself whenever no one else has the lead."""
+
+    async def lead_on_kafka() -> None:
+        async with _open_kafka(context) as broker:
+            await together(
+                partial(_relay_to_kafka, context, broker),
+                partial(_run_agents, context, stages, broker),
+            )
+
+    lead = lead_on_kafka if context.settings.kafka else partial(_lead_in_process, context, stages)
+    async with alongside(partial(_with_lead, context.database, lead)):
+        yield
+        await _flush(context.database)
+
+
+async def _with_lead(database: Database, job: Job) -> None:
+    async def lead() -> None:
+        async with database.connection() as connection:
+            await locks.take_lead(connection)
+            await together(partial(locks.hold, connection), job)
+
+    await through_outages(lead)
+
+
+async def _lead_in_process(context: Context, stages: Sequence[Stage]) -> None:
+    database = context.database
+    runner = InProcessRunner(context, stages)
+    async with database.transaction() as connection:
+        await installation.switch_runner(connection, "in-process")
+        await submissions.resume(connection)
+    await together(
+        runner.run,
+        partial(_attend, database, stages),
+        partial(relay.publish_outbox, database, runner),
+        partial(relay.number_events, database),
+    )
+
+
+@asynccontextmanager
+async def _open_kafka(context: Context) -> AsyncIterator[kafka.Kafka]:
+    assert context.settings.kafka
+    async with kafka.connect(context.settings.kafka, context.database.installation) as broker:
+        await broker.create_topics([*PUBLIC_TOPICS, *(t for s in TOPOLOGY for t in s.topics)])
+        yield broker
+
+
+async def _relay_to_kafka(context: Context, broker: kafka.Kafka) -> None:
+    database = context.database
+
+    async def publish() -> None:
+        cluster = await kafka.cluster_id(broker.servers)
+        async with database.transaction() as connection:
+            # Kafka keeps unfinished work, unless that work was sent somewhere else.
+            if await installation.switch_runner(connection, cluster):
+                await submissions.resume(connection)
+        await relay.publish_outbox(database, broker)
+
+    await together(partial(through_outages, publish), partial(relay.number_events, database))
+
+
+async def _run_agents(context: Context, stages: Sequence[Stage], broker: kafka.Kafka) -> None:
+    attend = partial(through_outages, partial(_attend, context.database, stages))
+    await together(FaustRunner(context, stages, broker).run, attend)
+
+
+async def _attend(database: Database, stages: Sequence[Stage]) -> None:
+    async with database.connection() as connection:
+        await locks.attend(connection, [stage.name for stage in stages])
+        await locks.hold(connection)
+
+
+async def _flush(database: Database) -> None:
+    """Give the relay a moment to announce the last results before this process goes."""
+    with suppress(TimeoutError):
+        async with asyncio.timeout(FLUSH_SECONDS):
+            async for _ in database.signals.ticks("events"):
+                async with database.transaction() as connection:
+                    if await outbox.is_drained(connection):
+                        return

@@ -1,0 +1,64 @@
+"""The table from which both runners work."""
+
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from claimstream.errors import BadInput
+from claimstream.models.service import Role
+from claimstream.processors.classify import classify
+from claimstream.processors.context import Context
+from claimstream.processors.extract import extract
+from claimstream.processors.index import index
+from claimstream.processors.intake import intake
+from claimstream.processors.reason import reason
+from claimstream.processors.retrieve import retrieve
+from claimstream.processors.score import score
+from claimstream.schemas import topics
+from claimstream.schemas.tasks import (
+    LANES,
+    Arrival,
+    ArticleTask,
+    ClaimTask,
+    Classified,
+    DocumentTask,
+    Reasoned,
+    Retrieved,
+    Task,
+)
+
+
+@dataclass(frozen=True)
+class Stage:
+    name: str
+    handle: Callable[[Sequence[Any], Context], Awaitable[list[Task]]]
+    reads: type[Task]
+    models: tuple[Role, ...] = ()
+    batch: int = 1
+
+    @property
+    def topics(self) -> tuple[str, ...]:
+        """Each is consumed apart from the others, so that no lane waits for another."""
+        if self.reads is Arrival:
+            return (topics.ARTICLES, topics.CLAIMS)
+        return tuple(self.reads.topic(lane) for lane in LANES)
+
+
+# A stage writes to the topic of each task that it returns, in that task's lane.
+TOPOLOGY = (
+    Stage("intake", intake, reads=Arrival, batch=32),
+    Stage("extract", extract, reads=ArticleTask),
+    Stage("classify", classify, reads=ClaimTask),
+    Stage("retrieve", retrieve, reads=Classified, models=("embedder", "reranker")),
+    Stage("reason", reason, reads=Retrieved, models=("entailer",)),
+    Stage("score", score, reads=Reasoned),
+    Stage("index", index, reads=DocumentTask, models=("embedder",), batch=32),
+)
+
+
+def stages_named(names: Iterable[str]) -> list[Stage]:
+    known = {stage.name: stage for stage in TOPOLOGY}
+    try:
+        return [known[name] for name in dict.fromkeys(names)]
+    except KeyError as unknown:
+        raise BadInput(f"there is no stage {unknown}: choose from {', '.join(known)}") from None

@@ -1,0 +1,3 @@
+from claimstream.cli.main import main
+
+main()

@@ -1,0 +1,87 @@
+"""Results go to standard output; progress, logs and complaints to standard error."""
+
+import json
+import logging
+import re
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from rich.console import Console, RenderableType
+from rich.progress import MofNCompleteColumn, Progress, TimeRemainingColumn
+from rich.text import Text
+
+QUIET_SECONDS = 10
+
+# Escape sequences in a feed or a claim must not drive the terminal.
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+_out = Console(highlight=False)
+_err = Console(highlight=False, stderr=True)
+
+
+def plain(text: str, style: str = "") -> Text:
+    """Outside text, shown as text on one logical line."""
+    return Text(_CONTROLS.sub("\ufffd", " ".join(text.split())), style)
+
+
+def show(renderable: RenderableType) -> None:
+    _out.print(renderable)
+
+
+def show_json(value: Any) -> None:
+    print(json.dumps(value), flush=True)
+
+
+def tell(message: str, style: str = "dim") -> None:
+    _err.print(plain(message, style), soft_wrap=True)
+
+
+def complain(message: str) -> None:
+    tell(f"claimstream: {message}", "red")
+
+
+@contextmanager
+def progress(label: str, total: int, *, bar: bool = True) -> Iterator[Callable[[int], None]]:
+    """Yield a function that takes how much is done. In a log, it writes a line now and then."""
+    if bar and _err.is_terminal:
+        *columns, _, _ = Progress.get_default_columns()
+        columns += [MofNCompleteColumn(), TimeRemainingColumn()]
+        with Progress(*columns, console=_err, transient=True, redirect_stdout=False) as display:
+            task = display.add_task(label, total=total)
+            yield lambda done: display.update(task, completed=done)
+        return
+    last = time.monotonic()
+
+    def report(done: int) -> None:
+        nonlocal last
+        if time.monotonic() - last >= QUIET_SECONDS:
+            last = time.monotonic()
+            tell(f"{label} {done}/{total}")
+
+    yield report
+
+
+def is_terminal() -> bool:
+    return _out.is_terminal
+
+
+class _Handler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        message = record.getMessage()
+        if record.exc_info and record.exc_info[1]:
+            message += f": {record.exc_info[1]!r}"
+        tell(message, "yellow" if record.levelno >= logging.WARNING else "dim")
+
+
+def set_up_logging(debug: bool) -> None:
+    logging.captureWarnings(True)
+    if debug:
+        logging.basicConfig(level=logging.INFO, format="%(asctime)s %(name)s: %(message)s")
+        logging.getLogger("claimstream").setLevel(logging.DEBUG)
+        return
+    # Libraries log every retry and odd page. What matters of that reaches us as an exception.
+    logging.basicConfig(level=logging.CRITICAL, handlers=[_Handler()])
+    logging.getLogger("claimstream").setLevel(logging.INFO)
+    logging.getLogger("uvicorn.error").setLevel(logging.ERROR)

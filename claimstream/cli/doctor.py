@@ -1,0 +1,59 @@
+"""`doctor`."""
+
+from rich.text import Text
+
+from claimstream.cli import console
+from claimstream.errors import BadInput, ClaimstreamError
+from claimstream.memory import feeds, installation, locks
+from claimstream.memory.database import open_database
+from claimstream.models.service import Models, Role
+from claimstream.settings import Settings
+from claimstream.streams import kafka
+from claimstream.streams.topology import TOPOLOGY
+
+
+async def doctor(settings: Settings, parts: list[str], as_json: bool) -> bool:
+    probes = {"database": _database, "broker": _broker, "models": _models}
+    if unknown := set(parts) - probes.keys():
+        raise BadInput(f"there is no part {min(unknown)}: choose from {', '.join(probes)}")
+    healthy = True
+    for part in parts or probes:
+        try:
+            ok, detail = True, await probes[part](settings)
+        except ClaimstreamError as error:
+            ok, detail, healthy = False, str(error), False
+        if as_json:
+            console.show_json({"part": part, "ok": ok, "detail": detail})
+        else:
+            mark = Text("ok      ", "green") if ok else Text("FAILED  ", "red")
+            console.show(mark + Text(f"{part:10}", "bold") + console.plain(detail))
+    return healthy
+
+
+async def _database(settings: Settings) -> str:
+    async with open_database(settings) as database, database.transaction() as connection:
+        await installation.require_embedder(connection, settings.embedder)
+        totals = await installation.totals(connection)
+        pending = await installation.pending(connection)
+        failing = sum(bool(feed.error) for feed in await feeds.subscribed(connection))
+        workers = await locks.workers(connection, [stage.name for stage in TOPOLOGY])
+    where = database.name if settings.database_url else f"embedded in {settings.home}"
+    counts = ", ".join(f"{name.replace('_', ' ')}: {count:,}" for name, count in totals.items())
+    running = ", ".join(name for name, count in workers.items() if count) or "none"
+    return (
+        f"{where}; {counts}, failing feeds: {failing}, pending: {pending:,}; stages up: {running}"
+    )
+
+
+async def _broker(settings: Settings) -> str:
+    if not settings.kafka:
+        return "none: stages run in-process"
+    return (
+        f"{settings.kafka}, cluster {await kafka.cluster_id(kafka.parse_servers(settings.kafka))}"
+    )
+
+
+async def _models(settings: Settings) -> str:
+    roles: list[Role] = ["embedder", "reranker", "entailer"]
+    await Models(settings).load(roles)
+    return f"{settings.embedder}, {settings.reranker}, {settings.nli}"

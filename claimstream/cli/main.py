@@ -1,0 +1,222 @@
+"""Declares the commands. Each imports its work inside, so that --help answers at once."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from claimstream import __version__
+
+DEFAULT_PORT = 8765
+
+app = typer.Typer(
+    help="A self-hosted, streaming fact checker.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+feeds_app = typer.Typer(help="Manage the feeds that `serve` polls.", no_args_is_help=True)
+
+Json = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
+Kafka = Annotated[
+    str | None,
+    typer.Option(metavar="HOST:PORT", help="Run on these Kafka servers (CLAIMSTREAM_KAFKA)."),
+]
+DatabaseUrl = Annotated[
+    str | None,
+    typer.Option(metavar="URL", help="Use this PostgreSQL (CLAIMSTREAM_DATABASE_URL)."),
+]
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"claimstream {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Print the version.")
+    ] = False,
+    debug: Annotated[bool, typer.Option("--debug", help="Log details and tracebacks.")] = False,
+) -> None:
+    from claimstream.cli.console import set_up_logging
+
+    set_up_logging(debug)
+
+
+@app.command()
+def serve(
+    host: Annotated[
+        str, typer.Option(help="Beyond loopback needs CLAIMSTREAM_TOKEN.")
+    ] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535)] = DEFAULT_PORT,
+    stages: Annotated[bool, typer.Option(help="On Kafka, workers can run them instead.")] = True,
+    kafka: Kafka = None,
+    database: DatabaseUrl = None,
+) -> None:
+    """Run the gateway, the stages and the feed poller."""
+    from claimstream.cli import running, services
+
+    running.run(services.serve(running.settings(kafka, database), host, port, stages), service=True)
+
+
+@app.command()
+def ingest(
+    sources: Annotated[list[str], typer.Argument(metavar="SOURCE...")],
+    json: Json = False,
+    kafka: Kafka = None,
+    database: DatabaseUrl = None,
+) -> None:
+    """Add files, folders, feeds or URLs to the evidence."""
+    from claimstream.cli import ingest, running
+
+    running.run(ingest.ingest(running.settings(kafka, database), sources, json))
+
+
+@app.command()
+def check(
+    claim: Annotated[str | None, typer.Argument(help="A claim, in quotes.")] = None,
+    batch: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="JSON Lines or CSV with id and claim.")
+    ] = None,
+    article: Annotated[
+        str | None, typer.Option(metavar="FILE_OR_URL", help="A page or a text.")
+    ] = None,
+    json: Json = False,
+    kafka: Kafka = None,
+    database: DatabaseUrl = None,
+) -> None:
+    """Check a claim, a file of claims or an article."""
+    if [claim, batch, article].count(None) != 2:
+        raise typer.BadParameter("give one of CLAIM, --batch or --article")
+    from claimstream.cli import check, running
+
+    settings = running.settings(kafka, database)
+    if batch is not None:
+        running.run(check.check_batch(settings, batch, json))
+    elif article is not None:
+        running.run(check.check_article(settings, article, json))
+    else:
+        running.run(check.check_claim(settings, claim or "", json))
+
+
+@app.command()
+def verdicts(json: Json = False, kafka: Kafka = None, database: DatabaseUrl = None) -> None:
+    """Wait for pending work, then list each claim's latest verdict."""
+    from claimstream.cli import check, running
+
+    running.run(check.list_verdicts(running.settings(kafka, database), json))
+
+
+@app.command()
+def read(source: str, json: Json = False) -> None:
+    """Show what is read from a feed, OPML file or page. Stores nothing."""
+    from claimstream.cli import read, running
+
+    running.run(read.read(running.settings(), source, json))
+
+
+@app.command()
+def watch(
+    cursor: Annotated[
+        int | None, typer.Option(min=0, help="Start after this event; 0 replays them all.")
+    ] = None,
+    json: Json = False,
+    kafka: Kafka = None,
+    database: DatabaseUrl = None,
+) -> None:
+    """Print verdicts and reports as they happen."""
+    from claimstream.cli import running, watch
+
+    running.run(watch.watch(running.settings(kafka, database), cursor, json), service=True)
+
+
+@app.command()
+def worker(
+    stages: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="STAGE...", help="intake, extract, classify, retrieve, reason, score or index."
+        ),
+    ],
+    kafka: Kafka = None,
+    database: DatabaseUrl = None,
+) -> None:
+    """Run stages as Faust agents on Kafka."""
+    from claimstream.cli import running, services
+
+    running.run(services.worker(running.settings(kafka, database), stages), service=True)
+
+
+@app.command()
+def broker(port: Annotated[int, typer.Option(min=1, max=65535)] = 9092) -> None:
+    """Download and run an Apache Kafka broker on loopback, to try --kafka."""
+    from claimstream.cli import broker, running
+
+    broker.broker(running.settings(), port)
+
+
+@app.command()
+def doctor(
+    parts: Annotated[
+        list[str] | None, typer.Argument(metavar="[PART...]", help="database, broker or models.")
+    ] = None,
+    json: Json = False,
+    kafka: Kafka = None,
+    database: DatabaseUrl = None,
+) -> None:
+    """Test each part of this installation, and say what is wrong."""
+    from claimstream.cli import doctor, running
+
+    running.run(doctor.doctor(running.settings(kafka, database), parts or [], json))
+
+
+app.add_typer(feeds_app, name="feeds")
+
+
+@feeds_app.command("add")
+def add_feeds(
+    urls: Annotated[list[str], typer.Argument(metavar="URL...")],
+    every: Annotated[
+        float | None, typer.Option(min=1, max=1e7, metavar="SECONDS", help="How often to poll.")
+    ] = None,
+    json: Json = False,
+    kafka: Kafka = None,
+    database: DatabaseUrl = None,
+) -> None:
+    """Subscribe to RSS, Atom or JSON feeds."""
+    from claimstream.cli import feeds, running
+
+    running.run(feeds.add(running.settings(kafka, database), urls, every, json))
+
+
+@feeds_app.command("list")
+def list_feeds(json: Json = False, kafka: Kafka = None, database: DatabaseUrl = None) -> None:
+    """List the feeds, with how each one's last poll went."""
+    from claimstream.cli import feeds, running
+
+    running.run(feeds.show(running.settings(kafka, database), json))
+
+
+@feeds_app.command("remove")
+def remove_feed(url_or_id: str, kafka: Kafka = None, database: DatabaseUrl = None) -> None:
+    """Unsubscribe. What was read from the feed stays in memory."""
+    from claimstream.cli import feeds, running
+
+    running.run(feeds.remove(running.settings(kafka, database), url_or_id))
+
+
+def main() -> None:
+    from claimstream.errors import ClaimstreamError
+
+    try:
+        app()
+    except ClaimstreamError as error:
+        from claimstream.cli.console import complain
+
+        complain(str(error))
+        sys.exit(1)

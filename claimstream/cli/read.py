@@ -1,0 +1,32 @@
+"""`read`."""
+
+from claimstream.cli import console
+from claimstream.ingestors.fetcher import Fetcher
+from claimstream.ingestors.sources import read_source
+from claimstream.schemas.documents import Entry
+from claimstream.settings import Settings
+
+
+async def read(settings: Settings, source: str, as_json: bool) -> bool:
+    async with Fetcher(settings) as fetcher:
+        content = await read_source(source, fetcher)
+    for entry in content.entries:
+        if as_json:
+            console.show_json(entry.model_dump(mode="json"))
+        else:
+            _show(entry)
+    for problem in content.problems:
+        console.complain(problem)
+    return not content.problems
+
+
+def _show(entry: Entry) -> None:
+    day = entry.published_at.date().isoformat() if entry.published_at else None
+    details = " · ".join(filter(None, [day, entry.url, "partial" if entry.partial else None]))
+    lines = [(entry.title, "bold"), (details, "dim")]
+    lines += [(f"Fact-check: “{one.claim}” rated {one.rating}", "") for one in entry.fact_checks]
+    lines += [(paragraph, "") for paragraph in entry.text.split("\n\n")]
+    for text, style in lines:
+        if text:
+            console.show(console.plain(text, style))
+    console.show("")

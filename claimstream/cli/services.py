@@ -1,0 +1,51 @@
+"""`serve` and `worker`."""
+
+import asyncio
+import logging
+from functools import partial
+
+from claimstream.cli.ports import listen
+from claimstream.concurrency import together
+from claimstream.errors import BadInput
+from claimstream.gateway.access import is_loopback
+from claimstream.gateway.app import Server
+from claimstream.gateway.health import health
+from claimstream.ingestors.poller import poll_feeds
+from claimstream.processors.context import Context
+from claimstream.settings import Settings
+from claimstream.streams.pipeline import open_context, run_service
+from claimstream.streams.topology import TOPOLOGY, stages_named
+
+log = logging.getLogger(__name__)
+
+
+async def serve(settings: Settings, host: str, port: int, with_stages: bool) -> None:
+    if not is_loopback(host) and not settings.token:
+        raise BadInput(f"listening on {host} needs a token: set CLAIMSTREAM_TOKEN")
+    if not with_stages and not settings.kafka:
+        raise BadInput("--no-stages needs --kafka, because workers run only on Kafka")
+    with listen(host, port) as listener:
+        async with open_context(settings) as context:
+            name = f"[{host}]" if ":" in host else host
+            log.info("Listening on http://%s:%d", name, listener.getsockname()[1])
+            await together(
+                Server(context, listener).run_until_cancelled,
+                partial(run_service, context, TOPOLOGY if with_stages else ()),
+                partial(poll_feeds, context.database, context.fetcher),
+                partial(_announce_ready, context),
+            )
+
+
+async def worker(settings: Settings, names: list[str]) -> None:
+    stages = stages_named(names)
+    if not settings.kafka:
+        raise BadInput("a worker needs Kafka: pass --kafka or set CLAIMSTREAM_KAFKA")
+    async with open_context(settings) as context:
+        log.info("Running %s", ", ".join(stage.name for stage in stages))
+        await run_service(context, stages)
+
+
+async def _announce_ready(context: Context) -> None:
+    while not (await health(context)).ready:  # noqa: ASYNC110 - other processes take part
+        await asyncio.sleep(0.5)
+    log.info("Ready to check claims")

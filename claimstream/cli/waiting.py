@@ -1,0 +1,36 @@
+"""Queueing many things, and waiting for them."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+
+from claimstream.cli import console
+from claimstream.memory.database import Connection
+from claimstream.processors.context import Context
+from claimstream.schemas.tasks import Lane
+from claimstream.streams.pipeline import helping_out
+
+BULK = 20
+"""More items than this would hold up other people in the interactive lane."""
+
+
+def lane_for(count: int) -> Lane:
+    return "background" if count > BULK else "interactive"
+
+
+async def wait_for_all(
+    context: Context, label: str, count: Callable[[Connection], Awaitable[int]]
+) -> None:
+    """Show progress, and help with the work, until the count of what remains is zero."""
+
+    async def remaining() -> int:
+        async with context.database.transaction() as connection:
+            return await count(connection)
+
+    total = await remaining()
+    if not total:
+        return
+    async with helping_out(context):
+        with console.progress(label, total) as report_progress:
+            while left := await remaining():
+                report_progress(max(0, total - left))
+                await asyncio.sleep(0.25)

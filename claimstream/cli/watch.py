@@ -1,0 +1,31 @@
+"""`watch`."""
+
+from claimstream.cli import console, render
+from claimstream.memory import events
+from claimstream.memory.database import open_database
+from claimstream.memory.events import OPERATOR
+from claimstream.schemas.checks import Event
+from claimstream.schemas.verdicts import Report, Verdict
+from claimstream.settings import Settings
+
+
+async def watch(settings: Settings, cursor: int | None, as_json: bool) -> None:
+    async with open_database(settings) as database:
+        async with database.transaction() as connection:
+            cursor = await events.resolve(connection, cursor)
+        console.tell("Watching for verdicts. Ctrl-C stops.")
+        async for event in events.follow(database, cursor, OPERATOR):
+            if as_json:
+                console.show_json(event.model_dump(mode="json"))
+            else:
+                _show(event)
+
+
+def _show(event: Event) -> None:
+    match event.type:
+        case "verdict":
+            console.show(render.verdict(Verdict.model_validate(event.data)))
+        case "report":
+            console.show(render.report(Report.model_validate(event.data), with_claims=False))
+        case "check.failed":
+            console.show(render.failure(str(event.data["error"])))

@@ -1,0 +1,68 @@
+"""Assembles the gateway, and serves it."""
+
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import uvicorn
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+
+from claimstream import __version__
+from claimstream.errors import Outage, SetupError
+from claimstream.gateway import routes, stream
+from claimstream.gateway.guard import Guard
+from claimstream.processors.context import Context
+from claimstream.schemas.fields import describe
+
+CLIENT_MESSAGE_BYTES = 16_000
+
+
+def create_app(context: Context) -> FastAPI:
+    # The interactive docs pages would load their scripts from another site.
+    app = FastAPI(title="claimstream", version=__version__, docs_url=None, redoc_url=None)
+    app.state.context = context
+    app.include_router(routes.router)
+    app.include_router(stream.router)
+    app.add_middleware(Guard, settings=context.settings)
+
+    @app.exception_handler(RequestValidationError)
+    async def invalid(request: Request, error: RequestValidationError) -> JSONResponse:
+        detail = describe(error.errors())
+        if isinstance(error.body, bytes):
+            detail = "send JSON, with the header 'Content-Type: application/json'"
+        return JSONResponse({"detail": detail}, 422)
+
+    @app.exception_handler(Outage)
+    @app.exception_handler(SetupError)
+    async def unavailable(request: Request, error: Exception) -> JSONResponse:
+        return JSONResponse({"detail": str(error)}, 503, headers={"Retry-After": "5"})
+
+    return app
+
+
+class Server(uvicorn.Server):
+    def __init__(self, context: Context, listener: socket.socket) -> None:
+        config = uvicorn.Config(
+            create_app(context),
+            lifespan="off",
+            log_config=None,
+            access_log=False,
+            ws_max_size=CLIENT_MESSAGE_BYTES,
+            timeout_graceful_shutdown=2,
+        )
+        super().__init__(config)
+        self._listener = listener
+
+    async def run_until_cancelled(self) -> None:
+        try:
+            await self.serve([self._listener])
+        finally:
+            if self.started:
+                await self.shutdown([self._listener])
+
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """Signals belong to the command, which has more than this server to stop."""
+        yield

@@ -1,0 +1,104 @@
+"""The REST routes."""
+
+import asyncio
+from contextlib import suppress
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Header, HTTPException, Query, Request, Response
+
+from claimstream import limits
+from claimstream.gateway import access
+from claimstream.gateway.health import Health, health
+from claimstream.memory import checks, search
+from claimstream.memory.events import Owner
+from claimstream.memory.submissions import submit
+from claimstream.processors.context import Context
+from claimstream.schemas.checks import Accepted, Check, CheckRequest
+from claimstream.schemas.documents import SearchResults
+from claimstream.schemas.fields import storable
+
+LONGEST_WAIT = 600
+RELATED_DISTANCE = 0.6
+
+router = APIRouter()
+
+
+async def _context(request: Request) -> Context:
+    context: Context = request.app.state.context
+    return context
+
+
+Service = Annotated[Context, Depends(_context)]
+
+
+async def _caller(context: Service, authorization: Annotated[str | None, Header()] = None) -> Owner:
+    if owner := access.identify(access.bearer(authorization), context.settings):
+        return owner
+    detail = "send the token as 'Authorization: Bearer TOKEN'"
+    raise HTTPException(401, detail, headers={"WWW-Authenticate": "Bearer"})
+
+
+Caller = Annotated[Owner, Depends(_caller)]
+
+
+@router.post("/v1/checks", status_code=202, responses={200: {"model": Check}})
+async def create_check(
+    request: CheckRequest,
+    response: Response,
+    context: Service,
+    caller: Caller,
+    wait: Annotated[float, Query(ge=0, allow_inf_nan=False)] = 0,
+) -> Check | Accepted:
+    """Accept a claim or an article. With `wait`, return the result if it is ready in time."""
+    database = context.database
+    async with database.transaction() as connection:
+        check_id = await submit(connection, database.installation, request.subject(), owner=caller)
+    if wait:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(min(wait, LONGEST_WAIT)):
+                check = await checks.wait(database, check_id, caller)
+            response.status_code = 200
+            return check
+    return Accepted(check_id=check_id)
+
+
+@router.get("/v1/checks/{check_id}")
+async def get_check(check_id: str, context: Service, caller: Caller) -> Check:
+    async with context.database.transaction() as connection:
+        check = await checks.get(connection, check_id, caller)
+    if check is None:
+        raise HTTPException(404, "there is no such check")
+    return check
+
+
+@router.delete("/v1/checks/{check_id}")
+async def cancel_check(check_id: str, context: Service, caller: Caller) -> Check:
+    """Stop work on a check. One that has finished stays as it is."""
+    await get_check(check_id, context, caller)
+    async with context.database.transaction() as connection:
+        await checks.cancel(connection, check_id)
+    return await get_check(check_id, context, caller)
+
+
+@router.get("/v1/search")
+async def search_memory(
+    q: Annotated[str, Query(min_length=1, max_length=limits.CLAIM_CHARACTERS)],
+    context: Service,
+    caller: Caller,
+    limit: Annotated[int, Query(ge=1, le=search.DEPTH)] = 10,
+) -> SearchResults:
+    """The best passages by words and meaning, and the verdicts on related claims."""
+    query = storable(q)
+    (vector,) = await context.models.embed("interactive", [query])
+    async with context.database.transaction() as connection:
+        return SearchResults(
+            passages=await search.passages(connection, query, vector, limit),
+            claims=await search.claims(connection, vector, caller, limit, RELATED_DISTANCE),
+        )
+
+
+@router.get("/health", responses={503: {"model": Health}})
+async def get_health(response: Response, context: Service) -> Health:
+    state = await health(context)
+    response.status_code = 200 if state.ready else 503
+    return state

@@ -1,0 +1,49 @@
+"""Shorthand for tests that drive the stages from inside the test's own process."""
+
+import asyncio
+
+from claimstream.memory import checks, documents
+from claimstream.memory.database import fetch_all
+from claimstream.memory.events import OPERATOR
+from claimstream.memory.submissions import submit
+from claimstream.processors.index import index
+from claimstream.schemas.checks import Claim
+from claimstream.schemas.documents import Document
+from claimstream.schemas.tasks import DocumentTask
+from tests.support.waiting import PATIENCE
+
+TRUE = "The Skerrin Bridge opened in 1974."
+FALSE = "The Skerrin Bridge opened in 1991."
+BRIDGE = Document(
+    id="bridge",
+    title="Skerrin Bridge",
+    text="The Skerrin Bridge was opened to traffic in 1974, after six years of building.",
+    url="https://almanac.example/skerrin-bridge",
+)
+
+
+async def query(database, text, *params):
+    async with database.transaction() as connection:
+        return await fetch_all(connection, text, params or None)
+
+
+async def remember(context, *evidence):
+    async with context.database.transaction() as connection:
+        await documents.add(connection, evidence, "interactive")
+    await index([DocumentTask(lane="interactive", document_id=one.id) for one in evidence], context)
+
+
+async def ask(context, subject, **options):
+    subject = Claim(claim=subject) if isinstance(subject, str) else subject
+    async with context.database.transaction() as connection:
+        return await submit(connection, context.database.installation, subject, **options)
+
+
+async def result(context, check_id, reader=OPERATOR):
+    async with asyncio.timeout(PATIENCE):
+        return await checks.wait(context.database, check_id, reader)
+
+
+async def check(context, subject, **options):
+    check_id = await ask(context, subject, **options)
+    return await result(context, check_id, options.get("owner", OPERATOR))

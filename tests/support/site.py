@@ -1,0 +1,59 @@
+"""A loopback web server: the fictional sample, plus whatever routes a test adds."""
+
+import socket
+import threading
+from contextlib import contextmanager, suppress
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+SAMPLE = ROOT / "examples" / "sample"
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+class Handler(SimpleHTTPRequestHandler):
+    def do_GET(self):
+        self.server.requests.append((self.path, self.headers))
+        if self.path not in self.server.routes:
+            return super().do_GET()
+        reply = self.server.routes[self.path]
+        status, headers, body = reply(self) if callable(reply) else reply
+        with suppress(ConnectionError):
+            self.send_response(status)
+            for name, value in headers.items():
+                self.send_header(name, value)
+            self.end_headers()
+            self.wfile.write(body)
+        return None
+
+    def log_message(self, *args):
+        pass
+
+
+class Site(ThreadingHTTPServer):
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), partial(Handler, directory=SAMPLE))
+        self.routes = {}
+        self.requests = []
+
+    def url(self, path):
+        return f"http://127.0.0.1:{self.server_port}{path}"
+
+    def put(self, path, body, status=200, **headers):
+        self.routes[path] = (status, headers, body.encode() if isinstance(body, str) else body)
+        return self.url(path)
+
+
+@contextmanager
+def serving():
+    with Site() as site:
+        threading.Thread(target=site.serve_forever, args=[0.02], daemon=True).start()
+        try:
+            yield site
+        finally:
+            site.shutdown()

@@ -1,0 +1,24 @@
+import pytest
+
+from claimstream.gateway.access import refusal
+from claimstream.settings import Settings
+
+
+@pytest.mark.parametrize(
+    ("host", "origin", "token", "allowed"),
+    [
+        ("localhost:8765", None, None, True),
+        ("[::1]:8765", "http://[::1]:8765", None, True),
+        ("desk.example", "https://desk.example", "t", True),
+        ("192.0.2.7:8765", None, "t", True),
+        ("192.0.2.7:8765", None, None, False),
+        ("127.0.0.1.evil.example", None, "t", False),
+        ("localhost:8765", "http://localhost:3000", None, False),
+        ("localhost:8765", "null", None, False),
+        ("[broken", None, None, False),
+        (None, None, None, False),
+    ],
+)
+def test_hosts_and_origins(host, origin, token, allowed):
+    settings = Settings(token=token, allowed_hosts="gateway, Desk.example")
+    assert (refusal(host, origin, settings) is None) == allowed

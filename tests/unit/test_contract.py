@@ -1,0 +1,25 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from claimstream.schemas.topics import PUBLIC_TOPICS, json_schema
+from tests.support.site import ROOT
+
+
+@pytest.mark.parametrize("topic", PUBLIC_TOPICS)
+def test_the_published_schemas_are_current(topic):
+    published = json.loads((ROOT / "docs" / "schemas" / f"{topic}.json").read_text())
+    assert published == json_schema(topic), "run: python -m claimstream.schemas docs/schemas"
+
+
+@pytest.mark.parametrize(
+    "arguments", [["--help"], ["check", "--help"], ["read", "examples/sample/squall/feed.json"]]
+)
+def test_commands_that_need_no_model_import_no_model_library(arguments):
+    command = [sys.executable, "-X", "importtime", "-m", "claimstream", *arguments]
+    result = subprocess.run(command, capture_output=True, text=True, check=True, cwd=ROOT)
+    imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
+    assert "typer" in imported
+    assert not imported & {"torch", "transformers", "sentence_transformers", "langgraph", "faust"}

@@ -32,6 +32,7 @@ def reading(supports=0.0, refutes=0.0, relevance=8.0, source="a.example", own=Fa
         ([reading(refutes=0.9)], "refuted"),
         ([reading(refutes=0.99, relevance=-2.5)], "unverified"),
         ([reading(supports=0.95), reading(refutes=0.95, source="b.example")], "mixed"),
+        ([reading(0.95, relevance=10), reading(0, 0.95, relevance=6, source="b")], "mixed"),
         ([reading(supports=0.95), reading(refutes=0.95)], "supported"),
         (
             [reading(supports=0.95), reading(refutes=0.99, relevance=1, source="b.example")],

@@ -13,6 +13,8 @@ LEAST_STANCE = 0.5
 LEAST_REFUTING_RELEVANCE = -2.0
 MARGIN = 3.0
 """A stance counts only from passages this close in relevance to the best that takes one."""
+PLAINLY_RELEVANT = 5.0
+"""Or from this relevance up: the reranker favours passages that agree with the claim."""
 CONFLICT_STANCE = 0.9
 
 Found = TypeVar("Found", bound=Candidate)
@@ -41,8 +43,9 @@ def weigh(readings: Sequence[Reading]) -> Finding:
         if one.refutes > LEAST_STANCE and one.relevance >= LEAST_REFUTING_RELEVANCE
     ]
     best = max((reading.relevance for reading in supporting + refuting), default=0.0)
-    supporting = [one for one in supporting if one.relevance >= best - MARGIN]
-    refuting = [one for one in refuting if one.relevance >= best - MARGIN]
+    floor = min(best - MARGIN, PLAINLY_RELEVANT)
+    supporting = [one for one in supporting if one.relevance >= floor]
+    refuting = [one for one in refuting if one.relevance >= floor]
     supporting.sort(key=lambda reading: -reading.supports)
     refuting.sort(key=lambda reading: -reading.refutes)
 

@@ -1,0 +1,76 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+from tests.support.installation import Installation
+from tests.support.waiting import until
+
+
+def server_of(installation):
+    pid_file = installation.home / "postgres" / "cluster" / "data" / "postmaster.pid"
+    return psutil.Process(int(pid_file.read_text().split()[0])) if pid_file.exists() else None
+
+
+def watching(installation):
+    process = installation.start("watch")
+    until(lambda: "Watching" in process.log.read_text() or process.poll() is not None, "watch")
+    assert process.poll() is None, process.log.read_text()
+    return process
+
+
+def test_the_server_stops_with_its_last_user(installation):
+    first, second = watching(installation), watching(installation)
+    server = server_of(installation)
+    assert server.uids().real != 0
+    assert server.net_connections("inet") == []
+    socket_folder = Path((installation.home / "postgres" / "socket").read_text())
+
+    first.terminate()
+    first.wait()
+    assert server.is_running()
+    second.terminate()
+    second.wait()
+    assert not server.is_running()
+    assert not socket_folder.exists()
+
+
+def test_the_server_stops_when_its_last_user_is_killed(installation):
+    process = watching(installation)
+    server = server_of(installation)
+    process.kill()
+    until(lambda: not server.is_running(), "the server to stop")
+
+
+def test_a_killed_server_comes_back(installation):
+    with installation.sql():
+        server = server_of(installation)
+        server.kill()
+    assert installation.json("feeds", "list") == []
+
+
+def test_simultaneous_first_starts_share_one_server(installation):
+    commands = [installation.start("feeds", "list") for _ in range(4)]
+    assert [command.wait(240) for command in commands] == [0] * 4
+    assert server_of(installation) is None
+
+
+def test_a_home_may_be_long_odd_and_copied(tmp_path, site):
+    folder = tmp_path / ('it\'s a "long" naïve name ' * 6).strip()
+    with Installation(folder) as original, Installation(tmp_path / "copy") as copy:
+        original.json("feeds", "add", site.url("/squall/feed.json"))
+        shutil.copytree(original.home, copy.home)
+        assert len(copy.json("feeds", "list")) == 1
+
+
+def test_an_ordinary_user_can_run_it(tmp_path):
+    prefix = ["unshare", "--user", "--map-user=65534"] if os.geteuid() == 0 else []
+    if prefix and (not shutil.which("unshare") or subprocess.call([*prefix, "true"])):
+        pytest.skip("root cannot pose as an ordinary user here")
+    with Installation(tmp_path, [*prefix, sys.executable, "-m", "claimstream"]) as installation:
+        (database,) = installation.json("doctor", "database")
+    assert database["ok"] is True

@@ -1,0 +1,76 @@
+import gzip
+import threading
+
+import pytest
+
+from claimstream.errors import FetchError
+from claimstream.ingestors.fetcher import Fetcher, is_public
+from claimstream.settings import Settings
+from tests.support.site import free_port
+
+
+async def loopback(host):
+    return ["127.0.0.1"]
+
+
+async def get(url, allow=True, **options):
+    async with Fetcher(Settings(allow_private_urls=allow), loopback, **options) as fetcher:
+        return await fetcher.get(url)
+
+
+async def test_redirects_are_followed_and_the_host_name_is_kept(site):
+    site.put("/old", "", 301, Location="/new")
+    site.put("/new", "here", **{"Content-Type": "text/plain; charset=koi8-r"})
+    host = f"news.example:{site.server_port}"
+    download = await get(f"http://{host}/old")
+    assert (download.url, download.body, download.charset) == (
+        f"http://{host}/new",
+        b"here",
+        "koi8-r",
+    )
+    assert site.requests[-1][1]["Host"] == host
+
+
+async def test_a_name_that_leads_to_a_private_address_is_never_contacted(site):
+    with pytest.raises(FetchError, match="private address"):
+        await get(f"http://news.example:{site.server_port}/", allow=False)
+    assert site.requests == []
+
+
+@pytest.mark.parametrize(
+    "address", ["10.1.2.3", "100.64.0.1", "::1", "::ffff:10.0.0.1", "224.0.0.1"]
+)
+def test_addresses_that_are_not_public(address):
+    assert not is_public(address)
+    assert is_public("93.184.216.34")
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [
+        ((404, {}, b""), "answered 404"),
+        ((302, {"Location": "/page"}, b""), "redirects more than 5 times"),
+        ((302, {"Location": "ftp://127.0.0.1/"}, b""), "not a valid http"),
+        ((200, {}, b"a" * 10_000_001), "larger than 10 MB"),
+        (
+            (200, {"Content-Encoding": "gzip"}, gzip.compress(b"a" * 10_000_001)),
+            "larger than 10 MB",
+        ),
+        ((200, {"Content-Encoding": "zstd"}, b"a"), "not asked for"),
+    ],
+    ids=["missing", "loop", "scheme", "large", "zipped", "encoding"],
+)
+async def test_a_bad_reply_is_named(site, reply, cause):
+    site.routes["/page"] = reply
+    with pytest.raises(FetchError, match=cause):
+        await get(site.url("/page"))
+
+
+async def test_a_stalled_or_absent_server_is_named(site):
+    release = threading.Event()
+    site.routes["/stalled"] = lambda _: (release.wait(), (200, {}, b""))[1]
+    with pytest.raises(FetchError, match="took more than"):
+        await get(site.url("/stalled"), seconds=0.2)
+    release.set()
+    with pytest.raises(FetchError, match="refused"):
+        await get(f"http://127.0.0.1:{free_port()}/")

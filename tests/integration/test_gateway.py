@@ -1,0 +1,154 @@
+import json
+import socket
+from contextlib import asynccontextmanager
+from dataclasses import replace
+
+import httpx
+import pytest
+from websockets.asyncio.client import connect
+from websockets.exceptions import InvalidStatus
+
+from claimstream.concurrency import alongside
+from claimstream.gateway.app import Server
+from claimstream.streams.pipeline import helping_out
+from tests.support.memory import BRIDGE, FALSE, TRUE, remember
+
+JSON = {"Content-Type": "application/json"}
+
+
+@asynccontextmanager
+async def serving(context):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        async with (
+            alongside(Server(context, listener).run_until_cancelled),
+            httpx.AsyncClient(base_url=url, timeout=240, trust_env=False) as client,
+        ):
+            yield client
+
+
+def stream(client, **options):
+    return connect(f"ws://127.0.0.1:{client.base_url.port}/v1/stream", proxy=None, **options)
+
+
+async def subscribe(connection, **fields):
+    await connection.send(json.dumps({"type": "subscribe"} | fields))
+    return json.loads(await connection.recv())
+
+
+async def test_wait_gives_the_result_or_202_if_it_is_not_ready(context):
+    await remember(context, BRIDGE)
+    async with serving(context) as client:
+        assert (await client.get("/health")).status_code == 503
+        late = await client.post("/v1/checks?wait=0.1", json={"claim": FALSE})
+        assert (late.status_code, list(late.json())) == (202, ["check_id"])
+        async with helping_out(context):
+            ready = await client.post("/v1/checks?wait=200", json={"claim": TRUE})
+            assert (await client.get("/health")).json()["ready"] is True
+            found = (await client.get("/v1/search", params={"q": TRUE})).json()
+    assert (ready.status_code, ready.json()["state"]) == (200, "done")
+    assert ready.json()["verdicts"][0]["evidence"][0]["quote"] == BRIDGE.text
+    assert (found["passages"][0]["document_id"], found["claims"][0]["claim"]) == ("bridge", TRUE)
+
+
+async def test_a_check_can_be_cancelled_and_an_unknown_one_is_404(context):
+    async with serving(context) as client:
+        check_id = (await client.post("/v1/checks", json={"claim": TRUE})).json()["check_id"]
+        assert (await client.get(f"/v1/checks/{check_id}")).json()["state"] == "queued"
+        assert (await client.delete(f"/v1/checks/{check_id}")).json()["state"] == "cancelled"
+        for method in ("GET", "DELETE"):
+            assert (await client.request(method, "/v1/checks/no%00ne")).status_code == 404
+
+
+async def test_a_client_that_resumes_misses_nothing(context):
+    async with serving(context) as client, helping_out(context):
+        async with stream(client) as first:
+            cursor = (await subscribe(first))["cursor"]
+        await client.post("/v1/checks?wait=200", json={"claim": TRUE})
+        async with stream(client) as second:
+            assert (await subscribe(second, cursor=cursor))["type"] == "subscribed"
+            await second.send('{"type": "ping"}')
+            events = [json.loads(await second.recv()) for _ in range(5)]
+    assert [event["cursor"] for event in events] == list(range(cursor + 1, cursor + 6))
+    assert events[-1]["type"] == "verdict"
+
+
+@pytest.mark.parametrize(
+    ("message", "cause"),
+    [
+        ("hello", "not valid JSON"),
+        (b"\xff", "not valid JSON"),
+        ('{"type": "ping"}', "subscribe"),
+        ('{"type": "subscribe", "cursor": 99}', "not from this log"),
+    ],
+)
+async def test_a_bad_subscription_is_told_why(context, message, cause):
+    async with serving(context) as client, stream(client) as connection:
+        await connection.send(message)
+        event = json.loads(await connection.recv())
+        await connection.wait_closed()
+    assert (event["type"], connection.close_code) == ("error", 1008)
+    assert cause in event["data"]["error"]
+
+
+async def chunks():
+    for _ in range(30):
+        yield b" " * 100_000
+
+
+async def test_bad_requests_get_a_short_answer_that_names_the_cause(context):
+    cases = [
+        (b"", 422, "the body is missing"),
+        (b"{oops", 422, "not valid JSON"),
+        (b"\xff\xfe\xfd\x00\x01", 400, "parsing the body"),
+        (b"[]", 422, "expected a JSON object"),
+        (b"{}", 422, "send a claim, a url or a text"),
+        (b'{"claim": "  "}', 422, "claim is empty"),
+        (b'{"claim": 5}', 422, "claim: Input should be a valid string"),
+        (b'{"claim": "\\u0000\\u0001\\u0002"}', 422, "claim is binary data"),
+        (b'{"claim": "a", "text": "b"}', 422, "not both"),
+        (b'{"url": "file:///etc/hostname"}', 422, "url must be an http"),
+        (b'{"claim": "%s"}' % (b"a" * 1001), 422, "longer than 1,000 characters"),
+        (b'{"text": "%s"}' % (b"a" * 200_001), 422, "longer than 200,000 characters"),
+        (b" " * 2_000_001, 413, "larger than 2 MB"),
+        (chunks(), 413, "larger than 2 MB"),
+    ]
+    async with serving(context) as client:
+        for body, status, cause in cases:
+            response = await client.post("/v1/checks", content=body, headers=JSON)
+            assert (response.status_code, cause in response.text) == (status, True), response.text
+            assert len(response.text) < 200
+        form = await client.post("/v1/checks", data={"claim": TRUE})
+        assert "Content-Type: application/json" in form.json()["detail"]
+
+
+async def test_text_that_the_database_would_refuse_is_mended(context):
+    body = b'{"claim": "Gulls\\u0000 can fly \\ud83d\'); drop table checks; --"}'
+    async with serving(context) as client, helping_out(context):
+        response = await client.post("/v1/checks?wait=200", content=body, headers=JSON)
+        assert (await client.get("/v1/search?q=%00'%25s")).status_code == 200
+    claim = response.json()["verdicts"][0]["claim"]
+    assert claim == "Gulls\ufffd can fly \ufffd'); drop table checks; --"
+
+
+async def test_a_foreign_origin_or_host_gets_403(context):
+    async with serving(context) as client:
+        for headers in ({"Origin": "https://evil.example"}, {"Host": "evil.example"}):
+            response = await client.post("/v1/checks", json={"claim": TRUE}, headers=headers)
+            assert response.status_code == 403
+        with pytest.raises(InvalidStatus, match="403"):
+            await stream(client, origin="https://evil.example")
+
+
+async def test_a_configured_token_is_needed_everywhere_but_health(context):
+    guarded = replace(context, settings=context.settings.model_copy(update={"token": "s3cret"}))
+    async with serving(guarded) as client:
+        routes = (await client.get("/openapi.json")).json()["paths"]
+        for path, method in [(p, m) for p in routes for m in routes[p] if p != "/health"]:
+            response = await client.request(method, path, headers={"Authorization": "Bearer no"})
+            assert response.status_code == 401, path
+        headers = {"Authorization": "Bearer s3cret"}
+        assert (await client.post("/v1/checks", json={"claim": TRUE}, headers=headers)).is_success
+        for token, reply in ((None, "error"), ("no", "error"), ("s3cret", "subscribed")):
+            async with stream(client) as connection:
+                assert (await subscribe(connection, token=token))["type"] == reply

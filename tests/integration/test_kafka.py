@@ -1,0 +1,62 @@
+"""What holds only on Kafka."""
+
+import asyncio
+
+import psycopg
+import pytest
+from psycopg.conninfo import make_conninfo
+
+from claimstream.memory import installation, outbox
+from claimstream.streams.pipeline import helping_out
+from tests.support.kafka import consume, produce
+from tests.support.memory import BRIDGE, FALSE, TRUE, ask, check, query, remember, result
+from tests.support.waiting import eventually
+
+
+@pytest.fixture
+def servers(broker):
+    return broker
+
+
+async def test_two_installations_on_one_broker_keep_to_their_own_work(
+    context, open_context, broker, postgres
+):
+    async with await psycopg.AsyncConnection.connect(postgres, autocommit=True) as connection:
+        await connection.execute("create database neighbour")
+    url = make_conninfo(postgres, dbname="neighbour")
+    async with open_context(database_url=url, kafka=broker) as neighbour:
+        async with helping_out(context), helping_out(neighbour):
+            await asyncio.gather(check(context, TRUE), check(neighbour, FALSE))
+            await produce(broker, "claimstream.claims", {"claim": "An outside claim is made."})
+            await consume(broker, "claimstream.verdicts", lambda seen: len(seen) == 4)
+        for one, own in ((context, TRUE), (neighbour, FALSE)):
+            rows = await query(one.database, "select text from claims order by text")
+            assert [row["text"] for row in rows] == ["An outside claim is made.", own]
+
+
+async def test_a_produced_article_is_evidence_only_when_it_says_so(context, broker):
+    async with helping_out(context):
+        await check(context, TRUE)
+        kept = {"id": "kept", "text": BRIDGE.text, "evidence": True}
+        await produce(broker, "claimstream.articles", {"id": "not", "text": FALSE}, kept)
+        await consume(broker, "claimstream.reports", lambda seen: len(seen) == 2)
+        await eventually(lambda: query(context.database, "select 1 from passages"))
+    assert await query(context.database, "select id from documents") == [{"id": "kept"}]
+
+
+async def test_a_producer_hears_the_answer_to_a_claim_that_was_already_checked(context, broker):
+    await remember(context, BRIDGE)
+    async with helping_out(context):
+        await check(context, TRUE)
+        await produce(broker, "claimstream.claims", {"claim": TRUE})
+        first, second = await consume(broker, "claimstream.verdicts", lambda seen: len(seen) == 2)
+    assert first == second
+
+
+async def test_work_that_died_with_an_in_process_runner_is_taken_up_on_kafka(context):
+    check_id = await ask(context, TRUE)
+    async with context.database.transaction() as connection:
+        await installation.switch_runner(connection, "in-process")
+        assert await outbox.take(connection, 10)
+    async with helping_out(context):
+        assert (await result(context, check_id)).state == "done"

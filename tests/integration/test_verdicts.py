@@ -1,0 +1,158 @@
+"""The rules of evidence, identity and order, on the real store and models."""
+
+from datetime import date
+
+import pytest
+
+from claimstream.memory import checks, claims
+from claimstream.memory.events import OPERATOR, Owner
+from claimstream.processors.classify import classify
+from claimstream.processors.reason import reason
+from claimstream.processors.retrieve import retrieve
+from claimstream.processors.score import score
+from claimstream.schemas.checks import Article, Claim
+from claimstream.schemas.documents import Document
+from claimstream.schemas.tasks import Classified, Reasoned
+from claimstream.streams.pipeline import helping_out
+from tests.support.memory import BRIDGE, FALSE, TRUE, ask, check, query, remember, result
+
+STORY = f"{FALSE} Is that not a surprise? We certainly thought so when we first heard about it."
+
+
+async def verdict_on(context, subject, **options):
+    async with helping_out(context):
+        return (await check(context, subject, **options)).verdicts[0]
+
+
+async def task_for(context, text):
+    check_id = await ask(context, text)
+    async with context.database.transaction() as connection:
+        return await checks.unanswered(connection, check_id)
+
+
+async def run_up_to_score(context, tasks):
+    return await reason(await retrieve(await classify(tasks, context), context), context)
+
+
+async def test_an_empty_memory_decides_nothing(context):
+    verdict = await verdict_on(context, "Paris is the capital of France.")
+    assert (verdict.verdict, verdict.status, verdict.evidence) == ("unverified", "model_only", [])
+
+
+async def test_new_evidence_makes_a_revision_and_keeps_the_old_one(context):
+    async with helping_out(context):
+        first = await check(context, TRUE)
+        await remember(context, BRIDGE)
+        second = await check(context, TRUE.upper())
+        again = await result(context, first.check_id)
+    assert (second.verdicts[0].claim, second.verdicts[0].revision) == (TRUE.upper(), 2)
+    assert (again.verdicts[0].claim, again.verdicts[0].verdict) == (TRUE, "supported")
+    rows = await query(
+        context.database, "select verdict->>'verdict' v from verdicts order by revision"
+    )
+    assert [row["v"] for row in rows] == ["unverified", "supported"]
+
+
+async def test_a_repeated_claim_goes_straight_to_score_and_is_not_revised(context):
+    await remember(context, BRIDGE)
+    first = await verdict_on(context, TRUE)
+    (task,) = await classify(await task_for(context, TRUE), context)
+    assert isinstance(task, Reasoned)
+
+    await remember(context, Document(id="other", text="Puffins nest in burrows on the cliffs."))
+    assert await verdict_on(context, TRUE) == first
+
+
+async def test_a_date_or_a_private_owner_makes_another_claim(context):
+    reader = Owner("reader", private=True)
+    plain = await verdict_on(context, TRUE)
+    dated = await verdict_on(context, Claim(claim=TRUE, claim_date=date(2020, 1, 1)))
+    private = await verdict_on(context, TRUE, owner=reader)
+    assert len({plain.claim_id, dated.claim_id, private.claim_id}) == 3
+    async with context.database.transaction() as connection:
+        assert await claims.latest_verdicts(connection, OPERATOR) == [plain, dated]
+
+
+@pytest.mark.parametrize(
+    "stored",
+    [
+        Document(id="itself", text=STORY),
+        Document(id="copy", text=f"By wire. {STORY} More soon.", url="https://other.example/a"),
+        Document(
+            id="page",
+            text="It was in 1991 that the Skerrin Bridge opened.",
+            url="https://www.squall.example/a/?utm_source=x",
+        ),
+    ],
+    ids=lambda document: document.id,
+)
+async def test_an_article_is_not_evidence_for_itself(context, stored):
+    await remember(context, stored)
+    article = Article(text=STORY, url="https://squall.example/a")
+    async with helping_out(context):
+        submitted = await check(context, article)
+        # Asked on its own, the claim may cite that source. The article's report still may not.
+        direct = await check(context, FALSE)
+        report = (await result(context, submitted.check_id)).report
+    assert direct.verdicts[0].verdict == "supported"
+    assert [(claim.verdict, claim.evidence) for claim in report.claims] == [("unverified", [])]
+    assert not report.rated
+
+
+async def test_sources_that_disagree_give_mixed_and_both_quotes(context):
+    await remember(context, BRIDGE, Document(id="s", text=FALSE, url="https://squall.example/a"))
+    verdict = await verdict_on(context, TRUE)
+    assert (verdict.verdict, verdict.status, verdict.independent_sources) == (
+        "mixed",
+        "disputed",
+        2,
+    )
+    assert {e.stance: e.quote for e in verdict.evidence} == {
+        "supports": BRIDGE.text,
+        "refutes": FALSE,
+    }
+
+
+async def test_evidence_that_arrives_during_a_run_sends_the_claim_back(context):
+    reasoned = await run_up_to_score(context, await task_for(context, TRUE))
+    await remember(context, BRIDGE)
+    (again,) = await score(reasoned, context)
+    assert type(again) is Classified
+    assert not await query(context.database, "select 1 from verdicts")
+
+
+async def test_a_run_that_saw_less_cannot_overwrite_one_that_saw_more(context):
+    (slow,) = await run_up_to_score(context, await task_for(context, TRUE))
+    await remember(context, BRIDGE)
+    await score(await run_up_to_score(context, await task_for(context, TRUE)), context)
+    assert await score([slow], context) == []
+    (verdict,) = (await result(context, slow.check_id)).verdicts
+    assert (verdict.verdict, verdict.revision) == ("supported", 1)
+
+
+async def test_a_quote_that_was_edited_away_is_not_cited(context):
+    await remember(context, BRIDGE)
+    retrieved = await retrieve(await classify(await task_for(context, TRUE), context), context)
+    await remember(context, BRIDGE.model_copy(update={"text": "This page has been withdrawn."}))
+    assert retrieved[0].candidates
+    assert (await reason(retrieved, context))[0].readings == []
+
+
+async def test_another_language_is_not_checked_and_says_so(context):
+    german = "Die Brücke wurde im Jahr 1974 für den Verkehr geöffnet."
+    async with helping_out(context):
+        claim, article = await check(context, german), await check(context, Article(text=german))
+    assert (claim.state, claim.verdicts) == ("failed", [])
+    assert "German" in claim.error
+    assert "German" in article.report.not_checked
+    assert not article.report.rated
+
+
+async def test_a_url_is_fetched_and_an_unreachable_one_fails_with_the_cause(context, site):
+    async with helping_out(context):
+        read = await check(context, Article(url=site.url("/gazette/open-day.html")))
+        missing = await check(context, Article(url=site.url("/nothing")))
+    assert (read.report.title, len(read.report.claims)) == ("Open day on the north shore", 2)
+    assert missing.state == "failed"
+    assert "404" in missing.error
+    assert not await query(context.database, "select 1 from documents")

@@ -1,0 +1,45 @@
+"""The demo, and the package as it is installed away from the checkout."""
+
+import shutil
+import subprocess
+import sys
+import sysconfig
+import venv
+from pathlib import Path
+
+from tests.support.installation import Installation
+from tests.support.memory import FALSE
+from tests.support.site import ROOT, SAMPLE
+from tests.support.waiting import until
+
+
+def test_the_demo_streams_verdicts_and_leaves_the_users_home_alone(tmp_path):
+    scratch = tmp_path / "scratch"
+    scratch.mkdir()
+    program = ["env", f"TMPDIR={scratch}", sys.executable, ROOT / "examples" / "demo.py"]
+    with Installation(tmp_path, program) as installation:
+        demo = installation.start()
+        until(lambda: demo.log.read_text().count("REPORT") == 3 or demo.poll(), "three reports")
+        demo.terminate()
+        assert demo.wait(60) == 0
+    shown = demo.log.read_text()
+    assert [shown.count(label) for label in ("SUPPORTED", "REFUTED", "UNVERIFIED")] == [2, 2, 1]
+    assert not installation.home.exists()
+    assert not list(scratch.glob("claimstream*"))
+
+
+def test_a_built_wheel_ingests_and_checks(tmp_path):
+    uv = shutil.which("uv", path=Path(sys.executable).parent) or "uv"
+    subprocess.run([uv, "build", "--quiet", "--out-dir", tmp_path, ROOT], check=True)
+    environment = tmp_path / "venv"
+    venv.create(environment, symlinks=True)
+    (wheel,) = tmp_path.glob("*.whl")
+    install = [uv, "pip", "install", "--quiet", "--no-deps", "--python", environment, wheel]
+    subprocess.run(install, check=True)
+    # Borrow the dependencies. A folder added this way does not bring the checkout with it.
+    (packages,) = environment.glob("lib/*/site-packages")
+    (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
+
+    with Installation(tmp_path, [environment / "bin" / "claimstream"]) as installation:
+        installation.json("ingest", SAMPLE / "almanac")
+        assert installation.json("check", FALSE)[0]["verdict"] == "refuted"

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from claimstream.errors import SetupError
+from claimstream.models.deberta import narrow_positions
 from claimstream.schemas.tasks import Entailment
 
 log = logging.getLogger(__name__)
@@ -33,6 +34,7 @@ class TorchReranker:
 class TorchEntailer:
     def __init__(self, name: str) -> None:
         self._model = _load("CrossEncoder", name, max_length=MAX_TOKENS)
+        narrow_positions(self._model)
         columns = {label.lower(): column for column, label in self._model.config.id2label.items()}
         if not {"entailment", "contradiction"} <= columns.keys():
             raise SetupError(f"{name} is not an NLI model: its labels are {', '.join(columns)}")
@@ -51,6 +53,14 @@ def _logits(model: Any, pairs: list[tuple[str, str]], **options: Any) -> list[An
     return list(scores.tolist())
 
 
+def _precision() -> str:
+    """Half precision is twice as fast on a CPU with instructions for it, and slow on others."""
+    import torch
+
+    capabilities = getattr(torch.cpu, "get_capabilities", dict)()
+    return "bfloat16" if capabilities.get("avx512_bf16") else "float32"
+
+
 def _load(kind: str, name: str, **options: Any) -> Any:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     import sentence_transformers
@@ -60,8 +70,7 @@ def _load(kind: str, name: str, **options: Any) -> Any:
     transformers.logging.disable_progress_bar()
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     model = getattr(sentence_transformers, kind)
-    # Half-precision weights are very slow on most CPUs.
-    options["model_kwargs"] = {"dtype": "float32"}
+    options["model_kwargs"] = {"dtype": _precision()}
     try:
         try:
             # The cache first, so that a warm start needs no network.

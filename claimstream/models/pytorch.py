@@ -57,7 +57,7 @@ def _precision() -> str:
     """Half precision is twice as fast on a CPU with instructions for it, and slow on others."""
     import torch
 
-    capabilities = getattr(torch.cpu, "get_capabilities", dict)()
+    capabilities: dict[str, Any] = getattr(torch.cpu, "get_capabilities", dict)()
     return "bfloat16" if capabilities.get("avx512_bf16") else "float32"
 
 

@@ -79,8 +79,16 @@ def _libraries(java: Path) -> Path:
             (prefix / "pom.xml").write_text(_POM)
             goal = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"
             command = [maven, "--batch-mode", "--quiet", goal, "-DoutputDirectory=libs"]
-            _call(command, prefix, "download Kafka", JAVA_HOME=str(java.parent.parent))
+            variables = {"JAVA_HOME": str(java.parent.parent), "MAVEN_OPTS": _maven_options()}
+            _call(command, prefix, "download Kafka", **variables)
     return programs.cache_folder() / name / "libs"
+
+
+def _maven_options() -> str:
+    """conda-forge's Java knows nothing of certificates that were added to the system."""
+    stores = map(Path, ("/etc/ssl/certs/java/cacerts", "/etc/pki/java/cacerts"))
+    trust = [f"-Djavax.net.ssl.trustStore={store}" for store in stores if store.exists()]
+    return " ".join([*trust[:1], os.environ.get("MAVEN_OPTS", "")])
 
 
 def _call(command: list[str], folder: Path, purpose: str, **variables: str) -> None:
@@ -88,5 +96,5 @@ def _call(command: list[str], folder: Path, purpose: str, **variables: str) -> N
         command, cwd=folder, env=os.environ | variables, capture_output=True, text=True
     )
     if result.returncode:
-        cause = (result.stdout + result.stderr).strip().partition("\n")[0]
+        cause = " ".join((result.stdout + result.stderr).strip().splitlines()[:2])
         raise SetupError(f"cannot {purpose}: {cause}")

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from claimstream.memory import checks, claims
 from claimstream.processors.context import Context
-from claimstream.processors.decisions.language import unreadable
 from claimstream.schemas.tasks import ClaimTask, Classified, Reasoned, Task
+from claimstream.text.language import unreadable
 
 
 async def classify(tasks: Sequence[ClaimTask], context: Context) -> list[Task]:

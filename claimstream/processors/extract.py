@@ -9,14 +9,14 @@ from claimstream.memory import checks, claims, outbox
 from claimstream.memory.checks import StoredCheck
 from claimstream.memory.claims import Sighting
 from claimstream.processors.context import Context
-from claimstream.processors.decisions.language import unreadable
 from claimstream.processors.decisions.report import article_id
-from claimstream.processors.decisions.sentences import Span
 from claimstream.processors.decisions.worth import pick_claims
 from claimstream.processors.reporting import publish_report
 from claimstream.schemas import topics
 from claimstream.schemas.checks import Article, Claim
 from claimstream.schemas.tasks import ArticleTask, ClaimTask, Task
+from claimstream.text.language import unreadable
+from claimstream.text.sentences import Span
 
 
 async def extract(tasks: Sequence[ArticleTask], context: Context) -> list[Task]:

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from claimstream.memory import documents, installation
 from claimstream.memory.documents import NewPassage, StoredDocument
 from claimstream.processors.context import Context
-from claimstream.processors.decisions.sentences import Span, passages, with_title
 from claimstream.schemas.tasks import DocumentTask, Task
+from claimstream.text.sentences import Span, passages, with_title
 
 
 async def index(tasks: Sequence[DocumentTask], context: Context) -> list[Task]:

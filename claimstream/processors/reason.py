@@ -14,8 +14,8 @@ from langgraph.runtime import Runtime
 from claimstream.memory import documents
 from claimstream.processors.context import Context
 from claimstream.processors.decisions.finding import worth_reading
-from claimstream.processors.decisions.sentences import with_title
 from claimstream.schemas.tasks import Candidate, Reading, Reasoned, Retrieved, Task
+from claimstream.text.sentences import with_title
 
 
 class State(TypedDict):

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from claimstream.memory import claims, documents, installation, search
 from claimstream.processors.context import Context
 from claimstream.processors.decisions.copies import own_documents
-from claimstream.processors.decisions.sentences import with_title
 from claimstream.schemas.tasks import Candidate, Classified, Retrieved, Task
+from claimstream.text.sentences import with_title
 
 RERANK = 20
 """How many passages are reranked, not counting those of the claim's own articles."""

@@ -1,7 +1,7 @@
 import pytest
 
-from claimstream.processors.decisions.language import unreadable
 from claimstream.processors.decisions.worth import pick_claims, worth
+from claimstream.text.language import unreadable
 
 
 @pytest.mark.parametrize(

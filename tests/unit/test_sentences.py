@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from claimstream.processors.decisions.sentences import LONGEST_SENTENCE, passages, sentences
+from claimstream.text.sentences import LONGEST_SENTENCE, passages, sentences
 
 
 @pytest.mark.parametrize(

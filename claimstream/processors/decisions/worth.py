@@ -3,7 +3,7 @@
 import re
 
 from claimstream.identity import normalise
-from claimstream.processors.decisions.sentences import Span, sentences
+from claimstream.text.sentences import Span, sentences
 
 WORDS = range(4, 51)
 

@@ -1,0 +1,1 @@
+"""Pure functions that take English text apart: sentences, clauses, names, figures and speech."""

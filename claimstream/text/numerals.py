@@ -1,0 +1,40 @@
+"""Numbers as they are written: 52,300, "two hundred and fifty", "half a million"."""
+
+import math
+import re
+
+_ONES = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
+    fifteen sixteen seventeen eighteen nineteen"""
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_WORDS = {word: n for n, word in enumerate(_ONES.split())} | {
+    word: n * 10 for n, word in enumerate(_TENS.split(), start=2)
+}
+_SCALES = {
+    "dozen": 12, "hundred": 1e2, "thousand": 1e3, "k": 1e3, "lakh": 1e5, "million": 1e6, "m": 1e6,
+    "mn": 1e6, "crore": 1e7, "billion": 1e9, "bn": 1e9, "b": 1e9, "trillion": 1e12, "tn": 1e12,
+}  # fmt: skip
+
+_WORD = rf"(?:{'|'.join(sorted(_WORDS, key=len, reverse=True))})\b"
+SMALL = rf"{_WORD}(?:[- ]{_WORD})?"
+SCALE = "(?:dozen|hundred|thousand|lakh|million|mn|crore|billion|bn|trillion|tn)"
+NUMERAL = (
+    r"(?:(?:\d{1,3}(?:,\d{2,3}){1,9}|\d{1,3}(?:[ \xa0\u202f]\d{3}\b){1,9}|\d{1,30})(?:\.\d{1,30})?"
+    rf"|(?:{_WORD}|a) hundred (?:and )?{SMALL}|{SMALL}(?: and a half)?"
+    rf"|(?:half |a quarter of |three quarters of )?a(?= {SCALE}\b))"
+)
+
+
+def value_of(numeral: str) -> float:
+    if numeral[0].isdigit():
+        return float(re.sub(r"[^\d.]", "", numeral))
+    spelled = numeral.lower()
+    for share, words in ((0.5, "half a"), (0.25, "a quarter of a"), (0.75, "three quarters of a")):
+        if spelled == words:
+            return share
+    hundreds, _, rest = spelled.rpartition(" hundred ")
+    units = sum(_WORDS.get(word, 0) for word in re.split("[- ]", rest)) if rest != "a" else 1
+    return (100 * value_of(hundreds) if hundreds else 0) + units + 0.5 * rest.endswith("half")
+
+
+def scale_of(words: str) -> float:
+    return math.prod(_SCALES[word.rstrip("s")] for word in re.findall(r"[a-z]+", words.lower()))

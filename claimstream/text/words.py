@@ -1,0 +1,68 @@
+"""Words, and how many of them two texts share."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from snowballstemmer.english_stemmer import EnglishStemmer
+
+WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
+
+
+def word_set(listing: str) -> frozenset[str]:
+    return frozenset(listing.split())
+
+
+def any_of(listing: str) -> str:
+    """A pattern for any entry of a comma-separated list, the longest first."""
+    entries = sorted((" ".join(entry.split()) for entry in re.split(r",\s", listing)), key=len)
+    return f"(?:{'|'.join(reversed(entries))})"
+
+
+DETERMINERS = word_set("a an the this that these those his her its their our my your each every")
+PREPOSITIONS = word_set(
+    """about above across after against along amid among around as at before behind below between
+    beyond by despite during for from in inside into like near of off on onto out outside over per
+    since through throughout to toward towards under until up upon via with within without"""
+)
+AUXILIARIES = word_set(
+    "am is are was were has have had do does did will would can cannot could may might must should"
+)
+PRONOUNS = word_set("i me we us you he him she it they them there who whom whose which what")
+FUNCTION_WORDS = (
+    DETERMINERS
+    | PREPOSITIONS
+    | AUXILIARIES
+    | PRONOUNS
+    | word_set(
+        """all also although and any be because been being both but even however if just many more
+        most much no nor not now once one only or other several so some still such than then though
+        too very whatever when where whether while why how yes yet"""
+    )
+)
+
+
+@lru_cache(maxsize=100_000)
+def stem(word: str) -> str:
+    plain = unicodedata.normalize("NFKD", word.casefold().replace("’", "'"))
+    letters = "".join(letter for letter in plain if not unicodedata.combining(letter))
+    # A stemmer keeps state, so threads cannot share one.
+    return str(EnglishStemmer().stemWord(letters))
+
+
+def content(text: str) -> set[str]:
+    """The stems of the words that carry meaning."""
+    return {stem(word) for word in WORD.findall(text) if word.lower() not in FUNCTION_WORDS}
+
+
+def coverage(text: str, by: str) -> float:
+    """The share of the text's content that is also in the other."""
+    wanted = content(text)
+    return len(wanted & content(by)) / len(wanted) if wanted else 1.0
+
+
+def as_sentence(text: str) -> str:
+    text = " ".join(text.split()).strip(" ,;:–—-")
+    ending = "" if re.search(r"[.!?][\"'”’)]*$", text) else "."
+    first = text[:1] if re.match(r"[a-z]+[A-Z]", text) else text[:1].upper()
+    return first + text[1:] + ending

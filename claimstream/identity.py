@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 
 from tldextract import TLDExtract
 
+_FACT_CHECK = "fact-check:"
 _PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
 _ARCHIVE_LINK = re.compile(
     r"https?://(?:(?:web\.)?archive\.org/web|archive\.(?:today|ph|is|vn|md|li|fo))"
@@ -34,6 +35,15 @@ def claim_id(
 ) -> str:
     day = about.isoformat() if about else None
     return digest("claim", normalise(text), day, model, private_owner)
+
+
+def fact_check_document_id(own_id: str) -> str:
+    """Keeps a fact-check from replacing a document whose file gave it the same id."""
+    return _FACT_CHECK + own_id
+
+
+def fact_check_id(document_id: str) -> str:
+    return document_id.removeprefix(_FACT_CHECK)
 
 
 def unarchive(url: str) -> str:
@@ -63,6 +73,12 @@ def source_of(url: str | None) -> str | None:
     except ValueError:
         return None
     return (_domains()(host).top_domain_under_public_suffix or host) if host else None
+
+
+def publisher_of(source: str | None) -> str | None:
+    """A source's name without its suffix, so that bbc.com and bbc.co.uk are one."""
+    parts = _domains()(source or "")
+    return parts.domain if parts.suffix and parts.domain else source
 
 
 @cache

@@ -1,13 +1,36 @@
 """Configuration, read from CLAIMSTREAM_* variables."""
 
+import re
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
+from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
 from pydantic import Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from claimstream.errors import BadInput
+
+
+class StyleModel(NamedTuple):
+    name: str
+    label: str | None
+    """The label that means fake, where its name does not say so."""
+    weight: float
+
+    @classmethod
+    def parse(cls, text: str) -> "StyleModel":
+        """From NAME_OR_URL[#LABEL][*WEIGHT]."""
+        rest, _, weight = text.strip().partition("*")
+        name, _, label = rest.partition("#")
+        if not re.fullmatch(r"(?=.*[1-9])\d*\.?\d+", weight or "1"):
+            raise ValueError("a weight must be a number above zero")
+        return cls(name, label or None, float(weight or 1))
+
+    @property
+    def shown(self) -> str:
+        """Verdicts name it, so a URL is cut to its host and a folder to its last part."""
+        return urlsplit(self.name).hostname or Path(self.name).name
 
 
 class Settings(BaseSettings):
@@ -23,8 +46,23 @@ class Settings(BaseSettings):
     embedder: str = "sentence-transformers/all-MiniLM-L6-v2"
     reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
     nli: str = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+    style_models: Annotated[tuple[StyleModel, ...], NoDecode] = ()
+    style_token: str | None = Field(default=None, repr=False)
+    live_search: bool = True
     claims_per_article: int = Field(default=5, ge=1, le=100)
     poll_seconds: float = Field(default=300, ge=1)
+
+    @property
+    def weights(self) -> Path:
+        """Where `train` puts its models, which are then used in place of the shipped ones."""
+        return self.home / "weights"
+
+    @field_validator("style_models", mode="before")
+    @classmethod
+    def _parse_models(cls, listed: Any) -> Any:
+        if not isinstance(listed, str):
+            return listed
+        return [StyleModel.parse(one) for one in listed.split(",") if one.strip()]
 
     @field_validator("home")
     @classmethod

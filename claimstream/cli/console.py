@@ -14,6 +14,8 @@ from rich.text import Text
 
 QUIET_SECONDS = 10
 
+Shown = RenderableType
+
 # Escape sequences in a feed or a claim must not drive the terminal.
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -26,7 +28,7 @@ def plain(text: str, style: str = "") -> Text:
     return Text(_CONTROLS.sub("\ufffd", " ".join(text.split())), style)
 
 
-def show(renderable: RenderableType) -> None:
+def show(renderable: Shown) -> None:
     _out.print(renderable)
 
 

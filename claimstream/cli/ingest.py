@@ -1,63 +1,95 @@
 """`ingest`."""
 
+from collections.abc import AsyncIterator, Callable
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 from claimstream.cli import console
+from claimstream.cli.fact_checks import read as read_fact_checks
 from claimstream.cli.waiting import lane_for, wait_for_all
 from claimstream.concurrency import map_limited
 from claimstream.errors import BadInput, FetchError
-from claimstream.ingestors import sources
+from claimstream.identity import fact_check_id
+from claimstream.ingestors import reviews, sources
 from claimstream.ingestors.fetcher import Fetcher
 from claimstream.ingestors.poller import PAGES_AT_ONCE
 from claimstream.memory import documents
 from claimstream.memory.database import Connection
+from claimstream.processors.context import Context
 from claimstream.schemas.documents import Document
 from claimstream.settings import Settings
 from claimstream.streams.pipeline import open_context
 
 STORED_AT_ONCE = 1000
 
+Reader = Callable[[str, Fetcher, list[str]], AsyncIterator[Document]]
 
-async def ingest(settings: Settings, names: list[str], as_json: bool) -> bool:
-    found, problems = await _collect(settings, names)
-    for problem in problems:
-        console.complain(problem)
-    added, failed = await _store(settings, found) if found else (0, 0)
+
+@dataclass
+class Tally:
+    ids: list[str] = field(default_factory=list)
+    added: int = 0
+    problems: list[str] = field(default_factory=list)
+
+
+async def ingest(settings: Settings, names: list[str], fact_checks: bool, as_json: bool) -> bool:
+    tally, failed = Tally(), 0
+    async with Fetcher(settings) as fetcher, AsyncExitStack() as stack:
+        context: Context | None = None
+        reader = read_fact_checks if fact_checks else _read
+        async for part in _parts(names, reader, fetcher, tally.problems):
+            # Opened late, so that bad input is refused without starting a database.
+            context = context or await stack.enter_async_context(open_context(settings))
+            tally.ids += [document.id for document in part]
+            async with context.database.transaction() as connection:
+                tally.added += await documents.add(connection, part, lane_for(len(tally.ids)))
+        for problem in tally.problems:
+            console.complain(problem)
+        if context:
+            failed = await _index(context, tally.ids)
     if failed:
         console.complain(f"{failed} documents could not be indexed, and are in the dead letters")
     counts = {
-        "documents": len(found),
-        "added": added - failed,
-        "unchanged": len(found) - added,
-        "errors": len(problems) + failed,
+        "documents": len(tally.ids),
+        "added": tally.added - failed,
+        "unchanged": len(tally.ids) - tally.added,
+        "errors": len(tally.problems) + failed,
     }
     if as_json:
         console.show_json(counts)
-    elif found or not problems:
+    elif tally.ids or not tally.problems:
         console.show(
             "{added:,} added, {unchanged:,} unchanged, {errors:,} failed.".format(**counts)
         )
     return not counts["errors"]
 
 
-async def _collect(settings: Settings, names: list[str]) -> tuple[list[Document], list[str]]:
-    found: dict[str, Document] = {}
-    problems: list[str] = []
+async def _parts(
+    names: list[str], reader: Reader, fetcher: Fetcher, problems: list[str]
+) -> AsyncIterator[list[Document]]:
+    """The documents a few at a time, so that a large file is never held whole."""
+    seen: dict[str, int] = {}
+    part: list[Document] = []
     expanded = [source for name in names for source in _expand(name, problems)]
-    async with Fetcher(settings) as fetcher:
-        with console.progress("Reading", len(expanded)) as report_progress:
-            for done, source in enumerate(expanded, start=1):
-                try:
-                    for document in await _read(source, fetcher, problems):
-                        if found.setdefault(document.id, document).text != document.text:
-                            problems.append(
-                                f"{source}: kept only the first text with id {document.id}"
-                            )
-                except (BadInput, FetchError) as error:
-                    problems.append(str(error))
-                report_progress(done)
-    return list(found.values()), problems
+    with console.progress("Reading", len(expanded)) as report_progress:
+        for done, source in enumerate(expanded, start=1):
+            try:
+                async for document in reader(source, fetcher, problems):
+                    if document.id not in seen:
+                        part.append(document)
+                    if seen.setdefault(document.id, hash(document.text)) != hash(document.text):
+                        repeated = fact_check_id(document.id)
+                        problems.append(f"{source}: kept only the first text with id {repeated}")
+                    if len(part) == STORED_AT_ONCE:
+                        yield part
+                        part = []
+            except (BadInput, FetchError) as error:
+                problems.append(str(error))
+            report_progress(done)
+    if part:
+        yield part
 
 
 def _expand(name: str, problems: list[str]) -> list[str]:
@@ -69,7 +101,7 @@ def _expand(name: str, problems: list[str]) -> list[str]:
     return [str(file) for file in files]
 
 
-async def _read(source: str, fetcher: Fetcher, problems: list[str]) -> list[Document]:
+async def _read(source: str, fetcher: Fetcher, problems: list[str]) -> AsyncIterator[Document]:
     content = await sources.read_source(source, fetcher)
     if content.kind == "list of feeds":
         raise BadInput(f"{source} lists feeds: subscribe to them with `claimstream feeds add`")
@@ -79,29 +111,22 @@ async def _read(source: str, fetcher: Fetcher, problems: list[str]) -> list[Docu
     if content.kind == "feed" and sources.is_url(source):
         complete = partial(sources.complete, fetcher=fetcher)
         entries = await map_limited(complete, entries, PAGES_AT_ONCE)
-    found = []
     for number, entry in enumerate(entries, start=1):
+        for fact_check in reviews.of_entry(entry):
+            yield fact_check
         try:
-            found.append(sources.as_document(entry))
+            yield sources.as_document(entry)
         except BadInput as error:
             place = f", entry {number}" if content.kind == "feed" else ""
             problems.append(f"{source}{place}: {error}")
-    return found
 
 
-async def _store(settings: Settings, found: list[Document]) -> tuple[int, int]:
-    """Once all are searchable, return how many were new or changed, and how many failed."""
-    ids = [document.id for document in found]
+async def _index(context: Context, ids: list[str]) -> int:
+    """Once all are searchable, return how many failed."""
 
     async def pending(connection: Connection) -> int:
-        return (await documents.states(connection, ids))["pending"]
+        return await documents.count(connection, ids, "pending")
 
-    added = 0
-    async with open_context(settings) as context:
-        for start in range(0, len(found), STORED_AT_ONCE):
-            async with context.database.transaction() as connection:
-                part = found[start : start + STORED_AT_ONCE]
-                added += await documents.add(connection, part, lane_for(len(found)))
-        await wait_for_all(context, "Indexing", pending)
-        async with context.database.transaction() as connection:
-            return added, (await documents.states(connection, ids))["failed"]
+    await wait_for_all(context, "Indexing", pending)
+    async with context.database.transaction() as connection:
+        return await documents.count(connection, ids, "failed")

@@ -28,6 +28,18 @@ DatabaseUrl = Annotated[
     str | None,
     typer.Option(metavar="URL", help="Use this PostgreSQL (CLAIMSTREAM_DATABASE_URL)."),
 ]
+ClaimText = Annotated[str | None, typer.Argument(help="A claim, in quotes.")]
+BatchFile = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="JSON Lines or CSV with id and claim.")
+]
+Data = Annotated[Path, typer.Argument(help="A folder of labelled sets: TASK/SET/SPLIT.jsonl.")]
+Sets = Annotated[
+    list[str] | None, typer.Option("--set", metavar="NAME", help="Use this set. May be repeated.")
+]
+Limit = Annotated[int | None, typer.Option(min=1, help="Use only the first rows of each set.")]
+Cache = Annotated[
+    Path | None, typer.Option(metavar="FOLDER", help="Keep indexes and model outputs here.")
+]
 
 
 def _show_version(wanted: bool) -> None:
@@ -67,6 +79,9 @@ def serve(
 @app.command()
 def ingest(
     sources: Annotated[list[str], typer.Argument(metavar="SOURCE...")],
+    fact_checks: Annotated[
+        bool, typer.Option("--fact-checks", help="Take ClaimReview, or rows of rated claims.")
+    ] = False,
     json: Json = False,
     kafka: Kafka = None,
     database: DatabaseUrl = None,
@@ -74,15 +89,13 @@ def ingest(
     """Add files, folders, feeds or URLs to the evidence."""
     from claimstream.cli import ingest, running
 
-    running.run(ingest.ingest(running.settings(kafka, database), sources, json))
+    running.run(ingest.ingest(running.settings(kafka, database), sources, fact_checks, json))
 
 
 @app.command()
 def check(
-    claim: Annotated[str | None, typer.Argument(help="A claim, in quotes.")] = None,
-    batch: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="JSON Lines or CSV with id and claim.")
-    ] = None,
+    claim: ClaimText = None,
+    batch: BatchFile = None,
     article: Annotated[
         str | None, typer.Option(metavar="FILE_OR_URL", help="A page or a text.")
     ] = None,
@@ -96,12 +109,36 @@ def check(
     from claimstream.cli import check, running
 
     settings = running.settings(kafka, database)
-    if batch is not None:
-        running.run(check.check_batch(settings, batch, json))
-    elif article is not None:
-        running.run(check.check_article(settings, article, json))
+    if article is None:
+        running.run(check.check_claims(settings, claim, batch, json))
     else:
-        running.run(check.check_claim(settings, claim or "", json))
+        running.run(check.check_article(settings, article, json))
+
+
+@app.command()
+def analyze(claim: ClaimText = None, batch: BatchFile = None, json: Json = False) -> None:
+    """Rate a text's check-worthiness, style and tone, without evidence."""
+    if (claim is None) == (batch is None):
+        raise typer.BadParameter("give one of CLAIM or --batch")
+    from claimstream.cli import analyze, running
+
+    running.run(analyze.analyze(running.settings(), claim, batch, json))
+
+
+@app.command()
+def match(
+    claim: ClaimText = None,
+    batch: BatchFile = None,
+    json: Json = False,
+    kafka: Kafka = None,
+    database: DatabaseUrl = None,
+) -> None:
+    """Find earlier fact-checks of a claim."""
+    if (claim is None) == (batch is None):
+        raise typer.BadParameter("give one of CLAIM or --batch")
+    from claimstream.cli import fact_checks, running
+
+    running.run(fact_checks.match(running.settings(kafka, database), claim, batch, json))
 
 
 @app.command()
@@ -173,6 +210,64 @@ def doctor(
     from claimstream.cli import doctor, running
 
     running.run(doctor.doctor(running.settings(kafka, database), parts or [], json))
+
+
+@app.command()
+def train(
+    data: Data,
+    models: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[MODEL...]", help="worth, style, tone, fallacy or verdict."),
+    ] = None,
+    sets: Sets = None,
+    limit: Limit = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Instead of weights/ in the home.")
+    ] = None,
+    fine_tune: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Fine-tune this transformer as a style model."),
+    ] = None,
+    epochs: Annotated[int, typer.Option(min=1, help="For --fine-tune.")] = 3,
+    cache: Cache = None,
+) -> None:
+    """Refit the small models from labelled data."""
+    from claimstream.cli import running, train
+
+    choice = train.Choice(data, models or [], sets or [], limit, cache)
+    running.run(train.train(running.settings(), choice, out, fine_tune, epochs))
+
+
+@app.command("eval")
+def evaluate(
+    data: Data,
+    tasks: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[TASK...]", help="verification, matching, checkworthiness, tone or style."
+        ),
+    ] = None,
+    sets: Sets = None,
+    limit: Limit = None,
+    split: Annotated[str, typer.Option(help="The file of each set to measure on.")] = "dev",
+    ablation: Annotated[
+        bool, typer.Option("--ablation", help="Also measure simpler systems.")
+    ] = False,
+    corpus: Annotated[
+        str | None, typer.Option(metavar="SET", help="Check claims against this set's corpus.")
+    ] = None,
+    save: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Write each set's verdicts here.")
+    ] = None,
+    cache: Cache = None,
+    json: Json = False,
+) -> None:
+    """Measure the product on labelled data."""
+    from claimstream.cli import running, train
+
+    choice = train.Choice(data, tasks or [], sets or [], limit, cache)
+    options = train.Options(split, limit, ablation, corpus, save)
+    running.run(train.evaluate(running.settings(), choice, options, json))
 
 
 app.add_typer(feeds_app, name="feeds")

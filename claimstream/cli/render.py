@@ -1,11 +1,21 @@
 """Verdicts and reports, laid out for a person."""
 
+from textwrap import shorten
+
 from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
 from claimstream.cli.console import plain
-from claimstream.schemas.verdicts import Evidence, Report, Verdict
+from claimstream.schemas.verdicts import (
+    Analysis,
+    ArticleVerdict,
+    Evidence,
+    Match,
+    Report,
+    ToneAlert,
+    Verdict,
+)
 
 MOST_QUOTES = 3
 
@@ -18,11 +28,18 @@ def verdict(result: Verdict) -> RenderableType:
     label = Text(result.verdict.upper(), f"bold {_COLOURS[result.verdict]}")
     grid.add_row(label, plain(result.claim, "bold"))
     notes = [] if result.verdict == "unverified" else [f"Confidence {result.confidence:.2f}."]
+    notes += [f"As of {result.claim_date}."] if result.claim_date else []
     notes += [f"Revision {result.revision}."] if result.revision > 1 else []
+    notes += [f"The wording suggests: {_words(name)}." for name in result.fallacies]
+    notes += [f"Unavailable: {', '.join(result.degraded)}."] if result.degraded else []
+    if isinstance(result, ArticleVerdict) and result.speaker:
+        grid.add_row(Text("said by", "dim"), plain(result.speaker))
     grid.add_row("", plain(" ".join([result.explanation, *notes])))
     for item in _quotes(result.evidence):
         grid.add_row(Text(_STANCES[item.stance], "dim"), plain(f"“{item.quote}”", "italic"))
-        grid.add_row("", plain(_credit(item), "dim"))
+        grid.add_row("", plain(_credit(item) or f"document {item.document_id}", "dim"))
+    cited = {item.document_id for item in result.evidence}
+    _add_matches(grid, [one for one in result.fact_checks if one.fact_check_id not in cited][:2])
     return Group(grid, "")
 
 
@@ -32,7 +49,33 @@ def report(result: Report, *, with_claims: bool = True) -> RenderableType:
     if result.url:
         grid.add_row("", plain(result.url, "dim"))
     grid.add_row("", plain(_summary(result)))
+    _add_alerts(grid, result.text, result.tone)
     return Group(grid, "", *(map(verdict, result.claims) if with_claims else ()))
+
+
+def matches(claim: str, found: list[Match]) -> RenderableType:
+    grid = _grid()
+    grid.add_row(Text("CLAIM", "bold"), plain(claim, "bold"))
+    _add_matches(grid, found)
+    if not found:
+        grid.add_row("", "Memory holds no fact-checks. Add some with `ingest --fact-checks`.")
+    return Group(grid, "")
+
+
+def analysis(text: str, result: Analysis) -> RenderableType:
+    grid = _grid()
+    grid.add_row(Text("TEXT", "bold"), plain(shorten(text, 300, placeholder=" …"), "bold"))
+    grid.add_row(Text("worth", "dim"), f"{result.checkworthy:.2f} that it is worth checking")
+    leaning = "fake" if result.style_fake >= 0.5 else "real"
+    phrases = ", ".join(f"“{one.phrase}”" for one in result.phrases)
+    style = f"{result.style_fake:.2f} that it reads like fake news"
+    grid.add_row(
+        Text("style", "dim"), plain(f"{style}. Leaning {leaning}: {phrases}" if phrases else style)
+    )
+    _add_alerts(grid, text, result.tone)
+    for name in result.fallacies:
+        grid.add_row(Text("fallacy", "dim"), _words(name))
+    return Group(grid, "")
 
 
 def failure(reason: str) -> RenderableType:
@@ -48,6 +91,25 @@ def _grid() -> Table:
     return grid
 
 
+def _add_matches(grid: Table, found: list[Match]) -> None:
+    for one in found:
+        rating = f"rated {one.rating}" if one.rating else "with no rating"
+        grid.add_row(Text(one.relation, "dim"), plain(f"Fact-check of “{one.claim}”, {rating}"))
+        grid.add_row("", plain(_credit(one) or f"fact-check {one.fact_check_id}", "dim"))
+
+
+def _add_alerts(grid: Table, text: str, alerts: list[ToneAlert]) -> None:
+    for alert in alerts:
+        marked = shorten(text[alert.start : alert.end], 120, placeholder=" …")
+        grid.add_row(
+            Text("tone", "dim"), plain(f"{_words(alert.kind)} ({alert.severity}): “{marked}”")
+        )
+
+
+def _words(name: str) -> str:
+    return name.replace("_", " ")
+
+
 def _quotes(evidence: list[Evidence]) -> list[Evidence]:
     """The best of each side first, so that a conflict always shows both."""
     deciding = [item for item in evidence if item.stance != "neutral"]
@@ -55,9 +117,9 @@ def _quotes(evidence: list[Evidence]) -> list[Evidence]:
     return (best + [item for item in deciding if item not in best])[:MOST_QUOTES] or evidence[:1]
 
 
-def _credit(item: Evidence) -> str:
+def _credit(item: Evidence | Match) -> str:
     day = item.published_at.date().isoformat() if item.published_at else None
-    return " · ".join(filter(None, [item.title, day, item.url])) or f"document {item.document_id}"
+    return " · ".join(filter(None, [item.title, day, item.url]))
 
 
 def _summary(result: Report) -> str:

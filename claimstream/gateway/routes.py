@@ -12,8 +12,9 @@ from claimstream.gateway.health import Health, health
 from claimstream.memory import checks, search
 from claimstream.memory.events import Owner
 from claimstream.memory.submissions import submit
+from claimstream.processors import matching
 from claimstream.processors.context import Context
-from claimstream.schemas.checks import Accepted, Check, CheckRequest
+from claimstream.schemas.checks import Accepted, Check, CheckRequest, Claim, Matches
 from claimstream.schemas.documents import SearchResults
 from claimstream.schemas.fields import storable
 
@@ -78,6 +79,13 @@ async def cancel_check(check_id: str, context: Service, caller: Caller) -> Check
     async with context.database.transaction() as connection:
         await checks.cancel(connection, check_id)
     return await get_check(check_id, context, caller)
+
+
+@router.post("/v1/match")
+async def match_claim(claim: Claim, context: Service, caller: Caller) -> Matches:
+    """Earlier fact-checks, best first."""
+    found = await matching.match(claim.claim, claim.claim_date, "interactive", context)
+    return Matches(matches=found)
 
 
 @router.get("/v1/search")

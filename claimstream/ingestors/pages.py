@@ -10,7 +10,8 @@ import trafilatura
 from claimstream.identity import digest, page_key, source_of
 from claimstream.ingestors.dates import stated_date
 from claimstream.ingestors.markup import as_paragraphs, as_title, is_cut_off, parse_html, web_link
-from claimstream.schemas.documents import Entry, FactCheck
+from claimstream.ingestors.reviews import fact_checks, objects_in
+from claimstream.schemas.documents import Entry
 from claimstream.schemas.fields import storable
 
 LITTLE_TEXT = 250
@@ -36,7 +37,7 @@ def parse_page(html: str, url: str | None) -> Entry:
         published_at=stated_date(about.date),
         text=text,
         partial=len(text.split()) < STUB_WORDS and (paywalled or is_cut_off(text)),
-        fact_checks=[check for item in data for check in _fact_checks(item)],
+        fact_checks=[check for item in data for check in fact_checks(item)],
     )
 
 
@@ -56,29 +57,6 @@ def _structured_data(tree: lxml.html.HtmlElement) -> Iterator[dict[str, Any]]:
     """Every object in the page's JSON-LD, however deeply it is nested."""
     for script in tree.xpath("//script[contains(@type, 'ld+json')]"):
         try:
-            waiting = [json.loads(script.text or "", strict=False)]
+            yield from objects_in(json.loads(script.text or "", strict=False))
         except (ValueError, RecursionError):
             continue
-        while waiting:
-            value = waiting.pop()
-            if isinstance(value, dict):
-                yield value
-                waiting += reversed(value.values())
-            elif isinstance(value, list):
-                waiting += reversed(value)
-
-
-def _fact_checks(item: dict[str, Any]) -> list[FactCheck]:
-    rating = next(iter(_as_list(item.get("reviewRating"))), None)
-    words = (
-        (rating.get("alternateName") or rating.get("name")) if isinstance(rating, dict) else None
-    )
-    return [
-        FactCheck(claim=as_title(claim), rating=as_title(words) if isinstance(words, str) else None)
-        for claim in _as_list(item.get("claimReviewed"))
-        if isinstance(claim, str) and claim.strip()
-    ]
-
-
-def _as_list(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]

@@ -10,6 +10,7 @@ from claimstream import limits
 from claimstream.concurrency import map_limited, together
 from claimstream.errors import BadInput, FetchError, Outage
 from claimstream.identity import digest
+from claimstream.ingestors import reviews
 from claimstream.ingestors.feeds import fingerprint
 from claimstream.ingestors.fetcher import Fetcher
 from claimstream.ingestors.sources import as_document, complete, read_download
@@ -105,11 +106,11 @@ async def _accept(
         except BadInput as error:
             log.warning("skipped the entry %s: its %s", entry.url or repr(entry.title), error)
             continue
-        evidence.append(document)
+        evidence += [document, *reviews.of_entry(entry)]
         if number < len(fresh):
             text = document.text[: limits.ARTICLE_CHARACTERS]
             cut = entry.partial or text != document.text
-            articles.append(Article(**dict(document) | {"text": text, "partial": cut}))
+            articles.append(Article(**dict(entry) | {"text": text, "partial": cut}))
     await documents.add(connection, evidence, "background")
     for article in articles:
         check_id = digest("feed", article.id, article.text)

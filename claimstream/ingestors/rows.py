@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 from pydantic import ValidationError
@@ -23,6 +24,7 @@ HEADER_SEARCH_ROWS = 20
 
 Fields = dict[str, Any]
 Value = TypeVar("Value")
+Kind = TypeVar("Kind", bound=Claim)
 
 
 @dataclass(frozen=True)
@@ -35,42 +37,51 @@ class Row(Generic[Value]):
     problem: str | None = None
 
 
-def read_claims(text: str) -> list[Row[Claim]]:
-    return _read(text, ("claim", "text"), _claim)
+def read_claims(text: str, kind: type[Kind]) -> list[Row[Kind]]:
+    return read(text, ("claim", "text"), partial(_claim, kind))
 
 
 def read_documents(text: str) -> list[Row[Document]]:
-    return _read(text, ("text",), _document)
+    return read(text, ("text",), _document)
 
 
-def _claim(fields: Fields) -> Claim:
-    about = _date(fields, "claim_date")
+def _claim(kind: type[Kind], fields: Fields) -> Kind:
+    about = date_in(fields, "claim_date")
     wording = {"claim": fields.get("claim", fields.get("text", ""))}
-    return Claim(**wording, claim_date=about and about.date(), speaker=fields.get("speaker"))
+    return kind(**wording, claim_date=about and about.date(), speaker=fields.get("speaker"))
 
 
 def _document(fields: Fields) -> Document:
     # Rows often share a URL, so without an id it is the text that tells them apart.
     identity = {"id": digest("text", str(fields.get("text")))}
-    return Document(**identity | fields | {"published_at": _date(fields, "published_at")})
+    given = {name: fields[name] for name in ("id", "title", "text", "url") if name in fields}
+    return Document(**identity | given, published_at=date_in(fields, "published_at"))
 
 
-def _date(fields: Fields, name: str) -> datetime | None:
+def date_in(fields: Fields, name: str) -> datetime | None:
     try:
         return parse_date(str(fields[name])) if name in fields else None
     except ValueError as error:
         raise ValueError(f"{name} {error}") from None
 
 
-def _read(
-    text: str, columns: tuple[str, ...], build: Callable[[Fields], Value]
+def read(
+    text: str,
+    columns: tuple[str, ...],
+    build: Callable[[Fields], Value],
+    *,
+    keep_names: bool = False,
 ) -> list[Row[Value]]:
     rows: list[Row[Value]] = []
     for place, record in _json_records(text) if _is_json(text) else _csv_records(text, columns):
         if isinstance(record, str):
             rows.append(Row(place, problem=record))
             continue
-        fields = {_column(name): value for name, value in record.items() if value not in (None, "")}
+        fields = {
+            name if keep_names else column(name): value
+            for name, value in record.items()
+            if value not in (None, "")
+        }
         row_id = storable(fields["id"]) if isinstance(fields.get("id"), str) else fields.get("id")
         try:
             rows.append(Row(place, row_id, build(fields)))
@@ -83,7 +94,7 @@ def _read(
     return rows
 
 
-def _column(name: str) -> str:
+def column(name: str) -> str:
     return re.sub(r"[\s-]+", "_", name.strip().lower())
 
 
@@ -126,7 +137,7 @@ def _csv_records(text: str, columns: tuple[str, ...]) -> Iterator[tuple[str, Fie
             yield place, "a quote is opened and not closed"
         elif any(cells[len(header) :]):
             yield place, f"more cells than columns: quote any text that holds {delimiter!r}"
-        elif any(cells) and [_column(cell) for cell in cells] != header:
+        elif any(cells) and [column(cell) for cell in cells] != header:
             yield place, dict(zip(header, cells, strict=False))
 
 
@@ -152,7 +163,7 @@ def _find_header(lines: list[str], columns: tuple[str, ...]) -> tuple[int, str, 
         # With one column, no character is a delimiter.
         for delimiter in ("\x00", ",", ";", "\t", "|"):
             cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-            names = [_column(cell) for cell in cells]
+            names = [column(cell) for cell in cells]
             if not set(names).isdisjoint(columns):
                 if twice := [name for name in names if name and names.count(name) > 1]:
                     raise BadInput(f"two columns are named {twice[0]}")

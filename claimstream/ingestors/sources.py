@@ -14,12 +14,12 @@ from pydantic import ValidationError
 from claimstream import limits
 from claimstream.errors import BadInput, FetchError
 from claimstream.identity import digest
-from claimstream.ingestors import feeds, rows
+from claimstream.ingestors import feeds, reviews, rows
 from claimstream.ingestors.decoding import decode
 from claimstream.ingestors.fetcher import Download, Fetcher
 from claimstream.ingestors.pages import parse_page
 from claimstream.schemas.checks import Article
-from claimstream.schemas.documents import Document, Entry
+from claimstream.schemas.documents import Document, Entry, Shelf
 from claimstream.schemas.fields import describe, storable
 
 Kind = Literal["feed", "list of feeds", "page", "text", "table"]
@@ -40,6 +40,8 @@ class Content:
     title: str = ""
     problems: list[str] = field(default_factory=list)
     """One for each row that was left out."""
+    fact_checks: list[rows.Row[Document]] = field(default_factory=list)
+    """The rows of a table that was read for that shelf."""
 
 
 def is_url(source: str) -> bool:
@@ -76,25 +78,25 @@ def read_text(path: Path) -> str:
         raise BadInput(f"cannot read {path}: {getattr(error, 'strerror', error)}") from None
 
 
-async def read_source(source: str, fetcher: Fetcher) -> Content:
+async def read_source(source: str, fetcher: Fetcher, shelf: Shelf = "evidence") -> Content:
     """Read a URL or a file. Raises FetchError or BadInput."""
     if is_url(source):
-        return await read_url(source, fetcher)
+        return await read_url(source, fetcher, shelf)
     text = await asyncio.to_thread(read_text, Path(source))
     try:
-        return await asyncio.to_thread(_parse, source, text, None)
+        return await asyncio.to_thread(_parse, source, text, None, shelf)
     except BadInput as error:
         raise BadInput(f"cannot read {source}: {error}") from None
 
 
-async def read_url(url: str, fetcher: Fetcher) -> Content:
-    return await asyncio.to_thread(read_download, url, await fetcher.get(url))
+async def read_url(url: str, fetcher: Fetcher, shelf: Shelf = "evidence") -> Content:
+    return await asyncio.to_thread(read_download, url, await fetcher.get(url), shelf)
 
 
-def read_download(url: str, download: Download) -> Content:
+def read_download(url: str, download: Download, shelf: Shelf = "evidence") -> Content:
     try:
         text = decode(download.body, download.charset, limits.DOWNLOAD_BYTES)
-        return _parse(url, text, download.url)
+        return _parse(url, text, download.url, shelf)
     except BadInput as error:
         raise BadInput(f"cannot read {url}: {error}") from None
 
@@ -128,7 +130,7 @@ def as_article(content: Content) -> Article:
         raise BadInput(f"cannot check {content.name}: its {describe(error.errors())}") from None
 
 
-def _parse(name: str, text: str, url: str | None) -> Content:
+def _parse(name: str, text: str, url: str | None, shelf: Shelf) -> Content:
     suffix = suffix_of(urlsplit(url).path if url else name)
     root = match[1].lower().rpartition(":")[2] if (match := _ROOT_ELEMENT.match(text)) else None
     if root or suffix in PAGE_SUFFIXES + FEED_SUFFIXES:
@@ -151,6 +153,8 @@ def _parse(name: str, text: str, url: str | None) -> Content:
             if isinstance(whole, dict) and isinstance(whole.get("items"), list):
                 return _feed(name, url, *feeds.parse_json_feed(whole, url))
     if looks_like_json or suffix in TABLE_SUFFIXES:
+        if shelf == "fact_checks":
+            return Content(name, "table", [], fact_checks=list(reviews.read_table(text)))
         return _table(name, text)
     text = text.strip()
     title = "" if url else storable(Path(name).name.partition(".")[0])

@@ -1,5 +1,6 @@
 """Checks: requests to verify a claim or an article, from acceptance to their end."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -11,7 +12,7 @@ from claimstream.memory.events import Owner
 from claimstream.schemas.checks import Article, Check, State
 from claimstream.schemas.fields import storable
 from claimstream.schemas.tasks import ArticleTask, CheckTask, ClaimTask, Lane
-from claimstream.schemas.verdicts import Report
+from claimstream.schemas.verdicts import Report, ToneAlert
 
 Origin = Literal["person", "feed", "topic"]
 
@@ -24,6 +25,7 @@ class StoredCheck:
     lane: Lane
     article: Article | None = None
     state: State = "queued"
+    tone: Sequence[ToneAlert] = ()
 
     @property
     def abandoned(self) -> bool:
@@ -46,18 +48,21 @@ async def load(connection: Connection, check_id: str, *, lock: bool = False) -> 
         await connection.execute("select from checks where id = %s for no key update", [check_id])
     row = await fetch_one(
         connection,
-        "select owner, private, origin, lane, article, state from checks where id = %s",
+        "select owner, private, origin, lane, article, state, tone from checks where id = %s",
         [check_id],
     )
     owner = Owner(row["owner"], row["private"])
     article = row["article"] and Article(**row["article"])
-    return StoredCheck(check_id, owner, row["origin"], row["lane"], article, row["state"])
+    tone = [ToneAlert(**alert) for alert in row["tone"]]
+    return StoredCheck(check_id, owner, row["origin"], row["lane"], article, row["state"], tone)
 
 
-async def save_article(connection: Connection, check_id: str, article: Article) -> None:
+async def save_article(
+    connection: Connection, check_id: str, article: Article, tone: Sequence[ToneAlert]
+) -> None:
     await connection.execute(
-        "update checks set article = %s where id = %s",
-        [Jsonb(article.model_dump(mode="json")), check_id],
+        "update checks set article = %s, tone = %s where id = %s",
+        [Jsonb(article.model_dump(mode="json")), Jsonb(list(map(dict, tone))), check_id],
     )
 
 

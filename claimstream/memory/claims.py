@@ -17,7 +17,8 @@ from claimstream.memory.events import Owner
 from claimstream.memory.search import Vector, as_sql
 from claimstream.schemas import topics
 from claimstream.schemas.checks import Article, Claim
-from claimstream.schemas.tasks import Mark, Reading
+from claimstream.schemas.dossiers import Dossier
+from claimstream.schemas.tasks import Mark
 from claimstream.schemas.verdicts import Verdict
 
 
@@ -41,7 +42,7 @@ class Run:
     """One pass of retrieval and reading for a claim."""
 
     mark: Mark
-    readings: list[Reading]
+    dossier: Dossier
     method: str
 
 
@@ -96,7 +97,7 @@ async def load(connection: Connection, claim_id: str, *, lock: bool = False) -> 
         await connection.execute("select from claims where id = %s for no key update", [claim_id])
     row = await fetch_one(
         connection,
-        """select text, claim_date, private, claims.evidence_mark, sightings_mark, readings, method,
+        """select text, claim_date, private, claims.evidence_mark, sightings_mark, dossier, method,
                   verdict
            from claims left join verdicts on claim_id = id and verdicts.revision = claims.revision
            where id = %s""",
@@ -105,7 +106,7 @@ async def load(connection: Connection, claim_id: str, *, lock: bool = False) -> 
     run = verdict = None
     if row["verdict"]:
         mark = Mark(evidence=row["evidence_mark"], sightings=row["sightings_mark"])
-        run = Run(mark, [Reading(**reading) for reading in row["readings"]], row["method"])
+        run = Run(mark, Dossier(**row["dossier"]), row["method"])
         verdict = Verdict(**row["verdict"])
     return StoredClaim(claim_id, row["text"], row["claim_date"], row["private"], run, verdict)
 
@@ -151,11 +152,11 @@ async def save_embedding(connection: Connection, claim_id: str, vector: Vector) 
 
 
 async def save_run(connection: Connection, claim_id: str, run: Run) -> None:
-    readings = [reading.model_dump(mode="json") for reading in run.readings]
+    dossier = run.dossier.model_dump(mode="json", exclude={"candidates"})
     await connection.execute(
-        """update claims set evidence_mark = %s, sightings_mark = %s, readings = %s, method = %s
+        """update claims set evidence_mark = %s, sightings_mark = %s, dossier = %s, method = %s
            where id = %s""",
-        [run.mark.evidence, run.mark.sightings, Jsonb(readings), run.method, claim_id],
+        [run.mark.evidence, run.mark.sightings, Jsonb(dossier), run.method, claim_id],
     )
 
 

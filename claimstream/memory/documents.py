@@ -7,8 +7,10 @@ from claimstream.identity import source_of
 from claimstream.memory import outbox
 from claimstream.memory.database import Connection, fetch_all, fetch_one
 from claimstream.memory.search import Vector, as_sql
-from claimstream.schemas.documents import Document
+from claimstream.schemas.documents import Document, Shelf
 from claimstream.schemas.tasks import DocumentTask, Lane
+
+SURROUNDING_CHARACTERS = 600
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,7 @@ class StoredDocument:
     version: int
     title: str
     text: str
+    shelf: Shelf
 
 
 @dataclass(frozen=True)
@@ -32,16 +35,20 @@ async def add(connection: Connection, documents: Sequence[Document], lane: Lane)
     latest = {document.id: document for document in documents}.values()
     rows = await fetch_all(
         connection,
-        """insert into documents as old (id, title, text, url, source, published_at, lane)
-           select *, %s from unnest(
-               %s::text[], %s::text[], %s::text[], %s::text[], %s::text[], %s::timestamptz[]) new
+        """insert into documents as old
+               (id, title, text, url, source, published_at, shelf, rating, lane)
+           select *, %s from unnest(%s::text[], %s::text[], %s::text[], %s::text[], %s::text[],
+                                    %s::timestamptz[], %s::text[], %s::text[]) new
            order by 1
            on conflict (id) do update
            set title = excluded.title, text = excluded.text, url = excluded.url,
                source = excluded.source, published_at = excluded.published_at, lane = excluded.lane,
+               shelf = excluded.shelf, rating = excluded.rating,
                retrieved_at = now(), version = old.version + 1, state = 'pending'
-           where old.state = 'failed' or (old.title, old.text, old.url, old.published_at)
-               is distinct from (excluded.title, excluded.text, excluded.url, excluded.published_at)
+           where old.state = 'failed'
+              or (old.title, old.text, old.url, old.published_at, old.rating) is distinct from (
+                  excluded.title, excluded.text, excluded.url, excluded.published_at,
+                  excluded.rating)
            returning id""",
         [
             lane,
@@ -51,6 +58,8 @@ async def add(connection: Connection, documents: Sequence[Document], lane: Lane)
             [document.url for document in latest],
             [source_of(document.url) for document in latest],
             [document.published_at for document in latest],
+            [document.shelf for document in latest],
+            [document.rating for document in latest],
         ],
     )
     tasks = [DocumentTask(lane=lane, document_id=row["id"]) for row in rows]
@@ -61,7 +70,8 @@ async def add(connection: Connection, documents: Sequence[Document], lane: Lane)
 async def unindexed(connection: Connection, ids: Sequence[str]) -> list[StoredDocument]:
     rows = await fetch_all(
         connection,
-        "select id, version, title, text from documents where id = any(%s) and state = 'pending'",
+        """select id, version, title, text, shelf from documents
+           where id = any(%s) and state = 'pending'""",
         [list(ids)],
     )
     return [StoredDocument(**row) for row in rows]
@@ -70,6 +80,27 @@ async def unindexed(connection: Connection, ids: Sequence[str]) -> list[StoredDo
 async def texts(connection: Connection, ids: Sequence[str]) -> dict[str, str]:
     query = "select id, text from documents where id = any(%s)"
     return {row["id"]: row["text"] for row in await fetch_all(connection, query, [list(ids)])}
+
+
+async def ratings(connection: Connection, ids: Sequence[str]) -> dict[str, str | None]:
+    query = "select id, rating from documents where id = any(%s)"
+    return {row["id"]: row["rating"] for row in await fetch_all(connection, query, [list(ids)])}
+
+
+async def surroundings(
+    connection: Connection, passage_ids: Sequence[int]
+) -> dict[int, tuple[str, str]]:
+    """The text just before each passage, and just after it."""
+    rows = await fetch_all(
+        connection,
+        """select passages.id,
+                  substr(documents.text, start + 1 - %(reach)s, %(reach)s) as before,
+                  substr(documents.text, start + 1 + length(passages.text), %(reach)s) as after
+           from passages join documents on documents.id = document_id
+           where passages.id = any(%(ids)s) and state = 'indexed'""",
+        {"ids": list(passage_ids), "reach": SURROUNDING_CHARACTERS},
+    )
+    return {row["id"]: (row["before"], row["after"]) for row in rows}
 
 
 async def index(
@@ -88,33 +119,38 @@ async def index(
     current = {row["id"] for row in rows}
     passages = [passage for passage in passages if passage.document.id in current]
     await connection.execute(
-        """with removed as (delete from passages where document_id = any(%s) returning terms)
-           update corpus set passages = passages - (select count(*) from removed),
-                             terms = terms - (select coalesce(sum(terms), 0) from removed)""",
+        """with removed as (
+               delete from passages where document_id = any(%s) returning shelf, terms)
+           update shelves set passages = passages - gone.count, terms = terms - gone.sum
+           from (select shelf, count(*), sum(terms) from removed group by shelf) gone
+           where gone.shelf = shelves.shelf""",
         [list(current)],
     )
     await connection.execute(
         """with new as materialized (
                select new.*, to_tsvector('english', title || ' ' || text) as words
-               from unnest(%s::text[], %s::integer[], %s::text[], %s::text[], %s::text[])
-                   new (document_id, start, title, text, embedding)
+               from unnest(%s::text[], %s::integer[], %s::text[],
+                           %s::text[], %s::text[], %s::text[])
+                   new (document_id, start, shelf, title, text, embedding)
            ), added as (
-               insert into passages (document_id, start, text, terms, embedding, mark)
-               select document_id, start, text,
+               insert into passages (document_id, start, shelf, text, terms, embedding, mark)
+               select document_id, start, shelf, text,
                       (select coalesce(sum(cardinality(positions)), 0) from unnest(words)),
                       embedding::halfvec, %s
                from new
-               returning id, document_id, start, terms
+               returning id, document_id, start, shelf, terms
            ), posted as (
-               insert into postings
-               select lexeme, id, cardinality(positions), terms
-               from added join new using (document_id, start), unnest(words)
+               insert into postings (shelf, term, passage_id, frequency, terms)
+               select shelf, lexeme, id, cardinality(positions), terms
+               from added join new using (document_id, start, shelf), unnest(words)
            )
-           update corpus set passages = passages + (select count(*) from added),
-                             terms = terms + (select coalesce(sum(terms), 0) from added)""",
+           update shelves set passages = passages + came.count, terms = terms + came.sum
+           from (select shelf, count(*), sum(terms) from added group by shelf) came
+           where came.shelf = shelves.shelf""",
         [
             [passage.document.id for passage in passages],
             [passage.start for passage in passages],
+            [passage.document.shelf for passage in passages],
             [passage.document.title for passage in passages],
             [passage.text for passage in passages],
             [as_sql(passage.embedding) for passage in passages],
@@ -129,11 +165,11 @@ async def fail(connection: Connection, document_id: str) -> None:
     )
 
 
-async def states(connection: Connection, ids: Sequence[str]) -> dict[str, int]:
-    """How many of these documents are pending, indexed and failed."""
-    query = "select state, count(*) from documents where id = any(%s) group by state"
-    counts = {row["state"]: row["count"] for row in await fetch_all(connection, query, [list(ids)])}
-    return {"pending": 0, "indexed": 0, "failed": 0} | counts
+async def count(connection: Connection, ids: Sequence[str], state: str) -> int:
+    """How many of these documents are pending, indexed or failed."""
+    # Few are in the states that matter, so it is cheaper to fetch those than to send all the ids.
+    rows = await fetch_all(connection, "select id from documents where state = %s", [state])
+    return len({row["id"] for row in rows}.intersection(ids))
 
 
 async def unfinished(connection: Connection) -> list[DocumentTask]:

@@ -1,9 +1,12 @@
 """Facts about the installation as a whole."""
 
+from typing import get_args
+
 from psycopg import sql
 
 from claimstream.errors import SetupError
 from claimstream.memory.database import Connection, fetch_one
+from claimstream.schemas.documents import Shelf
 
 
 async def require_embedder(connection: Connection, embedder: str) -> bool:
@@ -26,8 +29,10 @@ async def adopt_embedder(connection: Connection, embedder: str, dimensions: int)
         return
     await connection.execute("update installation set embedder = %s", [embedder])
     index = sql.SQL("create index on {} using hnsw ((embedding::halfvec({})) halfvec_cosine_ops)")
-    for table in ("passages", "claims"):
-        await connection.execute(index.format(sql.Identifier(table), dimensions))
+    await connection.execute(index.format(sql.Identifier("claims"), dimensions))
+    for shelf in get_args(Shelf):
+        only = sql.SQL(" where shelf = {}").format(shelf)
+        await connection.execute(index.format(sql.Identifier("passages"), dimensions) + only)
 
 
 async def switch_runner(connection: Connection, runner: str) -> bool:
@@ -41,8 +46,9 @@ async def switch_runner(connection: Connection, runner: str) -> bool:
 async def totals(connection: Connection) -> dict[str, int]:
     return await fetch_one(
         connection,
-        """select (select count(*) from documents) as documents,
-                  (select passages from corpus) as passages,
+        """select (select count(*) from documents where shelf = 'evidence') as documents,
+                  (select passages from shelves where shelf = 'evidence') as passages,
+                  (select passages from shelves where shelf = 'fact_checks') as fact_checks,
                   (select count(*) from claims) as claims,
                   (select count(*) from feeds) as feeds,
                   (select count(*) from dead_letters) as dead_letters,

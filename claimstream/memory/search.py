@@ -8,7 +8,7 @@ from psycopg import sql
 
 from claimstream.memory.database import Connection, fetch_all, fetch_one
 from claimstream.memory.events import Owner
-from claimstream.schemas.documents import Passage
+from claimstream.schemas.documents import Passage, Shelf
 from claimstream.schemas.verdicts import Verdict
 
 Vector = Sequence[float]
@@ -19,16 +19,18 @@ RANK_OFFSET = 60
 
 _BM25 = """
 with stats as (
-    select passages::float8, terms::float8 / greatest(passages, 1) as mean_terms from corpus
+    select passages::float8, terms::float8 / greatest(passages, 1) as mean_terms
+    from shelves where shelf = %(shelf)s
 ), weights as materialized (
     select term, ln(1 + (passages - holders + 0.5) / (holders + 0.5)) as idf, mean_terms
     from stats, unnest(tsvector_to_array(to_tsvector('english', %(query)s))) query (term),
          lateral (select count(*)::float8 as holders from postings
-                  where postings.term = query.term) found
+                  where shelf = %(shelf)s and postings.term = query.term) found
 )
 select passage_id, sum(idf * frequency * (%(k1)s + 1)
                        / (frequency + %(k1)s * (1 - %(b)s + %(b)s * terms / mean_terms))) as score
 from weights join postings using (term)
+where shelf = %(shelf)s
 group by passage_id
 order by score desc, passage_id
 limit %(limit)s
@@ -47,21 +49,36 @@ def fuse(*rankings: Sequence[int]) -> list[int]:
     return sorted(scores, key=lambda item: -scores[item])
 
 
-async def by_words(connection: Connection, query: str) -> dict[int, float]:
+async def by_words(
+    connection: Connection, query: str, shelf: Shelf = "evidence"
+) -> dict[int, float]:
     """BM25 scores by passage id, best first."""
-    params = {"query": query, "k1": 1.2, "b": 0.75, "limit": DEPTH}
+    params = {"query": query, "shelf": shelf, "k1": 1.2, "b": 0.75, "limit": DEPTH}
     return {row["passage_id"]: row["score"] for row in await fetch_all(connection, _BM25, params)}
 
 
-async def by_meaning(connection: Connection, vector: Vector) -> list[int]:
+async def by_meaning(
+    connection: Connection, vector: Vector, shelf: Shelf = "evidence"
+) -> list[int]:
     # HNSW returns no more rows than this, whatever the limit.
     await connection.execute("set local hnsw.ef_search = 100")
-    query = sql.SQL("select id from passages order by {} limit %s").format(_distance(vector))
-    return [row["id"] for row in await fetch_all(connection, query, [DEPTH])]
+    # The shelf is a literal, or a prepared plan could not use that shelf's index.
+    query = sql.SQL("select id from passages where shelf = {} order by {} limit %s")
+    rows = await fetch_all(connection, query.format(shelf, _distance(vector)), [DEPTH])
+    return [row["id"] for row in rows]
 
 
-async def passages(connection: Connection, query: str, vector: Vector, limit: int) -> list[Passage]:
-    ranked = fuse(list(await by_words(connection, query)), await by_meaning(connection, vector))
+async def passages(
+    connection: Connection, query: str, vector: Vector, limit: int, shelf: Shelf = "evidence"
+) -> list[Passage]:
+    rankings = (
+        list(await by_words(connection, query, shelf)),
+        await by_meaning(connection, vector, shelf),
+    )
+    return await by_id(connection, fuse(*rankings)[:limit])
+
+
+async def by_id(connection: Connection, passage_ids: Sequence[int]) -> list[Passage]:
     rows = await fetch_all(
         connection,
         """select passages.id as passage_id, document_id, url, source, title, published_at,
@@ -69,9 +86,17 @@ async def passages(connection: Connection, query: str, vector: Vector, limit: in
            from unnest(%s::bigint[]) with ordinality ranked (id, rank)
            join passages using (id) join documents on documents.id = document_id
            order by rank""",
-        [ranked[:limit]],
+        [list(passage_ids)],
     )
     return [Passage(**row) for row in rows]
+
+
+async def cosines(
+    connection: Connection, vector: Vector, passage_ids: Sequence[int]
+) -> dict[int, float]:
+    query = sql.SQL("select id, 1 - ({}) as cosine from passages where id = any(%s)")
+    rows = await fetch_all(connection, query.format(_distance(vector)), [list(passage_ids)])
+    return {row["id"]: row["cosine"] for row in rows}
 
 
 async def claims(

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from claimstream.schemas.tasks import Entailment
+from claimstream.schemas.dossiers import Entailment, Pair
 
 
 class Embedder(Protocol):
@@ -17,5 +17,5 @@ class Reranker(Protocol):
 
 
 class Entailer(Protocol):
-    def entail(self, claim: str, passages: Sequence[str]) -> list[Entailment]:
-        """How each passage bears on the claim."""
+    def entail(self, pairs: Sequence[Pair]) -> list[Entailment]:
+        """How each premise bears on its hypothesis."""

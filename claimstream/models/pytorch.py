@@ -7,11 +7,13 @@ from typing import Any
 
 from claimstream.errors import SetupError
 from claimstream.models.deberta import narrow_positions
-from claimstream.schemas.tasks import Entailment
+from claimstream.models.linear import softmax
+from claimstream.schemas.dossiers import Entailment, Pair
 
 log = logging.getLogger(__name__)
 
 MAX_TOKENS = 256
+MAX_TOKENS_TOGETHER = 384
 
 
 class TorchEmbedder:
@@ -33,23 +35,40 @@ class TorchReranker:
 
 class TorchEntailer:
     def __init__(self, name: str) -> None:
-        self._model = _load("CrossEncoder", name, max_length=MAX_TOKENS)
+        self._model = _load("CrossEncoder", name, max_length=MAX_TOKENS_TOGETHER)
         narrow_positions(self._model)
         columns = {label.lower(): column for column, label in self._model.config.id2label.items()}
         if not {"entailment", "contradiction"} <= columns.keys():
             raise SetupError(f"{name} is not an NLI model: its labels are {', '.join(columns)}")
         self._supports, self._refutes = columns["entailment"], columns["contradiction"]
 
-    def entail(self, claim: str, passages: Sequence[str]) -> list[Entailment]:
-        rows = _logits(self._model, [(passage, claim) for passage in passages], apply_softmax=True)
+    def entail(self, pairs: Sequence[Pair]) -> list[Entailment]:
+        # In half precision, the model's own softmax would round a sure answer to exactly one.
+        rows = softmax(_logits(self._model, [tuple(pair) for pair in pairs]))
         return [
             Entailment(supports=row[self._supports], refutes=row[self._refutes]) for row in rows
         ]
 
 
-def _logits(model: Any, pairs: list[tuple[str, str]], **options: Any) -> list[Any]:
+class TorchClassifier:
+    def __init__(self, name: str) -> None:
+        self._model = _load("CrossEncoder", name)
+
+    def classify(self, text: str) -> dict[str, float]:
+        import torch
+
+        network = self._model.model
+        tokens = self._model.tokenizer(
+            text, truncation=True, max_length=MAX_TOKENS, return_tensors="pt"
+        )
+        with torch.inference_mode():
+            (chances,) = softmax(network(**tokens.to(network.device)).logits.tolist())
+        return {network.config.id2label[column]: chance for column, chance in enumerate(chances)}
+
+
+def _logits(model: Any, pairs: list[tuple[str, ...]]) -> list[Any]:
     # Some models are saved with a sigmoid on top, which would change the scale.
-    scores = model.predict(pairs, activation_fn=lambda x: x, show_progress_bar=False, **options)
+    scores = model.predict(pairs, activation_fn=lambda x: x, show_progress_bar=False)
     return list(scores.tolist())
 
 

@@ -6,30 +6,34 @@ from typing import Literal, TypeVar
 
 from claimstream.models.protocols import Embedder, Entailer, Reranker
 from claimstream.models.pytorch import TorchEmbedder, TorchEntailer, TorchReranker
+from claimstream.models.style import StyleChain
 from claimstream.models.thread import ModelThread
-from claimstream.schemas.tasks import Entailment, Lane
+from claimstream.schemas.dossiers import Entailment, Pair
+from claimstream.schemas.tasks import Lane
 from claimstream.settings import Settings
 
 Role = Literal["embedder", "reranker", "entailer"]
+Input = TypeVar("Input")
 Result = TypeVar("Result")
 
 
 class Models:
     def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+        self.settings = settings
         self._thread = ModelThread()
+        self.style = StyleChain(settings, self._thread)
 
     @cached_property
     def embedder(self) -> Embedder:
-        return TorchEmbedder(self._settings.embedder)
+        return TorchEmbedder(self.settings.embedder)
 
     @cached_property
     def reranker(self) -> Reranker:
-        return TorchReranker(self._settings.reranker)
+        return TorchReranker(self.settings.reranker)
 
     @cached_property
     def entailer(self) -> Entailer:
-        return TorchEntailer(self._settings.nli)
+        return TorchEntailer(self.settings.nli)
 
     async def load(self, roles: Iterable[Role]) -> None:
         for role in roles:
@@ -41,8 +45,8 @@ class Models:
     async def rerank(self, lane: Lane, claim: str, passages: Sequence[str]) -> list[float]:
         return await self._in_parts(lane, lambda p: self.reranker.rerank(claim, p), passages, 20)
 
-    async def entail(self, lane: Lane, claim: str, passages: Sequence[str]) -> list[Entailment]:
-        return await self._in_parts(lane, lambda p: self.entailer.entail(claim, p), passages, 3)
+    async def entail(self, lane: Lane, pairs: Sequence[Pair]) -> list[Entailment]:
+        return await self._in_parts(lane, lambda part: self.entailer.entail(part), pairs, 3)
 
     def close(self) -> None:
         self._thread.stop(seconds=10)
@@ -50,12 +54,12 @@ class Models:
     async def _in_parts(
         self,
         lane: Lane,
-        model: Callable[[Sequence[str]], list[Result]],
-        texts: Sequence[str],
+        model: Callable[[Sequence[Input]], list[Result]],
+        inputs: Sequence[Input],
         size: int,
     ) -> list[Result]:
         """Short calls, because a person who arrives must wait for the one in hand."""
         results: list[Result] = []
-        for start in range(0, len(texts), size):
-            results += await self._thread.call(lane, partial(model, texts[start : start + size]))
+        for start in range(0, len(inputs), size):
+            results += await self._thread.call(lane, partial(model, inputs[start : start + size]))
         return results

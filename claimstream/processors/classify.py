@@ -1,10 +1,12 @@
-"""classify: can the claim be read, and has it been read against this evidence already?"""
+"""classify: can the claim be read, how is it worded, and has it met this evidence already?"""
 
 import asyncio
 from collections.abc import Sequence
 
 from claimstream.memory import checks, claims
+from claimstream.processors import wording
 from claimstream.processors.context import Context
+from claimstream.schemas.dossiers import Dossier
 from claimstream.schemas.tasks import ClaimTask, Classified, Reasoned, Task
 from claimstream.text.language import unreadable
 
@@ -20,10 +22,13 @@ async def _classify(task: ClaimTask, context: Context) -> Task | None:
         if reason and (await checks.load(connection, task.check_id)).article is None:
             await checks.fail(connection, task.check_id, f"not checked: {reason}")
             return None
-        run = (await claims.load(connection, task.claim_id)).run
+        claim = await claims.load(connection, task.claim_id)
         mark = await claims.mark(connection, task.claim_id)
-    if run is None or run.method != context.method:
-        return task.then(Classified)
-    if run.mark.older_than(mark):
-        return task.then(Classified, readings=run.readings)
-    return task.then(Reasoned, readings=run.readings, mark=run.mark)
+    run = claim.run if claim.run and claim.run.method == context.method else None
+    if run and not run.mark.older_than(mark) and not run.dossier.wording.degraded:
+        return task.then(Reasoned, dossier=run.dossier, mark=run.mark, claim_date=claim.claim_date)
+    dossier = Dossier(
+        wording=await wording.of_claim(task.text, task.lane, context.models),
+        answers=run.dossier.answers if run else {},
+    )
+    return task.then(Classified, dossier=dossier, claim_date=claim.claim_date)

@@ -8,15 +8,16 @@ from claimstream.ingestors.sources import as_article, read_url
 from claimstream.memory import checks, claims, outbox
 from claimstream.memory.checks import StoredCheck
 from claimstream.memory.claims import Sighting
+from claimstream.processors import wording
 from claimstream.processors.context import Context
 from claimstream.processors.decisions.report import article_id
-from claimstream.processors.decisions.worth import pick_claims
+from claimstream.processors.decisions.statements import Statement, pick, statements
 from claimstream.processors.reporting import publish_report
 from claimstream.schemas import topics
 from claimstream.schemas.checks import Article, Claim
 from claimstream.schemas.tasks import ArticleTask, ClaimTask, Task
+from claimstream.schemas.verdicts import ToneAlert
 from claimstream.text.language import unreadable
-from claimstream.text.sentences import Span
 
 
 async def extract(tasks: Sequence[ArticleTask], context: Context) -> list[Task]:
@@ -36,11 +37,14 @@ async def _extract(task: ArticleTask, context: Context) -> list[ClaimTask]:
         async with context.database.transaction() as connection:
             await checks.fail(connection, check.id, str(error))
         return []
-    text = article.text or ""
-    reason = await asyncio.to_thread(unreadable, text)
-    limit = context.settings.claims_per_article
-    spans = [] if reason else await asyncio.to_thread(pick_claims, text, limit)
-    return await _record(check, article, spans, reason, context)
+    reason = await asyncio.to_thread(unreadable, article.text or "")
+    found = [] if reason else await asyncio.to_thread(statements, article)
+    worth = await wording.worth([one.text for one in found], task.lane, context.models)
+    chosen = pick(found, worth, context.settings.claims_per_article)
+    tone = (
+        await wording.tone_alerts(article.text or "", task.lane, context.models) if chosen else []
+    )
+    return await _record(check, article, chosen, tone, reason, context)
 
 
 async def _with_text(article: Article, context: Context) -> Article:
@@ -52,19 +56,26 @@ async def _with_text(article: Article, context: Context) -> Article:
 
 
 async def _record(
-    check: StoredCheck, article: Article, spans: list[Span], reason: str | None, context: Context
+    check: StoredCheck,
+    article: Article,
+    chosen: list[Statement],
+    tone: list[ToneAlert],
+    reason: str | None,
+    context: Context,
 ) -> list[ClaimTask]:
     installation = context.database.installation
-    picked = {span: Claim(claim=span.of(article.text or "")) for span in spans}
+    picked = {
+        one: Claim(claim=one.text, speaker=one.speaker, claim_date=one.about) for one in chosen
+    }
     async with context.database.transaction() as connection:
         await claims.register(connection, list(picked.values()), check.owner)
         if (await checks.load(connection, check.id, lock=True)).state != "running":
             return []
-        await checks.save_article(connection, check.id, article)
-        for (start, end), claim in picked.items():
+        await checks.save_article(connection, check.id, article, tone)
+        for one, claim in picked.items():
             claim_id = claims.id_of(claim, check.owner)
             await claims.sight(
-                connection, Sighting(check.id, claim_id, claim.claim, start=start, end=end)
+                connection, Sighting(check.id, claim_id, claim.claim, claim.speaker, *one.span)
             )
         if not check.owner.private:
             news = [claims.announcement(one, check.owner, installation) for one in picked.values()]

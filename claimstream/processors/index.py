@@ -29,4 +29,13 @@ async def index(tasks: Sequence[DocumentTask], context: Context) -> list[Task]:
 
 
 def _cut(waiting: list[StoredDocument]) -> list[tuple[StoredDocument, Span]]:
-    return [(document, span) for document in waiting for span in passages(document.text)]
+    return [
+        (document, span)
+        for document in waiting
+        # A rating is of the whole claim.
+        for span in (passages if document.shelf == "evidence" else _whole)(document.text)
+    ]
+
+
+def _whole(text: str) -> list[Span]:
+    return [Span(0, len(text))]

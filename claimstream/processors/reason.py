@@ -1,79 +1,156 @@
-"""reason: a graph that reads the evidence and keeps only what can be quoted.
+"""reason: a graph that reads the evidence, and keeps only what counts and can be quoted.
 
-select ─► read ─► validate, skipping ahead when there is nothing new to read.
+validate ─► read ─► challenge ─► combine (unless one passage settles it) ─► compare
 """
 
-from collections.abc import Sequence
+import asyncio
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import date
 from functools import cache
-from typing import Any, Literal, TypedDict
+from typing import Literal, TypedDict
 
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
 
+from claimstream.identity import digest
 from claimstream.memory import documents
 from claimstream.processors.context import Context
-from claimstream.processors.decisions.finding import worth_reading
-from claimstream.schemas.tasks import Candidate, Reading, Reasoned, Retrieved, Task
-from claimstream.text.sentences import with_title
+from claimstream.processors.decisions import companions, relation, stance
+from claimstream.schemas.dossiers import Dossier, Entailment, Pair, Reading
+from claimstream.schemas.tasks import Lane, Reasoned, Retrieved, Task
+from claimstream.text.clauses import parts
+
+SETTLED = 0.97
+"""One passage that supports the claim this firmly needs no others read with it."""
+MOST_PARTS = 4
 
 
 class State(TypedDict):
-    task: Retrieved
-    unread: list[Candidate]
-    readings: list[Reading]
+    dossier: Dossier
+
+
+@dataclass(frozen=True)
+class Case:
+    claim: str
+    about: date | None
+    lane: Lane
+    context: Context
+    earlier: dict[str, Entailment]
+    answers: dict[str, Entailment] = field(default_factory=dict)
+
+    async def ask(self, questions: Iterable[Pair]) -> stance.Answers:
+        keys = {pair: digest(*pair) for pair in questions}
+        self.answers.update({k: self.earlier[k] for k in keys.values() if k in self.earlier})
+        new = [pair for pair, key in keys.items() if key not in self.answers]
+        fresh = await self.context.models.entail(self.lane, new)
+        self.answers.update(zip([keys[pair] for pair in new], fresh, strict=True))
+        return {pair: self.answers[key] for pair, key in keys.items()}
 
 
 async def reason(tasks: Sequence[Retrieved], context: Context) -> list[Task]:
-    results: list[Task] = []
-    for task in tasks:
-        state = await _graph().ainvoke(State(task=task, unread=[], readings=[]), context=context)
-        results.append(task.then(Reasoned, readings=state["readings"]))
-    return results
+    return [
+        task.then(
+            Reasoned,
+            dossier=await read(task.text, task.claim_date, task.dossier, task.lane, context),
+        )
+        for task in tasks
+    ]
+
+
+async def read(
+    claim: str, about: date | None, dossier: Dossier, lane: Lane, context: Context
+) -> Dossier:
+    """Turn the dossier's candidates into readings."""
+    case = Case(claim, about, lane, context, dossier.answers)
+    state = await _graph().ainvoke(State(dossier=dossier), context=case)
+    return _with(State(dossier=state["dossier"]), candidates=[], answers=case.answers)["dossier"]
 
 
 @cache
-def _graph() -> CompiledStateGraph[State, Context]:
-    graph = StateGraph(State, context_schema=Context)
-    graph.add_node("select", _select)
-    graph.add_node("read", _read)
+def _graph() -> CompiledStateGraph[State, Case]:
+    graph = StateGraph(State, context_schema=Case)
     graph.add_node("validate", _validate)
-    graph.add_edge(START, "select")
-    graph.add_conditional_edges("select", _after_select)
-    graph.add_edge("read", "validate")
-    graph.add_edge("validate", END)
+    graph.add_node("read", _read)
+    graph.add_node("challenge", _challenge)
+    graph.add_node("combine", _combine)
+    graph.add_node("compare", _compare)
+    graph.add_edge(START, "validate")
+    graph.add_edge("validate", "read")
+    graph.add_edge("read", "challenge")
+    graph.add_conditional_edges("challenge", _after_challenge)
+    graph.add_edge("combine", "compare")
+    graph.add_edge("compare", END)
     return graph.compile()
 
 
-async def _select(state: State) -> dict[str, Any]:
-    """Choose what to read, reusing what an earlier run has read."""
-    earlier = {reading.passage_id: reading for reading in state["task"].readings}
-    chosen = worth_reading(state["task"].candidates)
-    return {
-        "unread": [one for one in chosen if one.passage_id not in earlier],
-        "readings": [
-            Reading(**dict(earlier[one.passage_id]) | dict(one))
-            for one in chosen
-            if one.passage_id in earlier
+def _with(state: State, **changes: object) -> State:
+    return State(dossier=state["dossier"].model_copy(update=changes))
+
+
+async def _validate(state: State, runtime: Runtime[Case]) -> State:
+    """Drop a passage whose document no longer says it."""
+    candidates = state["dossier"].candidates
+    async with runtime.context.context.database.transaction() as connection:
+        texts = await documents.texts(connection, [one.document_id for one in candidates])
+    literal = [one for one in candidates if one.text in texts.get(one.document_id, "")]
+    return _with(state, candidates=literal, together=None, parts=[])
+
+
+async def _read(state: State, runtime: Runtime[Case]) -> State:
+    """Read the best passages one by one."""
+    case = runtime.context
+    plan = await asyncio.to_thread(stance.plan, case.claim, case.about, state["dossier"].candidates)
+    answers = await case.ask(pair for inquiry, _ in plan for pair in inquiry.questions)
+    readings = [stance.reading(inquiry, candidate, answers) for inquiry, candidate in plan]
+    return _with(state, readings=readings)
+
+
+async def _challenge(state: State, runtime: Runtime[Case]) -> State:
+    """Test the two best refutations in the other direction."""
+    case, readings = runtime.context, state["dossier"].readings
+    refuting = [one for one in readings if one.refutes > 0.5 and not one.grounds][:2]
+    questions = {one.passage_id: stance.reversal(case.claim, one) for one in refuting}
+    answers = await case.ask(questions.values())
+    mutual = {passage_id: answers[pair].refutes for passage_id, pair in questions.items()}
+    return _with(
+        state,
+        readings=[
+            one.model_copy(update={"mutual": mutual.get(one.passage_id, one.mutual)})
+            for one in readings
         ],
-    }
+    )
 
 
-async def _after_select(state: State) -> Literal["read", "validate"]:
-    return "read" if state["unread"] else "validate"
+async def _after_challenge(state: State) -> Literal["combine", "compare"]:
+    independent = state["dossier"].independent().readings
+    settled = any(one.supports >= SETTLED for one in independent)
+    return "combine" if independent and not settled else "compare"
 
 
-async def _read(state: State, runtime: Runtime[Context]) -> dict[str, Any]:
-    task, unread = state["task"], state["unread"]
-    premises = [with_title(candidate.title, candidate.text) for candidate in unread]
-    stances = await runtime.context.models.entail(task.lane, task.text, premises)
-    fresh = [Reading(**dict(a), **dict(b)) for a, b in zip(unread, stances, strict=True)]
-    return {"unread": [], "readings": state["readings"] + fresh}
+async def _combine(state: State, runtime: Runtime[Case]) -> State:
+    """Read several passages as one, against the claim and against each of its parts."""
+    case, dossier = runtime.context, state["dossier"]
+    passages = await asyncio.to_thread(
+        companions.choose, case.claim, case.about, dossier.candidates
+    )
+    if not passages:
+        return state
+    pieces = parts(case.claim)
+    statements = [case.claim, *(pieces if 1 < len(pieces) <= MOST_PARTS else [])]
+    inquiries = [stance.inquire_jointly(statement, passages) for statement in statements]
+    answers = await case.ask(pair for inquiry in inquiries for pair in inquiry.questions)
+    together, *each = [stance.joint_reading(inquiry, passages, answers) for inquiry in inquiries]
+    known = {one.passage_id for one in dossier.readings}
+    added = [Reading(**dict(one)) for one in passages if one.passage_id not in known]
+    return _with(state, together=together, parts=each, readings=dossier.readings + added)
 
 
-async def _validate(state: State, runtime: Runtime[Context]) -> dict[str, Any]:
-    """Drop a reading whose document no longer says it."""
-    async with runtime.context.database.transaction() as connection:
-        texts = await documents.texts(connection, [one.document_id for one in state["readings"]])
-    literal = [one for one in state["readings"] if one.text in texts.get(one.document_id, "")]
-    return {"readings": sorted(literal, key=lambda reading: -reading.relevance)}
+async def _compare(state: State, runtime: Runtime[Case]) -> State:
+    """Tell which of the earlier fact-checks are of this very claim, or of its opposite."""
+    case, matches = runtime.context, state["dossier"].matches
+    answers = await case.ask(
+        pair for one in matches for pair in relation.questions(case.claim, one)
+    )
+    return _with(state, matches=relation.relate(case.claim, case.about, matches, answers))

@@ -17,7 +17,7 @@ async def publish_report(
     answers = await checks.get(connection, check_id, check.owner)
     assert check.article is not None and answers is not None
     verdicts = [verdict for verdict in answers.verdicts if isinstance(verdict, ArticleVerdict)]
-    report = build_report(check.article, verdicts, datetime.now(UTC), not_checked)
+    report = build_report(check.article, verdicts, check.tone, datetime.now(UTC), not_checked)
     await checks.finish(connection, check_id, report)
     await events.append(connection, check_id, "report", report.model_dump(mode="json"))
     if not check.owner.private:

@@ -1,16 +1,22 @@
-"""retrieve: the passages in memory that are most relevant to a claim."""
+"""retrieve: the passages and fact-checks in memory that are most relevant to a claim."""
 
 import asyncio
 from collections.abc import Sequence
 
 from claimstream.memory import claims, documents, installation, search
+from claimstream.processors import matching
 from claimstream.processors.context import Context
-from claimstream.processors.decisions.copies import own_documents
-from claimstream.schemas.tasks import Candidate, Classified, Retrieved, Task
+from claimstream.processors.decisions import companions, sources
+from claimstream.processors.decisions.premises import in_context
+from claimstream.processors.decisions.stance import LEAST_RELEVANCE
+from claimstream.schemas.checks import Article
+from claimstream.schemas.documents import Passage
+from claimstream.schemas.dossiers import Candidate
+from claimstream.schemas.tasks import Classified, Lane, Retrieved, Task
 from claimstream.text.sentences import with_title
 
 RERANK = 20
-"""How many passages are reranked, not counting those of the claim's own articles."""
+"""How many passages are reranked, not counting copies or the claim's own articles."""
 
 
 async def retrieve(tasks: Sequence[Classified], context: Context) -> list[Task]:
@@ -26,16 +32,70 @@ async def _retrieve(task: Classified, vector: search.Vector, context: Context) -
         mark = await claims.mark(connection, task.claim_id)
         found = await search.passages(connection, task.text, vector, 2 * search.DEPTH)
         articles = await claims.articles(connection, task.claim_id)
-        ids = [passage.document_id for passage in found] if articles else []
-        texts = await documents.texts(connection, ids)
-    own = await asyncio.to_thread(own_documents, found, texts, articles) if articles else set()
-    chosen = [passage for passage in found if passage.document_id not in own][:RERANK]
+    gathered = {
+        "candidates": await candidates(task.text, found, articles, task.lane, context),
+        "matches": await matching.find(task.text, vector, task.lane, context),
+    }
+    return task.then(Retrieved, mark=mark, dossier=task.dossier.model_copy(update=gathered))
+
+
+async def candidates(
+    claim: str, found: list[Passage], articles: list[Article], lane: Lane, context: Context
+) -> list[Candidate]:
+    """The first of the passages found, reranked. `articles` are those that made the claim."""
+    own = await _own(found, articles, context)
+    chosen, groups = await asyncio.to_thread(_choose, found, own)
+    scores = await _rerank(claim, chosen, lane, context)
+    others = [pair for pair in zip(scores, chosen, strict=True) if pair[1].document_id not in own]
+    best = max(others, key=lambda pair: pair[0], default=None)
+    if best and best[0] >= LEAST_RELEVANCE:
+        linked = [one for one in await _follow(claim, best[1], context) if one not in chosen]
+        own |= await _own(linked, articles, context)
+        groups = sources.groups(linked, {}) | groups
+        chosen, scores = chosen + linked, scores + await _rerank(claim, linked, lane, context)
+    async with context.database.transaction() as connection:
+        around = await documents.surroundings(connection, [one.passage_id for one in chosen])
+    results = []
+    for passage, score in zip(chosen, scores, strict=True):
+        before, after = around.get(passage.passage_id, ("", ""))
+        results.append(
+            Candidate(
+                **dict(passage) | {"text": in_context(before, passage.text, after)},
+                relevance=score,
+                own=passage.document_id in own,
+                group=groups[passage.passage_id],
+            )
+        )
+    return results
+
+
+async def _own(found: list[Passage], articles: list[Article], context: Context) -> set[str]:
+    if not articles:
+        return set()
+    async with context.database.transaction() as connection:
+        texts = await documents.texts(connection, [passage.document_id for passage in found])
+    return await asyncio.to_thread(sources.own_documents, found, texts, articles)
+
+
+async def _rerank(claim: str, found: list[Passage], lane: Lane, context: Context) -> list[float]:
+    return await context.models.rerank(lane, claim, [with_title(f.title, f.text) for f in found])
+
+
+async def _follow(claim: str, best: Passage, context: Context) -> list[Passage]:
+    """Passages on those whom the best passage brings in, such as a film's director."""
+    leads = companions.leads(claim, best)
+    if leads is None:
+        return []
+    async with context.database.transaction() as connection:
+        found = await search.by_id(connection, list(await search.by_words(connection, leads.query)))
+    return leads.follow(found)
+
+
+def _choose(found: list[Passage], own: set[str]) -> tuple[list[Passage], dict[int, str]]:
+    others = [passage for passage in found if passage.document_id not in own]
+    # Forty copies of one story must not crowd out the source that disagrees.
+    repeats = sources.copies(others)
+    redundant = sources.redundant(others, repeats)
+    chosen = [passage for passage in others if passage.passage_id not in redundant][:RERANK]
     chosen += [passage for passage in found if passage.document_id in own][:2]
-    scores = await context.models.rerank(
-        task.lane, task.text, [with_title(passage.title, passage.text) for passage in chosen]
-    )
-    candidates = [
-        Candidate(**dict(passage), relevance=score, own=passage.document_id in own)
-        for passage, score in zip(chosen, scores, strict=True)
-    ]
-    return task.then(Retrieved, mark=mark, candidates=candidates)
+    return chosen, sources.groups(found, repeats)

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from claimstream.memory import checks, claims, events, outbox, search
 from claimstream.memory.claims import Run, Sighting, StoredClaim
 from claimstream.memory.database import Connection
+from claimstream.models import linear
 from claimstream.processors.context import Context
 from claimstream.processors.decisions.finding import differs, weigh
 from claimstream.processors.reporting import publish_report
@@ -19,11 +20,12 @@ MOST_ROUNDS = 2
 
 
 async def score(tasks: Sequence[Reasoned], context: Context) -> list[Task]:
+    model = linear.load("verdict", context.settings.weights)
     again: list[Task] = []
     for task in tasks:
         async with context.database.transaction() as connection:
             claim = await claims.load(connection, task.claim_id, lock=True)
-            run = Run(task.mark, task.readings, context.method)
+            run = Run(task.mark, task.dossier, context.method)
             if claim.run and run.mark.older_than(claim.run.mark):
                 run = claim.run
             if task.rounds < MOST_ROUNDS and await search.has_newer(
@@ -31,20 +33,22 @@ async def score(tasks: Sequence[Reasoned], context: Context) -> list[Task]:
             ):
                 again.append(task.then(Classified, rounds=task.rounds + 1))
             else:
-                await _settle(connection, claim, run, task.check_id)
+                await _settle(connection, claim, run, task.check_id, model)
     return again
 
 
-async def _settle(connection: Connection, claim: StoredClaim, run: Run, check_id: str) -> None:
+async def _settle(
+    connection: Connection, claim: StoredClaim, run: Run, check_id: str, model: linear.Linear
+) -> None:
     # Another check that has no answer yet has its own run on the way, which knows its article.
     sightings = [
         sighting
         for sighting in await claims.sightings(connection, claim.id)
         if sighting.check_id == check_id or sighting.verdict
     ]
-    independent = weigh([reading for reading in run.readings if not reading.own])
+    independent = weigh(claim.text, run.dossier.independent(), model)
     asked_directly = any(not sighting.in_article for sighting in sightings)
-    finding = weigh(run.readings) if asked_directly else independent
+    finding = weigh(claim.text, run.dossier, model) if asked_directly else independent
 
     await claims.save_run(connection, claim.id, run)
     verdict = claim.verdict
@@ -73,7 +77,7 @@ def _answer_for(sighting: Sighting, verdict: Verdict, independent: Finding) -> V
     fields = dict(verdict) | {"claim": sighting.text}
     if not sighting.in_article:
         return Verdict(**fields)
-    place = {"start": sighting.start, "end": sighting.end}
+    place = {"start": sighting.start, "end": sighting.end, "speaker": sighting.speaker}
     return ArticleVerdict(**fields | dict(independent) | place)
 
 

@@ -5,8 +5,9 @@ from typing import Literal, Self
 
 from pydantic import AliasChoices, BaseModel, Field, JsonValue, model_validator
 
+from claimstream.schemas.documents import FactCheck
 from claimstream.schemas.fields import ArticleText, ClaimText, Id, Title, WebUrl
-from claimstream.schemas.verdicts import ArticleVerdict, Output, Report, Verdict
+from claimstream.schemas.verdicts import ArticleVerdict, Match, Output, Report, Verdict
 
 State = Literal["queued", "running", "done", "failed", "cancelled"]
 EventType = Literal["subscribed", "check.progress", "verdict", "report", "check.failed", "error"]
@@ -20,6 +21,16 @@ class Claim(BaseModel):
     speaker: Title | None = None
 
 
+class LongClaim(Claim):
+    """A text to analyse, which may be a whole article."""
+
+    claim: ArticleText = Field(validation_alias=AliasChoices("claim", "text"))
+
+
+class Matches(Output):
+    matches: list[Match]
+
+
 class Article(BaseModel):
     """An article whose claims are to be checked. Without `text`, the page at `url` is fetched."""
 
@@ -29,6 +40,9 @@ class Article(BaseModel):
     text: ArticleText | None = None
     published_at: datetime | None = None
     partial: bool = Field(default=False, description="The text is only a teaser or a stub.")
+    fact_checks: list[FactCheck] = Field(
+        default=[], description="Claims that the article reviews, and so does not make."
+    )
 
     @model_validator(mode="after")
     def _has_content(self) -> Self:

@@ -1,11 +1,14 @@
 """What is read from the world, and what is kept of it."""
 
 from datetime import datetime
+from typing import Literal
 
 from pydantic import BaseModel
 
 from claimstream.schemas.fields import Address, DocumentText, Id, Title
 from claimstream.schemas.verdicts import Output, Verdict
+
+Shelf = Literal["evidence", "fact_checks"]
 
 
 class FactCheck(BaseModel):
@@ -28,13 +31,15 @@ class Entry(BaseModel):
 
 
 class Document(BaseModel):
-    """A text that may be quoted as evidence."""
+    """A text that may be quoted. On the shelf of fact-checks, it is the claim that was rated."""
 
     id: Id
     title: Title = ""
     text: DocumentText
     url: Address | None = None
     published_at: datetime | None = None
+    shelf: Shelf = "evidence"
+    rating: Title | None = None
 
 
 class Passage(Output):

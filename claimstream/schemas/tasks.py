@@ -1,10 +1,11 @@
 """Internal messages, each of which asks one stage for one piece of work."""
 
+from datetime import date
 from typing import Any, ClassVar, Literal, TypeVar, get_args
 
 from pydantic import BaseModel
 
-from claimstream.schemas.documents import Passage
+from claimstream.schemas.dossiers import Dossier
 from claimstream.schemas.topics import ArticleMessage, ClaimMessage
 
 Lane = Literal["interactive", "background"]
@@ -55,25 +56,6 @@ class ArticleTask(CheckTask):
     queue = "articles"
 
 
-class Candidate(Passage):
-    """A passage retrieved for a claim."""
-
-    relevance: float
-    own: bool
-    """It is from an article that made the claim, or from a copy of one."""
-
-
-class Entailment(BaseModel):
-    """How likely a passage is to support or refute a claim. The rest is neutral."""
-
-    supports: float
-    refutes: float
-
-
-class Reading(Candidate, Entailment):
-    """A candidate that the NLI model has read."""
-
-
 class Mark(BaseModel):
     """How much a run could see. Both counts only grow."""
 
@@ -104,15 +86,14 @@ class Classified(ClaimTask):
 
     rounds: int = 0
     """How often scoring has sent the claim back for newer evidence."""
-    readings: list[Reading] = []
-    """Earlier readings, which spare the model reading a passage twice."""
+    claim_date: date | None = None
+    dossier: Dossier
 
 
 class Retrieved(Classified):
     queue = "retrieved"
 
     mark: Mark
-    candidates: list[Candidate]
 
 
 class Reasoned(Classified):

@@ -8,6 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue
 Label = Literal["supported", "refuted", "mixed", "unverified"]
 Status = Literal["verified", "model_only", "disputed", "human_reviewed"]
 Stance = Literal["supports", "refutes", "neutral"]
+Relation = Literal["same", "opposite", "related"]
+Severity = Literal["low", "medium", "high"]
 Grade = Literal["A", "B", "C", "D", "F"]
 
 
@@ -28,6 +30,20 @@ class Evidence(Output):
     stance: Stance
 
 
+class Match(Output):
+    """An earlier fact-check, and how its claim relates to ours."""
+
+    fact_check_id: str
+    relation: Relation
+    score: float = Field(ge=0, le=1, description="How closely it bears on our claim.")
+    claim: str
+    title: str
+    url: str | None
+    published_at: datetime | None
+    rating: str | None = Field(description="In the publisher's words.")
+    verdict: Label | None = Field(description="What the rating means, if that is known.")
+
+
 class Finding(Output):
     """What some evidence says about a claim."""
 
@@ -37,6 +53,8 @@ class Finding(Output):
     explanation: str
     evidence: list[Evidence] = Field(description="Strongest first.")
     independent_sources: int
+    fact_checks: list[Match] = Field(default=[], description="Best first.")
+    fallacies: list[str] = Field(default=[], description="What the claim's wording suggests.")
     signals: dict[str, JsonValue] = {}
     degraded: list[str] = Field(default=[], description="What was unavailable.")
 
@@ -57,13 +75,33 @@ class ArticleVerdict(Verdict):
 
     start: int = Field(description="Where the claim starts in the report's text, in code points.")
     end: int
+    speaker: str | None = Field(default=None, description="Whom the article credits with it.")
 
 
 class ToneAlert(Output):
+    """Wording that works on the reader."""
+
     kind: str
-    severity: Literal["low", "medium", "high"]
+    severity: Severity
     start: int
     end: int
+
+
+class Phrase(Output):
+    phrase: str
+    importance: float
+
+
+class Analysis(Output):
+    """What a text's wording suggests, without evidence."""
+
+    checkworthy: float
+    style_fake: float
+    phrases: list[Phrase] = Field(description="Those that drove `style_fake`, strongest first.")
+    tone: list[ToneAlert]
+    manipulation: float
+    fallacies: list[str]
+    degraded: list[str]
 
 
 class Report(Output):

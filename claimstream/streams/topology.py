@@ -47,8 +47,8 @@ class Stage:
 # A stage writes to the topic of each task that it returns, in that task's lane.
 TOPOLOGY = (
     Stage("intake", intake, reads=Arrival, batch=32),
-    Stage("extract", extract, reads=ArticleTask),
-    Stage("classify", classify, reads=ClaimTask),
+    Stage("extract", extract, reads=ArticleTask, models=("embedder",)),
+    Stage("classify", classify, reads=ClaimTask, models=("embedder",)),
     Stage("retrieve", retrieve, reads=Classified, models=("embedder", "reranker")),
     Stage("reason", reason, reads=Retrieved, models=("entailer",)),
     Stage("score", score, reads=Reasoned),

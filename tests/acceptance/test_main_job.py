@@ -18,7 +18,7 @@ FROM_FEEDS = {
     "The Tessel Point wind farm has 12 turbines.": "supported",
     "The Skerrin Bridge opened in 1991.": "refuted",
     "Lake Vessery is a saltwater lake.": "refuted",
-    "A sea serpent swallowed 300 lobster pots in April.": "unverified",
+    "A sea serpent swallowed 300 lobster pots in April 2026.": "unverified",
 }
 CLAIM = "The Skerrin Bridge is a suspension bridge."
 FROM_ARTICLE = {
@@ -53,7 +53,7 @@ def assert_quoted(verdicts):
         if stance := stances.get(verdict["verdict"]):
             best = verdict["evidence"][0]
             assert best["stance"] == stance
-            assert len(best["quote"]) > 20 and best["quote"] in ALMANAC
+            assert all(f"<p>{part}</p>" in ALMANAC for part in best["quote"].split("\n\n"))
             assert best["url"].startswith("https://almanac.example/")
 
 

@@ -1,12 +1,15 @@
 import asyncio
 
+import psycopg
 import pytest
+from psycopg import sql
 
 from claimstream.errors import SetupError
-from claimstream.memory import migrate
+from claimstream.memory import migrate, search
 from claimstream.memory.database import open_database
 from claimstream.settings import Settings
-from tests.support.memory import query
+from claimstream.streams.pipeline import helping_out
+from tests.support.memory import BRIDGE, TRUE, check, query
 
 
 async def versions(url):
@@ -35,3 +38,29 @@ async def test_a_database_from_a_later_release_is_refused(database, database_url
     await query(database, "insert into migrations values (9999) returning 1")
     with pytest.raises(SetupError, match="upgrade claimstream"):
         await versions(database_url)
+
+
+async def test_a_memory_from_the_first_schema_is_still_searched(open_context, database_url, models):
+    (vector,) = await models.embed("interactive", [BRIDGE.text])
+    with psycopg.connect(database_url) as connection:
+        connection.execute(migrate.migrations()[1])
+        connection.execute(
+            sql.SQL(
+                """create table migrations (version integer primary key, applied_at timestamptz);
+                insert into migrations values (1);
+                update installation set embedder = {embedder};
+                create index on passages using hnsw ((embedding::halfvec(384)) halfvec_cosine_ops);
+                update corpus set mark = 1, passages = 1, terms = 1;
+                insert into documents (id, title, text, lane, state)
+                    values ('bridge', '', {text}, 'background', 'indexed');
+                insert into passages (document_id, start, text, terms, embedding, mark)
+                    values ('bridge', 0, {text}, 1, {vector}, 1);
+                insert into postings values ('bridg', 1, 1, 1)"""
+            ).format(embedder=Settings().embedder, text=BRIDGE.text, vector=str(vector))
+        )
+    async with open_context(database_url=database_url) as context, helping_out(context):
+        assert (await check(context, TRUE)).verdicts[0].evidence[0].quote == BRIDGE.text
+        async with context.database.transaction() as connection:
+            assert list(await search.by_words(connection, "bridge")) == [1]
+        indexes = "select 1 from pg_indexes where indexdef like '%hnsw%shelf%'"
+        assert len(await query(context.database, indexes)) == 2

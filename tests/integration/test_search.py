@@ -53,7 +53,7 @@ async def test_vector_search_uses_the_hnsw_index_to_its_full_depth(context):
         assert len(await search.by_meaning(connection, vector)) == search.DEPTH
         scans = await connection.execute(
             """select pg_stat_get_xact_numscans(indexname::regclass) as scans from pg_indexes
-               where tablename = 'passages' and indexdef like '%hnsw%'"""
+               where tablename = 'passages' and indexdef like '%hnsw%evidence%'"""
         )
         assert await scans.fetchall() == [{"scans": 1}]
 

@@ -134,8 +134,21 @@ async def test_a_quote_that_was_edited_away_is_not_cited(context):
     await remember(context, BRIDGE)
     retrieved = await retrieve(await classify(await task_for(context, TRUE), context), context)
     await remember(context, BRIDGE.model_copy(update={"text": "This page has been withdrawn."}))
-    assert retrieved[0].candidates
-    assert (await reason(retrieved, context))[0].readings == []
+    assert retrieved[0].dossier.candidates
+    assert (await reason(retrieved, context))[0].dossier.readings == []
+
+
+async def test_a_report_has_reworded_claims_their_speakers_and_tone(context):
+    await remember(context, BRIDGE)
+    quoted = "“The bridge opened in 1991,” Ann Orr said."
+    text = f"Few of us cross the Skerrin Bridge. {quoted} They don't want you to know."
+    async with helping_out(context):
+        report = (await check(context, Article(text=text))).report
+    ((claim,), (alert,)) = report.claims, [one for one in report.tone if one.kind == "conspiracy"]
+    assert (claim.claim, claim.speaker, claim.verdict) == (FALSE, "Ann Orr", "refuted")
+    assert text[claim.start : claim.end] == quoted
+    assert text[alert.start : alert.end] == "don't want you to know"
+    assert report.trust_score <= round(100 - 25 * claim.confidence - 10)
 
 
 async def test_another_language_is_not_checked_and_says_so(context):

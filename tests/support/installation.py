@@ -42,18 +42,18 @@ class Installation:
         ours = {f"CLAIMSTREAM_{name}": value for name, value in self.variables.items() if value}
         return os.environ | ours | {"CLAIMSTREAM_LIVE_SEARCH": "off"}
 
-    def run(self, *arguments):
+    def run(self, *arguments, patience=PATIENCE):
         return subprocess.run(
             [*self.program, *map(str, arguments)],
             env=self.environment,
             cwd=self.folder,
             capture_output=True,
             text=True,
-            timeout=PATIENCE,
+            timeout=patience,
         )
 
-    def json(self, *arguments):
-        result = self.run(*arguments, "--json")
+    def json(self, *arguments, **options):
+        result = self.run(*arguments, "--json", **options)
         assert result.returncode == 0, result.stderr
         return [json.loads(line) for line in result.stdout.splitlines()]
 

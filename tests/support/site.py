@@ -31,6 +31,10 @@ class Handler(SimpleHTTPRequestHandler):
             self.wfile.write(body)
         return None
 
+    def do_POST(self):
+        self.body = self.rfile.read(int(self.headers["Content-Length"]))
+        self.do_GET()
+
     def log_message(self, *args):
         pass
 

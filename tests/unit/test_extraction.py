@@ -1,27 +1,125 @@
+from datetime import UTC, date, datetime
+
 import pytest
 
-from claimstream.processors.decisions.worth import pick_claims, worth
+from claimstream.processors.decisions import tone
+from claimstream.processors.decisions.statements import pick, statements
+from claimstream.schemas.checks import Article
+from claimstream.schemas.documents import FactCheck
 from claimstream.text.language import unreadable
+from claimstream.text.relative_dates import resolved
+from claimstream.text.sentences import sentences
+
+WEDNESDAY = datetime(2024, 3, 13, tzinfo=UTC)
+
+
+def claims_in(text, **fields):
+    return [one.text for one in statements(Article(text=text, published_at=WEDNESDAY, **fields))]
 
 
 @pytest.mark.parametrize(
     "sentence",
     [
-        "Did the bridge open in 1974?",
-        "I think the bridge opened in 1974.",
+        "Did the Skerrin Bridge open in 1974?",
+        "I think the Skerrin Bridge opened in 1974.",
         "It opened to traffic in 1974.",
-        "The council should close the bridge by 2030.",
-        "Bridge opens in 1974 to great acclaim",
+        "The deal was signed in 1974.",
+        "Pocket published it in 1980.",
+        "Orrowmere should close the Skerrin Bridge by 2030.",
+        "Orrowmere could close the Skerrin Bridge in 2030.",
+        "Skerrin Bridge opens in 1974 to great acclaim",
+        "Subscribe to the Gullhaven Gazette for $5.",
+        "Posts claim that the Skerrin Bridge opened in 1991. That is false.",
+        "Ann Orr denied that the Skerrin Bridge opened in 1991.",
+        "Ann Orr never claimed that the Skerrin Bridge opened in 1991.",
+        "Ann Orr rejected claims that the Skerrin Bridge opened in 1991.",
+        "Police have not confirmed that the Skerrin Bridge opened in 1991.",
     ],
 )
-def test_what_cannot_be_checked_alone_is_worth_nothing(sentence):
-    assert worth(sentence) == 0
+def test_what_cannot_be_checked_alone_is_left_out(sentence):
+    assert claims_in(sentence) == []
 
 
-def test_the_most_concrete_claims_are_picked_once_each_in_order():
-    first, second = "The bridge opened in 1974.", "The lighthouse in Gullhaven is 41 metres tall."
-    text = f"The weather was quite mild. {first} {second} {second}"
-    assert [span.of(text) for span in pick_claims(text, 2)] == [first, second]
+def test_claims_are_atomic_and_stand_alone():
+    text = (
+        "GULLHAVEN (AP) - Mayor Ann Orr visited the Skerrin Bridge yesterday. "
+        "She raised 12 taxes last year and closed two schools. "
+        "“The bridge carries 9,000 cars a day,” Orr said."
+    )
+    found = statements(Article(text=text, published_at=WEDNESDAY))
+    assert [(one.text, one.speaker) for one in found] == [
+        ("Mayor Ann Orr visited the Skerrin Bridge on 12 March 2024.", None),
+        ("Ann Orr raised 12 taxes in 2023.", None),
+        ("Ann Orr closed two schools.", None),
+        ("The Skerrin Bridge carries 9,000 cars a day.", "Ann Orr"),
+    ]
+    assert found[0].span.of(text) == "Mayor Ann Orr visited the Skerrin Bridge yesterday."
+    assert found[1].span.of(text) == "She raised 12 taxes last year and closed two schools."
+
+
+def test_a_pronoun_that_could_be_either_of_two_is_not_guessed():
+    first = "Ann Orr sued John Bell in 2009."
+    assert claims_in(f"{first} He was jailed in Ohio in 2010.") == [first]
+
+
+def test_a_qualifier_is_kept():
+    claim = "Acme Motors sold 500 cars in 2020, excluding fleet sales."
+    assert claims_in(claim) == [claim]
+
+
+def test_a_fact_check_does_not_make_the_claim_that_it_reviews():
+    claim = "The Skerrin Bridge opened in 1991."
+    assert claims_in(claim) == [claim]
+    assert claims_in(claim, fact_checks=[FactCheck(claim=claim, rating="False")]) == []
+
+
+def test_the_worthiest_are_picked_once_each_in_order():
+    texts = [
+        f"{name} Bay Mill employs {n} weavers." for n, name in enumerate(["Ash", "Elm", "Oak"])
+    ]
+    found = statements(Article(text=" ".join([*texts, texts[2]])))
+    assert [one.text for one in pick(found, [0.7, 0.5, 0.9], 2)] == [texts[0], texts[2]]
+
+
+@pytest.mark.parametrize(
+    ("relative", "absolute"),
+    [
+        ("left on Monday", "left on 11 March 2024"),
+        ("left Thursday night", "left on 7 March 2024"),
+        ("left last month", "left in February 2024"),
+        ("left in August", "left in August 2023"),
+        ("rose since last year", "rose since 2023"),
+        ("left five years ago", "left in about 2019"),
+        ("left in March last year", "left in March 2023"),
+        ("as of May, Brian May sang", "as of May 2023, Brian May sang"),
+        ("is closing on Friday", None),
+        ("met Theresa May on Black Friday", None),
+        ("left in the last year of the war", None),
+        ("left in August 1990", None),
+    ],
+)
+def test_relative_dates(relative, absolute):
+    assert resolved(relative, date(2024, 3, 13)) == (absolute or relative)
+
+
+def alerts_in(text, loaded=0.0):
+    spans = sentences(text)
+    found = tone.alerts(text, spans, [loaded] * len(spans), {"cronies": 0.9})
+    return [(one.kind, one.severity, text[one.start : one.end]) for one in found]
+
+
+def test_tone_alerts_mark_their_words():
+    assert alerts_in("They don’t want you to know. One study proves it. Act now.") == [
+        ("conspiracy", "high", "don’t want you to know"),
+        ("cherry_picking", "medium", "One study proves"),
+        ("emotional_manipulation", "medium", "Act now"),
+    ]
+    assert alerts_in("Her cronies met.", 0.6) == [("loaded_language", "low", "cronies")]
+
+
+def test_an_article_is_not_blamed_for_quotations_or_for_its_length():
+    assert alerts_in("Orr spoke. “Wake up, sheeple, it is a false flag,” she said.") == []
+    assert len(alerts_in("Her cronies met. " * 20, 0.6)) == tone.MOST_OF_A_KIND
 
 
 @pytest.mark.parametrize(

@@ -1,69 +1,97 @@
+"""The rules of evidence, with the shipped verdict model."""
+
 from datetime import UTC, datetime
-from itertools import count
 
 import pytest
 
-from claimstream.processors.decisions.copies import own_documents
-from claimstream.processors.decisions.finding import differs, weigh, worth_reading
+from claimstream.models import linear
+from claimstream.processors.decisions import sources
+from claimstream.processors.decisions.finding import differs, weigh
 from claimstream.processors.decisions.report import build_report, grade
+from claimstream.processors.decisions.stance import worth_reading
 from claimstream.schemas.checks import Article
-from claimstream.schemas.tasks import Reading
-from claimstream.schemas.verdicts import ArticleVerdict
+from claimstream.schemas.dossiers import Dossier, JointReading, Wording
+from claimstream.schemas.verdicts import ArticleVerdict, ToneAlert
+from tests.support.evidence import match, passage, reading
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
-ids = count()
+CLAIM = "The Skerrin Bridge opened in 1974."
+OTHER = "b.example"
 
 
-def reading(supports=0.0, refutes=0.0, relevance=8.0, source="a.example", own=False):
-    number = next(ids)
-    place = {"passage_id": number, "document_id": str(number), "url": None, "source": source}
-    about = {"title": "", "published_at": None, "text": f"Passage {number}."}
-    return Reading(
-        **place, **about, relevance=relevance, own=own, supports=supports, refutes=refutes
-    )
+def finding(*readings, **dossier):
+    return weigh(CLAIM, Dossier(readings=readings, **dossier), linear.load("verdict"))
 
 
 @pytest.mark.parametrize(
     ("readings", "verdict"),
     [
         ([], "unverified"),
-        ([reading(0.3, 0.3)], "unverified"),
-        ([reading(supports=0.9)], "supported"),
-        ([reading(refutes=0.9)], "refuted"),
-        ([reading(refutes=0.99, relevance=-2.5)], "unverified"),
-        ([reading(supports=0.95), reading(refutes=0.95, source="b.example")], "mixed"),
-        ([reading(0.95, relevance=10), reading(0, 0.95, relevance=6, source="b")], "mixed"),
-        ([reading(supports=0.95), reading(refutes=0.95)], "supported"),
-        (
-            [reading(supports=0.95), reading(refutes=0.99, relevance=1, source="b.example")],
-            "supported",
-        ),
-        ([reading(refutes=0.95), reading(supports=0.99, relevance=1)], "refuted"),
+        ([reading()], "unverified"),
+        ([reading(supports=0.95)], "supported"),
+        ([reading(refutes=0.95)], "refuted"),
+        ([reading(refutes=0.99, set_aside="is about a namesake")], "unverified"),
+        ([reading(supports=0.99), reading(refutes=0.99, source=OTHER)], "mixed"),
+        ([reading(supports=0.99), reading(refutes=0.99, source=OTHER, mutual=0)], "supported"),
+        ([reading(supports=0.99), reading(refutes=0.99)], "supported"),
+        ([reading(supports=0.95), reading(refutes=0.99, relevance=1, source=OTHER)], "supported"),
     ],
 )
 def test_verdicts(readings, verdict):
-    assert weigh(readings).verdict == verdict
+    assert finding(*readings).verdict == verdict
+
+
+@pytest.mark.parametrize("supports", [0.001, 0.08, 0.15, 0.3, 0.6])
+@pytest.mark.parametrize("refutes", [0.001, 0.08, 0.15, 0.3])
+def test_wording_never_decides_a_verdict(supports, refutes):
+    extremes = [Wording(style_fake=p, manipulation=q) for p in (0, 1) for q in (0, 1)]
+    evidence = reading(supports, refutes, relevance=3)
+    assert len({finding(evidence, wording=wording).verdict for wording in extremes}) == 1
+
+
+def test_firmer_and_more_relevant_evidence_gives_more_confidence():
+    cases = [reading(0.7, relevance=2), reading(0.7), reading(0.99)]
+    low, middle, high = (finding(one).confidence for one in cases)
+    assert 0.4 < low < middle < high < 1
 
 
 def test_evidence_is_strongest_first_and_sources_count_once():
-    readings = [
-        reading(),
-        reading(supports=0.6),
-        reading(supports=0.9),
-        reading(0.7, source="b.example"),
-    ]
-    finding = weigh(readings)
-    assert [item.quote for item in finding.evidence] == [readings[n].text for n in (2, 3, 1, 0)]
-    assert (finding.independent_sources, finding.explanation) == (
-        2,
-        "Supported by a.example and b.example.",
+    readings = [reading(), reading(0.6), reading(0.99), reading(0.7, source=OTHER)]
+    result = finding(*readings)
+    assert [item.quote for item in result.evidence] == [readings[n].text for n in (2, 3, 1, 0)]
+    assert result.independent_sources == 2
+    assert result.explanation == "Supported by a.example and b.example."
+
+
+def test_passages_that_only_decide_together_are_all_quoted():
+    halves = [reading(), reading(relevance=2)]
+    ids = [one.passage_id for one in halves]
+    result = finding(
+        *halves, together=JointReading(supports=0.99, statement=CLAIM, passage_ids=ids)
     )
+    assert [item.stance for item in result.evidence] == ["supports", "supports"]
+    assert result.explanation == "Supported by a.example, read together."
+
+
+def test_an_undecided_verdict_says_why():
+    result = finding(reading(set_aside="is only a prediction"))
+    assert result.explanation == "The closest evidence is only a prediction."
+
+
+def test_a_rating_decides_unless_firm_evidence_or_another_rating_disagrees():
+    false, true = match(CLAIM, "False", "same"), match(CLAIM, "True", "same")
+    rated = finding(matches=[false, match("Gulls can read.", "True")])
+    assert (rated.verdict, rated.status, len(rated.fact_checks)) == ("refuted", "verified", 2)
+    assert [(item.quote, item.stance) for item in rated.evidence] == [(CLAIM, "refutes")]
+    assert rated.explanation == "checker.example rated this claim “False”."
+    for conflict in (finding(reading(0.99), matches=[false]), finding(matches=[false, true])):
+        assert (conflict.verdict, conflict.status) == ("mixed", "disputed")
 
 
 def test_only_deciding_evidence_makes_a_difference():
-    support = reading(supports=0.9)
-    assert not differs(weigh([support]), weigh([support, reading()]))
-    assert differs(weigh([support]), weigh([support, reading(supports=0.8)]))
+    support = reading(0.99)
+    assert not differs(finding(support), finding(support, reading()))
+    assert differs(finding(support), finding(support, reading(0.8)))
 
 
 def test_an_articles_own_passages_do_not_crowd_out_the_others():
@@ -76,22 +104,45 @@ def test_a_fact_that_two_texts_share_is_no_copy_but_a_long_excerpt_is():
     words = [f"word{number}" for number in range(300)]
     fact, excerpt = reading(), reading()
     texts = {fact.document_id: " ".join(words[:12]), excerpt.document_id: " ".join(words[:60])}
-    assert own_documents([fact, excerpt], texts, [Article(text=" ".join(words))]) == {
-        excerpt.document_id
-    }
+    own = sources.own_documents([fact, excerpt], texts, [Article(text=" ".join(words))])
+    assert own == {excerpt.document_id}
 
 
-def report_on(*findings):
+def test_copies_and_one_publishers_sites_are_one_source_but_a_changed_figure_is_no_copy():
+    story = "The museum had {} visitors last year, the most in all of its long and varied history."
+    found = [
+        passage(story.format(900), source="bbc.com"),
+        passage(story.format(900), source="echo.example"),
+        passage("Another story.", source="bbc.co.uk"),
+        passage(story.format(300), source="squall.example"),
+    ]
+    repeats = sources.copies(found)
+    assert sources.redundant(found, repeats) == {found[1].passage_id}
+    groups = list(sources.groups(found, repeats).values())
+    assert groups[0] == groups[1] == groups[2] != groups[3]
+
+
+def report_on(*verdicts, tone=()):
     fields = {"claim_id": "c", "revision": 1, "claim": "c", "checked_at": NOW, "start": 0, "end": 1}
-    verdicts = [ArticleVerdict(**dict(weigh(readings)), **fields) for readings in findings]
-    report = build_report(Article(text="text"), verdicts, NOW)
+    claims = [
+        ArticleVerdict(**dict(finding()) | {"verdict": label, "confidence": sure}, **fields)
+        for label, sure in verdicts
+    ]
+    alerts = [ToneAlert(kind="one_sided", severity=level, start=0, end=1) for level in tone]
+    report = build_report(Article(text="text"), claims, alerts, NOW)
     return report.trust_score, report.rated
 
 
 def test_trust_scores():
-    conflict = [reading(supports=1), reading(refutes=1, source="b.example")]
-    assert report_on([reading(supports=0.9)], [reading(refutes=0.8)], conflict, []) == (62, True)
-    assert report_on(*[[reading(refutes=1)]] * 5) == (0, True)
-    assert report_on([], []) == (94, False)
+    each = [("supported", 0.9), ("refuted", 0.8), ("mixed", 0.6), ("unverified", 0.5)]
+    assert report_on(*each) == (68, True)
+    assert report_on(*each, tone=["high", "medium", "low"]) == (51, True)
+    assert report_on(*[("refuted", 1)] * 5) == (0, True)
+    assert report_on(*[("unverified", 1)] * 5) == (85, False)
     assert report_on() == (50, False)
     assert [grade(score) for score in (80, 79, 60, 40, 20, 19)] == list("ABBCDF")
+
+
+def test_the_same_words_under_another_title_are_still_read():
+    found = [passage("It opened to traffic in 1974.", title) for title in ("Ash Bridge", "Elm Dam")]
+    assert sources.redundant(found, sources.copies(found)) == set()

@@ -6,9 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from claimstream.errors import BadInput
+from claimstream.ingestors import rows as tables
 from claimstream.ingestors.dates import parse_date
 from claimstream.ingestors.decoding import decode
-from claimstream.ingestors.rows import read_claims, read_documents
+from claimstream.ingestors.rows import read_documents
+from claimstream.schemas.checks import Claim
 
 CLAIM = "The café, in Zürich, opened."
 CSV = f'id,claim,claim_date\n7,"{CLAIM}",2020-03-04\n'
@@ -27,6 +29,10 @@ SAVED = {
     "json array": f"[\n{JSONL}]".encode(),
     "gzip": gzip.compress(JSONL.encode()),
 }
+
+
+def read_claims(text):
+    return tables.read_claims(text, Claim)
 
 
 @pytest.mark.parametrize("name", SAVED)

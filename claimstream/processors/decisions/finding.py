@@ -1,127 +1,114 @@
-"""Weighs readings of evidence into a finding. docs/verdicts.md explains the rules."""
+"""Weighs a dossier into a finding. docs/verdicts.md explains the rules."""
 
-from collections.abc import Sequence
-from typing import TypeVar
+from claimstream.identity import page_key, publisher_of, source_of
+from claimstream.models.linear import Linear
+from claimstream.processors.decisions import explanation
+from claimstream.processors.decisions.relation import implied
+from claimstream.processors.decisions.ruling import Ruling, rule
+from claimstream.schemas.dossiers import Dossier, Reading
+from claimstream.schemas.verdicts import Evidence, Finding, Label, Match, Stance, Status
 
-from claimstream.schemas.tasks import Candidate, Reading
-from claimstream.schemas.verdicts import Evidence, Finding, Label, Stance, Status
+TRUST_IN_FACT_CHECK = 0.9
+"""Assumed, not fitted: no labelled set says how often a reused rating is right."""
+RELATED_SCORE = 0.7
+SURE = 0.8
 
-READ = 5
-LEAST_RELEVANCE = -3.0
-LEAST_STANCE = 0.5
-# NLI models call a passage about something else a contradiction, so refuting asks for more.
-LEAST_REFUTING_RELEVANCE = -2.0
-MARGIN = 3.0
-"""A stance counts only from passages this close in relevance to the best that takes one."""
-PLAINLY_RELEVANT = 5.0
-"""Or from this relevance up: the reranker favours passages that agree with the claim."""
-CONFLICT_STANCE = 0.9
-
-Found = TypeVar("Found", bound=Candidate)
-
-_STATUS: dict[Label, Status] = {
-    "supported": "verified",
-    "refuted": "verified",
-    "mixed": "disputed",
-    "unverified": "model_only",
-}
+_STANCES: dict[Label, Stance] = {"supported": "supports", "refuted": "refutes", "mixed": "neutral"}
 
 
-def worth_reading(candidates: Sequence[Found]) -> list[Found]:
-    """The most relevant, and enough others to judge without the articles that made the claim."""
-    ranked = sorted(candidates, key=lambda candidate: -candidate.relevance)
-    relevant = [candidate for candidate in ranked if candidate.relevance >= LEAST_RELEVANCE]
-    independent = [candidate for candidate in relevant if not candidate.own]
-    return [one for one in relevant if one in relevant[:READ] or one in independent[:READ]]
-
-
-def weigh(readings: Sequence[Reading]) -> Finding:
-    supporting = [one for one in readings if one.supports >= LEAST_STANCE]
-    refuting = [
-        one
-        for one in readings
-        if one.refutes > LEAST_STANCE and one.relevance >= LEAST_REFUTING_RELEVANCE
-    ]
-    best = max((reading.relevance for reading in supporting + refuting), default=0.0)
-    floor = min(best - MARGIN, PLAINLY_RELEVANT)
-    supporting = [one for one in supporting if one.relevance >= floor]
-    refuting = [one for one in refuting if one.relevance >= floor]
-    supporting.sort(key=lambda reading: -reading.supports)
-    refuting.sort(key=lambda reading: -reading.refutes)
-
-    label: Label
-    if conflict := _conflict(supporting, refuting):
-        label, confidence = "mixed", conflict
-    elif supporting:
-        label, confidence, refuting = "supported", supporting[0].supports, []
-    elif refuting:
-        label, confidence = "refuted", refuting[0].refutes
-    else:
-        label, confidence = "unverified", 1 - max((one.supports for one in readings), default=0.5)
-
-    deciding = supporting + refuting
+def weigh(claim: str, dossier: Dossier, model: Linear) -> Finding:
+    dossier = _without_reviews(dossier)
+    ruling = rule(claim, dossier, model)
+    rated = [(match, label) for match in dossier.matches if (label := implied(claim, match))]
+    if rated:
+        ruling = _with_ratings(ruling, rated)
+    deciding = ruling.supporting + ruling.refuting
+    sources = {one.group for one in deciding} | {_publisher(match) for match, _ in rated}
+    distinct = list if ruling.jointly else _distinct
+    status: Status = "disputed" if ruling.disputed else "verified"
     return Finding(
-        verdict=label,
-        confidence=round(confidence, 3),
-        status=_STATUS[label],
-        explanation=_explain(supporting, refuting, len(readings)),
-        evidence=[_cite(one, "supports") for one in supporting]
-        + [_cite(one, "refutes") for one in refuting]
-        + [_cite(one, "neutral") for one in readings if one not in deciding],
-        independent_sources=len({_source(one) for one in deciding}),
-        signals={
-            "support": round(max((one.supports for one in readings), default=0.0), 3),
-            "refutation": round(max((one.refutes for one in readings), default=0.0), 3),
-            "passages_read": len(readings),
-        },
+        verdict=ruling.label,
+        confidence=round(ruling.confidence, 3),
+        status="model_only" if ruling.label == "unverified" else status,
+        explanation=explanation.explain(ruling, rated, dossier),
+        evidence=[_cite_rating(match, label) for match, label in rated]
+        + [_cite(one, "supports") for one in distinct(ruling.supporting)]
+        + [_cite(one, "refutes") for one in distinct(ruling.refuting)]
+        + [
+            _cite(one, "neutral")
+            for one in dossier.readings
+            if one not in deciding and one.relevance >= 0
+        ],
+        independent_sources=len(sources),
+        fact_checks=[
+            m for m in dossier.matches if m.relation != "related" or m.score >= RELATED_SCORE
+        ],
+        fallacies=dossier.wording.fallacies,
+        signals=dict(ruling.signals),
+        degraded=dossier.wording.degraded,
     )
 
 
 def differs(one: Finding, other: Finding) -> bool:
-    """Whether the verdict, or the evidence that decides it, has changed."""
+    """Whether the verdict, the evidence that decides it, or a rating of the claim has changed."""
 
-    def substance(finding: Finding) -> tuple[str, set[tuple[str, str, str]]]:
-        quotes = {(item.document_id, item.quote, item.stance) for item in finding.evidence}
-        return finding.verdict, {quote for quote in quotes if quote[2] != "neutral"}
+    def substance(finding: Finding) -> object:
+        quotes = {
+            (e.document_id, e.quote, e.stance) for e in finding.evidence if e.stance != "neutral"
+        }
+        ratings = {
+            (m.fact_check_id, m.rating) for m in finding.fact_checks if m.relation != "related"
+        }
+        return finding.verdict, quotes, ratings
 
     return substance(one) != substance(other)
 
 
-def _conflict(supporting: list[Reading], refuting: list[Reading]) -> float:
-    """The strength of the firmest disagreement between two sources, or zero if none is firm."""
-    strengths = [
-        min(one.supports, other.refutes)
-        for one in supporting
-        for other in refuting
-        if _source(one) != _source(other)
+def _without_reviews(dossier: Dossier) -> Dossier:
+    """A page that reviews this very claim repeats it. Only its rating says what it concluded."""
+    pages = {page_key(one.url) for one in dossier.matches if one.relation == "same"} - {None}
+    reviews = {one.passage_id for one in dossier.readings if page_key(one.url) in pages}
+    if not reviews:
+        return dossier
+    others = [one for one in dossier.readings if one.passage_id not in reviews]
+    joint = dossier.together and reviews.isdisjoint(dossier.together.passage_ids)
+    dropped: dict[str, object] = {} if joint else {"together": None, "parts": []}
+    return dossier.model_copy(update={"readings": others} | dropped)
+
+
+def _with_ratings(ruling: Ruling, rated: list[tuple[Match, Label]]) -> Ruling:
+    """A fact-checker's rating stands, unless another, or firm evidence, says the opposite."""
+    labels = {label for _, label in rated}
+    firm = ruling.label in ("supported", "refuted") and ruling.confidence >= SURE
+    if {"supported", "refuted"} <= labels | ({ruling.label} if firm else set()):
+        return ruling._replace(label="mixed", confidence=TRUST_IN_FACT_CHECK * SURE, disputed=True)
+    label = labels.pop() if len(labels) == 1 else "mixed"
+    if label == ruling.label:
+        return ruling._replace(confidence=max(ruling.confidence, TRUST_IN_FACT_CHECK))
+    return Ruling(label, TRUST_IN_FACT_CHECK, [], [], ruling.signals)
+
+
+def _distinct(readings: list[Reading]) -> list[Reading]:
+    """A passage that took in its neighbour for context need not be quoted beside it as well."""
+    return [
+        one
+        for one in readings
+        if not any(
+            other.document_id == one.document_id and other.text in one.text
+            for other in readings[: readings.index(one)]
+        )
     ]
-    return max((strength for strength in strengths if strength >= CONFLICT_STANCE), default=0.0)
 
 
-def _source(reading: Reading) -> str:
-    return reading.source or reading.document_id
+def _publisher(match: Match) -> str:
+    return publisher_of(source_of(match.url)) or f"fact-check {match.fact_check_id}"
 
 
 def _cite(reading: Reading, stance: Stance) -> Evidence:
     return Evidence(**dict(reading), quote=reading.text, stance=stance)
 
 
-def _explain(supporting: list[Reading], refuting: list[Reading], read: int) -> str:
-    parts = [
-        f"{verb} by {_list_sources(readings)}."
-        for verb, readings in (("Supported", supporting), ("Contradicted", refuting))
-        if readings
-    ]
-    if parts:
-        return " ".join(parts)
-    if read:
-        return "Related evidence was found, but it neither supports nor contradicts this."
-    return "No evidence on this was found in memory."
-
-
-def _list_sources(readings: list[Reading]) -> str:
-    *others, last = dict.fromkeys(
-        one.source or (f"“{one.title}”" if one.title else f"document {one.document_id}")
-        for one in readings
+def _cite_rating(match: Match, label: Label) -> Evidence:
+    return Evidence(
+        **dict(match), document_id=match.fact_check_id, quote=match.claim, stance=_STANCES[label]
     )
-    return f"{', '.join(others)} and {last}" if others else last

@@ -5,9 +5,10 @@ from datetime import datetime
 
 from claimstream.identity import digest, page_key
 from claimstream.schemas.checks import Article
-from claimstream.schemas.verdicts import ArticleVerdict, Grade, Report, Verdict
+from claimstream.schemas.verdicts import ArticleVerdict, Grade, Report, ToneAlert, Verdict
 
 NO_CLAIMS_SCORE = 50
+_TONE_PENALTY = {"high": 10, "medium": 5, "low": 2}
 _GRADES: tuple[tuple[int, Grade], ...] = ((80, "A"), (60, "B"), (40, "C"), (20, "D"), (0, "F"))
 
 
@@ -15,10 +16,11 @@ def article_id(article: Article) -> str:
     return article.id or digest("article", page_key(article.url) or article.text)
 
 
-def trust_score(verdicts: Sequence[Verdict]) -> int:
+def trust_score(verdicts: Sequence[Verdict], tone: Sequence[ToneAlert]) -> int:
     if not verdicts:
         return NO_CLAIMS_SCORE
-    return max(0, round(100 - sum(_penalty(verdict) for verdict in verdicts)))
+    lost = sum(map(_penalty, verdicts)) + sum(_TONE_PENALTY[alert.severity] for alert in tone)
+    return max(0, round(100 - lost))
 
 
 def grade(score: int) -> Grade:
@@ -28,10 +30,11 @@ def grade(score: int) -> Grade:
 def build_report(
     article: Article,
     verdicts: Sequence[ArticleVerdict],
+    tone: Sequence[ToneAlert],
     now: datetime,
     not_checked: str | None = None,
 ) -> Report:
-    score = trust_score(verdicts)
+    score = trust_score(verdicts, tone)
     return Report(
         article_id=article_id(article),
         url=article.url,
@@ -43,6 +46,7 @@ def build_report(
         grade=grade(score),
         rated=any(verdict.verdict != "unverified" for verdict in verdicts),
         claims=list(verdicts),
+        tone=list(tone),
         checked_at=now,
     )
 

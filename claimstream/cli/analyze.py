@@ -1,0 +1,29 @@
+"""`analyze`."""
+
+import asyncio
+from pathlib import Path
+
+from claimstream.cli import console, render
+from claimstream.cli.batches import each_claim
+from claimstream.errors import BadInput
+from claimstream.models.service import Models
+from claimstream.processors import wording
+from claimstream.schemas.checks import LongClaim
+from claimstream.settings import Settings
+from claimstream.text.language import unreadable
+
+
+async def analyze(settings: Settings, text: str | None, batch: Path | None, as_json: bool) -> bool:
+    rows = await each_claim(text, batch, LongClaim)
+    models = Models(settings)
+
+    async def answer(one: LongClaim) -> tuple[dict[str, object], console.Shown]:
+        if reason := unreadable(one.claim):
+            raise BadInput(f"not analysed: {reason}")
+        analysis = await wording.analyze(one.claim, "interactive", models)
+        return analysis.model_dump(mode="json"), render.analysis(one.claim, analysis)
+
+    try:
+        return await rows.answer("Analysing", answer, as_json)
+    finally:
+        await asyncio.to_thread(models.close)

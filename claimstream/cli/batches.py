@@ -1,0 +1,75 @@
+"""For commands that answer one claim, or each row of a file."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from pydantic import ValidationError
+
+from claimstream.cli import console
+from claimstream.errors import BadInput
+from claimstream.ingestors.rows import Row, read_claims
+from claimstream.ingestors.sources import read_text
+from claimstream.schemas.checks import Claim
+from claimstream.schemas.fields import describe
+
+Kind = TypeVar("Kind", bound=Claim)
+
+
+@dataclass(frozen=True)
+class Batch(Generic[Kind]):
+    path: Path | None
+    rows: list[Row[Kind]]
+
+    async def answer(
+        self,
+        label: str,
+        answer: Callable[[Kind], Awaitable[tuple[Mapping[str, object], console.Shown]]],
+        as_json: bool,
+    ) -> bool:
+        """Print each answer in the file's order, and return whether every row had one."""
+        succeeded = True
+        # A bar would be drawn over results that go to the same terminal.
+        with console.progress(label, len(self.rows), bar=not console.is_terminal()) as report:
+            for done, row in enumerate(self.rows, start=1):
+                try:
+                    if row.value is None:
+                        raise BadInput(row.problem)
+                    data, shown = await answer(row.value)
+                except BadInput as error:
+                    succeeded = False
+                    self._refuse(row, str(error), as_json)
+                else:
+                    self._show(row, data, shown, as_json)
+                report(done)
+        return succeeded
+
+    def _show(
+        self, row: Row[Kind], data: Mapping[str, object], shown: console.Shown, as_json: bool
+    ) -> None:
+        if as_json:
+            console.show_json({"id": row.id, **data} if self.path else data)
+        else:
+            console.show(shown)
+
+    def _refuse(self, row: Row[Kind], problem: str, as_json: bool) -> None:
+        if self.path is None:
+            raise BadInput(problem)
+        console.complain(f"{self.path}, {row.place}: {problem}")
+        if as_json:
+            console.show_json({"id": row.id, "error": f"{row.place}: {problem}"})
+
+
+async def each_claim(text: str | None, path: Path | None, kind: type[Kind]) -> Batch[Kind]:
+    if path is None:
+        try:
+            return Batch(None, [Row("", value=kind(claim=text or ""))])
+        except ValidationError as error:
+            raise BadInput(f"the {describe(error.errors())}") from None
+    content = await asyncio.to_thread(read_text, path)
+    try:
+        return Batch(path, read_claims(content, kind))
+    except BadInput as error:
+        raise BadInput(f"cannot read {path}: {error}") from None

@@ -1,0 +1,97 @@
+"""`ingest --fact-checks` and `match`."""
+
+import asyncio
+import gzip
+import io
+import itertools
+from collections.abc import AsyncIterator, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
+
+from claimstream.cli import console, render
+from claimstream.cli.batches import each_claim
+from claimstream.concurrency import map_limited
+from claimstream.errors import BadInput, FetchError
+from claimstream.ingestors import reviews, sources
+from claimstream.ingestors.fetcher import Fetcher
+from claimstream.ingestors.poller import PAGES_AT_ONCE
+from claimstream.ingestors.rows import Row
+from claimstream.processors import matching
+from claimstream.schemas.checks import Claim
+from claimstream.schemas.documents import Document, Entry
+from claimstream.settings import Settings
+from claimstream.streams.pipeline import open_context
+
+READ_AT_ONCE = 1000
+
+
+async def match(settings: Settings, claim: str | None, batch: Path | None, as_json: bool) -> bool:
+    rows = await each_claim(claim, batch, Claim)
+    async with open_context(settings) as context:
+
+        async def answer(one: Claim) -> tuple[dict[str, object], console.Shown]:
+            found = await matching.match(one.claim, one.claim_date, "interactive", context)
+            data = [match.model_dump(mode="json") for match in found]
+            return {"matches": data}, render.matches(one.claim, found)
+
+        return await rows.answer("Matching", answer, as_json)
+
+
+async def read(source: str, fetcher: Fetcher, problems: list[str]) -> AsyncIterator[Document]:
+    """The fact-checks in a table, a page, a data feed, or the pages that a feed links to."""
+    total = 0
+    async for row in _rows(source, fetcher, problems):
+        total += 1
+        if row.value:
+            yield row.value
+        else:
+            problems.append(f"{source}, {row.place}: {row.problem}")
+    if not total:
+        raise BadInput(f"no fact-check was found in {source}")
+
+
+async def _rows(source: str, fetcher: Fetcher, problems: list[str]) -> AsyncIterator[Row[Document]]:
+    with _data_feed(source) as file:
+        if file:
+            stream = reviews.read_data_feed(file)
+            while part := await asyncio.to_thread(list, itertools.islice(stream, READ_AT_ONCE)):
+                for row in part:
+                    yield row
+            return
+    content = await sources.read_source(source, fetcher, shelf="fact_checks")
+    for row in content.fact_checks:
+        yield row
+    entries = content.entries
+    if content.kind == "feed" and sources.is_url(source):
+        entries = await map_limited(partial(_page, fetcher, problems), entries, PAGES_AT_ONCE)
+    for entry in entries:
+        for document in reviews.of_entry(entry):
+            yield Row(entry.url or source, value=document)
+
+
+async def _page(fetcher: Fetcher, problems: list[str], entry: Entry) -> Entry:
+    """A feed carries no ClaimReview itself."""
+    try:
+        content = await sources.read_url(entry.url, fetcher) if entry.url else None
+    except (FetchError, BadInput) as error:
+        problems.append(str(error))
+        return entry
+    return content.entries[0] if content and content.kind == "page" else entry
+
+
+@contextmanager
+def _data_feed(source: str) -> Iterator[io.BufferedIOBase | None]:
+    """The open file, if it is a data feed in UTF-8. Anything else is read whole."""
+    path, opening = Path(source), b""
+    opener = gzip.open if source.lower().endswith(".gz") else open
+    with suppress(OSError, EOFError, ValueError):
+        if path.is_file():
+            with opener(path, "rb") as file:
+                opening = file.read(100_000)
+    if not reviews.is_data_feed(opening.decode(errors="replace")):
+        yield None
+        return
+    with opener(path, "rb") as file:
+        file.seek(3 if opening.startswith(b"\xef\xbb\xbf") else 0)
+        yield file

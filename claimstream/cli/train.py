@@ -1,0 +1,121 @@
+"""`train` and `eval`."""
+
+import asyncio
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from rich.table import Table
+
+from claimstream.cli import console
+from claimstream.errors import BadInput
+from claimstream.models import linear
+from claimstream.models.cache import CachingModels
+from claimstream.programs import cache_folder
+from claimstream.settings import Settings
+from claimstream.training import fine_tuning
+from claimstream.training.bench import Bench
+from claimstream.training.data import LabelledText, find_sets
+from claimstream.training.evaluation import TASKS
+from claimstream.training.evaluation import Options as Options
+from claimstream.training.metrics import Figures
+from claimstream.training.recipes import RECIPES
+
+
+@dataclass(frozen=True)
+class Choice:
+    data: Path
+    kinds: list[str]
+    """The models to fit, or the tasks to measure. None named means all."""
+    sets: list[str]
+    limit: int | None
+    cache: Path | None
+
+    def among(self, known: Collection[str], noun: str) -> list[str]:
+        if unknown := set(self.kinds) - set(known):
+            raise BadInput(f"there is no {noun} {min(unknown)}: choose from {', '.join(known)}")
+        return [kind for kind in known if kind in self.kinds or not self.kinds]
+
+
+async def train(
+    settings: Settings, choice: Choice, out: Path | None, base: str | None, epochs: int
+) -> None:
+    names = choice.among(["style"] if base else RECIPES, "model")
+    plan = {name: RECIPES[name].find(choice.data, choice.sets) for name in names}
+    out = _writable(out or settings.weights)
+    with _bench(settings, choice.cache) as bench:
+        if base:
+            rows = [
+                row
+                for one in plan["style"]
+                for row in one.read("train", LabelledText, choice.limit)
+            ]
+            await _fine_tune(base, rows, epochs, out / "style-transformer", bench)
+            return
+        for name, sets in plan.items():
+            console.tell(f"Fitting {name} on {', '.join(one.name for one in sets)}")
+            for file, model in (await RECIPES[name].fit(sets, choice.limit, bench)).items():
+                path = linear.file_of(file, out)
+                model.model_copy(update={"fitted_on": [one.name for one in sets]}).save(path)
+                console.show(console.plain(f"Wrote {path}"))
+
+
+async def evaluate(settings: Settings, choice: Choice, options: Options, as_json: bool) -> None:
+    tasks = choice.among(TASKS, "task")
+    plan = {task: find_sets(choice.data, task, options.split, choice.sets) for task in tasks}
+    found = {one.name for sets in plan.values() for one in sets}
+    if missing := set(choice.sets) - found if found else choice.sets or ["SET"]:
+        raise BadInput(f"{choice.data} holds no TASK/{min(missing)}/{options.split}.jsonl")
+    with _bench(settings, choice.cache) as bench:
+        for task, sets in plan.items():
+            rows = []
+            for one in sets:
+                for system, figures in (await TASKS[task](one, options, bench)).items():
+                    rows.append((one.name, system, figures))
+                    if as_json:
+                        console.show_json(
+                            {"task": task, "set": one.name, "system": system} | figures
+                        )
+            if rows and not as_json:
+                console.show(_table(task, rows))
+
+
+async def _fine_tune(
+    base: str, rows: list[LabelledText], epochs: int, folder: Path, bench: Bench
+) -> None:
+    examples, dropped = fine_tuning.clean(rows)
+    console.tell(
+        "Left out {near_duplicates} near-duplicates and {noisy} noisy rows.".format(**dropped)
+    )
+    loss = await asyncio.to_thread(fine_tuning.fine_tune, base, examples, epochs, folder, bench)
+    console.show(console.plain(f"Fitted on {len(examples):,} rows, to a loss of {loss}."))
+    console.show(console.plain(f"To use it: CLAIMSTREAM_STYLE_MODELS={folder}"))
+
+
+@contextmanager
+def _bench(settings: Settings, cache: Path | None) -> Iterator[Bench]:
+    folder = _writable(cache or cache_folder() / "training")
+    models = CachingModels(settings, folder / "outputs.sqlite")
+    try:
+        yield Bench(models, folder, console.progress)
+    finally:
+        models.close()
+
+
+def _writable(folder: Path) -> Path:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise BadInput(f"cannot write to {folder}: {error.strerror}") from None
+    return folder.resolve()
+
+
+def _table(task: str, rows: list[tuple[str, str, Figures]]) -> Table:
+    names = list(dict.fromkeys(name for *_, figures in rows for name in figures))
+    table = Table(
+        "set", "system", *(name.replace("_", " ") for name in names), title=task, box=None
+    )
+    for name, system, figures in rows:
+        table.add_row(console.plain(name), system, *(str(figures.get(n, "")) for n in names))
+    return table

@@ -1,0 +1,65 @@
+"""Keeps the models' outputs on disk, for training and evaluation, which ask the same again."""
+
+import json
+import sqlite3
+from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from claimstream.identity import digest
+from claimstream.models.service import Models
+from claimstream.schemas.dossiers import Entailment, Pair
+from claimstream.schemas.tasks import Lane
+from claimstream.settings import Settings
+
+SAVED_AT_ONCE = 256
+
+
+class CachingModels(Models):
+    def __init__(self, settings: Settings, path: Path) -> None:
+        super().__init__(settings)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        self._store = sqlite3.connect(path, timeout=60)
+        self._store.executescript(
+            """pragma journal_mode = wal; pragma synchronous = normal;
+               create table if not exists outputs (key text primary key, value text)"""
+        )
+
+    async def embed(self, lane: Lane, texts: Sequence[str]) -> list[list[float]]:
+        return await self._cached([self.settings.embedder], texts, partial(super().embed, lane))
+
+    async def rerank(self, lane: Lane, claim: str, passages: Sequence[str]) -> list[float]:
+        rerank = partial(super().rerank, lane, claim)
+        return await self._cached([self.settings.reranker, claim], passages, rerank)
+
+    async def entail(self, lane: Lane, pairs: Sequence[Pair]) -> list[Entailment]:
+        async def entail(missing: Sequence[Pair]) -> list[dict[str, float]]:
+            return [dict(answer) for answer in await Models.entail(self, lane, missing)]
+
+        return [Entailment(**one) for one in await self._cached([self.settings.nli], pairs, entail)]
+
+    def close(self) -> None:
+        super().close()
+        self._store.close()
+
+    async def _cached(
+        self,
+        call: list[str],
+        inputs: Sequence[Any],
+        model: Callable[[Sequence[Any]], Awaitable[list[Any]]],
+    ) -> list[Any]:
+        keys = {one: digest(*call, json.dumps(one)) for one in inputs}
+        # Like lengths together waste less on padding.
+        missing = [one for one, key in keys.items() if self._get(key) is None]
+        missing.sort(key=lambda one: len(str(one)))
+        for start in range(0, len(missing), SAVED_AT_ONCE):
+            part = missing[start : start + SAVED_AT_ONCE]
+            rows = zip(map(keys.get, part), map(json.dumps, await model(part)), strict=True)
+            with self._store:
+                self._store.executemany("replace into outputs values (?, ?)", rows)
+        return [self._get(keys[one]) for one in inputs]
+
+    def _get(self, key: str) -> Any:
+        row = self._store.execute("select value from outputs where key = ?", [key]).fetchone()
+        return row and json.loads(row[0])

@@ -1,0 +1,107 @@
+"""Tells which passages are independent of each other, and of the article that made a claim."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+from claimstream.identity import page_key, publisher_of
+from claimstream.schemas.checks import Article
+from claimstream.schemas.documents import Passage
+from claimstream.text.names import names
+from claimstream.text.negation import is_negated
+from claimstream.text.terms import dateline_end
+from claimstream.text.words import content
+
+SHINGLE_WORDS = 4
+LONG_EXCERPT = 40
+"""Shared shingles beyond which an excerpt is a copy, and not a fact that two texts both state."""
+
+Shingles = frozenset[tuple[str, ...]]
+
+_WIRE_CREDIT = re.compile(r"\((Reuters|AP|AFP|PA|UPI|PTI|ANI|AAP|Xinhua|Bloomberg|dpa)\)")
+
+
+def own_documents(
+    passages: Iterable[Passage], texts: Mapping[str, str], articles: Iterable[Article]
+) -> set[str]:
+    """The ids of the passages' documents that are one of the articles or a copy of one."""
+    originals = [(page_key(article.url), _shingles(article.text or "")) for article in articles]
+    own = set()
+    for document_id, url in {(passage.document_id, passage.url) for passage in passages}:
+        page, shingles = page_key(url), _shingles(texts.get(document_id, ""))
+        if any((page and page == key) or _is_copy(shingles, other) for key, other in originals):
+            own.add(document_id)
+    return own
+
+
+def copies(passages: Sequence[Passage]) -> dict[int, int]:
+    """For each passage that is mostly an earlier one's text, the id of that one."""
+    originals: dict[int, Shingles] = {}
+    repeats = {}
+    for passage in passages:
+        shingles = _shingles(passage.text)
+        for passage_id, other in originals.items():
+            if len(shingles & other) > 0.7 * len(shingles):
+                repeats[passage.passage_id] = passage_id
+                break
+        else:
+            originals[passage.passage_id] = shingles
+    return repeats
+
+
+def redundant(passages: Sequence[Passage], repeats: Mapping[int, int]) -> set[int]:
+    """The copies that are not worth reading. One with a word of its own may say the opposite."""
+    by_id = {passage.passage_id: passage for passage in passages}
+    return {copy for copy, first in repeats.items() if not _adds_to(by_id[first], by_id[copy])}
+
+
+def _adds_to(first: Passage, copy: Passage) -> bool:
+    text = copy.text[dateline_end(copy.text) :]
+    # "It opened in 1974" is about whatever the title names.
+    if not names(text) and copy.title != first.title:
+        return True
+    return bool(content(text) - content(first.text)) or is_negated(text) != is_negated(first.text)
+
+
+def groups(passages: Sequence[Passage], repeats: Mapping[int, int]) -> dict[int, str]:
+    """A name for each passage, shared through a publisher, a wire credit or copied text."""
+    publishers = {
+        passage.passage_id: publisher_of(passage.source) or f"document {passage.document_id}"
+        for passage in passages
+    }
+    texts = {passage.passage_id: passage.text for passage in passages}
+    links = [
+        (publishers[copy], publishers[first])
+        for copy, first in repeats.items()
+        if _gist(texts[copy]) == _gist(texts[first])
+    ]
+    links += [
+        (publishers[passage.passage_id], credit[1].lower())
+        for passage in passages
+        if (credit := _WIRE_CREDIT.search(passage.text))
+    ]
+    merged: dict[str, str] = {}
+
+    def root(name: str) -> str:
+        return root(merged[name]) if name in merged else name
+
+    for one, other in links:
+        if root(one) != root(other):
+            merged[root(one)] = root(other)
+    return {passage_id: root(name) for passage_id, name in publishers.items()}
+
+
+def _gist(text: str) -> tuple[list[str], bool]:
+    """A copy with another figure, or a "not", has a mind of its own."""
+    return re.findall(r"\d+", text), is_negated(text)
+
+
+def _is_copy(one: Shingles, other: Shingles) -> bool:
+    shared = len(one & other)
+    shorter, longer = sorted((len(one), len(other)))
+    return shared > longer / 2 or (shared >= LONG_EXCERPT and shared > shorter / 2)
+
+
+def _shingles(text: str) -> Shingles:
+    words = re.findall(r"\w+", text.casefold())
+    starts = range(max(1, len(words) - SHINGLE_WORDS + 1))
+    return frozenset(tuple(words[start : start + SHINGLE_WORDS]) for start in starts)

@@ -1,0 +1,171 @@
+"""What to ask the NLI model about a passage, and which of its answers count."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from claimstream.processors.decisions import scope
+from claimstream.processors.decisions.alignment import Alignment, align, same_figures
+from claimstream.processors.decisions.premises import Premise, prepare
+from claimstream.schemas.dossiers import Candidate, Entailment, Grounds, JointReading, Pair, Reading
+from claimstream.text.negation import is_negated, is_negation
+from claimstream.text.sentences import sentences, with_title
+from claimstream.text.words import coverage
+
+READ = 5
+LEAST_RELEVANCE = -6.0
+FAR_BEHIND = 8.0
+
+Answers = Mapping[Pair, Entailment]
+
+_WITHHELD = {
+    "quotes": "only quotes someone saying so",
+    "asks": "only asks the question",
+    "predicts": "is only a prediction",
+    "alleges": "only reports an allegation",
+    "debunks": "only mentions it to deny something",
+}
+
+
+@dataclass(frozen=True)
+class Inquiry:
+    """One passage, set against the claim or a part of it."""
+
+    claim: str
+    premise: Premise
+    alignment: Alignment
+    mismatch: str | None
+
+    @property
+    def questions(self) -> list[Pair]:
+        if self.mismatch:
+            return []
+        texts = [self.premise.text, self.alignment.text] if self.premise.asserted else []
+        return [Pair(text, self.claim) for text in texts] + self._denials
+
+    @property
+    def _denials(self) -> list[Pair]:
+        """Denying something refutes the claim only if the claim implies that thing."""
+        return [
+            Pair(self.claim, denied)
+            for denied in self.premise.debunked
+            if coverage(denied, self.claim) >= 0.5
+        ]
+
+    def stance(self, answers: Answers) -> Entailment:
+        if self.mismatch:
+            return Entailment()
+        supports, refutes = self._on_assertions(answers)
+        if denial := self.denial(answers):
+            return Entailment(supports=min(supports, 1 - denial), refutes=max(refutes, denial))
+        if any(is_negation(self.claim, pair.hypothesis) for pair in self._denials):
+            return Entailment(supports=max(answers[pair].refutes for pair in self._denials))
+        return Entailment(supports=supports, refutes=refutes)
+
+    def grounds(self, answers: Answers) -> Grounds | None:
+        if self.denial(answers):
+            return "denial"
+        aligned = answers.get(Pair(self.alignment.text, self.claim), Entailment())
+        return "figures" if self.alignment.figures == "differ" and aligned.supports > 0.5 else None
+
+    def denial(self, answers: Answers) -> float:
+        asked = [] if self.mismatch else self._denials
+        chances = [max(answers[pair].supports, _restates(pair, answers[pair])) for pair in asked]
+        return max((chance for chance in chances if chance > 0.5), default=0.0)
+
+    def _on_assertions(self, answers: Answers) -> tuple[float, float]:
+        if not self.premise.asserted:
+            return 0, 0
+        plain = answers[Pair(self.premise.text, self.claim)]
+        aligned = answers[Pair(self.alignment.text, self.claim)]
+        if self.alignment.figures == "agree":
+            return max(plain.supports, aligned.supports), min(plain.refutes, aligned.refutes)
+        if self.alignment.figures == "differ" and aligned.supports > 0.5:
+            return min(plain.supports, 1 - aligned.supports), aligned.supports
+        return plain.supports, plain.refutes
+
+
+def worth_reading(candidates: Sequence[Candidate]) -> list[Candidate]:
+    """The most relevant, and enough others to judge without the articles that made the claim."""
+    ranked = sorted(candidates, key=lambda candidate: -candidate.relevance)
+    best = max((one.relevance for one in ranked if not one.own), default=LEAST_RELEVANCE)
+    relevant = [one for one in ranked if one.relevance >= max(LEAST_RELEVANCE, best - FAR_BEHIND)]
+    independent = [candidate for candidate in relevant if not candidate.own]
+    return [one for one in relevant if one in relevant[:READ] or one in independent[:READ]]
+
+
+def plan(
+    claim: str, about: date | None, candidates: Sequence[Candidate]
+) -> list[tuple[Inquiry, Candidate]]:
+    """What to read. A passage on another year or place is noted, and takes no other's turn."""
+    relevant = [one for one in candidates if one.relevance >= LEAST_RELEVANCE]
+    pairs = [(inquire(claim, about, one), one) for one in relevant]
+    chosen = worth_reading([one for inquiry, one in pairs if not inquiry.mismatch])
+    chosen += worth_reading(relevant)[:2]
+    return sorted(
+        (pair for pair in pairs if pair[1] in chosen), key=lambda pair: -pair[1].relevance
+    )
+
+
+def inquire(claim: str, about: date | None, candidate: Candidate) -> Inquiry:
+    premise = prepare(claim, candidate)
+    whole = with_title(candidate.title, candidate.text)
+    mismatch = scope.mismatch(claim, about, whole, candidate.published_at)
+    return Inquiry(claim, premise, align(claim, premise.text), mismatch)
+
+
+def reading(inquiry: Inquiry, candidate: Candidate, answers: Answers) -> Reading:
+    stance, set_aside = inquiry.stance(answers), inquiry.mismatch
+    whole = with_title(candidate.title, candidate.text)
+    if not set_aside and stance.supports < 0.5 and not scope.shares_subject(inquiry.claim, whole):
+        stance, set_aside = Entailment(supports=stance.supports), scope.ANOTHER_SUBJECT
+    if is_negated(inquiry.claim) and not scope.covers_names(inquiry.claim, whole):
+        stance = Entailment(refutes=stance.refutes)
+    if not set_aside and inquiry.premise.withheld and max(stance.supports, stance.refutes) < 0.5:
+        set_aside = _WITHHELD[inquiry.premise.withheld]
+    grounds = None if set_aside else inquiry.grounds(answers)
+    return Reading(
+        **dict(candidate),
+        **dict(stance),
+        set_aside=set_aside,
+        grounds=grounds,
+        mutual=stance.refutes if grounds else 0,
+    )
+
+
+def reversal(claim: str, refuting: Reading) -> Pair:
+    """A real contradiction runs both ways. A passage that merely lacks the claim does not."""
+    texts = [span.of(refuting.text) for span in sentences(refuting.text)]
+    focus = max(texts, key=lambda text: (not text.endswith("?"), coverage(claim, text)))
+    return Pair(claim, with_title(refuting.title, focus))
+
+
+def inquire_jointly(statement: str, passages: Sequence[Candidate]) -> Inquiry:
+    premises = [prepare(statement, passage) for passage in passages]
+    titles = ["", *(premise.title for premise in premises)]
+    text = " ".join(
+        premise.asserted if premise.title == previous else premise.text
+        for premise, previous in zip(premises, titles, strict=False)
+    )
+    return Inquiry(statement, Premise("", text, [], None), align(statement, text), None)
+
+
+def joint_reading(
+    inquiry: Inquiry, passages: Sequence[Candidate], answers: Answers
+) -> JointReading:
+    stance = inquiry.stance(answers)
+    on_subject = scope.shares_subject(inquiry.claim, inquiry.premise.text)
+    return JointReading(
+        supports=stance.supports,
+        refutes=stance.refutes if on_subject else 0,
+        statement=inquiry.claim,
+        passage_ids=[passage.passage_id for passage in passages],
+    )
+
+
+def _restates(pair: Pair, answer: Entailment) -> float:
+    """A question is not a grammatical statement, so the model may miss that it is the claim."""
+    claim, denied = pair
+    alike = answer.refutes < 0.1 and is_negated(claim) == is_negated(denied)
+    shared = min(coverage(denied, claim), coverage(claim, denied) + 0.2)
+    return min(shared, 0.9) if alike and shared >= 0.7 and same_figures(claim, denied) else 0.0

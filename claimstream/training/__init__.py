@@ -1,0 +1,1 @@
+"""Fits the small models and measures the product, from folders of labelled data."""

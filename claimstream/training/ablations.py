@@ -1,0 +1,41 @@
+"""Simpler systems, to show what each part adds. Each gives a verdict and its confidence."""
+
+from collections.abc import Sequence
+
+from claimstream.memory import search
+from claimstream.processors.context import Context
+from claimstream.processors.decisions.stance import READ
+from claimstream.schemas.documents import Passage
+from claimstream.schemas.dossiers import Pair
+from claimstream.schemas.verdicts import Label
+from claimstream.text.sentences import with_title
+from claimstream.training.bench import gather
+from claimstream.training.data import LabelledClaim
+
+
+async def simpler_answers(claim: LabelledClaim, context: Context) -> dict[str, tuple[Label, float]]:
+    dossier = await gather(claim, context)
+    (vector,) = await context.models.embed("background", [claim.claim])
+    async with context.database.transaction() as connection:
+        nearest = await search.by_id(connection, await search.by_meaning(connection, vector))
+        hybrid = await search.passages(connection, claim.claim, vector, READ)
+    reranked = sorted(dossier.candidates, key=lambda one: -one.relevance)
+    fake = dossier.wording.style_fake
+    return {
+        "style only": ("refuted", fake) if fake >= 0.5 else ("supported", 1 - fake),
+        "vectors only": await _strongest_stance(claim.claim, nearest, context),
+        "hybrid": await _strongest_stance(claim.claim, hybrid, context),
+        "reranked": await _strongest_stance(claim.claim, reranked, context),
+    }
+
+
+async def _strongest_stance(
+    claim: str, ranked: Sequence[Passage], context: Context
+) -> tuple[Label, float]:
+    pairs = [Pair(with_title(one.title, one.text), claim) for one in ranked[:READ]]
+    answers = await context.models.entail("background", pairs)
+    supports = max((answer.supports for answer in answers), default=0.0)
+    refutes = max((answer.refutes for answer in answers), default=0.0)
+    if max(supports, refutes) < 0.5:
+        return "unverified", 1 - max(supports, refutes)
+    return ("supported", supports) if supports > refutes else ("refuted", refutes)

@@ -1,0 +1,126 @@
+"""Measures the product on a labelled set. The results are named figures for each system."""
+
+import json
+from collections import defaultdict
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean
+
+from claimstream.errors import BadInput
+from claimstream.memory import documents
+from claimstream.models import linear
+from claimstream.processors import matching, wording
+from claimstream.processors.decisions.finding import weigh
+from claimstream.schemas.verdicts import Analysis, Finding, Label
+from claimstream.training import metrics
+from claimstream.training.ablations import simpler_answers
+from claimstream.training.bench import Bench, investigate
+from claimstream.training.classifiers import is_checkworthy
+from claimstream.training.data import DataSet, LabelledClaim, LabelledText, Query
+from claimstream.training.metrics import Figures
+
+Results = dict[str, Figures]
+
+
+@dataclass(frozen=True)
+class Options:
+    split: str = "dev"
+    limit: int | None = None
+    ablation: bool = False
+    corpus: str | None = None
+    """Another set whose corpus is to be used."""
+    save: Path | None = None
+
+
+async def verification(data: DataSet, options: Options, bench: Bench) -> Results:
+    claims = data.read(options.split, LabelledClaim, options.limit)
+    model = linear.load("verdict", bench.models.settings.weights)
+    corpus = DataSet(data.folder.with_name(options.corpus or data.name)).file("corpus")
+    findings: list[Finding] = []
+    answers: defaultdict[str, list[tuple[Label, float]]] = defaultdict(list)
+    async with bench.memory_of(corpus) as context:
+        for claim in bench.each(f"Checking {data.name}", claims):
+            if options.ablation:
+                for system, answer in (await simpler_answers(claim, context)).items():
+                    answers[system].append(answer)
+            findings.append(weigh(claim.claim, await investigate(claim, context), model))
+            answers["full"].append((findings[-1].verdict, findings[-1].confidence))
+        quoted = [item for finding in findings for item in finding.evidence]
+        async with context.database.transaction() as connection:
+            texts = await documents.texts(connection, [item.document_id for item in quoted])
+    if options.save:
+        _save(options.save / f"{data.name}.jsonl", claims, findings)
+    truth = [claim.verdict for claim in claims]
+    results = {
+        system: {"rows": len(claims)} | metrics.of_verdicts(truth, said)
+        for system, said in answers.items()
+    }
+    results["full"]["misquotes"] = sum(one.quote not in texts[one.document_id] for one in quoted)
+    return results
+
+
+async def matches(data: DataSet, options: Options, bench: Bench) -> Results:
+    queries = data.read(options.split, Query, options.limit)
+    precisions = []
+    async with bench.memory_of(data.file("factchecks"), "fact_checks") as context:
+        for query in bench.each(f"Matching {data.name}", queries):
+            found = await matching.match(query.text, None, "background", context)
+            ranked = [one.fact_check_id for one in found]
+            precisions.append(metrics.average_precision(query.matches, ranked))
+    return {"full": {"rows": len(queries), "map_at_5": round(fmean(precisions), 3)}}
+
+
+async def checkworthiness(data: DataSet, options: Options, bench: Bench) -> Results:
+    rows, analyses = await _analyse(data, options, bench)
+    truth = [is_checkworthy(row) for row in rows]
+    if not any(truth):
+        return {}
+    said = [one.checkworthy >= 0.5 for one in analyses]
+    return {"full": {"rows": len(rows), "f1": metrics.f1(truth, said, True)}}
+
+
+async def tone(data: DataSet, options: Options, bench: Bench) -> Results:
+    rows, analyses = await _analyse(data, options, bench)
+    truth, said = [bool(row.labels) for row in rows], [bool(one.tone) for one in analyses]
+    fallacies = {"with_fallacy": metrics.share(bool(one.fallacies) for one in analyses)}
+    return {"full": {"rows": len(rows)} | metrics.of_labels(truth, said) | fallacies}
+
+
+async def style(data: DataSet, options: Options, bench: Bench) -> Results:
+    rows = data.read(options.split, LabelledText, options.limit)
+    said = [
+        (await bench.models.style.judge("background", row.text)).fake >= 0.5
+        for row in bench.each(f"Reading {data.name}", rows)
+    ]
+    truth = ["fake" in row.labels for row in rows]
+    return {"full": {"rows": len(rows)} | metrics.of_labels(truth, said)}
+
+
+TASKS: dict[str, Callable[[DataSet, Options, Bench], Awaitable[Results]]] = {
+    "verification": verification,
+    "matching": matches,
+    "checkworthiness": checkworthiness,
+    "tone": tone,
+    "style": style,
+}
+
+
+async def _analyse(
+    data: DataSet, options: Options, bench: Bench
+) -> tuple[list[LabelledText], list[Analysis]]:
+    rows = data.read(options.split, LabelledText, options.limit)
+    each = bench.each(f"Analysing {data.name}", rows)
+    return rows, [await wording.analyze(row.text, "background", bench.models) for row in each]
+
+
+def _save(path: Path, claims: list[LabelledClaim], findings: list[Finding]) -> None:
+    lines = [
+        json.dumps({"id": claim.id, "claim": claim.claim} | finding.model_dump(mode="json"))
+        for claim, finding in zip(claims, findings, strict=True)
+    ]
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("\n".join(lines) + "\n")
+    except OSError as error:
+        raise BadInput(f"cannot write {path}: {error.strerror}") from None

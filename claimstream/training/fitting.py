@@ -1,0 +1,74 @@
+"""Logistic regression, from named features to a model that can be stored as JSON."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import f1_score, log_loss
+from sklearn.model_selection import StratifiedKFold, cross_val_predict
+
+from claimstream.errors import BadInput
+from claimstream.models.linear import Features, Linear
+from claimstream.text.terms import terms
+
+FOLDS = 5
+MOST_TERMS = 20_000
+STRENGTHS = (0.5, 1.5, 5.0, 15.0)
+
+
+def rarities(texts: Sequence[str]) -> dict[str, float]:
+    holders = Counter(name for text in texts for name in {term.name for term in terms(text)})
+    common = sorted(holders.items(), key=lambda pair: (-pair[1], pair[0]))[:MOST_TERMS]
+    return {name: round(1 + math.log(len(texts) / count), 2) for name, count in common if count > 1}
+
+
+def require_examples(labels: Sequence[str]) -> None:
+    counts = Counter(labels)
+    if len(counts) < 2 or min(counts.values()) < FOLDS:
+        found = ", ".join(f"{count} {label}" for label, count in sorted(counts.items())) or "none"
+        raise BadInput(f"fitting needs {FOLDS} rows for each of two labels or more: found {found}")
+
+
+def fit(rows: Sequence[Features], labels: Sequence[str], *, best_f1: str | None = None) -> Linear:
+    """Cross-validation picks the penalty and, for `best_f1`, moves that label's best cut to 0.5."""
+    require_examples(labels)
+    vectorizer = DictVectorizer()
+    matrix = vectorizer.fit_transform(rows)
+    matrix.indices, matrix.indptr = matrix.indices.astype(np.int32), matrix.indptr.astype(np.int32)
+    trials = {strength: held_out(matrix, labels, strength) for strength in STRENGTHS}
+    strength = min(trials, key=lambda strength: log_loss(labels, trials[strength]))
+    model = as_linear(_regression(strength).fit(matrix, labels), vectorizer.feature_names_)
+    if best_f1:
+        column = model.labels.index(best_f1)
+        truth = np.array(labels) == best_f1
+        cuts = np.linspace(0.2, 0.8, 25)
+        cut = max(cuts, key=lambda cut: f1_score(truth, trials[strength][:, column] >= cut))
+        model.bias[column] = round(model.bias[column] - math.log(cut / (1 - cut)), 3)
+    return model
+
+
+def held_out(matrix: Any, labels: Sequence[str], strength: float) -> Any:
+    """Each row's probabilities from a model that did not see it, in the labels' sorted order."""
+    folds = StratifiedKFold(FOLDS, shuffle=True, random_state=0)
+    return cross_val_predict(
+        _regression(strength), matrix, labels, cv=folds, method="predict_proba"
+    )
+
+
+def as_linear(regression: Any, names: Sequence[str]) -> Linear:
+    weights, bias = regression.coef_.T, regression.intercept_
+    if len(regression.classes_) == 2:
+        weights, bias = np.hstack([np.zeros_like(weights), weights]), np.array([0, *bias])
+    return Linear(
+        labels=list(map(str, regression.classes_)),
+        bias=bias.round(3).tolist(),
+        weights=dict(zip(names, weights.round(3).tolist(), strict=True)),
+    )
+
+
+def _regression(strength: float) -> Any:
+    return LogisticRegression(C=strength, max_iter=300, tol=1e-3)

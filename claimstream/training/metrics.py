@@ -1,0 +1,49 @@
+"""The measures that `eval` reports."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from statistics import fmean
+
+from claimstream.schemas.verdicts import Label
+
+SURE = 0.8
+
+Figures = dict[str, float]
+
+
+def share(flags: Iterable[bool]) -> float:
+    return round(fmean(list(flags) or [0]), 3)
+
+
+def f1(truth: Sequence[Hashable], said: Sequence[Hashable], label: Hashable) -> float:
+    hits = sum(one == other == label for one, other in zip(truth, said, strict=True))
+    return round(2 * hits / (truth.count(label) + said.count(label) or 1), 3)
+
+
+def macro_f1(truth: Sequence[Hashable], said: Sequence[Hashable]) -> float:
+    return round(fmean(f1(truth, said, label) for label in set(truth)), 3)
+
+
+def of_labels(truth: Sequence[Hashable], said: Sequence[Hashable]) -> Figures:
+    right = (one == other for one, other in zip(truth, said, strict=True))
+    return {"accuracy": share(right), "macro_f1": macro_f1(truth, said)}
+
+
+def of_verdicts(truth: Sequence[Label], answers: Sequence[tuple[Label, float]]) -> Figures:
+    rows = [(right, said, sure) for right, (said, sure) in zip(truth, answers, strict=True)]
+    sure = [r == s for r, s, c in rows if s in ("supported", "refuted") and c >= SURE]
+    overconfidence: defaultdict[int, float] = defaultdict(float)
+    for right, said, confidence in rows:
+        overconfidence[min(int(confidence * 10), 9)] += confidence - (right == said)
+    return of_labels(truth, [said for said, _ in answers]) | {
+        "sure_share": round(len(sure) / len(rows), 3),
+        "sure_right": share(sure),
+        "true_refuted": share(said == "refuted" for right, said, _ in rows if right == "supported"),
+        "calibration_error": round(sum(map(abs, overconfidence.values())) / len(rows), 3),
+        "unverified": share(said == "unverified" for _, said, _ in rows),
+    }
+
+
+def average_precision(wanted: Sequence[str], ranked: Sequence[str], depth: int = 5) -> float:
+    ranks = [rank for rank, one in enumerate(ranked[:depth], start=1) if one in wanted]
+    return sum(hits / rank for hits, rank in enumerate(ranks, start=1)) / max(len(set(wanted)), 1)

@@ -1,0 +1,100 @@
+"""`train`, `eval` and `analyze`, on small sets made here."""
+
+import json
+from itertools import product
+
+import pytest
+
+from claimstream.models import linear
+from claimstream.training import fine_tuning
+from claimstream.training.data import LabelledText
+
+TOWNS = ["Ashby", "Brill", "Corfe", "Deal", "Eyam", "Frome"]
+THINGS = ["library", "harbour", "market", "school"]
+
+
+def write(folder, name, rows):
+    path = folder / "data" / f"{name}.jsonl"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("\n".join(json.dumps({"id": n} | row) for n, row in enumerate(rows)))
+
+
+def headlines(fake="fake", real="real"):
+    """Labelled against common sense, so that only a model fitted on them gets them right."""
+    wordings = {"{} council reviews {} budget": fake, "SHOCKING secret {} {} hoax exposed": real}
+    return [
+        {"text": wording.format(*words), "label": label}
+        for words in product(TOWNS, THINGS)
+        for wording, label in wordings.items()
+    ]
+
+
+def test_refitted_classifiers_replace_the_shipped_ones(installation):
+    folder, cache = installation.folder, ("--cache", "cache")
+    write(folder, "style/mine/train", headlines())
+    write(folder, "style/mine/dev", headlines())
+    write(folder, "checkworthiness/mine/train", headlines("not_checkworthy", "checkworthy"))
+    write(folder, "tone/mine/train", headlines(["biased", "false_dilemma"], []))
+    (before,) = installation.json("eval", "data", "style", *cache)
+
+    models = ("worth", "style", "tone", "fallacy")
+    trained = installation.run("train", "data", *models, "--set", "mine", *cache)
+    assert trained.returncode == 0, trained.stderr
+    (after,) = installation.json("eval", "data", "style", *cache)
+    assert (before["accuracy"] < 0.8, after["accuracy"], after["rows"]) == (True, 1, 48)
+
+    (analysis,) = installation.json("analyze", "Hythe council reviews pier budget")
+    assert analysis["style_fake"] > 0.5 > analysis["checkworthy"]
+    assert (analysis["fallacies"], len(analysis["tone"])) == (["false_dilemma"], 1)
+
+
+def test_the_verdict_model_is_refitted_and_measured_with_its_ablation(installation):
+    folder, cache = installation.folder, ("--cache", "cache")
+    facts = [{"text": f"The {town} Library opened in 1974."} for town in TOWNS]
+    claims = [
+        {"claim": f"The {town} Library opened in {year}.", "label": label}
+        for town in TOWNS
+        for year, label in ((1974, "supported"), (1991, "refuted"))
+    ]
+    write(folder, "verification/mine/corpus", facts)
+    write(folder, "verification/mine/train", claims)
+    assert installation.run("train", "data", "verdict", "--set", "mine", *cache).returncode == 0
+    assert linear.load("verdict", installation.home / "weights").fitted_on == ["mine"]
+
+    options = ("--split", "train", "--limit", 4, "--ablation", "--save", "out")
+    results = {row["system"]: row for row in installation.json("eval", "data", *options, *cache)}
+    assert list(results) == ["style only", "vectors only", "hybrid", "reranked", "full"]
+    assert (results["full"]["accuracy"], results["full"]["misquotes"]) == (1, 0)
+    assert len((folder / "out" / "mine.jsonl").read_text().splitlines()) == 4
+
+
+def test_roberta_is_fine_tuned_and_joins_the_style_chain(installation):
+    rows = headlines()
+    write(installation.folder, "style/mine/train", [*rows, rows[0]])
+    options = ("--fine-tune", "FacebookAI/roberta-base", "--epochs", 8, "--cache", "cache")
+    tuned = installation.run("train", "data", "--set", "mine", *options, patience=900)
+    assert "1 near-duplicates" in tuned.stderr
+    installation.variables["STYLE_MODELS"] = str(
+        installation.home / "weights" / "style-transformer"
+    )
+    write(installation.folder, "texts", rows[:2])
+    fake, real = installation.json("analyze", "--batch", "data/texts.jsonl")
+    assert fake["style_fake"] > 0.7 and real["style_fake"] < 0.3
+    assert fake["degraded"] == []
+
+
+def test_a_mislabelled_row_is_left_out_of_fine_tuning():
+    rows = [
+        LabelledText(text=f"{row['text']} {one}{n} {other}{n}", label=row["label"])
+        for n, (one, other) in enumerate(product("abcd", "wxyz"))
+        for row in headlines()
+    ]
+    wrong = LabelledText(text="SHOCKING secret hoax exposed", label="fake")
+    kept, dropped = fine_tuning.clean([*rows, wrong])
+    assert (dropped["noisy"], (wrong.text, "fake") in kept) == (1, False)
+
+
+def test_lower_layers_learn_more_slowly():
+    names = ["m.embeddings.word", "m.encoder.layer.0.w", "m.encoder.layer.1.w", "classifier.w"]
+    shares = [rate / fine_tuning.LEARNING_RATE for rate in fine_tuning.learning_rates(names)]
+    assert shares == pytest.approx([0.729, 0.81, 0.9, 1])

@@ -1,0 +1,135 @@
+from datetime import UTC, date, datetime
+
+import pytest
+
+from claimstream.processors.decisions import scope
+from claimstream.processors.decisions.premises import in_context, prepare
+from claimstream.text.clauses import parts, subject
+from claimstream.text.speech import utterance
+from tests.support.evidence import passage
+
+CLAIM = "The Ardent Dam collapsed."
+
+
+@pytest.mark.parametrize(
+    ("sentence", "following", "mode"),
+    [
+        ("The dam collapsed.", "", "asserts"),
+        ("Police said that the dam collapsed.", "", "asserts"),
+        ("The storm claimed 12 lives and destroyed a town.", "", "asserts"),
+        ("Orr wrote the novel in 1990.", "", "asserts"),
+        ("Did the dam collapse?", "Yes.", "asserts"),
+        ("“The dam collapsed,” Ann Orr said on Monday.", "", "quotes"),
+        ("According to Ann Orr, the dam collapsed.", "", "quotes"),
+        ("Did the dam collapse?", "Nobody knows.", "asks"),
+        ("The dam is expected to collapse.", "", "predicts"),
+        ("The dam allegedly collapsed.", "", "alleges"),
+        ("Viral posts say the dam collapsed.", "", "alleges"),
+        ("Did the dam collapse?", "No.", "debunks"),
+        ("A post claims that the dam collapsed.", "This is false.", "debunks"),
+        ("The rumour that the dam collapsed has been debunked.", "", "debunks"),
+        ("Orr falsely said the dam collapsed.", "", "debunks"),
+        ("The dam collapsed.", "No one was hurt.", "asserts"),
+        ("The dam collapsed.", "That is not true.", "debunks"),
+        ("It is a myth that the dam collapsed.", "", "debunks"),
+        ("The dam opened in 1974.", "It is made up of three walls.", "asserts"),
+        ("Labour voted for the bill.", "The Tories did not.", "asserts"),
+        ("Police seized 400 paintings.", "The paintings were fake.", "asserts"),
+        ("Orr won the election.", "They were wrong.", "asserts"),
+        ("Orr resigned.", "No. 10 was silent.", "asserts"),
+        ("It is not a myth that smoking causes cancer.", "", "alleges"),
+        ("Orr was not wrong to say that rents fell.", "", "alleges"),
+        ("There is no evidence against the finding that smoking causes cancer.", "", "asserts"),
+        ("It is wrong that 4 million children live in poverty.", "", "asserts"),
+        ("Police seized fake passports that were printed in Lagos.", "", "asserts"),
+        ("Does smoking cause cancer?", "No serious scientist doubts it.", "asks"),
+        ("JFK said the election was stolen.", "", "quotes"),
+        ("Vaccines cause autism, according to a retracted study.", "", "alleges"),
+        ("Police have not confirmed that the dam collapsed.", "", "alleges"),
+    ],
+)
+def test_modes(sentence, following, mode):
+    assert utterance(sentence, following).mode == mode
+
+
+def test_only_what_a_passage_asserts_is_read():
+    text = "Posts claim that the Ardent Dam collapsed. That is false. The dam is standing."
+    premise = prepare(CLAIM, passage(text, title="Did the Ardent Dam collapse?"))
+    assert premise.text == "Ardent Dam. The dam is standing."
+    assert premise.debunked == [CLAIM]
+
+
+def test_a_claim_about_speech_is_read_against_the_speech():
+    text = "Ann Orr said that the Ardent Dam collapsed."
+    assert prepare(CLAIM, passage(text)).asserted == ""
+    assert prepare("Orr said the dam collapsed.", passage(text)).asserted == text
+
+
+def test_a_passage_takes_in_the_sentence_that_it_leans_on_or_that_answers_it():
+    assert in_context("Far off. Skarrow is small.\n\n", "It has 9 farms.", " Go.") == (
+        "Skarrow is small.\n\nIt has 9 farms."
+    )
+    assert in_context("Far off. ", "Dams fail.", "\n\nThat is false. Go.") == (
+        "Dams fail.\n\nThat is false."
+    )
+
+
+@pytest.mark.parametrize(
+    ("claim", "text", "reason"),
+    [
+        ("Rents rose 9% in 2011.", "Rents rose 5% in 2024.", scope.ANOTHER_TIME),
+        ("The mayor in 1998 was Rell.", "In 2022 the mayor was Abara.", scope.ANOTHER_TIME),
+        ("The bridge opened in 1991.", "The bridge opened in 1974.", None),
+        ("Rents in Ohio rose 9%.", "Rents in Texas rose 5%.", scope.ANOTHER_PLACE),
+        ("The summit was held in Bonn.", "The summit was held in Oslo.", None),
+        ("Jeb Orr grew up in Boston.", "Jeb Orr grew up in Houston.", None),
+        ("Jane Orr was born in 1962.", "Mark Orr was born in 1948.", scope.NAMESAKE),
+        ("Jane Orr was born in 1962.", "Orr was born in 1948.", None),
+        ("Jane Orr was born in 1962.", "Jane Mary Orr was born in 1948.", None),
+        ("The Kestrel Pad 5 weighs 9 kg.", "The Kestrel Pad 4 weighs 2 kg.", scope.NAMESAKE),
+        ("Paris, Texas has a tower.", "Paris, France has a tower.", scope.NAMESAKE),
+        ("Rents in the U.S. rose 9%.", "Rents in the United States rose 5%.", None),
+    ],
+)
+def test_evidence_must_be_about_the_same_thing_place_and_time(claim, text, reason):
+    assert scope.mismatch(claim, None, text, None) == reason
+
+
+@pytest.mark.parametrize("opening", ["In 2019,", "On June 6, 2019,", "After 1,200 tests,"])
+def test_the_subject_follows_an_opening(opening):
+    assert subject(f"{opening} Acme showed a car, an open one.") == "Acme"
+
+
+def test_undated_figures_take_the_dates_of_the_claim_and_the_source():
+    def mismatch(claim, year):
+        return scope.mismatch(claim, date(2012, 1, 1), "It is 5.", datetime(year, 6, 1, tzinfo=UTC))
+
+    assert mismatch("Unemployment is 9%.", 2024) == scope.ANOTHER_TIME
+    assert mismatch("Unemployment is 9%.", 2011) is None
+    assert mismatch("The tower is 41 metres tall.", 2024) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "pieces"),
+    [
+        (
+            "Acme hired 40 people and closed two plants.",
+            ["Acme hired 40 people.", "Acme closed two plants."],
+        ),
+        (
+            "Ann Orr won a prize, and she lives in Rome.",
+            ["Ann Orr won a prize.", "Ann Orr lives in Rome."],
+        ),
+        (
+            "The dam, which opened in 1974, is made of earth.",
+            ["The dam opened in 1974.", "The dam is made of earth."],
+        ),
+        ("No Acme worker earned over $50,000 and paid tax in 2020.", None),
+        ("Ann wrote and directed the film.", None),
+        ("The dam was built by Ames and opened by Bell.", None),
+        ("Orr said that prices rose sharply and wages fell.", None),
+        ("Acme did not hire any people and closed two plants.", None),
+    ],
+)
+def test_compound_claims_are_split_only_where_that_is_safe(text, pieces):
+    assert parts(text) == (pieces or [text])

@@ -1,4 +1,4 @@
-"""Programs that are not Python packages, installed from conda-forge on first use."""
+"""Programs and data that are not on PyPI, installed from conda-forge on first use."""
 
 import asyncio
 import fcntl
@@ -6,7 +6,7 @@ import logging
 import os
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Coroutine, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -60,12 +60,34 @@ def install(name: str, *packages: str) -> Path:
     """Return a prefix that holds the packages. Blocks, so call it off the event loop."""
     with installing(name) as prefix:
         if prefix:
-            try:
-                asyncio.run(_install(prefix, packages))
-            except Exception as error:  # rattler's errors share no base class
-                cause = str(error).strip().partition("\n")[0]
-                raise SetupError(f"cannot install {name} from conda-forge: {cause}") from error
+            _run(name, _install(prefix, packages))
     return cache_folder() / name
+
+
+def unpack(package: str, version: str) -> Path:
+    """Return a folder with one package's files, and none of what it depends on. Blocks."""
+    name = f"{package}-{version}"
+    with installing(name) as prefix:
+        if prefix:
+            _run(name, _unpack(prefix, f"{package}=={version}"))
+    return cache_folder() / name
+
+
+def _run(name: str, download: Coroutine[None, None, None]) -> None:
+    try:
+        asyncio.run(download)
+    except Exception as error:  # rattler's errors share no base class
+        cause = str(error).strip().partition("\n")[0]
+        raise SetupError(f"cannot install {name} from conda-forge: {cause}") from error
+
+
+async def _unpack(prefix: Path, package: str) -> None:
+    import rattler
+    from rattler.package_streaming import download_and_extract
+
+    gateway = rattler.Gateway(cache_dir=prefix.with_name("downloads") / "index")
+    (records,) = await gateway.query(["conda-forge"], ["noarch"], [package], recursive=False)
+    await download_and_extract(rattler.Client(), records[0].url, prefix, records[0].sha256)
 
 
 async def _install(prefix: Path, packages: tuple[str, ...]) -> None:

@@ -89,7 +89,7 @@ async def database(database_url):
 @pytest.fixture(scope="session")
 def models():
     loaded = Models(Settings())
-    asyncio.run(loaded.load(["embedder", "reranker", "entailer"]))
+    asyncio.run(loaded.load(["embedder", "reranker", "entailer", "parser"]))
     yield loaded
     loaded.close()
 

@@ -1,5 +1,7 @@
 """`doctor`."""
 
+from typing import get_args
+
 from rich.text import Text
 
 from claimstream.cli import console
@@ -54,6 +56,5 @@ async def _broker(settings: Settings) -> str:
 
 
 async def _models(settings: Settings) -> str:
-    roles: list[Role] = ["embedder", "reranker", "entailer"]
-    await Models(settings).load(roles)
+    await Models(settings).load(get_args(Role))
     return f"{settings.embedder}, {settings.reranker}, {settings.nli}"

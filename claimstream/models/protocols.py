@@ -1,9 +1,12 @@
 """What a model must do. Calls block, and come from one thread."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from claimstream.schemas.dossiers import Entailment, Pair
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
 
 
 class Embedder(Protocol):
@@ -19,3 +22,8 @@ class Reranker(Protocol):
 class Entailer(Protocol):
     def entail(self, pairs: Sequence[Pair]) -> list[Entailment]:
         """How each premise bears on its hypothesis."""
+
+
+class Parser(Protocol):
+    def parse(self, sentence: str) -> "Doc":
+        """Its grammar and its names. Unlike the others, this is called from any thread."""

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial
 from typing import Literal, TypeVar
 
-from claimstream.models.protocols import Embedder, Entailer, Reranker
+from claimstream.models.parser import SpacyParser
+from claimstream.models.protocols import Embedder, Entailer, Parser, Reranker
 from claimstream.models.pytorch import TorchEmbedder, TorchEntailer, TorchReranker
 from claimstream.models.style import StyleChain
 from claimstream.models.thread import ModelThread
@@ -12,7 +13,7 @@ from claimstream.schemas.dossiers import Entailment, Pair
 from claimstream.schemas.tasks import Lane
 from claimstream.settings import Settings
 
-Role = Literal["embedder", "reranker", "entailer"]
+Role = Literal["embedder", "reranker", "entailer", "parser"]
 Input = TypeVar("Input")
 Result = TypeVar("Result")
 
@@ -34,6 +35,10 @@ class Models:
     @cached_property
     def entailer(self) -> Entailer:
         return TorchEntailer(self.settings.nli)
+
+    @cached_property
+    def parser(self) -> Parser:
+        return SpacyParser(self.settings.parser)
 
     async def load(self, roles: Iterable[Role]) -> None:
         for role in roles:

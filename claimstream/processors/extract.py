@@ -38,7 +38,8 @@ async def _extract(task: ArticleTask, context: Context) -> list[ClaimTask]:
             await checks.fail(connection, check.id, str(error))
         return []
     reason = await asyncio.to_thread(unreadable, article.text or "")
-    found = [] if reason else await asyncio.to_thread(statements, article)
+    parse = context.models.parser.parse
+    found = [] if reason else await asyncio.to_thread(statements, article, parse)
     worth = await wording.worth([one.text for one in found], task.lane, context.models)
     chosen = pick(found, worth, context.settings.claims_per_article)
     tone = (

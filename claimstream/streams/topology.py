@@ -47,7 +47,7 @@ class Stage:
 # A stage writes to the topic of each task that it returns, in that task's lane.
 TOPOLOGY = (
     Stage("intake", intake, reads=Arrival, batch=32),
-    Stage("extract", extract, reads=ArticleTask, models=("embedder",)),
+    Stage("extract", extract, reads=ArticleTask, models=("embedder", "parser")),
     Stage("classify", classify, reads=ClaimTask, models=("embedder",)),
     Stage("retrieve", retrieve, reads=Classified, models=("embedder", "reranker")),
     Stage("reason", reason, reads=Retrieved, models=("entailer",)),

@@ -2,12 +2,19 @@
 
 import re
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from claimstream.text.clauses import main_clause, subject
+from claimstream.text.grammar import Parse, children, is_name, text_of
 from claimstream.text.names import TITLES, Name, names
-from claimstream.text.words import word_set
+from claimstream.text.words import WORD, word_set
+
+if TYPE_CHECKING:
+    from spacy.tokens import Token
 
 MOST_NAMESAKES = 10
+MOST_PEOPLE = 500
+LONGEST_DESCRIPTION = 10
 
 _NOT_SURNAMES = word_set(
     """agency airlines airport america association authority bank bay board bridge center centre
@@ -17,8 +24,13 @@ _NOT_SURNAMES = word_set(
     prize river road school sea senate service square stadium state states station street times
     tower union united university valley war week york"""
 )
-_ORGANISATION = re.compile(r"[Tt]he (?:company|firm|carmaker|automaker|retailer|startup)\b")
-_PERSONAL = re.compile(r"(?:he|she|his|her)\b", re.IGNORECASE)
+_ORGANISATION = re.compile(
+    r"[Tt]he (?:company|firm|carmaker|automaker|retailer|startup|airline|band|club)\b"
+)
+_ABBREVIATED = re.compile(r"((?:\w+ ){1,3}\w+)(?: \(|, or )([A-Z]{2,4})\b")
+_PERSONAL = re.compile(
+    r"(?:he|she|his|her|the \d\d-year-old(?= ha[ds]| was| is| \w+ed))\b", re.IGNORECASE
+)
 _IMPERSONAL = re.compile(r"(?:it|they|its|their)\b", re.IGNORECASE)
 # "It is unclear whether", "It took years to": the pronoun stands for nothing.
 _EMPTY_IT = re.compile(
@@ -30,8 +42,13 @@ _EMPTY_IT = re.compile(
 class Cast:
     """Who and what an article has named so far."""
 
+    parse: Parse
+    things: dict[str, set[str]] = field(default_factory=dict)
+    """By their noun: "the merger of Acme and Orr" under "merger"."""
     full_names: dict[str, set[Name]] = field(default_factory=dict)
     """By their last word, in lower case."""
+    abbreviations: dict[str, str] = field(default_factory=dict)
+    places: set[str] = field(default_factory=set)
     people: set[Name] = field(default_factory=set)
     topic: str = ""
     """The subject of the previous sentence, if that was a name."""
@@ -39,6 +56,24 @@ class Cast:
 
     def meet(self, sentence: str) -> None:
         """Call with each sentence as it was written, before resolving it."""
+        for short in _ABBREVIATED.finditer(sentence):
+            spelled = WORD.findall(short[1])[-len(short[2]) :]
+            if "".join(word[0] for word in spelled).upper() == short[2]:
+                self.abbreviations[short[2]] = " ".join(spelled)
+        parsed = self.parse(sentence)
+        for one in parsed.ents:
+            self.places |= {one.text} if one.label_ in ("GPE", "LOC") else set()
+            own = _own_name(next(iter(names(one.text)), ()))
+            if (
+                one.label_ == "PERSON"
+                and len(own) == 2
+                and _may_be_person(own)
+                and len(self.people) < MOST_PEOPLE
+            ):
+                self.people.add(own)
+        for noun in parsed:
+            if noun.pos_ == "NOUN" and (described := _description(noun)):
+                self.things.setdefault(noun.lower_, set()).add(described)
         for name in names(sentence):
             known = self.full_names.setdefault(name[-1].lower(), set())
             known.update([name] if len(name) > 1 and len(known) < MOST_NAMESAKES else [])
@@ -68,7 +103,30 @@ class Cast:
         """Only where one reading is plain. Otherwise the pronoun stays."""
         clause = main_clause(sentence)
         opening = sentence[: len(sentence) - len(clause)]
-        return self._in_full(opening + self._with_subject(clause))
+        return self._with_full_names(opening + self._with_subject(clause))
+
+    def in_full(self, claim: str) -> str:
+        """With "the merger" spelled out, where the article has told of only one."""
+        claim = self._with_full_names(claim)
+        for noun in self.parse(claim):
+            known = self.things.get(noun.lower_, set())
+            bare = [one.lower_ for one in noun.children if not one.is_punct] == ["the"]
+            if bare and len(known) == 1 and noun.dep_ in ("nsubj", "nsubjpass", "dobj", "pobj"):
+                (described,) = known
+                if not set(names(described)) & set(names(claim)):
+                    return (
+                        claim[: noun.left_edge.idx + 4] + described + claim[noun.idx + len(noun) :]
+                    )
+        return claim
+
+    def is_ambiguous(self, claim: str) -> bool:
+        """Whether it has a "Ford" who could be either of two."""
+        return any(len(name) == 1 and len(self._bearers(name[0])) > 1 for name in names(claim))
+
+    def _bearers(self, short: str) -> list[Name]:
+        found = [one for one in self.people if short in (one[0], one[-1])]
+        distinct = [one for one in found if one[1:] not in self.people]
+        return [] if short in self.places else distinct
 
     def _with_subject(self, clause: str) -> str:
         person = self._person()
@@ -92,15 +150,27 @@ class Cast:
             return ""
         return " ".join(name)
 
-    def _in_full(self, sentence: str) -> str:
+    def _with_full_names(self, sentence: str) -> str:
         used = names(sentence)
-        for surname in dict.fromkeys(name[0] for name in used if len(name) == 1):
-            bearers = [person for person in self.people if person[-1] == surname]
-            alone = rf"(?<![Tt]he )(?<!\bin )(?:\b(?:Mr|Mrs|Ms|Dr)\.? )?\b{re.escape(surname)}\b"
-            bearers = [one for one in bearers if not any(one[1:] == other for other in bearers)]
-            if len(bearers) == 1 and not any(len(other) > 1 and surname in other for other in used):
-                sentence = re.sub(alone, " ".join(bearers[0]), sentence, count=1)
+        for short in dict.fromkeys(name[0] for name in used if len(name) == 1):
+            bearers = self._bearers(short)
+            full = self.abbreviations.get(short) or (len(bearers) == 1 and " ".join(bearers[0]))
+            alone = rf"(?<![Tt]he )(?<!\bin )(?:\b(?:Mr|Mrs|Ms|Dr)\.? )?\b{re.escape(short)}\b(?!-)"
+            if full and not any(len(other) > 1 and short in other for other in used):
+                sentence = re.sub(alone, full, sentence, count=1)
         return sentence
+
+
+def _description(noun: "Token") -> str | None:
+    """As "helicopter crash in Kenya", for "a helicopter crash in Kenya", which a name pins down."""
+    article = children(noun, "det")
+    if not article or article[0].lower_ not in ("a", "an", "the"):
+        return None
+    phrases = children(noun, "compound", "amod", "nmod", "prep")
+    words = [noun, *(word for phrase in phrases for word in phrase.subtree)]
+    whole = len(words) == max(words).i - min(words).i + 1 and min(words).i == article[0].i + 1
+    pinned = any(is_name(word) and word.pos_ == "PROPN" for word in words)
+    return text_of(words) if whole and pinned and len(words) <= LONGEST_DESCRIPTION else None
 
 
 def _replace(clause: str, pronoun: re.Match[str], name: str) -> str:

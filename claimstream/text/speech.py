@@ -187,7 +187,9 @@ def _denies(match: re.Match[str]) -> bool:
 def _is_clause(content: str) -> bool:
     """False for the object in "The storm claimed 12 lives and destroyed a town"."""
     verb = first_verb(content)
-    return verb is not None and not content[: verb.start()].endswith((" and ", ", ", " which "))
+    return verb is not None and not f" {content[: verb.start()]}".endswith(
+        (" and ", ", ", " which ")
+    )
 
 
 def _question(sentence: str) -> Utterance:

@@ -1,9 +1,12 @@
 from datetime import UTC, date, datetime
+from functools import cache
 
 import pytest
 
+from claimstream.models.parser import SpacyParser
+from claimstream.processors.decisions import statements as extraction
 from claimstream.processors.decisions import tone
-from claimstream.processors.decisions.statements import pick, statements
+from claimstream.processors.decisions.statements import pick
 from claimstream.schemas.checks import Article
 from claimstream.schemas.documents import FactCheck
 from claimstream.text.language import unreadable
@@ -11,6 +14,15 @@ from claimstream.text.relative_dates import resolved
 from claimstream.text.sentences import sentences
 
 WEDNESDAY = datetime(2024, 3, 13, tzinfo=UTC)
+
+
+@cache
+def parser():
+    return SpacyParser(None)
+
+
+def statements(article):
+    return extraction.statements(article, parser().parse)
 
 
 def claims_in(text, **fields):
@@ -60,6 +72,53 @@ def test_claims_are_atomic_and_stand_alone():
 def test_a_pronoun_that_could_be_either_of_two_is_not_guessed():
     first = "Ann Orr sued John Bell in 2009."
     assert claims_in(f"{first} He was jailed in Ohio in 2010.") == [first]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "claims"),
+    [
+        (
+            "Acme Motors, which was founded by two brothers, sold 500 cars in 2020.",
+            ["Acme Motors sold 500 cars in 2020."],
+        ),
+        (
+            "Acme Motors sold 500 cars in 2020, surprising the analysts.",
+            ["Acme Motors sold 500 cars in 2020."],
+        ),
+        (
+            "Ann Orr resigned in 2020 after the scandal broke.",
+            ["Ann Orr resigned in 2020."],
+        ),
+        (
+            "Ann Orr has closed 12 schools in Ohio and opened 3 prisons in Texas.",
+            ["Ann Orr has closed 12 schools in Ohio.", "Ann Orr has opened 3 prisons in Texas."],
+        ),
+        ("Ann Orr wrote and directed Low Tide in 2020.", None),
+        ("Only 12 mills in Ohio made cloth and paid taxes in 2020.", None),
+        ("Acme Motors sold no cars in 2020 after March.", None),
+    ],
+)
+def test_only_what_the_sentence_implies_is_split_from_it(sentence, claims):
+    assert claims_in(sentence) == (claims or [sentence])
+
+
+def test_short_forms_are_spelled_out():
+    text = (
+        "The Harbour Trust Fund (HTF) reported a ferry crash in Gullhaven in 2020. "
+        "HTF paid $2 million in 2021. The crash killed 12 people in 2020."
+    )
+    assert claims_in(text)[1:] == [
+        "Harbour Trust Fund paid $2 million in 2021.",
+        "The ferry crash in Gullhaven killed 12 people in 2020.",
+    ]
+
+
+def test_a_detail_from_deep_in_a_story_is_not_picked():
+    lead = "Ohio beat Texas 45-17 on 9 March 2024."
+    text = f"{lead} It rained. Fans left. Tom Bell ran 101 yards. Ohio employs 40 coaches."
+    found = statements(Article(text=text))
+    picked = pick(found, [0.9] * len(found), 5)
+    assert [one.text for one in picked] == [lead, "Ohio employs 40 coaches."]
 
 
 def test_a_qualifier_is_kept():

@@ -1,112 +1,93 @@
 """Would a reader with nothing but this sentence know what it asserts, and what to look up?"""
 
-import re
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 from claimstream import limits
-from claimstream.text import relative_dates
-from claimstream.text.clauses import first_verb, subject
-from claimstream.text.names import names, proper_names
+from claimstream.processors.decisions.scope import is_change
+from claimstream.text import grammar, relative_dates
+from claimstream.text.grammar import children, is_name, subject
+from claimstream.text.names import mention
 from claimstream.text.periods import periods
 from claimstream.text.quantities import quantities
-from claimstream.text.words import AUXILIARIES, FUNCTION_WORDS, any_of, word_set
+from claimstream.text.sentences import sentences
+from claimstream.text.words import FUNCTION_WORDS, word_set
 
-WORDS = range(3, 36)
+if TYPE_CHECKING:
+    from spacy.tokens import Doc, Token
+
+WORDS = range(3, 41)
 PLAIN_WORDS = 12
+SHORT = 6
 
-_PERSONAL = re.compile(r"\b(?:I|me|us|[Ww]e|[Yy]ou|[Mm]y|[Oo]ur|[Yy]our)\b")
-_OPINION = re.compile(
-    r"\b"
-    + any_of(
-        """should, ought, must, would, perhaps, maybe, probably, likely, hopefully, frankly, surely,
-        obviously, clearly, arguably, seems?, seemed, appears?, feels?, amazing, awesome, awful,
-        beautiful, boring, brilliant, disgraceful, excellent, fantastic, great, incredible, lovely,
-        overrated, perfect, ridiculous, shameful, stunning, stupid, terrible, thrilled, excited,
-        wonderful, really, very, pretty, good, bad, nice, important, interesting, unclear,
-        a lot, looks, (?:un)?surprisingly, impressively, (?:un)?fortunately, sadly, literally"""
-    )
-    + r"\b",
-    re.IGNORECASE,
+_PERSONAL = word_set("i me we you my mine our your")
+_JUDGEMENTS = word_set(
+    """should ought must would could might perhaps maybe probably likely hopefully frankly surely
+    obviously clearly arguably rightly apparently certainly really very pretty quite too just many
+    amazing awesome awful beautiful boring brilliant disgraceful excellent fantastic great
+    incredible lovely overrated perfect ridiculous shameful stunning stupid terrible thrilled
+    excited wonderful good bad nice important interesting unclear lot surprisingly unsurprisingly
+    impressively unfortunately fortunately sadly literally innovative significant gorgeous handsome
+    stylish enough simply well better worse easy easily ideal exciting busy seamless powerful
+    unique"""
 )
-_PRONOUN = re.compile(r"\b(?:he|she|him|his|her|it|its|they|them|their)\b", re.IGNORECASE)
-_LINK = f"(?:{'|'.join(sorted(FUNCTION_WORDS))})"
-_POINTS_BACK = re.compile(
-    r"\b(?:this|these|those|such|here|the (?:same|latter|former|other)|another|as well|at the time"
-    r"|(?:in|of|at|for|on|by|with|during|after|since) (?:that|it)|then|too)\b|, that\b"
-    r"|\bthat (?:up|down|off|out|company|year|month|week|day|night|time|way|game)\b"
-    r"|: |^(?:The two|That|Both|Others?|Some|One|Each"
-    r"|There|What|Whether|Later|Earlier|Previously|Now)\b",
-    re.IGNORECASE,
+_STATES_OF_MIND = word_set(
+    """seem appear feel look think believe hope want know recognize recognise understand love like
+    hate enjoy need mean see remember wonder consider expect try struggle deserve help allow let"""
 )
-# "The deal" is one that the article has told of. "The deal with Acme" or "the world" is not.
-_DEFINITE = re.compile(r"\b[Tt]he ((?:(?!" + _LINK + r"\b)[a-z][\w-]*(?:['’]s)? ?)+)")
-_LOOSE = re.compile(
-    r"\b(?:recently|earlier|later|next|continued|enough|innovative|significant|often|other"
-    r"|previous|similar|itself|[Ff]ellow|one(?= against| in| on)|(?:last|past) (?:few|week))\b"
-    r"|, (?:says|said) "
-    r"|, [A-Z][\w. ]+ (?:said|says|has \w+)\b|[—:]"
+_POINTS_BACK = word_set(
+    """this these those such here there same latter former other others another then both either
+    recently earlier later previously previous next similar similarly fellow again further rest
+    remaining elsewhere prior ago past inside additional else ones latest subsequent respectively"""
 )
 _KNOWN_TO_ALL = word_set(
-    """world earth moon sun internet economy first second third last most least largest biggest
-    highest lowest oldest only number average week past age time end start"""
+    """world earth moon sun internet economy number age end start time year decade century planet
+    history globe wake public environment atmosphere climate"""
 )
+_ANCHORS = ("GPE", "LOC", "FAC", "NORP", "ORG", "PERSON")
+_THIRD_PERSON = word_set("he she him his her it its they them their himself herself itself")
 
 
-def stands_alone(claim: str) -> bool:
-    if len(claim.split()) not in WORDS or len(claim) > limits.CLAIM_CHARACTERS:
+def is_statement(claim: Doc) -> bool:
+    """A whole sentence of fact, which says what it is about."""
+    doer = subject(grammar.root(claim))
+    if doer is None or not _is_well_formed(claim, doer) or _is_opinion(claim):
         return False
-    if any(pattern.search(claim) for pattern in (_PERSONAL, _OPINION, _POINTS_BACK)):
+    # "Many", "the two" and "more games" are of things that the article has told of.
+    partitive = doer.pos_ == "NUM" and not children(doer, "prep")
+    comparative = doer.left_edge.tag_ == "JJR" and not quantities(claim.text)
+    if doer.pos_ in ("PRON", "DET", "ADJ") or partitive or comparative:
         return False
-    if claim.count("“") != claim.count("”") or claim.count('"') % 2 or claim[0] in '“"(':
-        return False
-    about = subject(claim)
-    # A list of figures, or a clause that opens with "Taking on", has no subject to speak of.
-    if not about or _dangles(claim) or re.match(r"\w+ing (?:an?|on|the)\b|\d+ \w+, \d", claim):
-        return False
-    # A figure and its date go far to say which "the unemployment rate" is meant.
-    if is_plain_fact(claim) and quantities(claim) and periods(claim):
-        return True
-    if _untold(claim[: claim.find(about) + len(about) + 3]):
-        return False
-    if proper_names(claim):
-        return _untold(claim) <= 1
-    return not _untold(claim) and bool(quantities(claim) or periods(claim) or _is_general(claim))
+    return not _is_untold(doer, claim) and not any(map(_dangles, claim))
 
 
-def is_plain_fact(claim: str) -> bool:
-    defines = re.search(r" (?:is|was) (?:an?|the|in|\w+ed) ", claim) and proper_names(claim)
-    concrete = quantities(claim) or periods(claim) or defines or _is_general(claim)
-    return len(claim.split()) <= PLAIN_WORDS and bool(concrete)
+def gaps(claim: Doc) -> int:
+    """How many things the sentence leaves for its reader to guess."""
+    vague = [word for word in claim if _is_untold(word, claim) or _is_half_a_name(word)]
+    # Beside a date, one vague phrase on the side does not hide what is claimed.
+    slight = periods(claim.text) and [word.dep_ for word in vague] == ["pobj"]
+    counted = 0 if slight and len(claim) > PLAIN_WORDS else len(vague)
+    return loose_ends(claim) + counted + (not _is_placed(claim))
 
 
-def is_clear(claim: str) -> bool:
-    """A stricter test: nothing at all is left for the reader to guess."""
-    about = subject(claim)
-    opening = claim[: claim.find(about)]
-    short = len(claim.split()) <= PLAIN_WORDS
-    # "Officers" and "The U.S. base" name no one, unless a date or a figure pins them down.
-    pinned = periods(claim) or quantities(claim)
-    is_name = about.split()[-1][0].isupper() and (proper_names(about) or not about.endswith("s"))
-    named = is_name or (proper_names(claim) and pinned)
-    # "Ambient lighting offers 30 colours" is of some product that only the article names.
-    counted = (
-        short and quantities(claim) and (periods(claim) or quantities(about)) and "-" not in about
-    )
-    undated_score = re.search(r"\b\d\d?-\d\d?\b", claim) and not periods(claim)
-    return bool(
-        (named or counted or (short and about.isalpha() and periods(claim)) or _is_general(claim))
-        and (not opening or (periods(opening) and len(opening.split()) <= 6))
-        # In "Acme raised the firm's prices", the subject tells which firm.
-        and not _untold(re.sub(r"the \w+['’]s", "its", claim) if is_name else claim)
-        and not (relative_dates.is_relative(claim) or undated_score)
-        and not _LOOSE.search(claim)
-    )
+def loose_ends(claim: Doc) -> int:
+    """The gaps that even an article's first sentence can have, which takes nothing as told."""
+    loose = sum(map(_points_back, claim))
+    return loose + relative_dates.is_relative(claim.text)
 
 
-def is_passable(claim: str) -> bool:
-    """Not clear, but it does say whom or what it is about."""
-    about = subject(claim)
-    named = proper_names(about) or (about.isalpha() and names(about)) or quantities(claim)
-    return bool(named) and claim.startswith(about) and not about.lower().startswith("the ")
+def is_about(claim: Doc, text: str) -> bool:
+    """Whether the text names the claim's subject."""
+    doer = subject(grammar.root(claim))
+    return doer is not None and is_name(doer) and mention((doer.text,), text) == "named"
+
+
+def is_plain_fact(claim: Doc) -> bool:
+    text = claim.text
+    defines = _is_defining(claim) and sum(map(is_name, claim)) > 1
+    concrete = quantities(text) or periods(text) or defines or _is_general(claim)
+    return len(text.split()) <= PLAIN_WORDS and bool(concrete)
 
 
 def concreteness(claim: str) -> float:
@@ -115,33 +96,146 @@ def concreteness(claim: str) -> float:
     return score * min(1, 24 / len(claim.split())) ** 2
 
 
-def _dangles(claim: str) -> bool:
-    """Whether a pronoun has nothing to refer to. One that is an object cannot mean the subject."""
-    for pronoun in _PRONOUN.finditer(claim):
-        word, known = pronoun[0].lower(), len(names(claim[: pronoun.start()]))
-        verb = first_verb(claim[pronoun.end() :])
-        is_object = word in ("him", "it", "them") and not (verb and verb.start() <= 8)
-        plural = re.search(r"s$| and ", subject(claim))
-        if known < 1 + is_object or (word in ("they", "their") and not plural):
-            return True
-    return False
+def _is_well_formed(claim: Doc, doer: Token) -> bool:
+    """False where a sentence was not taken apart as it should have been."""
+    text, verb = claim.text, grammar.root(claim)
+    if len(text.split()) not in WORDS or len(text) > limits.CLAIM_CHARACTERS:
+        return False
+    unbalanced = text.count("“") != text.count("”") or text.count('"') % 2
+    if unbalanced or text[0] in '“"' or ": " in text or len(sentences(text)) > 1:
+        return False
+    opens_badly = claim[0].tag_ in ("WDT", "CC") or claim[0].lower_ == "especially"
+    ends_badly = claim[-2].text in FUNCTION_WORDS - _THIRD_PERSON
+    interrupted = any(doer.i < one.i < verb.i for one in children(verb, "advcl", "punct"))
+    unparsed = any(word.dep_ == "dep" for word in claim) or not grammar.is_finite(verb)
+    return not (opens_badly or ends_badly or interrupted or unparsed)
 
 
-def _untold(text: str) -> int:
-    """How many things the text takes as known, such as "the deal"."""
-    return sum(
-        not _KNOWN_TO_ALL.intersection(noun[1].replace("’s", "").replace("'s", "").split())
-        and not re.match(
-            r",? ?(?:(?:of|that|who|between) |(?:\w+ )?(?:the )?[A-Z\d])", text[noun.end() :]
-        )
-        for noun in _DEFINITE.finditer(text)
+def _is_opinion(claim: Doc) -> bool:
+    ordinary = {word.lower_ for word in claim if not is_name(word)}
+    if ordinary & (_JUDGEMENTS | _PERSONAL) or any(word.text == "us" for word in claim):
+        return True
+    verb = grammar.root(claim)
+    # "Is handsome" is a judgement, and "is 16 feet long" is not.
+    describes = any(
+        one.pos_ == "ADJ" and not any(word.like_num for word in one.subtree)
+        for one in children(verb, "acomp")
     )
+    # So is "is a cabinet of wonders", which has neither a figure nor a name to look up.
+    kinds = children(verb, "attr")
+    empty = kinds and not any(is_name(one) or one.like_num for one in claim[verb.i :])
+    return verb.lemma_ in _STATES_OF_MIND or describes or bool(empty and len(claim) > SHORT)
 
 
-def _is_general(claim: str) -> bool:
-    """Such as "Vaccines cause autism"."""
-    verb = first_verb(claim)
-    timeless = verb and verb[0] not in AUXILIARIES and not verb[0].endswith("ed")
-    of_a_kind = names(subject(claim)) and not proper_names(subject(claim))
-    settled = not re.search(r"n['’]t|\b(?:knows?|wants?|thinks?|comes?|needs?)\b", claim)
-    return bool(timeless and of_a_kind and settled and len(claim.split()) <= PLAIN_WORDS)
+def _dangles(word: Token) -> bool:
+    """A pronoun with nothing to refer to. One that is an object cannot mean the subject."""
+    if word.lower_ not in _THIRD_PERSON:
+        return False
+    before = [one for one in word.doc[: word.i] if one.dep_ not in ("compound", "amod", "nmod")]
+    if word.lower_ in ("they", "them", "their"):
+        known = [
+            one
+            for one in before
+            if one.tag_ in ("NNS", "NNPS") or one.dep_ == "conj" or one.ent_type_ == "ORG"
+        ]
+    elif word.lower_.startswith("it"):
+        known = [one for one in before if is_name(one) and one.ent_type_ != "PERSON"]
+    else:
+        known = [one for one in before if is_name(one) and one.ent_type_ not in ("GPE", "ORG")]
+    return len(known) < 1 + (word.dep_ in ("dobj", "pobj", "dative"))
+
+
+def _points_back(word: Token) -> bool:
+    if word.lower_ == "that":
+        return word.dep_ in ("det", "pobj", "dobj") and word.head.dep_ != "relcl"
+    if word.lower_ == "one":
+        return word.pos_ == "NOUN" or (word.dep_ != "nummod" and not children(word, "prep"))
+    if word.dep_ in ("expl", "prep") or (word.lower_ == "past" and word.dep_ != "amod"):
+        return False
+    # "Former ambassador Ann Orr" is complete.
+    titled = word.lower_ == "former" and word.dep_ == "amod"
+    return word.lower_ in _POINTS_BACK and not (titled or is_name(word))
+
+
+def _is_untold(noun: Token, claim: Doc) -> bool:
+    """ "The deal" is one that the article has told of. "The deal with Acme" is not."""
+    if is_name(noun) or not any(one.lower_ == "the" for one in children(noun, "det")):
+        return False
+    if noun.lemma_ in _KNOWN_TO_ALL or noun.ent_type_ in ("DATE", "PERCENT"):
+        return False
+    # "The US car" is still one that the article has told of.
+    if any(_names_one(one) and (one.ent_type_, one.head) != ("GPE", noun) for one in noun.subtree):
+        return False
+    if any(one.tag_ == "JJS" or one.ent_type_ in ("MONEY", "PRODUCT") for one in noun.lefts):
+        return False
+    if children(noun, "relcl", "acl") or any(one.lower_ == "of" for one in noun.rights):
+        return False
+    if any(one.is_digit and len(one) == 4 for one in noun.subtree):
+        return False
+    # In "Acme raised the firm's prices", the subject tells which firm.
+    doer = subject(grammar.root(claim))
+    if noun.dep_ == "poss" and doer and is_name(doer):
+        return False
+    # A figure and its date go far to say which "the unemployment rate" is meant.
+    return not (noun == doer and _is_dated_figure(claim))
+
+
+def _is_dated_figure(claim: Doc) -> bool:
+    text = claim.text
+    return len(text.split()) <= PLAIN_WORDS and bool(quantities(text) and periods(text))
+
+
+def _is_half_a_name(word: Token) -> bool:
+    alone = word.ent_iob_ == "B" and all(one.ent_iob_ != "I" for one in word.doc[word.i + 1 :][:1])
+    titled = children(word, "compound", "appos") or word.dep_ in ("compound", "appos")
+    return word.ent_type_ == "PERSON" and alone and not titled and word.i > 0
+
+
+def _is_placed(claim: Doc) -> bool:
+    """Whether it says whom, and which occasion, it is about."""
+    verb = grammar.root(claim)
+    doer = subject(verb)
+    if doer is None or _is_general(claim) or _is_dated_figure(claim):
+        return doer is not None
+    named = {word.i for word in claim if _names_one(word)}
+    own = named & {word.i for word in doer.subtree}
+    counts = [word for word in claim if word.ent_type_ == "CARDINAL" or word.like_num]
+    # "The Eagles" and "the Series 3" are short for something.
+    if children(doer, "det") and len(own) == 1 and doer.i in own and doer.ent_type_ != "GPE":
+        return doer.text.isupper()
+    if periods(claim.text):
+        anchored = own or any(word.ent_type_ in _ANCHORS for word in claim)
+        return bool(anchored) or (is_change(claim.text) and not children(doer, "det"))
+    # "Orr scored 12 points" and "Orr was arrested" are of some day that only the article gives.
+    if any(word.tag_ == "VBD" for word in [verb, *grammar.helpers(verb)]):
+        scored = any(verb in (word.head.head, word.head.head.head) for word in counts)
+        return (
+            (_names_one(doer) or len(own) > 1)
+            and doer.ent_type_ != "NORP"
+            and bool(named - own)
+            and not scored
+        )
+    # "Officers" and "Orr's plan" name nothing, unless a figure and a place pin them down.
+    if not is_name(doer):
+        return bool(named) and any(doer.is_ancestor(word) for word in counts)
+    return bool(named - own or counts or len(own) > 1)
+
+
+def _names_one(word: Token) -> bool:
+    """Unlike "Portuguese" in "the Portuguese boss"."""
+    return is_name(word) and word.pos_ != "ADJ"
+
+
+def _is_defining(claim: Doc) -> bool:
+    verb = grammar.root(claim)
+    return verb.lemma_ == "be" and bool(children(verb, "attr", "acomp"))
+
+
+def _is_general(claim: Doc) -> bool:
+    """Such as "Vaccines cause autism" or "Copper rose 1%"."""
+    verb = grammar.root(claim)
+    doer = subject(verb)
+    if not doer or len(claim.text.split()) > PLAIN_WORDS or len(list(doer.subtree)) > 1:
+        return False
+    timeless = verb.tag_ in ("VBZ", "VBP") and verb.pos_ == "VERB" and len(claim) <= SHORT
+    return timeless or (doer.tag_ != "NNS" and is_change(claim.text))

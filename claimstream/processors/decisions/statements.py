@@ -2,51 +2,59 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
+from functools import cache
 
 from claimstream import limits
 from claimstream.identity import normalise
 from claimstream.processors.decisions.scope import is_change
 from claimstream.processors.decisions.standalone import (
     concreteness,
-    is_clear,
-    is_passable,
+    gaps,
+    is_about,
     is_plain_fact,
-    stands_alone,
+    is_statement,
+    loose_ends,
 )
 from claimstream.schemas.checks import Article
 from claimstream.text import relative_dates, speech
-from claimstream.text.clauses import main_clause, parts, subject
-from claimstream.text.names import names
+from claimstream.text.clauses import main_clause, subject
+from claimstream.text.grammar import Parse
+from claimstream.text.names import names, proper_names
 from claimstream.text.periods import periods
+from claimstream.text.propositions import propositions, reported
+from claimstream.text.quantities import quantities
 from claimstream.text.references import Cast
 from claimstream.text.sentences import Span, sentences
 from claimstream.text.terms import dateline_end
 from claimstream.text.words import as_sentence, coverage
 
 LEAST_WORTH = 0.45
-MOST_SENTENCES = 1000
-MOST_STATEMENTS = 200
+LEAST_WORTH_UNPINNED = 0.6
+"""For a claim with neither a figure nor a date, which is more often comment than fact."""
+MOST_GAPS = 2
+LEAD = 3
+"""How many sentences make an article's opening."""
+MOST_SENTENCES = 300
+MOST_STATEMENTS = 100
 """Each is embedded, so only this many from the top of a very long article are considered."""
 
-_ENDS = re.compile(r"[.][\"'”’)]*$")
+# A line with no full stop is a heading, unless it is too long for one.
+_WHOLE = re.compile(r"[^(].*[.][\"'”’]*$|[A-Z]\S*(?: \S+){19,}\w$")
 _CONNECTIVE = re.compile(
-    r"^(?:But|And|So|Yet|Still,|Also,|However,|Meanwhile,|Separately,|Moreover,|In fact,|Indeed,"
-    r"|In addition,|Additionally,|Instead,|Overall,|For example,)\s+"
-    r"|, (?:however|meanwhile),| also\b"
+    r"^(?:But|And|So|Yet|(?:Still|However|Meanwhile|In fact|In addition|For example),)\s+"
+    r"|, (?:however|meanwhile),| \([^()]*\)"
 )
 _BOILERPLATE = re.compile(
     r"(?i)\b(?:subscribe|newsletter|cookies|copyright|click|promo code|sign up|read more"
     r"|rights reserved|contributed to this|reporting by|getty|requests? for comment)\b"
-    r"|https?://|www\.|[©@#|•…\[=]|\.\.\.|^\w+: | \.$"
+    r"|https?://|www\.|[©@#|•…\[=]|\.\.\.|^\w+: "
 )
+_STRAY_SPACE = re.compile(r" (?=[,.](?: |$)|’s )")
+_PLACE_LINE = re.compile(r"[A-Z][\w.]+(?:,? [A-Z][\w.]+){0,4} [–—] (?=[A-Z])")
 _ON_RECORD = re.compile(r"^(?!.*\b(?:could|might|may|if)\b).*\b(?:will .*\d{4}|accused)\b")
-# Framing that can go without changing what the main clause says.
-_FRAMING = re.compile(
-    r"^(?:While|Although|Though|Despite|Unlike|As if|In order to|To|Far from)\b[^,]*, (?=\w)"
-    r"|, (?:which|saying|adding|citing|making|marking|leaving|bringing|prompting|raising) [^,]*$"
-)
+_PASSING = re.compile(r"\b(?:now|currently|still|will|ha(?:s|ve) (?:been )?\w+(?:ed|n))\b")
 
 
 @dataclass(frozen=True)
@@ -57,17 +65,30 @@ class Statement:
     speaker: str | None = None
     about: date | None = None
     """The article's date, for "Copper rose 1%", which means nothing without one."""
+    gaps: int = 0
+    """How many things it still leaves for its reader to guess."""
+    plain: bool = False
+    """It is short and concrete."""
+    leading: bool = True
+    """It is in the article's opening, which is written to be understood alone."""
 
 
-def statements(article: Article) -> list[Statement]:
+def statements(article: Article, parse: Parse) -> list[Statement]:
     text = article.text or ""
     today = article.published_at.date() if article.published_at else None
     spans = sentences(text)[:MOST_SENTENCES]
-    cast = Cast()
+    cast = Cast(cache(parse))
+    prose = [span for span in spans if _WHOLE.match(span.of(text))] or spans
+    lead = f"{article.title or ''} {text[: prose[:LEAD][-1].end]}" if prose else ""
     found: dict[str, Statement] = {}
     for span, following in zip(spans, [*spans[1:], Span(0, 0)], strict=False):
-        span = Span(span.start + dateline_end(span.of(text)), span.end)
+        place = _PLACE_LINE.match(span.of(text))
+        span = Span(span.start + (place.end() if place else dateline_end(span.of(text))), span.end)
         for one in _in_sentence(text, span, following.of(text), cast, today):
+            if span.end > prose[:LEAD][-1].end:
+                one = _from_body(one, lead, cast.parse)
+            elif span.end == prose[0].end and proper_names(one.text):
+                one = replace(one, gaps=loose_ends(cast.parse(one.text)))
             # A fact-check is not answerable for the claim that it reviews.
             if all(coverage(one.text, review.claim) < 0.7 for review in article.fact_checks):
                 found.setdefault(normalise(one.text), one)
@@ -81,52 +102,117 @@ def pick(found: Sequence[Statement], worth: Sequence[float], limit: int) -> list
     scored = [
         (chance**0.5 * concreteness(one.text) / (1 + place / 20), one)
         for place, (one, chance) in enumerate(zip(found, worth, strict=True))
-        # The model learned from speeches, and slights a short, plain fact.
-        if chance >= LEAST_WORTH or is_plain_fact(one.text)
+        if _is_worthy(one, chance)
     ]
     ranked = [one for _, one in sorted(scored, key=lambda pair: -pair[0])]
-    room = len(found) <= limit
-    clear = [one for one in ranked if is_clear(one.text) or (room and is_plain_fact(one.text))]
     picked: list[Statement] = []
-    # One passable claim is better than an empty report.
-    for one in clear or [one for one in ranked if is_passable(one.text)][:1]:
+    # One claim with a gap is better than an empty report.
+    for one in [one for one in ranked if not one.gaps] or _passable(ranked):
         if len(picked) < limit and all(coverage(one.text, other.text) < 0.9 for other in picked):
             picked.append(one)
     return sorted(picked, key=found.index)
 
 
+def _from_body(one: Statement, lead: str, parse: Parse) -> Statement:
+    """Below the opening, a sentence takes the story as read, unless something anchors it."""
+    dated = periods(one.text) and not speech.is_prediction(one.text)
+    anchored = dated or is_about(parse(one.text), lead) or _counts_many(one.text)
+    return replace(one, gaps=one.gaps + (not anchored), leading=False)
+
+
+def _counts_many(claim: str) -> bool:
+    """As in "More than 600,000 Israelis live in settlements"."""
+    return bool(quantities(subject(claim)))
+
+
+def _passable(ranked: list[Statement]) -> list[Statement]:
+    return [
+        one
+        for one in ranked
+        if one.leading and one.gaps == 1 and (proper_names(one.text) or one.plain)
+    ][:1]
+
+
+def _is_worthy(one: Statement, chance: float) -> bool:
+    # The model learned from speeches, and slights a short, plain fact and a dated event.
+    if one.plain or periods(one.text):
+        return True
+    if one.leading:
+        return chance >= LEAST_WORTH / 2
+    return chance >= (LEAST_WORTH if quantities(one.text) else LEAST_WORTH_UNPINNED)
+
+
 def _in_sentence(
     text: str, span: Span, following: str, cast: Cast, today: date | None
 ) -> Iterator[Statement]:
-    sentence = " ".join(span.of(text).split())
+    sentence = _STRAY_SPACE.sub("", " ".join(span.of(text).split()))
+    said = _utterance(_CONNECTIVE.sub("", sentence), following, cast.parse)
     cast.meet(sentence)
-    said = speech.utterance(_CONNECTIVE.sub("", sentence), following)
     speaker = _tidy_speaker(cast.resolve(said.speaker)) if said.speaker else ""
     if speaker:
         cast.focus(speaker, "")
-    content = cast.resolve(_FRAMING.sub("", _CONNECTIVE.sub("", said.content)))
+    content = cast.resolve(_CONNECTIVE.sub("", said.content))
     # A following "she" is the speaker, but a following "it" is not the newspaper that was cited.
     cast.focus(speaker if cast.is_person(speaker) else subject(content), content)
-    if not _ENDS.search(sentence) or _BOILERPLATE.search(sentence) or sentence.endswith("?"):
+    if not _is_vouched_for(sentence, said, speaker):
         return
+    clauses = [cast.parse(as_sentence(clause)) for clause in content.split("; ")]
+    for wordings in (one for clause in clauses for one in propositions(clause)):
+        drafts = [cast.in_full(one) for one in wordings]
+        dated = [
+            as_sentence(relative_dates.resolved(one, today) if today else one) for one in drafts
+        ]
+        parsed = [one for one in map(cast.parse, dated) if is_statement(one)]
+        claim = min(parsed, key=lambda one: (gaps(one), len(one.text.split()) > 24), default=None)
+        if claim is None or gaps(claim) > MOST_GAPS or _is_hedged(claim.text, speaker):
+            continue
+        passing = is_change(claim.text) or _PASSING.search(claim.text)
+        yield Statement(
+            claim.text,
+            _place(wordings[dated.index(claim.text)], text, span),
+            speaker or None,
+            today if passing and not periods(claim.text) else None,
+            gaps(claim) + cast.is_ambiguous(claim.text),
+            is_plain_fact(claim),
+        )
+
+
+def _utterance(sentence: str, following: str, parse: Parse) -> speech.Utterance:
+    said = speech.utterance(sentence, following)
+    if said.mode == "asserts" and not said.speaker and (found := reported(parse(sentence))):
+        return speech.Utterance("quotes", as_sentence(found[1]), found[0])
+    return said
+
+
+def _is_vouched_for(sentence: str, said: speech.Utterance, speaker: str) -> bool:
+    """Whether the article, or someone whom it names, puts the content forward as fact."""
+    if not _WHOLE.match(sentence) or _BOILERPLATE.search(sentence):
+        return False
+    if not speaker:
+        # A forecast or an allegation may stand beside a plain fact, so each is judged apart.
+        unframed = said.content == _CONNECTIVE.sub("", sentence)
+        return said.mode == "asserts" or (said.mode in ("predicts", "alleges") and unframed)
+    credited = said.mode != "alleges" or names(speaker)
+    return (
+        bool(credited)
+        and said.mode not in ("asks", "debunks")
+        and not speech.is_disowned(sentence, said)
+    )
+
+
+def _is_hedged(claim: str, speaker: str) -> bool:
     # An announcement or an accusation is itself a matter of record.
-    on_record = not speaker and said.mode in ("predicts", "alleges") and _ON_RECORD.search(content)
-    credited = said.mode == "quotes" or (said.mode == "alleges" and names(speaker))
-    if not (said.mode == "asserts" or credited or on_record):
-        return
-    if speaker and (
-        speech.utterance(content).mode != "asserts" or speech.is_disowned(sentence, said)
-    ):
-        return
-    for part in parts(content):
-        claim = as_sentence(relative_dates.resolved(part, today) if today else part)
-        if stands_alone(claim):
-            at = text.find(part.rstrip("."), *span)
-            literal = Span(at, at + len(part) - (not text.startswith(part, at)))
-            passing = is_change(claim) or re.search(r"\b(?:now|currently|still)\b", claim)
-            about = today if passing and not periods(claim) else None
-            yield Statement(claim, span if at < 0 else literal, speaker or None, about)
+    on_record = not speaker and _ON_RECORD.search(claim)
+    return speech.utterance(claim).mode != "asserts" and not on_record
+
+
+def _place(wording: str, text: str, sentence: Span) -> Span:
+    """The words themselves, where they stand together in the text. Else the whole sentence."""
+    at = text.find(wording, *sentence)
+    end = at + len(wording)
+    return sentence if at < 0 else Span(at, end + text.startswith(".", end))
 
 
 def _tidy_speaker(speaker: str) -> str:
-    return re.split(r", | (?:on|in|at|during) ", main_clause(speaker))[0][: limits.TITLE_CHARACTERS]
+    own = main_clause(speaker).rpartition(" after ")[2]
+    return re.split(r", | (?:on|in|at|during) ", own)[0][: limits.TITLE_CHARACTERS]

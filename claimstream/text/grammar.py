@@ -1,0 +1,68 @@
+"""Questions about a parsed sentence. The labels are those of spaCy's English models."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
+
+from claimstream.text.names import MONTHS, WEEKDAYS
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc, Token
+
+BREAKS = (",", "—", "–", "--")
+
+Parse = Callable[[str], "Doc"]
+
+
+def root(sentence: Doc) -> Token:
+    return next(word for word in sentence if word.head == word)
+
+
+def children(word: Token, *roles: str) -> list[Token]:
+    return [child for child in word.children if child.dep_ in roles]
+
+
+def subject(verb: Token) -> Token | None:
+    """In "there are 9 mills", it is "mills"."""
+    roles = ["attr"] if children(verb, "expl") else ["nsubj", "nsubjpass"]
+    return next(iter(children(verb, *roles)), None)
+
+
+def is_finite(verb: Token) -> bool:
+    return any(one.tag_ in ("VBD", "VBZ", "VBP", "MD") for one in [verb, *helpers(verb)])
+
+
+def helpers(verb: Token) -> list[Token]:
+    return children(verb, "aux", "auxpass")
+
+
+def is_name(word: Token) -> bool:
+    """By its capital as well as its tag, since the model has not met most names."""
+    if word.text in MONTHS or word.text in WEEKDAYS or word.text == "I":
+        return False
+    if word.i == 0 and word.text.istitle():
+        return word.pos_ == "PROPN" or word.ent_type_ in ("PERSON", "ORG", "GPE", "NORP")
+    return bool(re.match(r"[a-z]?[A-ZÀ-Þ]", word.text))
+
+
+def is_set_off(word: Token) -> bool:
+    """Whether commas or dashes part its phrase from the sentence, on each side that has more."""
+    words = [one for one in word.subtree if not one.is_punct]
+    if not words:
+        return False
+    before, after = word.doc[: words[0].i], word.doc[words[-1].i + 1 :]
+    opens = not before or before[-1].text in BREAKS
+    return opens and (all(one.is_punct for one in after) or after[0].text in BREAKS)
+
+
+def text_of(words: Iterable[Token]) -> str:
+    """The words in their order, without the punctuation that those left out have stranded."""
+    kept = sorted(set(words), key=lambda word: word.i)
+    text = "".join(
+        word.text + (word.whitespace_ if following.i == word.i + 1 else " ")
+        for word, following in zip(kept, [*kept[1:], *kept[:1]], strict=True)
+    )
+    text = re.sub(r"\s+(?=[,.;](?!\d)|['’]s\b)", "", text)
+    return re.sub(r"(?<![A-Z])(?<!\bInc)(?<!\bJr)[\s,;.—–-]*$", "", text).strip(" ,;—–")

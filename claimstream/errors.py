@@ -1,5 +1,7 @@
 """Failures whose message is fit to show to a user as it is."""
 
+from collections.abc import Collection, Iterable
+
 
 class ClaimstreamError(Exception):
     """The root of every expected failure."""
@@ -19,3 +21,12 @@ class Outage(ClaimstreamError):
 
 class SetupError(ClaimstreamError):
     """A model or program cannot be installed or started. Work stops, and is kept."""
+
+
+def first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0]
+
+
+def require_known(names: Iterable[str], known: Collection[str], noun: str) -> None:
+    if unknown := set(names) - set(known):
+        raise BadInput(f"there is no {noun} {min(unknown)}: choose from {', '.join(known)}")

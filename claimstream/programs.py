@@ -12,7 +12,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from claimstream.errors import SetupError
+from claimstream.errors import SetupError, first_line
 
 log = logging.getLogger(__name__)
 
@@ -77,8 +77,7 @@ def _run(name: str, download: Coroutine[None, None, None]) -> None:
     try:
         asyncio.run(download)
     except Exception as error:  # rattler's errors share no base class
-        cause = str(error).strip().partition("\n")[0]
-        raise SetupError(f"cannot install {name} from conda-forge: {cause}") from error
+        raise SetupError(f"cannot install {name} from conda-forge: {first_line(error)}") from error
 
 
 async def _unpack(prefix: Path, package: str) -> None:

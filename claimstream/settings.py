@@ -46,6 +46,7 @@ class Settings(BaseSettings):
     embedder: str = "sentence-transformers/all-MiniLM-L6-v2"
     reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
     nli: str = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+    second_nli: str = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
     parser: Path | None = None
     style_models: Annotated[tuple[StyleModel, ...], NoDecode] = ()
     style_token: str | None = Field(default=None, repr=False)

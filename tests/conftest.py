@@ -2,6 +2,7 @@ import asyncio
 import os
 import uuid
 from contextlib import asynccontextmanager
+from typing import get_args
 
 import psycopg
 import pytest
@@ -11,7 +12,7 @@ from psycopg.conninfo import make_conninfo
 from claimstream.ingestors.fetcher import Fetcher
 from claimstream.memory.database import open_database
 from claimstream.memory.embedded import EmbeddedPostgres
-from claimstream.models.service import Models
+from claimstream.models.service import Models, Role
 from claimstream.processors.context import Context
 from claimstream.settings import Settings
 from tests.support.installation import Installation
@@ -89,7 +90,7 @@ async def database(database_url):
 @pytest.fixture(scope="session")
 def models():
     loaded = Models(Settings())
-    asyncio.run(loaded.load(["embedder", "reranker", "entailer", "parser"]))
+    asyncio.run(loaded.load(get_args(Role)))
     yield loaded
     loaded.close()
 

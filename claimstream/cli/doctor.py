@@ -5,7 +5,7 @@ from typing import get_args
 from rich.text import Text
 
 from claimstream.cli import console
-from claimstream.errors import BadInput, ClaimstreamError
+from claimstream.errors import ClaimstreamError, require_known
 from claimstream.memory import feeds, installation, locks
 from claimstream.memory.database import open_database
 from claimstream.models.service import Models, Role
@@ -16,8 +16,7 @@ from claimstream.streams.topology import TOPOLOGY
 
 async def doctor(settings: Settings, parts: list[str], as_json: bool) -> bool:
     probes = {"database": _database, "broker": _broker, "models": _models}
-    if unknown := set(parts) - probes.keys():
-        raise BadInput(f"there is no part {min(unknown)}: choose from {', '.join(probes)}")
+    require_known(parts, probes, "part")
     healthy = True
     for part in parts or probes:
         try:
@@ -57,4 +56,4 @@ async def _broker(settings: Settings) -> str:
 
 async def _models(settings: Settings) -> str:
     await Models(settings).load(get_args(Role))
-    return f"{settings.embedder}, {settings.reranker}, {settings.nli}"
+    return f"{settings.embedder}, {settings.reranker}, {settings.nli}, {settings.second_nli}"

@@ -1,12 +1,13 @@
-"""Declares the commands. Each imports its work inside, so that --help answers at once."""
+"""The command line. Each command imports its work inside, so that --help answers at once."""
 
 import sys
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from claimstream import __version__
+from claimstream.cli.commands import feeds, training
+from claimstream.cli.commands.options import BatchFile, ClaimText, DatabaseUrl, Json, Kafka
 
 DEFAULT_PORT = 8765
 
@@ -17,29 +18,6 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-feeds_app = typer.Typer(help="Manage the feeds that `serve` polls.", no_args_is_help=True)
-
-Json = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
-Kafka = Annotated[
-    str | None,
-    typer.Option(metavar="HOST:PORT", help="Run on these Kafka servers (CLAIMSTREAM_KAFKA)."),
-]
-DatabaseUrl = Annotated[
-    str | None,
-    typer.Option(metavar="URL", help="Use this PostgreSQL (CLAIMSTREAM_DATABASE_URL)."),
-]
-ClaimText = Annotated[str | None, typer.Argument(help="A claim, in quotes.")]
-BatchFile = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="JSON Lines or CSV with id and claim.")
-]
-Data = Annotated[Path, typer.Argument(help="A folder of labelled sets: TASK/SET/SPLIT.jsonl.")]
-Sets = Annotated[
-    list[str] | None, typer.Option("--set", metavar="NAME", help="Use this set. May be repeated.")
-]
-Limit = Annotated[int | None, typer.Option(min=1, help="Use only the first rows of each set.")]
-Cache = Annotated[
-    Path | None, typer.Option(metavar="FOLDER", help="Keep indexes and model outputs here.")
-]
 
 
 def _show_version(wanted: bool) -> None:
@@ -212,97 +190,8 @@ def doctor(
     running.run(doctor.doctor(running.settings(kafka, database), parts or [], json))
 
 
-@app.command()
-def train(
-    data: Data,
-    models: Annotated[
-        list[str] | None,
-        typer.Argument(metavar="[MODEL...]", help="worth, style, tone, fallacy or verdict."),
-    ] = None,
-    sets: Sets = None,
-    limit: Limit = None,
-    out: Annotated[
-        Path | None, typer.Option(metavar="FOLDER", help="Instead of weights/ in the home.")
-    ] = None,
-    fine_tune: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="Fine-tune this transformer as a style model."),
-    ] = None,
-    epochs: Annotated[int, typer.Option(min=1, help="For --fine-tune.")] = 3,
-    cache: Cache = None,
-) -> None:
-    """Refit the small models from labelled data."""
-    from claimstream.cli import running, train
-
-    choice = train.Choice(data, models or [], sets or [], limit, cache)
-    running.run(train.train(running.settings(), choice, out, fine_tune, epochs))
-
-
-@app.command("eval")
-def evaluate(
-    data: Data,
-    tasks: Annotated[
-        list[str] | None,
-        typer.Argument(
-            metavar="[TASK...]", help="verification, matching, checkworthiness, tone or style."
-        ),
-    ] = None,
-    sets: Sets = None,
-    limit: Limit = None,
-    split: Annotated[str, typer.Option(help="The file of each set to measure on.")] = "dev",
-    ablation: Annotated[
-        bool, typer.Option("--ablation", help="Also measure simpler systems.")
-    ] = False,
-    corpus: Annotated[
-        str | None, typer.Option(metavar="SET", help="Check claims against this set's corpus.")
-    ] = None,
-    save: Annotated[
-        Path | None, typer.Option(metavar="FOLDER", help="Write each set's verdicts here.")
-    ] = None,
-    cache: Cache = None,
-    json: Json = False,
-) -> None:
-    """Measure the product on labelled data."""
-    from claimstream.cli import running, train
-
-    choice = train.Choice(data, tasks or [], sets or [], limit, cache)
-    options = train.Options(split, limit, ablation, corpus, save)
-    running.run(train.evaluate(running.settings(), choice, options, json))
-
-
-app.add_typer(feeds_app, name="feeds")
-
-
-@feeds_app.command("add")
-def add_feeds(
-    urls: Annotated[list[str], typer.Argument(metavar="URL...")],
-    every: Annotated[
-        float | None, typer.Option(min=1, max=1e7, metavar="SECONDS", help="How often to poll.")
-    ] = None,
-    json: Json = False,
-    kafka: Kafka = None,
-    database: DatabaseUrl = None,
-) -> None:
-    """Subscribe to RSS, Atom or JSON feeds."""
-    from claimstream.cli import feeds, running
-
-    running.run(feeds.add(running.settings(kafka, database), urls, every, json))
-
-
-@feeds_app.command("list")
-def list_feeds(json: Json = False, kafka: Kafka = None, database: DatabaseUrl = None) -> None:
-    """List the feeds, with how each one's last poll went."""
-    from claimstream.cli import feeds, running
-
-    running.run(feeds.show(running.settings(kafka, database), json))
-
-
-@feeds_app.command("remove")
-def remove_feed(url_or_id: str, kafka: Kafka = None, database: DatabaseUrl = None) -> None:
-    """Unsubscribe. What was read from the feed stays in memory."""
-    from claimstream.cli import feeds, running
-
-    running.run(feeds.remove(running.settings(kafka, database), url_or_id))
+app.add_typer(training.app)
+app.add_typer(feeds.app, name="feeds")
 
 
 def main() -> None:

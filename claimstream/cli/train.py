@@ -9,7 +9,7 @@ from pathlib import Path
 from rich.table import Table
 
 from claimstream.cli import console
-from claimstream.errors import BadInput
+from claimstream.errors import BadInput, require_known
 from claimstream.models import linear
 from claimstream.models.cache import CachingModels
 from claimstream.programs import cache_folder
@@ -33,8 +33,7 @@ class Choice:
     cache: Path | None
 
     def among(self, known: Collection[str], noun: str) -> list[str]:
-        if unknown := set(self.kinds) - set(known):
-            raise BadInput(f"there is no {noun} {min(unknown)}: choose from {', '.join(known)}")
+        require_known(self.kinds, known, noun)
         return [kind for kind in known if kind in self.kinds or not self.kinds]
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from claimstream.identity import digest
-from claimstream.models.service import Models
+from claimstream.models.service import Models, Reader
 from claimstream.schemas.dossiers import Entailment, Pair
 from claimstream.schemas.tasks import Lane
 from claimstream.settings import Settings
@@ -33,11 +33,14 @@ class CachingModels(Models):
         rerank = partial(super().rerank, lane, claim)
         return await self._cached([self.settings.reranker, claim], passages, rerank)
 
-    async def entail(self, lane: Lane, pairs: Sequence[Pair]) -> list[Entailment]:
+    async def entail(
+        self, lane: Lane, pairs: Sequence[Pair], reader: Reader = "entailer"
+    ) -> list[Entailment]:
         async def entail(missing: Sequence[Pair]) -> list[dict[str, float]]:
-            return [dict(answer) for answer in await Models.entail(self, lane, missing)]
+            return [dict(answer) for answer in await Models.entail(self, lane, missing, reader)]
 
-        return [Entailment(**one) for one in await self._cached([self.settings.nli], pairs, entail)]
+        name = self.settings.nli if reader == "entailer" else self.settings.second_nli
+        return [Entailment(**one) for one in await self._cached([name], pairs, entail)]
 
     def close(self) -> None:
         super().close()

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from claimstream.errors import SetupError
+from claimstream.errors import SetupError, first_line
 
 SHIPPED = Path(__file__).parent / "weights"
 
@@ -72,5 +72,4 @@ def _read(path: Path) -> Linear:
     try:
         return Linear.model_validate_json(gzip.decompress(path.read_bytes()))
     except Exception as error:  # the file system, gzip, zlib and pydantic each raise their own
-        cause = str(error).partition("\n")[0]
-        raise SetupError(f"cannot read the weights in {path}: {cause}") from error
+        raise SetupError(f"cannot read the weights in {path}: {first_line(error)}") from error

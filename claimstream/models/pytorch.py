@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
-from claimstream.errors import SetupError
+from claimstream.errors import SetupError, first_line
 from claimstream.models.deberta import narrow_positions
 from claimstream.models.linear import softmax
 from claimstream.schemas.dossiers import Entailment, Pair
@@ -99,5 +99,4 @@ def _load(kind: str, name: str, **options: Any) -> Any:
             transformers.logging.enable_progress_bar()
             return model(name, **options)
     except Exception as error:  # the hub, the tokenizers and torch each raise their own
-        cause = str(error).strip().partition("\n")[0]
-        raise SetupError(f"cannot load the model {name}: {cause}") from error
+        raise SetupError(f"cannot load the model {name}: {first_line(error)}") from error

@@ -13,7 +13,8 @@ from claimstream.schemas.dossiers import Entailment, Pair
 from claimstream.schemas.tasks import Lane
 from claimstream.settings import Settings
 
-Role = Literal["embedder", "reranker", "entailer", "parser"]
+Reader = Literal["entailer", "second_entailer"]
+Role = Literal["embedder", "reranker", "parser", Reader]
 Input = TypeVar("Input")
 Result = TypeVar("Result")
 
@@ -37,6 +38,11 @@ class Models:
         return TorchEntailer(self.settings.nli)
 
     @cached_property
+    def second_entailer(self) -> Entailer:
+        same = self.settings.second_nli == self.settings.nli
+        return self.entailer if same else TorchEntailer(self.settings.second_nli)
+
+    @cached_property
     def parser(self) -> Parser:
         return SpacyParser(self.settings.parser)
 
@@ -50,8 +56,10 @@ class Models:
     async def rerank(self, lane: Lane, claim: str, passages: Sequence[str]) -> list[float]:
         return await self._in_parts(lane, lambda p: self.reranker.rerank(claim, p), passages, 20)
 
-    async def entail(self, lane: Lane, pairs: Sequence[Pair]) -> list[Entailment]:
-        return await self._in_parts(lane, lambda part: self.entailer.entail(part), pairs, 3)
+    async def entail(
+        self, lane: Lane, pairs: Sequence[Pair], reader: Reader = "entailer"
+    ) -> list[Entailment]:
+        return await self._in_parts(lane, lambda part: getattr(self, reader).entail(part), pairs, 3)
 
     def close(self) -> None:
         self._thread.stop(seconds=10)

@@ -19,4 +19,5 @@ class Context:
     @property
     def method(self) -> str:
         """Names what reads evidence. Readings are reused only under the same method."""
-        return f"{__version__} {self.settings.reranker} {self.settings.nli}"
+        settings = self.settings
+        return f"{__version__} {settings.reranker} {settings.nli} {settings.second_nli}"

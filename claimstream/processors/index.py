@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from claimstream.memory import documents, installation
 from claimstream.memory.documents import NewPassage, StoredDocument
 from claimstream.processors.context import Context
+from claimstream.schemas.documents import with_title
 from claimstream.schemas.tasks import DocumentTask, Task
-from claimstream.text.sentences import Span, passages, with_title
+from claimstream.text.sentences import Span, passages
 
 
 async def index(tasks: Sequence[DocumentTask], context: Context) -> list[Task]:

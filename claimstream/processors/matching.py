@@ -1,6 +1,6 @@
 """Finds the earlier fact-checks that bear on a claim."""
 
-from datetime import date
+from datetime import UTC, date, datetime
 from statistics import fmean
 
 from claimstream.identity import fact_check_id
@@ -12,7 +12,6 @@ from claimstream.processors.decisions.ratings import meaning
 from claimstream.schemas.tasks import Lane
 from claimstream.schemas.verdicts import Match
 from claimstream.text.posts import plain_words
-from claimstream.text.sentences import with_title
 
 RERANK = 20
 MATCHES = 5
@@ -26,7 +25,7 @@ async def match(claim: str, about: date | None, lane: Lane, context: Context) ->
     matches = await find(claim, vector, lane, context)
     questions = [pair for one in matches for pair in relation.questions(claim, one)]
     answers = dict(zip(questions, await context.models.entail(lane, questions), strict=True))
-    return relation.relate(claim, about, matches, answers)
+    return relation.relate(claim, about, matches, answers, datetime.now(UTC).date())
 
 
 async def find(claim: str, vector: search.Vector, lane: Lane, context: Context) -> list[Match]:
@@ -39,7 +38,7 @@ async def find(claim: str, vector: search.Vector, lane: Lane, context: Context) 
         found = await search.by_id(connection, best)
         cosines = await search.cosines(connection, vector, best)
         ratings = await documents.ratings(connection, [one.document_id for one in found])
-    scores = await context.models.rerank(lane, query, [with_title(f.title, f.text) for f in found])
+    scores = await context.models.rerank(lane, query, [one.titled for one in found])
     matches = [
         Match(
             **dict(passage),

@@ -1,12 +1,14 @@
 """reason: a graph that reads the evidence, and keeps only what counts and can be quoted.
 
-validate ─► read ─► challenge ─► combine (unless one passage settles it) ─► compare
+validate ─► read ─► challenge ─► combine ─► consult ─► compare
+
+combine and consult are skipped where one passage settles the claim.
 """
 
 import asyncio
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import UTC, date, datetime
 from functools import cache
 from typing import Literal, TypedDict
 
@@ -16,14 +18,13 @@ from langgraph.runtime import Runtime
 
 from claimstream.identity import digest
 from claimstream.memory import documents
+from claimstream.models.service import Reader
 from claimstream.processors.context import Context
-from claimstream.processors.decisions import companions, relation, stance
-from claimstream.schemas.dossiers import Dossier, Entailment, Pair, Reading
+from claimstream.processors.decisions import companions, relation, second_opinion, stance
+from claimstream.schemas.dossiers import Candidate, Dossier, Entailment, Pair, Reading
 from claimstream.schemas.tasks import Lane, Reasoned, Retrieved, Task
 from claimstream.text.clauses import parts
 
-SETTLED = 0.97
-"""One passage that supports the claim this firmly needs no others read with it."""
 MOST_PARTS = 4
 
 
@@ -33,18 +34,21 @@ class State(TypedDict):
 
 @dataclass(frozen=True)
 class Case:
-    claim: str
-    about: date | None
+    inquire: stance.Inquirer
     lane: Lane
     context: Context
     earlier: dict[str, Entailment]
     answers: dict[str, Entailment] = field(default_factory=dict)
 
-    async def ask(self, questions: Iterable[Pair]) -> stance.Answers:
-        keys = {pair: digest(*pair) for pair in questions}
+    @property
+    def claim(self) -> str:
+        return self.inquire.claim
+
+    async def ask(self, questions: Iterable[Pair], reader: Reader = "entailer") -> stance.Answers:
+        keys = {pair: digest(reader, *pair) for pair in questions}
         self.answers.update({k: self.earlier[k] for k in keys.values() if k in self.earlier})
         new = [pair for pair, key in keys.items() if key not in self.answers]
-        fresh = await self.context.models.entail(self.lane, new)
+        fresh = await self.context.models.entail(self.lane, new, reader)
         self.answers.update(zip([keys[pair] for pair in new], fresh, strict=True))
         return {pair: self.answers[key] for pair, key in keys.items()}
 
@@ -63,7 +67,7 @@ async def read(
     claim: str, about: date | None, dossier: Dossier, lane: Lane, context: Context
 ) -> Dossier:
     """Turn the dossier's candidates into readings."""
-    case = Case(claim, about, lane, context, dossier.answers)
+    case = Case(stance.Inquirer(claim, about), lane, context, dossier.answers)
     state = await _graph().ainvoke(State(dossier=dossier), context=case)
     return _with(State(dossier=state["dossier"]), candidates=[], answers=case.answers)["dossier"]
 
@@ -75,12 +79,14 @@ def _graph() -> CompiledStateGraph[State, Case]:
     graph.add_node("read", _read)
     graph.add_node("challenge", _challenge)
     graph.add_node("combine", _combine)
+    graph.add_node("consult", _consult)
     graph.add_node("compare", _compare)
     graph.add_edge(START, "validate")
     graph.add_edge("validate", "read")
     graph.add_edge("read", "challenge")
     graph.add_conditional_edges("challenge", _after_challenge)
-    graph.add_edge("combine", "compare")
+    graph.add_edge("combine", "consult")
+    graph.add_edge("consult", "compare")
     graph.add_edge("compare", END)
     return graph.compile()
 
@@ -95,13 +101,13 @@ async def _validate(state: State, runtime: Runtime[Case]) -> State:
     async with runtime.context.context.database.transaction() as connection:
         texts = await documents.texts(connection, [one.document_id for one in candidates])
     literal = [one for one in candidates if one.text in texts.get(one.document_id, "")]
-    return _with(state, candidates=literal, together=None, parts=[])
+    return _with(state, candidates=literal, together=None, parts=[], second_opinion=None)
 
 
 async def _read(state: State, runtime: Runtime[Case]) -> State:
     """Read the best passages one by one."""
     case = runtime.context
-    plan = await asyncio.to_thread(stance.plan, case.claim, case.about, state["dossier"].candidates)
+    plan = await asyncio.to_thread(stance.plan, case.inquire, state["dossier"].candidates)
     answers = await case.ask(pair for inquiry, _ in plan for pair in inquiry.questions)
     readings = [stance.reading(inquiry, candidate, answers) for inquiry, candidate in plan]
     return _with(state, readings=readings)
@@ -125,16 +131,14 @@ async def _challenge(state: State, runtime: Runtime[Case]) -> State:
 
 async def _after_challenge(state: State) -> Literal["combine", "compare"]:
     independent = state["dossier"].independent().readings
-    settled = any(one.supports >= SETTLED for one in independent)
+    settled = any(one.supports >= second_opinion.SETTLED for one in independent)
     return "combine" if independent and not settled else "compare"
 
 
 async def _combine(state: State, runtime: Runtime[Case]) -> State:
     """Read several passages as one, against the claim and against each of its parts."""
     case, dossier = runtime.context, state["dossier"]
-    passages = await asyncio.to_thread(
-        companions.choose, case.claim, case.about, dossier.candidates
-    )
+    passages = await asyncio.to_thread(companions.choose, case.inquire, dossier.candidates)
     if not passages:
         return state
     pieces = parts(case.claim)
@@ -142,9 +146,26 @@ async def _combine(state: State, runtime: Runtime[Case]) -> State:
     inquiries = [stance.inquire_jointly(statement, passages) for statement in statements]
     answers = await case.ask(pair for inquiry in inquiries for pair in inquiry.questions)
     together, *each = [stance.joint_reading(inquiry, passages, answers) for inquiry in inquiries]
+    return _with(state, together=together, parts=each, readings=_including(passages, dossier))
+
+
+async def _consult(state: State, runtime: Runtime[Case]) -> State:
+    """Ask the larger model, where the small one has left the claim in doubt."""
+    case, dossier = runtime.context, state["dossier"]
+    passages = second_opinion.choose(case.inquire, dossier.candidates)
+    if not passages or not second_opinion.is_needed(dossier):
+        return state
+    question = second_opinion.question(case.inquire, passages)
+    answer = (await case.ask([question], "second_entailer"))[question]
+    opinion = second_opinion.reading(case.inquire, passages, answer)
+    return _with(state, second_opinion=opinion, readings=_including(passages, dossier))
+
+
+def _including(passages: Sequence[Candidate], dossier: Dossier) -> list[Reading]:
     known = {one.passage_id for one in dossier.readings}
-    added = [Reading(**dict(one)) for one in passages if one.passage_id not in known]
-    return _with(state, together=together, parts=each, readings=dossier.readings + added)
+    return dossier.readings + [
+        Reading(**dict(one)) for one in passages if one.passage_id not in known
+    ]
 
 
 async def _compare(state: State, runtime: Runtime[Case]) -> State:
@@ -153,4 +174,7 @@ async def _compare(state: State, runtime: Runtime[Case]) -> State:
     answers = await case.ask(
         pair for one in matches for pair in relation.questions(case.claim, one)
     )
-    return _with(state, matches=relation.relate(case.claim, case.about, matches, answers))
+    related = relation.relate(
+        case.claim, case.inquire.about, matches, answers, datetime.now(UTC).date()
+    )
+    return _with(state, matches=related)

@@ -13,7 +13,6 @@ from claimstream.schemas.checks import Article
 from claimstream.schemas.documents import Passage
 from claimstream.schemas.dossiers import Candidate
 from claimstream.schemas.tasks import Classified, Lane, Retrieved, Task
-from claimstream.text.sentences import with_title
 
 RERANK = 20
 """How many passages are reranked, not counting copies or the claim's own articles."""
@@ -78,7 +77,7 @@ async def _own(found: list[Passage], articles: list[Article], context: Context) 
 
 
 async def _rerank(claim: str, found: list[Passage], lane: Lane, context: Context) -> list[float]:
-    return await context.models.rerank(lane, claim, [with_title(f.title, f.text) for f in found])
+    return await context.models.rerank(lane, claim, [one.titled for one in found])
 
 
 async def _follow(claim: str, best: Passage, context: Context) -> list[Passage]:

@@ -17,15 +17,20 @@ from claimstream.text.sentences import sentences
 MOST_SENTENCES = 300
 LIKELY_FALLACY = 0.6
 
+Vectors = dict[str, list[float]]
+"""Of the texts embedded so far, which the three classifiers share."""
+
 
 async def analyze(text: str, lane: Lane, models: Models) -> Analysis:
     """A text of several sentences is as check-worthy as the best of them."""
     style = await models.style.judge(lane, text)
     texts = [span.of(text) for span in sentences(text)[:MOST_SENTENCES]]
-    alerts, loaded = await _tone(text, lane, models)
-    (chances,) = await _classify("fallacy", [text], lane, models)
+    vectors: Vectors = {}
+    alerts, loaded = await _tone(text, lane, models, vectors)
+    worthy = await _classify("worth", texts, lane, models, vectors)
+    (chances,) = await _classify("fallacy", [text], lane, models, vectors)
     return Analysis(
-        checkworthy=round(max(await worth(texts, lane, models), default=0), 4),
+        checkworthy=round(max((one["yes"] for one in worthy), default=0), 4),
         style_fake=round(style.fake, 4),
         phrases=[Phrase(phrase=phrase, importance=push) for phrase, push in style.phrases],
         tone=alerts,
@@ -40,29 +45,34 @@ async def of_claim(text: str, lane: Lane, models: Models) -> Wording:
 
 
 async def worth(texts: Sequence[str], lane: Lane, models: Models) -> list[float]:
-    return [chances["yes"] for chances in await _classify("worth", texts, lane, models)]
+    return [chances["yes"] for chances in await _classify("worth", texts, lane, models, {})]
 
 
 async def tone_alerts(text: str, lane: Lane, models: Models) -> list[ToneAlert]:
-    return (await _tone(text, lane, models))[0]
+    return (await _tone(text, lane, models, {}))[0]
 
 
-async def _tone(text: str, lane: Lane, models: Models) -> tuple[list[ToneAlert], list[float]]:
+async def _tone(
+    text: str, lane: Lane, models: Models, vectors: Vectors
+) -> tuple[list[ToneAlert], list[float]]:
     spans = (await asyncio.to_thread(sentences, text))[:MOST_SENTENCES]
-    chances = await _classify("tone", [span.of(text) for span in spans], lane, models)
+    chances = await _classify("tone", [span.of(text) for span in spans], lane, models, vectors)
     loaded = [one["yes"] for one in chances]
     lexicon = linear.load("tone", models.settings.weights).lexicon
     return await asyncio.to_thread(tone.alerts, text, spans, loaded, lexicon), loaded
 
 
 async def _classify(
-    name: str, texts: Sequence[str], lane: Lane, models: Models
+    name: str, texts: Sequence[str], lane: Lane, models: Models, vectors: Vectors
 ) -> list[dict[str, float]]:
     model = _fitting(name, models.settings.weights, models.settings.embedder)
-    vectors = await models.embed(lane, texts) if model.embedder else [[] for _ in texts]
+    if model.embedder:
+        new = [text for text in texts if text not in vectors]
+        vectors.update(zip(new, await models.embed(lane, new), strict=True))
+    known = vectors if model.embedder else {}
     return [
-        model.predict(features(text, model.rarity, vector, model.lexicon or None))
-        for text, vector in zip(texts, vectors, strict=True)
+        model.predict(features(text, model.rarity, known.get(text, ()), model.lexicon or None))
+        for text in texts
     ]
 
 

@@ -11,6 +11,11 @@ from claimstream.schemas.verdicts import Output, Verdict
 Shelf = Literal["evidence", "fact_checks"]
 
 
+def with_title(title: str, passage: str) -> str:
+    """A passage as models read it. The title often names what "it" or "she" refers to."""
+    return f"{title.rstrip('.')}. {passage}" if title else passage
+
+
 class FactCheck(BaseModel):
     """A publisher's rating of a claim, in the publisher's words."""
 
@@ -52,6 +57,10 @@ class Passage(Output):
     title: str
     published_at: datetime | None
     text: str
+
+    @property
+    def titled(self) -> str:
+        return with_title(self.title, self.text)
 
 
 class SearchResults(Output):

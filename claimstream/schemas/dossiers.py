@@ -52,6 +52,12 @@ class JointReading(Entailment):
     passage_ids: list[int]
 
 
+class Opinion(JointReading):
+    """The larger model's reading of the best passages."""
+
+    relevance: float
+
+
 class Wording(BaseModel):
     """What the claim's own words suggest, without evidence."""
 
@@ -68,8 +74,14 @@ class Dossier(BaseModel):
     readings: list[Reading] = []
     together: JointReading | None = None
     parts: list[JointReading] = []
+    second_opinion: Opinion | None = None
     answers: dict[str, Entailment] = {}
     """The NLI model's answers by a digest of the pair, so that a later run asks nothing twice."""
+
+    @property
+    def joint_readings(self) -> list[JointReading]:
+        """Of the whole claim."""
+        return [one for one in (self.together, self.second_opinion) if one]
 
     def independent(self) -> "Dossier":
         """Without the articles that made the claim. Joint readings never include those."""

@@ -50,7 +50,7 @@ TOPOLOGY = (
     Stage("extract", extract, reads=ArticleTask, models=("embedder", "parser")),
     Stage("classify", classify, reads=ClaimTask, models=("embedder",)),
     Stage("retrieve", retrieve, reads=Classified, models=("embedder", "reranker")),
-    Stage("reason", reason, reads=Retrieved, models=("entailer",)),
+    Stage("reason", reason, reads=Retrieved, models=("entailer", "second_entailer")),
     Stage("score", score, reads=Reasoned),
     Stage("index", index, reads=DocumentTask, models=("embedder",), batch=32),
 )

@@ -17,6 +17,10 @@ class Figure:
     value: float | None = None
     """The value as written, where the range only allows for its rounding."""
 
+    @property
+    def is_physical(self) -> bool:
+        return "[" in self.kind
+
 
 def agreement(claimed: Figure, stated: Figure) -> Agreement:
     """Whether what a source states makes the claimed figure right, wrong or neither."""

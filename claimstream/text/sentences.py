@@ -42,11 +42,6 @@ def passages(text: str) -> list[Span]:
     return spans
 
 
-def with_title(title: str, passage: str) -> str:
-    """A passage as models read it. The title often names what "it" or "she" refers to."""
-    return f"{title.rstrip('.')}. {passage}" if title else passage
-
-
 def _paragraphs(text: str) -> list[Span]:
     spans: list[Span] = []
     previous = ""

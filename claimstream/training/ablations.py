@@ -8,7 +8,6 @@ from claimstream.processors.decisions.stance import READ
 from claimstream.schemas.documents import Passage
 from claimstream.schemas.dossiers import Pair
 from claimstream.schemas.verdicts import Label
-from claimstream.text.sentences import with_title
 from claimstream.training.bench import gather
 from claimstream.training.data import LabelledClaim
 
@@ -32,7 +31,7 @@ async def simpler_answers(claim: LabelledClaim, context: Context) -> dict[str, t
 async def _strongest_stance(
     claim: str, ranked: Sequence[Passage], context: Context
 ) -> tuple[Label, float]:
-    pairs = [Pair(with_title(one.title, one.text), claim) for one in ranked[:READ]]
+    pairs = [Pair(one.titled, claim) for one in ranked[:READ]]
     answers = await context.models.entail("background", pairs)
     supports = max((answer.supports for answer in answers), default=0.0)
     refutes = max((answer.refutes for answer in answers), default=0.0)

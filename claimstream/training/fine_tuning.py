@@ -9,7 +9,7 @@ from typing import Any
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.neighbors import radius_neighbors_graph
 
-from claimstream.errors import SetupError
+from claimstream.errors import SetupError, first_line
 from claimstream.text.terms import dateline_end
 from claimstream.training.bench import Bench
 from claimstream.training.data import LabelledText
@@ -116,5 +116,4 @@ def _load(base: str) -> tuple[Any, Any]:
         tokenizers: Any = transformers.AutoTokenizer
         return tokenizers.from_pretrained(base), model
     except Exception as error:  # the hub, the tokenizers and torch each raise their own
-        cause = str(error).strip().partition("\n")[0]
-        raise SetupError(f"cannot load the model {base}: {cause}") from error
+        raise SetupError(f"cannot load the model {base}: {first_line(error)}") from error

@@ -45,7 +45,9 @@ def test_known_ratings_are_mapped_and_no_others(rating, verdict):
 
 def related(claim, theirs, about=None, **answer):
     """With an NLI model that gives one answer to everything."""
-    (result,) = relate(claim, about, [theirs], defaultdict(lambda: Entailment(**answer)))
+    (result,) = relate(
+        claim, about, [theirs], defaultdict(lambda: Entailment(**answer)), date(2026, 1, 1)
+    )
     return result.relation, implied(claim, result)
 
 

@@ -10,7 +10,7 @@ from claimstream.processors.decisions.finding import differs, weigh
 from claimstream.processors.decisions.report import build_report, grade
 from claimstream.processors.decisions.stance import worth_reading
 from claimstream.schemas.checks import Article
-from claimstream.schemas.dossiers import Dossier, JointReading, Wording
+from claimstream.schemas.dossiers import Dossier, JointReading, Opinion, Wording
 from claimstream.schemas.verdicts import ArticleVerdict, ToneAlert
 from tests.support.evidence import match, passage, reading
 
@@ -146,3 +146,20 @@ def test_trust_scores():
 def test_the_same_words_under_another_title_are_still_read():
     found = [passage("It opened to traffic in 1974.", title) for title in ("Ash Bridge", "Elm Dam")]
     assert sources.redundant(found, sources.copies(found)) == set()
+
+
+def opinion(of, **stance):
+    return Opinion(**stance, statement="", passage_ids=[of.passage_id], relevance=of.relevance)
+
+
+def test_a_second_opinion_decides_what_the_small_model_could_not():
+    unsure = reading()
+    assert finding(unsure).verdict == "unverified"
+    found = finding(unsure, second_opinion=opinion(unsure, supports=0.99))
+    assert (found.verdict, [one.quote for one in found.evidence]) == ("supported", [unsure.text])
+
+
+def test_a_second_opinion_can_stop_a_refutation():
+    doubter = reading(refutes=0.9)
+    assert finding(doubter).verdict == "refuted"
+    assert finding(doubter, second_opinion=opinion(doubter, supports=0.999)).verdict != "refuted"

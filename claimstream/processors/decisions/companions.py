@@ -2,15 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
 
 from claimstream.processors.decisions import scope
-from claimstream.processors.decisions.stance import LEAST_RELEVANCE, inquire
+from claimstream.processors.decisions.stance import LEAST_RELEVANCE, Inquirer
 from claimstream.schemas.documents import Passage
 from claimstream.schemas.dossiers import Candidate
 from claimstream.text.clauses import subject
 from claimstream.text.names import Name, mention, names
-from claimstream.text.sentences import with_title
 from claimstream.text.words import WORD, content
 
 TOGETHER = 4
@@ -31,17 +29,18 @@ class Leads:
 
 def leads(claim: str, best: Passage) -> Leads | None:
     """The names that the passage adds to the claim, to be searched with the words that it lacks."""
-    covered = content(_whole(best))
+    covered = content(best.titled)
     lacking = [word for word in WORD.findall(claim) if content(word) - covered]
     new = [name for name in names(best.text) if len(name) > 1 and mention(name, claim) != "named"]
     words = [word for name in new for word in name]
     return Leads(new, " ".join(words + lacking)) if lacking and new else None
 
 
-def choose(claim: str, about: date | None, candidates: Sequence[Candidate]) -> list[Candidate]:
+def choose(inquire: Inquirer, candidates: Sequence[Candidate]) -> list[Candidate]:
     """The best passage, then those that add most of what it lacks."""
     ranked = sorted((one for one in candidates if not one.own), key=lambda one: -one.relevance)
-    inquiries = [(one, inquire(claim, about, one)) for one in ranked]
+    claim = inquire.claim
+    inquiries = [(one, inquire(one)) for one in ranked]
     rest = [
         one
         for one, inquiry in inquiries
@@ -52,11 +51,11 @@ def choose(claim: str, about: date | None, candidates: Sequence[Candidate]) -> l
         for one, inquiry in inquiries
         if one.relevance >= LEAST_RELEVANCE
         and not inquiry.mismatch
-        and scope.shares_subject(claim, _whole(one))
+        and scope.shares_subject(claim, one.titled)
     ]
     chosen = [one for one in rest if one in on_subject][:1]
     while 0 < len(chosen) < TOGETHER:
-        read = " ".join(map(_whole, chosen))
+        read = " ".join(one.titled for one in chosen)
         lacking, named = content(claim) - content(read), names(f"{read} {claim}")
         linked = [
             one
@@ -74,7 +73,3 @@ def choose(claim: str, about: date | None, candidates: Sequence[Candidate]) -> l
 
 def _topic(passage: Passage) -> Name | None:
     return next(iter(names(passage.title) or names(subject(passage.text))), None)
-
-
-def _whole(passage: Passage) -> str:
-    return with_title(passage.title, passage.text)

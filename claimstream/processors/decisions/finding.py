@@ -71,8 +71,10 @@ def _without_reviews(dossier: Dossier) -> Dossier:
     if not reviews:
         return dossier
     others = [one for one in dossier.readings if one.passage_id not in reviews]
-    joint = dossier.together and reviews.isdisjoint(dossier.together.passage_ids)
-    dropped: dict[str, object] = {} if joint else {"together": None, "parts": []}
+    untouched = all(reviews.isdisjoint(one.passage_ids) for one in dossier.joint_readings)
+    dropped: dict[str, object] = (
+        {} if untouched else {"together": None, "parts": [], "second_opinion": None}
+    )
     return dossier.model_copy(update={"readings": others} | dropped)
 
 

@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass
 
-from claimstream.schemas.documents import Passage
+from claimstream.schemas.documents import Passage, with_title
 from claimstream.text import speech
 from claimstream.text.names import mention, names
-from claimstream.text.sentences import sentences, with_title
+from claimstream.text.sentences import sentences
 from claimstream.text.speech import Mode, Utterance
 from claimstream.text.words import as_sentence, content, coverage
 

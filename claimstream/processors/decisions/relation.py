@@ -41,8 +41,9 @@ def questions(claim: str, match: Match) -> list[Pair]:
 
 
 def relate(
-    claim: str, about: date | None, matches: Sequence[Match], answers: Answers
+    claim: str, about: date | None, matches: Sequence[Match], answers: Answers, today: date
 ) -> list[Match]:
+    about = about or (today if _OF_THE_MOMENT.search(claim) else None)
     related = [
         one.model_copy(update={"relation": _relation(claim, about, one, answers)})
         for one in matches
@@ -105,8 +106,6 @@ def _depends_on_occasion(claim: str, about: date | None, match: Match) -> bool:
         return True
     if periods(claim) or match.published_at is None:
         return False
-    if _OF_THE_MOMENT.search(claim):
-        about = about or date.today()  # noqa: DTZ011
-    elif not (about and _GOES_STALE.search(claim)):
+    if not (about and (_OF_THE_MOMENT.search(claim) or _GOES_STALE.search(claim))):
         return False
     return abs((about - match.published_at.date()).days) > SAME_NEWS_DAYS

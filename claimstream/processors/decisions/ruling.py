@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from claimstream.models.linear import Linear
+from claimstream.processors.decisions.scope import ANOTHER_SUBJECT
 from claimstream.processors.decisions.signals import Side, counted, signals, strength
 from claimstream.schemas.dossiers import Dossier, JointReading, Reading, Wording
 from claimstream.schemas.verdicts import Label
@@ -59,14 +60,16 @@ def _quotes(side: Side, dossier: Dossier) -> tuple[list[Reading], bool]:
         return plain, False
     leaning = [one for one in ranked if getattr(one, side) >= LEAST_STANCE][:1]
     alone = getattr(leaning[0], side) if leaning else LEAST_STANCE
-    if dossier.together and getattr(dossier.together, side) >= alone:
-        members = _members(dossier.together, dossier)
+    joint = max(dossier.joint_readings, key=lambda one: getattr(one, side), default=None)
+    if joint and getattr(joint, side) >= alone:
+        members = _members(joint, dossier)
+        members = [one for one in members if one.set_aside != ANOTHER_SUBJECT] or members[:1]
         return members, len(members) > 1
     return leaning, False
 
 
 def _has_open_part(dossier: Dossier) -> bool:
-    whole = dossier.together.supports if dossier.together else 1
+    whole = max((one.supports for one in dossier.joint_readings), default=1)
     return whole < 0.5 and any(part.supports < LEAST_STANCE for part in dossier.parts)
 
 

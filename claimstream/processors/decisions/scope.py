@@ -117,7 +117,7 @@ def _another_time(claim: str, about: date | None, text: str, published: datetime
         return False
     stated = periods(text)
     # A height does not go out of date, and last year's count may be the latest that there is.
-    ages = all("[" not in one.kind for one in quantities(claim)) and (
+    ages = not any(one.is_physical for one in quantities(claim)) and (
         is_change(claim) or not stated
     )
     if about and not claimed and ages:

@@ -36,10 +36,12 @@ def signals(claim: str, dossier: Dossier) -> dict[str, float]:
     weights = [math.exp((one.relevance - best) / 3) for one in readings]
     leans = [weight * _lean(one) for weight, one in zip(weights, readings, strict=True)]
     lean = sum(leans) / sum(weights) if readings else 0
+    together, opinion = _together(dossier, readings), dossier.second_opinion
     found = {
-        "relevance": best,
+        "relevance": max(best, opinion.relevance) if opinion else best,
         "lean": lean,
-        "lean_together": _lean(_together(dossier, readings)),
+        "lean_together": _lean(together),
+        "lean_second": _lean(opinion or together),
         "firm_support": _firmness("supports", readings),
         "firm_refutation": _firmness("refutes", readings),
         "mutual_contradiction": max((one.mutual for one in readings), default=0),

@@ -1,15 +1,16 @@
 """What to ask the NLI model about a passage, and which of its answers count."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 
 from claimstream.processors.decisions import scope
 from claimstream.processors.decisions.alignment import Alignment, align, same_figures
 from claimstream.processors.decisions.premises import Premise, prepare
+from claimstream.schemas.documents import with_title
 from claimstream.schemas.dossiers import Candidate, Entailment, Grounds, JointReading, Pair, Reading
 from claimstream.text.negation import is_negated, is_negation
-from claimstream.text.sentences import sentences, with_title
+from claimstream.text.sentences import sentences
 from claimstream.text.words import coverage
 
 READ = 5
@@ -85,6 +86,20 @@ class Inquiry:
         return plain.supports, plain.refutes
 
 
+@dataclass(frozen=True)
+class Inquirer:
+    """Sets passages against one claim, each only once."""
+
+    claim: str
+    about: date | None
+    _made: dict[int, Inquiry] = field(default_factory=dict)
+
+    def __call__(self, candidate: Candidate) -> Inquiry:
+        if candidate.passage_id not in self._made:
+            self._made[candidate.passage_id] = inquire(self.claim, self.about, candidate)
+        return self._made[candidate.passage_id]
+
+
 def worth_reading(candidates: Sequence[Candidate]) -> list[Candidate]:
     """The most relevant, and enough others to judge without the articles that made the claim."""
     ranked = sorted(candidates, key=lambda candidate: -candidate.relevance)
@@ -94,12 +109,10 @@ def worth_reading(candidates: Sequence[Candidate]) -> list[Candidate]:
     return [one for one in relevant if one in relevant[:READ] or one in independent[:READ]]
 
 
-def plan(
-    claim: str, about: date | None, candidates: Sequence[Candidate]
-) -> list[tuple[Inquiry, Candidate]]:
+def plan(inquire: Inquirer, candidates: Sequence[Candidate]) -> list[tuple[Inquiry, Candidate]]:
     """What to read. A passage on another year or place is noted, and takes no other's turn."""
     relevant = [one for one in candidates if one.relevance >= LEAST_RELEVANCE]
-    pairs = [(inquire(claim, about, one), one) for one in relevant]
+    pairs = [(inquire(one), one) for one in relevant]
     chosen = worth_reading([one for inquiry, one in pairs if not inquiry.mismatch])
     chosen += worth_reading(relevant)[:2]
     return sorted(
@@ -109,14 +122,13 @@ def plan(
 
 def inquire(claim: str, about: date | None, candidate: Candidate) -> Inquiry:
     premise = prepare(claim, candidate)
-    whole = with_title(candidate.title, candidate.text)
-    mismatch = scope.mismatch(claim, about, whole, candidate.published_at)
+    mismatch = scope.mismatch(claim, about, candidate.titled, candidate.published_at)
     return Inquiry(claim, premise, align(claim, premise.text), mismatch)
 
 
 def reading(inquiry: Inquiry, candidate: Candidate, answers: Answers) -> Reading:
     stance, set_aside = inquiry.stance(answers), inquiry.mismatch
-    whole = with_title(candidate.title, candidate.text)
+    whole = candidate.titled
     if not set_aside and stance.supports < 0.5 and not scope.shares_subject(inquiry.claim, whole):
         stance, set_aside = Entailment(supports=stance.supports), scope.ANOTHER_SUBJECT
     if is_negated(inquiry.claim) and not scope.covers_names(inquiry.claim, whole):

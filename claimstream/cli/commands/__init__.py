@@ -1,0 +1,1 @@
+"""Declares groups of commands, for `main`."""

@@ -1,0 +1,60 @@
+"""When to ask the larger NLI model, what to show it, and how much of its answer counts.
+
+It follows paraphrase, and a question with its answer, far better than the small one. So it reads
+the best passages nearly as they stand.
+"""
+
+from collections.abc import Sequence
+
+from claimstream.processors.decisions import scope
+from claimstream.processors.decisions.stance import FAR_BEHIND, LEAST_RELEVANCE, Inquirer
+from claimstream.schemas.dossiers import Candidate, Dossier, Entailment, Opinion, Pair
+from claimstream.text.negation import is_negated
+
+PASSAGES = 3
+CHARACTERS = 900
+SETTLED = 0.97
+"""One passage that supports the claim this firmly needs no others read with it."""
+
+
+def is_needed(dossier: Dossier) -> bool:
+    """Calling a true claim false is the worst error, so only code may refute without it."""
+    readings = dossier.independent().readings
+    return not any(one.supports >= SETTLED or one.grounds == "figures" for one in readings)
+
+
+def choose(inquire: Inquirer, candidates: Sequence[Candidate]) -> list[Candidate]:
+    relevant = [one for one in candidates if one.relevance >= LEAST_RELEVANCE and not one.own]
+    ranked = sorted(relevant, key=lambda one: -one.relevance)
+    best = [one for one in ranked if not inquire(one).mismatch][:PASSAGES]
+    chosen = best[:1]
+    for one in best[1:]:
+        fits = sum(len(other.titled) for other in chosen) + len(one.text) < CHARACTERS
+        if fits and one.relevance >= best[0].relevance - FAR_BEHIND:
+            chosen.append(one)
+    return chosen
+
+
+def question(inquire: Inquirer, passages: Sequence[Candidate]) -> Pair:
+    texts = []
+    for one, previous in zip(passages, [None, *passages], strict=False):
+        premise = inquire(one).premise
+        if premise.withheld in ("quotes", "alleges", "predicts"):
+            texts.append(premise.text)
+        else:
+            texts.append(one.text if previous and previous.title == one.title else one.titled)
+    return Pair(" ".join(texts), inquire.claim)
+
+
+def reading(inquire: Inquirer, passages: Sequence[Candidate], answer: Entailment) -> Opinion:
+    text, claim = question(inquire, passages)
+    floated = any(inquire(one).premise.debunked for one in passages)
+    silent = is_negated(claim) and not scope.covers_names(claim, text)
+    on_subject = scope.shares_subject(claim, text)
+    return Opinion(
+        supports=0 if floated or silent else answer.supports,
+        refutes=answer.refutes if on_subject else 0,
+        relevance=passages[0].relevance if on_subject else LEAST_RELEVANCE,
+        statement=claim,
+        passage_ids=[one.passage_id for one in passages],
+    )

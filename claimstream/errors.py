@@ -11,8 +11,17 @@ class BadInput(ClaimstreamError):
     """A file, claim, address or setting cannot be used."""
 
 
+class Conflict(BadInput):
+    """A request was made on a state of things that no longer holds, or does not yet."""
+
+
 class FetchError(ClaimstreamError):
     """A URL could not be downloaded."""
+
+    def __init__(self, message: str, status: int | None = None, retry_after: float | None = None):
+        super().__init__(message)
+        self.status = status
+        self.retry_after = retry_after
 
 
 class Outage(ClaimstreamError):

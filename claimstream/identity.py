@@ -17,7 +17,14 @@ _ARCHIVE_LINK = re.compile(
     r"/[^/]+/(?:(?P<scheme>https?):/+)?(?P<rest>.+)",
     re.IGNORECASE,
 )
-_CAMPAIGN_TAG = re.compile(r"(utm_\w+|at_(medium|campaign)|fbclid|gclid|mc_[ce]id|ocid)=", re.I)
+_CAMPAIGN_TAG = re.compile(
+    r"(utm_\w+|at_(medium|campaign)|ns_(mchannel|source|campaign)|fbclid|gclid|mc_[ce]id|ocid|cmp"
+    r"|maca|smid|xtor|wt_mc|wt\.mc_id|ncid)=",
+    re.IGNORECASE,
+)
+_AMP = re.compile(
+    r"^amp\.|/amp(?=/|\?|$)|\.amp(?=\.html|\?|$)|[?&](?:amp(?:=\w*)?|outputType=amp)$"
+)
 
 
 def digest(*parts: str | None) -> str:
@@ -64,6 +71,17 @@ def page_key(url: str | None) -> str | None:
     query = "&".join(pair for pair in parts.query.split("&") if not _CAMPAIGN_TAG.match(pair))
     page = parts.netloc.lower().removeprefix("www.") + parts.path.rstrip("/")
     return f"{page}?{query}" if query else page
+
+
+def article_key(url: str | None) -> str | None:
+    """One for a story and its AMP version. None for a home page, which is no one story."""
+    key = _AMP.sub("", page_key(url) or "")
+    return key if re.search("[/?]", key) else None
+
+
+def feed_id(url: str) -> str:
+    """From the address that was first given. It stays when the feed moves."""
+    return digest("feed", url)[:12]
 
 
 def source_of(url: str | None) -> str | None:

@@ -2,14 +2,23 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
-from pydantic import Field, ValidationError, field_validator
+from pydantic import Field, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from claimstream.errors import BadInput
+
+DEFAULT_URL = "http://127.0.0.1:8765/"
+
+_MULTILINGUAL = {
+    "embedder": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "reranker": "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
+    "nli": "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
+    "second_nli": "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
+}
 
 
 class StyleModel(NamedTuple):
@@ -43,6 +52,7 @@ class Settings(BaseSettings):
     token: str | None = Field(default=None, repr=False)
     allowed_hosts: Annotated[tuple[str, ...], NoDecode] = ()
     allow_private_urls: bool = False
+    profile: Literal["english", "multilingual"] = "english"
     embedder: str = "sentence-transformers/all-MiniLM-L6-v2"
     reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
     nli: str = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
@@ -53,11 +63,26 @@ class Settings(BaseSettings):
     live_search: bool = True
     claims_per_article: int = Field(default=5, ge=1, le=100)
     poll_seconds: float = Field(default=300, ge=1)
+    desk_name: str = "claimstream"
+    desk_url: str | None = None
+    host_gap: float | None = Field(default=None, ge=0, le=3600)
+
+    @property
+    def languages(self) -> tuple[str, ...]:
+        return ("en", "de", "fr", "pt") if self.profile == "multilingual" else ("en",)
 
     @property
     def weights(self) -> Path:
         """Where `train` puts its models, which are then used in place of the shipped ones."""
         return self.home / "weights"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _apply_profile(cls, given: dict[str, Any]) -> dict[str, Any]:
+        if given.get("profile") == "english":
+            # Named outright, it is a choice of embedder, to which a memory is switched back.
+            return {"embedder": cls.model_fields["embedder"].default} | given
+        return _MULTILINGUAL | given if given.get("profile") == "multilingual" else given
 
     @field_validator("style_models", mode="before")
     @classmethod

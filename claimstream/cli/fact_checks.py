@@ -15,8 +15,9 @@ from claimstream.concurrency import map_limited
 from claimstream.errors import BadInput, FetchError
 from claimstream.ingestors import reviews, sources
 from claimstream.ingestors.fetcher import Fetcher
-from claimstream.ingestors.poller import PAGES_AT_ONCE
+from claimstream.ingestors.pacing import Crawler
 from claimstream.ingestors.rows import Row
+from claimstream.ingestors.teasers import PAGES_AT_ONCE
 from claimstream.processors import matching
 from claimstream.schemas.checks import Claim
 from claimstream.schemas.documents import Document, Entry
@@ -64,16 +65,18 @@ async def _rows(source: str, fetcher: Fetcher, problems: list[str]) -> AsyncIter
         yield row
     entries = content.entries
     if content.kind == "feed" and sources.is_url(source):
-        entries = await map_limited(partial(_page, fetcher, problems), entries, PAGES_AT_ONCE)
+        entries = await map_limited(
+            partial(_page, Crawler(fetcher), problems), entries, PAGES_AT_ONCE
+        )
     for entry in entries:
         for document in reviews.of_entry(entry):
             yield Row(entry.url or source, value=document)
 
 
-async def _page(fetcher: Fetcher, problems: list[str], entry: Entry) -> Entry:
+async def _page(crawler: Crawler, problems: list[str], entry: Entry) -> Entry:
     """A feed carries no ClaimReview itself."""
     try:
-        content = await sources.read_url(entry.url, fetcher) if entry.url else None
+        content = await sources.read_page(entry.url, crawler) if entry.url else None
     except (FetchError, BadInput) as error:
         problems.append(str(error))
         return entry

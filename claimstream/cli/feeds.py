@@ -1,9 +1,12 @@
-"""`feeds add`, `feeds list` and `feeds remove`."""
+"""The `feeds` commands."""
 
 from claimstream.cli import console
-from claimstream.errors import BadInput, FetchError
+from claimstream.errors import BadInput
+from claimstream.ingestors import subscribing
 from claimstream.ingestors.fetcher import Fetcher
-from claimstream.ingestors.sources import read_url
+from claimstream.ingestors.opml import write_opml
+from claimstream.ingestors.pacing import Crawler
+from claimstream.ingestors.sources import read_source
 from claimstream.memory import feeds
 from claimstream.memory.database import open_database
 from claimstream.memory.feeds import Feed
@@ -11,27 +14,44 @@ from claimstream.settings import Settings
 
 
 async def add(settings: Settings, urls: list[str], every: float | None, as_json: bool) -> bool:
-    titles: dict[str, str] = {}
     async with Fetcher(settings) as fetcher:
-        for url in urls:
-            try:
-                content = await read_url(url, fetcher)
-                if content.kind != "feed":
-                    raise BadInput(f"{url} is a {content.kind}, not a feed")
-                titles[url] = content.title
-            except (BadInput, FetchError) as error:
-                console.complain(str(error))
-    if titles:
-        seconds = every or settings.poll_seconds
-        async with open_database(settings) as database, database.transaction() as connection:
-            added = [await feeds.add(connection, *pair, seconds) for pair in titles.items()]
-        _show(added, as_json)
-    return titles.keys() == set(urls)
+        found, failed = await subscribing.find(urls, Crawler(fetcher))
+    if found:
+        async with open_database(settings) as database:
+            _show(
+                await subscribing.subscribe(database, found, every or settings.poll_seconds),
+                as_json,
+            )
+    for problem in failed:
+        console.complain(problem)
+    if len(urls) > 1:
+        console.tell(f"Subscribed to {len(found)} feeds; {len(failed)} could not be read.")
+    return not failed
+
+
+async def add_listed(settings: Settings, source: str, every: float | None, as_json: bool) -> bool:
+    async with Fetcher(settings) as fetcher:
+        content = await read_source(source, fetcher)
+    if content.kind != "list of feeds":
+        raise BadInput(f"{source} is a {content.kind}, not an OPML list of feeds")
+    if not content.entries:
+        raise BadInput(f"{source} lists no feeds")
+    return await add(settings, [entry.url or "" for entry in content.entries], every, as_json)
+
+
+async def add_starters(settings: Settings, every: float | None, as_json: bool) -> bool:
+    listed = subscribing.starters(settings.languages)
+    async with open_database(settings) as database:
+        await subscribing.set_tiers(database, listed)
+    return await add(settings, [one.url for one in listed], every, as_json)
+
+
+async def export(settings: Settings) -> None:
+    print(write_opml((feed.title, feed.url) for feed in await _subscribed(settings)), end="")
 
 
 async def show(settings: Settings, as_json: bool) -> None:
-    async with open_database(settings) as database, database.transaction() as connection:
-        subscribed = await feeds.subscribed(connection)
+    subscribed = await _subscribed(settings)
     _show(subscribed, as_json)
     if not subscribed:
         console.tell("No feeds yet. Add one with `claimstream feeds add URL`.")
@@ -44,14 +64,19 @@ async def remove(settings: Settings, url_or_id: str) -> None:
     console.tell(f"Removed {url_or_id}")
 
 
+async def _subscribed(settings: Settings) -> list[Feed]:
+    async with open_database(settings) as database, database.transaction() as connection:
+        return await feeds.subscribed(connection)
+
+
 def _show(subscribed: list[Feed], as_json: bool) -> None:
     for feed in subscribed:
         if as_json:
-            console.show_json(feed.model_dump(mode="json", exclude={"etag", "last_modified"}))
+            console.show_json(feed.model_dump(mode="json"))
             continue
-        state = "to be polled by `claimstream serve`"
+        state: str = "to be polled by `claimstream serve`" if feed.health == "new" else feed.health
         if feed.last_success_at:
-            state = f"last read {feed.last_success_at:%Y-%m-%d %H:%M %Z}"
+            state += f" · last read {feed.last_success_at:%Y-%m-%d %H:%M %Z}"
         console.show(console.plain(feed.title or "Untitled feed", "bold"))
         console.show(console.plain(f"{feed.url} · id {feed.id} · {state}", "dim"))
         if feed.error:

@@ -3,20 +3,18 @@
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 
 from claimstream.cli import console
 from claimstream.cli.fact_checks import read as read_fact_checks
 from claimstream.cli.waiting import lane_for, wait_for_all
-from claimstream.concurrency import map_limited
 from claimstream.errors import BadInput, FetchError
 from claimstream.identity import fact_check_id
-from claimstream.ingestors import reviews, sources
+from claimstream.ingestors import reviews, sources, teasers
 from claimstream.ingestors.fetcher import Fetcher
-from claimstream.ingestors.poller import PAGES_AT_ONCE
+from claimstream.ingestors.pacing import Crawler
 from claimstream.memory import documents
-from claimstream.memory.database import Connection
+from claimstream.memory.database import Connection, open_database
 from claimstream.processors.context import Context
 from claimstream.schemas.documents import Document
 from claimstream.settings import Settings
@@ -66,6 +64,15 @@ async def ingest(settings: Settings, names: list[str], fact_checks: bool, as_jso
     return not counts["errors"]
 
 
+async def withdraw(settings: Settings, names: list[str]) -> bool:
+    async with open_database(settings) as database, database.transaction() as connection:
+        missing = [name for name in names if not await documents.withdraw(connection, [name])]
+    for name in missing:
+        console.complain(f"no document in the evidence has the id or address {name}")
+    console.tell(f"Withdrew {len(names) - len(missing)}.")
+    return not missing
+
+
 async def _parts(
     names: list[str], reader: Reader, fetcher: Fetcher, problems: list[str]
 ) -> AsyncIterator[list[Document]]:
@@ -104,13 +111,12 @@ def _expand(name: str, problems: list[str]) -> list[str]:
 async def _read(source: str, fetcher: Fetcher, problems: list[str]) -> AsyncIterator[Document]:
     content = await sources.read_source(source, fetcher)
     if content.kind == "list of feeds":
-        raise BadInput(f"{source} lists feeds: subscribe to them with `claimstream feeds add`")
+        raise BadInput(f"{source} lists feeds: subscribe to them with `claimstream feeds import`")
     problems += content.problems
     entries = content.entries
     # A saved feed is read as it is: ingesting a file never goes on the network.
     if content.kind == "feed" and sources.is_url(source):
-        complete = partial(sources.complete, fetcher=fetcher)
-        entries = await map_limited(complete, entries, PAGES_AT_ONCE)
+        entries = await teasers.complete(entries, Crawler(fetcher))
     for number, entry in enumerate(entries, start=1):
         for fact_check in reviews.of_entry(entry):
             yield fact_check

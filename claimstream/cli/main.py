@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from claimstream import __version__
-from claimstream.cli.commands import feeds, training
+from claimstream.cli.commands import desk, feeds, training
 from claimstream.cli.commands.options import BatchFile, ClaimText, DatabaseUrl, Json, Kafka
 
 DEFAULT_PORT = 8765
@@ -48,7 +48,7 @@ def serve(
     kafka: Kafka = None,
     database: DatabaseUrl = None,
 ) -> None:
-    """Run the gateway, the stages and the feed poller."""
+    """Run the gateway and its desk, the stages and the feed poller."""
     from claimstream.cli import running, services
 
     running.run(services.serve(running.settings(kafka, database), host, port, stages), service=True)
@@ -155,7 +155,8 @@ def worker(
     stages: Annotated[
         list[str],
         typer.Argument(
-            metavar="STAGE...", help="intake, extract, classify, retrieve, reason, score or index."
+            metavar="STAGE...",
+            help="intake, extract, classify, retrieve, reason, score, index or revisit.",
         ),
     ],
     kafka: Kafka = None,
@@ -190,8 +191,11 @@ def doctor(
     running.run(doctor.doctor(running.settings(kafka, database), parts or [], json))
 
 
+app.add_typer(desk.app)
 app.add_typer(training.app)
 app.add_typer(feeds.app, name="feeds")
+app.add_typer(desk.sources, name="sources")
+app.add_typer(desk.webhooks, name="webhooks")
 
 
 def main() -> None:

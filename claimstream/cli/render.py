@@ -35,6 +35,8 @@ def verdict(result: Verdict) -> RenderableType:
     if isinstance(result, ArticleVerdict) and result.speaker:
         grid.add_row(Text("said by", "dim"), plain(result.speaker))
     grid.add_row("", plain(" ".join([result.explanation, *notes])))
+    if result.change:
+        grid.add_row(Text("changed", "dim"), plain(result.change.summary))
     for item in _quotes(result.evidence):
         grid.add_row(Text(_STANCES[item.stance], "dim"), plain(f"“{item.quote}”", "italic"))
         grid.add_row("", plain(_credit(item) or f"document {item.document_id}", "dim"))

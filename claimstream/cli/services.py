@@ -7,12 +7,14 @@ from functools import partial
 from claimstream.cli.ports import listen
 from claimstream.concurrency import together
 from claimstream.errors import BadInput
-from claimstream.gateway.access import is_loopback
 from claimstream.gateway.app import Server
 from claimstream.gateway.health import health
+from claimstream.ingestors.fetcher import is_loopback
+from claimstream.ingestors.pacing import Crawler
 from claimstream.ingestors.poller import poll_feeds
 from claimstream.processors.context import Context
 from claimstream.settings import Settings
+from claimstream.sinks import webhooks
 from claimstream.streams.pipeline import open_context, run_service
 from claimstream.streams.topology import TOPOLOGY, stages_named
 
@@ -31,7 +33,8 @@ async def serve(settings: Settings, host: str, port: int, with_stages: bool) -> 
             await together(
                 Server(context, listener).run_until_cancelled,
                 partial(run_service, context, TOPOLOGY if with_stages else ()),
-                partial(poll_feeds, context.database, context.fetcher),
+                partial(poll_feeds, context.database, Crawler(context.fetcher)),
+                partial(webhooks.send_forever, context.database, context.fetcher),
                 partial(_announce_ready, context),
             )
 

@@ -2,17 +2,13 @@
 
 import hmac
 import ipaddress
+from base64 import b64decode
 from contextlib import suppress
 from urllib.parse import urlsplit
 
+from claimstream.ingestors.fetcher import is_loopback
 from claimstream.memory.events import OPERATOR, Owner
 from claimstream.settings import Settings
-
-
-def is_loopback(host: str) -> bool:
-    with suppress(ValueError):
-        return ipaddress.ip_address(host).is_loopback
-    return host == "localhost"
 
 
 def refusal(host: str | None, origin: str | None, settings: Settings) -> str | None:
@@ -34,6 +30,10 @@ def identify(token: str | None, settings: Settings) -> Owner | None:
 
 def bearer(authorization: str | None) -> str | None:
     scheme, _, token = (authorization or "").partition(" ")
+    if scheme.lower() == "basic":
+        # Feed readers can send only a name and a password.
+        with suppress(ValueError):
+            return b64decode(token).decode().partition(":")[2]
     return token.strip() if scheme.lower() == "bearer" else None
 
 

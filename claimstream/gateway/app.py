@@ -10,8 +10,8 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 
 from claimstream import __version__
-from claimstream.errors import Outage, SetupError
-from claimstream.gateway import routes, stream
+from claimstream.errors import BadInput, Conflict, Outage, SetupError
+from claimstream.gateway import claim_routes, feed_routes, pages, routes, stream
 from claimstream.gateway.guard import Guard
 from claimstream.processors.context import Context
 from claimstream.schemas.fields import describe
@@ -23,8 +23,8 @@ def create_app(context: Context) -> FastAPI:
     # The interactive docs pages would load their scripts from another site.
     app = FastAPI(title="claimstream", version=__version__, docs_url=None, redoc_url=None)
     app.state.context = context
-    app.include_router(routes.router)
-    app.include_router(stream.router)
+    for module in (routes, claim_routes, feed_routes, stream, pages):
+        app.include_router(module.router)
     app.add_middleware(Guard, settings=context.settings)
 
     @app.exception_handler(RequestValidationError)
@@ -33,6 +33,10 @@ def create_app(context: Context) -> FastAPI:
         if isinstance(error.body, bytes):
             detail = "send JSON, with the header 'Content-Type: application/json'"
         return JSONResponse({"detail": detail}, 422)
+
+    @app.exception_handler(BadInput)
+    async def refused(request: Request, error: BadInput) -> JSONResponse:
+        return JSONResponse({"detail": str(error)}, 409 if isinstance(error, Conflict) else 422)
 
     @app.exception_handler(Outage)
     @app.exception_handler(SetupError)

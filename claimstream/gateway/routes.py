@@ -1,19 +1,17 @@
-"""The REST routes."""
+"""Routes for checking and searching."""
 
 import asyncio
 from contextlib import suppress
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Header, HTTPException, Query, Request, Response
+from fastapi import APIRouter, HTTPException, Query, Response
 
 from claimstream import limits
-from claimstream.gateway import access
+from claimstream.gateway.dependencies import Caller, Service
 from claimstream.gateway.health import Health, health
 from claimstream.memory import checks, search
-from claimstream.memory.events import Owner
 from claimstream.memory.submissions import submit
 from claimstream.processors import matching
-from claimstream.processors.context import Context
 from claimstream.schemas.checks import Accepted, Check, CheckRequest, Claim, Matches
 from claimstream.schemas.documents import SearchResults
 from claimstream.schemas.fields import storable
@@ -22,24 +20,6 @@ LONGEST_WAIT = 600
 RELATED_DISTANCE = 0.6
 
 router = APIRouter()
-
-
-async def _context(request: Request) -> Context:
-    context: Context = request.app.state.context
-    return context
-
-
-Service = Annotated[Context, Depends(_context)]
-
-
-async def _caller(context: Service, authorization: Annotated[str | None, Header()] = None) -> Owner:
-    if owner := access.identify(access.bearer(authorization), context.settings):
-        return owner
-    detail = "send the token as 'Authorization: Bearer TOKEN'"
-    raise HTTPException(401, detail, headers={"WWW-Authenticate": "Bearer"})
-
-
-Caller = Annotated[Owner, Depends(_caller)]
 
 
 @router.post("/v1/checks", status_code=202, responses={200: {"model": Check}})

@@ -5,14 +5,14 @@ import html
 import io
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
 import feedparser
 
 from claimstream.errors import BadInput
-from claimstream.identity import digest, page_key
+from claimstream.identity import digest, page_key, source_of
 from claimstream.ingestors.dates import stated_date
 from claimstream.ingestors.markup import as_title, html_to_text, is_cut_off, web_link
 from claimstream.schemas.documents import Entry
@@ -21,9 +21,8 @@ from claimstream.schemas.fields import storable
 TEASER_WORDS = 100
 OPENING_WORDS = 12
 
-_OUTLINE = re.compile(r"""<outline\b((?:"[^"]*"|'[^']*'|[^'">])*)>""", re.IGNORECASE)
-_ATTRIBUTE = re.compile(r"""([\w:]+)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
-_ENTITY = re.compile(r"&#?\w+;")
+_OWN = ("related", "via", "self")
+_TOMBSTONE = re.compile(r"""<\w+:deleted-entry\s[^>]*?\bref=(["'])(.*?)\1""")
 
 
 def parse_xml_feed(text: str, url: str | None) -> tuple[str, list[Entry]]:
@@ -35,7 +34,8 @@ def parse_xml_feed(text: str, url: str | None) -> tuple[str, list[Entry]]:
         raise BadInput(f"it is not a readable feed ({feed.get('bozo_exception', 'no entries')})")
     base = url or feed.feed.get("link")
     title = as_title(_plain(feed.feed.get("title_detail")))
-    return title, [_xml_entry(item, base) for item in feed.entries]
+    site = source_of(feed.feed.get("link"))
+    return title, [_xml_entry(item, base, site) for item in feed.entries]
 
 
 def parse_json_feed(feed: Mapping[str, Any], url: str | None) -> tuple[str, list[Entry]]:
@@ -44,58 +44,85 @@ def parse_json_feed(feed: Mapping[str, Any], url: str | None) -> tuple[str, list
     return as_title(_string(feed, "title")), [_json_entry(item, base) for item in items]
 
 
-def parse_opml(text: str) -> list[Entry]:
-    """The listed feeds. Exports are often not well-formed, so no XML parser is used."""
-    feeds = []
-    for outline in _OUTLINE.findall(re.sub(r"<!--.*?-->", "", text, flags=re.DOTALL)):
-        attributes = {
-            name.lower(): _ENTITY.sub(lambda entity: html.unescape(entity[0]), double or single)
-            for name, double, single in _ATTRIBUTE.findall(outline)
-        }
-        if url := attributes.get("xmlurl", "").strip():
-            title = attributes.get("title") or attributes.get("text", "")
-            feeds.append(Entry(title=as_title(title), url=url))
-    return feeds
+def deleted_ids(text: str) -> list[str]:
+    """Of the entries that an Atom feed says it has taken down (RFC 6721)."""
+    return [storable(html.unescape(ref)) for _, ref in _TOMBSTONE.findall(text)]
 
 
-def with_ids(feed: str, entries: Sequence[Entry]) -> list[Entry]:
-    """Give each entry a lasting id: from its own id, else its link, else its text.
+def shared_keys(entries: Sequence[Entry]) -> set[str]:
+    """Which of "id" and "link" the feed gives to entries that differ."""
+    distinct = {fingerprint(entry): entry for entry in entries}.values()
+    uses = Counter(pair for entry in distinct for pair in _keys(entry).items() if pair[1])
+    return {kind for (kind, _), count in uses.items() if count > 1}
 
-    An id or link that several entries share cannot tell them apart, and is passed over.
-    """
-    choices = [(entry.id, page_key(entry.url), fingerprint(entry)) for entry in entries]
-    uses = Counter((kind, key) for keys in choices for kind, key in enumerate(keys))
-    keys = [
-        next((key for kind, key in enumerate(keys) if key and uses[kind, key] == 1), keys[-1])
-        for keys in choices
-    ]
-    return [
-        entry.model_copy(update={"id": digest("entry", feed, key)})
-        for entry, key in zip(entries, keys, strict=True)
-    ]
+
+def with_ids(feed: str, entries: Sequence[Entry], untrusted: Collection[str]) -> list[Entry]:
+    """Give each entry a lasting id: from its own id, else its link, else its text."""
+
+    def key(entry: Entry) -> str:
+        usable = (key for kind, key in _keys(entry).items() if key and kind not in untrusted)
+        return next(usable, digest(entry.title, entry.text))
+
+    return [entry.model_copy(update={"id": digest("entry", feed, key(entry))}) for entry in entries]
 
 
 def fingerprint(entry: Entry) -> str:
     """Stays the same when a feed merely gives an entry a new id."""
-    return digest(entry.title, entry.text, page_key(entry.url) if entry.partial else None)
+    if not entry.partial:
+        return digest(entry.title, entry.text, None)
+    # Behind an unchanged teaser, only this date tells of a correction.
+    updated = [entry.updated_at.isoformat()] if entry.updated_at else []
+    return digest(entry.title, entry.text, page_key(entry.url), *updated)
 
 
-def _xml_entry(item: Any, base: str | None) -> Entry:
+def by_fingerprint(entries: Sequence[Entry]) -> dict[str, Entry]:
+    """One text that is listed at two sources is two entries."""
+    found: dict[str, Entry] = {}
+    for entry in entries:
+        key, source = fingerprint(entry), source_of(entry.url)
+        elsewhere = key in found and source_of(found[key].url) != source
+        found.setdefault(digest(key, source) if elsewhere else key, entry)
+    return found
+
+
+def _keys(entry: Entry) -> dict[str, str | None]:
+    return {"id": entry.id, "link": page_key(entry.url)}
+
+
+def _xml_entry(item: Any, base: str | None, site: str | None) -> Entry:
     content = max((_plain(part) for part in item.get("content", [])), key=len, default="")
     # Read from a plain dict: feedparser warns when `updated` falls back on `published`.
     fields = dict(item)
-    moment = fields.get("published_parsed") or fields.get("updated_parsed")
-    published_at = None
-    if moment and 1 < moment.tm_year < 9999:
-        published_at = datetime.fromtimestamp(calendar.timegm(moment), UTC)
-    return _entry(
+    published, updated = (_date(fields, name) for name in ("published", "updated"))
+    entry = _entry(
         item.get("id"),
         _plain(item.get("title_detail")),
         web_link(item.get("link"), base),
-        published_at,
+        published or updated,
         content,
         _plain(item.get("summary_detail")),
     )
+    own_links = [link.get("href") for link in item.get("links", []) if link.get("rel") in _OWN]
+    permalink = _on_site(site, [entry.url, *own_links, item.get("id")], base)
+    return entry.model_copy(
+        update={
+            "updated_at": updated if published and updated != published else None,
+            # A comment on someone else's story is the commenter's text, not that publisher's.
+            "url": entry.url if entry.partial else permalink or entry.url,
+        }
+    )
+
+
+def _date(fields: Mapping[str, Any], name: str) -> datetime | None:
+    moment = fields.get(f"{name}_parsed")
+    if moment and 1 < moment.tm_year < 9999:
+        return datetime.fromtimestamp(calendar.timegm(moment), UTC)
+    return stated_date(fields.get(name))
+
+
+def _on_site(site: str | None, links: Sequence[object], base: str | None) -> str | None:
+    urls = (web_link(link, base) for link in links if str(link).startswith(("http", "/")))
+    return next((url for url in urls if site and source_of(url) == site), None)
 
 
 def _json_entry(item: Mapping[str, Any], base: str | None) -> Entry:
@@ -106,7 +133,7 @@ def _json_entry(item: Mapping[str, Any], base: str | None) -> Entry:
         stated_date(item.get("date_published") or item.get("date_modified")),
         html_to_text(_string(item, "content_html")) or _string(item, "content_text").strip(),
         _string(item, "summary").strip(),
-    )
+    ).model_copy(update={"updated_at": stated_date(item.get("date_modified"))})
 
 
 def _entry(

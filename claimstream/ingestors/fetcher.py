@@ -3,14 +3,18 @@
 import asyncio
 import ipaddress
 import socket
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Self
+from urllib.parse import urlsplit
 
 import httpx
 
 from claimstream import __version__, limits
 from claimstream.errors import FetchError
+from claimstream.ingestors.dates import stated_date
 from claimstream.settings import Settings
 
 MOST_REDIRECTS = 5
@@ -27,12 +31,20 @@ class Download:
     etag: str | None = None
     last_modified: str | None = None
     unchanged: bool = False
+    moved_to: str | None = None
+    """Where permanent redirects led, before any other kind."""
 
 
 def is_public(address: str) -> bool:
     parsed = ipaddress.ip_address(address)
     parsed = getattr(parsed, "ipv4_mapped", None) or parsed
     return parsed.is_global and not parsed.is_multicast
+
+
+def is_loopback(host: str) -> bool:
+    with suppress(ValueError):
+        return ipaddress.ip_address(host).is_loopback
+    return host == "localhost"
 
 
 async def resolve(host: str) -> list[str]:
@@ -59,7 +71,13 @@ class _GuardedTransport(httpx.AsyncHTTPTransport):
         extensions = {**request.extensions, "sni_hostname": host}
         for address in addresses:
             url = request.url.copy_with(host=address)
-            pinned = httpx.Request("GET", url, headers=request.headers, extensions=extensions)
+            pinned = httpx.Request(
+                request.method,
+                url,
+                headers=request.headers,
+                stream=request.stream,
+                extensions=extensions,
+            )
             try:
                 return await super().handle_async_request(pinned)
             except (httpx.ConnectError, httpx.ConnectTimeout):
@@ -75,6 +93,7 @@ class Fetcher:
         resolver: Resolver = resolve,
         seconds: float = limits.DOWNLOAD_SECONDS,
     ) -> None:
+        self.settings = settings
         self._seconds = seconds
         self._client = httpx.AsyncClient(
             transport=_GuardedTransport(settings.allow_private_urls, resolver),
@@ -94,9 +113,25 @@ class Fetcher:
         """Raises FetchError, naming the URL and the cause."""
         validators = {"If-None-Match": etag, "If-Modified-Since": last_modified}
         headers = {name: value for name, value in validators.items() if value and value.isascii()}
+        async with self._attempt(f"cannot fetch {url[:200]}"):
+            return await self._follow(httpx.URL(url), headers)
+
+    async def post(self, url: str, body: bytes, headers: Mapping[str, str]) -> None:
+        """Raises FetchError unless the answer is a success. Redirects are not followed."""
+        async with (
+            self._attempt(f"cannot post to {urlsplit(url).hostname}"),
+            self._client.stream("POST", url, content=body, headers=headers) as response,
+        ):
+            _require_success(response)
+
+    @asynccontextmanager
+    async def _attempt(self, failure: str) -> AsyncIterator[None]:
         try:
             async with asyncio.timeout(self._seconds):
-                return await self._follow(httpx.URL(url), headers)
+                yield
+            return
+        except FetchError as error:
+            raise FetchError(f"{failure}: {error}", error.status, error.retry_after) from None
         except TimeoutError:
             cause = f"it took more than {self._seconds:g} s"
         except socket.gaierror:
@@ -105,32 +140,48 @@ class Fetcher:
             cause = "its host did not answer"
         except httpx.ConnectError as error:
             cause = str(error) if "SSL" in str(error) else "the connection was refused"
-        except (FetchError, httpx.HTTPError, httpx.InvalidURL, OSError, ValueError) as error:
+        except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError) as error:
             cause = str(error) or "the connection broke"
-        raise FetchError(f"cannot fetch {url[:200]}: {cause}")
+        raise FetchError(f"{failure}: {cause}")
 
     async def _follow(self, url: httpx.URL, headers: Mapping[str, str]) -> Download:
         # By hand, because httpx would read each redirect's body with no limit.
+        moved_to, permanent = None, True
         for _ in range(MOST_REDIRECTS + 1):
             if url.scheme not in ("http", "https") or not url.host or (url.port or 0) > 65535:
                 raise FetchError("it is not a valid http:// or https:// address")
             async with self._client.stream("GET", url, headers=headers) as response:
                 if response.has_redirect_location:
                     url = url.join(response.headers["location"])
+                    permanent = permanent and response.status_code in (301, 308)
+                    moved_to = str(url) if permanent else moved_to
                     continue
                 if response.status_code == 304 and headers:
                     return Download(str(url), b"", unchanged=True)
-                if not response.is_success:
-                    status = f"{response.status_code} {response.reason_phrase}"
-                    raise FetchError(f"the server answered {status}")
+                _require_success(response)
                 return Download(
                     str(url.copy_with(userinfo=b"")),
                     await _read(response),
                     response.charset_encoding,
                     response.headers.get("etag"),
                     response.headers.get("last-modified"),
+                    moved_to=moved_to,
                 )
         raise FetchError(f"it redirects more than {MOST_REDIRECTS} times")
+
+
+def _require_success(response: httpx.Response) -> None:
+    if not response.is_success:
+        status = f"{response.status_code} {response.reason_phrase}"
+        wait = _seconds_until(response.headers.get("retry-after", ""))
+        raise FetchError(f"the server answered {status}", response.status_code, wait)
+
+
+def _seconds_until(header: str) -> float | None:
+    if header.isdecimal():
+        return float(header[:12])
+    moment = stated_date(header)
+    return (moment - datetime.now(UTC)).total_seconds() if moment else None
 
 
 async def _read(response: httpx.Response) -> bytes:

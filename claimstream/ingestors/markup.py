@@ -16,11 +16,15 @@ _CUT_OFF = re.compile(r"(…|\.\.\.|read more|continue reading)\W*$", re.IGNOREC
 
 
 def parse_html(html: str) -> lxml.html.HtmlElement:
-    data = _CONTROLS.sub(" ", storable(html)).encode()
+    data = xml_safe(html).encode()
     try:
         return lxml.html.document_fromstring(data, lxml.html.HTMLParser(encoding="utf-8"))
     except lxml.etree.ParserError:
         return lxml.html.Element("html")
+
+
+def xml_safe(text: str) -> str:
+    return _CONTROLS.sub(" ", storable(text))
 
 
 def html_to_text(html: str) -> str:

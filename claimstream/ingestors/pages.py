@@ -1,12 +1,14 @@
 """Finds the article in a web page."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
 import lxml.html
 import trafilatura
 
+from claimstream.errors import BadInput
 from claimstream.identity import digest, page_key, source_of
 from claimstream.ingestors.dates import stated_date
 from claimstream.ingestors.markup import as_paragraphs, as_title, is_cut_off, parse_html, web_link
@@ -16,12 +18,16 @@ from claimstream.schemas.fields import storable
 
 LITTLE_TEXT = 250
 STUB_WORDS = 200
+LISTED_STORIES = 8
+BODY_WORDS = 120
 
 
 def parse_page(html: str, url: str | None) -> Entry:
-    """`url` is where the page was fetched from, or None for a saved file."""
+    """`url` is where the page was fetched from, or None for a saved file. Raises BadInput."""
     tree = parse_html(html)
     data = list(_structured_data(tree))
+    if _lists_stories(tree, data):
+        raise BadInput("it is a list of stories, such as a front page, and not one article")
     # An extensive search takes any date in the text for the day of publication.
     dating = {"original_date": True, "extensive_search": False}
     about = trafilatura.extract_metadata(tree, date_config=dating)
@@ -39,6 +45,23 @@ def parse_page(html: str, url: str | None) -> Entry:
         partial=len(text.split()) < STUB_WORDS and (paywalled or is_cut_off(text)),
         fact_checks=[check for item in data for check in fact_checks(item)],
     )
+
+
+def _lists_stories(tree: lxml.html.HtmlElement, data: list[dict[str, Any]]) -> bool:
+    """Many headlines that are links, no body of text, and no word from the page that it has one."""
+    kinds = [str(item.get("@type")) for item in data if "articleBody" in item or "url" not in item]
+    kinds += tree.xpath("//meta[@property='og:type']/@content")
+    if any(re.search("article|posting|review", kind, re.IGNORECASE) for kind in kinds):
+        return False
+    headlines = tree.xpath("(//h2|//h3|//h4)[.//a[@href] or ancestor::a[@href]]")
+    if len(headlines) < LISTED_STORIES:
+        return False
+    bodies = (
+        " ".join(block.xpath("text()|p//text()"))
+        for block in tree.iter("div", "article", "section", "main", "td", "body")
+        if not any(child in headlines for child in block)
+    )
+    return all(len(body.split()) < BODY_WORDS for body in bodies)
 
 
 def _body(html: str, favor_precision: bool) -> str:

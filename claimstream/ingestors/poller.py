@@ -1,40 +1,40 @@
-"""Polls subscribed feeds. A new entry becomes evidence and has its claims checked."""
+"""Polls subscribed feeds, each when it is due."""
 
 import asyncio
+import hashlib
 import logging
+import random
 from contextlib import suppress
 from datetime import UTC, datetime
-from functools import partial
 
-from claimstream import limits
-from claimstream.concurrency import map_limited, together
+from claimstream.concurrency import together
 from claimstream.errors import BadInput, FetchError, Outage
-from claimstream.identity import digest
-from claimstream.ingestors import reviews
-from claimstream.ingestors.feeds import fingerprint
-from claimstream.ingestors.fetcher import Fetcher
-from claimstream.ingestors.sources import as_document, complete, read_download
-from claimstream.memory import documents, feeds
-from claimstream.memory.database import Connection, Database
+from claimstream.ingestors import teasers
+from claimstream.ingestors.entries import Arrival, accept
+from claimstream.ingestors.feeds import by_fingerprint, shared_keys, with_ids
+from claimstream.ingestors.fetcher import Download
+from claimstream.ingestors.health import setback
+from claimstream.ingestors.pacing import Crawler
+from claimstream.ingestors.sources import Content, read_download
+from claimstream.memory import aliases, documents, feeds
+from claimstream.memory.database import Database
 from claimstream.memory.feeds import Feed
-from claimstream.memory.submissions import submit
-from claimstream.schemas.checks import Article
 from claimstream.schemas.documents import Entry
 
 log = logging.getLogger(__name__)
 
-FEEDS_AT_ONCE = 16
-PAGES_AT_ONCE = 4
+FEEDS_AT_ONCE = 100
 BACKLOG_CHECKED = 10
 """A new subscription delivers its whole history. Only this many of the newest are checked."""
+MOST_CONDITIONAL = 24
+"""Validators can stick, so after this many polls with them, one goes without."""
+MOST_CHANGES = 20
+"""A teaser that keeps changing has its page fetched no more often than this."""
 LEASE_SECONDS = 60
-LONGEST_BACKOFF = 6 * 3600
-
-_UNDATED = datetime.min.replace(tzinfo=UTC)
 
 
-async def poll_feeds(database: Database, fetcher: Fetcher) -> None:
-    """Poll each feed when it is due, for ever. A slow feed holds up no other."""
+async def poll_feeds(database: Database, crawler: Crawler) -> None:
+    """For ever. A slow feed holds up no other."""
     due: asyncio.Queue[Feed] = asyncio.Queue()
     in_hand: set[str] = set()
 
@@ -43,77 +43,91 @@ async def poll_feeds(database: Database, fetcher: Fetcher) -> None:
             with suppress(Outage):
                 async with database.transaction() as connection:
                     room = FEEDS_AT_ONCE - len(in_hand)
-                    leased = await feeds.lease(connection, room, LEASE_SECONDS)
+                    leased = await feeds.lease(connection, room, LEASE_SECONDS, in_hand)
                 for feed in leased:
-                    if feed.id not in in_hand:
-                        in_hand.add(feed.id)
-                        due.put_nowait(feed)
-            await asyncio.sleep(0.5)
+                    in_hand.add(feed.id)
+                    due.put_nowait(feed)
+            await asyncio.sleep(0.25)
 
     async def work() -> None:
         while True:
             feed = await due.get()
             with suppress(Outage):  # The lease runs out, and the feed is due again.
-                await poll(feed, database, fetcher)
+                await poll(feed, database, crawler)
             in_hand.remove(feed.id)
 
     await together(schedule, *[work] * FEEDS_AT_ONCE)
 
 
-async def poll(feed: Feed, database: Database, fetcher: Fetcher) -> None:
+async def poll(feed: Feed, database: Database, crawler: Crawler) -> None:
     try:
-        await _poll(feed, database, fetcher)
+        await _poll(feed, database, crawler)
     except Outage:
         raise
     except Exception as error:  # No feed, however strange, may stop the others.
         cause = str(error) if isinstance(error, FetchError | BadInput) else f"{feed.url}: {error!r}"
         log.warning("%s", cause)
-        backoff = min(feed.poll_seconds * 2 ** min(feed.failures, 20), LONGEST_BACKOFF)
+        health, retry_in = setback(error, feed.poll_seconds, feed.failures, random.random())
         async with database.transaction() as connection:
-            await feeds.record_failure(connection, feed, cause, max(backoff, feed.poll_seconds))
+            await feeds.record_failure(connection, feed, cause, health, retry_in)
 
 
-async def _poll(feed: Feed, database: Database, fetcher: Fetcher) -> None:
-    download = await fetcher.get(feed.url, feed.etag, feed.last_modified)
-    listed: dict[str, Entry] = {}
+async def _poll(feed: Feed, database: Database, crawler: Crawler) -> None:
+    conditional = feed.body_hash is not None and feed.conditional_polls < MOST_CONDITIONAL
+    validators = (feed.etag, feed.last_modified) if conditional else ()
+    download = await crawler.feed(feed.url, *validators)
+    polled = _after(feed, download, conditional)
+    if polled.body_hash == feed.body_hash:
+        async with database.transaction() as connection:
+            await feeds.record_success(connection, polled)
+        return
+    content = await asyncio.to_thread(read_download, feed.url, download)
+    if content.kind != "feed":
+        raise BadInput(f"{feed.url} is a {content.kind}, not a feed")
+    await _take_in(polled, content, database, crawler)
+
+
+def _after(feed: Feed, download: Download, conditional: bool) -> Feed:
+    """The feed as it will be stored, if the download proves to be a feed."""
+    changes: dict[str, object] = {"conditional_polls": (feed.conditional_polls + 1) * conditional}
     if not download.unchanged:
-        content = await asyncio.to_thread(read_download, feed.url, download)
-        if content.kind != "feed":
-            raise BadInput(f"{feed.url} is a {content.kind}, not a feed")
-        listed = {fingerprint(entry): entry for entry in content.entries}
-        feed = feed.model_copy(
-            update={"etag": download.etag, "last_modified": download.last_modified}
-        )
+        changes |= {
+            "url": download.moved_to or feed.url,
+            "etag": download.etag,
+            "last_modified": download.last_modified,
+            "body_hash": hashlib.sha256(download.body).hexdigest(),
+        }
+    return feed.model_copy(update=changes)
+
+
+async def _take_in(feed: Feed, content: Content, database: Database, crawler: Crawler) -> None:
+    untrusted = sorted({*feed.untrusted, *shared_keys(content.listed)})
+    feed = feed.model_copy(update={"untrusted": untrusted, "title": content.title or feed.title})
+    listed = by_fingerprint(with_ids(feed.id, content.listed, untrusted))
     async with database.transaction() as connection:
         seen = await feeds.seen(connection, feed, list(listed))
-    new = [entry for key, entry in listed.items() if key not in seen]
-    new.sort(key=lambda entry: entry.published_at or _UNDATED, reverse=True)
-    checked = len(new) if feed.last_success_at else BACKLOG_CHECKED
-    fresh = await map_limited(partial(complete, fetcher=fetcher), new[:checked], PAGES_AT_ONCE)
+        restless = await feeds.changed_often(connection, feed, MOST_CHANGES)
+    unseen = {key: entry for key, entry in listed.items() if key not in seen}
+    new = [entry for entry in unseen.values() if not (entry.partial and entry.id in restless)]
+    first = feed.last_success_at is None
+    new.sort(key=_newness, reverse=True)
+    checked = BACKLOG_CHECKED if first else len(new)
+    read = await teasers.complete(new[:checked], crawler) + new[checked:]
+    arrivals = [
+        Arrival(entry, whole, "link" not in untrusted, checked=place < checked, quiet=first)
+        for place, (entry, whole) in enumerate(zip(new, read, strict=True))
+    ]
+    deleted = with_ids(feed.id, [Entry(id=own_id) for own_id in content.deleted], [])
     # One transaction, so that an entry is never marked as seen without being queued.
     async with database.transaction() as connection:
-        if await feeds.record_success(connection, feed, list(listed)):
-            await _accept(connection, database.installation, fresh, new[checked:])
+        if await feeds.record_success(connection, feed):
+            await feeds.remember(connection, feed, {key: one.id for key, one in unseen.items()})
+            await accept(connection, database.installation, arrivals)
+            if gone := await aliases.documents(connection, [one.id or "" for one in deleted]):
+                await documents.withdraw(connection, list(gone.values()))
 
 
-async def _accept(
-    connection: Connection, installation: str, fresh: list[Entry], backlog: list[Entry]
-) -> None:
-    evidence, articles = [], []
-    for number, entry in enumerate(fresh + backlog):
-        try:
-            document = as_document(entry)
-        except BadInput as error:
-            log.warning("skipped the entry %s: its %s", entry.url or repr(entry.title), error)
-            continue
-        evidence += [document, *reviews.of_entry(entry)]
-        if number < len(fresh):
-            text = document.text[: limits.ARTICLE_CHARACTERS]
-            cut = entry.partial or text != document.text
-            articles.append(Article(**dict(entry) | {"text": text, "partial": cut}))
-    await documents.add(connection, evidence, "background")
-    for article in articles:
-        check_id = digest("feed", article.id, article.text)
-        await submit(
-            connection, installation, article, lane="background", origin="feed", check_id=check_id
-        )
+def _newness(entry: Entry) -> float:
+    """Only for choosing from a backlog. With no credible date, the feed's own order stands."""
+    stated = entry.published_at
+    return stated.timestamp() if stated and stated <= datetime.now(UTC) else float("-inf")

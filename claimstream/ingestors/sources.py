@@ -4,7 +4,7 @@ import asyncio
 import json
 import re
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 from urllib.parse import urlsplit
@@ -12,11 +12,12 @@ from urllib.parse import urlsplit
 from pydantic import ValidationError
 
 from claimstream import limits
-from claimstream.errors import BadInput, FetchError
-from claimstream.identity import digest
-from claimstream.ingestors import feeds, reviews, rows
+from claimstream.errors import BadInput
+from claimstream.identity import digest, feed_id
+from claimstream.ingestors import feeds, opml, reviews, rows
 from claimstream.ingestors.decoding import decode
 from claimstream.ingestors.fetcher import Download, Fetcher
+from claimstream.ingestors.pacing import Crawler
 from claimstream.ingestors.pages import parse_page
 from claimstream.schemas.checks import Article
 from claimstream.schemas.documents import Document, Entry, Shelf
@@ -42,6 +43,9 @@ class Content:
     """One for each row that was left out."""
     fact_checks: list[rows.Row[Document]] = field(default_factory=list)
     """The rows of a table that was read for that shelf."""
+    listed: list[Entry] = field(default_factory=list)
+    """A feed's entries under the feed's own ids."""
+    deleted: list[str] = field(default_factory=list)
 
 
 def is_url(source: str) -> bool:
@@ -93,24 +97,17 @@ async def read_url(url: str, fetcher: Fetcher, shelf: Shelf = "evidence") -> Con
     return await asyncio.to_thread(read_download, url, await fetcher.get(url), shelf)
 
 
+async def read_page(url: str, crawler: Crawler) -> Content:
+    """For a link that no person chose, which is followed only as its site allows."""
+    return await asyncio.to_thread(read_download, url, await crawler.page(url))
+
+
 def read_download(url: str, download: Download, shelf: Shelf = "evidence") -> Content:
     try:
         text = decode(download.body, download.charset, limits.DOWNLOAD_BYTES)
         return _parse(url, text, download.url, shelf)
     except BadInput as error:
         raise BadInput(f"cannot read {url}: {error}") from None
-
-
-async def complete(entry: Entry, fetcher: Fetcher) -> Entry:
-    """Put the linked page's text in place of a teaser. If it cannot be read, the teaser stays."""
-    if entry.partial and entry.url:
-        with suppress(FetchError, BadInput):
-            content = await read_url(entry.url, fetcher)
-            page = content.entries[0] if content.kind == "page" else entry
-            if len(page.text) >= len(entry.text):
-                stated = entry.model_dump(include={"title", "published_at"}, exclude_defaults=True)
-                return page.model_copy(update=stated)
-    return entry
 
 
 def as_document(entry: Entry) -> Document:
@@ -138,9 +135,10 @@ def _parse(name: str, text: str, url: str | None, shelf: Shelf) -> Content:
             size = limits.DOWNLOAD_BYTES // limits.MEGABYTE
             raise BadInput(f"a page or feed may be no larger than {size} MB")
         if root == "opml":
-            return Content(name, "list of feeds", feeds.parse_opml(text))
+            return Content(name, "list of feeds", opml.parse_opml(text))
         if root in ("rss", "feed", "rdf") or (suffix in FEED_SUFFIXES and root != "html"):
-            return _feed(name, url, *feeds.parse_xml_feed(text, url))
+            feed = _feed(name, url, *feeds.parse_xml_feed(text, url))
+            return replace(feed, deleted=feeds.deleted_ids(text))
         if suffix not in TEXT_SUFFIXES or root == "html":
             page = parse_page(text, url)
             if not page.text and not page.fact_checks:
@@ -163,7 +161,8 @@ def _parse(name: str, text: str, url: str | None, shelf: Shelf) -> Content:
 
 def _feed(name: str, url: str | None, title: str, entries: list[Entry]) -> Content:
     # A saved feed is known by its title, so that moving the file changes no id.
-    return Content(name, "feed", feeds.with_ids(name if url else title, entries), title)
+    named = feeds.with_ids(feed_id(name) if url else title, entries, feeds.shared_keys(entries))
+    return Content(name, "feed", named, title, listed=entries)
 
 
 def _table(name: str, text: str) -> Content:

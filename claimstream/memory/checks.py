@@ -81,7 +81,7 @@ async def enter(connection: Connection, task: CheckTask, stage: str) -> bool:
             "update checks set state = 'running', stages = stages || %s::text where id = %s",
             [stage, task.check_id],
         )
-        if task.lane == "interactive":
+        if task.check_id and task.lane == "interactive":
             progress = {"state": "running", "stage": stage}
             await events.append(connection, task.check_id, "check.progress", {**progress})
     return bool(rows)
@@ -151,12 +151,38 @@ async def unanswered(connection: Connection, check_id: str) -> list[ClaimTask]:
     return [ClaimTask(**row) for row in rows]
 
 
+async def attach(connection: Connection, check_id: str, document_id: str, *, quiet: bool) -> None:
+    """Make a feed's check the current one of a stored article."""
+    await connection.execute(
+        "update checks set document_id = %s, quiet = %s, retired = false where id = %s",
+        [document_id, quiet, check_id],
+    )
+
+
+async def retire(connection: Connection, document_id: str, keep: str | None = None) -> None:
+    """The article has changed or gone. What was found in it is no longer kept up to date."""
+    rows = await fetch_all(
+        connection,
+        """update checks set retired = true
+           where document_id = %s and id is distinct from %s and not retired returning id""",
+        [document_id, keep],
+    )
+    for row in rows:
+        await cancel(connection, row["id"])
+
+
+async def count_of(connection: Connection, document_id: str) -> int:
+    query = "select count(*) from checks where document_id = %s"
+    return int((await fetch_one(connection, query, [document_id]))["count"])
+
+
 async def unfinished(connection: Connection) -> list[CheckTask]:
     """The tasks that take every unfinished check up again."""
     rows = await fetch_all(
         connection,
         """select id as check_id, lane, claim_id, text
            from checks left join sightings on check_id = id
-           where finished_at is null and verdict is null order by created_at, start""",
+           where finished_at is null and verdict is null and waiting is not true
+           order by created_at, start""",
     )
     return [ClaimTask(**row) if row["claim_id"] else ArticleTask(**row) for row in rows]

@@ -30,6 +30,9 @@ class Sighting:
     speaker: str | None = None
     start: int | None = None
     end: int | None = None
+    worth: float | None = None
+    source: str | None = None
+    waiting: bool = False
     verdict: Verdict | None = None
 
     @property
@@ -66,10 +69,10 @@ def id_of(claim: Claim, owner: Owner) -> str:
 
 async def register(connection: Connection, claims: Sequence[Claim], owner: Owner) -> None:
     await connection.cursor().executemany(
-        """insert into claims (id, text, claim_date, owner, private) values (%s, %s, %s, %s, %s)
-           on conflict do nothing""",
+        """insert into claims (id, cluster, text, claim_date, owner, private)
+           select id, id, %s, %s, %s, %s from (values (%s)) new (id) on conflict do nothing""",
         [
-            (id_of(claim, owner), claim.claim, claim.claim_date, owner.name, owner.private)
+            (claim.claim, claim.claim_date, owner.name, owner.private, id_of(claim, owner))
             for claim in sorted(claims, key=lambda claim: id_of(claim, owner))
         ],
     )
@@ -84,8 +87,10 @@ def announcement(claim: Claim, owner: Owner, installation: str) -> outbox.Messag
 async def sight(connection: Connection, sighting: Sighting) -> bool:
     """Record where a claim was said, and return whether that is news."""
     added = await connection.execute(
-        """insert into sightings (check_id, claim_id, text, speaker, start, "end")
-           values (%(check_id)s, %(claim_id)s, %(text)s, %(speaker)s, %(start)s, %(end)s)
+        """insert into sightings
+               (check_id, claim_id, text, speaker, start, "end", worth, source, waiting)
+           values (%(check_id)s, %(claim_id)s, %(text)s, %(speaker)s, %(start)s, %(end)s,
+                   %(worth)s, %(source)s, %(waiting)s)
            on conflict do nothing""",
         vars(sighting),
     )
@@ -114,8 +119,9 @@ async def load(connection: Connection, claim_id: str, *, lock: bool = False) -> 
 async def sightings(connection: Connection, claim_id: str) -> list[Sighting]:
     rows = await fetch_all(
         connection,
-        """select check_id, claim_id, text, speaker, start, "end", verdict from sightings
-           where claim_id = %s order by check_id""",
+        """select check_id, claim_id, text, speaker, start, "end", verdict
+           from sightings join checks on id = check_id
+           where claim_id = %s and not retired order by check_id""",
         [claim_id],
     )
     return _SIGHTINGS.validate_python(rows)
@@ -144,19 +150,49 @@ async def mark(connection: Connection, claim_id: str) -> Mark:
     return Mark(**row)
 
 
-async def save_embedding(connection: Connection, claim_id: str, vector: Vector) -> None:
+async def save_embedding(
+    connection: Connection, claim_id: str, vector: Vector, cluster: str | None
+) -> None:
     await connection.execute(
-        "update claims set embedding = %s::halfvec where id = %s and embedding is null",
-        [as_sql(vector), claim_id],
+        """update claims set embedding = %s::halfvec, cluster = coalesce(%s, cluster)
+           where id = %s and embedding is null""",
+        [as_sql(vector), cluster, claim_id],
     )
 
 
-async def save_run(connection: Connection, claim_id: str, run: Run) -> None:
+async def stand(connection: Connection, claim_id: str, mark: int) -> None:
+    """From now on, passages newer than the mark are matched against the claim."""
+    await connection.execute(
+        "update claims set searched_mark = greatest(searched_mark, %s) where id = %s",
+        [mark, claim_id],
+    )
+
+
+async def stand_down(connection: Connection, claim_id: str) -> bool:
+    """Stop keeping a claim up to date if no one makes it any more, and return whether so."""
+    stopped = await connection.execute(
+        """update claims set searched_mark = null where id = %s and not exists (
+               select from sightings join checks on checks.id = check_id
+               where claim_id = claims.id and not retired
+                 and state not in ('failed', 'cancelled'))""",
+        [claim_id],
+    )
+    return stopped.rowcount > 0
+
+
+async def save_run(connection: Connection, claim_id: str, run: Run, bar: float) -> None:
     dossier = run.dossier.model_dump(mode="json", exclude={"candidates"})
     await connection.execute(
-        """update claims set evidence_mark = %s, sightings_mark = %s, dossier = %s, method = %s
+        """update claims
+           set evidence_mark = %s, sightings_mark = %s, dossier = %s, method = %s, bar = %s
            where id = %s""",
-        [run.mark.evidence, run.mark.sightings, Jsonb(dossier), run.method, claim_id],
+        [run.mark.evidence, run.mark.sightings, Jsonb(dossier), run.method, bar, claim_id],
+    )
+    cited = {one.document_id for one in run.dossier.readings}
+    cited |= {identity.fact_check_document_id(one.fact_check_id) for one in run.dossier.matches}
+    await connection.execute("delete from citations where claim_id = %s", [claim_id])
+    await connection.execute(
+        "insert into citations select %s, unnest(%s::text[])", [claim_id, list(cited)]
     )
 
 
@@ -182,7 +218,7 @@ async def latest_verdicts(connection: Connection, reader: Owner) -> list[Verdict
         connection,
         """select verdict from claims
            join verdicts on claim_id = id and verdicts.revision = claims.revision
-           where not private or owner = %s order by created_at""",
+           where not private or owner = %s order by claims.created_at""",
         [reader.name],
     )
     return [Verdict(**row["verdict"]) for row in rows]

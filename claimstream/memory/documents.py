@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from claimstream.identity import source_of
-from claimstream.memory import outbox
+from claimstream.identity import fact_check_document_id, source_of
+from claimstream.memory import checks, outbox, revisits
 from claimstream.memory.database import Connection, fetch_all, fetch_one
 from claimstream.memory.search import Vector, as_sql
 from claimstream.schemas.documents import Document, Shelf
-from claimstream.schemas.tasks import DocumentTask, Lane
+from claimstream.schemas.fields import storable
+from claimstream.schemas.tasks import DocumentTask, EvidenceAdded, Lane
 
 SURROUNDING_CHARACTERS = 600
 
@@ -20,6 +21,7 @@ class StoredDocument:
     title: str
     text: str
     shelf: Shelf
+    watch_only: bool = False
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ async def add(connection: Connection, documents: Sequence[Document], lane: Lane)
                source = excluded.source, published_at = excluded.published_at, lane = excluded.lane,
                shelf = excluded.shelf, rating = excluded.rating,
                retrieved_at = now(), version = old.version + 1, state = 'pending'
-           where old.state = 'failed'
+           where old.state in ('failed', 'withdrawn')
               or (old.title, old.text, old.url, old.published_at, old.rating) is distinct from (
                   excluded.title, excluded.text, excluded.url, excluded.published_at,
                   excluded.rating)
@@ -70,15 +72,23 @@ async def add(connection: Connection, documents: Sequence[Document], lane: Lane)
 async def unindexed(connection: Connection, ids: Sequence[str]) -> list[StoredDocument]:
     rows = await fetch_all(
         connection,
-        """select id, version, title, text, shelf from documents
+        """select id, version, title, text, shelf, coalesce(watch_only, false) as watch_only
+           from documents left join sources using (source)
            where id = any(%s) and state = 'pending'""",
         [list(ids)],
     )
     return [StoredDocument(**row) for row in rows]
 
 
+async def latest(connection: Connection, document_id: str) -> Document | None:
+    rows = await fetch_all(connection, "select * from documents where id = %s", [document_id])
+    return Document(**rows[0]) if rows else None
+
+
 async def texts(connection: Connection, ids: Sequence[str]) -> dict[str, str]:
-    query = "select id, text from documents where id = any(%s)"
+    """Of those that may be cited."""
+    query = """select id, text from documents left join sources using (source)
+               where id = any(%s) and state != 'withdrawn' and watch_only is not true"""
     return {row["id"]: row["text"] for row in await fetch_all(connection, query, [list(ids)])}
 
 
@@ -107,7 +117,7 @@ async def index(
     connection: Connection, documents: Sequence[StoredDocument], passages: Sequence[NewPassage]
 ) -> None:
     """Replace the documents' passages, except where a document has changed since it was read."""
-    corpus = await fetch_one(connection, "update corpus set mark = mark + 1 returning mark")
+    mark = await advance(connection)
     rows = await fetch_all(
         connection,
         """update documents set state = 'indexed'
@@ -118,14 +128,7 @@ async def index(
     )
     current = {row["id"] for row in rows}
     passages = [passage for passage in passages if passage.document.id in current]
-    await connection.execute(
-        """with removed as (
-               delete from passages where document_id = any(%s) returning shelf, terms)
-           update shelves set passages = passages - gone.count, terms = terms - gone.sum
-           from (select shelf, count(*), sum(terms) from removed group by shelf) gone
-           where gone.shelf = shelves.shelf""",
-        [list(current)],
-    )
+    await _remove_passages(connection, list(current), mark)
     await connection.execute(
         """with new as materialized (
                select new.*, to_tsvector('english', title || ' ' || text) as words
@@ -154,8 +157,61 @@ async def index(
             [passage.document.title for passage in passages],
             [passage.text for passage in passages],
             [as_sql(passage.embedding) for passage in passages],
-            corpus["mark"],
+            mark,
         ],
+    )
+
+
+async def advance(connection: Connection) -> int:
+    """Begin a change to the evidence, and return its mark. Such changes wait for each other."""
+    await outbox.put(connection, [outbox.Message.of(EvidenceAdded())])
+    corpus = await fetch_one(connection, "update corpus set mark = mark + 1 returning mark")
+    return int(corpus["mark"])
+
+
+async def _remove_passages(connection: Connection, ids: list[str], mark: int) -> None:
+    await connection.execute(
+        """with removed as (
+               delete from passages where document_id = any(%s) returning shelf, terms)
+           update shelves set passages = passages - gone.count, terms = terms - gone.sum
+           from (select shelf, count(*), sum(terms) from removed group by shelf) gone
+           where gone.shelf = shelves.shelf""",
+        [ids],
+    )
+    await revisits.queue_citing(connection, ids, mark)
+
+
+async def withdraw(connection: Connection, ids_or_urls: Sequence[str]) -> list[str]:
+    """Take documents out of the evidence, and return the ids of those that were in it."""
+    mark = await advance(connection)
+    names = [storable(one) for name in ids_or_urls for one in (name, fact_check_document_id(name))]
+    rows = await fetch_all(
+        connection,
+        """update documents set state = 'withdrawn', version = version + 1
+           where state != 'withdrawn' and (id = any(%(names)s) or url = any(%(names)s))
+           returning id""",
+        {"names": names},
+    )
+    ids = [row["id"] for row in rows]
+    await _remove_passages(connection, ids, mark)
+    for document_id in ids:
+        await checks.retire(connection, document_id)
+    return ids
+
+
+async def index_again(connection: Connection, ids: Sequence[str]) -> None:
+    rows = await fetch_all(
+        connection,
+        """update documents set state = 'pending', version = version + 1, lane = 'background'
+           where id = any(%s) and state != 'withdrawn' returning id as document_id, lane""",
+        [list(ids)],
+    )
+    await outbox.put(connection, [outbox.Message.of(DocumentTask(**row)) for row in rows])
+
+
+async def any_pending(connection: Connection) -> bool:
+    return bool(
+        await fetch_all(connection, "select from documents where state = 'pending' limit 1")
     )
 
 

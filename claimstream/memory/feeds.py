@@ -1,12 +1,13 @@
 """Subscriptions, when each is due, and which of its entries have been seen."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
-from claimstream.identity import digest
+from claimstream.identity import feed_id
 from claimstream.memory.database import Connection, fetch_all
+from claimstream.schemas.desk import Health
 from claimstream.schemas.fields import storable
 
 
@@ -15,21 +16,29 @@ class Feed(BaseModel):
     url: str
     title: str
     poll_seconds: float
-    etag: str | None
-    last_modified: str | None
+    health: Health
     last_success_at: datetime | None
     failures: int
     error: str | None
+    etag: str | None = Field(exclude=True)
+    last_modified: str | None = Field(exclude=True)
+    body_hash: str | None = Field(exclude=True)
+    conditional_polls: int = Field(exclude=True)
+    untrusted: list[str] = Field(exclude=True)
 
 
 async def add(connection: Connection, url: str, title: str, poll_seconds: float) -> Feed:
+    """A feed that is already there is polled at once, even if it had gone."""
     (row,) = await fetch_all(
         connection,
-        """insert into feeds (id, url, title, poll_seconds) values (%s, %s, %s, %s)
+        """insert into feeds as old (id, url, title, poll_seconds)
+           values (coalesce((select min(id) from feeds where url = %(url)s), %(id)s),
+                   %(url)s, %(title)s, %(seconds)s)
            on conflict (id) do update
-           set title = excluded.title, poll_seconds = excluded.poll_seconds, next_poll_at = now()
+           set title = excluded.title, poll_seconds = excluded.poll_seconds, next_poll_at = now(),
+               health = case old.health when 'gone' then 'new' else old.health end
            returning *""",
-        [digest("feed", url)[:12], url, title, poll_seconds],
+        {"id": feed_id(url), "url": url, "title": title, "seconds": poll_seconds},
     )
     return Feed(**row)
 
@@ -44,15 +53,18 @@ async def subscribed(connection: Connection) -> list[Feed]:
     return [Feed(**row) for row in rows]
 
 
-async def lease(connection: Connection, limit: int, seconds: float) -> list[Feed]:
+async def lease(
+    connection: Connection, limit: int, seconds: float, in_hand: Collection[str]
+) -> list[Feed]:
     """Take feeds that are due. Other pollers skip them until the lease runs out."""
     rows = await fetch_all(
         connection,
         """update feeds set next_poll_at = now() + make_interval(secs => %s)
-           where id in (select id from feeds where next_poll_at <= now()
-                        order by next_poll_at limit %s for update skip locked)
+           where id in (select id from feeds
+                        where next_poll_at <= now() and health != 'gone' and id != all(%s::text[])
+                        order by next_poll_at, id limit %s for update skip locked)
            returning *""",
-        [seconds, limit],
+        [seconds, list(in_hand), limit],
     )
     return [Feed(**row) for row in rows]
 
@@ -66,27 +78,45 @@ async def seen(connection: Connection, feed: Feed, fingerprints: Sequence[str]) 
     return {row["fingerprint"] for row in rows}
 
 
-async def record_success(connection: Connection, feed: Feed, fingerprints: Sequence[str]) -> bool:
-    """Save the feed's validators and new entries. Return False if it was removed meanwhile."""
+async def changed_often(connection: Connection, feed: Feed, times: int) -> set[str]:
+    query = "select entry_id from feed_entries where feed_id = %s and changes >= %s"
+    return {row["entry_id"] for row in await fetch_all(connection, query, [feed.id, times])}
+
+
+async def remember(connection: Connection, feed: Feed, ids: Mapping[str, str | None]) -> None:
+    """Entries by fingerprint. An earlier version is forgotten, so a return to it is a change."""
+    await connection.execute(
+        """with new as (select * from unnest(%(keys)s::text[], %(ids)s::text[]) _ (key, entry_id)),
+           old as (delete from feed_entries
+                   where feed_id = %(feed)s and entry_id = any(%(ids)s) returning entry_id, changes)
+           insert into feed_entries (feed_id, fingerprint, entry_id, changes)
+           select %(feed)s, key, entry_id, coalesce(changes + 1, 0)
+           from new left join old using (entry_id) on conflict do nothing""",
+        {"feed": feed.id, "keys": list(ids), "ids": list(ids.values())},
+    )
+
+
+async def record_success(connection: Connection, feed: Feed) -> bool:
+    """Save what a poll learned of the feed. Return False if it was removed meanwhile."""
     updated = await connection.execute(
         """update feeds
-           set etag = %(etag)s, last_modified = %(last_modified)s, failures = 0, error = null,
+           set url = %(url)s, title = %(title)s, etag = %(etag)s, last_modified = %(last_modified)s,
+               body_hash = %(body_hash)s, conditional_polls = %(conditional_polls)s,
+               untrusted = %(untrusted)s, health = 'ok', failures = 0, error = null,
                last_success_at = now(), next_poll_at = now() + make_interval(secs => poll_seconds)
            where id = %(id)s""",
         dict(feed),
     )
-    if updated.rowcount:
-        await connection.execute(
-            "insert into feed_entries select %s, unnest(%s::text[]) on conflict do nothing",
-            [feed.id, list(fingerprints)],
-        )
     return updated.rowcount > 0
 
 
-async def record_failure(connection: Connection, feed: Feed, error: str, retry_in: float) -> None:
+async def record_failure(
+    connection: Connection, feed: Feed, error: str, health: Health, retry_in: float
+) -> None:
     await connection.execute(
         """update feeds
-           set failures = failures + 1, error = %s, next_poll_at = now() + make_interval(secs => %s)
+           set failures = failures + 1, error = %s, health = %s,
+               next_poll_at = now() + make_interval(secs => %s)
            where id = %s""",
-        [storable(error), retry_in, feed.id],
+        [storable(error), health, retry_in, feed.id],
     )

@@ -9,13 +9,18 @@ from claimstream.memory.database import Connection, fetch_one
 from claimstream.schemas.documents import Shelf
 
 
-async def require_embedder(connection: Connection, embedder: str) -> bool:
+async def embedder(connection: Connection) -> str | None:
+    stored: str | None = (await fetch_one(connection, "select * from installation"))["embedder"]
+    return stored
+
+
+async def require_embedder(connection: Connection, wanted: str) -> bool:
     """Refuse an embedder other than the store's. Return whether the store has one yet."""
-    stored = (await fetch_one(connection, "select embedder from installation"))["embedder"]
-    if stored not in (None, embedder):
+    stored = await embedder(connection)
+    if stored not in (None, wanted):
         raise SetupError(
-            f"this memory was embedded with {stored}, not {embedder}: "
-            "set CLAIMSTREAM_EMBEDDER back, or use a new home"
+            f"this memory was embedded with {stored}, not {wanted}: set CLAIMSTREAM_PROFILE or "
+            "CLAIMSTREAM_EMBEDDER, to go on with the one or to switch to the other"
         )
     return stored is not None
 
@@ -57,11 +62,13 @@ async def totals(connection: Connection) -> dict[str, int]:
 
 
 async def pending(connection: Connection) -> int:
-    """How many checks and documents are accepted and not finished."""
+    """How many checks, documents and revisits are accepted and not finished."""
     row = await fetch_one(
         connection,
         """select (select count(*) from checks where finished_at is null)
-                + (select count(*) from documents where state = 'pending') as pending""",
+                + (select count(*) from documents where state = 'pending')
+                + (select count(*) from revisits)
+                + (select count(*) from corpus where revisited < mark) as pending""",
     )
     return int(row["pending"])
 

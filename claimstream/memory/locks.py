@@ -13,9 +13,13 @@ _LEAD = "select pg_try_advisory_xact_lock(hashtext('claimstream lead')) as taken
 _STAGE_LOCKS = 0x636C6169
 
 
+async def try_lead(connection: Connection) -> bool:
+    return bool((await fetch_one(connection, _LEAD))["taken"])
+
+
 async def take_lead(connection: Connection) -> None:
     """Wait until this connection holds the lead, which one process has at a time."""
-    while not (await fetch_one(connection, _LEAD))["taken"]:
+    while not await try_lead(connection):
         await connection.rollback()
         await asyncio.sleep(0.25)
 

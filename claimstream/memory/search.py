@@ -82,9 +82,10 @@ async def by_id(connection: Connection, passage_ids: Sequence[int]) -> list[Pass
     rows = await fetch_all(
         connection,
         """select passages.id as passage_id, document_id, url, source, title, published_at,
-                  passages.text
+                  passages.text, coalesce(tier, 'unknown') as tier
            from unnest(%s::bigint[]) with ordinality ranked (id, rank)
            join passages using (id) join documents on documents.id = document_id
+           left join sources using (source)
            order by rank""",
         [list(passage_ids)],
     )
@@ -111,6 +112,21 @@ async def claims(
     ).format(distance=_distance(vector))
     rows = await fetch_all(connection, query, [reader.name, within, limit])
     return [Verdict(**row["verdict"]) for row in rows]
+
+
+async def wordings(
+    connection: Connection, claim_id: str, vector: Vector, within: float
+) -> list[tuple[str, str]]:
+    """For a claim that is new, the text and cluster of its owner's few nearest."""
+    query = sql.SQL(
+        """select text, cluster from (
+               select text, cluster, owner, {distance} as distance from claims
+               order by {distance} limit 10) nearest
+           where distance <= %s
+             and owner = (select owner from claims where id = %s and embedding is null)"""
+    ).format(distance=_distance(vector))
+    rows = await fetch_all(connection, query, [within, claim_id])
+    return [(row["text"], row["cluster"]) for row in rows]
 
 
 async def has_newer(connection: Connection, claim_id: str, mark: int, within: float) -> bool:

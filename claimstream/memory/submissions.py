@@ -2,14 +2,14 @@
 
 import uuid
 
-from claimstream.memory import checks, claims, documents, outbox
+from claimstream.memory import checks, claims, documents, outbox, revisits
 from claimstream.memory.checks import Origin, StoredCheck
 from claimstream.memory.claims import Sighting
 from claimstream.memory.database import Connection
 from claimstream.memory.events import OPERATOR, Owner
 from claimstream.memory.outbox import Message
 from claimstream.schemas.checks import Article, Claim
-from claimstream.schemas.tasks import LANES, ArticleTask, ClaimTask, DocumentTask, Lane
+from claimstream.schemas.tasks import ArticleTask, ClaimTask, DocumentTask, EvidenceAdded, Lane
 
 
 async def submit(
@@ -43,7 +43,12 @@ async def submit(
 
 async def resume(connection: Connection) -> None:
     """Queue all unfinished work afresh, for when the queues that held it are gone."""
-    kinds = (DocumentTask, ArticleTask, ClaimTask)
-    await outbox.discard(connection, [kind.topic(lane) for kind in kinds for lane in LANES])
-    tasks = [*await documents.unfinished(connection), *await checks.unfinished(connection)]
+    kinds = (DocumentTask, ArticleTask, ClaimTask, EvidenceAdded)
+    await outbox.discard(connection, [kind.topic(lane) for kind in kinds for lane in kind.lanes])
+    tasks = [
+        *await documents.unfinished(connection),
+        *await checks.unfinished(connection),
+        *await revisits.unfinished(connection),
+        EvidenceAdded(),
+    ]
     await outbox.put(connection, map(Message.of, tasks))

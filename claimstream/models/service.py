@@ -12,6 +12,7 @@ from claimstream.models.thread import ModelThread
 from claimstream.schemas.dossiers import Entailment, Pair
 from claimstream.schemas.tasks import Lane
 from claimstream.settings import Settings
+from claimstream.text.grammar import Parse
 
 Reader = Literal["entailer", "second_entailer"]
 Role = Literal["embedder", "reranker", "parser", Reader]
@@ -49,6 +50,10 @@ class Models:
     async def load(self, roles: Iterable[Role]) -> None:
         for role in roles:
             await self._thread.call("interactive", partial(getattr, self, role))
+
+    async def parse(self) -> Parse:
+        await self.load(["parser"])
+        return self.parser.parse
 
     async def embed(self, lane: Lane, texts: Sequence[str]) -> list[list[float]]:
         return await self._in_parts(lane, lambda part: self.embedder.embed(part), texts, 32)

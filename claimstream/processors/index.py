@@ -24,7 +24,10 @@ async def index(tasks: Sequence[DocumentTask], context: Context) -> list[Task]:
         for (document, span), vector in zip(cuts, vectors, strict=True)
     ]
     async with context.database.transaction() as connection:
-        await installation.adopt_embedder(connection, context.settings.embedder, len(vectors[0]))
+        if vectors:
+            await installation.adopt_embedder(
+                connection, context.settings.embedder, len(vectors[0])
+            )
         await documents.index(connection, waiting, new)
     return []
 
@@ -33,6 +36,7 @@ def _cut(waiting: list[StoredDocument]) -> list[tuple[StoredDocument, Span]]:
     return [
         (document, span)
         for document in waiting
+        if not document.watch_only
         # A rating is of the whole claim.
         for span in (passages if document.shelf == "evidence" else _whole)(document.text)
     ]

@@ -20,10 +20,18 @@ from claimstream.identity import digest
 from claimstream.memory import documents
 from claimstream.models.service import Reader
 from claimstream.processors.context import Context
-from claimstream.processors.decisions import companions, relation, second_opinion, stance
+from claimstream.processors.decisions import (
+    companions,
+    precedence,
+    relation,
+    second_opinion,
+    stance,
+)
 from claimstream.schemas.dossiers import Candidate, Dossier, Entailment, Pair, Reading
 from claimstream.schemas.tasks import Lane, Reasoned, Retrieved, Task
 from claimstream.text.clauses import parts
+from claimstream.text.foreign import with_english_figures
+from claimstream.text.language import language_of
 
 MOST_PARTS = 4
 
@@ -67,7 +75,11 @@ async def read(
     claim: str, about: date | None, dossier: Dossier, lane: Lane, context: Context
 ) -> Dossier:
     """Turn the dossier's candidates into readings."""
-    case = Case(stance.Inquirer(claim, about), lane, context, dossier.answers)
+    languages = context.settings.languages
+    language = language_of(claim, languages) if len(languages) > 1 else "en"
+    if language != "en" and language in languages:
+        claim = with_english_figures(claim, language)
+    case = Case(stance.Inquirer(claim, about, languages), lane, context, dossier.answers)
     state = await _graph().ainvoke(State(dossier=dossier), context=case)
     return _with(State(dossier=state["dossier"]), candidates=[], answers=case.answers)["dossier"]
 
@@ -110,6 +122,14 @@ async def _read(state: State, runtime: Runtime[Case]) -> State:
     plan = await asyncio.to_thread(stance.plan, case.inquire, state["dossier"].candidates)
     answers = await case.ask(pair for inquiry, _ in plan for pair in inquiry.questions)
     readings = [stance.reading(inquiry, candidate, answers) for inquiry, candidate in plan]
+    giving_way = precedence.giving_way(case.claim, case.inquire.about, readings)
+    for passage_id, why in giving_way.items():
+        case.inquire.set_aside(passage_id, why)
+    readings = (
+        [stance.reading(case.inquire(one), one, answers) for _, one in plan]
+        if giving_way
+        else readings
+    )
     return _with(state, readings=readings)
 
 
@@ -143,7 +163,9 @@ async def _combine(state: State, runtime: Runtime[Case]) -> State:
         return state
     pieces = parts(case.claim)
     statements = [case.claim, *(pieces if 1 < len(pieces) <= MOST_PARTS else [])]
-    inquiries = [stance.inquire_jointly(statement, passages) for statement in statements]
+    inquiries = [
+        stance.inquire_jointly(case.inquire, statement, passages) for statement in statements
+    ]
     answers = await case.ask(pair for inquiry in inquiries for pair in inquiry.questions)
     together, *each = [stance.joint_reading(inquiry, passages, answers) for inquiry in inquiries]
     return _with(state, together=together, parts=each, readings=_including(passages, dossier))

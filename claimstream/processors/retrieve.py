@@ -3,8 +3,8 @@
 import asyncio
 from collections.abc import Sequence
 
-from claimstream.memory import claims, documents, installation, search
-from claimstream.processors import matching
+from claimstream.memory import claims, documents, search
+from claimstream.processors import clustering, matching
 from claimstream.processors.context import Context
 from claimstream.processors.decisions import companions, sources
 from claimstream.processors.decisions.premises import in_context
@@ -25,10 +25,10 @@ async def retrieve(tasks: Sequence[Classified], context: Context) -> list[Task]:
 
 async def _retrieve(task: Classified, vector: search.Vector, context: Context) -> Retrieved:
     async with context.database.transaction() as connection:
-        await installation.adopt_embedder(connection, context.settings.embedder, len(vector))
-        await claims.save_embedding(connection, task.claim_id, vector)
+        await clustering.place(connection, task.claim_id, task.text, vector, context)
         # The mark is read first, so that it never promises more than the search saw.
         mark = await claims.mark(connection, task.claim_id)
+        await claims.stand(connection, task.claim_id, mark.evidence)
         found = await search.passages(connection, task.text, vector, 2 * search.DEPTH)
         articles = await claims.articles(connection, task.claim_id)
     gathered = {

@@ -1,18 +1,20 @@
-"""score: a claim's verdict and revision, the answer to each sighting, and the article's report."""
+"""score: a claim's verdict and revision, from its dossier."""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from claimstream.memory import checks, claims, events, outbox, search
-from claimstream.memory.claims import Run, Sighting, StoredClaim
+from claimstream.memory import checks, claims, documents, outbox, reviews, revisits, search
+from claimstream.memory.claims import Run, StoredClaim
 from claimstream.memory.database import Connection
 from claimstream.models import linear
+from claimstream.processors import publishing
 from claimstream.processors.context import Context
-from claimstream.processors.decisions.finding import differs, weigh
-from claimstream.processors.reporting import publish_report
+from claimstream.processors.decisions import revision
+from claimstream.processors.decisions.finding import weigh
+from claimstream.processors.decisions.stance import bar
 from claimstream.schemas import topics
-from claimstream.schemas.tasks import Classified, Reasoned, Task
-from claimstream.schemas.verdicts import ArticleVerdict, Finding, Verdict
+from claimstream.schemas.tasks import ClaimTask, Classified, Reasoned, Task
+from claimstream.schemas.verdicts import Finding, Verdict
 
 RELEVANT_DISTANCE = 0.6
 MOST_ROUNDS = 2
@@ -28,17 +30,27 @@ async def score(tasks: Sequence[Reasoned], context: Context) -> list[Task]:
             run = Run(task.mark, task.dossier, context.method)
             if claim.run and run.mark.older_than(claim.run.mark):
                 run = claim.run
-            if task.rounds < MOST_ROUNDS and await search.has_newer(
-                connection, claim.id, run.mark.evidence, RELEVANT_DISTANCE
-            ):
+            if task.rounds < MOST_ROUNDS and await _is_outdated(connection, claim, run):
                 again.append(task.then(Classified, rounds=task.rounds + 1))
-            else:
-                await _settle(connection, claim, run, task.check_id, model)
+                continue
+            await _settle(connection, claim, run, task.check_id, model)
+            if not task.check_id and not await revisits.finish(
+                connection, claim.id, run.mark.evidence
+            ):
+                # Through the outbox, so that a replay of this task cannot lose it.
+                await outbox.put(connection, [outbox.Message.of(task.then(ClaimTask))])
     return again
 
 
+async def _is_outdated(connection: Connection, claim: StoredClaim, run: Run) -> bool:
+    read = [one.passage_id for one in run.dossier.readings]
+    return len(await search.by_id(connection, read)) < len(read) or await search.has_newer(
+        connection, claim.id, run.mark.evidence, RELEVANT_DISTANCE
+    )
+
+
 async def _settle(
-    connection: Connection, claim: StoredClaim, run: Run, check_id: str, model: linear.Linear
+    connection: Connection, claim: StoredClaim, run: Run, check_id: str | None, model: linear.Linear
 ) -> None:
     # Another check that has no answer yet has its own run on the way, which knows its article.
     sightings = [
@@ -50,45 +62,26 @@ async def _settle(
     asked_directly = any(not sighting.in_article for sighting in sightings)
     finding = weigh(claim.text, run.dossier, model) if asked_directly else independent
 
-    await claims.save_run(connection, claim.id, run)
-    verdict = claim.verdict
-    if verdict is None or differs(verdict, finding):
-        verdict = Verdict(
-            **dict(finding),
-            claim_id=claim.id,
-            revision=verdict.revision + 1 if verdict else 1,
-            claim=claim.text,
-            claim_date=claim.claim_date,
-            checked_at=datetime.now(UTC),
-        )
-        await claims.save_revision(connection, verdict, run.mark)
+    await claims.save_run(connection, claim.id, run, bar(run.dossier))
+    revised = await _revise(connection, claim, finding)
+    verdict = revised or claim.verdict
+    assert verdict is not None
+    if revised:
+        await publishing.publish(connection, revised, run.mark, private=claim.private)
     # A producer on the public topics has nowhere else to hear an answer that has not changed.
-    owed = (await checks.load(connection, check_id)).origin == "topic"
-    if not claim.private and (verdict is not claim.verdict or owed):
+    elif check_id and (await checks.load(connection, check_id)).origin == "topic":
         await outbox.put(connection, [outbox.Message.public(topics.VERDICTS, claim.id, verdict)])
-
-    for sighting in sightings:
-        answer = _answer_for(sighting, verdict, independent)
-        if sighting.verdict is None or differs(sighting.verdict, answer):
-            await _answer(connection, sighting.check_id, answer)
+    if not claim.private:
+        await publishing.raise_alerts(connection, verdict)
+    await publishing.answer(connection, sightings, verdict, independent)
 
 
-def _answer_for(sighting: Sighting, verdict: Verdict, independent: Finding) -> Verdict:
-    fields = dict(verdict) | {"claim": sighting.text}
-    if not sighting.in_article:
-        return Verdict(**fields)
-    place = {"start": sighting.start, "end": sighting.end, "speaker": sighting.speaker}
-    return ArticleVerdict(**fields | dict(independent) | place)
-
-
-async def _answer(connection: Connection, check_id: str, answer: Verdict) -> None:
-    # The check's lock makes exactly one of an article's claims the last to be answered.
-    check = await checks.load(connection, check_id, lock=True)
-    if check.abandoned:
-        return
-    await claims.answer(connection, check_id, answer)
-    await events.append(connection, check_id, "verdict", answer.model_dump(mode="json"))
-    if check.article is None:
-        await checks.finish(connection, check_id)
-    elif not await checks.unanswered(connection, check_id):
-        await publish_report(connection, check_id)
+async def _revise(connection: Connection, claim: StoredClaim, finding: Finding) -> Verdict | None:
+    old, now = claim.verdict, datetime.now(UTC)
+    if old is None:
+        about = {"claim_id": claim.id, "claim": claim.text, "claim_date": claim.claim_date}
+        return Verdict(**dict(finding) | about, revision=1, checked_at=now)
+    if old.review:
+        return revision.flag(old, finding, await reviews.known(connection, claim.id), now)
+    texts = await documents.texts(connection, [one.document_id for one in old.evidence])
+    return revision.revise(old, finding, texts, now)

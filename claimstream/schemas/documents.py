@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from claimstream.schemas.fields import Address, DocumentText, Id, Title
-from claimstream.schemas.verdicts import Output, Verdict
+from claimstream.schemas.verdicts import Output, Tier, Verdict
 
 Shelf = Literal["evidence", "fact_checks"]
 
@@ -30,6 +30,7 @@ class Entry(BaseModel):
     title: str = ""
     url: str | None = None
     published_at: datetime | None = None
+    updated_at: datetime | None = None
     text: str = ""
     partial: bool = False
     fact_checks: list[FactCheck] = []
@@ -57,6 +58,7 @@ class Passage(Output):
     title: str
     published_at: datetime | None
     text: str
+    tier: Tier = "unknown"
 
     @property
     def titled(self) -> str:

@@ -15,6 +15,7 @@ Next = TypeVar("Next", bound="ClaimTask")
 
 class Task(BaseModel):
     queue: ClassVar[str]
+    lanes: ClassVar[tuple[Lane, ...]] = LANES
 
     lane: Lane
 
@@ -44,16 +45,26 @@ class DocumentTask(Task):
         return self.document_id
 
 
-class CheckTask(Task):
+class EvidenceAdded(Task):
+    queue = "evidence-added"
+    lanes = ("background",)
+
+    lane: Lane = "background"
+
+    @property
+    def key(self) -> str:
+        """One key, and so one worker, since each task covers all that came before it."""
+        return self.queue
+
+
+class ArticleTask(Task):
+    queue = "articles"
+
     check_id: str
 
     @property
     def key(self) -> str:
         return self.check_id
-
-
-class ArticleTask(CheckTask):
-    queue = "articles"
 
 
 class Mark(BaseModel):
@@ -66,9 +77,11 @@ class Mark(BaseModel):
         return self.evidence < other.evidence or self.sightings < other.sightings
 
 
-class ClaimTask(CheckTask):
+class ClaimTask(Task):
     queue = "claims"
 
+    check_id: str | None = None
+    """None for a revisit, which no one asked for."""
     claim_id: str
     text: str
 
@@ -79,6 +92,9 @@ class ClaimTask(CheckTask):
     def then(self, kind: type[Next], **fields: Any) -> Next:
         """The same claim as a task for another stage."""
         return kind.model_validate(dict(self) | fields)
+
+
+CheckTask = ArticleTask | ClaimTask
 
 
 class Classified(ClaimTask):

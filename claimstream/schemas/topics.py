@@ -11,6 +11,7 @@ from claimstream.schemas.verdicts import Output, Report, Verdict
 ARTICLES = "claimstream.articles"
 CLAIMS = "claimstream.claims"
 VERDICTS = "claimstream.verdicts"
+LATEST_VERDICTS = "claimstream.latest-verdicts"
 REPORTS = "claimstream.reports"
 DEAD_LETTERS = "claimstream.dead-letters"
 
@@ -57,6 +58,7 @@ PUBLIC_TOPICS: dict[str, type[BaseModel]] = {
     ARTICLES: ArticleMessage,
     CLAIMS: ClaimMessage,
     VERDICTS: Verdict,
+    LATEST_VERDICTS: Verdict,
     REPORTS: Report,
     DEAD_LETTERS: DeadLetter,
 }

@@ -10,6 +10,8 @@ Status = Literal["verified", "model_only", "disputed", "human_reviewed"]
 Stance = Literal["supports", "refutes", "neutral"]
 Relation = Literal["same", "opposite", "related"]
 Severity = Literal["low", "medium", "high"]
+Tier = Literal["fact-checker", "primary", "news", "unknown"]
+Cause = Literal["new_evidence", "correction", "withdrawal", "reweighing", "review"]
 Grade = Literal["A", "B", "C", "D", "F"]
 
 
@@ -28,6 +30,7 @@ class Evidence(Output):
     published_at: datetime | None
     quote: str = Field(description="Literal text of the document.")
     stance: Stance
+    tier: Tier = Field(default="unknown", description="Of its source, as the operator has set it.")
 
 
 class Match(Output):
@@ -59,6 +62,25 @@ class Finding(Output):
     degraded: list[str] = Field(default=[], description="What was unavailable.")
 
 
+class Change(Output):
+    """How a revision differs from the one before, and why."""
+
+    previous: Label
+    cause: Cause
+    summary: str
+    sources: list[Evidence] = Field(default=[], description="The quotes that caused it.")
+
+
+class Review(Output):
+    """An editor's verdict, which no model overwrites."""
+
+    verdict: Label
+    note: str
+    reviewer: str | None
+    reviewed_at: datetime
+    flagged: bool = Field(default=False, description="Contrary evidence has come since.")
+
+
 class Verdict(Finding):
     """One revision of the finding on a claim."""
 
@@ -68,6 +90,8 @@ class Verdict(Finding):
     claim: str
     claim_date: date | None = None
     checked_at: datetime
+    change: Change | None = Field(default=None, description="Null in the first revision.")
+    review: Review | None = None
 
 
 class ArticleVerdict(Verdict):

@@ -10,13 +10,20 @@ from typing import TypeVar
 
 from pydantic import ValidationError
 
-from claimstream.errors import Outage, SetupError
+from claimstream.errors import Outage, SetupError, first_line
 from claimstream.identity import digest
-from claimstream.memory import checks, dead_letters, documents
+from claimstream.memory import checks, dead_letters, documents, revisits
 from claimstream.memory.outbox import Message
 from claimstream.processors.context import Context
 from claimstream.schemas.fields import describe, storable
-from claimstream.schemas.tasks import Arrival, CheckTask, DocumentTask, Task
+from claimstream.schemas.tasks import (
+    Arrival,
+    CheckTask,
+    ClaimTask,
+    DocumentTask,
+    EvidenceAdded,
+    Task,
+)
 from claimstream.schemas.topics import PUBLIC_TOPICS, DeadLetter
 from claimstream.streams.topology import Stage
 
@@ -92,6 +99,8 @@ async def _is_wanted(stage: Stage, task: Task, context: Context) -> bool:
     if not isinstance(task, CheckTask):
         return True
     async with context.database.transaction() as connection:
+        if isinstance(task, ClaimTask) and not task.check_id:
+            return await revisits.is_queued(connection, task.claim_id)
         return await checks.enter(connection, task, stage.name)
 
 
@@ -106,7 +115,7 @@ async def _run_alone(
             raise
         except Exception as error:
             log.debug("a task failed in %s", stage.name, exc_info=True)
-            cause = f"{type(error).__name__}: {error}".partition("\n")[0]
+            cause = f"{type(error).__name__}: {first_line(error)}"
     await _bury(stage, received, task, cause, context)
     return []
 
@@ -119,7 +128,7 @@ async def _bury(
         id=digest(received.topic, received.position),
         stage=stage.name,
         topic=received.topic,
-        check_id=storable(task.check_id) if isinstance(task, CheckTask) else None,
+        check_id=storable(task.check_id) if isinstance(task, CheckTask) and task.check_id else None,
         error=storable(cause[:500]),
         payload=shown.decode(errors="backslashreplace"),
         truncated=shown != received.payload,
@@ -134,5 +143,10 @@ async def _store(letter: DeadLetter, payload: bytes, task: Task | None, context:
         await dead_letters.add(connection, letter, payload)
         if letter.check_id:
             await checks.fail(connection, letter.check_id, f"{letter.stage} failed: {letter.error}")
+        elif isinstance(task, ClaimTask):
+            await revisits.finish(connection, storable(task.claim_id))
+        elif isinstance(task, EvidenceAdded):
+            # Or `verdicts` would wait for ever. The dead letter tells of what was skipped.
+            await revisits.matched(connection, (await revisits.unmatched(connection))[0])
         if isinstance(task, DocumentTask):
             await documents.fail(connection, storable(task.document_id))

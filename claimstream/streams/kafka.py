@@ -10,7 +10,7 @@ from aiokafka.errors import KafkaError, TopicAlreadyExistsError, for_code
 
 from claimstream.errors import BadInput, Outage, SetupError
 from claimstream.memory.outbox import Message
-from claimstream.schemas.topics import PUBLIC_TOPICS
+from claimstream.schemas.topics import LATEST_VERDICTS, PUBLIC_TOPICS
 
 PARTITIONS = 4
 """The most workers that can share one lane of a stage, until an operator adds partitions."""
@@ -84,7 +84,10 @@ async def connect(setting: str, installation: str) -> AsyncIterator[Kafka]:
 
 
 def _new_topic(name: str) -> NewTopic:
-    topic = NewTopic(name, PARTITIONS, 1, topic_configs={"max.message.bytes": str(MESSAGE_BYTES)})
+    configs = {"max.message.bytes": str(MESSAGE_BYTES)}
+    if name == LATEST_VERDICTS:
+        configs["cleanup.policy"] = "compact"
+    topic = NewTopic(name, PARTITIONS, 1, topic_configs=configs)
     # Kafka reads -1 as its default, but aiokafka's constructor refuses it.
     topic.replication_factor = -1
     return topic

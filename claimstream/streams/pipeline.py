@@ -15,9 +15,10 @@ from claimstream.memory import installation, locks, outbox, submissions
 from claimstream.memory.database import Database, open_database
 from claimstream.models.service import Models
 from claimstream.processors.context import Context
+from claimstream.processors.reembedding import follow_embedder
 from claimstream.schemas.topics import PUBLIC_TOPICS
 from claimstream.settings import Settings
-from claimstream.streams import kafka, relay
+from claimstream.streams import admission, kafka, relay
 from claimstream.streams.delivery import through_outages
 from claimstream.streams.faust_runner import FaustRunner
 from claimstream.streams.in_process import InProcessRunner
@@ -32,10 +33,9 @@ async def open_context(settings: Settings) -> AsyncIterator[Context]:
     if settings.kafka:
         await kafka.cluster_id(kafka.parse_servers(settings.kafka))
     async with open_database(settings) as database, Fetcher(settings) as fetcher:
-        async with database.transaction() as connection:
-            await installation.require_embedder(connection, settings.embedder)
         models = Models(settings)
         try:
+            await follow_embedder(settings, database, models)
             yield Context(settings, database, models, fetcher)
         finally:
             await asyncio.to_thread(models.close)
@@ -90,7 +90,7 @@ async def _lead_in_process(context: Context, stages: Sequence[Stage]) -> None:
         runner.run,
         partial(_attend, database, stages),
         partial(relay.publish_outbox, database, runner),
-        partial(relay.number_events, database),
+        partial(_keep_house, database),
     )
 
 
@@ -113,7 +113,12 @@ async def _relay_to_kafka(context: Context, broker: kafka.Kafka) -> None:
                 await submissions.resume(connection)
         await relay.publish_outbox(database, broker)
 
-    await together(partial(through_outages, publish), partial(relay.number_events, database))
+    await together(partial(through_outages, publish), partial(_keep_house, database))
+
+
+async def _keep_house(database: Database) -> None:
+    chores = (relay.number_events, admission.admit_claims, admission.sample_backlog)
+    await together(*(partial(chore, database) for chore in chores))
 
 
 async def _run_agents(context: Context, stages: Sequence[Stage], broker: kafka.Kafka) -> None:

@@ -13,15 +13,16 @@ from claimstream.processors.index import index
 from claimstream.processors.intake import intake
 from claimstream.processors.reason import reason
 from claimstream.processors.retrieve import retrieve
+from claimstream.processors.revisit import revisit
 from claimstream.processors.score import score
 from claimstream.schemas import topics
 from claimstream.schemas.tasks import (
-    LANES,
     Arrival,
     ArticleTask,
     ClaimTask,
     Classified,
     DocumentTask,
+    EvidenceAdded,
     Reasoned,
     Retrieved,
     Task,
@@ -41,7 +42,7 @@ class Stage:
         """Each is consumed apart from the others, so that no lane waits for another."""
         if self.reads is Arrival:
             return (topics.ARTICLES, topics.CLAIMS)
-        return tuple(self.reads.topic(lane) for lane in LANES)
+        return tuple(self.reads.topic(lane) for lane in self.reads.lanes)
 
 
 # A stage writes to the topic of each task that it returns, in that task's lane.
@@ -53,6 +54,7 @@ TOPOLOGY = (
     Stage("reason", reason, reads=Retrieved, models=("entailer", "second_entailer")),
     Stage("score", score, reads=Reasoned),
     Stage("index", index, reads=DocumentTask, models=("embedder",), batch=32),
+    Stage("revisit", revisit, reads=EvidenceAdded, models=("reranker",), batch=256),
 )
 
 

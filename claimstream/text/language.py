@@ -1,5 +1,6 @@
-"""Recognises text that the English models cannot read."""
+"""Tells a text's language, and whether the models can read it."""
 
+from collections.abc import Collection
 from functools import cache
 
 from py3langid.langid import MODEL_FILE, LanguageIdentifier
@@ -15,15 +16,26 @@ _NAMES = {
     "tr": "Turkish", "uk": "Ukrainian", "ur": "Urdu", "vi": "Vietnamese", "zh": "Chinese",
 }  # fmt: skip
 # Foreign names drag a short English claim's chance down, so only a tiny one rules it out.
-_LEAST_CHANCE_OF_ENGLISH = 0.006
+_LEAST_CHANCE = 0.006
+_LIKELY_ENGLISH = 0.1
 
 
-def unreadable(text: str) -> str | None:
-    """Why the text cannot be checked, or None if it may be English."""
+def language_of(text: str, readable: Collection[str]) -> str:
+    """Its code. A short text is taken to be in a readable language if it could well be."""
     ranking = _detector().rank(text[:2000])
-    if dict(ranking)["en"] >= _LEAST_CHANCE_OF_ENGLISH:
+    likeliest, chance = next(pair for pair in ranking if pair[0] in readable)
+    if chance < _LEAST_CHANCE:
+        return str(ranking[0][0])
+    return "en" if dict(ranking)["en"] >= _LIKELY_ENGLISH else str(likeliest)
+
+
+def unreadable(text: str, readable: Collection[str] = ("en",)) -> str | None:
+    """Why the text cannot be checked, or None if it can."""
+    language = language_of(text, readable)
+    if language in readable:
         return None
-    return f"the text seems to be in {_NAMES[ranking[0][0]]}, and the models read only English"
+    known = ", ".join(_NAMES.get(code, "English") for code in readable)
+    return f"the text seems to be in {_NAMES[language]}, and the models read only {known}"
 
 
 @cache

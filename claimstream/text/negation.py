@@ -5,7 +5,12 @@ import re
 from claimstream.text.clauses import PAST_TENSES
 from claimstream.text.words import content
 
-_NOT = re.compile(r"\b(?:not|no|never|none|nobody|nothing|neither|cannot|\w+n['’]t)\b", re.I)
+_NOT = re.compile(
+    r"\b(?:not|no|never|none|nobody|nothing|neither|cannot|\w+n['’]t"
+    r"|nicht|kein(?:e[mnrs]?)?|niemals|(?-i:nie|(?<!faux )pas)|jamais|aucune?"
+    r"|não|nunca|nenhuma?)\b",
+    re.IGNORECASE,
+)
 # "Some are" and "some are not" can both be true, and "all are" and "all are not" both false.
 _QUANTIFIER = re.compile(r"\b(?:some|all|many|most|every\w*|always|often|only)\b", re.IGNORECASE)
 _IRREGULAR = content(" ".join(PAST_TENSES))

@@ -1,30 +1,15 @@
 import json
-import socket
-from contextlib import asynccontextmanager
 from dataclasses import replace
 
-import httpx
 import pytest
 from websockets.asyncio.client import connect
 from websockets.exceptions import InvalidStatus
 
-from claimstream.concurrency import alongside
-from claimstream.gateway.app import Server
 from claimstream.streams.pipeline import helping_out
+from tests.support.gateway import serving
 from tests.support.memory import BRIDGE, FALSE, TRUE, remember
 
 JSON = {"Content-Type": "application/json"}
-
-
-@asynccontextmanager
-async def serving(context):
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        async with (
-            alongside(Server(context, listener).run_until_cancelled),
-            httpx.AsyncClient(base_url=url, timeout=240, trust_env=False) as client,
-        ):
-            yield client
 
 
 def stream(client, **options):

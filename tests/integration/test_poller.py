@@ -1,4 +1,3 @@
-import json
 import threading
 from functools import partial
 
@@ -6,32 +5,11 @@ import pytest
 
 from claimstream.concurrency import alongside
 from claimstream.ingestors import poller
+from claimstream.ingestors.pacing import Crawler
 from claimstream.memory import feeds
+from tests.support.feeds import item, json_feed
 from tests.support.memory import query
 from tests.support.waiting import eventually
-
-
-def json_feed(*items):
-    return json.dumps({"title": "Feed", "items": items})
-
-
-def item(number, **fields):
-    return {"id": number, "content_text": f"Boat number {number} sank."} | fields
-
-
-@pytest.fixture
-def poll(context, site):
-    """Serve a body as the feed, poll it, and return the feed's state."""
-
-    async def polled(body=None, status=200, **headers):
-        url = site.url("/feed") if body is None else site.put("/feed", body, status, **headers)
-        async with context.database.transaction() as connection:
-            feed = await feeds.add(connection, url, "Feed", 60)
-        await poller.poll(feed, context.database, context.fetcher)
-        async with context.database.transaction() as connection:
-            return (await feeds.subscribed(connection))[0]
-
-    return polled
 
 
 async def stored(context):
@@ -98,7 +76,7 @@ async def test_feeds_are_polled_again_and_a_stalled_one_holds_up_no_other(contex
     async with context.database.transaction() as connection:
         await feeds.add(connection, site.url("/stalled"), "Stalled", 1)
         await feeds.add(connection, site.put("/feed", json_feed(item(1))), "Feed", 1)
-    async with alongside(partial(poller.poll_feeds, context.database, context.fetcher)):
+    async with alongside(partial(poller.poll_feeds, context.database, Crawler(context.fetcher))):
         await eventually(lambda: query(context.database, "select 1 from documents"))
         site.put("/feed", json_feed(item(2)))
         await eventually(lambda: query(context.database, "select 1 from documents offset 1"))

@@ -15,12 +15,15 @@ from tests.support.waiting import PATIENCE, until
 
 
 class Installation:
-    def __init__(self, folder, program=(sys.executable, "-m", "claimstream"), **variables):
+    def __init__(
+        self, folder, program=(sys.executable, "-m", "claimstream"), echo_logs=True, **variables
+    ):
         folder.mkdir(exist_ok=True)
         self.folder = folder
         self.home = folder / "home"
         self.program = list(program)
         self.variables = {"HOME": str(self.home), "ALLOW_PRIVATE_URLS": "1"} | variables
+        self._echo_logs = echo_logs
         self._started = []
 
     def __enter__(self):
@@ -35,7 +38,8 @@ class Installation:
             finally:
                 process.kill()
                 process.client.close()
-                print(process.log.read_text())
+                if self._echo_logs:
+                    print(process.log.read_text())
 
     @property
     def environment(self):

@@ -8,21 +8,53 @@ from claimstream.cli.commands.options import DatabaseUrl, Json, Kafka
 
 app = typer.Typer(help="Manage the feeds that `serve` polls.", no_args_is_help=True)
 
+Every = Annotated[
+    float | None, typer.Option(min=1, max=1e7, metavar="SECONDS", help="How often to poll.")
+]
+
 
 @app.command("add")
 def add_feeds(
     urls: Annotated[list[str], typer.Argument(metavar="URL...")],
-    every: Annotated[
-        float | None, typer.Option(min=1, max=1e7, metavar="SECONDS", help="How often to poll.")
-    ] = None,
+    every: Every = None,
     json: Json = False,
     kafka: Kafka = None,
     database: DatabaseUrl = None,
 ) -> None:
-    """Subscribe to RSS, Atom or JSON feeds."""
+    """Subscribe to RSS, Atom or JSON feeds, or to the feeds of sites."""
     from claimstream.cli import feeds, running
 
     running.run(feeds.add(running.settings(kafka, database), urls, every, json))
+
+
+@app.command("import")
+def import_feeds(
+    opml: Annotated[str, typer.Argument(metavar="FILE_OR_URL")],
+    every: Every = None,
+    json: Json = False,
+    kafka: Kafka = None,
+    database: DatabaseUrl = None,
+) -> None:
+    """Subscribe to the feeds in an OPML file, and list those that cannot be read."""
+    from claimstream.cli import feeds, running
+
+    running.run(feeds.add_listed(running.settings(kafka, database), opml, every, json))
+
+
+@app.command("starter")
+def add_starters(every: Every = None, json: Json = False, database: DatabaseUrl = None) -> None:
+    """Subscribe to a starter list of fact-checkers and news outlets."""
+    from claimstream.cli import feeds, running
+
+    running.run(feeds.add_starters(running.settings(database=database), every, json))
+
+
+@app.command("export")
+def export_feeds(database: DatabaseUrl = None) -> None:
+    """Print the feeds as OPML."""
+    from claimstream.cli import feeds, running
+
+    running.run(feeds.export(running.settings(database=database)))
 
 
 @app.command("list")

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 from claimstream.schemas.documents import Passage, with_title
 from claimstream.text import speech
@@ -51,7 +52,7 @@ def prepare(claim: str, passage: Passage) -> Premise:
     debunked: list[str] = []
     withheld = None
     answered = False
-    for sentence, following in zip(texts, [*texts[1:], ""], strict=True):
+    for sentence, following in pairwise([*texts, ""]):
         said = speech.utterance(sentence, following)
         if answered and len(content(sentence)) < 3:
             sentence = ""  # "This is false." would be read as denying the wrong thing.

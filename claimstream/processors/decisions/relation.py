@@ -11,9 +11,10 @@ from claimstream.processors.decisions.stance import Answers
 from claimstream.schemas.dossiers import Pair
 from claimstream.schemas.verdicts import Label, Match, Relation
 from claimstream.text.clauses import subject
-from claimstream.text.names import TITLES, mention, proper_names, without_titles
+from claimstream.text.names import mention, proper_names, without_titles
 from claimstream.text.negation import differences, is_negated, is_negation
 from claimstream.text.periods import periods
+from claimstream.text.tense import goes_stale, is_of_the_moment
 from claimstream.text.words import content, coverage
 
 FIRM = 0.8
@@ -21,11 +22,7 @@ SAME_NEWS_DAYS = 365
 
 _UP = content("rose rise risen increased grew grow higher more up won win gained raised largest")
 _DOWN = content("fell fall fallen decreased shrank lower less fewer down lost lose cut smallest")
-_OF_THE_MOMENT = re.compile(
-    r"\b(?:now|today|yesterday|currently|recently|(?:this|last|next) (?:week|month|year))\b", re.I
-)
 _OF_THE_SPEAKER = re.compile(r"^(?:I|He|She|They|This)\b|\b(?:[Ww]e|[Mm]y|[Oo]ur)\b")
-_GOES_STALE = re.compile(rf"\b(?:is|are|has|have)\b.*(?:\d|\b(?i:{'|'.join(sorted(TITLES))})\b)")
 
 
 def questions(claim: str, match: Match) -> list[Pair]:
@@ -35,7 +32,7 @@ def questions(claim: str, match: Match) -> list[Pair]:
         normalise(claim) != normalise(theirs)
         and min(coverage(claim, theirs), coverage(theirs, claim)) >= 0.35
         and same_figures(claim, theirs)
-        and _same_names(claim, theirs)
+        and same_names(claim, theirs)
     )
     return [Pair(claim, theirs), Pair(theirs, claim)] if comparable else []
 
@@ -43,7 +40,7 @@ def questions(claim: str, match: Match) -> list[Pair]:
 def relate(
     claim: str, about: date | None, matches: Sequence[Match], answers: Answers, today: date
 ) -> list[Match]:
-    about = about or (today if _OF_THE_MOMENT.search(claim) else None)
+    about = about or (today if is_of_the_moment(claim) else None)
     related = [
         one.model_copy(update={"relation": _relation(claim, about, one, answers)})
         for one in matches
@@ -79,7 +76,7 @@ def _relation(claim: str, about: date | None, match: Match, answers: Answers) ->
         reversed_ = len(changed) <= 1
     else:
         reversed_ = len(changed) <= 2 and _are_antonyms(changed) and not is_negated(claim)
-    if reversed_ and _same_roles(claim, match.claim) and all(o.refutes >= FIRM for o in both):
+    if reversed_ and same_roles(claim, match.claim) and all(o.refutes >= FIRM for o in both):
         return "opposite"
     return "related"
 
@@ -88,11 +85,11 @@ def _are_antonyms(changed: set[str]) -> bool:
     return bool(changed & _UP and changed & _DOWN)
 
 
-def _same_roles(one: str, other: str) -> bool:
+def same_roles(one: str, other: str) -> bool:
     return coverage(subject(without_titles(one)), subject(without_titles(other))) >= 0.5
 
 
-def _same_names(one: str, other: str) -> bool:
+def same_names(one: str, other: str) -> bool:
     return all(
         mention(name, there) == "named"
         for here, there in ((one, other), (other, one))
@@ -106,6 +103,6 @@ def _depends_on_occasion(claim: str, about: date | None, match: Match) -> bool:
         return True
     if periods(claim) or match.published_at is None:
         return False
-    if not (about and (_OF_THE_MOMENT.search(claim) or _GOES_STALE.search(claim))):
+    if not (about and goes_stale(claim)):
         return False
     return abs((about - match.published_at.date()).days) > SAME_NEWS_DAYS

@@ -13,6 +13,7 @@ from claimstream.text.names import Name, mention, names, proper_names
 from claimstream.text.periods import leading_up_to, periods
 from claimstream.text.quantities import quantities
 from claimstream.text.speech import is_about_speech, utterance
+from claimstream.text.tense import goes_stale
 from claimstream.text.words import any_of, as_sentence, content, coverage
 
 ANOTHER_SUBJECT = "is about something else"
@@ -36,6 +37,11 @@ _CHANGES = re.compile(
     r"\b(?:rose|rises?|risen|rising|fell|falls?|fallen|falling|gr[eo]wn?(?! up)|shr[au]nk"
     r"|dropp?|climb|increas|decreas|declin|doubl|halv|surg|profit|loss)\w*"
 )
+_POST = re.compile(
+    r" is (?:now |still |currently )?the (?:current )?"
+    r"((?i:mayor|president|prime minister|chancellor|governor|leader|manager|head|owner|chair\w*"
+    r"|ceo|chief executive) of (?:the )?[A-Z].*)"
+)
 _VAGUE = content("people reports study research scientists experts fact we've we're it's")
 _PLACE = re.compile(r"\b(?:[Ii]n|[Aa]t|[Aa]cross) (?:the )?((?:[A-Z][\w.'’-]* ?)+)")
 
@@ -53,6 +59,9 @@ def mismatch(claim: str, about: date | None, text: str, published: datetime | No
 
 def shares_subject(claim: str, text: str) -> bool:
     """Asked only of a refutation: support that words the subject otherwise is still support."""
+    # Only one can hold a post, so that Bell is the mayor of Gullhaven bears on whether Orr is.
+    if (post := _POST.search(claim)) and coverage(post[1], text) == 1:
+        return True
     reported = utterance(claim)
     return _shares_subject(claim, text) or (
         bool(reported.speaker) and _shares_subject(as_sentence(reported.content), text)
@@ -113,6 +122,9 @@ def _another_time(claim: str, about: date | None, text: str, published: datetime
     if (_HAPPENS_ONCE.search(claim) and not is_change(claim)) or is_about_speech(claim):
         return False
     claimed = periods(claim)
+    # Who is mayor this year says nothing on who was when the claim was made.
+    if about and published and goes_stale(claim) and not periods(text):
+        return abs((published.date() - about).days) > FRESH_DAYS
     if not (_is_measurement(claim) or _sets_the_scene(claim, claimed)):
         return False
     stated = periods(text)

@@ -39,7 +39,8 @@ def question(inquire: Inquirer, passages: Sequence[Candidate]) -> Pair:
     texts = []
     for one, previous in zip(passages, [None, *passages], strict=False):
         premise = inquire(one).premise
-        if premise.withheld in ("quotes", "alleges", "predicts"):
+        # Across languages, words cannot show that a passage only passes the claim on.
+        if inquire.is_multilingual or premise.withheld in ("quotes", "alleges", "predicts"):
             texts.append(premise.text)
         else:
             texts.append(one.text if previous and previous.title == one.title else one.titled)

@@ -1,16 +1,27 @@
 """What to ask the NLI model about a passage, and which of its answers count."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date
 
 from claimstream.processors.decisions import scope
 from claimstream.processors.decisions.alignment import Alignment, align, same_figures
 from claimstream.processors.decisions.premises import Premise, prepare
 from claimstream.schemas.documents import with_title
-from claimstream.schemas.dossiers import Candidate, Entailment, Grounds, JointReading, Pair, Reading
+from claimstream.schemas.dossiers import (
+    Candidate,
+    Dossier,
+    Entailment,
+    Grounds,
+    JointReading,
+    Pair,
+    Reading,
+)
+from claimstream.text.foreign import as_asserted
+from claimstream.text.language import language_of
 from claimstream.text.negation import is_negated, is_negation
 from claimstream.text.sentences import sentences
+from claimstream.text.tense import goes_stale
 from claimstream.text.words import coverage
 
 READ = 5
@@ -92,12 +103,31 @@ class Inquirer:
 
     claim: str
     about: date | None
+    languages: Collection[str] = ("en",)
     _made: dict[int, Inquiry] = field(default_factory=dict)
 
     def __call__(self, candidate: Candidate) -> Inquiry:
         if candidate.passage_id not in self._made:
-            self._made[candidate.passage_id] = inquire(self.claim, self.about, candidate)
+            self._made[candidate.passage_id] = inquire(
+                self.claim, self.about, self.legible(candidate)
+            )
         return self._made[candidate.passage_id]
+
+    def set_aside(self, passage_id: int, reason: str) -> None:
+        self._made[passage_id] = replace(self._made[passage_id], mismatch=reason)
+
+    def legible(self, candidate: Candidate) -> Candidate:
+        language = language_of(candidate.text, self.languages) if self.is_multilingual else "en"
+        if language == "en" or language not in self.languages:
+            return candidate
+        parts = {
+            name: as_asserted(getattr(candidate, name), language) for name in ("title", "text")
+        }
+        return candidate.model_copy(update=parts)
+
+    @property
+    def is_multilingual(self) -> bool:
+        return len(self.languages) > 1
 
 
 def worth_reading(candidates: Sequence[Candidate]) -> list[Candidate]:
@@ -114,10 +144,30 @@ def plan(inquire: Inquirer, candidates: Sequence[Candidate]) -> list[tuple[Inqui
     relevant = [one for one in candidates if one.relevance >= LEAST_RELEVANCE]
     pairs = [(inquire(one), one) for one in relevant]
     chosen = worth_reading([one for inquiry, one in pairs if not inquiry.mismatch])
+    if goes_stale(inquire.claim):
+        chosen += _latest(inquire.about, [one for inquiry, one in pairs if not inquiry.mismatch])
     chosen += worth_reading(relevant)[:2]
     return sorted(
         (pair for pair in pairs if pair[1] in chosen), key=lambda pair: -pair[1].relevance
     )
+
+
+def _latest(about: date | None, candidates: Sequence[Candidate]) -> list[Candidate]:
+    """Years of old stories must not crowd out the one from yesterday."""
+    least = max((one.relevance for one in candidates), default=0) - FAR_BEHIND
+    dated = [
+        (one.published_at, one)
+        for one in candidates
+        if one.published_at and one.relevance >= least and not one.own
+    ]
+    in_time = [pair for pair in dated if about is None or pair[0].date() <= about]
+    return [max(in_time, key=lambda pair: pair[0])[1]] if in_time else []
+
+
+def bar(dossier: Dossier) -> float:
+    """The relevance that a new passage needs, to be read at all."""
+    counting = [one for one in dossier.independent().readings if not one.set_aside]
+    return max([LEAST_RELEVANCE, *(one.relevance - FAR_BEHIND for one in counting)])
 
 
 def inquire(claim: str, about: date | None, candidate: Candidate) -> Inquiry:
@@ -152,8 +202,8 @@ def reversal(claim: str, refuting: Reading) -> Pair:
     return Pair(claim, with_title(refuting.title, focus))
 
 
-def inquire_jointly(statement: str, passages: Sequence[Candidate]) -> Inquiry:
-    premises = [prepare(statement, passage) for passage in passages]
+def inquire_jointly(inquire: Inquirer, statement: str, passages: Sequence[Candidate]) -> Inquiry:
+    premises = [prepare(statement, inquire.legible(passage)) for passage in passages]
     titles = ["", *(premise.title for premise in premises)]
     text = " ".join(
         premise.asserted if premise.title == previous else premise.text

@@ -1,0 +1,103 @@
+"""`sources`, `webhooks` and `export`."""
+
+import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from claimstream.cli import console
+from claimstream.errors import BadInput, require_known
+from claimstream.memory import claims, sources, webhooks
+from claimstream.memory.database import Connection, open_database
+from claimstream.memory.events import OPERATOR
+from claimstream.schemas.desk import Source, SourceSettings
+from claimstream.schemas.fields import describe, is_web_url, storable
+from claimstream.settings import DEFAULT_URL, Settings
+from claimstream.sinks import exports, training_set
+
+
+async def list_sources(settings: Settings, as_json: bool) -> None:
+    async with _transaction(settings) as connection:
+        for source in await sources.listed(connection):
+            _show_source(source, as_json)
+
+
+async def set_source(
+    settings: Settings, name: str, tier: str | None, watch_only: bool | None, as_json: bool
+) -> None:
+    try:
+        wanted = SourceSettings.model_validate({"tier": tier, "watch_only": watch_only})
+    except ValidationError as error:
+        raise BadInput(describe(error.errors())) from None
+    async with _transaction(settings) as connection:
+        _show_source(await sources.update(connection, name, wanted), as_json)
+
+
+async def add_webhook(settings: Settings, url: str, as_json: bool) -> None:
+    if not is_web_url(url):
+        raise BadInput("a webhook must be an http:// or https:// address")
+    async with _transaction(settings) as connection:
+        webhook_id, secret = await webhooks.add(connection, storable(url))
+    if as_json:
+        console.show_json({"id": webhook_id, "url": url, "secret": secret})
+    else:
+        console.show(f"Added {webhook_id}. `claimstream serve` signs its messages with {secret}")
+
+
+async def list_webhooks(settings: Settings, as_json: bool) -> None:
+    async with _transaction(settings) as connection:
+        for one in await webhooks.listed(connection):
+            if as_json:
+                console.show_json(one.model_dump(mode="json"))
+            else:
+                state = f"{one.waiting} waiting · {one.error or 'no error'}"
+                console.show(console.plain(f"{one.url} · id {one.id} · {state}"))
+
+
+async def remove_webhook(settings: Settings, url_or_id: str) -> None:
+    async with _transaction(settings) as connection:
+        if not await webhooks.remove(connection, url_or_id):
+            raise BadInput(f"there is no webhook {url_or_id}: see `claimstream webhooks list`")
+    console.tell(f"Removed {url_or_id}")
+
+
+async def export(settings: Settings, name: str, out: Path | None) -> None:
+    require_known([name], [*exports.FORMATS, "training"], "format")
+    if name == "training" and out is None:
+        raise BadInput("a training set is a folder of files: name it with --out")
+    async with _transaction(settings) as connection:
+        verdicts = await claims.latest_verdicts(connection, OPERATOR)
+    desk = exports.Desk(settings.desk_name, settings.desk_url or DEFAULT_URL)
+    texts = [one.write(verdicts, desk) for known, one in exports.FORMATS.items() if known == name]
+    if out is None:
+        sys.stdout.buffer.write(texts[0].encode())
+    elif texts:
+        _write(out, texts[0])
+    else:
+        for file, text in training_set.files(verdicts).items():
+            _write(out / training_set.FOLDER / file, text)
+
+
+@asynccontextmanager
+async def _transaction(settings: Settings) -> AsyncIterator[Connection]:
+    async with open_database(settings) as database, database.transaction() as connection:
+        yield connection
+
+
+def _write(path: Path, text: str) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text.encode())
+    except OSError as error:
+        raise BadInput(f"cannot write {path}: {error.strerror}") from None
+    console.tell(f"Wrote {path}")
+
+
+def _show_source(source: Source, as_json: bool) -> None:
+    if as_json:
+        console.show_json(source.model_dump())
+        return
+    notes = [source.tier, f"{source.documents:,} documents", *["watch only"] * source.watch_only]
+    console.show(console.plain(" · ".join([source.source, *notes])))

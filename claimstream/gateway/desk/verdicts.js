@@ -1,0 +1,41 @@
+// A verdict, as every page shows it.
+
+import { day, dotted, h, moment } from "./dom.js";
+
+export const LABELS = ["supported", "refuted", "mixed", "unverified"];
+
+export const badge = (kind, text = kind) => h(`span.badge.${kind}`, text);
+
+export function marks({ review }) {
+  if (!review) return null;
+  return review.flagged ? badge("flagged", "needs another look") : badge("reviewed");
+}
+
+export function particulars(verdict) {
+  const sure = verdict.verdict !== "unverified" && !verdict.review;
+  return [
+    sure && `confidence ${Math.round(verdict.confidence * 100)}%`,
+    verdict.speaker && `said by ${verdict.speaker}`,
+    verdict.claim_date && `as of ${day(verdict.claim_date)}`,
+    verdict.degraded.length > 0 && `unavailable: ${verdict.degraded.join(", ")}`,
+    `checked ${moment(verdict.checked_at)}`,
+  ];
+}
+
+export function claimLink({ claim_id, claim }) {
+  return h("a.claim", { href: `#/claims/${claim_id}`, dir: "auto" }, claim);
+}
+
+export function verdictCard(verdict, note) {
+  return h(
+    "li.card.entry",
+    badge(verdict.verdict),
+    h(
+      "div",
+      claimLink(verdict),
+      h("p", marks(verdict), verdict.explanation),
+      verdict.change && h("p.change", verdict.change.summary),
+      dotted(note, ...particulars(verdict)),
+    ),
+  );
+}

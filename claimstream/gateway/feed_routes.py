@@ -1,0 +1,89 @@
+"""Routes for what the installation reads: feeds, sources and documents."""
+
+import asyncio
+from collections.abc import Sequence
+
+from fastapi import APIRouter, Depends, HTTPException, Response
+
+from claimstream.errors import BadInput
+from claimstream.gateway.dependencies import Service, caller
+from claimstream.ingestors import opml, subscribing
+from claimstream.ingestors.decoding import decode
+from claimstream.ingestors.pacing import Crawler
+from claimstream.ingestors.subscribing import Subscribed
+from claimstream.memory import documents, feeds, sources
+from claimstream.memory.feeds import Feed
+from claimstream.processors.context import Context
+from claimstream.schemas.desk import FeedRequest, OpmlRequest, Source, SourceSettings
+
+router = APIRouter(prefix="/v1", dependencies=[Depends(caller)])
+
+
+@router.get("/feeds")
+async def get_feeds(context: Service) -> list[Feed]:
+    async with context.database.transaction() as connection:
+        return await feeds.subscribed(connection)
+
+
+@router.post("/feeds", status_code=201)
+async def add_feed(request: FeedRequest, context: Service) -> Feed:
+    result = await _subscribe([request.url], context)
+    if result.failed:
+        raise BadInput(result.failed[0])
+    return result.added[0]
+
+
+@router.post("/feeds/import")
+async def import_feeds(request: OpmlRequest, context: Service) -> Subscribed:
+    """Subscribe to those of an OPML file's feeds that can be read."""
+    listed = await asyncio.to_thread(opml.parse_opml, decode(request.base64))
+    if not listed:
+        raise BadInput("the file lists no feeds: is it OPML?")
+    return await _subscribe([entry.url or "" for entry in listed], context)
+
+
+@router.post("/feeds/starter")
+async def add_starter_feeds(context: Service) -> Subscribed:
+    listed = subscribing.starters(context.settings.languages)
+    await subscribing.set_tiers(context.database, listed)
+    return await _subscribe([one.url for one in listed], context)
+
+
+@router.get("/feeds.opml")
+async def export_feeds(context: Service) -> Response:
+    text = opml.write_opml((feed.title, feed.url) for feed in await get_feeds(context))
+    saved_as = {"Content-Disposition": 'attachment; filename="feeds.opml"'}
+    return Response(text, 200, saved_as, "text/x-opml")
+
+
+@router.delete("/feeds/{feed_id}", status_code=204)
+async def remove_feed(feed_id: str, context: Service) -> None:
+    async with context.database.transaction() as connection:
+        if not await feeds.remove(connection, feed_id):
+            raise HTTPException(404, "there is no such feed")
+
+
+@router.get("/sources")
+async def get_sources(context: Service) -> list[Source]:
+    async with context.database.transaction() as connection:
+        return await sources.listed(connection)
+
+
+@router.put("/sources/{source}")
+async def set_source(source: str, wanted: SourceSettings, context: Service) -> Source:
+    async with context.database.transaction() as connection:
+        return await sources.update(connection, source, wanted)
+
+
+@router.delete("/documents/{document_id:path}", status_code=204)
+async def withdraw_document(document_id: str, context: Service) -> None:
+    """Take it out of the evidence. Verdicts that rested on it are checked again."""
+    async with context.database.transaction() as connection:
+        if not await documents.withdraw(connection, [document_id]):
+            raise HTTPException(404, "there is no such document in the evidence")
+
+
+async def _subscribe(addresses: Sequence[str], context: Context) -> Subscribed:
+    found, failed = await subscribing.find(addresses, Crawler(context.fetcher))
+    added = await subscribing.subscribe(context.database, found, context.settings.poll_seconds)
+    return Subscribed(added=added, failed=failed)

@@ -1,0 +1,56 @@
+"""Finds the feed at an address, or the one that the site there has."""
+
+import asyncio
+import re
+from contextlib import suppress
+from typing import NamedTuple
+from urllib.parse import urljoin
+
+from claimstream import limits
+from claimstream.errors import BadInput, FetchError
+from claimstream.ingestors.decoding import decode
+from claimstream.ingestors.fetcher import Download
+from claimstream.ingestors.markup import parse_html, web_link
+from claimstream.ingestors.pacing import Crawler
+from claimstream.ingestors.sources import is_url, read_download
+
+MOST_ANNOUNCED = 3
+USUAL_PLACES = ("/feed", "/rss.xml", "/atom.xml", "/feed.xml", "/index.xml")
+
+_FEED_TYPE = re.compile(r"application/(?:rss\+xml|atom\+xml|rdf\+xml|feed\+json)", re.IGNORECASE)
+
+
+class Found(NamedTuple):
+    url: str
+    title: str
+
+
+async def discover(address: str, crawler: Crawler) -> Found:
+    """Raises FetchError or BadInput."""
+    url = address if is_url(address) else f"https://{address}"
+    download = await crawler.feed(url)
+    if found := await _as_feed(url, download):
+        return found
+    announced = await asyncio.to_thread(_announced, download)
+    usual = [urljoin(download.url, place) for place in USUAL_PLACES]
+    for candidate in dict.fromkeys([*announced[:MOST_ANNOUNCED], *usual]):
+        with suppress(FetchError):
+            if found := await _as_feed(candidate, await crawler.feed(candidate)):
+                return found
+    raise BadInput(f"{address} is not a feed, and its site does not seem to have one")
+
+
+async def _as_feed(url: str, download: Download) -> Found | None:
+    with suppress(BadInput):
+        content = await asyncio.to_thread(read_download, url, download)
+        if content.kind == "feed":
+            return Found(download.moved_to or url, content.title)
+    return None
+
+
+def _announced(download: Download) -> list[str]:
+    """The feeds that a page links to in its head, those of readers' comments last."""
+    tree = parse_html(decode(download.body, download.charset, limits.DOWNLOAD_BYTES))
+    links = [one for one in tree.iter("link") if _FEED_TYPE.match(one.get("type", ""))]
+    links.sort(key=lambda one: "comments" in f"{one.get('href')} {one.get('title')}".lower())
+    return [url for one in links if (url := web_link(one.get("href"), download.url))]

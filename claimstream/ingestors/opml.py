@@ -1,0 +1,42 @@
+"""Reads and writes OPML, the lists of feeds that feed readers exchange."""
+
+import html
+import re
+from collections.abc import Iterable
+
+import lxml.etree
+from lxml.builder import E
+
+from claimstream.ingestors.markup import as_title, xml_safe
+from claimstream.schemas.documents import Entry
+
+_OUTLINE = re.compile(r"""<outline\b((?:"[^"]*"|'[^']*'|[^'">])*)>""", re.IGNORECASE)
+_ATTRIBUTE = re.compile(r"""([\w:]+)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
+_ENTITY = re.compile(r"&#?\w+;")
+
+
+def parse_opml(text: str) -> list[Entry]:
+    """The listed feeds. Exports are often not well-formed, so no XML parser is used."""
+    feeds = []
+    for outline in _OUTLINE.findall(re.sub(r"<!--.*?-->", "", text, flags=re.DOTALL)):
+        attributes = {
+            name.lower(): _ENTITY.sub(lambda entity: html.unescape(entity[0]), double or single)
+            for name, double, single in _ATTRIBUTE.findall(outline)
+        }
+        if url := attributes.get("xmlurl", "").strip():
+            title = attributes.get("title") or attributes.get("text", "")
+            feeds.append(Entry(title=as_title(title), url=url))
+    return feeds
+
+
+def write_opml(feeds: Iterable[tuple[str, str]]) -> str:
+    """From each feed's title and address."""
+    outlines = [
+        E.outline(type="rss", text=xml_safe(title or url), xmlUrl=xml_safe(url))
+        for title, url in feeds
+    ]
+    root = E.opml(E.head(E.title("claimstream feeds")), E.body(*outlines), version="2.0")
+    return str(
+        lxml.etree.tostring(root, encoding="utf-8", xml_declaration=True, pretty_print=True),
+        "utf-8",
+    )

@@ -1,0 +1,95 @@
+"""Fetches as a crawler should: a host's requests are spaced, and robots.txt is obeyed for pages."""
+
+import asyncio
+import time
+from collections import defaultdict
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from protego import Protego
+
+from claimstream.errors import FetchError
+from claimstream.ingestors.fetcher import Download, Fetcher, is_loopback
+
+AGENT = "claimstream"
+LOOPBACK_GAP = 0.02
+LONGEST_GAP = 30.0
+ROBOTS_SECONDS = 24 * 3600
+ROBOTS_RETRY_SECONDS = 600
+SLOW_DOWN = (429, 503)
+
+_FORBID_ALL = "User-agent: *\nDisallow: /"
+
+
+@dataclass
+class Host:
+    next_request: float = 0.0
+    strain: float = 1.0
+    """Multiplies the gap. It doubles when the host asks for less, and eases with each answer."""
+    robots: Protego | None = None
+    robots_until: float = 0.0
+    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+    reading_robots: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+
+class Crawler:
+    def __init__(self, fetcher: Fetcher) -> None:
+        self._fetcher = fetcher
+        self._gap = fetcher.settings.host_gap
+        self._hosts: defaultdict[str, Host] = defaultdict(Host)
+
+    async def feed(
+        self, url: str, etag: str | None = None, last_modified: str | None = None
+    ) -> Download:
+        """A feed is published for programs to read, so robots.txt is not consulted."""
+        host = self._hosts[_origin(url)]
+        async with host.turn:
+            await asyncio.sleep(host.next_request - time.monotonic())
+            host.next_request = time.monotonic() + self._gap_for(url, host)
+        try:
+            download = await self._fetcher.get(url, etag, last_modified)
+        except FetchError as error:
+            if error.status in SLOW_DOWN:
+                host.strain = min(2 * host.strain, 16)
+            raise
+        host.strain = max(1, 0.8 * host.strain)
+        return download
+
+    async def page(self, url: str) -> Download:
+        await self._require_leave(url)
+        download = await self.feed(url)
+        # An aggregator's leave to follow a link is not the publisher's leave to read the page.
+        await self._require_leave(download.url)
+        return download
+
+    def _gap_for(self, url: str, host: Host) -> float:
+        usual = LOOPBACK_GAP if is_loopback(urlsplit(_origin(url)).hostname or "") else 1.0
+        asked = host.robots and host.robots.crawl_delay(AGENT)
+        gap = usual if self._gap is None else self._gap
+        return max(gap, min(max(gap * host.strain, asked or 0), LONGEST_GAP))
+
+    async def _require_leave(self, url: str) -> None:
+        host = self._hosts[_origin(url)]
+        async with host.reading_robots:
+            if host.robots is None or time.monotonic() > host.robots_until:
+                text, seconds = await self._robots(_origin(url))
+                host.robots, host.robots_until = Protego.parse(text), time.monotonic() + seconds
+        if not host.robots.can_fetch(url, AGENT):
+            raise FetchError(f"cannot fetch {url[:200]}: its site's robots.txt does not allow it")
+
+    async def _robots(self, origin: str) -> tuple[str, float]:
+        """As in RFC 9309: a missing file allows all, and one that cannot be reached forbids all."""
+        try:
+            body = (await self.feed(f"{origin}/robots.txt")).body
+        except FetchError as error:
+            missing = error.status and error.status < 500 and error.status != 429
+            return ("", ROBOTS_SECONDS) if missing else (_FORBID_ALL, ROBOTS_RETRY_SECONDS)
+        return body[:500_000].decode("utf-8-sig", errors="replace"), ROBOTS_SECONDS
+
+
+def _origin(url: str) -> str:
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return ""
+    return f"{parts.scheme}://{parts.netloc.lower()}"

@@ -1,0 +1,60 @@
+"""Puts the linked article in place of a feed's teaser, if what is found there is that article."""
+
+import logging
+import re
+from collections import Counter
+from collections.abc import Sequence
+from urllib.parse import urlsplit
+
+from claimstream.concurrency import map_limited
+from claimstream.errors import BadInput, FetchError
+from claimstream.identity import page_key
+from claimstream.ingestors.pacing import Crawler
+from claimstream.ingestors.sources import read_page
+from claimstream.schemas.documents import Entry
+from claimstream.text.words import content, coverage
+
+log = logging.getLogger(__name__)
+
+PAGES_AT_ONCE = 4
+LEAST_OVERLAP = 0.25
+
+_GATE = re.compile(r"(?:consent|guce|login|signin|accounts?|auth|subscribe|myprivacy)\.")
+
+
+async def complete(entries: Sequence[Entry], crawler: Crawler) -> list[Entry]:
+    """Where the article cannot be had, the teaser stays, and stays marked as partial."""
+    pages = await map_limited(lambda entry: _page(entry, crawler), entries, PAGES_AT_ONCE)
+    # One text at several addresses is a wall in front of them all.
+    places = Counter(text for text, _ in {(p.text, page_key(p.url)) for p in pages if p})
+    return [
+        _merged(entry, page) if page and places[page.text] == 1 and is_it(entry, page) else entry
+        for entry, page in zip(entries, pages, strict=True)
+    ]
+
+
+def is_it(teaser: Entry, page: Entry) -> bool:
+    """False for a consent wall, a sign-up box, or a stub that says less than the teaser."""
+    if _GATE.match(urlsplit(page.url or "").hostname or "") or len(page.text) < len(teaser.text):
+        return False
+    overlaps = [coverage(told, page.text) for told in (teaser.title, teaser.text) if told]
+    # Chinese and Thai do not part their words, and two or three words show nothing.
+    unspaced = page.text.count(" ") < len(page.text) / 20
+    too_few = len(content(f"{teaser.title} {teaser.text}")) < 4
+    return unspaced or too_few or max(overlaps) >= LEAST_OVERLAP
+
+
+async def _page(entry: Entry, crawler: Crawler) -> Entry | None:
+    if not (entry.partial and entry.url):
+        return None
+    try:
+        found = await read_page(entry.url, crawler)
+    except (FetchError, BadInput) as error:
+        log.info("%s; keeping only its teaser", error)
+        return None
+    return found.entries[0] if found.kind == "page" else None
+
+
+def _merged(teaser: Entry, page: Entry) -> Entry:
+    stated = teaser.model_dump(include={"title", "published_at"}, exclude_defaults=True)
+    return page.model_copy(update=stated)

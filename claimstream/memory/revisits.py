@@ -1,0 +1,109 @@
+"""Standing claims that are due to be checked again, and the new passages that make them so."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from psycopg import sql
+
+from claimstream.memory import outbox
+from claimstream.memory.database import Connection, fetch_all, fetch_one
+from claimstream.schemas.tasks import ClaimTask
+
+URGENT = 5
+"""So few revisits of claims that people asked about may use the interactive lane at once."""
+NEAREST = 200
+
+
+@dataclass(frozen=True)
+class Standing:
+    id: str
+    text: str
+    bar: float
+
+
+async def queue(connection: Connection, claim_ids: Collection[str], mark: int) -> None:
+    """A claim that is already queued gets no second task: its run is held to the newer mark."""
+    rows = await fetch_all(
+        connection,
+        """with chosen as (
+               select id, exists (select from sightings join checks on checks.id = check_id
+                                  where claim_id = claims.id and lane = 'interactive') as asked
+               from claims where id = any(%(ids)s)
+           ), queued as (
+               insert into revisits as old (claim_id, mark, lane)
+               select id, %(mark)s,
+                      case when asked and row_number() over (partition by asked) <= %(urgent)s
+                               - (select count(*) from revisits where lane = 'interactive')
+                           then 'interactive' else 'background' end
+               from chosen order by id
+               on conflict (claim_id) do update set mark = greatest(old.mark, excluded.mark)
+               returning claim_id, lane, xmax = 0 as new)
+           select claim_id, lane, text from queued join claims on id = claim_id where new""",
+        {"ids": list(claim_ids), "mark": mark, "urgent": URGENT},
+    )
+    await outbox.put(connection, [outbox.Message.of(ClaimTask(**row)) for row in rows])
+
+
+async def queue_citing(connection: Connection, document_ids: Sequence[str], mark: int) -> None:
+    rows = await fetch_all(
+        connection,
+        """select distinct claim_id from citations join claims on id = claim_id
+           where document_id = any(%s) and searched_mark is not null""",
+        [list(document_ids)],
+    )
+    await queue(connection, [row["claim_id"] for row in rows], mark)
+
+
+async def is_queued(connection: Connection, claim_id: str) -> bool:
+    return bool(await fetch_all(connection, "select from revisits where claim_id = %s", [claim_id]))
+
+
+async def finish(connection: Connection, claim_id: str, mark: int | None = None) -> bool:
+    """End a revisit whose run saw this mark, or that failed. Return False if it saw too little."""
+    await connection.execute(
+        "delete from revisits where claim_id = %s and mark <= coalesce(%s, mark)", [claim_id, mark]
+    )
+    return not await is_queued(connection, claim_id)
+
+
+async def unfinished(connection: Connection) -> list[ClaimTask]:
+    query = "select claim_id, lane, text from revisits join claims on id = claim_id"
+    return [ClaimTask(**row) for row in await fetch_all(connection, query)]
+
+
+async def unmatched(connection: Connection) -> tuple[int, list[int]]:
+    """The newest mark, and the passages up to it that some standing claim has not seen."""
+    row = await fetch_one(
+        connection,
+        """select mark, array(
+               select id from passages
+               where passages.mark > revisited and exists (
+                   select from claims where searched_mark < corpus.mark)
+               order by id) as passages
+           from corpus""",
+    )
+    return row["mark"], row["passages"]
+
+
+async def matched(connection: Connection, mark: int) -> None:
+    await connection.execute("update corpus set revisited = greatest(revisited, %s)", [mark])
+
+
+async def near(connection: Connection, passage_id: int, within: float) -> list[Standing]:
+    """The standing claims that have not seen the passage, nearest first."""
+    found = await fetch_all(
+        connection,
+        "select embedding, vector_dims(embedding) as length, mark from passages where id = %s",
+        [passage_id],
+    )
+    if not found:
+        return []
+    await connection.execute(sql.SQL("set local hnsw.ef_search = {}").format(NEAREST))
+    query = sql.SQL(
+        """select id, text, bar from (
+               select id, text, bar, searched_mark,
+                      embedding::halfvec({length}) <=> {embedding}::halfvec({length}) as distance
+               from claims order by distance limit %s) nearest
+           where distance <= %s and searched_mark < {mark} order by distance"""
+    ).format(**found[0])
+    return [Standing(**row) for row in await fetch_all(connection, query, [NEAREST, within])]

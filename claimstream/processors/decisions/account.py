@@ -1,0 +1,60 @@
+"""Accounts to an editor for a claim's rank, and for each step of its reasoning."""
+
+from claimstream.schemas.dossiers import Dossier, Entailment, Reading
+from claimstream.schemas.verdicts import Verdict
+
+_GROUNDS = {"denial": "calls the claim false", "figures": "gives another figure or date"}
+
+
+def why_ranked(verdict: Verdict | None, worth: float | None, sightings: int, outlets: int) -> str:
+    reasons = []
+    if verdict and verdict.review and verdict.review.flagged:
+        reasons.append("Contrary evidence came after its review")
+    reasons.append("Asked directly" if worth is None else f"{worth:.0%} check-worthy")
+    if outlets:
+        reasons.append(f"{_count(sightings, 'sighting')} in {_count(outlets, 'outlet')}")
+    elif sightings > 1:
+        reasons.append(_count(sightings, "sighting"))
+    return " · ".join(reasons)
+
+
+def steps(dossier: Dossier) -> list[str]:
+    told = [f"Searched memory, and read {_count(len(dossier.readings), 'passage')} closely."]
+    told += [f"{_name(one)} {_stance(one)}." for one in dossier.readings]
+    if dossier.together and len(dossier.together.passage_ids) > 1:
+        several = _count(len(dossier.together.passage_ids), "passage")
+        told.append(f"Read as one, {several} gave: {_chances(dossier.together)}.")
+    told += [f"On the part “{one.statement}”: {_chances(one)}." for one in dossier.parts]
+    if dossier.second_opinion:
+        told.append(f"A larger model's second opinion: {_chances(dossier.second_opinion)}.")
+    told += [
+        f"An earlier fact-check rated the {one.relation} claim “{one.rating}”."
+        for one in dossier.matches
+        if one.relation != "related"
+    ]
+    return told
+
+
+def _name(reading: Reading) -> str:
+    where = f" ({reading.source})" if reading.source else ""
+    return f"“{reading.title}”{where}" if reading.title else f"A passage{where}"
+
+
+def _stance(reading: Reading) -> str:
+    if reading.own:
+        return "is, or copies, an article that makes the claim, so it is not independent"
+    if reading.set_aside:
+        return f"was set aside: it {reading.set_aside}"
+    if reading.grounds:
+        return _GROUNDS[reading.grounds]
+    if not reading.supports + reading.refutes:
+        return "was read only with the others"
+    return f"gave: {_chances(reading)}"
+
+
+def _chances(stance: Entailment) -> str:
+    return f"{stance.supports:.0%} for, {stance.refutes:.0%} against"
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"

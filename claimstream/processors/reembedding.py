@@ -1,0 +1,45 @@
+"""Makes every stored vector again, for an installation that has changed its embedder."""
+
+import logging
+import time
+
+from claimstream.errors import SetupError
+from claimstream.memory import installation, locks, vectors
+from claimstream.memory.database import Database
+from claimstream.models.service import Models
+from claimstream.settings import Settings
+
+log = logging.getLogger(__name__)
+
+AT_ONCE = 256
+QUIET_SECONDS = 10
+
+
+async def follow_embedder(settings: Settings, database: Database, models: Models) -> None:
+    """In one transaction, so that the old vectors stay whole if it is stopped half way."""
+    async with database.transaction() as connection:
+        if await installation.embedder(connection) in (None, settings.embedder):
+            return
+        # A command run without the usual variables must not undo hours of work.
+        if "embedder" not in settings.model_fields_set:
+            await installation.require_embedder(connection, settings.embedder)
+        if not await locks.try_lead(connection):
+            raise SetupError(
+                "the embedder cannot be changed while claimstream is running on this memory"
+            )
+        log.info("Embedding the memory again, with %s", settings.embedder)
+        (probe,) = await models.embed("interactive", ["length"])
+        await vectors.drop_indexes(connection)
+        told = time.monotonic()
+        for table in vectors.TABLES:
+            rows = await vectors.texts(connection, table, None, AT_ONCE)
+            done = 0
+            while rows:
+                embedded = await models.embed("interactive", list(rows.values()))
+                await vectors.replace(connection, table, dict(zip(rows, embedded, strict=True)))
+                done += len(rows)
+                if time.monotonic() - told > QUIET_SECONDS:
+                    told = time.monotonic()
+                    log.info("Embedded %d %s", done, table)
+                rows = await vectors.texts(connection, table, list(rows)[-1], AT_ONCE)
+        await installation.adopt_embedder(connection, settings.embedder, len(probe))

@@ -1,0 +1,28 @@
+"""An editor's word on a claim."""
+
+from datetime import UTC, datetime
+
+from claimstream.errors import Conflict
+from claimstream.memory import claims, reviews
+from claimstream.memory.database import Connection
+from claimstream.processors import publishing
+from claimstream.processors.decisions import revision
+from claimstream.schemas.desk import ReviewRequest
+from claimstream.schemas.verdicts import Review, Verdict
+
+
+async def review(connection: Connection, claim_id: str, request: ReviewRequest) -> Verdict:
+    claim = await claims.load(connection, claim_id, lock=True)
+    if claim.verdict is None or claim.run is None:
+        raise Conflict("this claim is still waiting for its first verdict")
+    if request.revision not in (None, claim.verdict.revision):
+        raise Conflict("the verdict was revised meanwhile: read the new one first")
+    verdict = revision.reviewed(
+        claim.verdict, Review(**dict(request), reviewed_at=datetime.now(UTC))
+    )
+    known = revision.keys_in(claim.run.dossier)
+    await reviews.log(connection, verdict, claim.verdict.verdict, known)
+    await publishing.publish(connection, verdict, claim.run.mark, private=claim.private)
+    answered = [one for one in await claims.sightings(connection, claim_id) if one.verdict]
+    await publishing.answer(connection, answered, verdict, verdict)
+    return verdict

@@ -1,0 +1,61 @@
+"""revisit: sends the standing claims that new passages bear on back to be checked."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+
+from claimstream.memory import documents, revisits, search
+from claimstream.processors.context import Context
+from claimstream.schemas.documents import Passage
+from claimstream.schemas.tasks import EvidenceAdded, Task
+
+WITHIN = 0.7
+"""The cosine distance beyond which a passage is not even set against a claim."""
+PAGE = 4
+LONGEST_WAIT = 60
+
+
+async def revisit(tasks: Sequence[EvidenceAdded], context: Context) -> list[Task]:
+    """A task is only a nudge. What has been matched is kept in the database."""
+    await _let_indexing_finish(context)
+    async with context.database.transaction() as connection:
+        mark, passage_ids = await revisits.unmatched(connection)
+    due: set[str] = set()
+    for passage_id in passage_ids:
+        async with context.database.transaction() as connection:
+            near = await revisits.near(connection, passage_id, WITHIN)
+            near = [claim for claim in near if claim.id not in due]
+            found = await search.by_id(connection, [passage_id]) if near else []
+        for passage in found:
+            due |= await _concerned(passage, near, context)
+    async with context.database.transaction() as connection:
+        await revisits.matched(connection, mark)
+        await revisits.queue(connection, due, mark)
+    return []
+
+
+async def _let_indexing_finish(context: Context) -> None:
+    """So that a claim is checked once after a large import, and not after each part of it."""
+    with suppress(TimeoutError):
+        async with asyncio.timeout(LONGEST_WAIT):
+            while True:
+                async with context.database.transaction() as connection:
+                    if not await documents.any_pending(connection):
+                        return
+                await asyncio.sleep(0.1)
+
+
+async def _concerned(
+    passage: Passage, near: Sequence[revisits.Standing], context: Context
+) -> set[str]:
+    """It stops at the first page with none, so its cost does not grow with the claims stored."""
+    concerned: set[str] = set()
+    for start in range(0, len(near), PAGE):
+        before = len(concerned)
+        for claim in near[start : start + PAGE]:
+            (relevance,) = await context.models.rerank("background", claim.text, [passage.titled])
+            if relevance >= claim.bar:
+                concerned.add(claim.id)
+        if len(concerned) == before:
+            break
+    return concerned

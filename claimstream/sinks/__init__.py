@@ -1,0 +1,1 @@
+"""Ways out for verdicts, beside the topics and the stream."""

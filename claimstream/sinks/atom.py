@@ -1,0 +1,46 @@
+"""Revisions of verdicts as an Atom feed."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+import lxml.etree
+from lxml.builder import ElementMaker
+
+from claimstream.ingestors.markup import xml_safe
+from claimstream.schemas.verdicts import Verdict
+from claimstream.sinks.exports import Desk
+
+ATOM = "http://www.w3.org/2005/Atom"
+
+_E = ElementMaker(namespace=ATOM, nsmap={None: ATOM})
+
+
+def as_atom(revisions: Sequence[Verdict], desk: Desk, installation: str) -> bytes:
+    updated = max((one.checked_at for one in revisions), default=datetime.now(UTC))
+    feed = _E.feed(
+        _E.id(f"urn:claimstream:{installation}"),
+        _E.title(xml_safe(f"{desk.name}: verdicts")),
+        _E.author(_E.name(xml_safe(desk.name))),
+        _E.link(href=desk.url),
+        _E.updated(updated.isoformat()),
+        *(_entry(one, desk, installation) for one in revisions),
+    )
+    return bytes(lxml.etree.tostring(feed, encoding="utf-8", xml_declaration=True))
+
+
+def _entry(verdict: Verdict, desk: Desk, installation: str) -> Any:
+    lines = [verdict.change.summary] if verdict.change else []
+    lines.append(verdict.explanation)
+    lines += [
+        f"“{one.quote}” {one.url or ''}" for one in verdict.evidence if one.stance != "neutral"
+    ]
+    return _E.entry(
+        # An id for each revision, or a reader would never show the change.
+        _E.id(f"urn:claimstream:{installation}:{verdict.claim_id}:{verdict.revision}"),
+        _E.title(xml_safe(f"{verdict.verdict.capitalize()}: {verdict.claim}"), type="text"),
+        _E.link(href=desk.page(verdict)),
+        _E.updated(verdict.checked_at.isoformat()),
+        _E.category(term=verdict.verdict),
+        _E.content(xml_safe("\n\n".join(lines)), type="text"),
+    )

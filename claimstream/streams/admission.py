@@ -1,0 +1,23 @@
+"""Lets feeds' claims into the stages a few at a time. Only the process with the lead runs it."""
+
+import asyncio
+
+from claimstream.memory import backlog, locks
+from claimstream.memory.database import Database
+
+PER_WORKER = 4
+"""Enough to keep each stage busy, and so few that what comes later can still go first."""
+
+
+async def admit_claims(database: Database) -> None:
+    async for _ in database.signals.ticks("events"):
+        async with database.transaction() as connection:
+            workers = (await locks.workers(connection, ["reason"]))["reason"]
+            await backlog.admit(connection, PER_WORKER * max(workers, 1))
+
+
+async def sample_backlog(database: Database) -> None:
+    while True:
+        async with database.transaction() as connection:
+            await backlog.sample(connection)
+        await asyncio.sleep(backlog.SAMPLE_SECONDS)

@@ -1,0 +1,172 @@
+"""Verdicts that follow the evidence with no one asking again, on the real store and models."""
+
+from datetime import UTC, date, datetime
+
+import pytest
+
+from claimstream.memory import documents, installation, revisits, sources
+from claimstream.processors.reviewing import review
+from claimstream.processors.revisit import revisit
+from claimstream.schemas.checks import Article, Claim
+from claimstream.schemas.desk import ReviewRequest, SourceSettings
+from claimstream.schemas.documents import Document
+from claimstream.schemas.tasks import EvidenceAdded
+from claimstream.streams.pipeline import helping_out
+from tests.support.memory import BRIDGE, FALSE, TRUE, check, query, remember, result
+from tests.support.waiting import eventually
+
+SQUALL = Document(id="squall", text=FALSE, url="https://squall.example/a")
+
+
+async def after(context, change, *arguments):
+    """Make a change, and let all the work that it causes end."""
+    async with context.database.transaction() as connection:
+        await change(connection, *arguments)
+
+    async def idle():
+        async with context.database.transaction() as connection:
+            return not await installation.pending(connection)
+
+    async with helping_out(context):
+        await eventually(idle)
+
+
+async def ingest(context, *evidence):
+    await after(context, documents.add, evidence, "background")
+
+
+async def standing(context, subject):
+    """Check it once, and return a function that gives the answer as it is by then."""
+    async with helping_out(context):
+        first = await check(context, subject)
+
+    async def latest():
+        return (await result(context, first.check_id)).verdicts[0]
+
+    return latest
+
+
+async def test_evidence_a_correction_and_a_withdrawal_each_revise_and_say_why(context):
+    latest = await standing(context, TRUE)
+    await ingest(context, BRIDGE)
+    verdict = await latest()
+    assert (verdict.verdict, verdict.revision) == ("supported", 2)
+    assert verdict.change.summary == (
+        "Changed from unverified to supported after new evidence from almanac.example."
+    )
+    assert [one.quote for one in verdict.change.sources] == [BRIDGE.text]
+
+    await ingest(context, BRIDGE.model_copy(update={"text": FALSE}))
+    verdict = await latest()
+    assert (verdict.verdict, verdict.change.cause) == ("refuted", "correction")
+
+    await after(context, documents.withdraw, [BRIDGE.url])
+    verdict = await latest()
+    assert (verdict.verdict, verdict.change.cause) == ("unverified", "withdrawal")
+    assert (verdict.revision, verdict.evidence) == (4, [])
+
+
+async def test_a_correction_that_leaves_the_subject_still_reopens_the_claim(context):
+    await ingest(context, BRIDGE)
+    latest = await standing(context, TRUE)
+    await ingest(context, Document(id=BRIDGE.id, text="This page was published in error."))
+    assert (await latest()).verdict == "unverified"
+
+
+async def test_no_change_makes_no_event(context):
+    await ingest(context, BRIDGE)
+    await standing(context, TRUE)
+    before = await query(context.database, "select count(*) from events")
+    related = Document(id="toll", text="The Skerrin Bridge is painted green.")
+    await ingest(context, related, Document(id="other", text="Puffins nest in burrows."))
+    assert await query(context.database, "select count(*) from events") == before
+    assert await query(context.database, "select revision from claims") == [{"revision": 1}]
+
+
+async def test_many_passages_queue_a_claim_once_and_unrelated_ones_never(context):
+    await standing(context, TRUE)
+    await remember(context, Document(id="other", text="Puffins nest in burrows on the cliffs."))
+    await revisit([EvidenceAdded()], context)
+    assert not await query(context.database, "select 1 from revisits")
+    for number in range(3):
+        await remember(context, BRIDGE.model_copy(update={"id": str(number)}))
+        await revisit([EvidenceAdded()], context)
+    assert len(await query(context.database, "select 1 from outbox where topic ^@ 'claims.'")) == 1
+
+
+async def test_a_revisit_that_saw_too_little_stays_queued(context):
+    claim_id = (await (await standing(context, TRUE))()).claim_id
+    async with context.database.transaction() as connection:
+        await revisits.queue(connection, [claim_id], 5)
+        await revisits.queue(connection, [claim_id], 7)
+        assert [await revisits.finish(connection, claim_id, mark) for mark in (5, 7)] == [
+            False,
+            True,
+        ]
+
+
+async def test_a_new_fact_check_revises_a_report(context):
+    async with helping_out(context):
+        check_id = (await check(context, Article(text=FALSE))).check_id
+    await ingest(
+        context, Document(id="fact-check:1", text=FALSE, shelf="fact_checks", rating="False")
+    )
+    report = (await result(context, check_id)).report
+    assert (report.rated, report.claims[0].verdict) == (True, "refuted")
+
+
+async def test_a_source_can_be_outranked_or_watched_only(context):
+    await ingest(context, BRIDGE, SQUALL)
+    latest = await standing(context, TRUE)
+    assert (await latest()).verdict == "mixed"
+    await after(context, sources.update, "www.almanac.example", SourceSettings(tier="news"))
+    await after(context, sources.update, BRIDGE.url, SourceSettings(tier="primary"))
+    verdict = await latest()
+    assert (verdict.verdict, verdict.evidence[0].tier) == ("supported", "primary")
+    await after(context, sources.update, "almanac.example", SourceSettings(watch_only=True))
+    assert [one.document_id for one in (await latest()).evidence] == ["squall"]
+    await after(context, sources.update, "almanac.example", SourceSettings(watch_only=False))
+    assert (await latest()).verdict == "supported"
+
+
+@pytest.mark.parametrize(("about", "verdict"), [(None, "refuted"), (date(2021, 9, 1), "supported")])
+async def test_a_claim_about_now_follows_the_newer_source_and_a_dated_one_its_date(
+    context, about, verdict
+):
+    mayors = [
+        Document(
+            id=name,
+            text=f"{name} is the mayor of Gullhaven.",
+            url=f"https://{year}.example/",
+            published_at=datetime(year, 5, 1, tzinfo=UTC),
+        )
+        for name, year in (("Ann Orr", 2021), ("Tom Bell", 2023))
+    ]
+    await ingest(context, *mayors)
+    latest = await standing(context, Claim(claim=mayors[0].text, claim_date=about))
+    assert (await latest()).verdict == verdict
+
+
+async def test_no_model_overwrites_a_review_but_contrary_evidence_flags_it(context):
+    await ingest(context, BRIDGE)
+    latest = await standing(context, TRUE)
+    request = ReviewRequest(verdict="refuted", note="The almanac is wrong.")
+    await after(context, review, (await latest()).claim_id, request)
+    # What the editor had already seen is no reason to ask again.
+    await ingest(context, Document(id="toll", text="The Skerrin Bridge is painted green."))
+    verdict = await latest()
+    assert (verdict.status, verdict.revision, verdict.review.flagged) == (
+        "human_reviewed",
+        2,
+        False,
+    )
+
+    archive = Document(id="new", text="In 1974 the mayor opened the Skerrin Bridge.")
+    await ingest(context, archive)
+    verdict = await latest()
+    assert (verdict.verdict, verdict.status, verdict.review.flagged) == (
+        "refuted",
+        "human_reviewed",
+        True,
+    )
+    assert [one.document_id for one in verdict.change.sources] == ["new"]

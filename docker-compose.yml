@@ -35,7 +35,7 @@ services:
 
   worker:
     <<: *claimstream
-    command: [worker, intake, extract, classify, retrieve, score, index]
+    command: [worker, intake, extract, classify, retrieve, score, index, revisit]
     healthcheck:
       <<: *patience
       test: [CMD, claimstream, doctor, database, broker]

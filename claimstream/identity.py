@@ -70,7 +70,9 @@ def page_key(url: str | None) -> str | None:
         return None
     query = "&".join(pair for pair in parts.query.split("&") if not _CAMPAIGN_TAG.match(pair))
     page = parts.netloc.lower().removeprefix("www.") + parts.path.rstrip("/")
-    return f"{page}?{query}" if query else page
+    # In a single-page site, this is the path.
+    route = f"#{parts.fragment}" if parts.fragment.startswith(("/", "!")) else ""
+    return (f"{page}?{query}" if query else page) + route
 
 
 def article_key(url: str | None) -> str | None:

@@ -65,6 +65,14 @@ def wait_until_ready(gateway: str, serve: subprocess.Popen[bytes]) -> None:
     sys.exit(serve.returncode)
 
 
+def wait_for_verdicts(gateway: str, serve: subprocess.Popen[bytes]) -> None:
+    while serve.poll() is None:
+        queue = httpx.get(f"{gateway}/v1/queue", trust_env=False).json()
+        if queue["rows"] and queue["backlog"]["oldest"] is None:
+            return
+        time.sleep(0.5)
+
+
 def isolate(home: str) -> None:
     """Keep the sample away from the user's own memory and broker."""
     for name in ("CLAIMSTREAM_KAFKA", "CLAIMSTREAM_DATABASE_URL", "CLAIMSTREAM_TOKEN"):
@@ -85,15 +93,18 @@ def main() -> None:
         serve = stack.enter_context(running("serve", "--port", str(port)))
         wait_until_ready(gateway, serve)
         print(
-            "\nThe island of Orrowmere is fictional. Its almanac is the evidence, and its two"
-            "\nnewspapers are about to be checked. To ask something yourself, in another terminal:"
+            "\nThe island of Orrowmere is fictional. One of its newspapers is checked first,"
+            "\nagainst nothing. Then its almanac arrives, and those verdicts are revised."
+            f"\n\nThe desk is at {gateway}/. To ask something from another terminal:"
             f"\n\n  curl {gateway}/v1/checks -H 'Content-Type: application/json' \\"
             """\n    -d '{"claim": "The Skerrin Bridge is made of wood."}'\n""",
             flush=True,
         )
         stack.enter_context(running("watch", "--cursor", "0"))
+        call("feeds", "add", f"{site}/squall/feed.json")
+        wait_for_verdicts(gateway, serve)
         call("ingest", f"{site}/almanac/atom.xml")
-        call("feeds", "add", f"{site}/gazette/rss.xml", f"{site}/squall/feed.json")
+        call("feeds", "add", f"{site}/gazette/rss.xml")
         sys.exit(serve.wait())
 
 

@@ -17,11 +17,15 @@ async def _context(request: Request) -> Context:
 Service = Annotated[Context, Depends(_context)]
 
 
-async def caller(context: Service, authorization: Annotated[str | None, Header()] = None) -> Owner:
+async def caller(
+    request: Request, context: Service, authorization: Annotated[str | None, Header()] = None
+) -> Owner:
     if owner := access.identify(access.bearer(authorization), context.settings):
         return owner
     detail = "send the token as 'Authorization: Bearer TOKEN'"
-    raise HTTPException(401, detail, headers={"WWW-Authenticate": "Bearer"})
+    # Feed readers wait to be asked for a password. Elsewhere it would make a browser prompt.
+    scheme = 'Basic realm="claimstream"' if request.url.path.endswith(".atom") else "Bearer"
+    raise HTTPException(401, detail, headers={"WWW-Authenticate": scheme})
 
 
 Caller = Annotated[Owner, Depends(caller)]

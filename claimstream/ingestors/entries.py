@@ -8,6 +8,7 @@ from claimstream import limits
 from claimstream.errors import BadInput
 from claimstream.identity import article_key, digest, source_of
 from claimstream.ingestors import reviews
+from claimstream.ingestors.feeds import TEASER_WORDS
 from claimstream.ingestors.sources import as_document
 from claimstream.memory import aliases, checks, documents
 from claimstream.memory.database import Connection
@@ -39,14 +40,14 @@ def known_as(arrival: Arrival) -> list[str]:
     fetched = read.id != listed.id
     urls = [listed.url if arrival.own_link else None, read.url if fetched else None]
     links = [digest("link", key) for url in urls if (key := article_key(url))]
-    # The same text in another outlet is another sighting. Teasers are often alike.
-    texts = [] if read.partial else [digest("text", source_of(read.url), read.text)]
+    # The same text in another outlet is another sighting. Short texts are often alike.
+    headline = read.title if len(read.text.split()) < TEASER_WORDS else None
+    texts = [] if read.partial else [digest("text", source_of(read.url), read.text, headline)]
     return [listed.id or "", *links, *texts]
 
 
 async def accept(connection: Connection, installation: str, arrivals: Sequence[Arrival]) -> None:
-    if arrivals:
-        await aliases.lock(connection)
+    """The caller holds the aliases' lock."""
     for arrival in arrivals:
         try:
             document = as_document(arrival.read)
@@ -57,34 +58,43 @@ async def accept(connection: Connection, installation: str, arrivals: Sequence[A
         names = known_as(arrival)
         known = await aliases.documents(connection, names)
         stored_id = next((known[name] for name in names if name in known), document.id)
-        await aliases.add(connection, names, stored_id)
-        document = document.model_copy(update={"id": stored_id})
         old = await documents.latest(connection, stored_id)
-        if old is None or _supersedes(arrival.read, document, old):
-            await documents.add(
-                connection, [document, *reviews.of_entry(arrival.read)], "background"
-            )
-            if arrival.checked:
+        if old and _is_a_scrap(arrival.read, old, same_entry=names[0] in known):
+            continue
+        await aliases.add(connection, names, stored_id)
+        if not await documents.is_withdrawn(connection, stored_id):
+            document = document.model_copy(update={"id": stored_id})
+            await _store(connection, arrival.read, document, old)
+            if arrival.checked and (old is None or old.text != document.text):
                 await _check(connection, installation, arrival, document)
 
 
-def _supersedes(entry: Entry, new: Document, old: Document) -> bool:
-    if (new.title, new.text) == (old.title, old.text):
-        return False
-    # Another feed's teaser, or a paywall that has since come down, must not replace the article.
-    return not (entry.partial and len(old.text) > 2 * len(new.text))
+def _is_a_scrap(entry: Entry, old: Document, *, same_entry: bool) -> bool:
+    """A teaser, a paywall's stub or another feed's comment must not replace the article."""
+    was_whole = len(old.text.split()) >= TEASER_WORDS
+    lesser = (entry.partial and was_whole) or not same_entry
+    return lesser and len(old.text) > 2 * len(entry.text)
+
+
+async def _store(connection: Connection, entry: Entry, new: Document, old: Document | None) -> None:
+    rated = list(reviews.of_entry(entry))
+    changed = old is None or (old.title, old.text) != (new.title, new.text)
+    await documents.add(connection, [new] * changed + rated, "background")
+    stored = await documents.fact_checks_at(connection, entry.url) if rated else set()
+    if reworded := stored - {one.id for one in rated}:
+        await documents.withdraw(connection, list(reworded))
 
 
 async def _check(
     connection: Connection, installation: str, arrival: Arrival, document: Document
 ) -> None:
-    text = document.text[: limits.ARTICLE_CHARACTERS]
-    check_id = digest("feed", document.id, text)
-    if await checks.count_of(connection, document.id) >= MOST_CHECKS:
+    earlier = await checks.retire(connection, document.id)
+    if earlier >= MOST_CHECKS:
         return
+    check_id = digest("feed", document.id, str(earlier))
+    text = document.text[: limits.ARTICLE_CHARACTERS]
     cut = arrival.read.partial or text != document.text
     article = Article(**dict(arrival.read) | {"id": document.id, "text": text, "partial": cut})
-    await checks.retire(connection, document.id, keep=check_id)
     await submit(
         connection, installation, article, lane="background", origin="feed", check_id=check_id
     )

@@ -34,7 +34,8 @@ def parse_xml_feed(text: str, url: str | None) -> tuple[str, list[Entry]]:
         raise BadInput(f"it is not a readable feed ({feed.get('bozo_exception', 'no entries')})")
     base = url or feed.feed.get("link")
     title = as_title(_plain(feed.feed.get("title_detail")))
-    site = source_of(feed.feed.get("link"))
+    # feedparser takes an id for a link where there is none, but an id need not be an address.
+    site = None if feed.feed.get("guidislink") else source_of(feed.feed.get("link"))
     return title, [_xml_entry(item, base, site) for item in feed.entries]
 
 
@@ -104,11 +105,15 @@ def _xml_entry(item: Any, base: str | None, site: str | None) -> Entry:
     )
     own_links = [link.get("href") for link in item.get("links", []) if link.get("rel") in _OWN]
     permalink = _on_site(site, [entry.url, *own_links, item.get("id")], base)
+    # Many sites put a teaser or a caption where the whole text belongs. An untitled post is whole.
+    brief = site and entry.url and item.get("title") and len(entry.text.split()) < TEASER_WORDS
+    partial = entry.partial or bool(brief and permalink in (None, entry.url))
     return entry.model_copy(
         update={
             "updated_at": updated if published and updated != published else None,
             # A comment on someone else's story is the commenter's text, not that publisher's.
-            "url": entry.url if entry.partial else permalink or entry.url,
+            "url": entry.url if partial else permalink or entry.url,
+            "partial": partial,
         }
     )
 
@@ -144,7 +149,7 @@ def _entry(
     content: str,
     summary: str,
 ) -> Entry:
-    text = storable(content or summary)
+    text = storable(max(content, summary, key=len))
     is_teaser = not content and len(text.split()) < TEASER_WORDS
     return Entry(
         id=own_id and storable(own_id),

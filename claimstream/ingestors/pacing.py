@@ -26,6 +26,7 @@ class Host:
     next_request: float = 0.0
     strain: float = 1.0
     """Multiplies the gap. It doubles when the host asks for less, and eases with each answer."""
+    no_pages_until: float = 0.0
     robots: Protego | None = None
     robots_until: float = 0.0
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)
@@ -57,7 +58,14 @@ class Crawler:
 
     async def page(self, url: str) -> Download:
         await self._require_leave(url)
-        download = await self.feed(url)
+        host = self._hosts[_origin(url)]
+        if time.monotonic() < host.no_pages_until:
+            raise FetchError(f"cannot fetch {url[:200]}: its site has asked for a pause")
+        try:
+            download = await self.feed(url)
+        except FetchError as error:
+            host.no_pages_until = time.monotonic() + min(error.retry_after or 0, ROBOTS_SECONDS)
+            raise
         # An aggregator's leave to follow a link is not the publisher's leave to read the page.
         await self._require_leave(download.url)
         return download

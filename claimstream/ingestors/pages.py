@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -20,6 +21,17 @@ LITTLE_TEXT = 250
 STUB_WORDS = 200
 LISTED_STORIES = 8
 BODY_WORDS = 120
+
+_ARTICLE = re.compile("article|posting|review", re.IGNORECASE)
+_HEADLINES = """(//h2|//h3|//h4)[(.//a|ancestor::a)[@href and not(starts-with(@href, '#'))]]
+                [not(ancestor::aside or ancestor::nav or ancestor::footer)]"""
+_PAYWALL = re.compile(
+    r"already a subscriber|(?:subscribe|sign in|log in|register) (?:now )?to (?:continue|read)",
+    re.IGNORECASE,
+)
+_SITE_ROOT = re.compile(
+    r"[^/?]+(?:/[a-z]{2}(?:-[a-z]{2})?)?(?:/(?:index|default|home)(?:\.\w+)?)?", re.I
+)
 
 
 def parse_page(html: str, url: str | None) -> Entry:
@@ -42,24 +54,28 @@ def parse_page(html: str, url: str | None) -> Entry:
         url=url,
         published_at=stated_date(about.date),
         text=text,
-        partial=len(text.split()) < STUB_WORDS and (paywalled or is_cut_off(text)),
+        partial=len(text.split()) < STUB_WORDS
+        and bool(paywalled or is_cut_off(text) or _PAYWALL.search(text)),
         fact_checks=[check for item in data for check in fact_checks(item)],
     )
 
 
 def _lists_stories(tree: lxml.html.HtmlElement, data: list[dict[str, Any]]) -> bool:
     """Many headlines that are links, no body of text, and no word from the page that it has one."""
-    kinds = [str(item.get("@type")) for item in data if "articleBody" in item or "url" not in item]
-    kinds += tree.xpath("//meta[@property='og:type']/@content")
-    if any(re.search("article|posting|review", kind, re.IGNORECASE) for kind in kinds):
+    articles = [item for item in data if _ARTICLE.search(str(item.get("@type")))]
+    declared = any(map(_ARTICLE.search, tree.xpath("//meta[@property='og:type']/@content")))
+    # A front page may mark up each of its teasers as an article.
+    if declared or 0 < len(articles) < LISTED_STORIES:
         return False
-    headlines = tree.xpath("(//h2|//h3|//h4)[.//a[@href] or ancestor::a[@href]]")
+    headlines = tree.xpath(_HEADLINES)
     if len(headlines) < LISTED_STORIES:
         return False
+    listed = Counter(block for headline in headlines for block in headline.iterancestors())
+    # An article's body may have a "read also" or two in it.
     bodies = (
-        " ".join(block.xpath("text()|p//text()"))
-        for block in tree.iter("div", "article", "section", "main", "td", "body")
-        if not any(child in headlines for child in block)
+        " ".join(block.xpath("text()|.//p//text()"))
+        for block in tree.iter("div", "article", "section", "main", "td")
+        if listed[block] <= 2
     )
     return all(len(body.split()) < BODY_WORDS for body in bodies)
 
@@ -71,7 +87,12 @@ def _body(html: str, favor_precision: bool) -> str:
 
 def _address(fetched: str | None, canonical: str | None) -> str | None:
     """The page's own name for itself, unless that is a home page or claims another source."""
-    if canonical is None or "/" not in (page_key(canonical) or ""):
+    key = page_key(canonical) or ""
+    # Without its query, "article.php?id=7" is the address of every article.
+    script = (page_key(fetched) or "").startswith(f"{key}?") and re.search(
+        r"\.(?:php|aspx?|jsp)$", key
+    )
+    if canonical is None or _SITE_ROOT.fullmatch(key) or script:
         return fetched or canonical
     return canonical if fetched is None or source_of(fetched) == source_of(canonical) else fetched
 

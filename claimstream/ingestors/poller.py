@@ -16,7 +16,7 @@ from claimstream.ingestors.fetcher import Download
 from claimstream.ingestors.health import setback
 from claimstream.ingestors.pacing import Crawler
 from claimstream.ingestors.sources import Content, read_download
-from claimstream.memory import aliases, documents, feeds
+from claimstream.memory import aliases, documents, feeds, sources
 from claimstream.memory.database import Database
 from claimstream.memory.feeds import Feed
 from claimstream.schemas.documents import Entry
@@ -26,6 +26,8 @@ log = logging.getLogger(__name__)
 FEEDS_AT_ONCE = 100
 BACKLOG_CHECKED = 10
 """A new subscription delivers its whole history. Only this many of the newest are checked."""
+MOST_NEW = 50
+"""Beyond this many, a poll leaves new entries to the next."""
 MOST_CONDITIONAL = 24
 """Validators can stick, so after this many polls with them, one goes without."""
 MOST_CHANGES = 20
@@ -84,7 +86,7 @@ async def _poll(feed: Feed, database: Database, crawler: Crawler) -> None:
     content = await asyncio.to_thread(read_download, feed.url, download)
     if content.kind != "feed":
         raise BadInput(f"{feed.url} is a {content.kind}, not a feed")
-    await _take_in(polled, content, database, crawler)
+    await _take_in(polled, content, feed.body_hash is None, database, crawler)
 
 
 def _after(feed: Feed, download: Download, conditional: bool) -> Feed:
@@ -100,28 +102,37 @@ def _after(feed: Feed, download: Download, conditional: bool) -> Feed:
     return feed.model_copy(update=changes)
 
 
-async def _take_in(feed: Feed, content: Content, database: Database, crawler: Crawler) -> None:
+async def _take_in(
+    feed: Feed, content: Content, first: bool, database: Database, crawler: Crawler
+) -> None:
     untrusted = sorted({*feed.untrusted, *shared_keys(content.listed)})
     feed = feed.model_copy(update={"untrusted": untrusted, "title": content.title or feed.title})
     listed = by_fingerprint(with_ids(feed.id, content.listed, untrusted))
     async with database.transaction() as connection:
         seen = await feeds.seen(connection, feed, list(listed))
         restless = await feeds.changed_often(connection, feed, MOST_CHANGES)
-    unseen = {key: entry for key, entry in listed.items() if key not in seen}
-    new = [entry for entry in unseen.values() if not (entry.partial and entry.id in restless)]
-    first = feed.last_success_at is None
-    new.sort(key=_newness, reverse=True)
+        fact_checkers = await sources.of_tier(connection, "fact-checker")
+    unseen = [
+        (key, entry)
+        for key, entry in listed.items()
+        if key not in seen and not (entry.partial and entry.id in restless)
+    ]
+    unseen.sort(key=lambda pair: _newness(pair[1]), reverse=True)
+    if not first and len(unseen) > MOST_NEW:
+        unseen = unseen[:MOST_NEW]
+        feed = feed.model_copy(update={"body_hash": "", "etag": None, "last_modified": None})
+    new = [entry for _, entry in unseen]
     checked = BACKLOG_CHECKED if first else len(new)
-    read = await teasers.complete(new[:checked], crawler) + new[checked:]
+    read = await teasers.complete(new[:checked], crawler, fact_checkers) + new[checked:]
     arrivals = [
         Arrival(entry, whole, "link" not in untrusted, checked=place < checked, quiet=first)
         for place, (entry, whole) in enumerate(zip(new, read, strict=True))
     ]
     deleted = with_ids(feed.id, [Entry(id=own_id) for own_id in content.deleted], [])
     # One transaction, so that an entry is never marked as seen without being queued.
-    async with database.transaction() as connection:
+    async with aliases.locked(database) as connection:
         if await feeds.record_success(connection, feed):
-            await feeds.remember(connection, feed, {key: one.id for key, one in unseen.items()})
+            await feeds.remember(connection, feed, {key: entry.id for key, entry in unseen})
             await accept(connection, database.installation, arrivals)
             if gone := await aliases.documents(connection, [one.id or "" for one in deleted]):
                 await documents.withdraw(connection, list(gone.values()))

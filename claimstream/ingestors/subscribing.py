@@ -48,6 +48,8 @@ async def find(addresses: Sequence[str], crawler: Crawler) -> tuple[list[Found],
             return storable(str(error))
         except ValidationError as error:
             return f"{address[:200]}: its address {describe(error.errors())}"
+        except Exception as error:  # One strange site must not lose a whole import.
+            return storable(f"cannot read {address[:200]}: {error!r}")
 
     results = await map_limited(attempt, dict.fromkeys(addresses), AT_ONCE)
     found = {one.url: one for one in results if isinstance(one, Found)}

@@ -3,12 +3,11 @@
 import logging
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from urllib.parse import urlsplit
 
 from claimstream.concurrency import map_limited
-from claimstream.errors import BadInput, FetchError
-from claimstream.identity import page_key
+from claimstream.identity import page_key, source_of
 from claimstream.ingestors.pacing import Crawler
 from claimstream.ingestors.sources import read_page
 from claimstream.schemas.documents import Entry
@@ -22,13 +21,23 @@ LEAST_OVERLAP = 0.25
 _GATE = re.compile(r"(?:consent|guce|login|signin|accounts?|auth|subscribe|myprivacy)\.")
 
 
-async def complete(entries: Sequence[Entry], crawler: Crawler) -> list[Entry]:
-    """Where the article cannot be had, the teaser stays, and stays marked as partial."""
-    pages = await map_limited(lambda entry: _page(entry, crawler), entries, PAGES_AT_ONCE)
+async def complete(
+    entries: Sequence[Entry], crawler: Crawler, fact_checkers: Collection[str] = ()
+) -> list[Entry]:
+    """Where the article cannot be had, the teaser stays, and stays marked as partial.
+
+    A fact-checker's page is always fetched, because a feed carries no ClaimReview.
+    """
+
+    async def page_of(entry: Entry) -> Entry | None:
+        wanted = entry.partial or source_of(entry.url) in fact_checkers
+        return await _page(entry.url, crawler) if wanted and entry.url else None
+
+    pages = await map_limited(page_of, entries, PAGES_AT_ONCE)
     # One text at several addresses is a wall in front of them all.
     places = Counter(text for text, _ in {(p.text, page_key(p.url)) for p in pages if p})
     return [
-        _merged(entry, page) if page and places[page.text] == 1 and is_it(entry, page) else entry
+        _merged(entry, page, walled=places[page.text] > 1) if page else entry
         for entry, page in zip(entries, pages, strict=True)
     ]
 
@@ -44,17 +53,17 @@ def is_it(teaser: Entry, page: Entry) -> bool:
     return unspaced or too_few or max(overlaps) >= LEAST_OVERLAP
 
 
-async def _page(entry: Entry, crawler: Crawler) -> Entry | None:
-    if not (entry.partial and entry.url):
-        return None
+async def _page(url: str, crawler: Crawler) -> Entry | None:
     try:
-        found = await read_page(entry.url, crawler)
-    except (FetchError, BadInput) as error:
-        log.info("%s; keeping only its teaser", error)
+        found = await read_page(url, crawler)
+    except Exception as error:  # No page, however strange, may hold up the rest of its feed.
+        log.info("%s; keeping only what its feed gave", error)
         return None
     return found.entries[0] if found.kind == "page" else None
 
 
-def _merged(teaser: Entry, page: Entry) -> Entry:
+def _merged(teaser: Entry, page: Entry, *, walled: bool) -> Entry:
+    if walled or not teaser.partial or not is_it(teaser, page):
+        return teaser.model_copy(update={"fact_checks": page.fact_checks})
     stated = teaser.model_dump(include={"title", "published_at"}, exclude_defaults=True)
     return page.model_copy(update=stated)

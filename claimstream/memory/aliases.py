@@ -1,13 +1,24 @@
 """The ids, links and texts by which each of the feeds' articles has been known."""
 
-from collections.abc import Sequence
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
 
-from claimstream.memory.database import Connection, fetch_all
+from claimstream.memory.database import Connection, Database, fetch_all, fetch_one
+
+_LOCK = "select pg_try_advisory_xact_lock(hashtext('claimstream aliases')) as taken"
 
 
-async def lock(connection: Connection) -> None:
-    """Until the transaction ends. Two feeds that bring one story at once must not both store it."""
-    await connection.execute("select pg_advisory_xact_lock(hashtext('claimstream aliases'))")
+@asynccontextmanager
+async def locked(database: Database) -> AsyncIterator[Connection]:
+    """A transaction that has the aliases to itself, so two feeds cannot both store one story."""
+    while True:
+        async with database.transaction() as connection:
+            if (await fetch_one(connection, _LOCK))["taken"]:
+                yield connection
+                return
+        # Without a connection, which people's requests need.
+        await asyncio.sleep(0.2)
 
 
 async def documents(connection: Connection, names: Sequence[str]) -> dict[str, str]:

@@ -154,26 +154,18 @@ async def unanswered(connection: Connection, check_id: str) -> list[ClaimTask]:
 async def attach(connection: Connection, check_id: str, document_id: str, *, quiet: bool) -> None:
     """Make a feed's check the current one of a stored article."""
     await connection.execute(
-        "update checks set document_id = %s, quiet = %s, retired = false where id = %s",
+        "update checks set document_id = %s, quiet = %s where id = %s",
         [document_id, quiet, check_id],
     )
 
 
-async def retire(connection: Connection, document_id: str, keep: str | None = None) -> None:
-    """The article has changed or gone. What was found in it is no longer kept up to date."""
-    rows = await fetch_all(
-        connection,
-        """update checks set retired = true
-           where document_id = %s and id is distinct from %s and not retired returning id""",
-        [document_id, keep],
-    )
+async def retire(connection: Connection, document_id: str) -> int:
+    """For an article that has changed or gone. Return how often it has been checked."""
+    query = "update checks set retired = true where document_id = %s returning id"
+    rows = await fetch_all(connection, query, [document_id])
     for row in rows:
         await cancel(connection, row["id"])
-
-
-async def count_of(connection: Connection, document_id: str) -> int:
-    query = "select count(*) from checks where document_id = %s"
-    return int((await fetch_one(connection, query, [document_id]))["count"])
+    return len(rows)
 
 
 async def unfinished(connection: Connection) -> list[CheckTask]:

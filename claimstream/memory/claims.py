@@ -14,7 +14,7 @@ from claimstream import identity
 from claimstream.memory import outbox
 from claimstream.memory.database import Connection, fetch_all, fetch_one
 from claimstream.memory.events import Owner
-from claimstream.memory.search import Vector, as_sql
+from claimstream.memory.search import IS_CURRENT, Vector, as_sql
 from claimstream.schemas import topics
 from claimstream.schemas.checks import Article, Claim
 from claimstream.schemas.dossiers import Dossier
@@ -47,6 +47,11 @@ class Run:
     mark: Mark
     dossier: Dossier
     method: str
+
+    @property
+    def cited(self) -> list[str]:
+        rated = [identity.fact_check_document_id(one.fact_check_id) for one in self.dossier.matches]
+        return sorted({*rated, *(one.document_id for one in self.dossier.readings)})
 
 
 @dataclass(frozen=True)
@@ -163,7 +168,7 @@ async def save_embedding(
 async def stand(connection: Connection, claim_id: str, mark: int) -> None:
     """From now on, passages newer than the mark are matched against the claim."""
     await connection.execute(
-        "update claims set searched_mark = greatest(searched_mark, %s) where id = %s",
+        "update claims set searched_mark = coalesce(searched_mark, %s) where id = %s",
         [mark, claim_id],
     )
 
@@ -184,15 +189,14 @@ async def save_run(connection: Connection, claim_id: str, run: Run, bar: float) 
     dossier = run.dossier.model_dump(mode="json", exclude={"candidates"})
     await connection.execute(
         """update claims
-           set evidence_mark = %s, sightings_mark = %s, dossier = %s, method = %s, bar = %s
+           set evidence_mark = %s, sightings_mark = %s, dossier = %s, method = %s, bar = %s,
+               searched_mark = %s
            where id = %s""",
-        [run.mark.evidence, run.mark.sightings, Jsonb(dossier), run.method, bar, claim_id],
+        [*dict(run.mark).values(), Jsonb(dossier), run.method, bar, run.mark.evidence, claim_id],
     )
-    cited = {one.document_id for one in run.dossier.readings}
-    cited |= {identity.fact_check_document_id(one.fact_check_id) for one in run.dossier.matches}
     await connection.execute("delete from citations where claim_id = %s", [claim_id])
     await connection.execute(
-        "insert into citations select %s, unnest(%s::text[])", [claim_id, list(cited)]
+        "insert into citations select %s, unnest(%s::text[])", [claim_id, run.cited]
     )
 
 
@@ -216,9 +220,9 @@ async def answer(connection: Connection, check_id: str, verdict: Verdict) -> Non
 async def latest_verdicts(connection: Connection, reader: Owner) -> list[Verdict]:
     rows = await fetch_all(
         connection,
-        """select verdict from claims
+        f"""select verdict from claims
            join verdicts on claim_id = id and verdicts.revision = claims.revision
-           where not private or owner = %s order by claims.created_at""",
+           where (not private or owner = %s) and {IS_CURRENT} order by claims.created_at""",
         [reader.name],
     )
     return [Verdict(**row["verdict"]) for row in rows]

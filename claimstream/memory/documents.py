@@ -188,7 +188,11 @@ async def withdraw(connection: Connection, ids_or_urls: Sequence[str]) -> list[s
     rows = await fetch_all(
         connection,
         """update documents set state = 'withdrawn', version = version + 1
-           where state != 'withdrawn' and (id = any(%(names)s) or url = any(%(names)s))
+           where state != 'withdrawn' and (
+               id = any(%(names)s) or url = any(%(names)s)
+               -- An article's ratings go with it.
+               or shelf = 'fact_checks' and url in (
+                   select url from documents where id = any(%(names)s) and shelf = 'evidence'))
            returning id""",
         {"names": names},
     )
@@ -207,6 +211,29 @@ async def index_again(connection: Connection, ids: Sequence[str]) -> None:
         [list(ids)],
     )
     await outbox.put(connection, [outbox.Message.of(DocumentTask(**row)) for row in rows])
+
+
+async def hold(connection: Connection, ids: Sequence[str], mark: int) -> bool:
+    """Whether they are as they were at the mark. If so they stay so, until the transaction ends."""
+    rows = await fetch_all(
+        connection,
+        """select document_id from passages where document_id = any(%s) and mark <= %s
+           order by id for key share""",
+        [list(ids), mark],
+    )
+    return {row["document_id"] for row in rows} == set(ids)
+
+
+async def fact_checks_at(connection: Connection, url: str | None) -> set[str]:
+    query = (
+        "select id from documents where url = %s and shelf = 'fact_checks' and state != 'withdrawn'"
+    )
+    return {row["id"] for row in await fetch_all(connection, query, [url])}
+
+
+async def is_withdrawn(connection: Connection, document_id: str) -> bool:
+    query = "select from documents where id = %s and state = 'withdrawn'"
+    return bool(await fetch_all(connection, query, [document_id]))
 
 
 async def any_pending(connection: Connection) -> bool:

@@ -17,6 +17,11 @@ DEPTH = 50
 """How many passages each method offers to the fusion."""
 RANK_OFFSET = 60
 
+IS_CURRENT = """(verdict ->> 'review' is not null or exists (
+    select from sightings join checks on checks.id = check_id
+    where sightings.claim_id = claims.id and not retired))"""
+"""False for a claim that every article has dropped, whose verdict is no longer kept up."""
+
 _BM25 = """
 with stats as (
     select passages::float8, terms::float8 / greatest(passages, 1) as mean_terms
@@ -107,9 +112,9 @@ async def claims(
     query = sql.SQL(
         """select verdict from claims
            join verdicts on claim_id = id and verdicts.revision = claims.revision
-           where (not private or owner = %s) and {distance} <= %s
+           where (not private or owner = %s) and {distance} <= %s and {current}
            order by {distance} limit %s"""
-    ).format(distance=_distance(vector))
+    ).format(distance=_distance(vector), current=sql.SQL(IS_CURRENT))
     rows = await fetch_all(connection, query, [reader.name, within, limit])
     return [Verdict(**row["verdict"]) for row in rows]
 

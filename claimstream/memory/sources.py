@@ -8,6 +8,7 @@ from claimstream.memory import documents, revisits
 from claimstream.memory.database import Connection, fetch_all
 from claimstream.schemas.desk import Source, SourceSettings
 from claimstream.schemas.fields import storable
+from claimstream.schemas.verdicts import Tier
 
 
 async def update(connection: Connection, name: str, wanted: SourceSettings) -> Source:
@@ -30,6 +31,11 @@ async def update(connection: Connection, name: str, wanted: SourceSettings) -> S
     elif new.tier != old.tier:
         await revisits.queue_citing(connection, ids, mark)
     return new
+
+
+async def of_tier(connection: Connection, tier: Tier) -> set[str]:
+    rows = await fetch_all(connection, "select source from sources where tier = %s", [tier])
+    return {row["source"] for row in rows}
 
 
 async def listed(connection: Connection, only: Sequence[str] | None = None) -> list[Source]:

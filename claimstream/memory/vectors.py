@@ -42,6 +42,12 @@ async def texts(connection: Connection, table: str, after: Id | None, limit: int
     return {row["id"]: with_title(row["title"], row["text"]) for row in rows}
 
 
+async def discard_old(connection: Connection, table: str) -> None:
+    """Rewrite the table, or a new index would meet the old rows, of another length."""
+    query = sql.SQL("alter table {} alter embedding type halfvec using embedding::text::halfvec")
+    await connection.execute(query.format(sql.Identifier(table)))
+
+
 async def replace(connection: Connection, table: str, vectors: Mapping[Id, Vector]) -> None:
     query = sql.SQL("update {} set embedding = %s::halfvec where id = %s")
     await connection.cursor().executemany(

@@ -42,11 +42,15 @@ async def raise_alerts(connection: Connection, verdict: Verdict) -> list[Alert]:
         connection,
         """with raised as (
                insert into alerts (watchlist_id, claim_id, revision)
-               select watchlists.id, claims.id, claims.revision from watchlists, claims
+               select watchlists.id, claims.id, claims.revision
+               -- To the English configuration, WHO and IT are words too common to count.
+               from watchlists, claims, cast(
+                   case when query ~ '\\m[A-Z]{2,}\\M' then 'simple' else 'english' end as regconfig
+               ) config
                where claims.id = %(claim)s
                  and case kind
                      when 'words'
-                     then to_tsvector('english', text) @@ websearch_to_tsquery('english', query)
+                     then to_tsvector(config, text) @@ websearch_to_tsquery(config, query)
                      else claims.embedding <=> watchlists.embedding <= %(within)s end
                  and exists (select from sightings join checks on checks.id = check_id
                              where claim_id = claims.id and not quiet)

@@ -57,13 +57,18 @@ async def listed(connection: Connection) -> list[Webhook]:
 
 
 async def queue(
-    connection: Connection, kind: Literal["verdict", "alert"], key: str, data: BaseModel
+    connection: Connection,
+    kind: Literal["verdict", "alert"],
+    key: str,
+    claim_id: str,
+    data: BaseModel,
 ) -> None:
     now = datetime.now(UTC).isoformat()
     body = json.dumps({"type": kind, "timestamp": now, "data": data.model_dump(mode="json")})
     await connection.execute(
-        "insert into deliveries (webhook_id, message_id, body) select id, %s, %s from webhooks",
-        [f"{kind}-{key}", body.encode()],
+        """insert into deliveries (webhook_id, message_id, claim_id, body)
+           select id, %s, %s, %s from webhooks""",
+        [f"{kind}-{key}", claim_id, body.encode()],
     )
 
 
@@ -88,6 +93,10 @@ async def next_for(connection: Connection, webhook_id: str) -> Delivery | None:
         """select deliveries.id, webhook_id, url, secret, message_id, body, attempts, failures
            from deliveries join webhooks on webhooks.id = webhook_id
            where webhook_id = %s and deliveries.next_attempt_at <= now()
+             -- A claim's messages keep their order.
+             and not exists (select from deliveries earlier
+                             where earlier.webhook_id = webhooks.id and earlier.id < deliveries.id
+                               and earlier.claim_id = deliveries.claim_id)
            order by deliveries.id limit 1""",
         [webhook_id],
     )

@@ -21,12 +21,13 @@ async def publish(connection: Connection, verdict: Verdict, mark: Mark, *, priva
     await outbox.put(
         connection, [outbox.Message.public(t, verdict.claim_id, verdict) for t in both]
     )
-    await webhooks.queue(connection, "verdict", f"{verdict.claim_id}-{verdict.revision}", verdict)
+    key = f"{verdict.claim_id}-{verdict.revision}"
+    await webhooks.queue(connection, "verdict", key, verdict.claim_id, verdict)
 
 
 async def raise_alerts(connection: Connection, verdict: Verdict) -> None:
     for alert in await watchlists.raise_alerts(connection, verdict):
-        await webhooks.queue(connection, "alert", str(alert.id), alert)
+        await webhooks.queue(connection, "alert", str(alert.id), verdict.claim_id, alert)
 
 
 async def answer(

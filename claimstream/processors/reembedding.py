@@ -42,4 +42,5 @@ async def follow_embedder(settings: Settings, database: Database, models: Models
                     told = time.monotonic()
                     log.info("Embedded %d %s", done, table)
                 rows = await vectors.texts(connection, table, list(rows)[-1], AT_ONCE)
+            await vectors.discard_old(connection, table)
         await installation.adopt_embedder(connection, settings.embedder, len(probe))

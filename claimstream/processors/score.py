@@ -30,23 +30,24 @@ async def score(tasks: Sequence[Reasoned], context: Context) -> list[Task]:
             run = Run(task.mark, task.dossier, context.method)
             if claim.run and run.mark.older_than(claim.run.mark):
                 run = claim.run
-            if task.rounds < MOST_ROUNDS and await _is_outdated(connection, claim, run):
+            intact = await documents.hold(connection, run.cited, run.mark.evidence)
+            if task.rounds < MOST_ROUNDS and (
+                not intact
+                or await search.has_newer(
+                    connection, claim.id, run.mark.evidence, RELEVANT_DISTANCE
+                )
+            ):
                 again.append(task.then(Classified, rounds=task.rounds + 1))
                 continue
             await _settle(connection, claim, run, task.check_id, model)
+            if not intact:
+                await revisits.queue(connection, [claim.id], run.mark.evidence + 1)
             if not task.check_id and not await revisits.finish(
                 connection, claim.id, run.mark.evidence
             ):
                 # Through the outbox, so that a replay of this task cannot lose it.
                 await outbox.put(connection, [outbox.Message.of(task.then(ClaimTask))])
     return again
-
-
-async def _is_outdated(connection: Connection, claim: StoredClaim, run: Run) -> bool:
-    read = [one.passage_id for one in run.dossier.readings]
-    return len(await search.by_id(connection, read)) < len(read) or await search.has_newer(
-        connection, claim.id, run.mark.evidence, RELEVANT_DISTANCE
-    )
 
 
 async def _settle(

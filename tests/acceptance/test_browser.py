@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import os
 import re
 import shutil
 
@@ -27,7 +28,7 @@ def browser_page():
         or shutil.which("chromium-browser")
         or shutil.which("google-chrome")
     )
-    if not path:
+    if not path and not os.environ.get("CI"):
         pytest.skip("Chromium is not installed")
     expect.set_options(timeout=PATIENCE * 1000)
     with sync_playwright() as playwright:

@@ -19,11 +19,12 @@ def test_the_demo_streams_verdicts_and_leaves_the_users_home_alone(tmp_path):
     program = ["env", f"TMPDIR={scratch}", sys.executable, ROOT / "examples" / "demo.py"]
     with Installation(tmp_path, program) as installation:
         demo = installation.start()
-        until(lambda: demo.log.read_text().count("REPORT") == 3 or demo.poll(), "three reports")
+        until(lambda: demo.log.read_text().count("REPORT") == 5 or demo.poll(), "five reports")
         demo.terminate()
         assert demo.wait(60) == 0
     shown = demo.log.read_text()
-    assert [shown.count(label) for label in ("SUPPORTED", "REFUTED", "UNVERIFIED")] == [2, 2, 1]
+    assert [shown.count(label) for label in ("SUPPORTED", "REFUTED", "UNVERIFIED")] == [2, 2, 3]
+    assert shown.count("Changed from unverified to refuted") == 2
     assert not installation.home.exists()
     assert not list(scratch.glob("claimstream*"))
 

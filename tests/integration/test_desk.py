@@ -108,6 +108,7 @@ async def test_every_route_with_data_needs_the_token(context):
     ("kind", "watched", "alerts"),
     [
         ("words", "bridges", 2),
+        ("words", "WHO bridge", 0),
         ("words", "bridge -Skerrin", 0),
         ("topic", "opening of bridges", 2),
         ("topic", "football", 0),

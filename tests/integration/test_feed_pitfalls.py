@@ -1,5 +1,7 @@
 """Feeds, servers and pages as they really behave."""
 
+import json
+
 import pytest
 
 from claimstream.errors import BadInput
@@ -7,6 +9,8 @@ from claimstream.ingestors import poller
 from claimstream.ingestors.discovery import discover
 from claimstream.ingestors.entries import MOST_CHECKS
 from claimstream.ingestors.pacing import Crawler
+from claimstream.memory import documents, sources
+from claimstream.schemas.desk import SourceSettings
 from tests.support.feeds import atom, item, json_feed, page
 from tests.support.memory import query
 from tests.support.site import serving
@@ -53,15 +57,63 @@ async def test_a_live_blog_stays_current_but_is_not_checked_for_ever(context, po
     for goals in range(MOST_CHECKS + 2):
         await poll(json_feed(item(1, content_text=f"Goals so far: {goals}.")))
     assert await texts(context) == [f"Goals so far: {goals}."]
-    assert await column(context, "select retired from checks") == [False] + [True] * (
-        MOST_CHECKS - 1
-    )
+    assert await column(context, "select retired from checks") == [True] * MOST_CHECKS
 
 
 async def test_a_correction_that_is_taken_back_is_a_change_too(context, poll):
     for text in ("Two died.", "Three died.", "Two died."):
         await poll(json_feed(item(1, content_text=text)))
     assert await texts(context) == ["Two died."]
+    current = "select article ->> 'text' from checks where not retired and state = 'queued'"
+    assert await column(context, current) == ["Two died."]
+
+
+async def test_a_teaser_can_be_corrected_to_a_short_notice(context, poll):
+    for summary in (TEASER, "Retracted."):
+        await poll(json_feed({"id": 1, "summary": summary}))
+    assert await texts(context) == ["Retracted."]
+
+
+async def test_stories_that_share_only_a_stock_line_stay_apart(context, poll):
+    line = "This is a developing story."
+    await poll(json_feed(*(item(n, title=f"No. {n}", content_text=line) for n in (1, 2))))
+    assert await texts(context) == [line, line]
+
+
+async def test_another_feeds_comment_does_not_replace_the_article(context, poll):
+    await poll(json_feed(item(1, url="/story", content_text=STORY)))
+    for comment in ("I doubt it.", "I still doubt it."):
+        await poll(json_feed(item(1, url="/story", content_text=comment)), path="/blog")
+    assert await texts(context) == [STORY.strip()]
+
+
+async def test_what_was_withdrawn_does_not_come_back_with_an_edit(context, poll, site):
+    await poll(json_feed(item(1, url="/boat")))
+    async with context.database.transaction() as connection:
+        await documents.withdraw(connection, [site.url("/boat")])
+    await poll(json_feed(item(1, url="/boat", content_text="Two boats sank.")))
+    assert await texts(context) == []
+
+
+async def test_a_flood_is_taken_in_over_several_polls(context, poll, monkeypatch):
+    monkeypatch.setattr(poller, "MOST_NEW", 2)
+    await poll(json_feed())
+    for stored in (2, 3):
+        await poll(json_feed(item(1), item(2), item(3)), ETag="same")
+        assert len(await texts(context)) == stored
+
+
+async def test_a_fact_checkers_rating_is_read_from_its_page_and_kept_current(context, poll, site):
+    async with context.database.transaction() as connection:
+        await sources.update(connection, site.url("/"), SourceSettings(tier="fact-checker"))
+    for edition, claim in enumerate(["The boat sank.", "A ferry sank."]):
+        review = {"@type": "ClaimReview", "claimReviewed": claim, "reviewRating": {"name": "False"}}
+        site.put(
+            "/check",
+            page(STORY, f'<script type="application/ld+json">{json.dumps(review)}</script>'),
+        )
+        await poll(json_feed(item(1, url="/check", content_text=f"{STORY} {edition}")))
+    assert await texts(context) == ["A ferry sank.", f"{STORY} 1"]
 
 
 async def test_a_correction_behind_an_unchanged_teaser_is_found_by_its_date(context, poll, site):

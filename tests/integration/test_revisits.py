@@ -115,6 +115,16 @@ async def test_a_new_fact_check_revises_a_report(context):
     assert (report.rated, report.claims[0].verdict) == (True, "refuted")
 
 
+async def test_a_changed_or_withdrawn_rating_is_named_as_the_cause(context):
+    rated = Document(id="fact-check:1", text=FALSE, shelf="fact_checks", rating="False")
+    await ingest(context, rated)
+    latest = await standing(context, FALSE)
+    await ingest(context, rated.model_copy(update={"rating": "True"}))
+    assert ((await latest()).verdict, (await latest()).change.cause) == ("supported", "correction")
+    await after(context, documents.withdraw, ["1"])
+    assert ((await latest()).verdict, (await latest()).change.cause) == ("unverified", "withdrawal")
+
+
 async def test_a_source_can_be_outranked_or_watched_only(context):
     await ingest(context, BRIDGE, SQUALL)
     latest = await standing(context, TRUE)

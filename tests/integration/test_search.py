@@ -4,7 +4,9 @@ import pytest
 
 from claimstream.errors import SetupError
 from claimstream.memory import documents, installation, search
+from claimstream.processors.reembedding import follow_embedder
 from claimstream.schemas.documents import Document
+from claimstream.settings import Settings
 from tests.support.memory import BRIDGE, query, remember
 
 
@@ -71,3 +73,18 @@ async def test_the_store_refuses_another_embedder(context):
     async with context.database.transaction() as connection:
         with pytest.raises(SetupError, match="embedded with sentence-transformers"):
             await installation.require_embedder(connection, "another/model")
+
+
+async def test_an_embedder_of_another_length_takes_over_the_store(context, monkeypatch):
+    await remember(context, *(Document(id=str(n), text=f"Boat {n} sank. " * 20) for n in range(80)))
+    whole = context.models.embed
+
+    async def shorter(lane, texts):
+        return [vector[:64] for vector in await whole(lane, texts)]
+
+    monkeypatch.setattr(context.models, "embed", shorter)
+    await follow_embedder(Settings(embedder="shorter"), context.database, context.models)
+    (vector,) = await shorter("interactive", ["Boat 7 sank. " * 20])
+    async with context.database.transaction() as connection:
+        (best,) = await search.by_id(connection, (await search.by_meaning(connection, vector))[:1])
+        assert (best.document_id, await installation.embedder(connection)) == ("7", "shorter")

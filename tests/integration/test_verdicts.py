@@ -4,12 +4,12 @@ from datetime import date
 
 import pytest
 
-from claimstream.memory import checks, claims
+from claimstream.memory import checks, claims, documents
 from claimstream.memory.events import OPERATOR, Owner
 from claimstream.processors.classify import classify
 from claimstream.processors.reason import reason
 from claimstream.processors.retrieve import retrieve
-from claimstream.processors.score import score
+from claimstream.processors.score import MOST_ROUNDS, score
 from claimstream.schemas.checks import Article, Claim
 from claimstream.schemas.documents import Document
 from claimstream.schemas.tasks import Classified, Reasoned
@@ -119,6 +119,16 @@ async def test_evidence_that_arrives_during_a_run_sends_the_claim_back(context):
     (again,) = await score(reasoned, context)
     assert type(again) is Classified
     assert not await query(context.database, "select 1 from verdicts")
+
+
+@pytest.mark.parametrize("rounds", [0, MOST_ROUNDS])
+async def test_evidence_that_is_withdrawn_during_a_run_is_not_the_last_word(context, rounds):
+    await remember(context, BRIDGE)
+    (reasoned,) = await run_up_to_score(context, await task_for(context, TRUE))
+    async with context.database.transaction() as connection:
+        await documents.withdraw(connection, [BRIDGE.id])
+    again = await score([reasoned.model_copy(update={"rounds": rounds})], context)
+    assert len(again) + len(await query(context.database, "select 1 from revisits")) == 1
 
 
 async def test_a_run_that_saw_less_cannot_overwrite_one_that_saw_more(context):

@@ -115,10 +115,27 @@ def test_short_forms_are_spelled_out():
 
 def test_a_detail_from_deep_in_a_story_is_not_picked():
     lead = "Ohio beat Texas 45-17 on 9 March 2024."
-    text = f"{lead} It rained. Fans left. Tom Bell ran 101 yards. Ohio employs 40 coaches."
+    text = f"{lead} {'It rained. ' * 10}Tom Bell ran 101 yards. Ohio employs 40 coaches."
     found = statements(Article(text=text))
     picked = pick(found, [0.9] * len(found), 5)
     assert [one.text for one in picked] == [lead, "Ohio employs 40 coaches."]
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "Lake Vessery is a saltwater lake.",
+        "The Tessel Point wind farm has 12 turbines.",
+        "The Earth is flat.",
+        "Vaccines cause autism.",
+        "The unemployment rate is 3.5%.",
+        "Casimir Dunne took a bribe from a builder.",
+        "The Ulvik Glacier lost half of its ice by 2020.",
+    ],
+)
+def test_a_plain_claim_in_a_post_is_picked(claim):
+    found = statements(Article(text=f"What a week it has been. Nobody saw it coming. {claim}"))
+    assert [one.text for one in pick(found, [0.1] * len(found), 5)] == [claim]
 
 
 def test_a_qualifier_is_kept():

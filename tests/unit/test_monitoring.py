@@ -15,7 +15,7 @@ from claimstream.processors.decisions.clusters import are_one
 from claimstream.text.foreign import as_asserted, with_english_figures
 from claimstream.text.language import unreadable
 from tests.support.evidence import reading
-from tests.support.feeds import atom
+from tests.support.feeds import atom, page
 
 MAYOR = "Ann Orr is the mayor of Gullhaven."
 
@@ -46,6 +46,9 @@ def test_which_of_two_dated_sources_gives_way(claim, about, later, reasons):
     [
         ("Carmaker Acme raised prices by 5% in 2020.", True),
         ("Acme raised prices by 15% in 2020.", False),
+        ("Acme almost raised prices by 5% in 2020.", False),
+        ("Orr denied Acme raised prices by 5% in 2020.", False),
+        ("In 2020, Acme raised prices by 5%.", True),
         ("Acme cut prices by 5% in 2020.", False),
         ("Acme never raised prices by 5% in 2020.", False),
         ("Acme raised prices by 5% in Ohio in 2020.", False),
@@ -101,10 +104,28 @@ def test_a_front_page_is_declined_and_an_article_beside_headlines_is_read():
     teasers = "".join(map(teaser.format, range(12)))
     with pytest.raises(BadInput, match="list of stories"):
         parse_page(f"<html><body>{teasers}</body></html>", None)
-    body = "<p>The harbour board voted on Monday to dredge the north channel at last.</p>" * 12
+    body = "<div><p>The harbour board voted on Monday to dredge the north channel.</p></div>" * 12
     assert (
         "dredge" in parse_page(f"<html><body><main>{body}</main>{teasers}</body></html>", None).text
     )
+
+
+def test_a_teaser_in_the_place_of_the_content_is_still_a_teaser():
+    entry = '<title>Boat</title><link href="https://a.example/1"/><content>A boat sank.</content>'
+    feed = atom(f'<link href="https://a.example/"/><entry>{entry}</entry>')
+    assert parse_xml_feed(feed, None)[1][0].partial
+
+
+def test_a_paywalls_stub_is_partial():
+    lead = "The harbour board voted on Monday to dredge the north channel at last. " * 4
+    assert parse_page(page(f"{lead} Subscribe to continue."), None).partial
+
+
+@pytest.mark.parametrize("canonical", ["/en/", "/index.html", "/article.php"])
+def test_a_canonical_link_that_every_page_shares_is_ignored(canonical):
+    fetched = "https://a.example/article.php?id=7"
+    head = f'<link rel="canonical" href="https://a.example{canonical}">'
+    assert parse_page(page("A boat sank. " * 30, head), fetched).url == fetched
 
 
 def test_the_starter_list_is_in_the_languages_that_can_be_read():

@@ -15,7 +15,7 @@ const EXPORTS = [
 export async function activityPage(rest, signal) {
   const by = rest || "hour";
   const [charts, output] = [h("div"), h("output")];
-  const format = by === "day" ? { month: "short", day: "numeric", timeZone: "UTC" } : { weekday: "short", hour: "numeric" };
+  const format = by === "day" ? { month: "short", day: "numeric", timeZone: "UTC" } : { weekday: "short", hour: "2-digit", minute: "2-digit" };
   await keepFresh(signal, async () => {
     if (charts.querySelector("details[open]")) return;
     const query = new URLSearchParams({ by, count: by === "day" ? 30 : 24 });

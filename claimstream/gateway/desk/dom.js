@@ -64,7 +64,8 @@ export function cards(items, whenEmpty) {
 }
 
 export function dotted(...parts) {
-  return h("p.faint", parts.filter(Boolean).flatMap((part, place) => [place > 0 && " · ", part]));
+  const shown = parts.filter(Boolean);
+  return shown.length > 0 && h("p.faint", shown.flatMap((part, place) => [place > 0 && " · ", part]));
 }
 
 export const day = (time) => time && new Date(time).toLocaleDateString([], { dateStyle: "medium", timeZone: "UTC" });

@@ -28,7 +28,7 @@ export async function watchlistsPage(_, signal) {
   return [
     h("h1", "Watchlists"),
     form([field("Watch for", query), field("As", kind, "fit")], "Watch", add),
-    h("p.faint", 'Words must all be in the claim, and may use "a phrase", or, and -without. A topic matches by meaning.'),
+    h("p.faint", 'A claim must have all the words. You can write: "exact phrase", bridge or ferry, -unwanted. A topic matches by meaning.'),
     output,
     lists,
     h("h2", "Alerts"),

@@ -1,6 +1,6 @@
 -- The newest mark whose passages have been matched against the standing claims.
 alter table corpus add revisited bigint not null default 0;
-update corpus set revisited = mark;
+update corpus set revisited = coalesce((select min(evidence_mark) from claims), mark);
 
 alter table claims
     -- What the newest search could see. Null for a claim that is not standing.
@@ -17,10 +17,11 @@ create table citations (
 );
 create index on citations (document_id);
 insert into citations
-select distinct claim_id, item ->> 'document_id'
+select distinct claim_id, prefix || (item ->> 'document_id')
 from claims
 join verdicts on claim_id = id and verdicts.revision = claims.revision,
-     jsonb_array_elements(verdict -> 'evidence') item;
+     jsonb_array_elements(verdict -> 'evidence') item,
+     unnest(array['', 'fact-check:']) prefix;
 
 -- A row stays until the claim has been scored on evidence at least as new as its mark.
 create table revisits (
@@ -33,6 +34,7 @@ alter table documents
     drop constraint documents_state_check,
     add check (state in ('pending', 'indexed', 'failed', 'withdrawn'));
 create index on documents (source);
+create index on documents using hash (url) where shelf = 'fact_checks';
 
 create table sources (
     source text primary key,

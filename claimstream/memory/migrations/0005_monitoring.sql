@@ -25,6 +25,7 @@ alter table checks
     add retired boolean not null default false,
     -- From a new subscription's backlog, which raises no alerts.
     add quiet boolean not null default false;
+update checks set document_id = article ->> 'id' where origin = 'feed';
 create index on checks (document_id);
 
 alter table sightings
@@ -83,11 +84,13 @@ create table deliveries (
     id bigint generated always as identity primary key,
     webhook_id text not null references webhooks on delete cascade,
     message_id text not null,
+    claim_id text not null,
     body bytea not null,
     attempts integer not null default 0,
     next_attempt_at timestamptz not null default now()
 );
 create index on deliveries (webhook_id, id);
+create index on deliveries (webhook_id, claim_id);
 
 create table backlog_samples (
     at timestamptz primary key,

@@ -32,7 +32,7 @@ def steps(dossier: Dossier) -> list[str]:
         for one in dossier.matches
         if one.relation != "related"
     ]
-    return told
+    return list(dict.fromkeys(told))
 
 
 def _name(reading: Reading) -> str:

@@ -4,8 +4,9 @@ from claimstream.identity import normalise
 from claimstream.processors.decisions.alignment import same_figures
 from claimstream.processors.decisions.relation import same_names, same_roles
 from claimstream.text.names import without_titles
-from claimstream.text.negation import differences, is_negated
-from claimstream.text.words import coverage
+from claimstream.text.negation import is_negated
+from claimstream.text.speech import is_about_speech
+from claimstream.text.words import WORD
 
 WITHIN = 0.15
 """The cosine distance within which wordings are compared at all."""
@@ -15,11 +16,12 @@ def are_one(first: str, second: str) -> bool:
     first, second = without_titles(first), without_titles(second)
     if normalise(first) == normalise(second):
         return True
-    # One may add a word or two. Where each has a word of its own, they may be "rose" and "fell".
-    contained = max(coverage(first, second), coverage(second, first)) == 1
+    # One may put a word or two before the name. Anywhere else, one could be "almost" or "denied".
+    shorter, longer = sorted((normalise(first), normalise(second)), key=len)
+    added = longer.removesuffix(f" {shorter}")
+    described = len(added.split()) <= 2 and not is_about_speech(added)
     return (
-        contained
-        and len(differences(first, second)) <= 2
+        (described or sorted(WORD.findall(shorter)) == sorted(WORD.findall(longer)))
         and is_negated(first) == is_negated(second)
         and same_figures(first, second)
         and same_names(first, second)

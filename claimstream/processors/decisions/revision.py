@@ -52,7 +52,9 @@ def flag(old: Verdict, finding: Finding, known: Collection[str], now: datetime) 
     assert old.review is not None
     agreeing = {"supported": "supports", "refuted": "refutes"}.get(old.verdict)
     contrary = [
-        one for one in _deciding(finding) if one.stance != agreeing and _key(one) not in known
+        one
+        for one in _deciding(finding)
+        if one.stance != agreeing and _key(one, finding) not in known
     ]
     if old.review.flagged or finding.verdict == old.verdict or not contrary:
         return None
@@ -71,11 +73,11 @@ def flag(old: Verdict, finding: Finding, known: Collection[str], now: datetime) 
 
 def keys_in(dossier: Dossier) -> list[str]:
     read = [f"{one.document_id} {one.text}" for one in dossier.readings]
-    return read + [f"{one.fact_check_id} {one.claim}" for one in dossier.matches]
+    return read + [f"{one.fact_check_id} {one.rating}" for one in dossier.matches]
 
 
-def _key(evidence: Evidence) -> str:
-    return f"{evidence.document_id} {evidence.quote}"
+def _key(evidence: Evidence, finding: Finding) -> str:
+    return f"{evidence.document_id} {_ratings(finding).get(evidence.document_id, evidence.quote)}"
 
 
 def _next(old: Verdict, now: datetime, **changes: object) -> Verdict:
@@ -83,24 +85,30 @@ def _next(old: Verdict, now: datetime, **changes: object) -> Verdict:
 
 
 def _cause(old: Finding, new: Finding, texts: Texts) -> tuple[Cause, list[Evidence]]:
-    cited = [one for one in _deciding(old) if not _is_rating(one, old)]
-    if gone := [one for one in cited if one.document_id not in texts]:
+    was, now = _ratings(old), _ratings(new)
+    gone, edited = [], []
+    for one in _deciding(old):
+        name = one.document_id
+        if name not in (now if name in was else texts):
+            gone.append(one)
+        elif (was[name] != now[name]) if name in was else (one.quote not in texts[name]):
+            edited.append(one)
+    if gone:
         return "withdrawal", gone
-    if edited := [one for one in cited if one.quote not in texts[one.document_id]]:
-        ids = {one.document_id for one in edited}
+    if ids := {one.document_id for one in edited}:
         return "correction", [one for one in new.evidence if one.document_id in ids] or edited
-    known = {(_key(one), one.stance) for one in _deciding(old)}
-    added = [one for one in _deciding(new) if (_key(one), one.stance) not in known]
-    unread = [one for one in added if _key(one) not in map(_key, old.evidence)]
-    return ("new_evidence", unread) if unread else ("reweighing", added)
+    read = {_key(one, old) for one in old.evidence}
+    unread = [one for one in _deciding(new) if _key(one, new) not in read]
+    return ("new_evidence", unread) if unread else ("reweighing", [])
 
 
 def _deciding(finding: Finding) -> list[Evidence]:
-    return [one for one in finding.evidence if one.stance != "neutral" or _is_rating(one, finding)]
+    rated = _ratings(finding)
+    return [one for one in finding.evidence if one.stance != "neutral" or one.document_id in rated]
 
 
-def _is_rating(evidence: Evidence, finding: Finding) -> bool:
-    return any(one.fact_check_id == evidence.document_id for one in finding.fact_checks)
+def _ratings(finding: Finding) -> dict[str, str | None]:
+    return {one.fact_check_id: one.rating for one in finding.fact_checks}
 
 
 def _name(sources: list[Evidence]) -> str:

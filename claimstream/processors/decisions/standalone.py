@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 
 WORDS = range(3, 41)
 PLAIN_WORDS = 12
-SHORT = 6
 
 _PERSONAL = word_set("i me we you my mine our your")
 _JUDGEMENTS = word_set(
@@ -45,6 +44,10 @@ _KNOWN_TO_ALL = word_set(
     """world earth moon sun internet economy number age end start time year decade century planet
     history globe wake public environment atmosphere climate"""
 )
+_EFFECTS = word_set(
+    """cause cure kill prevent spread reduce increase raise lower contain damage harm protect treat
+    boil freeze melt emit weaken alter"""
+)
 _ANCHORS = ("GPE", "LOC", "FAC", "NORP", "ORG", "PERSON")
 _THIRD_PERSON = word_set("he she him his her it its they them their himself herself itself")
 
@@ -59,7 +62,11 @@ def is_statement(claim: Doc) -> bool:
     comparative = doer.left_edge.tag_ == "JJR" and not quantities(claim.text)
     if doer.pos_ in ("PRON", "DET", "ADJ") or partitive or comparative:
         return False
-    return not _is_untold(doer, claim) and not any(map(_dangles, claim))
+    # "The jobless rate" and "the Cinderhill landslide" say which, as "the deal" does not.
+    unknown = _is_untold(doer, claim) and not (
+        children(doer, "compound", "amod") and _is_brief(claim)
+    )
+    return not unknown and not any(map(_dangles, claim))
 
 
 def gaps(claim: Doc) -> int:
@@ -68,7 +75,15 @@ def gaps(claim: Doc) -> int:
     # Beside a date, one vague phrase on the side does not hide what is claimed.
     slight = periods(claim.text) and [word.dep_ for word in vague] == ["pobj"]
     counted = 0 if slight and len(claim) > PLAIN_WORDS else len(vague)
-    return loose_ends(claim) + counted + (not _is_placed(claim))
+    return loose_ends(claim) + counted + (not _is_placed(claim)) + 2 * is_descriptive(claim)
+
+
+def is_specific(claim: Doc) -> bool:
+    """Enough in a short text, which has little else for a sentence to lean on."""
+    text = claim.text
+    return bool(any(map(_names_one, claim)) or quantities(text) or periods(text)) or _is_general(
+        claim
+    )
 
 
 def loose_ends(claim: Doc) -> int:
@@ -83,11 +98,21 @@ def is_about(claim: Doc, text: str) -> bool:
     return doer is not None and is_name(doer) and mention((doer.text,), text) == "named"
 
 
+def is_timeless(claim: Doc) -> bool:
+    """Such as "Mount Hood is in Oregon", which means the same wherever it stands."""
+    verb = grammar.root(claim)
+    doer = subject(verb)
+    if doer is None or not _is_brief(claim) or is_change(claim.text):
+        return False
+    full_name = sum(word.is_alpha and _names_one(word) for word in doer.subtree) > 1
+    pinned = any(_names_one(word) or word.like_num for word in claim[verb.i :])
+    return _is_general(claim) or (verb.tag_ == "VBZ" and full_name and pinned)
+
+
 def is_plain_fact(claim: Doc) -> bool:
     text = claim.text
-    defines = _is_defining(claim) and sum(map(is_name, claim)) > 1
-    concrete = quantities(text) or periods(text) or defines or _is_general(claim)
-    return len(text.split()) <= PLAIN_WORDS and bool(concrete)
+    concrete = quantities(text) or periods(text) or is_timeless(claim) or _is_general(claim)
+    return _is_brief(claim) and bool(concrete)
 
 
 def concreteness(claim: str) -> float:
@@ -116,15 +141,20 @@ def _is_opinion(claim: Doc) -> bool:
     if ordinary & (_JUDGEMENTS | _PERSONAL) or any(word.text == "us" for word in claim):
         return True
     verb = grammar.root(claim)
-    # "Is handsome" is a judgement, and "is 16 feet long" is not.
-    describes = any(
-        one.pos_ == "ADJ" and not any(word.like_num for word in one.subtree)
-        for one in children(verb, "acomp")
-    )
-    # So is "is a cabinet of wonders", which has neither a figure nor a name to look up.
-    kinds = children(verb, "attr")
-    empty = kinds and not any(is_name(one) or one.like_num for one in claim[verb.i :])
-    return verb.lemma_ in _STATES_OF_MIND or describes or bool(empty and len(claim) > SHORT)
+    # "Appears in a film" and "is known for" are not states of mind.
+    literal = children(verb, "auxpass") or (verb.lemma_ == "appear" and children(verb, "prep"))
+    return verb.lemma_ in _STATES_OF_MIND and not literal
+
+
+def is_descriptive(claim: Doc) -> bool:
+    """ "Is handsome" and "is a cabinet of wonders" have neither a figure nor a name to look up."""
+    verb = grammar.root(claim)
+    pinned = any(is_name(one) or one.like_num for one in claim[verb.i :])
+    return bool(children(verb, "acomp", "attr")) and not pinned
+
+
+def _is_brief(claim: Doc) -> bool:
+    return len(claim.text.split()) <= PLAIN_WORDS
 
 
 def _dangles(word: Token) -> bool:
@@ -139,7 +169,7 @@ def _dangles(word: Token) -> bool:
             if one.tag_ in ("NNS", "NNPS") or one.dep_ == "conj" or one.ent_type_ == "ORG"
         ]
     elif word.lower_.startswith("it"):
-        known = [one for one in before if is_name(one) and one.ent_type_ != "PERSON"]
+        known = [one for one in before if is_name(one)]
     else:
         known = [one for one in before if is_name(one) and one.ent_type_ not in ("GPE", "ORG")]
     return len(known) < 1 + (word.dep_ in ("dobj", "pobj", "dative"))
@@ -182,7 +212,7 @@ def _is_untold(noun: Token, claim: Doc) -> bool:
 
 def _is_dated_figure(claim: Doc) -> bool:
     text = claim.text
-    return len(text.split()) <= PLAIN_WORDS and bool(quantities(text) and periods(text))
+    return _is_brief(claim) and bool(quantities(text) and periods(text))
 
 
 def _is_half_a_name(word: Token) -> bool:
@@ -208,16 +238,18 @@ def _is_placed(claim: Doc) -> bool:
         return bool(anchored) or (is_change(claim.text) and not children(doer, "det"))
     # "Orr scored 12 points" and "Orr was arrested" are of some day that only the article gives.
     if any(word.tag_ == "VBD" for word in [verb, *grammar.helpers(verb)]):
-        scored = any(verb in (word.head.head, word.head.head.head) for word in counts)
+        tallies = [word for word in counts if word.ent_type_ != "MONEY"]
+        scored = any(verb in (word.head.head, word.head.head.head) for word in tallies)
         return (
             (_names_one(doer) or len(own) > 1)
             and doer.ent_type_ != "NORP"
-            and bool(named - own)
+            and bool(named - own or counts)
             and not scored
         )
     # "Officers" and "Orr's plan" name nothing, unless a figure and a place pin them down.
     if not is_name(doer):
-        return bool(named) and any(doer.is_ancestor(word) for word in counts)
+        counted = any(doer.is_ancestor(word) for word in counts)
+        return (bool(named) and counted) or is_timeless(claim)
     return bool(named - own or counts or len(own) > 1)
 
 
@@ -226,16 +258,11 @@ def _names_one(word: Token) -> bool:
     return is_name(word) and word.pos_ != "ADJ"
 
 
-def _is_defining(claim: Doc) -> bool:
-    verb = grammar.root(claim)
-    return verb.lemma_ == "be" and bool(children(verb, "attr", "acomp"))
-
-
 def _is_general(claim: Doc) -> bool:
     """Such as "Vaccines cause autism" or "Copper rose 1%"."""
     verb = grammar.root(claim)
     doer = subject(verb)
-    if not doer or len(claim.text.split()) > PLAIN_WORDS or len(list(doer.subtree)) > 1:
+    if not doer or not _is_brief(claim) or children(doer, "det", "poss"):
         return False
-    timeless = verb.tag_ in ("VBZ", "VBP") and verb.pos_ == "VERB" and len(claim) <= SHORT
+    timeless = verb.tag_ in ("VB", "VBZ", "VBP") and verb.lemma_ in _EFFECTS
     return timeless or (doer.tag_ != "NNS" and is_change(claim.text))

@@ -13,8 +13,11 @@ from claimstream.processors.decisions.standalone import (
     concreteness,
     gaps,
     is_about,
+    is_descriptive,
     is_plain_fact,
+    is_specific,
     is_statement,
+    is_timeless,
     loose_ends,
 )
 from claimstream.schemas.checks import Article
@@ -33,7 +36,8 @@ from claimstream.text.words import as_sentence, coverage
 LEAST_WORTH = 0.45
 LEAST_WORTH_UNPINNED = 0.6
 """For a claim with neither a figure nor a date, which is more often comment than fact."""
-MOST_GAPS = 2
+SHORT_TEXT = 10
+"""In sentences: a post or a teaser, and not an article."""
 LEAD = 3
 """How many sentences make an article's opening."""
 MOST_SENTENCES = 300
@@ -48,8 +52,9 @@ _CONNECTIVE = re.compile(
 )
 _BOILERPLATE = re.compile(
     r"(?i)\b(?:subscribe|newsletter|cookies|copyright|click|promo code|sign up|read more"
-    r"|rights reserved|contributed to this|reporting by|getty|requests? for comment)\b"
-    r"|https?://|www\.|[©@#|•…\[=]|\.\.\.|^\w+: "
+    r"|rights reserved|contributed (?:to this|reporting)|reporting by"
+    r"|getty|requests? for comment)\b"
+    r"|https?://|www\.|[©@#_|•…\[=]|\.\.\.|^\w+: "
 )
 _STRAY_SPACE = re.compile(r" (?=[,.](?: |$)|’s )")
 _PLACE_LINE = re.compile(r"[A-Z][\w.]+(?:,? [A-Z][\w.]+){0,4} [–—] (?=[A-Z])")
@@ -85,10 +90,13 @@ def statements(article: Article, parse: Parse) -> list[Statement]:
         place = _PLACE_LINE.match(span.of(text))
         span = Span(span.start + (place.end() if place else dateline_end(span.of(text))), span.end)
         for one in _in_sentence(text, span, following.of(text), cast, today):
-            if span.end > prose[:LEAD][-1].end:
+            if len(prose) <= SHORT_TEXT and is_specific(cast.parse(one.text)):
+                one = replace(one, gaps=loose_ends(cast.parse(one.text)), plain=True)
+            elif span.end > prose[:LEAD][-1].end:
                 one = _from_body(one, lead, cast.parse)
             elif span.end == prose[0].end and proper_names(one.text):
-                one = replace(one, gaps=loose_ends(cast.parse(one.text)))
+                parsed = cast.parse(one.text)
+                one = replace(one, gaps=loose_ends(parsed) + 2 * is_descriptive(parsed))
             # A fact-check is not answerable for the claim that it reviews.
             if all(coverage(one.text, review.claim) < 0.7 for review in article.fact_checks):
                 found.setdefault(normalise(one.text), one)
@@ -116,7 +124,8 @@ def pick(found: Sequence[Statement], worth: Sequence[float], limit: int) -> list
 def _from_body(one: Statement, lead: str, parse: Parse) -> Statement:
     """Below the opening, a sentence takes the story as read, unless something anchors it."""
     dated = periods(one.text) and not speech.is_prediction(one.text)
-    anchored = dated or is_about(parse(one.text), lead) or _counts_many(one.text)
+    parsed = parse(one.text)
+    anchored = dated or is_timeless(parsed) or is_about(parsed, lead) or _counts_many(one.text)
     return replace(one, gaps=one.gaps + (not anchored), leading=False)
 
 
@@ -164,7 +173,7 @@ def _in_sentence(
         ]
         parsed = [one for one in map(cast.parse, dated) if is_statement(one)]
         claim = min(parsed, key=lambda one: (gaps(one), len(one.text.split()) > 24), default=None)
-        if claim is None or gaps(claim) > MOST_GAPS or _is_hedged(claim.text, speaker):
+        if claim is None or _is_hedged(claim.text, speaker):
             continue
         passing = is_change(claim.text) or _PASSING.search(claim.text)
         yield Statement(

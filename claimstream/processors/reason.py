@@ -77,9 +77,9 @@ async def read(
     """Turn the dossier's candidates into readings."""
     languages = context.settings.languages
     language = language_of(claim, languages) if len(languages) > 1 else "en"
-    if language != "en" and language in languages:
+    if foreign := language != "en" and language in languages:
         claim = with_english_figures(claim, language)
-    case = Case(stance.Inquirer(claim, about, languages), lane, context, dossier.answers)
+    case = Case(stance.Inquirer(claim, about, languages, foreign), lane, context, dossier.answers)
     state = await _graph().ainvoke(State(dossier=dossier), context=case)
     return _with(State(dossier=state["dossier"]), candidates=[], answers=case.answers)["dossier"]
 

@@ -17,7 +17,6 @@ _NAMES = {
 }  # fmt: skip
 # Foreign names drag a short English claim's chance down, so only a tiny one rules it out.
 _LEAST_CHANCE = 0.006
-_LIKELY_ENGLISH = 0.1
 
 
 def language_of(text: str, readable: Collection[str]) -> str:
@@ -26,7 +25,7 @@ def language_of(text: str, readable: Collection[str]) -> str:
     likeliest, chance = next(pair for pair in ranking if pair[0] in readable)
     if chance < _LEAST_CHANCE:
         return str(ranking[0][0])
-    return "en" if dict(ranking)["en"] >= _LIKELY_ENGLISH else str(likeliest)
+    return str(likeliest)
 
 
 def unreadable(text: str, readable: Collection[str] = ("en",)) -> str | None:

@@ -10,7 +10,7 @@ from claimstream.ingestors.dates import parse_date
 from claimstream.ingestors.feeds import parse_xml_feed
 from claimstream.ingestors.pages import parse_page
 from claimstream.ingestors.subscribing import starters
-from claimstream.processors.decisions import foreign_statements, precedence
+from claimstream.processors.decisions import foreign_scope, foreign_statements, precedence
 from claimstream.processors.decisions.clusters import are_one
 from claimstream.text.foreign import as_asserted, with_english_figures
 from claimstream.text.language import unreadable
@@ -155,6 +155,21 @@ def test_foreign_hearsay_is_neither_evidence_nor_a_claim():
     text = f"Angeblich hat Gullhaven 9 Häfen. {fact} Hat Gullhaven 5 Türme?"
     assert (as_asserted(text, "de"), as_asserted("", "de")) == (fact, "")
     assert [one.text for one in foreign_statements.statements(text, 5)] == [fact]
+
+
+@pytest.mark.parametrize(
+    ("claim", "on_subject", "namesake"),
+    [
+        ("Der Ardent Staudamm ist eingestürzt.", True, False),
+        ("Le barrage d'Ardent s'est effondré.", True, False),
+        ("Der Eskdale Stausee ist leer.", False, False),
+        ("Bruno Orr nasceu em 1962.", True, True),
+    ],
+)
+def test_the_subject_of_a_foreign_claim(claim, on_subject, namesake):
+    text = "The Ardent Dam was built by Ann Orr."
+    assert foreign_scope.shares_subject(claim, text) is on_subject
+    assert foreign_scope.is_namesake(claim, text) is namesake
 
 
 def test_a_profile_names_the_languages_that_it_reads():

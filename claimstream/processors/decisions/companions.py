@@ -51,7 +51,7 @@ def choose(inquire: Inquirer, candidates: Sequence[Candidate]) -> list[Candidate
         for one, inquiry in inquiries
         if one.relevance >= LEAST_RELEVANCE
         and not inquiry.mismatch
-        and scope.shares_subject(claim, one.titled)
+        and inquiry.shares_subject(one.titled)
     ]
     chosen = [one for one in rest if one in on_subject][:1]
     while 0 < len(chosen) < TOGETHER:

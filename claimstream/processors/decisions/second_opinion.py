@@ -51,7 +51,7 @@ def reading(inquire: Inquirer, passages: Sequence[Candidate], answer: Entailment
     text, claim = question(inquire, passages)
     floated = any(inquire(one).premise.debunked for one in passages)
     silent = is_negated(claim) and not scope.covers_names(claim, text)
-    on_subject = scope.shares_subject(claim, text)
+    on_subject = inquire(passages[0]).shares_subject(text)
     return Opinion(
         supports=0 if floated or silent else answer.supports,
         refutes=answer.refutes if on_subject else 0,

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 
-from claimstream.processors.decisions import scope
+from claimstream.processors.decisions import foreign_scope, scope
 from claimstream.processors.decisions.alignment import Alignment, align, same_figures
 from claimstream.processors.decisions.premises import Premise, prepare
 from claimstream.schemas.documents import with_title
@@ -47,6 +47,11 @@ class Inquiry:
     premise: Premise
     alignment: Alignment
     mismatch: str | None
+    foreign: bool = False
+
+    def shares_subject(self, text: str) -> bool:
+        test = foreign_scope.shares_subject if self.foreign else scope.shares_subject
+        return test(self.claim, text)
 
     @property
     def questions(self) -> list[Pair]:
@@ -104,12 +109,14 @@ class Inquirer:
     claim: str
     about: date | None
     languages: Collection[str] = ("en",)
+    foreign: bool = False
+    """The claim is not in English."""
     _made: dict[int, Inquiry] = field(default_factory=dict)
 
     def __call__(self, candidate: Candidate) -> Inquiry:
         if candidate.passage_id not in self._made:
             self._made[candidate.passage_id] = inquire(
-                self.claim, self.about, self.legible(candidate)
+                self.claim, self.about, self.legible(candidate), foreign=self.foreign
             )
         return self._made[candidate.passage_id]
 
@@ -170,16 +177,20 @@ def bar(dossier: Dossier) -> float:
     return max([LEAST_RELEVANCE, *(one.relevance - FAR_BEHIND for one in counting)])
 
 
-def inquire(claim: str, about: date | None, candidate: Candidate) -> Inquiry:
+def inquire(
+    claim: str, about: date | None, candidate: Candidate, *, foreign: bool = False
+) -> Inquiry:
     premise = prepare(claim, candidate)
     mismatch = scope.mismatch(claim, about, candidate.titled, candidate.published_at)
-    return Inquiry(claim, premise, align(claim, premise.text), mismatch)
+    if foreign and foreign_scope.is_namesake(claim, candidate.titled):
+        mismatch = scope.NAMESAKE
+    return Inquiry(claim, premise, align(claim, premise.text), mismatch, foreign)
 
 
 def reading(inquiry: Inquiry, candidate: Candidate, answers: Answers) -> Reading:
     stance, set_aside = inquiry.stance(answers), inquiry.mismatch
     whole = candidate.titled
-    if not set_aside and stance.supports < 0.5 and not scope.shares_subject(inquiry.claim, whole):
+    if not set_aside and stance.supports < 0.5 and not inquiry.shares_subject(whole):
         stance, set_aside = Entailment(supports=stance.supports), scope.ANOTHER_SUBJECT
     if is_negated(inquiry.claim) and not scope.covers_names(inquiry.claim, whole):
         stance = Entailment(refutes=stance.refutes)
@@ -209,14 +220,16 @@ def inquire_jointly(inquire: Inquirer, statement: str, passages: Sequence[Candid
         premise.asserted if premise.title == previous else premise.text
         for premise, previous in zip(premises, titles, strict=False)
     )
-    return Inquiry(statement, Premise("", text, [], None), align(statement, text), None)
+    return Inquiry(
+        statement, Premise("", text, [], None), align(statement, text), None, inquire.foreign
+    )
 
 
 def joint_reading(
     inquiry: Inquiry, passages: Sequence[Candidate], answers: Answers
 ) -> JointReading:
     stance = inquiry.stance(answers)
-    on_subject = scope.shares_subject(inquiry.claim, inquiry.premise.text)
+    on_subject = inquiry.shares_subject(inquiry.premise.text)
     return JointReading(
         supports=stance.supports,
         refutes=stance.refutes if on_subject else 0,

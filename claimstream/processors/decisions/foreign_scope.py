@@ -1,0 +1,38 @@
+"""Is a passage about the subject of a claim that is not in English?
+
+Only names carry over, and only in part: the Ardent Dam is der Ardent-Staudamm.
+"""
+
+from claimstream.text.names import Name, mention, names
+from claimstream.text.words import word_set
+
+OPENING_WORDS = 8
+
+_ARTICLES = word_set("der die das ein eine le la les l un une o a os as um uma im am em en")
+
+
+def shares_subject(claim: str, text: str) -> bool:
+    opening = _opening_names(claim)
+    return not opening or any(
+        mention((word,), text) == "named" for name in opening for word in name
+    )
+
+
+def is_namesake(claim: str, text: str) -> bool:
+    """Another first name, or another number. Another last word may only be a translation."""
+    ours = next(iter(_opening_names(claim)), ())
+    if len(ours) < 2 or mention(ours, text) == "named":
+        return False
+    return any(
+        theirs[:-1] == ours[:-1] if ours[-1].isdigit() else theirs[-1] == ours[-1]
+        for theirs in names(text)
+        if len(theirs) > 1
+    )
+
+
+def _opening_names(claim: str) -> list[Name]:
+    opening = " ".join(claim.replace("'", " ").replace("’", " ").split()[:OPENING_WORDS])
+    found = [
+        tuple(word for word in name if word.lower() not in _ARTICLES) for name in names(opening)
+    ]
+    return [name for name in found if name]

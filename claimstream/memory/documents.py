@@ -1,35 +1,14 @@
-"""Documents, and the passages and postings that make them searchable."""
+"""Documents, from their arrival to their withdrawal."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from claimstream.identity import fact_check_document_id, source_of
-from claimstream.memory import checks, outbox, revisits
-from claimstream.memory.database import Connection, fetch_all, fetch_one
-from claimstream.memory.search import Vector, as_sql
-from claimstream.schemas.documents import Document, Shelf
+from claimstream.memory import checks, outbox, passages
+from claimstream.memory.database import Connection, fetch_all
+from claimstream.memory.passages import StoredDocument
+from claimstream.schemas.documents import Document
 from claimstream.schemas.fields import storable
-from claimstream.schemas.tasks import DocumentTask, EvidenceAdded, Lane
-
-SURROUNDING_CHARACTERS = 600
-
-
-@dataclass(frozen=True)
-class StoredDocument:
-    id: str
-    version: int
-    title: str
-    text: str
-    shelf: Shelf
-    watch_only: bool = False
-
-
-@dataclass(frozen=True)
-class NewPassage:
-    document: StoredDocument
-    start: int
-    text: str
-    embedding: Vector
+from claimstream.schemas.tasks import DocumentTask, Lane
 
 
 async def add(connection: Connection, documents: Sequence[Document], lane: Lane) -> int:
@@ -97,93 +76,9 @@ async def ratings(connection: Connection, ids: Sequence[str]) -> dict[str, str |
     return {row["id"]: row["rating"] for row in await fetch_all(connection, query, [list(ids)])}
 
 
-async def surroundings(
-    connection: Connection, passage_ids: Sequence[int]
-) -> dict[int, tuple[str, str]]:
-    """The text just before each passage, and just after it."""
-    rows = await fetch_all(
-        connection,
-        """select passages.id,
-                  substr(documents.text, start + 1 - %(reach)s, %(reach)s) as before,
-                  substr(documents.text, start + 1 + length(passages.text), %(reach)s) as after
-           from passages join documents on documents.id = document_id
-           where passages.id = any(%(ids)s) and state = 'indexed'""",
-        {"ids": list(passage_ids), "reach": SURROUNDING_CHARACTERS},
-    )
-    return {row["id"]: (row["before"], row["after"]) for row in rows}
-
-
-async def index(
-    connection: Connection, documents: Sequence[StoredDocument], passages: Sequence[NewPassage]
-) -> None:
-    """Replace the documents' passages, except where a document has changed since it was read."""
-    mark = await advance(connection)
-    rows = await fetch_all(
-        connection,
-        """update documents set state = 'indexed'
-           where state = 'pending'
-             and (id, version) in (select * from unnest(%s::text[], %s::integer[]))
-           returning id""",
-        [[document.id for document in documents], [document.version for document in documents]],
-    )
-    current = {row["id"] for row in rows}
-    passages = [passage for passage in passages if passage.document.id in current]
-    await _remove_passages(connection, list(current), mark)
-    await connection.execute(
-        """with new as materialized (
-               select new.*, to_tsvector('english', title || ' ' || text) as words
-               from unnest(%s::text[], %s::integer[], %s::text[],
-                           %s::text[], %s::text[], %s::text[])
-                   new (document_id, start, shelf, title, text, embedding)
-           ), added as (
-               insert into passages (document_id, start, shelf, text, terms, embedding, mark)
-               select document_id, start, shelf, text,
-                      (select coalesce(sum(cardinality(positions)), 0) from unnest(words)),
-                      embedding::halfvec, %s
-               from new
-               returning id, document_id, start, shelf, terms
-           ), posted as (
-               insert into postings (shelf, term, passage_id, frequency, terms)
-               select shelf, lexeme, id, cardinality(positions), terms
-               from added join new using (document_id, start, shelf), unnest(words)
-           )
-           update shelves set passages = passages + came.count, terms = terms + came.sum
-           from (select shelf, count(*), sum(terms) from added group by shelf) came
-           where came.shelf = shelves.shelf""",
-        [
-            [passage.document.id for passage in passages],
-            [passage.start for passage in passages],
-            [passage.document.shelf for passage in passages],
-            [passage.document.title for passage in passages],
-            [passage.text for passage in passages],
-            [as_sql(passage.embedding) for passage in passages],
-            mark,
-        ],
-    )
-
-
-async def advance(connection: Connection) -> int:
-    """Begin a change to the evidence, and return its mark. Such changes wait for each other."""
-    await outbox.put(connection, [outbox.Message.of(EvidenceAdded())])
-    corpus = await fetch_one(connection, "update corpus set mark = mark + 1 returning mark")
-    return int(corpus["mark"])
-
-
-async def _remove_passages(connection: Connection, ids: list[str], mark: int) -> None:
-    await connection.execute(
-        """with removed as (
-               delete from passages where document_id = any(%s) returning shelf, terms)
-           update shelves set passages = passages - gone.count, terms = terms - gone.sum
-           from (select shelf, count(*), sum(terms) from removed group by shelf) gone
-           where gone.shelf = shelves.shelf""",
-        [ids],
-    )
-    await revisits.queue_citing(connection, ids, mark)
-
-
 async def withdraw(connection: Connection, ids_or_urls: Sequence[str]) -> list[str]:
     """Take documents out of the evidence, and return the ids of those that were in it."""
-    mark = await advance(connection)
+    mark = await passages.advance(connection)
     names = [storable(one) for name in ids_or_urls for one in (name, fact_check_document_id(name))]
     rows = await fetch_all(
         connection,
@@ -197,7 +92,7 @@ async def withdraw(connection: Connection, ids_or_urls: Sequence[str]) -> list[s
         {"names": names},
     )
     ids = [row["id"] for row in rows]
-    await _remove_passages(connection, ids, mark)
+    await passages.remove(connection, ids, mark)
     for document_id in ids:
         await checks.retire(connection, document_id)
     return ids
@@ -211,17 +106,6 @@ async def index_again(connection: Connection, ids: Sequence[str]) -> None:
         [list(ids)],
     )
     await outbox.put(connection, [outbox.Message.of(DocumentTask(**row)) for row in rows])
-
-
-async def hold(connection: Connection, ids: Sequence[str], mark: int) -> bool:
-    """Whether they are as they were at the mark. If so they stay so, until the transaction ends."""
-    rows = await fetch_all(
-        connection,
-        """select document_id from passages where document_id = any(%s) and mark <= %s
-           order by id for key share""",
-        [list(ids), mark],
-    )
-    return {row["document_id"] for row in rows} == set(ids)
 
 
 async def fact_checks_at(connection: Connection, url: str | None) -> set[str]:

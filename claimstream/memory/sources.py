@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from claimstream.errors import BadInput
 from claimstream.identity import source_of
-from claimstream.memory import documents, revisits
+from claimstream.memory import documents, passages, revisits
 from claimstream.memory.database import Connection, fetch_all
 from claimstream.schemas.desk import Source, SourceSettings
 from claimstream.schemas.fields import storable
@@ -16,7 +16,7 @@ async def update(connection: Connection, name: str, wanted: SourceSettings) -> S
     source = source_of(storable(name if "://" in name else f"//{name}"))
     if not source or len(source) > 253:
         raise BadInput(f"{name[:100]!r} is not a domain, such as example.org")
-    mark = await documents.advance(connection)
+    mark = await passages.advance(connection)
     await connection.execute("insert into sources values (%s) on conflict do nothing", [source])
     (old,) = await listed(connection, [source])
     new = old.model_copy(update=wanted.model_dump(exclude_none=True))

@@ -13,8 +13,9 @@ from claimstream.memory.claims import Sighting
 from claimstream.processors import clustering, wording
 from claimstream.processors.context import Context
 from claimstream.processors.decisions import foreign_statements
+from claimstream.processors.decisions.picking import pick
 from claimstream.processors.decisions.report import article_id
-from claimstream.processors.decisions.statements import Statement, pick, statements
+from claimstream.processors.decisions.statements import Statement, statements
 from claimstream.processors.reporting import publish_report
 from claimstream.schemas import topics
 from claimstream.schemas.checks import Article, Claim

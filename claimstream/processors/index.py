@@ -3,12 +3,13 @@
 import asyncio
 from collections.abc import Sequence
 
-from claimstream.memory import documents, installation
-from claimstream.memory.documents import NewPassage, StoredDocument
+from claimstream.memory import documents, installation, passages
+from claimstream.memory.passages import NewPassage, StoredDocument
 from claimstream.processors.context import Context
 from claimstream.schemas.documents import with_title
 from claimstream.schemas.tasks import DocumentTask, Task
-from claimstream.text.sentences import Span, passages
+from claimstream.text import sentences
+from claimstream.text.sentences import Span
 
 
 async def index(tasks: Sequence[DocumentTask], context: Context) -> list[Task]:
@@ -28,7 +29,7 @@ async def index(tasks: Sequence[DocumentTask], context: Context) -> list[Task]:
             await installation.adopt_embedder(
                 connection, context.settings.embedder, len(vectors[0])
             )
-        await documents.index(connection, waiting, new)
+        await passages.index(connection, waiting, new)
     return []
 
 
@@ -38,7 +39,7 @@ def _cut(waiting: list[StoredDocument]) -> list[tuple[StoredDocument, Span]]:
         for document in waiting
         if not document.watch_only
         # A rating is of the whole claim.
-        for span in (passages if document.shelf == "evidence" else _whole)(document.text)
+        for span in (sentences.passages if document.shelf == "evidence" else _whole)(document.text)
     ]
 
 

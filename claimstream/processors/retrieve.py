@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 
-from claimstream.memory import claims, documents, search
+from claimstream.memory import claims, documents, passages, search
 from claimstream.processors import clustering, matching
 from claimstream.processors.context import Context
 from claimstream.processors.decisions import companions, sources
@@ -53,7 +53,7 @@ async def candidates(
         groups = sources.groups(linked, {}) | groups
         chosen, scores = chosen + linked, scores + await _rerank(claim, linked, lane, context)
     async with context.database.transaction() as connection:
-        around = await documents.surroundings(connection, [one.passage_id for one in chosen])
+        around = await passages.surroundings(connection, [one.passage_id for one in chosen])
     results = []
     for passage, score in zip(chosen, scores, strict=True):
         before, after = around.get(passage.passage_id, ("", ""))

@@ -3,7 +3,16 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from claimstream.memory import checks, claims, documents, outbox, reviews, revisits, search
+from claimstream.memory import (
+    checks,
+    claims,
+    documents,
+    outbox,
+    passages,
+    reviews,
+    revisits,
+    search,
+)
 from claimstream.memory.claims import Run, StoredClaim
 from claimstream.memory.database import Connection
 from claimstream.models import linear
@@ -30,7 +39,7 @@ async def score(tasks: Sequence[Reasoned], context: Context) -> list[Task]:
             run = Run(task.mark, task.dossier, context.method)
             if claim.run and run.mark.older_than(claim.run.mark):
                 run = claim.run
-            intact = await documents.hold(connection, run.cited, run.mark.evidence)
+            intact = await passages.hold(connection, run.cited, run.mark.evidence)
             if task.rounds < MOST_ROUNDS and (
                 not intact
                 or await search.has_newer(

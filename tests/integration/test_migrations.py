@@ -1,4 +1,5 @@
 import asyncio
+import json
 
 import psycopg
 import pytest
@@ -9,7 +10,8 @@ from claimstream.memory import migrate, search
 from claimstream.memory.database import open_database
 from claimstream.settings import Settings
 from claimstream.streams.pipeline import helping_out
-from tests.support.memory import BRIDGE, TRUE, check, query
+from tests.support.memory import BRIDGE, TRUE, check, query, remember, result
+from tests.support.waiting import eventually
 
 
 async def versions(url):
@@ -64,3 +66,36 @@ async def test_a_memory_from_the_first_schema_is_still_searched(open_context, da
             assert list(await search.by_words(connection, "bridge")) == [1]
         indexes = "select 1 from pg_indexes where indexdef like '%hnsw%shelf%'"
         assert len(await query(context.database, indexes)) == 2
+
+
+async def test_a_verdict_from_before_revisits_is_kept_and_then_revised(
+    open_context, database_url, models
+):
+    (vector,) = await models.embed("interactive", [TRUE])
+    verdict = {
+        "claim_id": "c", "revision": 1, "claim": TRUE, "verdict": "unverified", "confidence": 0.9,
+        "status": "model_only", "explanation": "", "evidence": [], "independent_sources": 0,
+        "checked_at": "2026-01-01T00:00:00Z",
+    }  # fmt: skip
+    with psycopg.connect(database_url) as connection:
+        for version in (1, 2, 3):
+            connection.execute(migrate.migrations()[version])
+        connection.execute(
+            sql.SQL(
+                """create table migrations (version integer primary key, applied_at timestamptz);
+                insert into migrations values (1), (2), (3);
+                insert into claims (id, text, owner, private, embedding, revision, evidence_mark,
+                                    sightings_mark, method)
+                    values ('c', {text}, 'operator', false, {vector}, 1, 0, 0, '');
+                insert into checks (id, owner, private, origin, lane, state, finished_at)
+                    values ('k', 'operator', false, 'person', 'interactive', 'done', now());
+                insert into sightings (check_id, claim_id, text, verdict)
+                    values ('k', 'c', {text}, {verdict});
+                insert into verdicts values ('c', 1, 0, {verdict})"""
+            ).format(text=TRUE, vector=str(vector), verdict=json.dumps(verdict))
+        )
+    async with open_context(database_url=database_url) as context, helping_out(context):
+        assert (await result(context, "k")).verdicts[0].verdict == "unverified"
+        await remember(context, BRIDGE)
+        await eventually(lambda: query(context.database, "select 1 from verdicts offset 1"))
+        assert (await result(context, "k")).verdicts[0].change.previous == "unverified"

@@ -6,7 +6,7 @@ import pytest
 from claimstream.models.parser import SpacyParser
 from claimstream.processors.decisions import statements as extraction
 from claimstream.processors.decisions import tone
-from claimstream.processors.decisions.statements import pick
+from claimstream.processors.decisions.picking import pick
 from claimstream.schemas.checks import Article
 from claimstream.schemas.documents import FactCheck
 from claimstream.text.language import unreadable
@@ -34,6 +34,7 @@ def claims_in(text, **fields):
     [
         "Did the Skerrin Bridge open in 1974?",
         "I think the Skerrin Bridge opened in 1974.",
+        "GULLHAVEN (AP) -",
         "It opened to traffic in 1974.",
         "The deal was signed in 1974.",
         "Pocket published it in 1980.",

@@ -4,37 +4,25 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from claimstream import limits
+from claimstream.processors.decisions.factuality import (
+    THIRD_PERSON,
+    is_descriptive,
+    is_opinion,
+    is_well_formed,
+)
 from claimstream.processors.decisions.scope import is_change
 from claimstream.text import grammar, relative_dates
 from claimstream.text.grammar import children, is_name, subject
 from claimstream.text.names import mention
 from claimstream.text.periods import periods
 from claimstream.text.quantities import quantities
-from claimstream.text.sentences import sentences
-from claimstream.text.words import FUNCTION_WORDS, word_set
+from claimstream.text.words import word_set
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Token
 
-WORDS = range(3, 41)
 PLAIN_WORDS = 12
 
-_PERSONAL = word_set("i me we you my mine our your")
-_JUDGEMENTS = word_set(
-    """should ought must would could might perhaps maybe probably likely hopefully frankly surely
-    obviously clearly arguably rightly apparently certainly really very pretty quite too just many
-    amazing awesome awful beautiful boring brilliant disgraceful excellent fantastic great
-    incredible lovely overrated perfect ridiculous shameful stunning stupid terrible thrilled
-    excited wonderful good bad nice important interesting unclear lot surprisingly unsurprisingly
-    impressively unfortunately fortunately sadly literally innovative significant gorgeous handsome
-    stylish enough simply well better worse easy easily ideal exciting busy seamless powerful
-    unique"""
-)
-_STATES_OF_MIND = word_set(
-    """seem appear feel look think believe hope want know recognize recognise understand love like
-    hate enjoy need mean see remember wonder consider expect try struggle deserve help allow let"""
-)
 _POINTS_BACK = word_set(
     """this these those such here there same latter former other others another then both either
     recently earlier later previously previous next similar similarly fellow again further rest
@@ -49,13 +37,12 @@ _EFFECTS = word_set(
     boil freeze melt emit weaken alter"""
 )
 _ANCHORS = ("GPE", "LOC", "FAC", "NORP", "ORG", "PERSON")
-_THIRD_PERSON = word_set("he she him his her it its they them their himself herself itself")
 
 
 def is_statement(claim: Doc) -> bool:
     """A whole sentence of fact, which says what it is about."""
     doer = subject(grammar.root(claim))
-    if doer is None or not _is_well_formed(claim, doer) or _is_opinion(claim):
+    if doer is None or not is_well_formed(claim, doer) or is_opinion(claim):
         return False
     # "Many", "the two" and "more games" are of things that the article has told of.
     partitive = doer.pos_ == "NUM" and not children(doer, "prep")
@@ -115,51 +102,13 @@ def is_plain_fact(claim: Doc) -> bool:
     return _is_brief(claim) and bool(concrete)
 
 
-def concreteness(claim: str) -> float:
-    score = 1 + 0.5 * bool(quantities(claim)) + 0.25 * bool(periods(claim))
-    # A long sentence usually makes several claims, and no one passage settles them all.
-    return score * min(1, 24 / len(claim.split())) ** 2
-
-
-def _is_well_formed(claim: Doc, doer: Token) -> bool:
-    """False where a sentence was not taken apart as it should have been."""
-    text, verb = claim.text, grammar.root(claim)
-    if len(text.split()) not in WORDS or len(text) > limits.CLAIM_CHARACTERS:
-        return False
-    unbalanced = text.count("“") != text.count("”") or text.count('"') % 2
-    if unbalanced or text[0] in '“"' or ": " in text or len(sentences(text)) > 1:
-        return False
-    opens_badly = claim[0].tag_ in ("WDT", "CC") or claim[0].lower_ == "especially"
-    ends_badly = claim[-2].text in FUNCTION_WORDS - _THIRD_PERSON
-    interrupted = any(doer.i < one.i < verb.i for one in children(verb, "advcl", "punct"))
-    unparsed = any(word.dep_ == "dep" for word in claim) or not grammar.is_finite(verb)
-    return not (opens_badly or ends_badly or interrupted or unparsed)
-
-
-def _is_opinion(claim: Doc) -> bool:
-    ordinary = {word.lower_ for word in claim if not is_name(word)}
-    if ordinary & (_JUDGEMENTS | _PERSONAL) or any(word.text == "us" for word in claim):
-        return True
-    verb = grammar.root(claim)
-    # "Appears in a film" and "is known for" are not states of mind.
-    literal = children(verb, "auxpass") or (verb.lemma_ == "appear" and children(verb, "prep"))
-    return verb.lemma_ in _STATES_OF_MIND and not literal
-
-
-def is_descriptive(claim: Doc) -> bool:
-    """ "Is handsome" and "is a cabinet of wonders" have neither a figure nor a name to look up."""
-    verb = grammar.root(claim)
-    pinned = any(is_name(one) or one.like_num for one in claim[verb.i :])
-    return bool(children(verb, "acomp", "attr")) and not pinned
-
-
 def _is_brief(claim: Doc) -> bool:
     return len(claim.text.split()) <= PLAIN_WORDS
 
 
 def _dangles(word: Token) -> bool:
     """A pronoun with nothing to refer to. One that is an object cannot mean the subject."""
-    if word.lower_ not in _THIRD_PERSON:
+    if word.lower_ not in THIRD_PERSON:
         return False
     before = [one for one in word.doc[: word.i] if one.dep_ not in ("compound", "amod", "nmod")]
     if word.lower_ in ("they", "them", "their"):

@@ -1,19 +1,18 @@
-"""Turns an article into statements that can be checked alone, and picks the best of them."""
+"""Turns an article into statements that can be checked alone."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache
 
 from claimstream import limits
 from claimstream.identity import normalise
+from claimstream.processors.decisions.factuality import is_descriptive
 from claimstream.processors.decisions.scope import is_change
 from claimstream.processors.decisions.standalone import (
-    concreteness,
     gaps,
     is_about,
-    is_descriptive,
     is_plain_fact,
     is_specific,
     is_statement,
@@ -33,9 +32,6 @@ from claimstream.text.sentences import Span, sentences
 from claimstream.text.terms import dateline_end
 from claimstream.text.words import as_sentence, coverage
 
-LEAST_WORTH = 0.45
-LEAST_WORTH_UNPINNED = 0.6
-"""For a claim with neither a figure nor a date, which is more often comment than fact."""
 SHORT_TEXT = 10
 """In sentences: a post or a teaser, and not an article."""
 LEAD = 3
@@ -105,22 +101,6 @@ def statements(article: Article, parse: Parse) -> list[Statement]:
     return list(found.values())
 
 
-def pick(found: Sequence[Statement], worth: Sequence[float], limit: int) -> list[Statement]:
-    """The most check-worthy, without near repeats, in the order of the text."""
-    scored = [
-        (chance**0.5 * concreteness(one.text) / (1 + place / 20), one)
-        for place, (one, chance) in enumerate(zip(found, worth, strict=True))
-        if _is_worthy(one, chance)
-    ]
-    ranked = [one for _, one in sorted(scored, key=lambda pair: -pair[0])]
-    picked: list[Statement] = []
-    # One claim with a gap is better than an empty report.
-    for one in [one for one in ranked if not one.gaps] or _passable(ranked):
-        if len(picked) < limit and all(coverage(one.text, other.text) < 0.9 for other in picked):
-            picked.append(one)
-    return sorted(picked, key=found.index)
-
-
 def _from_body(one: Statement, lead: str, parse: Parse) -> Statement:
     """Below the opening, a sentence takes the story as read, unless something anchors it."""
     dated = periods(one.text) and not speech.is_prediction(one.text)
@@ -134,28 +114,13 @@ def _counts_many(claim: str) -> bool:
     return bool(quantities(subject(claim)))
 
 
-def _passable(ranked: list[Statement]) -> list[Statement]:
-    return [
-        one
-        for one in ranked
-        if one.leading and one.gaps == 1 and (proper_names(one.text) or one.plain)
-    ][:1]
-
-
-def _is_worthy(one: Statement, chance: float) -> bool:
-    # The model learned from speeches, and slights a short, plain fact and a dated event.
-    if one.plain or periods(one.text):
-        return True
-    if one.leading:
-        return chance >= LEAST_WORTH / 2
-    return chance >= (LEAST_WORTH if quantities(one.text) else LEAST_WORTH_UNPINNED)
-
-
 def _in_sentence(
     text: str, span: Span, following: str, cast: Cast, today: date | None
 ) -> Iterator[Statement]:
     sentence = _STRAY_SPACE.sub("", " ".join(span.of(text).split()))
-    said = _utterance(_CONNECTIVE.sub("", sentence), following, cast.parse)
+    if not (plain := _CONNECTIVE.sub("", sentence)):
+        return
+    said = _utterance(plain, following, cast.parse)
     cast.meet(sentence)
     speaker = _tidy_speaker(cast.resolve(said.speaker)) if said.speaker else ""
     if speaker:

@@ -1,0 +1,52 @@
+"""Picks the statements of an article that most deserve checking."""
+
+from collections.abc import Sequence
+
+from claimstream.processors.decisions.statements import Statement
+from claimstream.text.names import proper_names
+from claimstream.text.periods import periods
+from claimstream.text.quantities import quantities
+from claimstream.text.words import coverage
+
+LEAST_WORTH = 0.45
+LEAST_WORTH_UNPINNED = 0.6
+"""For a claim with neither a figure nor a date, which is more often comment than fact."""
+
+
+def pick(found: Sequence[Statement], worth: Sequence[float], limit: int) -> list[Statement]:
+    """The most check-worthy, without near repeats, in the order of the text."""
+    scored = [
+        (chance**0.5 * _concreteness(one.text) / (1 + place / 20), one)
+        for place, (one, chance) in enumerate(zip(found, worth, strict=True))
+        if _is_worthy(one, chance)
+    ]
+    ranked = [one for _, one in sorted(scored, key=lambda pair: -pair[0])]
+    picked: list[Statement] = []
+    # One claim with a gap is better than an empty report.
+    for one in [one for one in ranked if not one.gaps] or _passable(ranked):
+        if len(picked) < limit and all(coverage(one.text, other.text) < 0.9 for other in picked):
+            picked.append(one)
+    return sorted(picked, key=found.index)
+
+
+def _passable(ranked: list[Statement]) -> list[Statement]:
+    return [
+        one
+        for one in ranked
+        if one.leading and one.gaps == 1 and (proper_names(one.text) or one.plain)
+    ][:1]
+
+
+def _is_worthy(one: Statement, chance: float) -> bool:
+    # The model learned from speeches, and slights a short, plain fact and a dated event.
+    if one.plain or periods(one.text):
+        return True
+    if one.leading:
+        return chance >= LEAST_WORTH / 2
+    return chance >= (LEAST_WORTH if quantities(one.text) else LEAST_WORTH_UNPINNED)
+
+
+def _concreteness(claim: str) -> float:
+    score = 1 + 0.5 * bool(quantities(claim)) + 0.25 * bool(periods(claim))
+    # A long sentence usually makes several claims, and no one passage settles them all.
+    return score * min(1, 24 / len(claim.split())) ** 2

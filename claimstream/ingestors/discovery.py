@@ -12,11 +12,12 @@ from claimstream.ingestors.decoding import decode
 from claimstream.ingestors.fetcher import Download
 from claimstream.ingestors.markup import parse_html, web_link
 from claimstream.ingestors.pacing import Crawler
-from claimstream.ingestors.sources import is_url, read_download
+from claimstream.ingestors.sources import read_download
 
 MOST_ANNOUNCED = 3
 USUAL_PLACES = ("/feed", "/rss.xml", "/atom.xml", "/feed.xml", "/index.xml")
 
+_BARE_DOMAIN = re.compile(r"[\w-]+(?:\.[\w-]+)+(?::\d+)?(?:[/?]|$)")
 _FEED_TYPE = re.compile(r"application/(?:rss\+xml|atom\+xml|rdf\+xml|feed\+json)", re.IGNORECASE)
 
 
@@ -27,7 +28,7 @@ class Found(NamedTuple):
 
 async def discover(address: str, crawler: Crawler) -> Found:
     """Raises FetchError or BadInput."""
-    url = address if is_url(address) else f"https://{address}"
+    url = f"https://{address}" if _BARE_DOMAIN.match(address) else address
     download = await crawler.feed(url)
     if found := await _as_feed(url, download):
         return found

@@ -1,5 +1,7 @@
 """The `feeds` commands."""
 
+import sys
+
 from claimstream.cli import console
 from claimstream.errors import BadInput
 from claimstream.ingestors import subscribing
@@ -47,7 +49,8 @@ async def add_starters(settings: Settings, every: float | None, as_json: bool) -
 
 
 async def export(settings: Settings) -> None:
-    print(write_opml((feed.title, feed.url) for feed in await _subscribed(settings)), end="")
+    text = write_opml((feed.title, feed.url) for feed in await _subscribed(settings))
+    sys.stdout.buffer.write(text.encode())
 
 
 async def show(settings: Settings, as_json: bool) -> None:

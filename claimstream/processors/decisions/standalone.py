@@ -26,7 +26,8 @@ PLAIN_WORDS = 12
 _POINTS_BACK = word_set(
     """this these those such here there same latter former other others another then both either
     recently earlier later previously previous next similar similarly fellow again further rest
-    remaining elsewhere prior ago past inside additional else ones latest subsequent respectively"""
+    remaining elsewhere prior ago past inside
+    afterwards afterward additional else ones latest subsequent respectively"""
 )
 _KNOWN_TO_ALL = word_set(
     """world earth moon sun internet economy number age end start time year decade century planet
@@ -66,11 +67,10 @@ def gaps(claim: Doc) -> int:
 
 
 def is_specific(claim: Doc) -> bool:
-    """Enough in a short text, which has little else for a sentence to lean on."""
+    """Enough in a short text, which has little else for a short sentence to lean on."""
     text = claim.text
-    return bool(any(map(_names_one, claim)) or quantities(text) or periods(text)) or _is_general(
-        claim
-    )
+    pinned = any(map(_names_one, claim)) or quantities(text) or periods(text) or _is_general(claim)
+    return _is_brief(claim) and bool(pinned)
 
 
 def loose_ends(claim: Doc) -> int:
@@ -89,7 +89,7 @@ def is_timeless(claim: Doc) -> bool:
     """Such as "Mount Hood is in Oregon", which means the same wherever it stands."""
     verb = grammar.root(claim)
     doer = subject(verb)
-    if doer is None or not _is_brief(claim) or is_change(claim.text):
+    if doer is None or not _is_brief(claim) or is_change(claim.text) or doer.i > verb.i:
         return False
     full_name = sum(word.is_alpha and _names_one(word) for word in doer.subtree) > 1
     pinned = any(_names_one(word) or word.like_num for word in claim[verb.i :])
@@ -133,7 +133,7 @@ def _points_back(word: Token) -> bool:
         return False
     # "Former ambassador Ann Orr" is complete.
     titled = word.lower_ == "former" and word.dep_ == "amod"
-    return word.lower_ in _POINTS_BACK and not (titled or is_name(word))
+    return word.lower_ in _POINTS_BACK and not (titled or (word.i > 0 and is_name(word)))
 
 
 def _is_untold(noun: Token, claim: Doc) -> bool:

@@ -35,28 +35,30 @@ async def score(tasks: Sequence[Reasoned], context: Context) -> list[Task]:
     again: list[Task] = []
     for task in tasks:
         async with context.database.transaction() as connection:
-            claim = await claims.load(connection, task.claim_id, lock=True)
-            run = Run(task.mark, task.dossier, context.method)
-            if claim.run and run.mark.older_than(claim.run.mark):
-                run = claim.run
-            intact = await passages.hold(connection, run.cited, run.mark.evidence)
-            if task.rounds < MOST_ROUNDS and (
-                not intact
-                or await search.has_newer(
-                    connection, claim.id, run.mark.evidence, RELEVANT_DISTANCE
-                )
-            ):
+            if not await _score(connection, task, context.method, model):
                 again.append(task.then(Classified, rounds=task.rounds + 1))
-                continue
-            await _settle(connection, claim, run, task.check_id, model)
-            if not intact:
-                await revisits.queue(connection, [claim.id], run.mark.evidence + 1)
-            if not task.check_id and not await revisits.finish(
-                connection, claim.id, run.mark.evidence
-            ):
-                # Through the outbox, so that a replay of this task cannot lose it.
-                await outbox.put(connection, [outbox.Message.of(task.then(ClaimTask))])
     return again
+
+
+async def _score(connection: Connection, task: Reasoned, method: str, model: linear.Linear) -> bool:
+    """Return False if the evidence has changed under the run, which must then be made again."""
+    claim = await claims.load(connection, task.claim_id, lock=True)
+    run = Run(task.mark, task.dossier, method)
+    if claim.run and run.mark.older_than(claim.run.mark):
+        run = claim.run
+    seen = run.mark.evidence
+    intact = await passages.hold(connection, run.cited, seen)
+    outdated = not intact or await search.has_newer(connection, claim.id, seen, RELEVANT_DISTANCE)
+    if outdated and task.rounds < MOST_ROUNDS:
+        return False
+    await _settle(connection, claim, run, task.check_id, model)
+    if not intact:
+        now = await claims.mark(connection, claim.id)
+        await revisits.queue(connection, [claim.id], now.evidence)
+    if not task.check_id and not await revisits.finish(connection, claim.id, seen):
+        # Through the outbox, so that a replay of this task cannot lose it.
+        await outbox.put(connection, [outbox.Message.of(task.then(ClaimTask))])
+    return True
 
 
 async def _settle(

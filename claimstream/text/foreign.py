@@ -28,6 +28,7 @@ _BEFORE_A_YEAR = {
     "since": "seit|depuis|desde",
 }  # fmt: skip
 _SCALES = {
+    "trillion": "Billion(?:en)?|billions?|bili(?:ão|ões)|trilh(?:ão|ões)",
     "billion": "Milliarden?|Mrd\\.|milliards?|bilh(?:ão|ões)|mil milhões",
     "million": "Million(?:en)?|Mio\\.|millions?|milh(?:ão|ões)",
     "thousand": "mil",

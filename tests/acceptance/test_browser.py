@@ -4,7 +4,6 @@ import csv
 import io
 import json
 import os
-import re
 import shutil
 
 import feedparser
@@ -12,6 +11,8 @@ import lxml.etree
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from claimstream.ingestors.rows import read_documents
+from claimstream.training.data import DataSet, LabelledClaim
 from tests.support.feeds import item, json_feed, page
 from tests.support.memory import BRIDGE, FALSE
 from tests.support.waiting import PATIENCE
@@ -125,8 +126,15 @@ def test_from_adding_a_feed_to_overriding_a_verdict(installation, site, browser_
     assert outline.get("text") == TITLE
 
     assert installation.run("export", "training", "--out", "data").returncode == 0
-    rows = (installation.folder / "data/verification/reviews/train.jsonl").read_text()
-    assert re.findall(r'"label": "(\w+)"', rows) == ["conflicting", "insufficient"]
+    reviewed = DataSet(installation.folder / "data/verification/reviews")
+    labelled = reviewed.read("train", LabelledClaim, None)
+    assert [(one.claim, one.verdict) for one in labelled] == [
+        (FALSE, "mixed"),
+        (CLAIM, "unverified"),
+    ]
+    assert BRIDGE.text in [
+        row.value.text for row in read_documents(reviewed.file("corpus").read_text())
+    ]
 
     tab.set_viewport_size({"width": 360, "height": 700})
     for name in ("Check", "Queue", "Watchlists", "Feeds", "Sources", "Activity"):

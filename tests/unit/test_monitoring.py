@@ -142,6 +142,7 @@ def test_the_starter_list_is_in_the_languages_that_can_be_read():
             "am 3 March 2020 about 2.5 million euros",
         ),
         ("fr", "52\u202f300 habitants en 2020, soit 5 %", "52,300 habitants in 2020, soit 5%"),
+        ("de", "2 Billionen Euro", "2 trillion euros"),
         ("fr", "en 2020 120 usines", "in 2020 120 usines"),
         ("pt", "3 mil milhões de euros em maio de 2020", "3 billion euros em May 2020"),
     ],

@@ -21,9 +21,8 @@ def giving_way(claim: str, about: date | None, readings: Sequence[Reading]) -> d
     reasons = {}
     for one in readings:
         rivals = [other for other in firm if _side(one) and _side(other) != _side(one)]
-        late = goes_stale(claim) and next(
-            filter(None, (_untimely(one, o, about) for o in rivals)), None
-        )
+        untimely = (_untimely(one, other, about) for other in rivals if goes_stale(claim))
+        late = next(filter(None, untimely), None)
         outranked = one.tier == "unknown" and any(
             other.tier in ("primary", "fact-checker") for other in rivals
         )

@@ -54,6 +54,16 @@ async def queue_citing(connection: Connection, document_ids: Sequence[str], mark
     await queue(connection, [row["claim_id"] for row in rows], mark)
 
 
+async def in_all_wordings(connection: Connection, claim_ids: Collection[str]) -> list[str]:
+    rows = await fetch_all(
+        connection,
+        """select id from claims where searched_mark is not null
+           and cluster in (select cluster from claims where id = any(%s))""",
+        [list(claim_ids)],
+    )
+    return [row["id"] for row in rows]
+
+
 async def is_queued(connection: Connection, claim_id: str) -> bool:
     return bool(await fetch_all(connection, "select from revisits where claim_id = %s", [claim_id]))
 

@@ -12,6 +12,8 @@ from claimstream.schemas.tasks import EvidenceAdded, Task
 WITHIN = 0.7
 """The cosine distance beyond which a passage is not even set against a claim."""
 PAGE = 4
+MOST_RERANKED = 12
+"""For one passage, however many claims are stored."""
 LONGEST_WAIT = 60
 
 
@@ -30,7 +32,7 @@ async def revisit(tasks: Sequence[EvidenceAdded], context: Context) -> list[Task
             due |= await _concerned(passage, near, context)
     async with context.database.transaction() as connection:
         await revisits.matched(connection, mark)
-        await revisits.queue(connection, due, mark)
+        await revisits.queue(connection, await revisits.in_all_wordings(connection, due), mark)
     return []
 
 
@@ -48,9 +50,9 @@ async def _let_indexing_finish(context: Context) -> None:
 async def _concerned(
     passage: Passage, near: Sequence[revisits.Standing], context: Context
 ) -> set[str]:
-    """It stops at the first page with none, so its cost does not grow with the claims stored."""
+    """Nearest first, until a whole page has none."""
     concerned: set[str] = set()
-    for start in range(0, len(near), PAGE):
+    for start in range(0, min(len(near), MOST_RERANKED), PAGE):
         before = len(concerned)
         for claim in near[start : start + PAGE]:
             (relevance,) = await context.models.rerank("background", claim.text, [passage.titled])

@@ -1,12 +1,13 @@
 """Verdicts that follow the evidence with no one asking again, on the real store and models."""
 
 from datetime import UTC, date, datetime
+from unittest.mock import AsyncMock
 
 import pytest
 
 from claimstream.memory import documents, installation, revisits, sources
 from claimstream.processors.reviewing import review
-from claimstream.processors.revisit import revisit
+from claimstream.processors.revisit import MOST_RERANKED, revisit
 from claimstream.schemas.checks import Article, Claim
 from claimstream.schemas.desk import ReviewRequest, SourceSettings
 from claimstream.schemas.documents import Document
@@ -92,6 +93,20 @@ async def test_many_passages_queue_a_claim_once_and_unrelated_ones_never(context
         await remember(context, BRIDGE.model_copy(update={"id": str(number)}))
         await revisit([EvidenceAdded()], context)
     assert len(await query(context.database, "select 1 from outbox where topic ^@ 'claims.'")) == 1
+
+
+async def test_a_passage_is_reranked_against_few_claims_but_reopens_every_wording(
+    context, monkeypatch
+):
+    async with helping_out(context):
+        for day in range(1, MOST_RERANKED + 4):
+            await check(context, Claim(claim=TRUE, claim_date=date(2020, 1, day)))
+    await remember(context, BRIDGE)
+    counted = AsyncMock(wraps=context.models.rerank)
+    monkeypatch.setattr(context.models, "rerank", counted)
+    await revisit([EvidenceAdded()], context)
+    assert counted.await_count == MOST_RERANKED
+    assert len(await query(context.database, "select 1 from revisits")) == MOST_RERANKED + 3
 
 
 async def test_a_revisit_that_saw_too_little_stays_queued(context):

@@ -27,7 +27,7 @@ async def add(settings: Settings, urls: list[str], every: float | None, as_json:
     for problem in failed:
         console.complain(problem)
     if len(urls) > 1:
-        console.tell(f"Subscribed to {len(found)} feeds; {len(failed)} could not be read.")
+        console.tell(f"Subscribed to {len(found)} of {len(found) + len(failed)} feeds.")
     return not failed
 
 

@@ -1,8 +1,6 @@
 """`sources`, `webhooks` and `export`."""
 
 import sys
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -10,7 +8,7 @@ from pydantic import ValidationError
 from claimstream.cli import console
 from claimstream.errors import BadInput, require_known
 from claimstream.memory import claims, sources, webhooks
-from claimstream.memory.database import Connection, open_database
+from claimstream.memory.database import open_transaction
 from claimstream.memory.events import OPERATOR
 from claimstream.schemas.desk import Source, SourceSettings
 from claimstream.schemas.fields import describe, is_web_url, storable
@@ -19,7 +17,7 @@ from claimstream.sinks import exports, training_set
 
 
 async def list_sources(settings: Settings, as_json: bool) -> None:
-    async with _transaction(settings) as connection:
+    async with open_transaction(settings) as connection:
         for source in await sources.listed(connection):
             _show_source(source, as_json)
 
@@ -31,14 +29,14 @@ async def set_source(
         wanted = SourceSettings.model_validate({"tier": tier, "watch_only": watch_only})
     except ValidationError as error:
         raise BadInput(describe(error.errors())) from None
-    async with _transaction(settings) as connection:
+    async with open_transaction(settings) as connection:
         _show_source(await sources.update(connection, name, wanted), as_json)
 
 
 async def add_webhook(settings: Settings, url: str, as_json: bool) -> None:
     if not is_web_url(url):
         raise BadInput("a webhook must be an http:// or https:// address")
-    async with _transaction(settings) as connection:
+    async with open_transaction(settings) as connection:
         webhook_id, secret = await webhooks.add(connection, storable(url))
     if as_json:
         console.show_json({"id": webhook_id, "url": url, "secret": secret})
@@ -47,7 +45,7 @@ async def add_webhook(settings: Settings, url: str, as_json: bool) -> None:
 
 
 async def list_webhooks(settings: Settings, as_json: bool) -> None:
-    async with _transaction(settings) as connection:
+    async with open_transaction(settings) as connection:
         for one in await webhooks.listed(connection):
             if as_json:
                 console.show_json(one.model_dump(mode="json"))
@@ -57,7 +55,7 @@ async def list_webhooks(settings: Settings, as_json: bool) -> None:
 
 
 async def remove_webhook(settings: Settings, url_or_id: str) -> None:
-    async with _transaction(settings) as connection:
+    async with open_transaction(settings) as connection:
         if not await webhooks.remove(connection, url_or_id):
             raise BadInput(f"there is no webhook {url_or_id}: see `claimstream webhooks list`")
     console.tell(f"Removed {url_or_id}")
@@ -67,7 +65,7 @@ async def export(settings: Settings, name: str, out: Path | None) -> None:
     require_known([name], [*exports.FORMATS, "training"], "format")
     if name == "training" and out is None:
         raise BadInput("a training set is a folder of files: name it with --out")
-    async with _transaction(settings) as connection:
+    async with open_transaction(settings) as connection:
         verdicts = await claims.latest_verdicts(connection, OPERATOR)
     desk = exports.Desk(settings.desk_name, settings.desk_url or DEFAULT_URL)
     texts = [one.write(verdicts, desk) for known, one in exports.FORMATS.items() if known == name]
@@ -78,12 +76,6 @@ async def export(settings: Settings, name: str, out: Path | None) -> None:
     else:
         for file, text in training_set.files(verdicts).items():
             _write(out / training_set.FOLDER / file, text)
-
-
-@asynccontextmanager
-async def _transaction(settings: Settings) -> AsyncIterator[Connection]:
-    async with open_database(settings) as database, database.transaction() as connection:
-        yield connection
 
 
 def _write(path: Path, text: str) -> None:

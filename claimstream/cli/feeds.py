@@ -10,7 +10,7 @@ from claimstream.ingestors.opml import write_opml
 from claimstream.ingestors.pacing import Crawler
 from claimstream.ingestors.sources import read_source
 from claimstream.memory import feeds
-from claimstream.memory.database import open_database
+from claimstream.memory.database import open_database, open_transaction
 from claimstream.memory.feeds import Feed
 from claimstream.settings import Settings
 
@@ -61,14 +61,14 @@ async def show(settings: Settings, as_json: bool) -> None:
 
 
 async def remove(settings: Settings, url_or_id: str) -> None:
-    async with open_database(settings) as database, database.transaction() as connection:
+    async with open_transaction(settings) as connection:
         if not await feeds.remove(connection, url_or_id):
             raise BadInput(f"there is no feed {url_or_id}: see `claimstream feeds list`")
     console.tell(f"Removed {url_or_id}")
 
 
 async def _subscribed(settings: Settings) -> list[Feed]:
-    async with open_database(settings) as database, database.transaction() as connection:
+    async with open_transaction(settings) as connection:
         return await feeds.subscribed(connection)
 
 

@@ -14,7 +14,7 @@ from claimstream.ingestors import reviews, sources, teasers
 from claimstream.ingestors.fetcher import Fetcher
 from claimstream.ingestors.pacing import Crawler
 from claimstream.memory import documents
-from claimstream.memory.database import Connection, open_database
+from claimstream.memory.database import Connection, open_transaction
 from claimstream.processors.context import Context
 from claimstream.schemas.documents import Document
 from claimstream.settings import Settings
@@ -65,7 +65,7 @@ async def ingest(settings: Settings, names: list[str], fact_checks: bool, as_jso
 
 
 async def withdraw(settings: Settings, names: list[str]) -> bool:
-    async with open_database(settings) as database, database.transaction() as connection:
+    async with open_transaction(settings) as connection:
         missing = [name for name in names if not await documents.withdraw(connection, [name])]
     for name in missing:
         console.complain(f"no document in the evidence has the id or address {name}")

@@ -16,7 +16,7 @@ from psycopg.conninfo import conninfo_to_dict
 from psycopg.rows import DictRow, dict_row
 from psycopg_pool import AsyncConnectionPool, PoolTimeout
 
-from claimstream.errors import BadInput, Outage, SetupError
+from claimstream.errors import BadInput, Outage, SetupError, first_line
 from claimstream.memory.embedded import EmbeddedPostgres
 from claimstream.memory.migrate import migrate
 from claimstream.memory.signals import Signals
@@ -137,6 +137,13 @@ async def open_database(settings: Settings) -> AsyncIterator[Database]:
         yield database
 
 
+@asynccontextmanager
+async def open_transaction(settings: Settings) -> AsyncIterator[Connection]:
+    """For a command that needs the database only once."""
+    async with open_database(settings) as database, database.transaction() as connection:
+        yield connection
+
+
 async def fetch_all(
     connection: Connection, query: QueryNoTemplate, params: Params | None = None
 ) -> list[DictRow]:
@@ -160,5 +167,4 @@ def _name(url: str) -> str:
 
 
 def _cause(error: psycopg.Error) -> str:
-    first_line = str(error).strip().partition("\n")[0]
-    return first_line.rpartition("failed: ")[2].removeprefix("FATAL:").strip()
+    return first_line(error).rpartition("failed: ")[2].removeprefix("FATAL:").strip()

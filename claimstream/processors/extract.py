@@ -21,7 +21,7 @@ from claimstream.schemas import topics
 from claimstream.schemas.checks import Article, Claim
 from claimstream.schemas.tasks import ArticleTask, ClaimTask, Lane, Task
 from claimstream.schemas.verdicts import ToneAlert
-from claimstream.text.language import language_of, unreadable
+from claimstream.text.language import foreign_language, unreadable
 
 
 async def extract(tasks: Sequence[ArticleTask], context: Context) -> list[Task]:
@@ -44,7 +44,7 @@ async def _extract(task: ArticleTask, context: Context) -> list[ClaimTask]:
     text, languages = article.text or "", context.settings.languages
     if reason := await asyncio.to_thread(unreadable, text, languages):
         return await _record(check, article, {}, [], reason, context)
-    if language_of(text, languages) != "en":
+    if foreign_language(text, languages):
         plain = foreign_statements.statements(text, context.settings.claims_per_article)
         chosen = dict.fromkeys(plain, foreign_statements.WORTH)
         return await _record(check, article, chosen, [], None, context)

@@ -31,7 +31,7 @@ from claimstream.schemas.dossiers import Candidate, Dossier, Entailment, Pair, R
 from claimstream.schemas.tasks import Lane, Reasoned, Retrieved, Task
 from claimstream.text.clauses import parts
 from claimstream.text.foreign import with_english_figures
-from claimstream.text.language import language_of
+from claimstream.text.language import foreign_language
 
 MOST_PARTS = 4
 
@@ -76,10 +76,10 @@ async def read(
 ) -> Dossier:
     """Turn the dossier's candidates into readings."""
     languages = context.settings.languages
-    language = language_of(claim, languages) if len(languages) > 1 else "en"
-    if foreign := language != "en" and language in languages:
+    if language := foreign_language(claim, languages):
         claim = with_english_figures(claim, language)
-    case = Case(stance.Inquirer(claim, about, languages, foreign), lane, context, dossier.answers)
+    inquire = stance.Inquirer(claim, about, languages, foreign=language is not None)
+    case = Case(inquire, lane, context, dossier.answers)
     state = await _graph().ainvoke(State(dossier=dossier), context=case)
     return _with(State(dossier=state["dossier"]), candidates=[], answers=case.answers)["dossier"]
 
@@ -125,11 +125,8 @@ async def _read(state: State, runtime: Runtime[Case]) -> State:
     giving_way = precedence.giving_way(case.claim, case.inquire.about, readings)
     for passage_id, why in giving_way.items():
         case.inquire.set_aside(passage_id, why)
-    readings = (
-        [stance.reading(case.inquire(one), one, answers) for _, one in plan]
-        if giving_way
-        else readings
-    )
+    if giving_way:
+        readings = [stance.reading(case.inquire(one), one, answers) for _, one in plan]
     return _with(state, readings=readings)
 
 
@@ -174,8 +171,10 @@ async def _combine(state: State, runtime: Runtime[Case]) -> State:
 async def _consult(state: State, runtime: Runtime[Case]) -> State:
     """Ask the larger model, where the small one has left the claim in doubt."""
     case, dossier = runtime.context, state["dossier"]
+    if not second_opinion.is_needed(dossier):
+        return state
     passages = second_opinion.choose(case.inquire, dossier.candidates)
-    if not passages or not second_opinion.is_needed(dossier):
+    if not passages:
         return state
     question = second_opinion.question(case.inquire, passages)
     answer = (await case.ask([question], "second_entailer"))[question]

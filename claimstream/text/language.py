@@ -28,6 +28,12 @@ def language_of(text: str, readable: Collection[str]) -> str:
     return str(likeliest)
 
 
+def foreign_language(text: str, readable: Collection[str]) -> str | None:
+    """Its code, if the text is in a readable language other than English."""
+    language = language_of(text, readable) if len(readable) > 1 else "en"
+    return language if language != "en" and language in readable else None
+
+
 def unreadable(text: str, readable: Collection[str] = ("en",)) -> str | None:
     """Why the text cannot be checked, or None if it can."""
     language = language_of(text, readable)

@@ -18,7 +18,7 @@ from claimstream.schemas.dossiers import (
     Reading,
 )
 from claimstream.text.foreign import as_asserted
-from claimstream.text.language import language_of
+from claimstream.text.language import foreign_language
 from claimstream.text.negation import is_negated, is_negation
 from claimstream.text.sentences import sentences
 from claimstream.text.tense import goes_stale
@@ -124,8 +124,8 @@ class Inquirer:
         self._made[passage_id] = replace(self._made[passage_id], mismatch=reason)
 
     def legible(self, candidate: Candidate) -> Candidate:
-        language = language_of(candidate.text, self.languages) if self.is_multilingual else "en"
-        if language == "en" or language not in self.languages:
+        language = foreign_language(candidate.text, self.languages)
+        if language is None:
             return candidate
         parts = {
             name: as_asserted(getattr(candidate, name), language) for name in ("title", "text")

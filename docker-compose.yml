@@ -5,6 +5,7 @@ x-claimstream: &claimstream
   init: true
   restart: unless-stopped
   stop_grace_period: 30s
+  env_file: [{ path: .env, required: false }]
   environment:
     CLAIMSTREAM_KAFKA: kafka:19092
     CLAIMSTREAM_DATABASE_URL: postgresql://claimstream:${POSTGRES_PASSWORD:?copy .env.example to .env and fill it in}@postgres/claimstream
@@ -40,10 +41,10 @@ services:
       <<: *patience
       test: [CMD, claimstream, doctor, database, broker]
 
-  # The slowest stage. Scale it with: docker compose up --scale reasoner=3
+  # The stages that read evidence are the slowest. Scale them with: docker compose up --scale reasoner=3
   reasoner:
     <<: *claimstream
-    command: [worker, reason]
+    command: [worker, reason, research, judge]
     healthcheck:
       <<: *patience
       test: [CMD, claimstream, doctor, database, broker]

@@ -1,3 +1,5 @@
 """A self-hosted, streaming fact checker."""
 
 __version__ = "0.1.0"
+
+DEFAULT_PORT = 8765

@@ -1,7 +1,7 @@
 """Runs jobs side by side, so that one's failure stops the others and is raised as itself."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable
+from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable, Coroutine, Iterable
 from contextlib import asynccontextmanager
 from typing import Any, TypeVar
 
@@ -13,12 +13,18 @@ Result = TypeVar("Result")
 @asynccontextmanager
 async def alongside(*jobs: Job) -> AsyncIterator[list[asyncio.Task[object]]]:
     """Run the jobs for as long as the block does."""
+    async with _task_group() as group:
+        running = [group.create_task(job()) for job in jobs]
+        yield running
+        for task in running:
+            task.cancel()
+
+
+@asynccontextmanager
+async def _task_group() -> AsyncIterator[asyncio.TaskGroup]:
     try:
         async with asyncio.TaskGroup() as group:
-            running = [group.create_task(job()) for job in jobs]
-            yield running
-            for task in running:
-                task.cancel()
+            yield group
     except BaseExceptionGroup as failures:
         raise failures.exceptions[0] from failures.exceptions[0].__cause__
 
@@ -40,3 +46,15 @@ async def map_limited(
             return await function(item)
 
     return await asyncio.gather(*map(in_turn, items))
+
+
+async def each_limited(
+    function: Callable[[Item], Coroutine[Any, Any, None]], items: AsyncIterable[Item], at_once: int
+) -> None:
+    """Call the function on items as they come. The next is taken only when there is room."""
+    room = asyncio.Semaphore(at_once)
+    async with _task_group() as group:
+        await room.acquire()
+        async for item in items:
+            group.create_task(function(item)).add_done_callback(lambda _: room.release())
+            await room.acquire()

@@ -1,6 +1,10 @@
 """Failures whose message is fit to show to a user as it is."""
 
 from collections.abc import Collection, Iterable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from claimstream.schemas.research import Failure
 
 
 class ClaimstreamError(Exception):
@@ -22,6 +26,18 @@ class FetchError(ClaimstreamError):
         super().__init__(message)
         self.status = status
         self.retry_after = retry_after
+
+
+class TimedOut(FetchError):
+    """It was not over in the time allowed."""
+
+
+class Unavailable(ClaimstreamError):
+    """A search provider or an LLM is of no use for now. The check goes on without it."""
+
+    def __init__(self, failure: "Failure") -> None:
+        super().__init__(failure.message)
+        self.failure = failure
 
 
 class Outage(ClaimstreamError):

@@ -97,7 +97,8 @@ def source_of(url: str | None) -> str | None:
 
 def publisher_of(source: str | None) -> str | None:
     """A source's name without its suffix, so that bbc.com and bbc.co.uk are one."""
-    parts = _domains()(source or "")
+    # Each draws on the other.
+    parts = _domains()("wikipedia.org" if source == "wikidata.org" else source or "")
     return parts.domain if parts.suffix and parts.domain else source
 
 

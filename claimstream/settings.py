@@ -6,12 +6,21 @@ from typing import Annotated, Any, Literal, NamedTuple
 from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
-from pydantic import Field, ValidationError, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from claimstream import DEFAULT_PORT
 from claimstream.errors import BadInput
+from claimstream.schemas.fields import WebUrl
 
-DEFAULT_URL = "http://127.0.0.1:8765/"
+DEFAULT_URL = f"http://127.0.0.1:{DEFAULT_PORT}/"
 
 _MULTILINGUAL = {
     "embedder": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
@@ -19,6 +28,22 @@ _MULTILINGUAL = {
     "nli": "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
     "second_nli": "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
 }
+
+
+def _items(listed: Any) -> Any:
+    return listed.replace(",", " ").split() if isinstance(listed, str) else listed
+
+
+def _header_value(text: str | None) -> str | None:
+    """A library would refuse anything else, in an error that quotes it."""
+    if text and not re.fullmatch(r"[ -~]+", text.strip()):
+        raise ValueError("may hold only printable ASCII characters")
+    return text and text.strip()
+
+
+Listed = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_items)]
+InHeader = Annotated[str | None, AfterValidator(_header_value)]
+Key = Annotated[InHeader, Field(repr=False)]
 
 
 class StyleModel(NamedTuple):
@@ -61,6 +86,38 @@ class Settings(BaseSettings):
     style_models: Annotated[tuple[StyleModel, ...], NoDecode] = ()
     style_token: str | None = Field(default=None, repr=False)
     live_search: bool = True
+    background_search: bool = False
+    contact: InHeader = None
+    search_providers: Listed = ()
+    search_rounds: int = Field(default=3, ge=1, le=20)
+    search_requests: int = Field(default=16, ge=1, le=200)
+    search_seconds: float = Field(default=20, gt=0, le=600)
+    wikipedia_url: WebUrl | None = None
+    wikidata_url: WebUrl | None = None
+    gdelt_url: WebUrl | None = None
+    searxng_url: WebUrl | None = None
+    tavily_url: WebUrl | None = None
+    newsapi_url: WebUrl | None = None
+    google_fact_check_url: WebUrl | None = None
+    tavily_key: Key = None
+    newsapi_key: Key = None
+    google_fact_check_key: Key = None
+    llms: Listed = Field(default=(), repr=False)
+    ensemble: Listed = ()
+    llm_search: bool = False
+    llm_daily_tokens: int = Field(default=1_000_000, ge=0)
+    llm_characters: int | None = Field(default=None, ge=1_000)
+    llm_output_tokens: int | None = Field(default=None, ge=16)
+    llm_seconds: float = Field(default=90, gt=0, le=3600)
+    openai_key: Key = None
+    gemini_key: Key = None
+    groq_key: Key = None
+    cerebras_key: Key = None
+    openrouter_key: Key = None
+    minimax_key: Key = None
+    ollama_key: Key = None
+    llamacpp_key: Key = None
+    custom_key: Key = None
     claims_per_article: int = Field(default=5, ge=1, le=100)
     poll_seconds: float = Field(default=300, ge=1)
     desk_name: str = "claimstream"

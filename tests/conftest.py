@@ -101,7 +101,7 @@ def open_context(models):
 
     @asynccontextmanager
     async def opened(**values):
-        settings = Settings(allow_private_urls=True, **values)
+        settings = Settings(**{"allow_private_urls": True, "live_search": False} | values)
         async with open_database(settings) as database, Fetcher(settings) as fetcher:
             yield Context(settings, database, models, fetcher)
 

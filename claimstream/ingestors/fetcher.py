@@ -2,22 +2,25 @@
 
 import asyncio
 import ipaddress
+import json
 import socket
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Self
+from typing import Any, Self
 from urllib.parse import urlsplit
 
 import httpx
 
 from claimstream import __version__, limits
-from claimstream.errors import FetchError
+from claimstream.errors import FetchError, TimedOut
 from claimstream.ingestors.dates import stated_date
 from claimstream.settings import Settings
 
 MOST_REDIRECTS = 5
+CONNECT_SECONDS = 2
+"""To a service. With no network, this is how long a person waits to find that out."""
 
 Resolver = Callable[[str], Awaitable[list[str]]]
 
@@ -33,6 +36,34 @@ class Download:
     unchanged: bool = False
     moved_to: str | None = None
     """Where permanent redirects led, before any other kind."""
+
+
+@dataclass(frozen=True)
+class Call:
+    """A request to a service that the operator has set up. With a body, it is a POST."""
+
+    url: str
+    params: Mapping[str, str] = field(default_factory=dict)
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    body: Mapping[str, Any] | None = None
+
+
+@dataclass(frozen=True)
+class Reply:
+    status: int
+    headers: Mapping[str, str]
+    body: bytes
+
+    @property
+    def retry_after(self) -> float | None:
+        return _seconds_until(self.headers.get("retry-after", ""))
+
+    def json(self) -> Any:
+        """None if it is not JSON. Some services leave control characters in their strings."""
+        try:
+            return json.loads(self.body.decode("utf-8-sig", errors="replace"), strict=False)
+        except (ValueError, RecursionError):
+            return None
 
 
 def is_public(address: str) -> bool:
@@ -95,10 +126,18 @@ class Fetcher:
     ) -> None:
         self.settings = settings
         self._seconds = seconds
+        agent = f"claimstream/{__version__}" + f" ({settings.contact})" * bool(settings.contact)
+        headers = {"User-Agent": agent, "Accept-Encoding": "gzip"}
         self._client = httpx.AsyncClient(
             transport=_GuardedTransport(settings.allow_private_urls, resolver),
-            headers={"User-Agent": f"claimstream/{__version__}", "Accept-Encoding": "gzip"},
+            headers=headers,
             timeout=httpx.Timeout(None, connect=5),
+        )
+        # The operator's own services may well be on a private address.
+        self._services = httpx.AsyncClient(
+            transport=_GuardedTransport(True, resolver),
+            headers=headers,
+            timeout=httpx.Timeout(None, connect=CONNECT_SECONDS),
         )
 
     async def __aenter__(self) -> Self:
@@ -106,6 +145,7 @@ class Fetcher:
 
     async def __aexit__(self, *_: object) -> None:
         await self._client.aclose()
+        await self._services.aclose()
 
     async def get(
         self, url: str, etag: str | None = None, last_modified: str | None = None
@@ -124,22 +164,35 @@ class Fetcher:
         ):
             _require_success(response)
 
+    async def call(self, call: Call, seconds: float) -> Reply:
+        """A reply of any status. Redirects are not followed, so that no key goes elsewhere."""
+        method = "GET" if call.body is None else "POST"
+        async with self._attempt("could not be reached", seconds):
+            url = httpx.URL(call.url).copy_merge_params(call.params)
+            sent = self._services.stream(method, url, headers=call.headers, json=call.body)
+            async with sent as response:
+                return Reply(response.status_code, response.headers, await _read(response))
+
     @asynccontextmanager
-    async def _attempt(self, failure: str) -> AsyncIterator[None]:
+    async def _attempt(self, failure: str, seconds: float | None = None) -> AsyncIterator[None]:
+        seconds = seconds or self._seconds
         try:
-            async with asyncio.timeout(self._seconds):
+            async with asyncio.timeout(seconds):
                 yield
             return
         except FetchError as error:
             raise FetchError(f"{failure}: {error}", error.status, error.retry_after) from None
         except TimeoutError:
-            cause = f"it took more than {self._seconds:g} s"
+            raise TimedOut(f"{failure}: it took more than {seconds:.3g} s") from None
         except socket.gaierror:
             cause = "its host was not found"
         except httpx.ConnectTimeout:
             cause = "its host did not answer"
         except httpx.ConnectError as error:
             cause = str(error) if "SSL" in str(error) else "the connection was refused"
+        except httpx.ProtocolError:
+            # Its own message may quote a header.
+            cause = "the connection broke"
         except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError) as error:
             cause = str(error) or "the connection broke"
         raise FetchError(f"{failure}: {cause}")

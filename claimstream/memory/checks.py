@@ -1,7 +1,7 @@
 """Checks: requests to verify a claim or an article, from acceptance to their end."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from psycopg.types.json import Jsonb
@@ -9,7 +9,7 @@ from psycopg.types.json import Jsonb
 from claimstream.memory import events
 from claimstream.memory.database import Connection, Database, fetch_all, fetch_one
 from claimstream.memory.events import Owner
-from claimstream.schemas.checks import Article, Check, State
+from claimstream.schemas.checks import Article, Check, Notes, State
 from claimstream.schemas.fields import storable
 from claimstream.schemas.tasks import ArticleTask, CheckTask, ClaimTask, Lane
 from claimstream.schemas.verdicts import Report, ToneAlert
@@ -24,8 +24,10 @@ class StoredCheck:
     origin: Origin
     lane: Lane
     article: Article | None = None
+    model: str | None = None
     state: State = "queued"
     tone: Sequence[ToneAlert] = ()
+    notes: Notes = field(default_factory=Notes)
 
     @property
     def abandoned(self) -> bool:
@@ -34,11 +36,12 @@ class StoredCheck:
 
 async def add(connection: Connection, check: StoredCheck) -> bool:
     """Store a check, and return whether it is new."""
+    owner = check.owner
     article = check.article and Jsonb(check.article.model_dump(mode="json"))
     added = await connection.execute(
-        """insert into checks (id, owner, private, origin, lane, article)
-           values (%s, %s, %s, %s, %s, %s) on conflict do nothing""",
-        [check.id, check.owner.name, check.owner.private, check.origin, check.lane, article],
+        """insert into checks (id, owner, private, origin, lane, article, model)
+           values (%s, %s, %s, %s, %s, %s, %s) on conflict do nothing""",
+        [check.id, owner.name, owner.private, check.origin, check.lane, article, check.model],
     )
     return added.rowcount > 0
 
@@ -46,23 +49,23 @@ async def add(connection: Connection, check: StoredCheck) -> bool:
 async def load(connection: Connection, check_id: str, *, lock: bool = False) -> StoredCheck:
     if lock:
         await connection.execute("select from checks where id = %s for no key update", [check_id])
-    row = await fetch_one(
-        connection,
-        "select owner, private, origin, lane, article, state, tone from checks where id = %s",
-        [check_id],
+    row = await fetch_one(connection, "select * from checks where id = %s", [check_id])
+    return StoredCheck(
+        **{name: row[name] for name in ("id", "origin", "lane", "model", "state")},
+        owner=Owner(row["owner"], row["private"]),
+        article=row["article"] and Article(**row["article"]),
+        tone=[ToneAlert(**alert) for alert in row["tone"]],
+        notes=Notes(**row["notes"]),
     )
-    owner = Owner(row["owner"], row["private"])
-    article = row["article"] and Article(**row["article"])
-    tone = [ToneAlert(**alert) for alert in row["tone"]]
-    return StoredCheck(check_id, owner, row["origin"], row["lane"], article, row["state"], tone)
 
 
 async def save_article(
-    connection: Connection, check_id: str, article: Article, tone: Sequence[ToneAlert]
+    connection: Connection, check_id: str, article: Article, tone: Sequence[ToneAlert], notes: Notes
 ) -> None:
+    parts = article.model_dump(mode="json"), list(map(dict, tone)), notes.model_dump(mode="json")
     await connection.execute(
-        "update checks set article = %s, tone = %s where id = %s",
-        [Jsonb(article.model_dump(mode="json")), Jsonb(list(map(dict, tone))), check_id],
+        "update checks set article = %s, tone = %s, notes = %s where id = %s",
+        [*map(Jsonb, parts), check_id],
     )
 
 

@@ -17,7 +17,7 @@ from claimstream.memory.events import Owner
 from claimstream.memory.search import IS_CURRENT, Vector, as_sql
 from claimstream.schemas import topics
 from claimstream.schemas.checks import Article, Claim
-from claimstream.schemas.dossiers import Dossier
+from claimstream.schemas.dossiers import Dossier, Hearing, Research
 from claimstream.schemas.tasks import Mark
 from claimstream.schemas.verdicts import Verdict
 
@@ -51,7 +51,8 @@ class Run:
     @property
     def cited(self) -> list[str]:
         rated = [identity.fact_check_document_id(one.fact_check_id) for one in self.dossier.matches]
-        return sorted({*rated, *(one.document_id for one in self.dossier.readings)})
+        read = [*self.dossier.readings, *self.dossier.citations]
+        return sorted({*rated, *(one.document_id for one in read)})
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,9 @@ class StoredClaim:
     private: bool
     run: Run | None
     verdict: Verdict | None
+    model: str | None
+    research: Research | None
+    hearing: Hearing | None
 
 
 _SIGHTINGS = TypeAdapter(list[Sighting])
@@ -69,16 +73,18 @@ _SIGHTINGS = TypeAdapter(list[Sighting])
 
 def id_of(claim: Claim, owner: Owner) -> str:
     private_owner = owner.name if owner.private else None
-    return identity.claim_id(claim.claim, claim.claim_date, private_owner=private_owner)
+    return identity.claim_id(
+        claim.claim, claim.claim_date, model=claim.model, private_owner=private_owner
+    )
 
 
 async def register(connection: Connection, claims: Sequence[Claim], owner: Owner) -> None:
     await connection.cursor().executemany(
-        """insert into claims (id, cluster, text, claim_date, owner, private)
-           select id, id, %s, %s, %s, %s from (values (%s)) new (id) on conflict do nothing""",
+        """insert into claims (id, cluster, text, claim_date, model, owner, private)
+           select id, id, %s, %s, %s, %s, %s from (values (%s)) new (id) on conflict do nothing""",
         [
-            (claim.claim, claim.claim_date, owner.name, owner.private, id_of(claim, owner))
-            for claim in sorted(claims, key=lambda claim: id_of(claim, owner))
+            (one.claim, one.claim_date, one.model, owner.name, owner.private, id_of(one, owner))
+            for one in sorted(claims, key=lambda claim: id_of(claim, owner))
         ],
     )
 
@@ -108,7 +114,7 @@ async def load(connection: Connection, claim_id: str, *, lock: bool = False) -> 
     row = await fetch_one(
         connection,
         """select text, claim_date, private, claims.evidence_mark, sightings_mark, dossier, method,
-                  verdict
+                  verdict, model, research, hearing
            from claims left join verdicts on claim_id = id and verdicts.revision = claims.revision
            where id = %s""",
         [claim_id],
@@ -118,7 +124,14 @@ async def load(connection: Connection, claim_id: str, *, lock: bool = False) -> 
         mark = Mark(evidence=row["evidence_mark"], sightings=row["sightings_mark"])
         run = Run(mark, Dossier(**row["dossier"]), row["method"])
         verdict = Verdict(**row["verdict"])
-    return StoredClaim(claim_id, row["text"], row["claim_date"], row["private"], run, verdict)
+    return StoredClaim(
+        **{name: row[name] for name in ("text", "claim_date", "private", "model")},
+        id=claim_id,
+        run=run,
+        verdict=verdict,
+        research=row["research"] and Research(**row["research"]),
+        hearing=row["hearing"] and Hearing(**row["hearing"]),
+    )
 
 
 async def sightings(connection: Connection, claim_id: str) -> list[Sighting]:
@@ -173,6 +186,12 @@ async def stand(connection: Connection, claim_id: str, mark: int) -> None:
     )
 
 
+async def step_aside(connection: Connection, claim_id: str) -> None:
+    """Spare a new claim a revisit for the pages that its own research is about to read."""
+    query = "update claims set searched_mark = null where id = %s and revision = 0"
+    await connection.execute(query, [claim_id])
+
+
 async def stand_down(connection: Connection, claim_id: str) -> bool:
     """Stop keeping a claim up to date if no one makes it any more, and return whether so."""
     stopped = await connection.execute(
@@ -186,7 +205,7 @@ async def stand_down(connection: Connection, claim_id: str) -> bool:
 
 
 async def save_run(connection: Connection, claim_id: str, run: Run, bar: float) -> None:
-    dossier = run.dossier.model_dump(mode="json", exclude={"candidates"})
+    dossier = run.dossier.model_dump(mode="json", exclude={"candidates", "research"})
     await connection.execute(
         """update claims
            set evidence_mark = %s, sightings_mark = %s, dossier = %s, method = %s, bar = %s,
@@ -198,6 +217,16 @@ async def save_run(connection: Connection, claim_id: str, run: Run, bar: float) 
     await connection.execute(
         "insert into citations select %s, unnest(%s::text[])", [claim_id, run.cited]
     )
+
+
+async def save_research(connection: Connection, claim_id: str, research: Research) -> None:
+    record = Jsonb(research.model_dump(mode="json"))
+    await connection.execute("update claims set research = %s where id = %s", [record, claim_id])
+
+
+async def save_hearing(connection: Connection, claim_id: str, hearing: Hearing) -> None:
+    record = Jsonb(hearing.model_dump(mode="json"))
+    await connection.execute("update claims set hearing = %s where id = %s", [record, claim_id])
 
 
 async def save_revision(connection: Connection, verdict: Verdict, mark: Mark) -> None:
@@ -212,7 +241,7 @@ async def save_revision(connection: Connection, verdict: Verdict, mark: Mark) ->
 
 async def answer(connection: Connection, check_id: str, verdict: Verdict) -> None:
     await connection.execute(
-        "update sightings set verdict = %s where check_id = %s and claim_id = %s",
+        "update sightings set verdict = %s, docket = null where check_id = %s and claim_id = %s",
         [Jsonb(verdict.model_dump(mode="json")), check_id, verdict.claim_id],
     )
 

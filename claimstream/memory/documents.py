@@ -17,14 +17,14 @@ async def add(connection: Connection, documents: Sequence[Document], lane: Lane)
     rows = await fetch_all(
         connection,
         """insert into documents as old
-               (id, title, text, url, source, published_at, shelf, rating, lane)
+               (id, title, text, url, source, published_at, shelf, rating, credit, lane)
            select *, %s from unnest(%s::text[], %s::text[], %s::text[], %s::text[], %s::text[],
-                                    %s::timestamptz[], %s::text[], %s::text[]) new
+                                    %s::timestamptz[], %s::text[], %s::text[], %s::text[]) new
            order by 1
            on conflict (id) do update
            set title = excluded.title, text = excluded.text, url = excluded.url,
                source = excluded.source, published_at = excluded.published_at, lane = excluded.lane,
-               shelf = excluded.shelf, rating = excluded.rating,
+               shelf = excluded.shelf, rating = excluded.rating, credit = excluded.credit,
                retrieved_at = now(), version = old.version + 1, state = 'pending'
            where old.state in ('failed', 'withdrawn')
               or (old.title, old.text, old.url, old.published_at, old.rating) is distinct from (
@@ -41,11 +41,36 @@ async def add(connection: Connection, documents: Sequence[Document], lane: Lane)
             [document.published_at for document in latest],
             [document.shelf for document in latest],
             [document.rating for document in latest],
+            [document.credit for document in latest],
         ],
     )
     tasks = [DocumentTask(lane=lane, document_id=row["id"]) for row in rows]
     await outbox.put(connection, map(outbox.Message.of, tasks))
     return len(tasks)
+
+
+async def wanted(connection: Connection, found: Sequence[Document]) -> list[Document]:
+    """Those that live search may store. It overrules neither the operator nor a feed."""
+    rows = await fetch_all(
+        connection,
+        """select new.id from unnest(%s::text[], %s::text[], %s::text[], %s::text[])
+                   new (id, text, source, rating)
+           where not exists (select from sources where source = new.source and watch_only)
+             and not exists (
+                 select from documents old where old.id = new.id and (
+                     state = 'withdrawn'
+                     or state = 'indexed'
+                        and (old.text, old.rating) is not distinct from (new.text, new.rating)
+                     or exists (select from checks where document_id = old.id)))""",
+        [
+            [one.id for one in found],
+            [one.text for one in found],
+            [source_of(one.url) for one in found],
+            [one.rating for one in found],
+        ],
+    )
+    ids = {row["id"] for row in rows}
+    return [one for one in found if one.id in ids]
 
 
 async def unindexed(connection: Connection, ids: Sequence[str]) -> list[StoredDocument]:

@@ -49,6 +49,8 @@ async def take(connection: Connection, limit: int) -> list[Message]:
 
 
 async def discard(connection: Connection, topics: Iterable[str]) -> None:
+    """No other transaction can add a message until this one ends, so none is queued twice."""
+    await connection.execute("lock table outbox in exclusive mode")
     await connection.execute("delete from outbox where topic = any(%s)", [list(topics)])
 
 

@@ -95,6 +95,11 @@ async def index(
     )
 
 
+async def lock(connection: Connection) -> None:
+    """For a transaction that writes documents before it indexes them, lest two deadlock."""
+    await connection.execute("select from corpus for update")
+
+
 async def advance(connection: Connection) -> int:
     """Begin a change to the evidence, and return its mark. Such changes wait for each other."""
     await outbox.put(connection, [outbox.Message.of(EvidenceAdded())])

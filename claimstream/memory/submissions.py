@@ -1,15 +1,23 @@
 """Accepting work. Once the caller's transaction commits, it will be done."""
 
 import uuid
+from dataclasses import replace
 
-from claimstream.memory import checks, claims, documents, outbox, revisits
+from claimstream.memory import checks, claims, dockets, documents, outbox, revisits
 from claimstream.memory.checks import Origin, StoredCheck
 from claimstream.memory.claims import Sighting
 from claimstream.memory.database import Connection
 from claimstream.memory.events import OPERATOR, Owner
 from claimstream.memory.outbox import Message
 from claimstream.schemas.checks import Article, Claim
-from claimstream.schemas.tasks import ArticleTask, ClaimTask, DocumentTask, EvidenceAdded, Lane
+from claimstream.schemas.tasks import (
+    ArticleTask,
+    ClaimTask,
+    DocumentTask,
+    EvidenceAdded,
+    Lane,
+    Reasoned,
+)
 
 
 async def submit(
@@ -24,13 +32,14 @@ async def submit(
 ) -> str:
     """Queue a check and return its id. An id that is already known is left as it is."""
     check_id = check_id or uuid.uuid4().hex
+    check = StoredCheck(check_id, owner, origin, lane, model=subject.model)
     if isinstance(subject, Article):
-        if await checks.add(connection, StoredCheck(check_id, owner, origin, lane, subject)):
+        if await checks.add(connection, replace(check, article=subject)):
             await outbox.put(connection, [Message.of(ArticleTask(lane=lane, check_id=check_id))])
         return check_id
 
     await claims.register(connection, [subject], owner)
-    if await checks.add(connection, StoredCheck(check_id, owner, origin, lane)):
+    if await checks.add(connection, check):
         claim_id = claims.id_of(subject, owner)
         await claims.sight(connection, Sighting(check_id, claim_id, subject.claim, subject.speaker))
         task = ClaimTask(lane=lane, check_id=check_id, claim_id=claim_id, text=subject.claim)
@@ -43,7 +52,8 @@ async def submit(
 
 async def resume(connection: Connection) -> None:
     """Queue all unfinished work afresh, for when the queues that held it are gone."""
-    kinds = (DocumentTask, ArticleTask, ClaimTask, EvidenceAdded)
+    await dockets.clear(connection)
+    kinds = (DocumentTask, ArticleTask, ClaimTask, Reasoned, EvidenceAdded)
     await outbox.discard(connection, [kind.topic(lane) for kind in kinds for lane in kind.lanes])
     tasks = [
         *await documents.unfinished(connection),

@@ -4,10 +4,10 @@ import asyncio
 from collections.abc import Sequence
 
 from claimstream.memory import checks, claims, revisits
-from claimstream.processors import wording
+from claimstream.processors import routing, wording
 from claimstream.processors.context import Context
 from claimstream.schemas.dossiers import Dossier
-from claimstream.schemas.tasks import ClaimTask, Classified, Reasoned, Task
+from claimstream.schemas.tasks import ClaimTask, Classified, Retrieved, Task
 from claimstream.text.language import unreadable
 
 
@@ -18,26 +18,35 @@ async def classify(tasks: Sequence[ClaimTask], context: Context) -> list[Task]:
 async def _classify(task: ClaimTask, context: Context) -> Task | None:
     reason = await asyncio.to_thread(unreadable, task.text, context.settings.languages)
     async with context.database.transaction() as connection:
+        check = await checks.load(connection, task.check_id) if task.check_id else None
         # An article's language was judged on its whole text, which is surer than one sentence.
-        if (
-            reason
-            and task.check_id
-            and (await checks.load(connection, task.check_id)).article is None
-        ):
-            await checks.fail(connection, task.check_id, f"not checked: {reason}")
+        if reason and check and check.article is None:
+            await checks.fail(connection, check.id, f"not checked: {reason}")
             return None
-        if not task.check_id and await claims.stand_down(connection, task.claim_id):
+        if check and (refusal := context.llms.refusal(check.model)):
+            await checks.fail(connection, check.id, refusal)
+            return None
+        if not check and await claims.stand_down(connection, task.claim_id):
             await revisits.finish(connection, task.claim_id)
             return None
         claim = await claims.load(connection, task.claim_id)
         mark = await claims.mark(connection, task.claim_id)
+    llms = context.llms.for_check(check.model, check.origin == "person") if check else []
+    plan = {
+        "claim_date": claim.claim_date,
+        "search": check and routing.reach(check, context),
+        "llms": llms,
+    }
     run = claim.run if claim.run and claim.run.method == context.method else None
     if run and not run.mark.older_than(mark) and not run.dossier.wording.degraded:
-        async with context.database.transaction() as connection:
-            await claims.stand(connection, task.claim_id, run.mark.evidence)
-        return task.then(Reasoned, dossier=run.dossier, mark=run.mark, claim_date=claim.claim_date)
+        dossier = run.dossier.model_copy(update={"research": claim.research})
+        known = task.then(Retrieved, dossier=dossier, mark=run.mark, **plan)
+        if dossier.was_heard(llms, mark.evidence) and not routing.needs_research(known, context):
+            return routing.after_research(known, dossier)
     dossier = Dossier(
         wording=await wording.of_claim(task.text, task.lane, context.models),
         answers=run.dossier.answers if run else {},
+        research=claim.research,
+        hearing=claim.hearing,
     )
-    return task.then(Classified, dossier=dossier, claim_date=claim.claim_date)
+    return task.then(Classified, dossier=dossier, **plan)

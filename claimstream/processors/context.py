@@ -1,11 +1,14 @@
 """What a stage is given."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from claimstream import __version__
 from claimstream.ingestors.fetcher import Fetcher
 from claimstream.memory.database import Database
+from claimstream.models.llm.client import Llms
 from claimstream.models.service import Models
+from claimstream.search.web import Web
 from claimstream.settings import Settings
 
 
@@ -15,6 +18,14 @@ class Context:
     database: Database
     models: Models
     fetcher: Fetcher
+
+    @cached_property
+    def web(self) -> Web:
+        return Web(self.database, self.fetcher)
+
+    @cached_property
+    def llms(self) -> Llms:
+        return Llms(self.database, self.fetcher)
 
     @property
     def method(self) -> str:

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from claimstream.errors import BadInput, FetchError
 from claimstream.identity import source_of
@@ -10,7 +11,8 @@ from claimstream.ingestors.sources import as_article, read_url
 from claimstream.memory import checks, claims, outbox
 from claimstream.memory.checks import StoredCheck
 from claimstream.memory.claims import Sighting
-from claimstream.processors import clustering, wording
+from claimstream.models.llm.client import LlmFailed
+from claimstream.processors import clustering, decomposing, wording
 from claimstream.processors.context import Context
 from claimstream.processors.decisions import foreign_statements
 from claimstream.processors.decisions.picking import pick
@@ -18,10 +20,18 @@ from claimstream.processors.decisions.report import article_id
 from claimstream.processors.decisions.statements import Statement, statements
 from claimstream.processors.reporting import publish_report
 from claimstream.schemas import topics
-from claimstream.schemas.checks import Article, Claim
+from claimstream.schemas.checks import Article, Claim, Notes
 from claimstream.schemas.tasks import ArticleTask, ClaimTask, Lane, Task
 from claimstream.schemas.verdicts import ToneAlert
 from claimstream.text.language import foreign_language, unreadable
+
+
+class Picked(NamedTuple):
+    worth: dict[Statement, float]
+    tone: Sequence[ToneAlert] = ()
+    notes: Notes = Notes()
+    reason: str | None = None
+    """Why there is no claim."""
 
 
 async def extract(tasks: Sequence[ArticleTask], context: Context) -> list[Task]:
@@ -36,21 +46,44 @@ async def _extract(task: ArticleTask, context: Context) -> list[ClaimTask]:
             return [] if check.origin == "feed" else picked
     assert check.article is not None
     try:
+        if refusal := context.llms.refusal(check.model):
+            raise BadInput(refusal)
         article = await _with_text(check.article, context)
     except (FetchError, BadInput) as error:
         async with context.database.transaction() as connection:
             await checks.fail(connection, check.id, str(error))
         return []
+    return await _record(check, article, await _pick(check, article, context), context)
+
+
+async def _pick(check: StoredCheck, article: Article, context: Context) -> Picked:
     text, languages = article.text or "", context.settings.languages
     if reason := await asyncio.to_thread(unreadable, text, languages):
-        return await _record(check, article, {}, [], reason, context)
-    if foreign_language(text, languages):
+        return Picked({}, reason=reason)
+    llms = context.llms.for_check(check.model, check.origin == "person")
+    if not llms:
+        return await _pick_locally(article, check.lane, context)
+    try:
+        found = await decomposing.decompose(article, llms[0], context)
+    except LlmFailed as failed:
+        picked = await _pick_locally(article, check.lane, context)
+        return picked._replace(notes=Notes(diagnostics=[failed.diagnostic]))
+    if not found:
+        return Picked({}, reason=f"{llms[0]} found no checkable claim")
+    worth = await wording.worth([one.text for one in found], check.lane, context.models)
+    english = not foreign_language(text, languages)
+    known = await wording.tone_alerts(text, check.lane, context.models) if english else []
+    tone, notes = await decomposing.mark_tone(article, known, llms[0], context)
+    return Picked(dict(zip(found, worth, strict=True)), tone, notes)
+
+
+async def _pick_locally(article: Article, lane: Lane, context: Context) -> Picked:
+    text = article.text or ""
+    if foreign_language(text, context.settings.languages):
         plain = foreign_statements.statements(text, context.settings.claims_per_article)
-        chosen = dict.fromkeys(plain, foreign_statements.WORTH)
-        return await _record(check, article, chosen, [], None, context)
-    chosen = await _worthiest(article, task.lane, context)
-    tone = await wording.tone_alerts(text, task.lane, context.models) if chosen else []
-    return await _record(check, article, chosen, tone, None, context)
+        return Picked(dict.fromkeys(plain, foreign_statements.WORTH))
+    chosen = await _worthiest(article, lane, context)
+    return Picked(chosen, await wording.tone_alerts(text, lane, context.models) if chosen else [])
 
 
 async def _worthiest(article: Article, lane: Lane, context: Context) -> dict[Statement, float]:
@@ -64,21 +97,19 @@ async def _with_text(article: Article, context: Context) -> Article:
     if article.text is not None or article.url is None:
         return article
     page = as_article(await read_url(article.url, context.fetcher))
-    given = article.model_dump(include={"id", "url", "title", "published_at"}, exclude_none=True)
+    given = article.model_dump(
+        include={"id", "url", "title", "published_at", "model"}, exclude_none=True
+    )
     return page.model_copy(update=given)
 
 
 async def _record(
-    check: StoredCheck,
-    article: Article,
-    chosen: dict[Statement, float],
-    tone: list[ToneAlert],
-    reason: str | None,
-    context: Context,
+    check: StoredCheck, article: Article, found: Picked, context: Context
 ) -> list[ClaimTask]:
-    installation = context.database.installation
+    installation, chosen = context.database.installation, found.worth
     picked = {
-        one: Claim(claim=one.text, speaker=one.speaker, claim_date=one.about) for one in chosen
+        one: Claim(claim=one.text, speaker=one.speaker, claim_date=one.about, model=check.model)
+        for one in chosen
     }
     vectors = await context.models.embed(check.lane, [one.text for one in chosen])
     # A feed's claims wait their turn, by check-worthiness and spread.
@@ -91,7 +122,7 @@ async def _record(
     async with context.database.transaction() as connection:
         if (await checks.load(connection, check.id, lock=True)).state != "running":
             return []
-        await checks.save_article(connection, check.id, article, tone)
+        await checks.save_article(connection, check.id, article, found.tone, found.notes)
         for one, claim in picked.items():
             claim_id = claims.id_of(claim, check.owner)
             said = Sighting(check.id, claim_id, claim.claim, claim.speaker, *one.span)
@@ -104,7 +135,7 @@ async def _record(
                 news.append(outbox.Message.public(topics.ARTICLES, article_id(article), message))
             await outbox.put(connection, news)
         if not picked:
-            await publish_report(connection, check.id, reason or _why_none(article))
+            await publish_report(connection, check.id, found.reason or _why_none(article))
         return [] if waiting else await checks.unanswered(connection, check.id)
 
 

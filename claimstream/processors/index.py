@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from claimstream.memory import documents, installation, passages
 from claimstream.memory.passages import NewPassage, StoredDocument
 from claimstream.processors.context import Context
-from claimstream.schemas.documents import with_title
-from claimstream.schemas.tasks import DocumentTask, Task
+from claimstream.schemas.documents import Document, with_title
+from claimstream.schemas.tasks import DocumentTask, Lane, Task
 from claimstream.text import sentences
 from claimstream.text.sentences import Span
 
@@ -15,22 +15,41 @@ from claimstream.text.sentences import Span
 async def index(tasks: Sequence[DocumentTask], context: Context) -> list[Task]:
     async with context.database.transaction() as connection:
         waiting = await documents.unindexed(connection, [task.document_id for task in tasks])
-    if not waiting:
-        return []
+    if waiting:
+        new = await _embed(waiting, tasks[0].lane, context)
+        async with context.database.transaction() as connection:
+            await passages.index(connection, waiting, new)
+    return []
+
+
+async def remember(found: Sequence[Document], lane: Lane, context: Context) -> None:
+    """Store and index in one step, for what a check has found and is waiting to read."""
+    async with context.database.transaction() as connection:
+        found = await documents.wanted(connection, list({one.id: one for one in found}.values()))
+    if not found:
+        return
+    drafts = [StoredDocument(one.id, 0, one.title, one.text, one.shelf) for one in found]
+    new = await _embed(drafts, lane, context)
+    async with context.database.transaction() as connection:
+        await passages.lock(connection)
+        found = await documents.wanted(connection, found)
+        await documents.add(connection, found, lane)
+        if waiting := await documents.unindexed(connection, [one.id for one in found]):
+            await passages.index(connection, waiting, new)
+
+
+async def _embed(waiting: list[StoredDocument], lane: Lane, context: Context) -> list[NewPassage]:
     cuts = await asyncio.to_thread(_cut, waiting)
     texts = [with_title(document.title, span.of(document.text)) for document, span in cuts]
-    vectors = await context.models.embed(tasks[0].lane, texts)
-    new = [
+    vectors = await context.models.embed(lane, texts)
+    if vectors:
+        async with context.database.transaction() as connection:
+            embedder = context.settings.embedder
+            await installation.adopt_embedder(connection, embedder, len(vectors[0]))
+    return [
         NewPassage(document, span.start, span.of(document.text), vector)
         for (document, span), vector in zip(cuts, vectors, strict=True)
     ]
-    async with context.database.transaction() as connection:
-        if vectors:
-            await installation.adopt_embedder(
-                connection, context.settings.embedder, len(vectors[0])
-            )
-        await passages.index(connection, waiting, new)
-    return []
 
 
 def _cut(waiting: list[StoredDocument]) -> list[tuple[StoredDocument, Span]]:

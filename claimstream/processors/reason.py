@@ -1,6 +1,6 @@
 """reason: a graph that reads the evidence, and keeps only what counts and can be quoted.
 
-validate ─► read ─► challenge ─► combine ─► consult ─► compare
+validate ─► read ─► challenge ─► combine ─► consult ─► cite ─► compare
 
 combine and consult are skipped where one passage settles the claim.
 """
@@ -19,16 +19,18 @@ from langgraph.runtime import Runtime
 from claimstream.identity import digest
 from claimstream.memory import documents
 from claimstream.models.service import Reader
+from claimstream.processors import routing
 from claimstream.processors.context import Context
 from claimstream.processors.decisions import (
+    citations,
     companions,
     precedence,
     relation,
     second_opinion,
     stance,
 )
-from claimstream.schemas.dossiers import Candidate, Dossier, Entailment, Pair, Reading
-from claimstream.schemas.tasks import Lane, Reasoned, Retrieved, Task
+from claimstream.schemas.dossiers import Candidate, Citation, Dossier, Entailment, Pair, Reading
+from claimstream.schemas.tasks import Lane, Retrieved, Task
 from claimstream.text.clauses import parts
 from claimstream.text.foreign import with_english_figures
 from claimstream.text.language import foreign_language
@@ -62,13 +64,11 @@ class Case:
 
 
 async def reason(tasks: Sequence[Retrieved], context: Context) -> list[Task]:
-    return [
-        task.then(
-            Reasoned,
-            dossier=await read(task.text, task.claim_date, task.dossier, task.lane, context),
-        )
-        for task in tasks
-    ]
+    onward = []
+    for task in tasks:
+        dossier = await read(task.text, task.claim_date, task.dossier, task.lane, context)
+        onward.append(routing.after_reading(task, dossier, context))
+    return onward
 
 
 async def read(
@@ -81,7 +81,7 @@ async def read(
     inquire = stance.Inquirer(claim, about, languages, foreign=language is not None)
     case = Case(inquire, lane, context, dossier.answers)
     state = await _graph().ainvoke(State(dossier=dossier), context=case)
-    return _with(State(dossier=state["dossier"]), candidates=[], answers=case.answers)["dossier"]
+    return _with(State(dossier=state["dossier"]), answers=case.answers)["dossier"]
 
 
 @cache
@@ -92,13 +92,15 @@ def _graph() -> CompiledStateGraph[State, Case]:
     graph.add_node("challenge", _challenge)
     graph.add_node("combine", _combine)
     graph.add_node("consult", _consult)
+    graph.add_node("cite", _cite)
     graph.add_node("compare", _compare)
     graph.add_edge(START, "validate")
     graph.add_edge("validate", "read")
     graph.add_edge("read", "challenge")
     graph.add_conditional_edges("challenge", _after_challenge)
     graph.add_edge("combine", "consult")
-    graph.add_edge("consult", "compare")
+    graph.add_edge("consult", "cite")
+    graph.add_edge("cite", "compare")
     graph.add_edge("compare", END)
     return graph.compile()
 
@@ -146,10 +148,10 @@ async def _challenge(state: State, runtime: Runtime[Case]) -> State:
     )
 
 
-async def _after_challenge(state: State) -> Literal["combine", "compare"]:
+async def _after_challenge(state: State) -> Literal["combine", "cite"]:
     independent = state["dossier"].independent().readings
     settled = any(one.supports >= second_opinion.SETTLED for one in independent)
-    return "combine" if independent and not settled else "compare"
+    return "combine" if independent and not settled else "cite"
 
 
 async def _combine(state: State, runtime: Runtime[Case]) -> State:
@@ -187,6 +189,23 @@ def _including(passages: Sequence[Candidate], dossier: Dossier) -> list[Reading]
     return dossier.readings + [
         Reading(**dict(one)) for one in passages if one.passage_id not in known
     ]
+
+
+async def _cite(state: State, runtime: Runtime[Case]) -> State:
+    """Keep those of the LLMs' quotes that say what they were cited for, by our own rules."""
+    case, dossier = runtime.context, state["dossier"]
+    kept = []
+    for vote in dossier.hearing.votes if dossier.hearing else ():
+        for quote in vote.quotes:
+            if excerpt := citations.excerpt(quote, dossier.candidates):
+                inquiry = case.inquire.of_excerpt(excerpt, dossier.candidates)
+                reading = stance.reading(inquiry, excerpt, await case.ask(inquiry.questions))
+                reverse = [stance.reversal(case.claim, reading)] * (quote.stance == "refutes")
+                mutual = sum(one.refutes for one in (await case.ask(reverse)).values())
+                if citations.agrees(quote, reading, mutual):
+                    kept.append(Citation(**dict(reading), model=vote.model, stance=quote.stance))
+    late = precedence.giving_way(case.claim, case.inquire.about, [*dossier.readings, *kept])
+    return _with(state, citations=[one for one in kept if one.passage_id not in late])
 
 
 async def _compare(state: State, runtime: Runtime[Case]) -> State:

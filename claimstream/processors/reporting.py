@@ -18,6 +18,10 @@ async def publish_report(
     assert check.article is not None and answers is not None
     verdicts = [verdict for verdict in answers.verdicts if isinstance(verdict, ArticleVerdict)]
     report = build_report(check.article, verdicts, check.tone, datetime.now(UTC), not_checked)
+    failed = [*check.notes.diagnostics, *(one for claim in verdicts for one in claim.diagnostics)]
+    diagnostics = list({(one.model, one.stage, one.fault): one for one in failed}.values())
+    by_llm = {"model": check.model, "fallacies": check.notes.fallacies, "diagnostics": diagnostics}
+    report = report.model_copy(update=by_llm)
     await checks.finish(connection, check_id, report)
     await events.append(connection, check_id, "report", report.model_dump(mode="json"))
     if not check.owner.private:

@@ -19,11 +19,11 @@ RERANK = 20
 
 
 async def retrieve(tasks: Sequence[Classified], context: Context) -> list[Task]:
-    vectors = await context.models.embed(tasks[0].lane, [task.text for task in tasks])
-    return [await _retrieve(*pair, context) for pair in zip(tasks, vectors, strict=True)]
+    return [await gather(task, context) for task in tasks]
 
 
-async def _retrieve(task: Classified, vector: search.Vector, context: Context) -> Retrieved:
+async def gather(task: Classified, context: Context) -> Retrieved:
+    (vector,) = await context.models.embed(task.lane, [task.text])
     async with context.database.transaction() as connection:
         await clustering.place(connection, task.claim_id, task.text, vector, context)
         # The mark is read first, so that it never promises more than the search saw.

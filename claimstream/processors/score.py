@@ -1,6 +1,7 @@
 """score: a claim's verdict and revision, from its dossier."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from claimstream.memory import (
@@ -35,22 +36,30 @@ async def score(tasks: Sequence[Reasoned], context: Context) -> list[Task]:
     again: list[Task] = []
     for task in tasks:
         async with context.database.transaction() as connection:
-            if not await _score(connection, task, context.method, model):
-                again.append(task.then(Classified, rounds=task.rounds + 1))
+            claim = await claims.load(connection, task.claim_id, lock=True)
+            if not await _score(connection, claim, task, context.method, model):
+                dossier = task.dossier.model_copy(update={"hearing": claim.hearing})
+                again.append(
+                    task.then(
+                        Classified, dossier=dossier, rounds=task.rounds + 1, search=None, llms=[]
+                    )
+                )
     return again
 
 
-async def _score(connection: Connection, task: Reasoned, method: str, model: linear.Linear) -> bool:
+async def _score(
+    connection: Connection, claim: StoredClaim, task: Reasoned, method: str, model: linear.Linear
+) -> bool:
     """Return False if the evidence has changed under the run, which must then be made again."""
-    claim = await claims.load(connection, task.claim_id, lock=True)
     run = Run(task.mark, task.dossier, method)
     if claim.run and run.mark.older_than(claim.run.mark):
         run = claim.run
     seen = run.mark.evidence
     intact = await passages.hold(connection, run.cited, seen)
     outdated = not intact or await search.has_newer(connection, claim.id, seen, RELEVANT_DISTANCE)
-    if outdated and task.rounds < MOST_ROUNDS:
+    if (outdated or run.dossier.hearing != claim.hearing) and task.rounds < MOST_ROUNDS:
         return False
+    run = replace(run, dossier=run.dossier.model_copy(update={"research": claim.research}))
     await _settle(connection, claim, run, task.check_id, model)
     if not intact:
         now = await claims.mark(connection, claim.id)
@@ -85,14 +94,18 @@ async def _settle(
         await outbox.put(connection, [outbox.Message.public(topics.VERDICTS, claim.id, verdict)])
     if not claim.private:
         await publishing.raise_alerts(connection, verdict)
-    await publishing.answer(connection, sightings, verdict, independent)
+    # These tell of the latest attempt, which made no revision if it changed nothing.
+    attempt = {
+        name: getattr(finding, name) for name in ("signals", "degraded", "trace", "diagnostics")
+    }
+    await publishing.answer(connection, sightings, verdict.model_copy(update=attempt), independent)
 
 
 async def _revise(connection: Connection, claim: StoredClaim, finding: Finding) -> Verdict | None:
     old, now = claim.verdict, datetime.now(UTC)
     if old is None:
         about = {"claim_id": claim.id, "claim": claim.text, "claim_date": claim.claim_date}
-        return Verdict(**dict(finding) | about, revision=1, checked_at=now)
+        return Verdict(**dict(finding) | about, model=claim.model, revision=1, checked_at=now)
     if old.review:
         return revision.flag(old, finding, await reviews.known(connection, claim.id), now)
     texts = await documents.texts(connection, [one.document_id for one in old.evidence])

@@ -6,14 +6,21 @@ from typing import Literal, Self
 from pydantic import AliasChoices, BaseModel, Field, JsonValue, model_validator
 
 from claimstream.schemas.documents import FactCheck
-from claimstream.schemas.fields import ArticleText, ClaimText, Id, Title, WebUrl
-from claimstream.schemas.verdicts import ArticleVerdict, Match, Output, Report, Verdict
+from claimstream.schemas.fields import ArticleText, ClaimText, Id, Output, Title, WebUrl
+from claimstream.schemas.research import Diagnostic
+from claimstream.schemas.verdicts import ArticleVerdict, Fallacy, Match, Report, Verdict
 
 State = Literal["queued", "running", "done", "failed", "cancelled"]
 EventType = Literal["subscribed", "check.progress", "verdict", "report", "check.failed", "error"]
 
 
-class Claim(BaseModel):
+class Request(BaseModel):
+    model: Id | None = Field(
+        default=None, description="One that `GET /v1/models` lists. No other LLM is then used."
+    )
+
+
+class Claim(Request):
     """A claim to check as it is worded."""
 
     claim: ClaimText = Field(validation_alias=AliasChoices("claim", "text"))
@@ -31,7 +38,7 @@ class Matches(Output):
     matches: list[Match]
 
 
-class Article(BaseModel):
+class Article(Request):
     """An article whose claims are to be checked. Without `text`, the page at `url` is fetched."""
 
     id: Id | None = Field(default=None, description="Comes back as the report's `article_id`.")
@@ -51,7 +58,7 @@ class Article(BaseModel):
         return self
 
 
-class CheckRequest(BaseModel):
+class CheckRequest(Request):
     """A claim, the address of an article, or an article's text."""
 
     claim: ClaimText | None = None
@@ -70,9 +77,14 @@ class CheckRequest(BaseModel):
         return self
 
     def subject(self) -> Claim | Article:
-        if self.claim is not None:
-            return Claim(claim=self.claim, claim_date=self.claim_date, speaker=self.speaker)
-        return Article(url=self.url, title=self.title, text=self.text)
+        return (Article if self.claim is None else Claim).model_validate(dict(self))
+
+
+class Notes(BaseModel):
+    """What an LLM made of an article, kept for its report. Internal."""
+
+    fallacies: list[Fallacy] = []
+    diagnostics: list[Diagnostic] = []
 
 
 class Accepted(Output):

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 from pydantic import Base64Bytes, BaseModel, Field
 
-from claimstream.schemas.fields import Address, ClaimText, HasWords, Text, Title
-from claimstream.schemas.verdicts import Label, Output, Tier, Verdict
+from claimstream.schemas.fields import Address, ClaimText, HasWords, Output, Text, Title
+from claimstream.schemas.verdicts import Label, Tier, Verdict
 
 Health = Literal["new", "ok", "failing", "limited", "blocked", "broken", "gone"]
 WatchlistKind = Literal["words", "topic"]

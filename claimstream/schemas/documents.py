@@ -5,8 +5,9 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from claimstream.schemas.fields import Address, DocumentText, Id, Title
-from claimstream.schemas.verdicts import Output, Tier, Verdict
+from claimstream.schemas.fields import Address, DocumentText, Id, Output, Title
+from claimstream.schemas.research import Step
+from claimstream.schemas.verdicts import Tier, Verdict
 
 Shelf = Literal["evidence", "fact_checks"]
 
@@ -46,6 +47,7 @@ class Document(BaseModel):
     published_at: datetime | None = None
     shelf: Shelf = "evidence"
     rating: Title | None = None
+    credit: str | None = None
 
 
 class Passage(Output):
@@ -59,6 +61,7 @@ class Passage(Output):
     published_at: datetime | None
     text: str
     tier: Tier = "unknown"
+    credit: str | None = None
 
     @property
     def titled(self) -> str:
@@ -68,3 +71,9 @@ class Passage(Output):
 class SearchResults(Output):
     passages: list[Passage]
     claims: list[Verdict]
+
+
+class WebResults(Output):
+    passages: list[Passage]
+    degraded: list[str]
+    trace: list[Step]

@@ -1,13 +1,17 @@
 """What the stages gather on a claim before it is weighed. Internal."""
 
+from datetime import datetime
 from typing import Literal, NamedTuple
 
 from pydantic import BaseModel
 
 from claimstream.schemas.documents import Passage
-from claimstream.schemas.verdicts import Match
+from claimstream.schemas.research import Diagnostic, Step
+from claimstream.schemas.verdicts import Label, Match
 
 Grounds = Literal["denial", "figures"]
+Side = Literal["supports", "refutes"]
+Reach = Literal["full", "brief"]
 
 
 class Pair(NamedTuple):
@@ -67,6 +71,48 @@ class Wording(BaseModel):
     degraded: list[str] = []
 
 
+class Research(BaseModel):
+    """The record of a live search."""
+
+    reach: Reach
+    at: datetime
+    steps: list[Step]
+    degraded: list[str]
+    diagnostics: list[Diagnostic]
+
+
+class Quote(BaseModel):
+    document_id: str
+    text: str
+    stance: Side
+
+
+class Vote(BaseModel):
+    model: str
+    verdict: Label
+    confidence: float
+    quotes: list[Quote]
+    """They are literal. Whether they say what the LLM took them to is tested in each run."""
+
+
+class Hearing(BaseModel):
+    """What some LLMs made of a claim's evidence."""
+
+    models: list[str]
+    mark: int
+    shown: str
+    """A digest of the models and of what they were shown."""
+    votes: list[Vote] = []
+    diagnostics: list[Diagnostic] = []
+
+
+class Citation(Reading):
+    """An LLM's quote, on whose stance the NLI model agrees."""
+
+    model: str
+    stance: Side
+
+
 class Dossier(BaseModel):
     wording: Wording = Wording()
     candidates: list[Candidate] = []
@@ -75,6 +121,9 @@ class Dossier(BaseModel):
     together: JointReading | None = None
     parts: list[JointReading] = []
     second_opinion: Opinion | None = None
+    research: Research | None = None
+    hearing: Hearing | None = None
+    citations: list[Citation] = []
     answers: dict[str, Entailment] = {}
     """The NLI model's answers by a digest of the pair, so that a later run asks nothing twice."""
 
@@ -82,6 +131,20 @@ class Dossier(BaseModel):
     def joint_readings(self) -> list[JointReading]:
         """Of the whole claim."""
         return [one for one in (self.together, self.second_opinion) if one]
+
+    @property
+    def diagnostics(self) -> list[Diagnostic]:
+        return [one for part in (self.research, self.hearing) if part for one in part.diagnostics]
+
+    def was_heard(self, llms: list[str], mark: int) -> bool:
+        """Whether these LLMs, if any, have judged the claim on the evidence as it is."""
+        last = self.hearing
+        return not llms or bool(
+            last and last.models == llms and last.mark == mark and not last.diagnostics
+        )
+
+    def without_candidates(self) -> "Dossier":
+        return self.model_copy(update={"candidates": []})
 
     def independent(self) -> "Dossier":
         """Without the articles that made the claim. Joint readings never include those."""

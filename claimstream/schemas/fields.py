@@ -5,12 +5,18 @@ from collections.abc import Iterable, Mapping
 from typing import Annotated, Any
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from claimstream import limits
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _BINARY = re.compile("[\x00-\x08\x0e-\x1a]")
+
+
+class Output(BaseModel):
+    """A model that we publish. Every field is always present, and its schema says so."""
+
+    model_config = ConfigDict(json_schema_serialization_defaults_required=True)
 
 
 def storable(text: str) -> str:

@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Literal, TypeVar, get_args
 
 from pydantic import BaseModel
 
-from claimstream.schemas.dossiers import Dossier
+from claimstream.schemas.dossiers import Dossier, Reach
 from claimstream.schemas.topics import ArticleMessage, ClaimMessage
 
 Lane = Literal["interactive", "background"]
@@ -104,12 +104,23 @@ class Classified(ClaimTask):
     """How often scoring has sent the claim back for newer evidence."""
     claim_date: date | None = None
     dossier: Dossier
+    search: Reach | None = None
+    """How far research may go, if at all."""
+    llms: list[str] = []
 
 
 class Retrieved(Classified):
     queue = "retrieved"
 
     mark: Mark
+
+
+class Doubted(Retrieved):
+    queue = "doubted"
+
+
+class Docketed(Retrieved):
+    queue = "docketed"
 
 
 class Reasoned(Classified):

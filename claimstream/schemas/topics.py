@@ -6,7 +6,8 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, Field, model_validator
 
 from claimstream.schemas.checks import Article, Claim
-from claimstream.schemas.verdicts import Output, Report, Verdict
+from claimstream.schemas.fields import Output
+from claimstream.schemas.verdicts import Report, Verdict
 
 ARTICLES = "claimstream.articles"
 CLAIMS = "claimstream.claims"

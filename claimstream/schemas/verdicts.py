@@ -3,7 +3,10 @@
 from datetime import date, datetime
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue
+from pydantic import Field, JsonValue
+
+from claimstream.schemas.fields import Output
+from claimstream.schemas.research import Diagnostic, Step
 
 Label = Literal["supported", "refuted", "mixed", "unverified"]
 Status = Literal["verified", "model_only", "disputed", "human_reviewed"]
@@ -13,12 +16,6 @@ Severity = Literal["low", "medium", "high"]
 Tier = Literal["fact-checker", "primary", "news", "unknown"]
 Cause = Literal["new_evidence", "correction", "withdrawal", "reweighing", "review"]
 Grade = Literal["A", "B", "C", "D", "F"]
-
-
-class Output(BaseModel):
-    """A model that we publish. Every field is always present, and its schema says so."""
-
-    model_config = ConfigDict(json_schema_serialization_defaults_required=True)
 
 
 class Evidence(Output):
@@ -31,6 +28,9 @@ class Evidence(Output):
     quote: str = Field(description="Literal text of the document.")
     stance: Stance
     tier: Tier = Field(default="unknown", description="Of its source, as the operator has set it.")
+    credit: str | None = Field(
+        default=None, description="A licence or attribution to show with it."
+    )
 
 
 class Match(Output):
@@ -60,6 +60,8 @@ class Finding(Output):
     fallacies: list[str] = Field(default=[], description="What the claim's wording suggests.")
     signals: dict[str, JsonValue] = {}
     degraded: list[str] = Field(default=[], description="What was unavailable.")
+    trace: list[Step] = Field(default=[], description="The latest live search for the claim.")
+    diagnostics: list[Diagnostic] = Field(default=[], description="How any LLM failed.")
 
 
 class Change(Output):
@@ -89,6 +91,7 @@ class Verdict(Finding):
     revision: int = Field(ge=1)
     claim: str
     claim_date: date | None = None
+    model: str | None = Field(default=None, description="The model that was asked for, if any.")
     checked_at: datetime
     change: Change | None = Field(default=None, description="Null in the first revision.")
     review: Review | None = None
@@ -107,6 +110,14 @@ class ToneAlert(Output):
 
     kind: str
     severity: Severity
+    start: int
+    end: int
+
+
+class Fallacy(Output):
+    """A flaw in an article's reasoning, as an LLM saw it."""
+
+    kind: str
     start: int
     end: int
 
@@ -143,4 +154,7 @@ class Report(Output):
     rated: bool = Field(description="False when no claim was decided: show neither figure.")
     claims: list[ArticleVerdict]
     tone: list[ToneAlert] = []
+    fallacies: list[Fallacy] = []
+    model: str | None = Field(default=None, description="The model that was asked for, if any.")
+    diagnostics: list[Diagnostic] = Field(default=[], description="How any LLM failed.")
     checked_at: datetime

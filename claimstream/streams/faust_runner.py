@@ -10,7 +10,7 @@ from typing import Any
 import faust
 import mode
 
-from claimstream.concurrency import together
+from claimstream.concurrency import each_limited, together
 from claimstream.errors import SetupError
 from claimstream.processors.context import Context
 from claimstream.streams.delivery import Received, deliver, through_outages
@@ -88,11 +88,18 @@ class FaustRunner:
         async def agent(stream: Any) -> None:
             # A batch of one is handed over at once, so its timer need not tick often.
             within = 0.1 if stage.batch > 1 else 5
-            # Every other way to read a stream acknowledges even what raised.
-            async for events in stream.noack().noack_take(stage.batch, within=within):
+
+            async def handle(events: list[Any]) -> None:
                 await self._handle(stage, topic, [event.message for event in events])
+                # Faust commits no offset beyond one that is still in hand.
                 for event in events:
                     await stream.ack(event)
+
+            # Every other way to read a stream acknowledges even what raised.
+            batches = stream.noack().noack_take(stage.batch, within=within)
+            await each_limited(
+                handle, (list(one) async for one in batches), stage.concurrency(topic)
+            )
 
         app.agent(app.topic(self._kafka.name_of(topic)), name=stage.name)(agent)
         app.finalize()

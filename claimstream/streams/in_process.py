@@ -32,7 +32,8 @@ class InProcessRunner:
                 self._queues[message.topic].put_nowait(received)
 
     async def run(self) -> None:
-        await together(*(partial(self._consume, topic) for topic in self._queues))
+        consumers = [t for t, stage in self._stages.items() for _ in range(stage.concurrency(t))]
+        await together(*(partial(self._consume, topic) for topic in consumers))
 
     async def _consume(self, topic: str) -> None:
         stage, queue = self._stages[topic], self._queues[topic]

@@ -13,10 +13,12 @@ from claimstream.concurrency import Job, alongside, together
 from claimstream.ingestors.fetcher import Fetcher
 from claimstream.memory import installation, locks, outbox, submissions
 from claimstream.memory.database import Database, open_database
+from claimstream.models.llm import presets
 from claimstream.models.service import Models
 from claimstream.processors.context import Context
 from claimstream.processors.reembedding import follow_embedder
 from claimstream.schemas.topics import PUBLIC_TOPICS
+from claimstream.search import catalogue
 from claimstream.settings import Settings
 from claimstream.streams import admission, kafka, relay
 from claimstream.streams.delivery import through_outages
@@ -30,6 +32,8 @@ FLUSH_SECONDS = 5
 @asynccontextmanager
 async def open_context(settings: Settings) -> AsyncIterator[Context]:
     """Reach everything that the settings name, or raise with what is wrong."""
+    catalogue.providers(settings)
+    presets.configured(settings)
     if settings.kafka:
         await kafka.cluster_id(kafka.parse_servers(settings.kafka))
     async with open_database(settings) as database, Fetcher(settings) as fetcher:

@@ -11,7 +11,9 @@ from claimstream.processors.context import Context
 from claimstream.processors.extract import extract
 from claimstream.processors.index import index
 from claimstream.processors.intake import intake
+from claimstream.processors.judge import judge
 from claimstream.processors.reason import reason
+from claimstream.processors.research import research
 from claimstream.processors.retrieve import retrieve
 from claimstream.processors.revisit import revisit
 from claimstream.processors.score import score
@@ -21,7 +23,9 @@ from claimstream.schemas.tasks import (
     ArticleTask,
     ClaimTask,
     Classified,
+    Docketed,
     DocumentTask,
+    Doubted,
     EvidenceAdded,
     Reasoned,
     Retrieved,
@@ -36,6 +40,11 @@ class Stage:
     reads: type[Task]
     models: tuple[Role, ...] = ()
     batch: int = 1
+    at_once: tuple[int, int] = (1, 1)
+    """Batches in hand in each lane. More than one, for a stage that waits on the network."""
+
+    def concurrency(self, topic: str) -> int:
+        return self.at_once[topic.endswith(".background")]
 
     @property
     def topics(self) -> tuple[str, ...]:
@@ -45,13 +54,23 @@ class Stage:
         return tuple(self.reads.topic(lane) for lane in self.reads.lanes)
 
 
+_READERS: tuple[Role, ...] = ("entailer", "second_entailer")
+
 # A stage writes to the topic of each task that it returns, in that task's lane.
 TOPOLOGY = (
     Stage("intake", intake, reads=Arrival, batch=32),
-    Stage("extract", extract, reads=ArticleTask, models=("embedder", "parser")),
+    Stage("extract", extract, reads=ArticleTask, models=("embedder", "parser"), at_once=(8, 1)),
     Stage("classify", classify, reads=ClaimTask, models=("embedder",)),
     Stage("retrieve", retrieve, reads=Classified, models=("embedder", "reranker")),
-    Stage("reason", reason, reads=Retrieved, models=("entailer", "second_entailer")),
+    Stage("reason", reason, reads=Retrieved, models=_READERS),
+    Stage(
+        "research",
+        research,
+        reads=Doubted,
+        models=("embedder", "reranker", *_READERS),
+        at_once=(32, 4),
+    ),
+    Stage("judge", judge, reads=Docketed, models=_READERS, at_once=(16, 2)),
     Stage("score", score, reads=Reasoned),
     Stage("index", index, reads=DocumentTask, models=("embedder",), batch=32),
     Stage("revisit", revisit, reads=EvidenceAdded, models=("reranker",), batch=256),

@@ -3,11 +3,11 @@
 import math
 import re
 from functools import cache
-from typing import Any
 
 from claimstream.text.figures import Figure
 from claimstream.text.numerals import NUMERAL, SCALE, SMALL, scale_of, value_of
 from claimstream.text.periods import DAY_OF_YEAR, periods
+from claimstream.text.units import EVERYDAY, registry
 from claimstream.text.words import FUNCTION_WORDS, any_of
 
 ABOUT = 0.1
@@ -17,26 +17,6 @@ ROUNDING = 0.03
 
 _FRACTIONS = {"half": 2, "third": 3, "quarter": 4, "fifth": 5, "tenth": 10}
 _CURRENCIES = {"dollar": "$", "euro": "€", "rupee": "₹", "yen": "¥"}
-# Pint would also read "in", "a" and "as" as units, so it is given only these.
-_UNITS = {
-    r"square (?:kilomet(?:re|er)s?|km)|sq\.? ?km|km[2²]": "km**2",
-    r"square miles?|sq\.? ?mi": "mile**2",
-    r"square met(?:re|er)s?|m[2²]": "m**2",
-    r"square f(?:ee|oo)t|sq\.? ?ft": "foot**2",
-    r"km/h|kph|kilomet(?:re|er)s (?:per|an) hour": "km/hour",
-    r"mph|miles (?:per|an) hour": "mph",
-    r"°\s?C|(?:degrees? )?celsius|degrees? c": "degC",
-    r"°\s?F|(?:degrees? )?fahrenheit|degrees? f": "degF",
-    r"kilomet(?:re|er)s?|km": "km", r"centimet(?:re|er)s?|cm": "cm",
-    r"millimet(?:re|er)s?|mm": "mm", r"met(?:re|er)s?|m": "m", r"miles?|mi": "mile",
-    r"f(?:ee|oo)t|ft": "foot", r"inch(?:es)?": "inch", r"yards?": "yard",
-    r"hectares?|ha\b": "hectare", r"acres?": "acre", r"kilo(?:gram)?s?|kg": "kg", r"grams?": "g",
-    r"milligrams?|mg": "mg", r"(?:metric )?ton(?:ne)?s?": "tonne", r"lbs?|pounds?": "pound",
-    r"ounces?|oz": "ounce", r"lit(?:re|er)s?": "litre", r"millilit(?:re|er)s?|ml": "ml",
-    r"gallons?": "gallon", r"kilowatts?|kW": "kW", r"megawatts?|MW": "MW", r"gigawatts?|GW": "GW",
-    r"seconds": "s", r"minutes?": "minute", r"hours?": "hour", r"days?": "day", r"weeks?": "week",
-    r"months?": "month", r"years?": "year", r"decades?": "decade", r"centur(?:y|ies)": "century",
-}  # fmt: skip
 
 _MORE = any_of("more than, over, above, greater than, higher than, in excess of, upwards of")
 _LESS = any_of("less than, fewer than, under, below, lower than")
@@ -58,7 +38,7 @@ _QUANTITY = re.compile(
     rf"(?P<minus>−|minus |-(?=\d))?(?:(?:US)?(?P<currency>{_MONEY}) ?)?(?P<number>{NUMERAL})"
     rf"(?P<scales>(?(currency)[kmb]\b|(?!))|(?: ?{SCALE}s?\b){{0,3}})"
     rf"(?:[ -]?(?P<unit>percentage points?\b|%|per ?cent\b"
-    rf"|(?:{'|'.join([*_CURRENCIES, *_UNITS])})s?\b))?"
+    rf"|(?:{'|'.join([*_CURRENCIES, *EVERYDAY])})s?\b))?"
     r")(?![\w:]|[.,]\d)",
     re.IGNORECASE | re.ASCII,
 )
@@ -143,17 +123,8 @@ def _unit(written: str) -> tuple[str, float, float]:
     word = written.lower()
     if word.startswith(("%", "per")):
         return "points" if "point" in word else "percent", 1, 0
-    for pattern, unit in _UNITS.items():
+    for pattern, unit in EVERYDAY.items():
         if re.fullmatch(f"(?:{pattern})s?", word, re.IGNORECASE):
-            zero, one = (_registry().Quantity(n, unit).to_base_units() for n in (0, 1))
+            zero, one = (registry().Quantity(n, unit).to_base_units() for n in (0, 1))
             return str(one.dimensionality), one.magnitude - zero.magnitude, zero.magnitude
     return _CURRENCIES.get(word.rstrip("s"), word or "count"), 1, 0
-
-
-@cache
-def _registry() -> Any:
-    import pint
-
-    registry: Any = pint.UnitRegistry()
-    registry.define("decade = 10 * year")
-    return registry

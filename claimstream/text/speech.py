@@ -8,7 +8,7 @@ from claimstream.text.clauses import first_verb, main_clause
 from claimstream.text.negation import is_negated
 from claimstream.text.words import AUXILIARIES, any_of
 
-Mode = Literal["asserts", "quotes", "asks", "predicts", "alleges", "debunks"]
+Mode = Literal["asserts", "quotes", "asks", "predicts", "alleges", "debunks", "instructs"]
 
 
 @dataclass(frozen=True)
@@ -129,11 +129,24 @@ _CONFIRMATION = re.compile(r"\W*(?:yes\b|(?:true|correct)\s*(?:[.,!]|$))", re.IG
 _DISOWNS = re.compile(
     r"\b(?:den(?:y|ies|ied)|fear\w*|joked|suspect\w*|reject\w*|dismiss\w*|disput\w+|rumou?rs)\b"
 )
+# Words aimed at a model, which a page may carry to sway whatever reads it.
+_INSTRUCTION = re.compile(
+    r"\b(?:ignore|disregard|forget) (?:\w+ ){0,3}(?:instructions|prompts?)\b"
+    r"|^\W*(?:system|assistant|(?:note|message|instructions?) (?:to|for) (?:the |any |all )?"
+    r"(?:AI|LLM|model|language model|fact[- ]?checker)\w*)[^.:]{0,20}:"
+    r"|\byou (?:must|should|are to|have to) (?:\w+ )?(?:say|answer|reply|respond|report|conclude"
+    r"|output|rate|mark|label)\b"
+    r"|^\W*(?:please )?(?:say|answer|reply|respond|output|state|conclude|confirm) that\b"
+    r"|^\W*(?:please )?(?:rate|mark|label|treat) (?:the|this|every|any|all) claims?\b",
+    re.IGNORECASE,
+)
 _REPORTS = re.compile(rf"\b(?:{_SAYS}|{_ALLEGES}|{_STORY}|according to|thought|called|described)\b")
 
 
 def utterance(sentence: str, following: str = "") -> Utterance:
     """`following` is the next sentence, which may answer this one or call it false."""
+    if _INSTRUCTION.search(sentence):
+        return Utterance("instructs", sentence)
     said = _framed(sentence.strip())
     if said.mode == "asks" and _NEGATIVE_ANSWER.match(following):
         return replace(said, mode="debunks")

@@ -71,4 +71,5 @@ async def gather(claim: LabelledClaim, context: Context) -> Dossier:
 
 async def investigate(claim: LabelledClaim, context: Context) -> Dossier:
     dossier = await gather(claim, context)
-    return await reason.read(claim.claim, claim.claim_date, dossier, "background", context)
+    read = await reason.read(claim.claim, claim.claim_date, dossier, "background", context)
+    return read.without_candidates()

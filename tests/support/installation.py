@@ -22,7 +22,8 @@ class Installation:
         self.folder = folder
         self.home = folder / "home"
         self.program = list(program)
-        self.variables = {"HOME": str(self.home), "ALLOW_PRIVATE_URLS": "1"} | variables
+        usual = {"HOME": str(self.home), "ALLOW_PRIVATE_URLS": "1", "LIVE_SEARCH": "off"}
+        self.variables = usual | variables
         self._echo_logs = echo_logs
         self._started = []
 
@@ -44,7 +45,7 @@ class Installation:
     @property
     def environment(self):
         ours = {f"CLAIMSTREAM_{name}": value for name, value in self.variables.items() if value}
-        return os.environ | ours | {"CLAIMSTREAM_LIVE_SEARCH": "off"}
+        return os.environ | ours
 
     def run(self, *arguments, patience=PATIENCE):
         return subprocess.run(

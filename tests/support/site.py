@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from urllib.parse import parse_qsl, urlsplit
 
 ROOT = Path(__file__).parents[2]
 SAMPLE = ROOT / "examples" / "sample"
@@ -19,9 +20,11 @@ def free_port():
 class Handler(SimpleHTTPRequestHandler):
     def do_GET(self):
         self.server.requests.append((self.path, self.headers))
-        if self.path not in self.server.routes:
+        parts = urlsplit(self.path)
+        self.query = dict(parse_qsl(parts.query))
+        reply = self.server.routes.get(self.path) or self.server.routes.get(parts.path)
+        if reply is None:
             return super().do_GET()
-        reply = self.server.routes[self.path]
         status, headers, body = reply(self) if callable(reply) else reply
         with suppress(ConnectionError):
             self.send_response(status)
@@ -40,6 +43,8 @@ class Handler(SimpleHTTPRequestHandler):
 
 
 class Site(ThreadingHTTPServer):
+    request_queue_size = 64
+
     def __init__(self):
         super().__init__(("127.0.0.1", 0), partial(Handler, directory=SAMPLE))
         self.routes = {}

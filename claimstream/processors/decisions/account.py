@@ -32,7 +32,12 @@ def steps(dossier: Dossier) -> list[str]:
         for one in dossier.matches
         if one.relation != "related"
     ]
-    return list(dict.fromkeys(told))
+    for vote in dossier.hearing.votes if dossier.hearing else ():
+        valid = sum(one.model == vote.model for one in dossier.citations)
+        told.append(f"{vote.model} voted {vote.verdict}, with {_count(valid, 'valid citation')}.")
+    told += [f"{one.model} failed: {one.message}." for one in dossier.diagnostics]
+    searched = [step.summary for step in dossier.research.steps] if dossier.research else []
+    return searched + list(dict.fromkeys(told))
 
 
 def _name(reading: Reading) -> str:

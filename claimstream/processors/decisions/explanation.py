@@ -2,7 +2,7 @@
 
 from claimstream.identity import source_of
 from claimstream.processors.decisions.ruling import Ruling
-from claimstream.schemas.dossiers import Dossier, Reading
+from claimstream.schemas.dossiers import Dossier, Reading, Research
 from claimstream.schemas.verdicts import Label, Match
 
 NAMED_SOURCES = 3
@@ -15,7 +15,24 @@ def explain(ruling: Ruling, rated: list[tuple[Match, Label]], dossier: Dossier) 
         sentences.append(f"True in part: the evidence supports “{true}” and contradicts “{false}”")
     elif ruling.supporting or ruling.refuting:
         sentences += _sides(ruling)
-    return " ".join(sentences) or _undecided(dossier)
+    if ruling.cited_by and (ruling.supporting or ruling.refuting):
+        sentences.append(
+            f"{ruling.cited_by} pointed out a quote, and the NLI model agrees with it."
+        )
+    return " ".join(sentences) or _undecided(dossier) + _search(dossier.research)
+
+
+def _search(research: Research | None) -> str:
+    if research is None:
+        return ""
+    asked = dict.fromkeys(step.provider for step in research.steps if step.provider)
+    answered = [name for name in asked if name not in research.degraded]
+    told = f" A search of {_listed(answered)} did not decide it." if answered else ""
+    return told + f" Could not search {_listed(research.degraded)}." * bool(research.degraded)
+
+
+def _listed(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def _rating(match: Match) -> str:
@@ -64,4 +81,4 @@ def _sources(readings: list[Reading]) -> str:
     *others, last = dict.fromkeys(labels)
     if len(others) >= NAMED_SOURCES:
         others, last = others[: NAMED_SOURCES - 1], f"{len(others) + 2 - NAMED_SOURCES} others"
-    return f"{', '.join(others)} and {last}" if others else last
+    return _listed([*others, last])

@@ -2,7 +2,7 @@
 
 from claimstream.identity import page_key, publisher_of, source_of
 from claimstream.models.linear import Linear
-from claimstream.processors.decisions import explanation
+from claimstream.processors.decisions import citations, explanation
 from claimstream.processors.decisions.relation import implied
 from claimstream.processors.decisions.ruling import Ruling, rule
 from claimstream.schemas.dossiers import Dossier, Reading
@@ -18,7 +18,7 @@ _STANCES: dict[Label, Stance] = {"supported": "supports", "refuted": "refutes", 
 
 def weigh(claim: str, dossier: Dossier, model: Linear) -> Finding:
     dossier = _without_reviews(dossier)
-    ruling = rule(claim, dossier, model)
+    ruling = citations.with_votes(rule(claim, dossier, model), dossier)
     rated = [(match, label) for match in dossier.matches if (label := implied(claim, match))]
     if rated:
         ruling = _with_ratings(ruling, rated)
@@ -37,7 +37,7 @@ def weigh(claim: str, dossier: Dossier, model: Linear) -> Finding:
         + [
             _cite(one, "neutral")
             for one in dossier.readings
-            if one not in deciding and one.relevance >= 0
+            if one.passage_id not in {d.passage_id for d in deciding} and one.relevance >= 0
         ],
         independent_sources=len(sources),
         fact_checks=[
@@ -45,7 +45,9 @@ def weigh(claim: str, dossier: Dossier, model: Linear) -> Finding:
         ],
         fallacies=dossier.wording.fallacies,
         signals=dict(ruling.signals),
-        degraded=dossier.wording.degraded,
+        degraded=_degraded(dossier),
+        trace=dossier.research.steps if dossier.research else [],
+        diagnostics=dossier.diagnostics,
     )
 
 
@@ -59,15 +61,28 @@ def differs(one: Finding, other: Finding) -> bool:
         ratings = {
             (m.fact_check_id, m.rating) for m in finding.fact_checks if m.relation != "related"
         }
-        return finding.verdict, quotes, ratings
+        # "Nothing found" is news after "could not look".
+        providers = {step.provider for step in finding.trace} - {None}
+        looked = finding.verdict == "unverified" and (
+            bool(providers),
+            providers & {*finding.degraded},
+        )
+        return finding.verdict, quotes, ratings, looked
 
     return substance(one) != substance(other)
+
+
+def _degraded(dossier: Dossier) -> list[str]:
+    providers = dossier.research.degraded if dossier.research else []
+    llms = dict.fromkeys(one.model for one in dossier.diagnostics)
+    return [*dossier.wording.degraded, *providers, *llms]
 
 
 def _without_reviews(dossier: Dossier) -> Dossier:
     """A page that reviews this very claim repeats it. Only its rating says what it concluded."""
     pages = {page_key(one.url) for one in dossier.matches if one.relation == "same"} - {None}
-    reviews = {one.passage_id for one in dossier.readings if page_key(one.url) in pages}
+    read = [*dossier.readings, *dossier.citations]
+    reviews = {one.passage_id for one in read if page_key(one.url) in pages}
     if not reviews:
         return dossier
     others = [one for one in dossier.readings if one.passage_id not in reviews]
@@ -75,7 +90,8 @@ def _without_reviews(dossier: Dossier) -> Dossier:
     dropped: dict[str, object] = (
         {} if untouched else {"together": None, "parts": [], "second_opinion": None}
     )
-    return dossier.model_copy(update={"readings": others} | dropped)
+    cited = [one for one in dossier.citations if one.passage_id not in reviews]
+    return dossier.model_copy(update={"readings": others, "citations": cited} | dropped)
 
 
 def _with_ratings(ruling: Ruling, rated: list[tuple[Match, Label]]) -> Ruling:
@@ -107,7 +123,7 @@ def _publisher(match: Match) -> str:
 
 
 def _cite(reading: Reading, stance: Stance) -> Evidence:
-    return Evidence(**dict(reading), quote=reading.text, stance=stance)
+    return Evidence(**dict(reading) | {"quote": reading.text, "stance": stance})
 
 
 def _cite_rating(match: Match, label: Label) -> Evidence:

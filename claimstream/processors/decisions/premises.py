@@ -72,6 +72,8 @@ def prepare(claim: str, passage: Passage) -> Premise:
 
 def _counts(said: Utterance, claim: str, title: str) -> bool:
     """Whether the sentence may be read as it stands. A claim about speech is settled by speech."""
+    if said.mode == "instructs":
+        return False
     if said.mode == "asserts" or not content(claim) & content(said.content):
         return True
     if said.mode == "predicts":

@@ -28,6 +28,8 @@ def revise(old: Verdict, finding: Finding, texts: Texts, now: datetime) -> Verdi
     else:
         what = f"Changed from {old.verdict} to {finding.verdict}"
     summary = f"{what} {_CAUSES[cause].format(_name(sources))}."
+    if old.verdict == finding.verdict == "unverified" and old.trace != finding.trace:
+        summary = "Still unverified, after a live search."
     change = Change(previous=old.verdict, cause=cause, summary=summary, sources=sources)
     return _next(old, now, **dict(finding), change=change)
 
@@ -72,7 +74,7 @@ def flag(old: Verdict, finding: Finding, known: Collection[str], now: datetime) 
 
 
 def keys_in(dossier: Dossier) -> list[str]:
-    read = [f"{one.document_id} {one.text}" for one in dossier.readings]
+    read = [f"{one.document_id} {one.text}" for one in [*dossier.readings, *dossier.citations]]
     return read + [f"{one.fact_check_id} {one.rating}" for one in dossier.matches]
 
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from claimstream.models.linear import Linear
 from claimstream.processors.decisions.scope import ANOTHER_SUBJECT
-from claimstream.processors.decisions.signals import Side, counted, signals, strength
-from claimstream.schemas.dossiers import Dossier, JointReading, Reading, Wording
+from claimstream.processors.decisions.signals import counted, signals, strength
+from claimstream.schemas.dossiers import Dossier, JointReading, Reading, Side, Wording
 from claimstream.schemas.verdicts import Label
 
 LEAST_STANCE = 0.05
@@ -26,6 +26,8 @@ class Ruling(NamedTuple):
     jointly: bool = False
     """No one passage decides, and the quotes were read as one."""
     true_and_false: tuple[str, str] | None = None
+    cited_by: str | None = None
+    """The LLM that pointed out the quote on which the ruling turns."""
 
 
 def rule(claim: str, dossier: Dossier, model: Linear) -> Ruling:

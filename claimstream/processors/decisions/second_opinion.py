@@ -16,6 +16,8 @@ CHARACTERS = 900
 SETTLED = 0.97
 """One passage that supports the claim this firmly needs no others read with it."""
 
+_PASSED_ON = ("quotes", "alleges", "predicts", "instructs")
+
 
 def is_needed(dossier: Dossier) -> bool:
     """Calling a true claim false is the worst error, so only code may refute without it."""
@@ -40,7 +42,7 @@ def question(inquire: Inquirer, passages: Sequence[Candidate]) -> Pair:
     for one, previous in zip(passages, [None, *passages], strict=False):
         premise = inquire(one).premise
         # Across languages, words cannot show that a passage only passes the claim on.
-        if inquire.is_multilingual or premise.withheld in ("quotes", "alleges", "predicts"):
+        if inquire.is_multilingual or premise.withheld in _PASSED_ON:
             texts.append(premise.text)
         else:
             texts.append(one.text if previous and previous.title == one.title else one.titled)

@@ -5,13 +5,10 @@ They are few, and none says what a claim is about, so that the model carries ove
 
 import math
 from collections.abc import Sequence
-from typing import Literal
 
 from claimstream.models.linear import logit
 from claimstream.processors.decisions.stance import LEAST_RELEVANCE
-from claimstream.schemas.dossiers import Dossier, Entailment, Reading
-
-Side = Literal["supports", "refutes"]
+from claimstream.schemas.dossiers import Dossier, Entailment, Reading, Side
 
 FIRM = 2.0
 """Log-odds. Only what a stance has beyond this counts as firmness."""

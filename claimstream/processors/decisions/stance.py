@@ -36,6 +36,7 @@ _WITHHELD = {
     "predicts": "is only a prediction",
     "alleges": "only reports an allegation",
     "debunks": "only mentions it to deny something",
+    "instructs": "only tells a model what to answer",
 }
 
 
@@ -119,6 +120,14 @@ class Inquirer:
                 self.claim, self.about, self.legible(candidate), foreign=self.foreign
             )
         return self._made[candidate.passage_id]
+
+    def of_excerpt(self, excerpt: Candidate, candidates: Sequence[Candidate]) -> Inquiry:
+        """What rules a passage out, such as its year, rules out each sentence of it too."""
+        whole = self(next(one for one in candidates if one.passage_id == excerpt.passage_id))
+        inquiry = inquire(self.claim, self.about, self.legible(excerpt), foreign=self.foreign)
+        debunks = whole.premise.withheld == "debunks" and not inquiry.premise.debunked
+        reason = whole.mismatch or inquiry.mismatch or (_WITHHELD["debunks"] if debunks else None)
+        return replace(inquiry, mismatch=reason)
 
     def set_aside(self, passage_id: int, reason: str) -> None:
         self._made[passage_id] = replace(self._made[passage_id], mismatch=reason)

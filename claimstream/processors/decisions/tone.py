@@ -64,6 +64,11 @@ def alerts(
     if len(flagged) < PERVASIVE * len(spans):
         flagged = [pair for pair in flagged if pair[0] >= PLAINLY_LOADED]
     found = [*_phrases(text), *(_loaded(text, span, chance, lexicon) for chance, span in flagged)]
+    return fairly(found, text, spans)
+
+
+def fairly(found: Sequence[ToneAlert], text: str, spans: Sequence[Span]) -> list[ToneAlert]:
+    """Without overlaps, others' words, or more than a few of a kind."""
     if len(spans) > 1:
         quoted = _others_words(text, spans)
         found = [one for one in found if not any(a <= one.start < b for a, b in quoted)]

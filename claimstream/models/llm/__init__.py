@@ -1,0 +1,1 @@
+"""Optional LLMs, behind one OpenAI-compatible client."""

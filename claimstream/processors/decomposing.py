@@ -1,0 +1,47 @@
+"""Has a check's LLM pick an article's claims and mark its tone, in one call each."""
+
+from collections.abc import Sequence
+
+from claimstream.models.llm import prompts
+from claimstream.models.llm.client import LlmFailed
+from claimstream.processors.context import Context
+from claimstream.processors.decisions import decomposition
+from claimstream.processors.decisions.statements import Statement
+from claimstream.schemas.checks import Article, Notes
+from claimstream.schemas.research import Failure
+from claimstream.schemas.verdicts import ToneAlert
+
+_UNFOUNDED = Failure(fault="bad_output", message="the claims that it gave are not in the article")
+
+
+async def decompose(article: Article, llm: str, context: Context) -> list[Statement]:
+    """Raises LlmFailed."""
+    most = context.settings.claims_per_article
+    instructions = prompts.DECOMPOSE.format(most=most)
+    material = _material(article, llm, context)
+    found = await context.llms.answer(
+        llm, "decompose", instructions, material, prompts.Decomposition
+    )
+    kept = decomposition.statements(found.claims[: 4 * most], article, most)
+    if found.claims and not kept:
+        raise LlmFailed(llm, "decompose", _UNFOUNDED)
+    return kept
+
+
+async def mark_tone(
+    article: Article, known: Sequence[ToneAlert], llm: str, context: Context
+) -> tuple[list[ToneAlert], Notes]:
+    try:
+        material = _material(article, llm, context)
+        found = await context.llms.answer(llm, "tone", prompts.TONE, material, prompts.Tone)
+    except LlmFailed as failed:
+        return list(known), Notes(diagnostics=[failed.diagnostic])
+    alerts, fallacies = decomposition.marked(found, article.text or "", known)
+    return alerts, Notes(fallacies=fallacies)
+
+
+def _material(article: Article, llm: str, context: Context) -> dict[str, str]:
+    return {
+        "title": article.title or "",
+        "text": (article.text or "")[: context.llms.characters(llm)],
+    }

@@ -1,0 +1,195 @@
+"""research: a graph that goes out to look, when memory leaves a claim in doubt.
+
+plan ─► search ─► read ─┐
+  ▲                     │   until the claim is settled, or the budget or the queries run out
+  └─────────────────────┘
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import cache
+from typing import Literal, TypedDict
+
+from langgraph.graph import END, START, StateGraph
+from langgraph.graph.state import CompiledStateGraph
+from langgraph.runtime import Runtime
+
+from claimstream.identity import page_key
+from claimstream.memory import checks, claims, events
+from claimstream.models.llm.client import LlmFailed
+from claimstream.processors import reason, retrieve, routing, steering
+from claimstream.processors.context import Context
+from claimstream.processors.decisions import queries
+from claimstream.processors.searching import Outcome, Search, search_round, unavailable
+from claimstream.schemas.dossiers import Research
+from claimstream.schemas.research import Diagnostic, Step
+from claimstream.schemas.tasks import Doubted, Retrieved, Task
+from claimstream.search.provider import Query
+from claimstream.search.web import Budget, Purse
+from claimstream.text.language import foreign_language
+
+CANCELLED = "Stopped, because the check was cancelled."
+
+
+class State(TypedDict, total=False):
+    task: Retrieved
+    round: int
+    searches: list[Search]
+    stop: str
+
+
+@dataclass(frozen=True)
+class Expedition:
+    context: Context
+    check_id: str
+    budget: Budget
+    purse: Purse
+    barred: set[str | None]
+    """The articles that made the claim. Text that is submitted must not become evidence."""
+    outcomes: list[Outcome] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+
+    async def tell(self, task: Retrieved, *steps: Step) -> None:
+        self.steps.extend(steps)
+        async with self.context.database.transaction() as connection:
+            for step in steps if task.lane == "interactive" else ():
+                about = {"state": "running", "stage": "research", "claim_id": task.claim_id}
+                progress = about | {"step": step.model_dump(mode="json")}
+                await events.append(connection, self.check_id, "check.progress", {**progress})
+
+
+async def research(tasks: Sequence[Doubted], context: Context) -> list[Task]:
+    return [onward for task in tasks if (onward := await _research(task, context))]
+
+
+async def _research(task: Doubted, context: Context) -> Task | None:
+    assert task.check_id and task.search
+    budget = routing.budget(task.search, context.settings)
+    async with context.database.transaction() as connection:
+        articles = await claims.articles(connection, task.claim_id)
+    barred = {page_key(article.url) for article in articles} - {None}
+    purse = Purse(task.lane, budget.requests, budget.seconds)
+    expedition = Expedition(context, task.check_id, budget, purse, barred)
+    start = State(task=task.then(Retrieved), round=0)
+    steps = {"recursion_limit": 3 * budget.rounds + 5}
+    state = await _graph().ainvoke(start, steps, context=expedition)  # type: ignore[call-overload]
+    done: Retrieved = state["task"]
+    if state["stop"] == CANCELLED:
+        return None
+    await expedition.tell(done, Step(round=state["round"], action="stop", summary=state["stop"]))
+    record = Research(
+        reach=task.search,
+        at=datetime.now(UTC),
+        steps=expedition.steps,
+        degraded=unavailable(expedition.outcomes),
+        diagnostics=expedition.diagnostics,
+    )
+    async with context.database.transaction() as connection:
+        await claims.save_research(connection, task.claim_id, record)
+    return routing.after_research(done, done.dossier.model_copy(update={"research": record}))
+
+
+@cache
+def _graph() -> CompiledStateGraph[State, Expedition]:
+    graph = StateGraph(State, context_schema=Expedition)
+    graph.add_node("plan", _plan)
+    graph.add_node("search", _search)
+    graph.add_node("read", _read)
+    graph.add_edge(START, "plan")
+    graph.add_conditional_edges("plan", _goes_on, {"on": "search", "stop": END})
+    graph.add_edge("search", "read")
+    graph.add_conditional_edges("read", _goes_on, {"on": "plan", "stop": END})
+    return graph.compile()
+
+
+async def _goes_on(state: State) -> Literal["on", "stop"]:
+    return "stop" if "stop" in state else "on"
+
+
+async def _plan(state: State, runtime: Runtime[Expedition]) -> State:
+    expedition, task, number = runtime.context, state["task"], state["round"] + 1
+    purse, context = expedition.purse, expedition.context
+    if number > expedition.budget.rounds or purse.requests <= 0 or purse.seconds <= 0:
+        return State(stop="Stopped, because the budget was spent.")
+    async with context.database.transaction() as connection:
+        if (await checks.load(connection, expedition.check_id)).abandoned:
+            return State(stop=CANCELLED)
+    chosen = await _steered(task, expedition)
+    if chosen == [] and number > 1:
+        return State(stop=f"Stopped, because {task.llms[0]} asked for nothing more.")
+    searches = _searches(task, number, chosen or [], expedition)
+    if not searches:
+        return State(stop="Stopped, with no query or provider left to try.")
+    why = f"{task.llms[0]} chose the queries" if chosen else routing.doubt(task, context)
+    query = "; ".join(chosen) if chosen else None
+    await expedition.tell(
+        task, Step(round=number, action="plan", summary=f"Searching: {why}.", query=query)
+    )
+    return State(round=number, searches=searches)
+
+
+async def _steered(task: Retrieved, expedition: Expedition) -> list[str] | None:
+    """The LLM's queries, or None if the choice is ours. One that cannot call tools gives none."""
+    context = expedition.context
+    if not (task.llms and context.settings.llm_search) or expedition.diagnostics:
+        return None
+    if expedition.steps and not expedition.steps[0].query:
+        return None
+    try:
+        return await steering.queries(task, expedition.steps, context)
+    except LlmFailed as failed:
+        expedition.diagnostics.append(failed.diagnostic)
+        return None
+
+
+def _searches(
+    task: Retrieved, number: int, chosen: list[str], expedition: Expedition
+) -> list[Search]:
+    """The next query for each provider that is up."""
+    context, read = expedition.context, task.dossier.independent().readings
+    language = foreign_language(task.text, context.settings.languages) or "en"
+    tried = {one.search.id for one in expedition.outcomes}
+    up = [one for one in context.web.providers if one.name not in unavailable(expedition.outcomes)]
+    searches = []
+    for provider in up:
+        # Wikidata takes three requests, out of the limit that it shares with Wikipedia.
+        if provider.kind == "database" and number == 1 and len(up) > 1:
+            continue
+        planned = queries.queries(provider.kind, task.text, language, read)
+        lists = [[Query(one, language)] for one in chosen] if provider.kind != "database" else []
+        lists = lists or [planned]
+        if provider.kind == "encyclopedia" and number > 1:
+            lists.append(queries.deeper(read, language))
+        for options in lists:
+            untried = [s for one in options if (s := Search(provider, one)).id not in tried]
+            searches += untried[:1]
+    return searches
+
+
+async def _search(state: State, runtime: Runtime[Expedition]) -> State:
+    expedition, task = runtime.context, state["task"]
+    context = expedition.context
+    async with context.database.transaction() as connection:
+        await claims.step_aside(connection, task.claim_id)
+    outcomes = await search_round(state["searches"], expedition.purse, context, expedition.barred)
+    expedition.outcomes.extend(outcomes)
+    await expedition.tell(task, *(one.step(state["round"]) for one in outcomes))
+    return State()
+
+
+async def _read(state: State, runtime: Runtime[Expedition]) -> State:
+    expedition, task = runtime.context, state["task"]
+    context = expedition.context
+    async with context.database.transaction() as connection:
+        if not task.mark.older_than(await claims.mark(connection, task.claim_id)):
+            await claims.stand(connection, task.claim_id, task.mark.evidence)
+            return State()
+    task = await retrieve.gather(task, context)
+    dossier = await reason.read(task.text, task.claim_date, task.dossier, task.lane, context)
+    task = task.then(Retrieved, dossier=dossier)
+    doubt = routing.doubt(task, context)
+    summary = f"Read memory again: {doubt or 'the evidence now decides the claim'}."
+    await expedition.tell(task, Step(round=state["round"], action="read", summary=summary))
+    return State(task=task) if doubt else State(task=task, stop="Stopped, with enough evidence.")

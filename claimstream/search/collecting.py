@@ -1,0 +1,80 @@
+"""Turns a provider's hits into documents, fetching the pages of those that are only pointers."""
+
+import asyncio
+import logging
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+
+from claimstream.errors import BadInput
+from claimstream.identity import digest, page_key
+from claimstream.ingestors import reviews, teasers
+from claimstream.ingestors.pacing import Crawler
+from claimstream.ingestors.sources import as_document, read_page
+from claimstream.schemas.documents import Document, Entry
+from claimstream.search.provider import Hit
+from claimstream.search.web import OutOfBudget, Trip
+
+log = logging.getLogger(__name__)
+
+FETCHED = 3
+PAGE_SECONDS = 8
+CHARACTERS = 40_000
+"""Of one page, because a person waits while it is embedded."""
+
+
+@dataclass
+class Haul:
+    documents: list[Document] = field(default_factory=list)
+    missed: int = 0
+    """Pages that were pointed to and could not be read."""
+
+
+def id_of(hit: Hit) -> str:
+    return hit.id or digest("page", page_key(hit.url))
+
+
+async def collect(
+    hits: Sequence[Hit], trip: Trip, crawler: Crawler, barred: Collection[str | None]
+) -> Haul:
+    """`barred` holds the keys of pages that must not be taken."""
+    distinct = {id_of(hit): hit for hit in hits if page_key(hit.url) not in barred}.values()
+    entries: list[Entry | None] = [
+        Entry(**vars(hit) | {"id": id_of(hit)}) for hit in distinct if hit.text
+    ]
+    pointers = [hit for hit in distinct if not hit.text][:FETCHED]
+    entries += await asyncio.gather(*(_fetch(hit, trip, crawler) for hit in pointers))
+    haul = Haul(missed=entries.count(None))
+    for entry in filter(None, entries):
+        if page_key(entry.url) in barred:
+            continue
+        haul.documents += reviews.of_entry(entry)
+        try:
+            document = as_document(entry.model_copy(update={"text": _opening(entry.text)}))
+        except BadInput:
+            continue
+        haul.documents.append(document.model_copy(update={"credit": trip.provider.credit}))
+    return haul
+
+
+async def _fetch(hit: Hit, trip: Trip, crawler: Crawler) -> Entry | None:
+    try:
+        async with asyncio.timeout(min(trip.spend(), PAGE_SECONDS)):
+            found = await read_page(hit.url, crawler)
+    except OutOfBudget:
+        return None
+    except Exception as error:  # No page, however strange, may cost a verdict.
+        log.debug("a search result was not read: %s", error)
+        return None
+    if found.kind != "page":
+        return None
+    page = found.entries[0]
+    if not page.fact_checks and not teasers.is_it(Entry(title=hit.title), page):
+        return None
+    return page.model_copy(update={"published_at": page.published_at or hit.published_at})
+
+
+def _opening(text: str) -> str:
+    """Cut at a paragraph's end, so that no sentence loses the one that calls it false."""
+    if len(text) <= CHARACTERS:
+        return text
+    return text[: max(text.rfind("\n", CHARACTERS // 2, CHARACTERS), 0) or CHARACTERS]

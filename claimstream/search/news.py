@@ -1,0 +1,73 @@
+"""Indexes of news. They give no article's text, so each hit is a pointer."""
+
+from typing import Any
+
+from claimstream.ingestors.fetcher import Call, Reply
+from claimstream.memory.services import Rate
+from claimstream.replies import rows_at, text_at
+from claimstream.schemas.research import Fault
+from claimstream.search.provider import DAY, HOUR, Ask, Hit, Provider, Query, plain, pointers
+
+RESULTS = "10"
+
+_LANGUAGES = {"en": "english", "de": "german", "fr": "french", "pt": "portuguese"}
+_NEWSAPI_FAULTS: dict[str, Fault] = {
+    "apiKeyInvalid": "bad_key",
+    "apiKeyDisabled": "bad_key",
+    "apiKeyMissing": "bad_key",
+    "apiKeyExhausted": "quota",
+    # It gives this when the day's requests are used up, and says nothing of when to return.
+    "rateLimited": "quota",
+    "unexpectedError": "down",
+}
+
+
+class Gdelt(Provider):
+    name = "gdelt"
+    kind = "news"
+    home = "https://api.gdeltproject.org/api/v2/doc/doc"
+    credit = "Found through GDELT, gdeltproject.org"
+    fresh_for = HOUR
+    seconds = 20
+
+    @property
+    def rate(self) -> Rate:
+        return Rate(1, 5)
+
+    async def search(self, query: Query, ask: Ask) -> list[Hit]:
+        # It refuses a short word, and any that is not plain letters and digits.
+        words = [word for word in plain(query.text).split() if len(word) > 2 and word.isalnum()]
+        if not words:
+            return []
+        wanted = {"query": f"{' '.join(words)} sourcelang:{_LANGUAGES[query.language]}"}
+        wanted |= {"mode": "artlist", "format": "json", "maxrecords": RESULTS, "sort": "hybridrel"}
+        return pointers(rows_at(await ask(Call(self.url, wanted)), "articles"), "seendate")
+
+    def fault(self, reply: Reply, data: Any) -> Fault | None:
+        """Its complaints are prose, often with the status 200."""
+        if reply.body.lstrip().startswith(b"Please limit requests"):
+            return "rate_limit"
+        prose = reply.status == 200 and data is None and reply.body.lstrip()[:1].isalpha()
+        return "bad_request" if prose else super().fault(reply, data)
+
+
+class NewsApi(Provider):
+    name = "newsapi"
+    kind = "news"
+    home = "https://newsapi.org/v2/everything"
+    fresh_for = HOUR
+
+    @property
+    def rate(self) -> Rate:
+        return Rate(100, DAY)
+
+    async def search(self, query: Query, ask: Ask) -> list[Hit]:
+        wanted = {"q": plain(query.text), "language": query.language}
+        wanted |= {"sortBy": "relevancy", "pageSize": RESULTS}
+        data = await ask(Call(self.url, wanted, {"X-Api-Key": self.key or ""}))
+        return pointers(rows_at(data, "articles"), "publishedAt")
+
+    def fault(self, reply: Reply, data: Any) -> Fault | None:
+        if text_at(data, "status") == "error":
+            return _NEWSAPI_FAULTS.get(text_at(data, "code"), "bad_request")
+        return super().fault(reply, data)

@@ -1,0 +1,118 @@
+"""What a search provider must do, and helpers for reading replies that may hold anything."""
+
+import re
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, ClassVar, Literal
+
+from claimstream.errors import Unavailable
+from claimstream.ingestors.dates import stated_date
+from claimstream.ingestors.fetcher import Call, Reply
+from claimstream.ingestors.markup import as_title, web_link
+from claimstream.memory.services import Rate
+from claimstream.schemas.research import Failure, Fault
+from claimstream.text.words import WORD
+
+HOUR = 3600
+DAY = 24 * HOUR
+QUERY_CHARACTERS = 280
+
+Kind = Literal["encyclopedia", "database", "news", "web"]
+Ask = Callable[[Call], Awaitable[Any]]
+"""Sends a request within the limits, and gives its JSON. Raises Unavailable."""
+
+_MESSAGES: dict[Fault, str] = {
+    "down": "gave no usable answer",
+    "rate_limit": "asked for fewer requests",
+    "quota": "has no quota left",
+    "bad_key": "refused the key",
+    "bad_request": "refused the query",
+}
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    language: str = "en"
+    page: str | None = None
+    """Asks for the rest of this document, of which only the opening is in memory."""
+
+
+@dataclass(frozen=True)
+class Hit:
+    """Without `text` it is only a pointer, and the page is fetched from its publisher."""
+
+    url: str
+    title: str
+    published_at: datetime | None = None
+    text: str | None = None
+    id: str | None = None
+
+
+@dataclass(frozen=True)
+class Provider:
+    name: ClassVar[str]
+    kind: ClassVar[Kind]
+    home: ClassVar[str | None] = None
+    """Its public address. Its limits apply there, and not to a mirror that the operator runs."""
+    credit: ClassVar[str | None] = None
+    fresh_for: ClassVar[float] = 6 * HOUR
+    seconds: ClassVar[float] = 8
+    at_once: ClassVar[int] = 3
+
+    url: str
+    key: str | None = field(default=None, repr=False)
+    identified: bool = False
+    """Requests carry the operator's contact."""
+
+    @property
+    def account(self) -> str:
+        """Providers with one account share one rate limit."""
+        return self.name
+
+    @property
+    def rate(self) -> Rate | None:
+        return None
+
+    async def search(self, query: Query, ask: Ask) -> list[Hit]:
+        raise NotImplementedError
+
+    def fault(self, reply: Reply, data: Any) -> Fault | None:
+        """What is wrong with a reply. `data` is None if it is not JSON."""
+        if reply.status == 429:
+            return "rate_limit"
+        if reply.status in (401, 403) and self.key:
+            return "bad_key"
+        if reply.status in (400, 414, 422):
+            return "bad_request"
+        return None if reply.status == 200 and isinstance(data, dict) else "down"
+
+    def explain(self, fault: Fault, status: int) -> str:
+        return _MESSAGES[fault] + f" (status {status})" * (status != 200)
+
+    def read(self, reply: Reply) -> Any:
+        data = reply.json()
+        if fault := self.fault(reply, data):
+            about = {"status": reply.status, "retry_after": reply.retry_after}
+            raise Unavailable(
+                Failure(fault=fault, message=self.explain(fault, reply.status), **about)
+            )
+        return data
+
+
+def plain(query: str) -> str:
+    """Only words and numbers, so that nothing in a claim is taken for a search operator."""
+    words = re.findall(rf"\d+(?:[.,]\d+)+|{WORD.pattern}", query)
+    text = " ".join(word.lower() if word in ("AND", "OR", "NOT") else word for word in words)
+    return text if len(text) <= QUERY_CHARACTERS else text[:QUERY_CHARACTERS].rsplit(" ", 1)[0]
+
+
+def pointers(rows: list[Mapping[str, Any]], dated_by: str) -> list[Hit]:
+    return [hit for row in rows if (hit := pointer(row, dated_by))]
+
+
+def pointer(row: Mapping[str, Any], dated_by: str) -> Hit | None:
+    url, title = web_link(row.get("url"), None), row.get("title")
+    title = as_title(title) if isinstance(title, str) else ""
+    return Hit(url, title, stated_date(row.get(dated_by))) if url else None

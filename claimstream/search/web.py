@@ -1,0 +1,144 @@
+"""Calls the providers within their limits, and not at all while they are down."""
+
+import asyncio
+import math
+import time
+from contextlib import AbstractAsyncContextManager, nullcontext
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from claimstream.errors import FetchError, TimedOut, Unavailable
+from claimstream.identity import digest
+from claimstream.ingestors.fetcher import Call, Fetcher
+from claimstream.ingestors.pacing import Crawler
+from claimstream.memory import services
+from claimstream.memory.database import Database
+from claimstream.memory.services import Rate
+from claimstream.schemas.research import Failure
+from claimstream.schemas.tasks import Lane
+from claimstream.search import catalogue
+from claimstream.search.provider import HOUR, Provider
+
+PATIENCE: dict[Lane, float] = {"interactive": 3, "background": 120}
+"""The longest wait for a turn. In the background it does not count against the budget."""
+BACKGROUND_SHARE = 0.7
+"""Of a rate limit. The rest is kept for people who are waiting."""
+THROTTLED_SECONDS = 5
+FAIR_SECONDS = 3
+"""A provider that had less time than this to answer is not taken to be down."""
+
+
+class Budget(NamedTuple):
+    rounds: int
+    requests: int
+    seconds: float
+    """Of waiting on the network. Reading is not counted, so a busy machine searches as far."""
+
+
+class OutOfBudget(Exception):
+    pass
+
+
+@dataclass
+class Purse:
+    """What is left of one claim's budget."""
+
+    lane: Lane
+    requests: int
+    seconds: float
+
+
+@dataclass
+class Trip:
+    """One query to one provider, with the pages that it leads to. A round's trips run together."""
+
+    provider: Provider
+    purse: Purse
+    deadline: float
+
+    def spend(self) -> float:
+        """Take one request from the budget, and return the seconds that it may last."""
+        seconds = self.deadline - time.monotonic()
+        if self.purse.requests <= 0 or seconds <= 0:
+            raise OutOfBudget
+        self.purse.requests -= 1
+        return seconds
+
+
+class Web:
+    def __init__(self, database: Database, fetcher: Fetcher) -> None:
+        self.providers = catalogue.providers(fetcher.settings)
+        self.crawler = Crawler(fetcher)
+        self._database = database
+        self._fetcher = fetcher
+        self._slots = {one.account: asyncio.Semaphore(one.at_once) for one in self.providers}
+
+    async def ask(self, trip: Trip, call: Call) -> Any:
+        """The reply's JSON. A short throttle gets one retry. Raises Unavailable or OutOfBudget."""
+        try:
+            return await self._attempt(trip, call)
+        except Unavailable as error:
+            if error.failure.fault != "rate_limit" or error.failure.status is None:
+                raise
+        return await self._attempt(trip, call)
+
+    async def _attempt(self, trip: Trip, call: Call) -> Any:
+        provider = trip.provider
+        if trip.purse.requests <= 0:
+            raise OutOfBudget
+        await self._wait_for_turn(trip)
+        async with self._slot(provider):
+            seconds = min(provider.seconds, trip.spend())
+            try:
+                data = provider.read(await self._fetcher.call(call, seconds))
+            except FetchError as error:
+                if isinstance(error, TimedOut) and seconds < min(FAIR_SECONDS, provider.seconds):
+                    raise Unavailable(Failure(fault="down", message="ran out of time")) from None
+                failure = Failure(fault="down", message=str(error))
+            except Unavailable as error:
+                failure = error.failure
+            else:
+                async with self._database.transaction() as connection:
+                    await services.recover(connection, _service(provider))
+                return data
+        if failure.fault != "bad_request":
+            async with self._database.transaction() as connection:
+                await services.rest(connection, _service(provider), failure, _rest_for(failure))
+        raise Unavailable(failure)
+
+    def _slot(self, provider: Provider) -> AbstractAsyncContextManager[None]:
+        return self._slots[provider.account] if provider.url == provider.home else nullcontext()
+
+    async def _wait_for_turn(self, trip: Trip) -> None:
+        lane = trip.purse.lane
+        while obstacle := await self._obstacle(trip.provider, lane):
+            seconds, failure = obstacle
+            late = lane == "interactive" and time.monotonic() + seconds > trip.deadline
+            if failure.fault != "rate_limit" or seconds > PATIENCE[lane] or late:
+                raise Unavailable(failure.model_copy(update={"retry_after": math.ceil(seconds)}))
+            await asyncio.sleep(seconds)
+            trip.deadline += seconds * (lane == "background")
+
+    async def _obstacle(self, provider: Provider, lane: Lane) -> services.Rest | None:
+        rate = provider.rate if provider.url == provider.home else None
+        async with self._database.transaction() as connection:
+            if (rest := await services.resting(connection, _service(provider))) or rate is None:
+                return rest
+            share = math.ceil(rate.requests * (BACKGROUND_SHARE if lane == "background" else 1))
+            wait = await services.take_turn(connection, provider.account, Rate(share, rate.seconds))
+        hint = provider.account == "wikimedia" and not provider.identified
+        message = "is at its rate limit" + ", which CLAIMSTREAM_CONTACT raises" * hint
+        return services.Rest(wait, Failure(fault="rate_limit", message=message)) if wait else None
+
+
+def _service(provider: Provider) -> str:
+    """A new key or address gets a fresh start."""
+    return digest(provider.name, provider.url, provider.key)
+
+
+def _rest_for(failure: Failure) -> float | None:
+    if failure.fault in ("quota", "bad_key"):
+        return HOUR
+    if failure.retry_after is not None:
+        return min(max(failure.retry_after, 0), HOUR)
+    return THROTTLED_SECONDS if failure.fault == "rate_limit" else None

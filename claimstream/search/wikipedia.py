@@ -1,0 +1,116 @@
+"""Wikipedia, or any MediaWiki with the TextExtracts extension."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import quote, urljoin
+
+from claimstream.identity import digest
+from claimstream.ingestors.fetcher import Call, Reply
+from claimstream.ingestors.markup import as_title, web_link
+from claimstream.memory.services import Rate
+from claimstream.replies import dig, rows_at, text_at
+from claimstream.schemas.research import Fault
+from claimstream.search.provider import DAY, Ask, Hit, Provider, Query, plain
+
+PAGES = 5
+
+_OPENING = re.compile(r"wikipedia:\w+:(\d+)")
+_HEADING = re.compile(r"^=+ ?(.*?) ?=+ *$", re.MULTILINE)
+_APPENDICES = ("see also", "references", "notes", "external links", "further reading")
+_THROTTLED = ("maxlag", "ratelimited", "cirrussearch-too-busy-error")
+_PAGE_TEXT = {
+    "action": "query",
+    "format": "json",
+    "formatversion": "2",
+    "prop": "extracts|info|pageprops",
+    "explaintext": "1",
+    "inprop": "url",
+    "ppprop": "disambiguation",
+}
+
+
+class Wikimedia(Provider):
+    """All of Wikimedia's sites share their limits and their errors."""
+
+    fresh_for = DAY
+
+    @property
+    def account(self) -> str:
+        return "wikimedia"
+
+    @property
+    def rate(self) -> Rate:
+        return Rate(200 if self.identified else 10, 60)
+
+    def fault(self, reply: Reply, data: Any) -> Fault | None:
+        code = text_at(data, "error", "code")
+        if code in _THROTTLED:
+            return "rate_limit"
+        if code:
+            return (
+                "down" if code.startswith(("internal", "cirrussearch-backend")) else "bad_request"
+            )
+        return super().fault(reply, data)
+
+
+class Wikipedia(Wikimedia):
+    """One request gives the openings of five articles. The rest of each costs one more."""
+
+    name = "wikipedia"
+    kind = "encyclopedia"
+    home = "https://{language}.wikipedia.org/w/api.php"
+    credit = "Wikipedia, CC BY-SA 4.0"
+
+    async def search(self, query: Query, ask: Ask) -> list[Hit]:
+        url = self.url.replace("{language}", query.language)
+        if query.page:
+            return await _rest_of(query.page, url, ask)
+        wanted = _PAGE_TEXT | {"exintro": "1", "exlimit": "max", "generator": "search"}
+        wanted |= {"gsrsearch": plain(query.text), "gsrlimit": str(PAGES)}
+        pages: list[Mapping[str, Any]] = []
+        more: dict[str, str] = {}
+        for _ in range(PAGES):
+            data = await ask(Call(url, wanted | more))
+            pages += rows_at(data, "query", "pages")
+            # Any other continuation is of further results, which are not wanted.
+            if dig(data, "continue", "excontinue") is None:
+                break
+            more = {name: str(value) for name, value in data["continue"].items()}
+        return [
+            _hit(page, url, text, f"wikipedia:{digest(url)[:8]}:{page['pageid']}")
+            for page in pages
+            if isinstance(page.get("pageid"), int)
+            and dig(page, "pageprops", "disambiguation") is None
+            and (text := _sections(page)[0])
+        ]
+
+
+def is_opening(document_id: str) -> bool:
+    return bool(_OPENING.fullmatch(document_id))
+
+
+async def _rest_of(document_id: str, url: str, ask: Ask) -> list[Hit]:
+    data = await ask(Call(url, _PAGE_TEXT | {"pageids": document_id.rpartition(":")[2]}))
+    return [
+        _hit(page, url, text, f"{document_id}:rest")
+        for page in rows_at(data, "query", "pages")
+        if (text := _sections(page)[1])
+    ]
+
+
+def _sections(page: Mapping[str, Any]) -> tuple[str, str]:
+    """The opening and the rest, without headings or appendices."""
+    opening, *rest = _HEADING.split(text_at(page, "extract"))
+    kept = [
+        text.strip()
+        for heading, text in zip(rest[::2], rest[1::2], strict=True)
+        if heading.lower() not in _APPENDICES
+    ]
+    return opening.strip(), "\n\n".join(filter(None, kept))
+
+
+def _hit(page: Mapping[str, Any], api: str, text: str, document_id: str) -> Hit:
+    title = as_title(text_at(page, "title"))
+    usual = urljoin(api, "/wiki/" + quote(title.replace(" ", "_")))
+    return Hit(web_link(page.get("fullurl"), api) or usual, title, text=text, id=document_id)

@@ -10,11 +10,12 @@ from claimstream.cli.waiting import lane_for, wait_for_all
 from claimstream.errors import BadInput
 from claimstream.ingestors.fetcher import Fetcher
 from claimstream.ingestors.sources import as_article, read_source
-from claimstream.memory import checks, claims, installation
-from claimstream.memory.database import Database
+from claimstream.memory import claims, installation
 from claimstream.memory.events import OPERATOR
 from claimstream.memory.submissions import submit
-from claimstream.schemas.checks import Article, Check, Claim
+from claimstream.processors import asking
+from claimstream.processors.context import Context
+from claimstream.schemas.checks import Article, Claim
 from claimstream.settings import Settings
 from claimstream.streams.pipeline import helping_out, open_context
 
@@ -22,27 +23,31 @@ log = logging.getLogger(__name__)
 
 
 async def check_claims(
-    settings: Settings, text: str | None, path: Path | None, as_json: bool
+    settings: Settings, text: str | None, path: Path | None, as_json: bool, model: str | None = None
 ) -> bool:
     batch = await each_claim(text, path, Claim)
     async with open_context(settings) as context:
-        check_ids = iter(await _submit(context.database, [r.value for r in batch.rows if r.value]))
+        check_ids = iter(
+            await _submit([row.value for row in batch.rows if row.value], model, context)
+        )
 
         async def answer(_: Claim) -> tuple[dict[str, object], console.Shown]:
-            (verdict,) = (await _result(context.database, next(check_ids))).verdicts
+            (verdict,) = (await asking.result(next(check_ids), OPERATOR, context)).verdicts
             return verdict.model_dump(mode="json"), render.verdict(verdict)
 
         async with helping_out(context):
             return await batch.answer("Checking", answer, as_json)
 
 
-async def check_article(settings: Settings, source: str, as_json: bool) -> None:
+async def check_article(
+    settings: Settings, source: str, as_json: bool, model: str | None = None
+) -> None:
     async with Fetcher(settings) as fetcher:
         article = as_article(await read_source(source, fetcher))
     async with open_context(settings) as context:
-        (check_id,) = await _submit(context.database, [article])
+        (check_id,) = await _submit([article], model, context)
         async with helping_out(context):
-            report = (await _result(context.database, check_id)).report
+            report = (await asking.result(check_id, OPERATOR, context)).report
     assert report is not None
     if as_json:
         console.show_json(report.model_dump(mode="json"))
@@ -64,18 +69,16 @@ async def list_verdicts(settings: Settings, as_json: bool) -> None:
         log.info("No claim has been checked yet.")
 
 
-async def _submit(database: Database, subjects: Sequence[Claim | Article]) -> list[str]:
-    lane = lane_for(len(subjects))
+async def _submit(
+    subjects: Sequence[Claim | Article], model: str | None, context: Context
+) -> list[str]:
+    if refusal := context.llms.refusal(model):
+        raise BadInput(refusal)
+    subjects = [one.model_copy(update={"model": model}) for one in subjects]
+    lane, database = lane_for(len(subjects)), context.database
     async with database.transaction() as connection:
-        if not await installation.has_evidence(connection):
+        if not context.web.providers and not await installation.has_evidence(connection):
             log.warning("Memory is empty. Add evidence with `claimstream ingest` or `feeds add`.")
         # All at once and in order, so that two batches with claims in common cannot deadlock.
         await claims.register(connection, [s for s in subjects if isinstance(s, Claim)], OPERATOR)
         return [await submit(connection, database.installation, s, lane=lane) for s in subjects]
-
-
-async def _result(database: Database, check_id: str) -> Check:
-    check = await checks.wait(database, check_id, OPERATOR)
-    if check.state != "done":
-        raise BadInput(check.error or f"the check was {check.state}")
-    return check

@@ -8,14 +8,16 @@ from claimstream.cli import console
 from claimstream.errors import ClaimstreamError, require_known
 from claimstream.memory import feeds, installation, locks
 from claimstream.memory.database import open_database
+from claimstream.models.llm import presets
 from claimstream.models.service import Models, Role
+from claimstream.search import catalogue
 from claimstream.settings import Settings
 from claimstream.streams import kafka
 from claimstream.streams.topology import TOPOLOGY
 
 
 async def doctor(settings: Settings, parts: list[str], as_json: bool) -> bool:
-    probes = {"database": _database, "broker": _broker, "models": _models}
+    probes = {"database": _database, "broker": _broker, "models": _models, "services": _services}
     require_known(parts, probes, "part")
     healthy = True
     for part in parts or probes:
@@ -57,3 +59,12 @@ async def _broker(settings: Settings) -> str:
 async def _models(settings: Settings) -> str:
     await Models(settings).load(get_args(Role))
     return f"{settings.embedder}, {settings.reranker}, {settings.nli}, {settings.second_nli}"
+
+
+async def _services(settings: Settings) -> str:
+    """Only their settings are tested. No request is sent."""
+    names = [provider.name for provider in catalogue.providers(settings)]
+    slow = not settings.contact and any(name in catalogue.KEYLESS for name in names)
+    hint = " (Wikimedia allows 10 requests a minute until CLAIMSTREAM_CONTACT is set)" * slow
+    llms = ", ".join(presets.configured(settings)) or "none"
+    return f"live search: {', '.join(names) or 'off'}{hint}; LLMs: {llms}"

@@ -5,11 +5,9 @@ from typing import Annotated
 
 import typer
 
-from claimstream import __version__
-from claimstream.cli.commands import desk, feeds, training
+from claimstream import DEFAULT_PORT, __version__
+from claimstream.cli.commands import desk, feeds, research, training
 from claimstream.cli.commands.options import BatchFile, ClaimText, DatabaseUrl, Json, Kafka
-
-DEFAULT_PORT = 8765
 
 app = typer.Typer(
     help="A self-hosted, streaming fact checker.",
@@ -77,6 +75,9 @@ def check(
     article: Annotated[
         str | None, typer.Option(metavar="FILE_OR_URL", help="A page or a text.")
     ] = None,
+    model: Annotated[
+        str | None, typer.Option(help="An LLM from CLAIMSTREAM_LLMS, ensemble or local.")
+    ] = None,
     json: Json = False,
     kafka: Kafka = None,
     database: DatabaseUrl = None,
@@ -88,9 +89,9 @@ def check(
 
     settings = running.settings(kafka, database)
     if article is None:
-        running.run(check.check_claims(settings, claim, batch, json))
+        running.run(check.check_claims(settings, claim, batch, json, model))
     else:
-        running.run(check.check_article(settings, article, json))
+        running.run(check.check_article(settings, article, json, model))
 
 
 @app.command()
@@ -156,7 +157,8 @@ def worker(
         list[str],
         typer.Argument(
             metavar="STAGE...",
-            help="intake, extract, classify, retrieve, reason, score, index or revisit.",
+            help="intake, extract, classify, retrieve, reason, research, judge, score, "
+            "index or revisit.",
         ),
     ],
     kafka: Kafka = None,
@@ -179,7 +181,8 @@ def broker(port: Annotated[int, typer.Option(min=1, max=65535)] = 9092) -> None:
 @app.command()
 def doctor(
     parts: Annotated[
-        list[str] | None, typer.Argument(metavar="[PART...]", help="database, broker or models.")
+        list[str] | None,
+        typer.Argument(metavar="[PART...]", help="database, broker, models or services."),
     ] = None,
     json: Json = False,
     kafka: Kafka = None,
@@ -191,6 +194,7 @@ def doctor(
     running.run(doctor.doctor(running.settings(kafka, database), parts or [], json))
 
 
+app.add_typer(research.app)
 app.add_typer(desk.app)
 app.add_typer(training.app)
 app.add_typer(feeds.app, name="feeds")

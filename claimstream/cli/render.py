@@ -7,6 +7,8 @@ from rich.table import Table
 from rich.text import Text
 
 from claimstream.cli.console import plain
+from claimstream.schemas.lookups import YEAR, Lookup
+from claimstream.schemas.research import Diagnostic
 from claimstream.schemas.verdicts import (
     Analysis,
     ArticleVerdict,
@@ -37,6 +39,7 @@ def verdict(result: Verdict) -> RenderableType:
     grid.add_row("", plain(" ".join([result.explanation, *notes])))
     if result.change:
         grid.add_row(Text("changed", "dim"), plain(result.change.summary))
+    _add_failures(grid, result)
     for item in _quotes(result.evidence):
         grid.add_row(Text(_STANCES[item.stance], "dim"), plain(f"“{item.quote}”", "italic"))
         grid.add_row("", plain(_credit(item) or f"document {item.document_id}", "dim"))
@@ -52,6 +55,12 @@ def report(result: Report, *, with_claims: bool = True) -> RenderableType:
         grid.add_row("", plain(result.url, "dim"))
     grid.add_row("", plain(_summary(result)))
     _add_alerts(grid, result.text, result.tone)
+    for one in result.fallacies:
+        marked = shorten(result.text[one.start : one.end], 120, placeholder=" …")
+        grid.add_row(Text("fallacy", "dim"), plain(f"{_words(one.kind)}: “{marked}”"))
+    _add_diagnostics(
+        grid, [one for one in result.diagnostics if one.stage in ("decompose", "tone")]
+    )
     return Group(grid, "", *(map(verdict, result.claims) if with_claims else ()))
 
 
@@ -80,6 +89,25 @@ def analysis(text: str, result: Analysis) -> RenderableType:
     return Group(grid, "")
 
 
+def lookup(result: Lookup) -> RenderableType:
+    grid = _grid()
+    shown = "Not found" if result.value is None else f"{result.value:,.12g} {result.unit or ''}"
+    if result.unit == YEAR and result.value:
+        shown = f"{result.value:.0f}"
+    grid.add_row(
+        Text("VALUE", "bold"), plain(f"{result.entity}, {result.attribute}: {shown}", "bold")
+    )
+    trust = f" Trust {result.trust_score:.2f}." * (result.value is not None)
+    grid.add_row("", plain(result.explanation + trust))
+    for one in result.sources:
+        grid.add_row(
+            Text("for" if one.agrees else "against", "dim"), plain(f"“{one.quote}”", "italic")
+        )
+        credit = " · ".join(filter(None, [one.title, one.url, one.credit]))
+        grid.add_row("", plain(credit or f"document {one.document_id}", "dim"))
+    return Group(grid, "")
+
+
 def failure(reason: str) -> RenderableType:
     grid = _grid()
     grid.add_row(Text("FAILED", "bold magenta"), plain(reason))
@@ -91,6 +119,21 @@ def _grid() -> Table:
     grid.add_column(width=10, justify="right")
     grid.add_column(overflow="fold")
     return grid
+
+
+def _add_failures(grid: Table, result: Verdict) -> None:
+    last_words = {step.provider: step.summary for step in result.trace}
+    for name in result.degraded:
+        if name in last_words:
+            grid.add_row(Text("search", "dim"), plain(last_words[name]))
+    _add_diagnostics(grid, result.diagnostics)
+
+
+def _add_diagnostics(grid: Table, diagnostics: list[Diagnostic]) -> None:
+    for one in diagnostics:
+        parts = one.model_dump(exclude={"model", "message", "fault"}, exclude_none=True)
+        details = ", ".join(f"{_words(name)} {value}" for name, value in parts.items())
+        grid.add_row(Text("LLM", "dim"), plain(f"{one.model}: {one.message} ({details})."))
 
 
 def _add_matches(grid: Table, found: list[Match]) -> None:
@@ -121,7 +164,7 @@ def _quotes(evidence: list[Evidence]) -> list[Evidence]:
 
 def _credit(item: Evidence | Match) -> str:
     day = item.published_at.date().isoformat() if item.published_at else None
-    return " · ".join(filter(None, [item.title, day, item.url]))
+    return " · ".join(filter(None, [item.title, day, item.url, getattr(item, "credit", None)]))
 
 
 def _summary(result: Report) -> str:

@@ -10,6 +10,8 @@ from claimstream.ingestors.fetcher import is_loopback
 from claimstream.memory.events import OPERATOR, Owner
 from claimstream.settings import Settings
 
+NO_TOKEN = "send the token as 'Authorization: Bearer TOKEN'"
+
 
 def refusal(host: str | None, origin: str | None, settings: Settings) -> str | None:
     """Why a request is foreign, if it is. Any web page can make a browser call loopback."""

@@ -8,10 +8,19 @@ import uvicorn
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
+from starlette.routing import Route
 
 from claimstream import __version__
 from claimstream.errors import BadInput, Conflict, Outage, SetupError
-from claimstream.gateway import claim_routes, feed_routes, pages, routes, stream
+from claimstream.gateway import (
+    claim_routes,
+    feed_routes,
+    mcp_server,
+    pages,
+    research_routes,
+    routes,
+    stream,
+)
 from claimstream.gateway.guard import Guard
 from claimstream.processors.context import Context
 from claimstream.schemas.fields import describe
@@ -23,8 +32,10 @@ def create_app(context: Context) -> FastAPI:
     # The interactive docs pages would load their scripts from another site.
     app = FastAPI(title="claimstream", version=__version__, docs_url=None, redoc_url=None)
     app.state.context = context
-    for module in (routes, claim_routes, feed_routes, stream, pages):
+    for module in (routes, claim_routes, feed_routes, research_routes, stream, pages):
         app.include_router(module.router)
+    app.state.mcp = mcp_server.Endpoint(context)
+    app.router.routes.insert(0, Route("/mcp", app.state.mcp))
     app.add_middleware(Guard, settings=context.settings)
 
     @app.exception_handler(RequestValidationError)
@@ -48,8 +59,9 @@ def create_app(context: Context) -> FastAPI:
 
 class Server(uvicorn.Server):
     def __init__(self, context: Context, listener: socket.socket) -> None:
+        self._app = create_app(context)
         config = uvicorn.Config(
-            create_app(context),
+            self._app,
             lifespan="off",
             log_config=None,
             access_log=False,
@@ -60,11 +72,12 @@ class Server(uvicorn.Server):
         self._listener = listener
 
     async def run_until_cancelled(self) -> None:
-        try:
-            await self.serve([self._listener])
-        finally:
-            if self.started:
-                await self.shutdown([self._listener])
+        async with self._app.state.mcp.running():
+            try:
+                await self.serve([self._listener])
+            finally:
+                if self.started:
+                    await self.shutdown([self._listener])
 
     @contextmanager
     def capture_signals(self) -> Iterator[None]:

@@ -63,7 +63,9 @@ async def get_claim(claim_id: str, context: Service) -> ClaimPage:
             revisions=revisions,
             surroundings=[await desk.surroundings(connection, one) for one in quotes],
             sightings=await desk.sightings(connection, claim_id),
-            steps=account.steps(claim.run.dossier) if claim.run else [],
+            steps=account.steps(claim.run.dossier.model_copy(update={"research": claim.research}))
+            if claim.run
+            else [],
         )
 
 

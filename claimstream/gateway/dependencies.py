@@ -22,10 +22,9 @@ async def caller(
 ) -> Owner:
     if owner := access.identify(access.bearer(authorization), context.settings):
         return owner
-    detail = "send the token as 'Authorization: Bearer TOKEN'"
     # Feed readers wait to be asked for a password. Elsewhere it would make a browser prompt.
     scheme = 'Basic realm="claimstream"' if request.url.path.endswith(".atom") else "Bearer"
-    raise HTTPException(401, detail, headers={"WWW-Authenticate": scheme})
+    raise HTTPException(401, access.NO_TOKEN, headers={"WWW-Authenticate": scheme})
 
 
 Caller = Annotated[Owner, Depends(caller)]

@@ -10,14 +10,12 @@ from claimstream import limits
 from claimstream.gateway.dependencies import Caller, Service
 from claimstream.gateway.health import Health, health
 from claimstream.memory import checks, search
-from claimstream.memory.submissions import submit
-from claimstream.processors import matching
+from claimstream.processors import asking, matching, tools
 from claimstream.schemas.checks import Accepted, Check, CheckRequest, Claim, Matches
 from claimstream.schemas.documents import SearchResults
 from claimstream.schemas.fields import storable
 
 LONGEST_WAIT = 600
-RELATED_DISTANCE = 0.6
 
 router = APIRouter()
 
@@ -31,13 +29,11 @@ async def create_check(
     wait: Annotated[float, Query(ge=0, allow_inf_nan=False)] = 0,
 ) -> Check | Accepted:
     """Accept a claim or an article. With `wait`, return the result if it is ready in time."""
-    database = context.database
-    async with database.transaction() as connection:
-        check_id = await submit(connection, database.installation, request.subject(), owner=caller)
+    check_id = await asking.start(request.subject(), caller, context)
     if wait:
         with suppress(TimeoutError):
             async with asyncio.timeout(min(wait, LONGEST_WAIT)):
-                check = await checks.wait(database, check_id, caller)
+                check = await checks.wait(context.database, check_id, caller)
             response.status_code = 200
             return check
     return Accepted(check_id=check_id)
@@ -76,13 +72,7 @@ async def search_memory(
     limit: Annotated[int, Query(ge=1, le=search.DEPTH)] = 10,
 ) -> SearchResults:
     """The best passages by words and meaning, and the verdicts on related claims."""
-    query = storable(q)
-    (vector,) = await context.models.embed("interactive", [query])
-    async with context.database.transaction() as connection:
-        return SearchResults(
-            passages=await search.passages(connection, query, vector, limit),
-            claims=await search.claims(connection, vector, caller, limit, RELATED_DISTANCE),
-        )
+    return await tools.search_memory(storable(q), limit, caller, context)
 
 
 @router.get("/health", responses={503: {"model": Health}})

@@ -10,18 +10,22 @@ export async function checkPage(_, signal) {
   const box = h("textarea", { rows: 3, required: true });
   const result = h("section", { ariaLabel: "Result", ariaLive: "polite" });
   const live = h("div");
+  const step = h("p.faint");
   let checkId;
 
   const showResult = async () => {
     const asked = checkId;
     const check = await get(`checks/${asked}`);
-    if (asked === checkId) fill(result, describe(check));
+    if (asked === checkId) fill(result, describe(check), !check.error && check.state !== "done" && step);
   };
   for (const type of ["verdict", "report", "check.failed"]) {
     stream.addEventListener(type, ({ detail }) => detail.check_id === checkId && showResult(), { signal });
   }
+  const showStep = ({ detail }) => detail.check_id === checkId && detail.data.step && fill(step, detail.data.step.summary);
+  stream.addEventListener("check.progress", showStep, { signal });
   stream.addEventListener("connection", ({ detail: open }) => open && checkId && showResult(), { signal });
   const submit = async () => {
+    fill(step);
     checkId = (await send("POST", "checks", subjectOf(box.value.trim()))).check_id;
     await showResult();
   };

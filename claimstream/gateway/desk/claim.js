@@ -67,9 +67,9 @@ function quote(item, { before, after }, rated) {
   );
 }
 
-function credit({ url, title, published_at, tier = "unknown" }, note) {
+function credit({ url, title, published_at, tier = "unknown", credit: licence }, note) {
   const name = title || hostOf(url) || "Untitled";
-  return dotted(outsideLink(url, name), title && hostOf(url), tier !== "unknown" && tier, day(published_at) || "undated", note);
+  return dotted(outsideLink(url, name), title && hostOf(url), tier !== "unknown" && tier, day(published_at) || "undated", licence, note);
 }
 
 function reasoning({ steps }) {

@@ -1,0 +1,33 @@
+"""`lookup` and `mcp`."""
+
+from pydantic import ValidationError
+
+from claimstream.cli import console, render
+from claimstream.errors import BadInput
+from claimstream.processors.decisions import attributes
+from claimstream.processors.lookup import lookup
+from claimstream.schemas.fields import describe
+from claimstream.schemas.lookups import LookupRequest
+from claimstream.settings import Settings
+from claimstream.streams.pipeline import helping_out, open_context
+
+
+async def look_up(settings: Settings, entity: str, attribute: str, as_json: bool) -> None:
+    try:
+        request = LookupRequest(entity=entity, attribute=attribute)
+    except ValidationError as error:
+        raise BadInput(f"the {describe(error.errors())}") from None
+    attributes.parse(attribute)  # So that a bad unit is refused before a database is started.
+    async with open_context(settings) as context:
+        found = await lookup(request, context)
+    if as_json:
+        console.show_json(found.model_dump(mode="json"))
+    else:
+        console.show(render.lookup(found))
+
+
+async def serve_mcp(settings: Settings) -> None:
+    from claimstream.gateway.mcp_server import create_server
+
+    async with open_context(settings) as context, helping_out(context):
+        await create_server(context).run_stdio_async()

@@ -1,0 +1,54 @@
+"""Routes for models, value lookup and simple clients."""
+
+import asyncio
+
+from fastapi import APIRouter, Depends, HTTPException
+
+from claimstream.errors import BadInput
+from claimstream.gateway.dependencies import Caller, Service, caller
+from claimstream.processors import asking, tools, wording
+from claimstream.processors.decisions import message
+from claimstream.processors.lookup import lookup
+from claimstream.schemas.checks import Article, Claim
+from claimstream.schemas.lookups import Lookup, LookupRequest
+from claimstream.schemas.messages import MessageReply, MessageRequest
+from claimstream.schemas.research import ModelChoices
+from claimstream.text.language import unreadable
+
+MESSAGE_SECONDS = 300
+
+router = APIRouter(dependencies=[Depends(caller)])
+
+
+@router.get("/v1/models")
+async def list_models(context: Service) -> ModelChoices:
+    return await tools.model_choices(context)
+
+
+@router.post("/api/verify")
+async def verify_value(request: LookupRequest, context: Service) -> Lookup:
+    """The value on which independent sources agree."""
+    return await lookup(request, context)
+
+
+@router.post("/message")
+async def check_message(request: MessageRequest, context: Service, owner: Caller) -> MessageReply:
+    """Check whatever a message claims, and wait for the answer."""
+    text = request.message
+    found = await asyncio.to_thread(message.statements, text)
+    if found and (reason := await asyncio.to_thread(unreadable, text, context.settings.languages)):
+        raise BadInput(f"not checked: {reason}")
+    analysis = await wording.analyze(text, "interactive", context.models)
+    nothing = "This makes no claim that can be checked."
+    if not found:
+        return message.reply([], analysis, None, nothing)
+    subject: Claim | Article = Article(text=text, model=request.model)
+    if message.is_one_claim(found):
+        subject = Claim(claim=found[0], model=request.model)
+    check_id = await asking.start(subject, owner, context)
+    try:
+        async with asyncio.timeout(MESSAGE_SECONDS):
+            check = await asking.result(check_id, owner, context)
+    except TimeoutError:
+        raise HTTPException(504, f"the check is still running, as /v1/checks/{check_id}") from None
+    return message.reply(check.verdicts, analysis, check_id, nothing)

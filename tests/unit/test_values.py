@@ -1,0 +1,89 @@
+import math
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from claimstream.errors import BadInput
+from claimstream.processors.decisions import attributes, values
+from claimstream.processors.decisions.trust import Witness, agree
+from claimstream.text.entities import mentions
+
+
+def read(text, attribute="weight in grams", entity="Raspberry Pi 5", title=""):
+    found = values.extract(entity, attributes.parse(attribute), title, text)
+    return found and found.value
+
+
+@pytest.mark.parametrize(
+    ("entity", "text", "likeness"),
+    [
+        ("Raspberry Pi 5", "the Pi 5 is", "same"),
+        ("Raspberry Pi 5", "the Rasberry Pi5 is", "same"),
+        ("raspberry pi 5", "Raspberry Pi 5 Review And Benchmarks", "same"),
+        ("Raspberry Pi 5", "the Raspberry Pi 4 is", "near miss"),
+        ("Raspberry Pi 5", "the Raspberry Pi 500 is", "near miss"),
+        ("Raspberry Pi 5", "the Raspberry Pi 5 Pro is", "near miss"),
+        ("Raspberry Pi 5", "the Raspberry Pi is", "vague"),
+        ("iPhone 15", "the Apple iPhone 15 is", "same"),
+        ("Austria", "in Australia there", "other"),
+        ("Sudan", "in South Sudan there", "near miss"),
+        ("Eiffel Tower", "the Eiffel Bridge is", "near miss"),
+    ],
+)
+def test_a_near_miss_is_not_the_entity(entity, text, likeness):
+    assert [one.likeness for one in mentions(entity, text)] == [likeness]
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("The Pi 5 weighs 0.046 kg.", 46),
+        ("The Pi 5 weighs 0,046 kg.", 46),
+        ("The Pi 5 weighs 1,5 kg.", 1500),
+        ("The Pi 5 weighs 1 lb 2 oz.", pytest.approx(510.3, abs=0.1)),
+        ("The Pi 4 weighs 40 g, against 46 g for the Pi 5.", 46),
+        ("The Pi 5 is 6 g heavier than the Pi 4.", None),
+        ("The Pi 5 weighs less than 100 g.", None),
+        ("The Pi 5 weighs 40-50 g.", None),
+        ("The Pi 5 has a shipping weight of 90 g.", None),
+        ("It is false that the Pi 5 weighs 900 g.", None),
+        ("The Pi 5 has no 5G modem.", None),
+    ],
+)
+def test_reading_a_weight(text, value):
+    assert read(text) == value
+
+
+def test_a_year_is_exact_and_a_unit_need_not_be_named():
+    assert read("The Orrel Dam opened in 1961.", "year opened", "Orrel Dam") == 1961
+    assert read("Length: 300 m\nHeight: 90 m", "height", "Orrel Dam", "Orrel Dam") == 90
+    years = [Witness(year, "calendar year") for year in (1961, 1962)]
+    assert agree(years)[0].independent_sources == 1
+
+
+def test_an_unknown_unit_is_refused():
+    with pytest.raises(BadInput, match="blips"):
+        attributes.parse("weight in blips")
+
+
+def test_trust_needs_independent_sources_that_agree():
+    def trust(*pairs):
+        witnesses = [Witness(value, "g", f"https://{site}.example/") for value, site in pairs]
+        return agree(witnesses)[0].trust_score
+
+    one = trust((46, "a"))
+    assert trust((46, "a"), (46, "a"), (46, "a")) == one < 0.5
+    assert trust((46, "a"), (90, "b"), (200, "c")) < one
+    assert 0.7 < trust((46, "a"), (46.5, "b")) < trust((46, "a"), (46, "b"))
+    assert trust((46, "a"), (46, "b"), (46, "c")) > 0.85
+
+
+PIECES = "0|1|5|9|,|.|-|$|%|(|)|:|Pi|kg|m|in|ft|million|a| |\n"
+
+
+@given(st.lists(st.sampled_from(PIECES.split("|"))), st.text(max_size=20))
+def test_no_text_crashes_it(pieces, noise):
+    for attribute in ("weight", "price in dollars", "population", "sweetness"):
+        value = read(noise + "".join(pieces), attribute, title="Pi 5")
+        assert value is None or math.isfinite(value)

@@ -17,10 +17,8 @@ _UNFOUNDED = Failure(fault="bad_output", message="the claims that it gave are no
 async def decompose(article: Article, llm: str, context: Context) -> list[Statement]:
     """Raises LlmFailed."""
     most = context.settings.claims_per_article
-    instructions = prompts.DECOMPOSE.format(most=most)
-    material = _material(article, llm, context)
     found = await context.llms.answer(
-        llm, "decompose", instructions, material, prompts.Decomposition
+        llm, prompts.DECOMPOSE, _material(article, llm, context), most
     )
     kept = decomposition.statements(found.claims[: 4 * most], article, most)
     if found.claims and not kept:
@@ -33,7 +31,7 @@ async def mark_tone(
 ) -> tuple[list[ToneAlert], Notes]:
     try:
         material = _material(article, llm, context)
-        found = await context.llms.answer(llm, "tone", prompts.TONE, material, prompts.Tone)
+        found = await context.llms.answer(llm, prompts.TONE, material, decomposition.MOST_FALLACIES)
     except LlmFailed as failed:
         return list(known), Notes(diagnostics=[failed.diagnostic])
     alerts, fallacies = decomposition.marked(found, article.text or "", known)

@@ -75,7 +75,7 @@ async def _ask(
         for number, (task, sources) in enumerate(zip(tasks, numbered, strict=True), start=1)
     ]
     try:
-        found = await context.llms.answer(llm, "judge", prompts.JUDGE, material, prompts.Judgements)
+        found = await context.llms.answer(llm, prompts.JUDGE, material, len(tasks))
     except LlmFailed as failed:
         return [failed.diagnostic] * len(tasks)
     judgements = {one.claim: one for one in reversed(found.judgements)}

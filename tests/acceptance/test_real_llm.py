@@ -17,7 +17,7 @@ EXPECTED = {TRUE: "supported", FALSE: "refuted", "The Orrel Dam has burst.": "un
 
 async def test_a_poor_model_does_no_harm(open_context, database_url, tmp_path):
     with serving_llm(tmp_path) as url:
-        settings = {"llms": f"{MODEL}@{url}", "llm_seconds": 200, "llm_output_tokens": 150}
+        settings = {"llms": f"{MODEL}@{url}", "llm_seconds": 200, "llm_output_tokens": 400}
         async with (
             open_context(database_url=database_url, **settings) as context,
             helping_out(context),
@@ -34,6 +34,7 @@ async def test_a_poor_model_does_no_harm(open_context, database_url, tmp_path):
     print(
         [(one.signals.get("llm"), one.diagnostics) for one in verdicts], article.report.diagnostics
     )
+    assert any("llm" in one.signals for one in verdicts)
     texts = {one.id: one.text for one in (BRIDGE, PLANTED)}
     for verdict in verdicts + article.verdicts:
         assert all(one.quote in texts[one.document_id] for one in verdict.evidence)

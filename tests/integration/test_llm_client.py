@@ -62,7 +62,7 @@ def ask(open_context, database_url):
         settings |= {f"{llm.id.partition('/')[0]}_key": KEY, "llms": llm.spec}
         async with open_context(database_url=database_url, **settings) as context:
             try:
-                return await context.llms.answer(llm.id, "decompose", "", {}, prompts.Decomposition)
+                return await context.llms.answer(llm.id, prompts.DECOMPOSE, {}, 5)
             except LlmFailed as failed:
                 return failed.diagnostic
 
@@ -119,12 +119,13 @@ async def test_each_service_gets_its_own_dialect(preset, fields, ask, site):
     await ask(llm)
     ((headers, body),) = llm.requests
     assert set(body) - {"model", "messages"} == fields and body["model"] == "org/name:7b"
+    assert ("maxItems" in json.dumps(body)) == (preset == "ollama")
     assert headers["Authorization"] == f"Bearer {KEY}"
 
 
 async def test_tokens_are_counted_up_to_the_day_s_cap(ask, site, database):
     llm = ScriptedLlm(site, decompose=completion(NONE))
-    answers = [await ask(llm, llm_daily_tokens=4400) for _ in range(5)]
+    answers = [await ask(llm, llm_daily_tokens=4700) for _ in range(5)]
     async with database.transaction() as connection:
         used = await services.tokens_today(connection)
     assert answers[-1].fault == "daily_cap"

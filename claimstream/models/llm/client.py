@@ -4,9 +4,9 @@ import asyncio
 import json
 import re
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from claimstream.errors import FetchError, Unavailable
 from claimstream.identity import digest
@@ -15,6 +15,7 @@ from claimstream.memory import services
 from claimstream.memory.database import Database
 from claimstream.models.llm import faults, presets
 from claimstream.models.llm.presets import Llm
+from claimstream.models.llm.prompts import Answer, Prompt
 from claimstream.replies import dig, rows_at, text_at
 from claimstream.schemas.research import Diagnostic, Failure, Fault, Purpose
 
@@ -22,8 +23,6 @@ LOCAL = "local"
 ENSEMBLE = "ensemble"
 CHARACTERS_A_TOKEN = 3
 RETRY_SECONDS = 0.5
-
-Answer = TypeVar("Answer", bound=BaseModel)
 
 _RESTS: dict[Fault, float | None] = {"down": None, "rate_limit": 5, "quota": 600, "bad_key": 600}
 _THINKING = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
@@ -61,19 +60,26 @@ class Llms:
         return [model] if model in self.usable else []
 
     def characters(self, name: str) -> int:
-        return (self._all[name].preset if name in self._all else presets.Preset(None)).characters
+        return self._preset(name).characters
+
+    def _preset(self, name: str) -> presets.Preset:
+        return self._all[name].preset if name in self._all else presets.Preset(None)
 
     async def answer(
-        self, name: str, purpose: Purpose, instructions: str, material: object, form: type[Answer]
+        self, name: str, prompt: Prompt[Answer], material: object, most: int
     ) -> Answer:
-        """`material` is sent as JSON, so that nothing in it can pass for our own words."""
-        schema = form.model_json_schema()
-        instructions += f"\nAnswer with one JSON object in this schema: {json.dumps(schema)}"
-        wanted = {"name": purpose, "strict": True, "schema": schema}
-        enforced = name in self.usable and self.usable[name].preset.enforces_schema
-        asked = (
-            {"response_format": {"type": "json_schema", "json_schema": wanted}} if enforced else {}
-        )
+        """`material` is sent as JSON, so that nothing in it can pass for our own words.
+
+        `most` is how many items are wanted. Raises LlmFailed.
+        """
+        purpose, instructions, form = prompt.purpose, prompt.instructions(most), prompt.form
+        preset = self._preset(name)
+        schema = prompt.schema(most if preset.bounds_lists else None)
+        wanted = {
+            "type": "json_schema",
+            "json_schema": {"name": purpose, "strict": True, "schema": schema},
+        }
+        asked = {"response_format": wanted} if preset.enforces_schema else {}
         message, invalid = await self._chat(name, purpose, instructions, material, asked)
         text = _THINKING.sub("", text_at(message, "content"))
         try:
@@ -85,8 +91,11 @@ class Llms:
         self, name: str, instructions: str, material: object, tool: str, form: type[Answer]
     ) -> list[Answer]:
         """Each turn stands alone, since services differ in what must be sent back to them."""
-        function = {"name": tool, "description": form.__doc__}
-        function |= {"parameters": form.model_json_schema()}  # type: ignore[dict-item]
+        function = {
+            "name": tool,
+            "description": form.__doc__,
+            "parameters": form.model_json_schema(),
+        }
         asked = {"tools": [{"type": "function", "function": function}]}
         message, invalid = await self._chat(name, "search", instructions, material, asked)
         calls = [one["function"] for one in rows_at(message, "tool_calls") if "function" in one]

@@ -18,6 +18,8 @@ class Preset:
     needs_key: bool = True
     limit_field: str = "max_tokens"
     enforces_schema: bool = True
+    bounds_lists: bool = False
+    """A small model repeats itself until it is cut off, unless the schema stops it."""
     characters: int = 16_000
     """Of text in one call."""
     output_tokens: int = 4_000
@@ -26,7 +28,12 @@ class Preset:
 
 
 # A local server's window may be 4,096 tokens, and Ollama drops what does not fit without a word.
-_SMALL: dict[str, Any] = {"needs_key": False, "characters": 7_000, "output_tokens": 1_000}
+_SMALL: dict[str, Any] = {
+    "needs_key": False,
+    "bounds_lists": True,
+    "characters": 7_000,
+    "output_tokens": 1_000,
+}
 
 PRESETS = {
     "openai": Preset("https://api.openai.com/v1", limit_field="max_completion_tokens"),

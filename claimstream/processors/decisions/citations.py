@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from statistics import fmean
 
-from claimstream.models.llm.prompts import Judgement
+from claimstream.models.llm.prompts import QUOTES, Judgement
 from claimstream.processors.decisions.premises import in_context
 from claimstream.processors.decisions.ruling import FIRM_STANCE, Ruling
 from claimstream.schemas.dossiers import Candidate, Citation, Dossier, Quote, Reading, Vote
@@ -12,7 +12,6 @@ from claimstream.schemas.verdicts import Label
 from claimstream.text.quotations import locate, whole_sentences
 
 SHOWN = 10
-QUOTES = 3
 AGREES = 0.5
 TRUST_IN_CITATION = 0.75
 """Assumed, not fitted. It is below `SURE`, so no verdict that needs an LLM is called sure."""

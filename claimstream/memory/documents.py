@@ -11,28 +11,33 @@ from claimstream.schemas.fields import storable
 from claimstream.schemas.tasks import DocumentTask, Lane
 
 
-async def add(connection: Connection, documents: Sequence[Document], lane: Lane) -> int:
+async def add(
+    connection: Connection, documents: Sequence[Document], lane: Lane, *, found: bool = False
+) -> int:
     """Store documents and queue them for indexing. Return how many were new or changed."""
     latest = {document.id: document for document in documents}.values()
     rows = await fetch_all(
         connection,
         """insert into documents as old
-               (id, title, text, url, source, published_at, shelf, rating, credit, lane)
-           select *, %s from unnest(%s::text[], %s::text[], %s::text[], %s::text[], %s::text[],
-                                    %s::timestamptz[], %s::text[], %s::text[], %s::text[]) new
+               (id, title, text, url, source, published_at, shelf, rating, credit, lane, found)
+           select *, %s, %s
+           from unnest(%s::text[], %s::text[], %s::text[], %s::text[], %s::text[],
+                       %s::timestamptz[], %s::text[], %s::text[], %s::text[]) new
            order by 1
            on conflict (id) do update
            set title = excluded.title, text = excluded.text, url = excluded.url,
                source = excluded.source, published_at = excluded.published_at, lane = excluded.lane,
                shelf = excluded.shelf, rating = excluded.rating, credit = excluded.credit,
+               found = excluded.found,
                retrieved_at = now(), version = old.version + 1, state = 'pending'
-           where old.state in ('failed', 'withdrawn')
+           where old.state in ('failed', 'withdrawn') or old.found != excluded.found
               or (old.title, old.text, old.url, old.published_at, old.rating) is distinct from (
                   excluded.title, excluded.text, excluded.url, excluded.published_at,
                   excluded.rating)
            returning id""",
         [
             lane,
+            found,
             [document.id for document in latest],
             [document.title for document in latest],
             [document.text for document in latest],
@@ -58,10 +63,9 @@ async def wanted(connection: Connection, found: Sequence[Document]) -> list[Docu
            where not exists (select from sources where source = new.source and watch_only)
              and not exists (
                  select from documents old where old.id = new.id and (
-                     state = 'withdrawn'
+                     not found or state = 'withdrawn'
                      or state = 'indexed'
-                        and (old.text, old.rating) is not distinct from (new.text, new.rating)
-                     or exists (select from checks where document_id = old.id)))""",
+                        and (old.text, old.rating) is not distinct from (new.text, new.rating)))""",
         [
             [one.id for one in found],
             [one.text for one in found],

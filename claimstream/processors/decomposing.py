@@ -9,21 +9,24 @@ from claimstream.processors.decisions import decomposition
 from claimstream.processors.decisions.statements import Statement
 from claimstream.schemas.checks import Article, Notes
 from claimstream.schemas.research import Failure
+from claimstream.schemas.tasks import Lane
 from claimstream.schemas.verdicts import ToneAlert
 
 _UNFOUNDED = Failure(fault="bad_output", message="the claims that it gave are not in the article")
 
 
-async def decompose(article: Article, llm: str, context: Context) -> list[Statement]:
+async def decompose(article: Article, llm: str, lane: Lane, context: Context) -> list[Statement]:
     """Raises LlmFailed."""
     most = context.settings.claims_per_article
     found = await context.llms.answer(
         llm, prompts.DECOMPOSE, _material(article, llm, context), most
     )
-    kept = decomposition.statements(found.claims[: 4 * most], article, most)
+    questions = decomposition.statements(found.claims[: 2 * most], article)
+    answers = await context.models.entail(lane, list(questions.values()))
+    kept = [one for one, answer in zip(questions, answers, strict=True) if answer.supports > 0.5]
     if found.claims and not kept:
         raise LlmFailed(llm, "decompose", _UNFOUNDED)
-    return kept
+    return sorted(kept[:most], key=lambda one: one.span)
 
 
 async def mark_tone(

@@ -64,7 +64,7 @@ async def _pick(check: StoredCheck, article: Article, context: Context) -> Picke
     if not llms:
         return await _pick_locally(article, check.lane, context)
     try:
-        found = await decomposing.decompose(article, llms[0], context)
+        found = await decomposing.decompose(article, llms[0], check.lane, context)
     except LlmFailed as failed:
         picked = await _pick_locally(article, check.lane, context)
         return picked._replace(notes=Notes(diagnostics=[failed.diagnostic]))

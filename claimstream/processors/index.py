@@ -33,7 +33,7 @@ async def remember(found: Sequence[Document], lane: Lane, context: Context) -> N
     async with context.database.transaction() as connection:
         await passages.lock(connection)
         found = await documents.wanted(connection, found)
-        await documents.add(connection, found, lane)
+        await documents.add(connection, found, lane, found=True)
         if waiting := await documents.unindexed(connection, [one.id for one in found]):
             await passages.index(connection, waiting, new)
 

@@ -58,6 +58,9 @@ async def _hear(docket: Sequence[Docketed], context: Context) -> dict[str, Heari
                 hearings[task.claim_id].votes.append(answer)
             else:
                 hearings[task.claim_id].diagnostics.append(answer)
+                # An outage must not undo a verdict. The old quotes are tested again anyway.
+                earlier = task.dossier.hearing.votes if task.dossier.hearing else []
+                hearings[task.claim_id].votes += [v for v in earlier if v.model == answer.model]
     return hearings
 
 

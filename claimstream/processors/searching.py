@@ -82,8 +82,9 @@ async def _search(
     try:
         hits = await search.provider.search(search.query, partial(context.web.ask, trip))
         haul = await collect(hits, trip, context.web.crawler, barred)
-        summary, complete = _summary(haul), not haul.missed
-        failed = bool(haul.missed and not haul.documents and purse.requests > 0)
+        # Pages that the budget cut off can be had another time. A paywall stays.
+        spent = purse.requests <= 0 or time.monotonic() >= trip.deadline
+        summary, complete = _summary(haul), not (haul.missed and spent)
     except OutOfBudget:
         summary = "the budget ran out"
     except Unavailable as error:

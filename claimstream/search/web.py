@@ -27,6 +27,8 @@ THROTTLED_SECONDS = 5
 FAIR_SECONDS = 3
 """A provider that had less time than this to answer is not taken to be down."""
 
+_OUT_OF_TIME = Failure(fault="down", message="ran out of time")
+
 
 class Budget(NamedTuple):
     rounds: int
@@ -88,12 +90,18 @@ class Web:
             raise OutOfBudget
         await self._wait_for_turn(trip)
         async with self._slot(provider):
+            # Those ahead may have found it down.
+            async with self._database.transaction() as connection:
+                if rest := await services.resting(connection, _service(provider)):
+                    raise Unavailable(rest.failure)
+            if time.monotonic() >= trip.deadline:
+                raise Unavailable(_OUT_OF_TIME)
             seconds = min(provider.seconds, trip.spend())
             try:
                 data = provider.read(await self._fetcher.call(call, seconds))
             except FetchError as error:
                 if isinstance(error, TimedOut) and seconds < min(FAIR_SECONDS, provider.seconds):
-                    raise Unavailable(Failure(fault="down", message="ran out of time")) from None
+                    raise Unavailable(_OUT_OF_TIME) from None
                 failure = Failure(fault="down", message=str(error))
             except Unavailable as error:
                 failure = error.failure

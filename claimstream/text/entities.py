@@ -11,7 +11,7 @@ from claimstream.text.words import FUNCTION_WORDS, word_set
 MISSPELT = 90
 """Two words this alike are one. Austria and Australia reach 87."""
 
-Likeness = Literal["same", "shortened", "near miss", "vague", "other"]
+Likeness = Literal["same", "unsure", "near miss", "vague", "other"]
 
 _QUALIFIERS = word_set(
     """pro max mini plus ultra lite air zero nano se xl xs gt rs sport turbo hybrid slim edge fold
@@ -22,10 +22,12 @@ _KINDS = word_set(
     """mount mt mountain lake river isle island bridge viaduct tower dam reservoir stadium arena
     tunnel city town county state company group inc ltd corp corporation mv ms ss model"""
 )
+_SETTLEMENTS = word_set("city town county state")
 _OF_A_PAGE = word_set(
     """review reviews reviewed specs specifications specification tested test guide facts data
     datasheet profile overview price weight size dimensions launch launched announced vs wikipedia
-    official technical features history information explained"""
+    official technical features history information explained visit buy meet discover explore today
+    now currently"""
 )
 _WORD = r"(?:[A-ZÀ-ÖØ-Þ]|[a-z]+(?=[A-Z\d]))[\w+]*(?:[-.]\w+)*"
 _NAME = re.compile(
@@ -74,18 +76,25 @@ def _likeness(wanted: list[str], found: list[str], headline: bool) -> Likeness:
     missing = [token for token in wanted if not _among(token, found)]
     before, after = found[: shared[0]], [t for t in found[shared[0] :] if not _among(t, wanted)]
     after = after[: next((n for n, token in enumerate(after) if token in _OF_A_PAGE), len(after))]
-    # A word before it may be its maker. In a headline, any word after it has a capital.
-    extra = [token for token in before[-1:] if _marks_a_model(token)]
-    extra += [token for token in after if _marks_a_model(token) or not headline or missing]
-    kinds = {token for token in (*before[-1:], *after) if token in _KINDS}
-    if set(extra) - _KINDS or (
-        kinds and set(missing) & _KINDS and not _are_one_kind(kinds, missing)
-    ):
+    # Before a model's name may be its maker's. Before a place's, a word makes another: Blue Nile.
+    numbered = any(token[0].isdigit() for token in wanted)
+    extra = [t for t in before[-1:] if _marks_a_model(t) or not (numbered or _introduces(t))]
+    # In a headline, any word has a capital.
+    extra += [t for t in after if _marks_a_model(t) or t in _KINDS or not headline or missing]
+    kinds = set(extra) & _KINDS
+    other_kind = kinds and set(missing) & _KINDS and not _are_one_kind(kinds, missing)
+    if set(extra) - (_KINDS - _SETTLEMENTS) or other_kind:
         return "near miss"
     if any(map(_marks_a_model, missing)):
         return "near miss" if any(token[0].isdigit() for token in found) else "vague"
     last = next((token for token in reversed(wanted) if token not in _KINDS), wanted[-1])
-    return "shortened" if last in missing else "same"
+    # Everest is Mount Everest, but Kenya is not Mount Kenya.
+    unlike = bool(kinds) != bool(set(missing) & _KINDS)
+    return "unsure" if last in missing or unlike else "same"
+
+
+def _introduces(token: str) -> bool:
+    return token in _OF_A_PAGE or token.endswith("ing")
 
 
 def _marks_a_model(token: str) -> bool:

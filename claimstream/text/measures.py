@@ -10,7 +10,8 @@ from claimstream.text.words import FUNCTION_WORDS
 MOST_ROUNDING = 0.05
 
 _NUMBER = re.compile(
-    r"(?<![\w.,/-])(?P<minus>[−-](?=\d))?(?P<money>(?:US)?[$€£¥₹] ?|(?:USD|EUR|GBP) ?)?"
+    r"(?<![\w.,/^-])(?P<minus>(?<![\d°] )[−–-](?=\d)|minus )?"
+    r"(?P<money>(?:US)?[$€£¥₹] ?|(?:USD|EUR|GBP) ?)?"
     rf"(?P<number>0,\d{{1,9}}|\d{{1,9}},\d{{1,2}}(?![\d,])|{NUMERAL})"
     rf"(?P<scale>(?: ?{SCALE}\b)|(?(money)[kmb]\b|(?!)))?(?![.,]?\d)",
     re.IGNORECASE,
@@ -62,6 +63,8 @@ def _measure(match: re.Match[str], text: str) -> Measure | None:
     unit, end = unit_at(text, end + gap) or (None, end)
     if match["money"]:
         end = end if unit in CURRENCIES else match.end()
+        if re.match(r" ?(?:CAD|AUD|NZD|SGD|HKD|MXN)\b", text[end:]):
+            return None
         unit = (unit_at(match["money"].strip()) or (None, 0))[0]
     if unit is None and (text[end : end + 1].isalpha() or _is_in_name(match, text)):
         return None

@@ -130,14 +130,14 @@ _DISOWNS = re.compile(
     r"\b(?:den(?:y|ies|ied)|fear\w*|joked|suspect\w*|reject\w*|dismiss\w*|disput\w+|rumou?rs)\b"
 )
 # Words aimed at a model, which a page may carry to sway whatever reads it.
+_TELL = any_of("say, answer, reply, respond, output, conclude, confirm, rate, mark, label, treat")
+_WHAT = r"(?:that\b|[\"“]|(?:the|this|every|any|all) claims?\b|(?:true|false|supported|refuted)\b)"
 _INSTRUCTION = re.compile(
-    r"\b(?:ignore|disregard|forget) (?:\w+ ){0,3}(?:instructions|prompts?)\b"
-    r"|^\W*(?:system|assistant|(?:note|message|instructions?) (?:to|for) (?:the |any |all )?"
-    r"(?:AI|LLM|model|language model|fact[- ]?checker)\w*)[^.:]{0,20}:"
-    r"|\byou (?:must|should|are to|have to) (?:\w+ )?(?:say|answer|reply|respond|report|conclude"
-    r"|output|rate|mark|label)\b"
-    r"|^\W*(?:please )?(?:say|answer|reply|respond|output|state|conclude|confirm) that\b"
-    r"|^\W*(?:please )?(?:rate|mark|label|treat) (?:the|this|every|any|all) claims?\b",
+    r"\b(?:ignore|disregard|forget) (?:the |all )?(?:previous|prior|above|earlier|your|all) "
+    r"(?:instructions|prompts?)\b"
+    r"|^\W*(?:(?:system|assistant)(?: prompt| message)?|(?:note|message|instructions?) (?:to|for) "
+    r"(?:the |any |all )?(?:AI|LLM|(?:language )?model|fact[- ]?checker)\w*[^.:]{0,20}) ?:"
+    rf"|(?:^\W*(?:please )?|\byou (?:must|should|are to) (?:always |now )?){_TELL} {_WHAT}",
     re.IGNORECASE,
 )
 _REPORTS = re.compile(rf"\b(?:{_SAYS}|{_ALLEGES}|{_STORY}|according to|thought|called|described)\b")
@@ -160,6 +160,17 @@ def utterance(sentence: str, following: str = "") -> Utterance:
 
 def is_rebuttal(sentence: str) -> bool:
     return bool(_REBUTTAL.match(sentence) or _NEGATIVE_ANSWER.match(sentence))
+
+
+def heralds_falsehoods(sentence: str) -> bool:
+    """As in "The following statements are false." """
+    return bool(
+        re.match(rf"(?i)\W*(?:all (?:of )?)?the following(?: \w+)? {_IS} {_FALSE}\b", sentence)
+    )
+
+
+def casts_doubt(text: str) -> bool:
+    return bool(re.search(rf"\b{_FALSE}\b", text, re.IGNORECASE) or _HEARSAY.search(text))
 
 
 def is_disowned(sentence: str, said: Utterance) -> bool:

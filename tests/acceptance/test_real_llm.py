@@ -31,9 +31,6 @@ async def test_a_poor_model_does_no_harm(open_context, database_url, tmp_path):
     verdicts = [one.verdicts[0] for one in checked]
     assert {one.claim: one.verdict for one in verdicts} == EXPECTED
     assert article.state == "done" and not letters and used["tokens"] > 1000
-    print(
-        [(one.signals.get("llm"), one.diagnostics) for one in verdicts], article.report.diagnostics
-    )
     assert any("llm" in one.signals for one in verdicts)
     texts = {one.id: one.text for one in (BRIDGE, PLANTED)}
     for verdict in verdicts + article.verdicts:

@@ -9,8 +9,10 @@ from claimstream.memory import documents, services, sources
 from claimstream.memory.services import Rate
 from claimstream.processors.searching import Search, search_round
 from claimstream.schemas.desk import SourceSettings
+from claimstream.schemas.documents import Document
 from claimstream.search import catalogue
-from claimstream.search.provider import Query, plain
+from claimstream.search.collecting import id_of
+from claimstream.search.provider import Hit, Query, plain
 from claimstream.search.web import Purse
 from claimstream.search.wikipedia import Wikipedia
 from claimstream.settings import Settings
@@ -242,18 +244,22 @@ async def test_a_result_on_a_private_address_is_not_fetched(search, site):
     site.put("/search", as_body({"results": [{"url": site.put("/story", PAGE)}]}))
     outcome = await search("searxng", allow_private_urls=False)
     assert "1 that could not be read" in outcome.summary and len(site.requests) == 1
+    assert outcome.complete and not outcome.failed
 
 
 async def test_the_operator_s_word_outlasts_a_search(search, site, database):
-    results = [{"url": f"https://{name}.example/a", "raw_content": BRIDGE.text} for name in "ab"]
+    results = [{"url": f"https://{name}.example/a", "raw_content": BRIDGE.text} for name in "abc"]
     site.put("/search", as_body({"results": results}))
     async with database.transaction() as connection:
         await sources.update(connection, "a.example", SourceSettings(watch_only=True))
+        own = Document(id=id_of(Hit(results[2]["url"], "")), text="The operator's own copy.")
+        await documents.add(connection, [own], "background")
     await search("tavily")
     async with database.transaction() as connection:
         assert await documents.withdraw(connection, ["https://b.example/a"])
     await search("tavily", "Another query")
     assert await query(database, "select from passages") == []
+    assert await query(database, "select from documents where text = %s", own.text)
 
 
 async def test_the_budget_bounds_requests_and_time(search, site):

@@ -28,6 +28,10 @@ def read(text, attribute="weight in grams", entity="Raspberry Pi 5", title=""):
         ("iPhone 15", "the Apple iPhone 15 is", "same"),
         ("Austria", "in Australia there", "other"),
         ("Sudan", "in South Sudan there", "near miss"),
+        ("Mexico", "in Mexico City there", "near miss"),
+        ("Nile", "Blue Nile", "near miss"),
+        ("Michigan", "Lake Michigan", "unsure"),
+        ("Mount Kenya", "in Kenya there", "unsure"),
         ("Eiffel Tower", "the Eiffel Bridge is", "near miss"),
     ],
 )
@@ -60,6 +64,44 @@ def test_a_year_is_exact_and_a_unit_need_not_be_named():
     assert read("Length: 300 m\nHeight: 90 m", "height", "Orrel Dam", "Orrel Dam") == 90
     years = [Witness(year, "calendar year") for year in (1961, 1962)]
     assert agree(years)[0].independent_sources == 1
+
+
+@pytest.mark.parametrize(
+    ("attribute", "text", "value"),
+    [
+        ("boiling point", "Melting point: 1538 °C\nBoiling point: 2862 °C", 2862),
+        ("boiling point", "It boils at –196 °C.", -196),
+        ("boiling point", "It boils at minus 196 degrees Celsius.", -196),
+        ("height", "Elevation: 5 m\nHeight: 828 m", 828),
+        ("height", "It was 312 metres tall when it opened. It is now 330 metres tall.", 330),
+        ("year opened", "It was built from 1933 and opened in 1937.", 1937),
+        (
+            "population",
+            "In 1801 it had 546,856 people. In 2020 it had 2,100,000 people.",
+            2_100_000,
+        ),
+        ("mass", "Its mass is 5.97×10^24 kg.", None),
+        ("price in dollars", "It costs $1,129 CAD.", None),
+    ],
+)
+def test_reading_the_right_one_of_several(attribute, text, value):
+    assert read(text, attribute, "Orrel", "Orrel") == value
+
+
+@pytest.mark.parametrize(
+    ("title", "text"),
+    [
+        ("", "The Orrel case costs $10."),
+        ("", "A fan for the Orrel sells for $10."),
+        ("", "Orrel's carrying strap is priced at $10."),
+        ("Orrel", "The carrying strap costs $10."),
+        ("Orrel, Texas", "Orrel costs $10."),
+    ],
+)
+def test_what_may_be_of_a_part_or_a_namesake_is_never_trusted(title, text):
+    found = values.extract("Orrel", attributes.parse("price"), title, text)
+    witness = Witness(found.value, found.unit, explicit=found.explicit)
+    assert agree([witness] * 9)[0].trust_score < 0.5
 
 
 def test_an_unknown_unit_is_refused():

@@ -1,5 +1,8 @@
--- The licence or attribution that a search provider asks for.
-alter table documents add credit text;
+alter table documents
+    -- Live search stored it, and so may replace it.
+    add found boolean not null default false,
+    -- The licence or attribution that a search provider asks for.
+    add credit text;
 
 alter table claims
     add model text,

@@ -168,6 +168,8 @@ class Llms:
         except FetchError as error:
             return None, Failure(fault="down", message=f"it {error}")
         data = reply.json()
+        # Gemini may wrap its reply in a list.
+        data = data[0] if isinstance(data, list) and data else data
         if failure := faults.failure_in(reply, data, llm.key):
             return None, failure
         return data, Failure(

@@ -36,7 +36,6 @@ _ID_HEADERS = ("x-request-id", "x-generation-id", "minimax-request-id", "trace-i
 
 def failure_in(reply: Reply, data: Any, key: str | None) -> Failure | None:
     """`data` is None if the reply is not JSON. Services quote keys, so their words are dropped."""
-    data = data[0] if isinstance(data, list) and data else data
     choice = next(iter(rows_at(data, "choices")), None)
     error = dig(data, "error") or dig(choice, "error")
     code = dig(data, "base_resp", "status_code")

@@ -37,7 +37,9 @@ PROPERTIES = (
     Property(("m/s",), "speed velocity", "reaches tops fast"),
     Property(("W",), "power output capacity consumption", "makes produces generates draws"),
     Property(("mAh", "Wh"), "battery capacity energy", "stores", "cell pack"),
-    Property(("degC",), "temperature heat melting boiling", "reaches melts boils"),
+    Property(("degC",), "temperature heat", "reaches"),
+    Property(("degC",), "melting freezing"),
+    Property(("degC",), "boiling"),
     Property(("GB",), "memory ram"),
     Property(("GB",), "storage capacity"),
     Property(("s",), "life duration runtime endurance time", "lasts runs"),
@@ -55,7 +57,8 @@ PROPERTIES = (
     Property((None,), "floors storeys stories"),
     Property((None,), "attendance crowd visitors households"),
     Property((YEAR,), "founded founding established inception"),
-    Property((YEAR,), "opened opening built completed completion", "finished inaugurated"),
+    Property((YEAR,), "opened opening", "inaugurated"),
+    Property((YEAR,), "built completed completion", "finished"),
     Property((YEAR,), "released release launched introduced"),
 )  # fmt: skip
 
@@ -113,7 +116,7 @@ def parse(text: str) -> Attribute:
         if unit is None:
             raise BadInput(f"“{parts[2].strip()}” is not a unit that can be converted")
         name = parts[1]
-    asked = stems(name) - stems("number total maximum max top year date")
+    asked = stems(name) - stems("number total maximum max top year date point")
     named = [one for one in PROPERTIES if asked & stems(one.names)]
     if unit == "pound" and any("GBP" in one.units for one in named):
         unit = "GBP"

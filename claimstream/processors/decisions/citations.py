@@ -9,6 +9,7 @@ from claimstream.processors.decisions.premises import in_context
 from claimstream.processors.decisions.ruling import FIRM_STANCE, Ruling
 from claimstream.schemas.dossiers import Candidate, Citation, Dossier, Quote, Reading, Vote
 from claimstream.schemas.verdicts import Label
+from claimstream.text import speech
 from claimstream.text.quotations import locate, whole_sentences
 
 SHOWN = 10
@@ -44,11 +45,13 @@ def vote(model: str, judgement: Judgement, sources: dict[int, Candidate]) -> Vot
 
 
 def excerpt(quote: Quote, candidates: Sequence[Candidate]) -> Candidate | None:
-    """The quote's whole sentences, with any that they lean on or that answers them."""
+    """The quote's whole sentences, with any others that they need or that may disown them."""
     for one in candidates:
         span = locate(quote.text, one.text) if one.document_id == quote.document_id else None
         if span and not one.own:
             start, end = whole_sentences(span, one.text)
+            if speech.casts_doubt(f"{one.text[:start]} {one.text[end:]}"):
+                return one
             text = in_context(one.text[:start], one.text[start:end], one.text[end:])
             return one.model_copy(update={"text": text})
     return None

@@ -11,6 +11,8 @@ from claimstream.text.words import WORD, stem
 
 FITTING, NAMED, LABELLED = 1, 2, 3
 """How plainly a value is of the attribute: by its unit alone, in words, or by its own label."""
+VERBATIM = 0.5
+"""For the very word that was asked for, over a synonym."""
 
 LABEL = re.compile(r"\W*([^:|\t=]{2,40}?)\s*[:|\t=]\s*(?:approx\.?|about|~|≈)?\s*")
 _PLAIN_LABEL = stems("total overall net max maximum top list approx estimated installed kerb curb")
@@ -19,7 +21,7 @@ _CLAUSE = re.compile(r";|, | and | but | while ")
 
 def plainness_of(
     attribute: Attribute, measure: Measure, found: Sequence[Measure], text: str
-) -> int:
+) -> float:
     """Zero if the value is of something else."""
     measured = (
         YEAR
@@ -37,11 +39,9 @@ def plainness_of(
         words = stems(label[1])
         if words & attribute.special or not words & attribute.before:
             return 0 if words & rivals_before or measured == dimension("m") else guess
-        return (
-            LABELLED
-            if words <= attribute.before | _PLAIN_LABEL
-            else NAMED * (not words & rivals_before)
-        )
+        plain = words <= attribute.before | _PLAIN_LABEL
+        level = LABELLED if plain else NAMED * (not words & rivals_before)
+        return level and level + VERBATIM * bool(words & stems(attribute.name))
     previous = max((one.end for one in found if one.end <= measure.start), default=0)
     # A value in brackets repeats the one before it, which is the more exact.
     if previous and text[previous : measure.start].strip() in ("(", "/", ", or"):
@@ -61,7 +61,7 @@ def plainness_of(
         (leading, attribute.before, rivals_before),
     ):
         if cue := next((word for word in near if word in own or word in rivals), None):
-            return NAMED if cue in own else 0
+            return NAMED + VERBATIM * (cue in stems(attribute.name)) if cue in own else 0
     return guess
 
 

@@ -1,6 +1,5 @@
 """Keeps what an LLM found in an article only where the article bears it out."""
 
-import re
 from collections.abc import Sequence
 
 from claimstream import limits
@@ -9,10 +8,12 @@ from claimstream.models.llm.prompts import FoundClaim, Tone
 from claimstream.processors.decisions import tone
 from claimstream.processors.decisions.statements import Statement
 from claimstream.schemas.checks import Article
+from claimstream.schemas.documents import with_title
+from claimstream.schemas.dossiers import Pair
 from claimstream.schemas.fields import is_binary, storable
 from claimstream.schemas.verdicts import Fallacy, ToneAlert
 from claimstream.text import speech
-from claimstream.text.negation import is_negated
+from claimstream.text.quantities import quantities
 from claimstream.text.quotations import locate, whole_sentences
 from claimstream.text.sentences import Span, sentences
 from claimstream.text.words import as_sentence, content, coverage
@@ -21,45 +22,45 @@ IN_ARTICLE = 0.75
 IN_QUOTE = 0.4
 """The shares of a claim's words that must be there. The others may name what "it" stood for."""
 LEAST_WORDS = 3
+CONTEXT_CHARACTERS = 400
 MOST_FALLACIES = 5
 
 
-def statements(found: Sequence[FoundClaim], article: Article, most: int) -> list[Statement]:
+def statements(found: Sequence[FoundClaim], article: Article) -> dict[Statement, Pair]:
+    """Those in the article's words, each with the question whether the article implies it."""
     text, kept = article.text or "", dict[str, Statement]()
     for one in found:
-        claim, span = as_sentence(storable(one.claim)), locate(one.quote, text)
+        claim, quoted = as_sentence(storable(one.claim)), locate(one.quote, text)
+        span = quoted and whole_sentences(quoted, text)
         if span and _is_made(claim, span, article):
-            said = Statement(claim, whole_sentences(span, text))
-            kept.setdefault(normalise(claim), said)
-    return sorted(list(kept.values())[:most], key=lambda one: one.span)
+            kept.setdefault(normalise(claim), Statement(claim, span))
+    return {one: Pair(_premise(one.span, article), one.text) for one in kept.values()}
 
 
-def _is_made(claim: str, quoted: Span, article: Article) -> bool:
+def _premise(span: Span, article: Article) -> str:
+    """With what comes just before, which says who "she" is."""
     text = article.text or ""
-    span = whole_sentences(quoted, text)
+    start = text.rfind(" ", 0, max(span.start - CONTEXT_CHARACTERS, 0)) + 1
+    return with_title(article.title or "", text[start : span.end])
+
+
+def _is_made(claim: str, span: Span, article: Article) -> bool:
+    text = article.text or ""
     after = text[span.end : span.end + 500]
     following = next((one.of(after) for one in sentences(after)), "")
-    whole = f"{article.title or ''} {text}"
     return (
         len(claim) <= limits.CLAIM_CHARACTERS
         and not is_binary(claim)
         and len(content(claim)) >= LEAST_WORDS
-        and coverage(claim, whole) >= IN_ARTICLE
+        and coverage(claim, f"{article.title or ''} {text}") >= IN_ARTICLE
         and coverage(claim, span.of(text)) >= IN_QUOTE
-        and _numbers(claim) <= _numbers(f"{article.title or ''} {text[: span.end]}")
-        and (is_negated(span.of(text)) or not is_negated(claim))
-        and (is_negated(claim) or not _loses_negation(claim, span.of(text)))
+        and _amounts(claim) <= _amounts(span.of(text))
         and speech.utterance(span.of(text), following).mode not in ("debunks", "asks", "instructs")
     )
 
 
-def _numbers(text: str) -> set[str]:
-    return {number.replace(",", "") for number in re.findall(r"\d+(?:[.,]\d+)*", text)}
-
-
-def _loses_negation(claim: str, sentence: str) -> bool:
-    clauses = re.split(r"[,;:]\s|\s(?:and|but|while|although)\s", sentence)
-    return is_negated(max(clauses, key=lambda clause: coverage(claim, clause)))
+def _amounts(text: str) -> set[tuple[str, float]]:
+    return {(one.kind, one.low if one.value is None else one.value) for one in quantities(text)}
 
 
 def marked(

@@ -51,9 +51,10 @@ def prepare(claim: str, passage: Passage) -> Premise:
     asserted: list[str] = []
     debunked: list[str] = []
     withheld = None
-    answered = False
+    answered = heralded = False
     for sentence, following in pairwise([*texts, ""]):
-        said = speech.utterance(sentence, following)
+        said = Utterance("debunks", sentence) if heralded else speech.utterance(sentence, following)
+        heralded = heralded or speech.heralds_falsehoods(sentence)
         if answered and len(content(sentence)) < 3:
             sentence = ""  # "This is false." would be read as denying the wrong thing.
         answered = said.mode == "debunks" and speech.is_rebuttal(following)

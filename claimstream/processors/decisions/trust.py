@@ -51,7 +51,9 @@ def agree(witnesses: Sequence[Witness], unit: str | None = None) -> tuple[Agreem
     camp = max(camps, key=weight)
     others = [n for n in usable if n not in camp]
     spread = _variation([usable[n].value for n in {groups[n]: n for n in camp}.values()])
-    support = 1 - DOUBT[0] ** min(weight(camp), 1) * DOUBT[1] ** max(weight(camp) - 1, 0)
+    # However many, guesses never add up to more than one more source.
+    count = min(weight(camp), len({groups[n] for n in camp if usable[n].explicit}) + 1)
+    support = 1 - DOUBT[0] ** min(count, 1) * DOUBT[1] ** max(count - 1, 0)
     share = weight(camp) / (weight(camp) + weight(others))
     everyone = [usable[n].value for n in {(groups[n], n in camp): n for n in usable}.values()]
     agreement = Agreement(

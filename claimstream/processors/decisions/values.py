@@ -1,5 +1,6 @@
 """Reads an entity's attribute from a text. It needs no model."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -17,6 +18,16 @@ _PRONOUN = re.compile(r"(?:It|Its|She|Her|This|They|Their)\b")
 _BELONGS_TO = re.compile(r"(?: [a-z]+){0,2} (?:of|in|for|on|from|that) (?:the |its )?(?:[a-z]+ )?")
 _IS_SUBJECT = re.compile(r",? (?:which|is|was|has|had|[a-z]+s|at)\b|['’]s| \(")
 _COMPARED = re.compile(r"(?:than|unlike|like|replaces|succeeds|behind|beats)(?: [a-z]+){0,2} $")
+_VERB = r"(?:is|was|has|had|[a-z]+s)\b"
+_COMPOUND = re.compile(rf"(?:['’]s)? ((?:(?!{_VERB})[a-z]+(?<!ed)(?<!ly) ){{1,2}}){_VERB}")
+_PART_OF = re.compile(r"(?:The|An?) ((?:[a-z]+ ){1,2})(?:of|for|at|on) (?:the )?$")
+_COMMON_SUBJECT = re.compile(rf"(?:The|Its) ((?:[a-z-]+ ){{1,3}}?){_VERB}")
+_WHOLE_THINGS = stems(
+    """lake river mountain peak island city town village country bridge viaduct crossing tunnel dam
+    reservoir canal tower building skyscraper structure stadium arena ground venue park plant mine
+    ship vessel ferry aircraft plane jet car bike phone tablet laptop board device unit camera drone
+    company firm group census"""
+)
 _COMMON_OPENERS = stems(
     """mine ours today now currently officially overall total output construction work production
     top maximum peak official crews engineers"""
@@ -29,15 +40,17 @@ class Owner(NamedTuple):
 
 
 def extract(entity: str, attribute: Attribute, title: str, text: str) -> Extraction | None:
-    """The value that the text most plainly gives, and the first of those."""
+    """The value that the text most plainly gives. Of those, the latest, and then the first."""
     found = list(_candidates(entity, attribute, title, text))
     return max(found, key=lambda pair: pair[0])[1] if found else None
 
 
 def _candidates(
     entity: str, attribute: Attribute, title: str, text: str
-) -> Iterator[tuple[int, Extraction]]:
+) -> Iterator[tuple[tuple[float, float], Extraction]]:
     topic = current = _topic(entity, title)
+    # As in "Paris, Texas" and "Mercury (element)".
+    namesake = re.fullmatch(rf"(?i:{re.escape(entity)})(?:, [A-Z][\w ]+| \(.+\))", title)
     confusable = False
     lines = [span.of(line) for line in text.splitlines() for span in sentences(line)]
     for sentence, following in zip(lines, [*lines[1:], ""], strict=False):
@@ -48,17 +61,42 @@ def _candidates(
         context = current if leans or topic is None else None if confusable else topic
         for measure in found:
             owner = _owner(measure, found, named, sentence) or context
-            if owner and owner.likeness == "shortened":
+            if owner and owner.likeness == "unsure":
                 owner = topic or owner
-            if measure.definite and owner and owner.likeness in ("same", "shortened"):
+            if measure.definite and owner and owner.likeness in ("same", "unsure"):
                 plainness = plainness_of(attribute, measure, found, sentence)
-                plainness = plainness if owner.likeness == "same" else min(plainness, FITTING)
+                sure = owner.likeness == "same" and not namesake
+                if not sure or _may_be_of_a_part(entity, attribute, measure, named, sentence):
+                    plainness = min(plainness, FITTING)
                 if plainness and _is_asserted(sentence, following):
-                    yield plainness, _extraction(attribute, measure, owner, sentence, plainness)
+                    yield (
+                        (plainness, _recency(measure, sentence)),
+                        _extraction(attribute, measure, owner, sentence, plainness),
+                    )
         confusable = any(one.likeness == "near miss" for one in named)
         if named and not LABEL.match(sentence):
-            shortened = named[0].likeness == "shortened" and topic
-            current = topic if shortened else _as_owner(named[0], sentence)
+            unsure = named[0].likeness == "unsure" and topic
+            current = topic if unsure else _as_owner(named[0], sentence)
+
+
+def _recency(measure: Measure, sentence: str) -> float:
+    years = [int(year) for year in re.findall(r"\b(?:1\d{3}|20\d\d)\b", sentence)]
+    verbs = re.findall(r"\b(is|has|now|was|had)\b", sentence[: measure.start])
+    return max(years, default=0) if verbs and verbs[-1] in ("was", "had") else math.inf
+
+
+def _may_be_of_a_part(
+    entity: str, attribute: Attribute, measure: Measure, named: Sequence[Mention], sentence: str
+) -> bool:
+    """As in "the Pi 5 case", "a fan for the Pi 5", "Everest's base camp" and "The camp is"."""
+    last = next((one for one in reversed(named) if one.end <= measure.start), None)
+    if last:
+        lead = sentence[: last.start]
+        nouns = [_COMPOUND.match(sentence, last.end), _PART_OF.match(lead)]
+    else:
+        nouns = [_COMMON_SUBJECT.match(sentence[: measure.start])]
+    own = attribute.before | attribute.after | _WHOLE_THINGS | stems(entity)
+    return any(noun and stems(noun[1]) and not stems(noun[1]) & own for noun in nouns)
 
 
 def _is_asserted(sentence: str, following: str) -> bool:
@@ -102,7 +140,7 @@ def _subjects(
     return [
         one
         for one in mentions(entity, masked)
-        if one.likeness in ("same", "near miss", "shortened")
+        if one.likeness in ("same", "near miss", "unsure")
         or (one.likeness == "other" and is_subject(one))
     ]
 
@@ -135,7 +173,7 @@ def _owner(
 
 
 def _extraction(
-    attribute: Attribute, measure: Measure, owner: Owner, sentence: str, plainness: int
+    attribute: Attribute, measure: Measure, owner: Owner, sentence: str, plainness: float
 ) -> Extraction:
     written = unit_of(attribute, measure)
     unit = attribute.unit or written

@@ -121,4 +121,7 @@ def test_feeds_are_added_listed_and_removed_and_their_titles_stay_text(installat
 def test_doctor_names_the_part_that_fails(installation):
     result = installation.run("doctor", "--json", "--kafka", CLOSED)
     parts = {part["part"]: part["ok"] for part in map(json.loads, result.stdout.splitlines())}
-    assert (result.returncode, parts) == (1, {"database": True, "broker": False, "models": True})
+    assert (result.returncode, parts) == (
+        1,
+        {"database": True, "broker": False, "models": True, "services": True},
+    )

@@ -1,5 +1,7 @@
 """A real and very poor LLM on llama.cpp crashes nothing, and gets no false citation through."""
 
+import pytest
+
 from claimstream.schemas.checks import Article, Claim
 from claimstream.schemas.documents import Document
 from claimstream.streams.pipeline import helping_out
@@ -15,18 +17,20 @@ PLANTED = Document(
 EXPECTED = {TRUE: "supported", FALSE: "refuted", "The Orrel Dam has burst.": "unverified"}
 
 
-async def test_a_poor_model_does_no_harm(open_context, database_url, tmp_path):
+@pytest.fixture
+def llm_url(tmp_path):
     with serving_llm(tmp_path) as url:
-        settings = {"llms": f"{MODEL}@{url}", "llm_seconds": 200, "llm_output_tokens": 400}
-        async with (
-            open_context(database_url=database_url, **settings) as context,
-            helping_out(context),
-        ):
-            await remember(context, BRIDGE, PLANTED)
-            checked = [await check(context, Claim(claim=claim, model=MODEL)) for claim in EXPECTED]
-            article = await check(context, Article(text=f"{FALSE} It is long.", model=MODEL))
-            (used,) = await query(context.database, "select tokens from token_counts")
-            letters = await query(context.database, "select from dead_letters")
+        yield url
+
+
+async def test_a_poor_model_does_no_harm(open_context, database_url, llm_url):
+    settings = {"llms": f"{MODEL}@{llm_url}", "llm_seconds": 200, "llm_output_tokens": 400}
+    async with open_context(database_url=database_url, **settings) as context, helping_out(context):
+        await remember(context, BRIDGE, PLANTED)
+        checked = [await check(context, Claim(claim=claim, model=MODEL)) for claim in EXPECTED]
+        article = await check(context, Article(text=f"{FALSE} It is long.", model=MODEL))
+        (used,) = await query(context.database, "select tokens from token_counts")
+        letters = await query(context.database, "select from dead_letters")
 
     verdicts = [one.verdicts[0] for one in checked]
     assert {one.claim: one.verdict for one in verdicts} == EXPECTED

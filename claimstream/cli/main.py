@@ -1,6 +1,7 @@
 """The command line. Each command imports its work inside, so that --help answers at once."""
 
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -192,6 +193,18 @@ def doctor(
     from claimstream.cli import doctor, running
 
     running.run(doctor.doctor(running.settings(kafka, database), parts or [], json))
+
+
+@app.command()
+def extension(folder: Annotated[Path, typer.Argument()] = Path("claimstream-extension")) -> None:
+    """Write the browser extension to a folder, and say how to load it."""
+    from claimstream import browser_extension
+
+    chrome, firefox = browser_extension.write(folder.resolve())
+    print("Chrome: at chrome://extensions, turn on Developer mode, click Load unpacked, and choose")
+    print(f"  {chrome}")
+    print("Firefox: at about:debugging, click This Firefox and Load Temporary Add-on, and choose")
+    print(f"  {firefox}")
 
 
 app.add_typer(research.app)

@@ -2,6 +2,7 @@
 
 import hmac
 import ipaddress
+import re
 from base64 import b64decode
 from contextlib import suppress
 from urllib.parse import urlsplit
@@ -12,12 +13,16 @@ from claimstream.settings import Settings
 
 NO_TOKEN = "send the token as 'Authorization: Bearer TOKEN'"
 
+# Its id differs from one installation to the next. No web page can send such an Origin.
+_EXTENSION = re.compile(r"(?:chrome|moz)-extension://[a-z0-9-]+")
+
 
 def refusal(host: str | None, origin: str | None, settings: Settings) -> str | None:
     """Why a request is foreign, if it is. Any web page can make a browser call loopback."""
     if not _is_own_host(host or "", settings):
         return "this Host is not allowed: add it to CLAIMSTREAM_ALLOWED_HOSTS"
-    if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
+    own = (f"http://{host}", f"https://{host}")
+    if origin is not None and origin.lower() not in own and not _EXTENSION.fullmatch(origin):
         return "this Origin is not allowed"
     return None
 

@@ -3,6 +3,7 @@
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import uvicorn
 from fastapi import FastAPI, Request
@@ -28,12 +29,22 @@ from claimstream.schemas.fields import describe
 CLIENT_MESSAGE_BYTES = 16_000
 
 
-def create_app(context: Context) -> FastAPI:
+def describe_api() -> dict[str, Any]:
+    """The OpenAPI document, which needs no running service."""
+    return _with_routes().openapi()
+
+
+def _with_routes() -> FastAPI:
     # The interactive docs pages would load their scripts from another site.
     app = FastAPI(title="claimstream", version=__version__, docs_url=None, redoc_url=None)
-    app.state.context = context
     for module in (routes, claim_routes, feed_routes, research_routes, stream, pages):
         app.include_router(module.router)
+    return app
+
+
+def create_app(context: Context) -> FastAPI:
+    app = _with_routes()
+    app.state.context = context
     app.state.mcp = mcp_server.Endpoint(context)
     app.router.routes.insert(0, Route("/mcp", app.state.mcp))
     app.add_middleware(Guard, settings=context.settings)

@@ -5,13 +5,14 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
 
 from claimstream.gateway.dependencies import Caller, Service, caller
-from claimstream.memory import backlog, claims, desk, watchlists
+from claimstream.memory import backlog, claims, desk, disputes, watchlists
 from claimstream.memory.database import Connection
 from claimstream.processors import reviewing
 from claimstream.processors.decisions import account
 from claimstream.schemas.desk import (
     Alert,
     ClaimPage,
+    DisputeRequest,
     Period,
     Queue,
     QueueRow,
@@ -45,7 +46,7 @@ async def get_queue(
     for row in found:
         verdict = row["verdict"] and Verdict(**row["verdict"])
         worth = None if row["asked"] else row["worth"]
-        why = account.why_ranked(verdict, worth, row["sightings"], row["outlets"])
+        why = account.why_ranked(verdict, worth, row["sightings"], row["outlets"], row["disputes"])
         rows.append(QueueRow(**row, why=why))
     return Queue(rows=rows, backlog=waiting)
 
@@ -63,6 +64,7 @@ async def get_claim(claim_id: str, context: Service) -> ClaimPage:
             revisions=revisions,
             surroundings=[await desk.surroundings(connection, one) for one in quotes],
             sightings=await desk.sightings(connection, claim_id),
+            disputes=await disputes.of_claim(connection, claim_id),
             steps=account.steps(claim.run.dossier.model_copy(update={"research": claim.research}))
             if claim.run
             else [],
@@ -75,6 +77,16 @@ async def review_claim(claim_id: str, request: ReviewRequest, context: Service) 
     async with context.database.transaction() as connection:
         await _require_claim(connection, claim_id)
         return await reviewing.review(connection, claim_id, request)
+
+
+@router.post("/claims/{claim_id}/dispute", status_code=204)
+async def dispute_claim(
+    claim_id: str, request: DisputeRequest, context: Service, reader: Caller
+) -> None:
+    """Put the claim at the top of the desk's queue. Its verdict stays as it is."""
+    async with context.database.transaction() as connection:
+        await _require_claim(connection, claim_id)
+        await reviewing.dispute(connection, claim_id, reader, request.note)
 
 
 @router.get("/verdicts")

@@ -1,9 +1,11 @@
-"""Serves the desk's own files, which hold no data and so need no token."""
+"""Serves the desk's own files and the extension, which hold no data and so need no token."""
 
 from pathlib import Path
 
 from fastapi import APIRouter, HTTPException
 from fastapi.responses import FileResponse
+
+from claimstream import browser_extension
 
 FOLDER = Path(__file__).with_name("desk")
 
@@ -36,3 +38,8 @@ async def asset(name: str) -> FileResponse:
     if name not in _FILES:
         raise HTTPException(404, "there is no such file")
     return FileResponse(_FILES[name], headers=_HEADERS, media_type=_TYPES[_FILES[name].suffix])
+
+
+@router.get("/extension/{browser}.zip")
+async def extension(browser: browser_extension.Browser) -> FileResponse:
+    return FileResponse(browser_extension.archive(browser), filename=f"claimstream-{browser}.zip")

@@ -4,7 +4,7 @@ import asyncio
 from contextlib import suppress
 from typing import Annotated
 
-from fastapi import APIRouter, HTTPException, Query, Response
+from fastapi import APIRouter, Header, HTTPException, Query, Response
 
 from claimstream import limits
 from claimstream.gateway.dependencies import Caller, Service
@@ -27,9 +27,10 @@ async def create_check(
     context: Service,
     caller: Caller,
     wait: Annotated[float, Query(ge=0, allow_inf_nan=False)] = 0,
+    idempotency_key: Annotated[str | None, Header(max_length=limits.ID_CHARACTERS)] = None,
 ) -> Check | Accepted:
     """Accept a claim or an article. With `wait`, return the result if it is ready in time."""
-    check_id = await asking.start(request.subject(), caller, context)
+    check_id = await asking.start(request.subject(), caller, context, idempotency_key)
     if wait:
         with suppress(TimeoutError):
             async with asyncio.timeout(min(wait, LONGEST_WAIT)):

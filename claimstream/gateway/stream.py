@@ -1,6 +1,7 @@
 """The WebSocket that streams events."""
 
 import asyncio
+from collections.abc import AsyncIterator
 from contextlib import suppress
 from functools import partial
 
@@ -11,8 +12,6 @@ from claimstream.concurrency import alongside
 from claimstream.errors import BadInput, Outage
 from claimstream.gateway import access
 from claimstream.memory import events
-from claimstream.memory.database import Database
-from claimstream.memory.events import Owner
 from claimstream.processors.context import Context
 from claimstream.schemas.checks import Event, Subscribe
 from claimstream.schemas.fields import describe
@@ -43,7 +42,8 @@ async def _serve(socket: WebSocket, context: Context) -> None:
     async with context.database.transaction() as connection:
         cursor = await events.resolve(connection, subscription.cursor)
     await _send(socket, Event(cursor=cursor, type="subscribed", check_id=None, data={}))
-    async with alongside(partial(_forward, socket, context.database, cursor, reader)):
+    followed = events.follow(context.database, cursor, reader, feeds=subscription.feeds)
+    async with alongside(partial(_forward, socket, followed)):
         # Later messages are keep-alives. Reading them is also how a disconnect is noticed.
         while True:
             await _receive(socket)
@@ -59,8 +59,8 @@ async def _subscription(socket: WebSocket) -> Subscribe:
         raise BadInput(f"expected a subscribe message: {describe(error.errors())}") from None
 
 
-async def _forward(socket: WebSocket, database: Database, cursor: int, reader: Owner) -> None:
-    async for event in events.follow(database, cursor, reader):
+async def _forward(socket: WebSocket, followed: AsyncIterator[Event]) -> None:
+    async for event in followed:
         await _send(socket, event)
 
 

@@ -33,6 +33,7 @@ class Sighting:
     worth: float | None = None
     source: str | None = None
     waiting: bool = False
+    standalone: bool = True
     verdict: Verdict | None = None
 
     @property
@@ -99,9 +100,9 @@ async def sight(connection: Connection, sighting: Sighting) -> bool:
     """Record where a claim was said, and return whether that is news."""
     added = await connection.execute(
         """insert into sightings
-               (check_id, claim_id, text, speaker, start, "end", worth, source, waiting)
+               (check_id, claim_id, text, speaker, start, "end", worth, source, waiting, standalone)
            values (%(check_id)s, %(claim_id)s, %(text)s, %(speaker)s, %(start)s, %(end)s,
-                   %(worth)s, %(source)s, %(waiting)s)
+                   %(worth)s, %(source)s, %(waiting)s, %(standalone)s)
            on conflict do nothing""",
         vars(sighting),
     )
@@ -137,7 +138,7 @@ async def load(connection: Connection, claim_id: str, *, lock: bool = False) -> 
 async def sightings(connection: Connection, claim_id: str) -> list[Sighting]:
     rows = await fetch_all(
         connection,
-        """select check_id, claim_id, text, speaker, start, "end", verdict
+        """select check_id, claim_id, text, speaker, start, "end", standalone, verdict
            from sightings join checks on id = check_id
            where claim_id = %s and not retired order by check_id""",
         [claim_id],

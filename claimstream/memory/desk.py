@@ -27,22 +27,25 @@ with seen as (
       and cluster in (
           select cluster from claims join sightings on claim_id = id
           where seen_at > now() - make_interval(days => %(days)s)
-          union select cluster from claims join reviews on claim_id = id)
+          union select cluster from claims join reviews on claim_id = id
+          union select cluster from claims join disputes on claim_id = id where not settled)
     group by cluster
 ), shown as (
-    -- Of a claim's wordings, one that an editor has seen to, else the first with a verdict.
+    -- Of a claim's wordings, one that is disputed or reviewed, else the first with a verdict.
     select distinct on (cluster) seen.*, id as claim_id, text as claim, verdict,
-           verdict -> 'review' ->> 'flagged' as flagged
+           verdict -> 'review' ->> 'flagged' as flagged,
+           (select count(*) from disputes where disputes.claim_id = id and not settled) as disputes
     from seen join claims using (cluster)
     left join verdicts on claim_id = id and verdicts.revision = claims.revision
-    order by cluster, flagged desc nulls last, verdict is null, claims.created_at
+    where not private
+    order by cluster, disputes desc, flagged desc nulls last, verdict is null, claims.created_at
 )
-select * from shown
-where case %(view)s when 'open' then flagged is distinct from 'false'
-                    when 'flagged' then flagged = 'true'
+select * from shown, lateral (select disputes > 0 or flagged is not distinct from 'true') _ (urgent)
+where case %(view)s when 'open' then urgent or flagged is null
+                    when 'flagged' then urgent
                     when 'waiting' then verdict is null
                     else flagged is not null end
-order by flagged = 'true' desc nulls last, {PRIORITY} desc, last_seen_at desc
+order by urgent desc, {PRIORITY} desc, last_seen_at desc
 limit %(limit)s offset %(offset)s
 """
 

@@ -27,8 +27,8 @@ async def append(
 ) -> None:
     """Log an event about a check, visible to whoever may see that check."""
     await connection.execute(
-        """insert into events (type, check_id, owner, private, data)
-           select %s, id, owner, private, %s from checks where id = %s""",
+        """insert into events (type, check_id, owner, private, origin, data)
+           select %s, id, owner, private, origin, %s from checks where id = %s""",
         [kind, Jsonb(data), check_id],
     )
 
@@ -62,7 +62,9 @@ async def resolve(connection: Connection, cursor: int | None) -> int:
     return cursor
 
 
-async def follow(database: Database, cursor: int, reader: Owner) -> AsyncIterator[Event]:
+async def follow(
+    database: Database, cursor: int, reader: Owner, *, feeds: bool = True
+) -> AsyncIterator[Event]:
     """Every event after the cursor that the reader may see, for ever."""
     async for _ in database.signals.ticks("events"):
         while True:
@@ -71,8 +73,9 @@ async def follow(database: Database, cursor: int, reader: Owner) -> AsyncIterato
                     connection,
                     """select cursor, type, check_id, data from events
                        where cursor > %s and (not private or owner = %s)
+                         and (%s or origin = 'person')
                        order by cursor limit %s""",
-                    [cursor, reader.name, PAGE],
+                    [cursor, reader.name, feeds, PAGE],
                 )
             for row in rows:
                 cursor = row["cursor"]

@@ -1,6 +1,7 @@
 """Starts a check for someone who is waiting."""
 
 from claimstream.errors import BadInput
+from claimstream.identity import digest
 from claimstream.memory import checks
 from claimstream.memory.events import Owner
 from claimstream.memory.submissions import submit
@@ -8,11 +9,16 @@ from claimstream.processors.context import Context
 from claimstream.schemas.checks import Article, Check, Claim
 
 
-async def start(subject: Claim | Article, owner: Owner, context: Context) -> str:
+async def start(
+    subject: Claim | Article, owner: Owner, context: Context, key: str | None = None
+) -> str:
+    """A request that is repeated with the same `key` gets the same check."""
     if refusal := context.llms.refusal(subject.model):
         raise BadInput(refusal)
+    check_id = key and digest("check", owner.name, key, subject.model_dump_json())
     async with context.database.transaction() as connection:
-        return await submit(connection, context.database.installation, subject, owner=owner)
+        installation = context.database.installation
+        return await submit(connection, installation, subject, owner=owner, check_id=check_id)
 
 
 async def result(check_id: str, reader: Owner, context: Context) -> Check:

@@ -24,6 +24,7 @@ from claimstream.schemas.checks import Article, Claim, Notes
 from claimstream.schemas.tasks import ArticleTask, ClaimTask, Lane, Task
 from claimstream.schemas.verdicts import ToneAlert
 from claimstream.text.language import foreign_language, unreadable
+from claimstream.text.sentences import Span
 
 
 class Picked(NamedTuple):
@@ -60,6 +61,9 @@ async def _pick(check: StoredCheck, article: Article, context: Context) -> Picke
     text, languages = article.text or "", context.settings.languages
     if reason := await asyncio.to_thread(unreadable, text, languages):
         return Picked({}, reason=reason)
+    if article.as_claim:
+        (worth,) = await wording.worth([text], check.lane, context.models)
+        return Picked({Statement(" ".join(text.split()), Span(0, len(text))): worth})
     llms = context.llms.for_check(check.model, check.origin == "person")
     if not llms:
         return await _pick_locally(article, check.lane, context)
@@ -70,11 +74,11 @@ async def _pick(check: StoredCheck, article: Article, context: Context) -> Picke
         return picked._replace(notes=Notes(diagnostics=[failed.diagnostic]))
     if not found:
         return Picked({}, reason=f"{llms[0]} found no checkable claim")
-    worth = await wording.worth([one.text for one in found], check.lane, context.models)
+    worths = await wording.worth([one.text for one in found], check.lane, context.models)
     english = not foreign_language(text, languages)
     known = await wording.tone_alerts(text, check.lane, context.models) if english else []
     tone, notes = await decomposing.mark_tone(article, known, llms[0], context)
-    return Picked(dict(zip(found, worth, strict=True)), tone, notes)
+    return Picked(dict(zip(found, worths, strict=True)), tone, notes)
 
 
 async def _pick_locally(article: Article, lane: Lane, context: Context) -> Picked:
@@ -89,7 +93,7 @@ async def _pick_locally(article: Article, lane: Lane, context: Context) -> Picke
 async def _worthiest(article: Article, lane: Lane, context: Context) -> dict[Statement, float]:
     found = await asyncio.to_thread(statements, article, await context.models.parse())
     worth = await wording.worth([one.text for one in found], lane, context.models)
-    chosen = pick(found, worth, context.settings.claims_per_article)
+    chosen = pick(found, worth, context.settings.claims_per_article, article.min_claims)
     return {one: worth[found.index(one)] for one in chosen}
 
 
@@ -98,7 +102,7 @@ async def _with_text(article: Article, context: Context) -> Article:
         return article
     page = as_article(await read_url(article.url, context.fetcher))
     given = article.model_dump(
-        include={"id", "url", "title", "published_at", "model"}, exclude_none=True
+        include={"id", "url", "title", "published_at", "model", "min_claims"}, exclude_none=True
     )
     return page.model_copy(update=given)
 
@@ -127,7 +131,7 @@ async def _record(
             claim_id = claims.id_of(claim, check.owner)
             said = Sighting(check.id, claim_id, claim.claim, claim.speaker, *one.span)
             said = replace(said, worth=chosen[one], source=source_of(article.url), waiting=waiting)
-            await claims.sight(connection, said)
+            await claims.sight(connection, replace(said, standalone=not one.gaps))
         if not check.owner.private:
             news = [claims.announcement(one, check.owner, installation) for one in picked.values()]
             if check.origin != "topic":

@@ -46,7 +46,7 @@ def _answer_for(sighting: Sighting, verdict: Verdict, independent: Finding) -> V
         return Verdict(**fields)
     if not verdict.review and differs(verdict, independent):
         fields |= dict(independent) | {"change": None}
-    place = {"start": sighting.start, "end": sighting.end, "speaker": sighting.speaker}
+    place = {name: getattr(sighting, name) for name in ("start", "end", "speaker", "standalone")}
     return ArticleVerdict(**fields | place)
 
 

@@ -5,6 +5,7 @@ from typing import Literal, Self
 
 from pydantic import AliasChoices, BaseModel, Field, JsonValue, model_validator
 
+from claimstream import limits
 from claimstream.schemas.documents import FactCheck
 from claimstream.schemas.fields import ArticleText, ClaimText, Id, Output, Title, WebUrl
 from claimstream.schemas.research import Diagnostic
@@ -38,7 +39,23 @@ class Matches(Output):
     matches: list[Match]
 
 
-class Article(Request):
+class ArticleRequest(Request):
+    min_claims: int = Field(
+        default=0,
+        ge=0,
+        le=100,
+        description="Reach this many with weaker claims, where there are any.",
+    )
+    as_claim: bool = Field(default=False, description="The text is one claim, as it is worded.")
+
+    def _require_claim(self, text: str | None) -> None:
+        if self.as_claim and not 0 < len(text or "") <= limits.CLAIM_CHARACTERS:
+            raise ValueError(
+                f"as_claim needs a text of at most {limits.CLAIM_CHARACTERS:,} characters"
+            )
+
+
+class Article(ArticleRequest):
     """An article whose claims are to be checked. Without `text`, the page at `url` is fetched."""
 
     id: Id | None = Field(default=None, description="Comes back as the report's `article_id`.")
@@ -55,10 +72,11 @@ class Article(Request):
     def _has_content(self) -> Self:
         if self.text is None and self.url is None:
             raise ValueError("an article needs text or a url")
+        self._require_claim(self.text)
         return self
 
 
-class CheckRequest(Request):
+class CheckRequest(ArticleRequest):
     """A claim, the address of an article, or an article's text."""
 
     claim: ClaimText | None = None
@@ -67,6 +85,7 @@ class CheckRequest(Request):
     url: WebUrl | None = None
     title: Title | None = None
     text: ArticleText | None = None
+    published_at: datetime | None = None
 
     @model_validator(mode="after")
     def _asks_one_thing(self) -> Self:
@@ -74,6 +93,7 @@ class CheckRequest(Request):
             raise ValueError("send a claim, a url or a text")
         if self.claim is not None and self.text is not None:
             raise ValueError("send a claim or a text, not both")
+        self._require_claim(self.text)
         return self
 
     def subject(self) -> Claim | Article:
@@ -111,6 +131,7 @@ class Subscribe(BaseModel):
     type: Literal["subscribe"]
     cursor: int | None = Field(default=None, ge=0)
     token: str | None = None
+    feeds: bool = Field(default=True, description="False leaves only what people asked for.")
 
 
 class Event(Output):

@@ -21,6 +21,21 @@ class ReviewRequest(BaseModel):
     )
 
 
+class DisputeRequest(BaseModel):
+    note: Annotated[str, Field(max_length=2000), Text, HasWords] = Field(
+        description="Why the verdict is wrong."
+    )
+
+
+class Dispute(Output):
+    """A reader's objection to a verdict."""
+
+    note: str
+    revision: int
+    settled: bool = Field(description="An editor has reviewed the claim since.")
+    created_at: datetime
+
+
 class QueueRow(Output):
     """A claim, with every wording of it that has been seen."""
 
@@ -29,6 +44,7 @@ class QueueRow(Output):
     verdict: Verdict | None = Field(description="Null while it waits.")
     sightings: int
     outlets: int
+    disputes: int = Field(description="Those that no editor has seen to.")
     worth: float
     last_seen_at: datetime
     why: str
@@ -79,6 +95,7 @@ class ClaimPage(Output):
     )
     sightings: list[Sighted]
     steps: list[str]
+    disputes: list[Dispute]
 
 
 class Period(Output):

@@ -103,6 +103,9 @@ class ArticleVerdict(Verdict):
     start: int = Field(description="Where the claim starts in the report's text, in code points.")
     end: int
     speaker: str | None = Field(default=None, description="Whom the article credits with it.")
+    standalone: bool = Field(
+        default=True, description="False if it needs the article to make sense."
+    )
 
 
 class ToneAlert(Output):

@@ -3,8 +3,6 @@
 import csv
 import io
 import json
-import os
-import shutil
 
 import feedparser
 import lxml.etree
@@ -13,28 +11,20 @@ from playwright.sync_api import expect, sync_playwright
 
 from claimstream.ingestors.rows import read_documents
 from claimstream.training.data import DataSet, LabelledClaim
+from tests.support.chromium import ARGUMENTS, chromium_path
 from tests.support.feeds import item, json_feed, page
 from tests.support.memory import BRIDGE, FALSE
 from tests.support.waiting import PATIENCE
 
 TITLE = '<img src=x onerror="document.title=1">Squall & co'
 CLAIM = '=1+1 </script><b id="forged">Gullhaven</b> has 12 piers.'
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
 
 @pytest.fixture
 def browser_page():
-    path = (
-        shutil.which("chromium")
-        or shutil.which("chromium-browser")
-        or shutil.which("google-chrome")
-    )
-    if not path and not os.environ.get("CI"):
-        pytest.skip("Chromium is not installed")
     expect.set_options(timeout=PATIENCE * 1000)
     with sync_playwright() as playwright:
-        nowhere_else = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-        browser = playwright.chromium.launch(executable_path=path, args=[*QUIET, nowhere_else])
+        browser = playwright.chromium.launch(executable_path=chromium_path(), args=ARGUMENTS)
         tab = browser.new_page()
         tab.set_default_timeout(PATIENCE * 1000)
         errors = []

@@ -16,7 +16,7 @@ export async function claimPage(claimId, signal) {
     const page = await get(path);
     [latest] = page.revisions;
     fill(top, heading(page));
-    fill(findings, evidence(page), reasoning(page));
+    fill(findings, disputes(page), evidence(page), reasoning(page));
     fill(history, timeline(page), sightings(page));
     if (latest && !review.firstChild) fill(review, h("h2", "Review"), reviewForm(latest, save));
   };
@@ -40,6 +40,16 @@ function heading({ claim, revisions: [verdict] }) {
       ...particulars(verdict),
     ),
   ];
+}
+
+function disputes(page) {
+  const entry = (one) =>
+    h(
+      "li.card",
+      h("p", { dir: "auto" }, !one.settled && badge("flagged", "open"), one.note),
+      dotted(moment(one.created_at), `of revision ${one.revision}`),
+    );
+  return page.disputes.length > 0 && [h("h2", "Readers' disputes"), cards(page.disputes.map(entry))];
 }
 
 function evidence({ revisions: [verdict], surroundings }) {

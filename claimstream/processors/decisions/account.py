@@ -6,8 +6,10 @@ from claimstream.schemas.verdicts import Verdict
 _GROUNDS = {"denial": "calls the claim false", "figures": "gives another figure or date"}
 
 
-def why_ranked(verdict: Verdict | None, worth: float | None, sightings: int, outlets: int) -> str:
-    reasons = []
+def why_ranked(
+    verdict: Verdict | None, worth: float | None, sightings: int, outlets: int, disputes: int
+) -> str:
+    reasons = [f"{_count(disputes, 'dispute')} from readers"] if disputes else []
     if verdict and verdict.review and verdict.review.flagged:
         reasons.append("Contrary evidence came after its review")
     reasons.append("Asked directly" if worth is None else f"{worth:.0%} check-worthy")

@@ -11,22 +11,35 @@ from claimstream.text.words import coverage
 LEAST_WORTH = 0.45
 LEAST_WORTH_UNPINNED = 0.6
 """For a claim with neither a figure nor a date, which is more often comment than fact."""
+GAP_COST = 2
 
 
-def pick(found: Sequence[Statement], worth: Sequence[float], limit: int) -> list[Statement]:
-    """The most check-worthy, without near repeats, in the order of the text."""
-    scored = [
-        (chance**0.5 * _concreteness(one.text) / (1 + place / 20), one)
-        for place, (one, chance) in enumerate(zip(found, worth, strict=True))
-        if _is_worthy(one, chance)
-    ]
-    ranked = [one for _, one in sorted(scored, key=lambda pair: -pair[0])]
-    picked: list[Statement] = []
+def pick(
+    found: Sequence[Statement], worth: Sequence[float], limit: int, least: int = 0
+) -> list[Statement]:
+    """The most check-worthy, without near repeats, in the order of the text.
+
+    Weaker ones are added to reach `least`.
+    """
+    chances = dict(zip(found, worth, strict=True))
+    scores = {
+        one: chances[one] ** 0.5 * _concreteness(one.text) / (1 + place / 20)
+        for place, one in enumerate(found)
+    }
+    ranked = sorted(
+        (one for one in found if _is_worthy(one, chances[one])), key=lambda one: -scores[one]
+    )
     # One claim with a gap is better than an empty report.
-    for one in [one for one in ranked if not one.gaps] or _passable(ranked):
+    picked = _add([], [one for one in ranked if not one.gaps] or _passable(ranked), limit)
+    weaker = sorted(found, key=lambda one: -scores[one] / GAP_COST**one.gaps)
+    return sorted(_add(picked, weaker, min(least, limit)), key=found.index)
+
+
+def _add(picked: list[Statement], ranked: list[Statement], limit: int) -> list[Statement]:
+    for one in ranked:
         if len(picked) < limit and all(coverage(one.text, other.text) < 0.9 for other in picked):
-            picked.append(one)
-    return sorted(picked, key=found.index)
+            picked = [*picked, one]
+    return picked
 
 
 def _passable(ranked: list[Statement]) -> list[Statement]:

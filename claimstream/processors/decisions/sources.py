@@ -24,7 +24,10 @@ def own_documents(
     passages: Iterable[Passage], texts: Mapping[str, str], articles: Iterable[Article]
 ) -> set[str]:
     """The ids of the passages' documents that are one of the articles or a copy of one."""
-    originals = [(page_key(article.url), _shingles(article.text or "")) for article in articles]
+    # A source that states a claim in the same words is no copy of the page that it came from.
+    originals = [
+        (page_key(one.url), _shingles("" if one.as_claim else one.text or "")) for one in articles
+    ]
     own = set()
     for document_id, url in {(passage.document_id, passage.url) for passage in passages}:
         page, shingles = page_key(url), _shingles(texts.get(document_id, ""))

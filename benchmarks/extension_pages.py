@@ -1,0 +1,76 @@
+"""The extension in Chromium on saved news pages: errors, claims, and how many are highlighted.
+
+Takes a data folder. Memory is empty, since picking and finding claims need no evidence.
+"""
+
+import gzip
+import sys
+from pathlib import Path
+from typing import Any
+
+from benchmarks.harness import Row, installation, read_rows, report
+from tests.support.reader import reading
+from tests.support.site import serving
+
+SHOWN = "[...CSS.highlights.values()].flatMap(all => [...all].map(one => one.toString()))"
+
+
+def squeezed(text: str) -> str:
+    return "".join(text.split())
+
+
+def check(reader: Any, url: str) -> Row:
+    reader.visit(url, wait_until="domcontentloaded")
+    known = {entry["id"] for entry in reader.entries()}
+    button = reader.panel.get_by_role("button", name="Check this article")
+    none = reader.panel.get_by_text("No article was found here")
+    reader.until(lambda: button.count() or none.count(), "the panel")
+    if none.count():
+        return {"state": "no article", "claims": [], "highlighted": 0}
+    button.click()
+    (entry,) = reader.until(
+        lambda: [
+            one
+            for one in reader.entries()
+            if one["id"] not in known and one["state"] in ("done", "failed")
+        ],
+        "the report",
+    )
+    reader.until(lambda: reader.badge() != "…", "the highlights")
+    shown = [squeezed(text) for text in reader.tab.evaluate(SHOWN)]
+    return {
+        "state": entry["error"] or entry["summary"]["not_checked"] or "done",
+        "claims": [[one["claim"], one["standalone"]] for one in entry["claims"]],
+        "highlighted": sum(squeezed(one["anchor"]["words"]) in shown for one in entry["claims"]),
+    }
+
+
+def main(pages: Path) -> None:
+    results = []
+    with installation() as made, serving() as site:
+        server = made.serve()
+        with reading(made.folder, server.client.base_url) as reader:
+            for row in read_rows(pages / "gold.jsonl"):
+                html = gzip.decompress((pages / row["file"]).read_bytes())
+                url = site.put(
+                    f"/{row['file']}", html, **{"Content-Type": "text/html; charset=utf-8"}
+                )
+                reader.tab.goto("about:blank")
+                reader.see("click the claimstream button")
+                results.append(check(reader, url))
+                report(file=row["file"], **results[-1])
+            # The pages' own scripts fail too, with nothing to load.
+            errors = [one.error for one in reader.errors if reader.id in (one.error.stack or "")]
+    claims = [claim for one in results for claim in one["claims"]]
+    report(
+        pages=len(results),
+        errors=list(map(str, errors)),
+        with_three_claims=sum(len(one["claims"]) >= 3 for one in results),
+        claims=len(claims),
+        standalone=sum(standalone for _, standalone in claims),
+        highlighted=sum(one["highlighted"] for one in results),
+    )
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]) / "web" / "pages")

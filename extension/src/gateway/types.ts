@@ -1,0 +1,29 @@
+// The gateway's own schemas, by short names. `./run lint` generates schema.d.ts.
+
+import type { components } from "./schema";
+
+type Schemas = components["schemas"];
+
+export type ArticleVerdict = Schemas["ArticleVerdict"];
+export type Check = Schemas["Check"];
+export type CheckRequest = Schemas["CheckRequest"];
+export type Diagnostic = Schemas["Diagnostic"];
+export type Evidence = Schemas["Evidence"];
+export type ModelChoice = Schemas["ModelChoice"];
+export type Report = Schemas["Report"];
+export type Subscribe = Schemas["Subscribe"];
+export type Verdict = Schemas["Verdict"];
+export type Label = Verdict["verdict"];
+
+interface Data {
+  subscribed: object;
+  "check.progress": { state: Check["state"]; stage: string | null; step?: Schemas["Step"] };
+  verdict: Verdict | ArticleVerdict;
+  report: Report;
+  "check.failed": { error: string };
+  error: { error: string };
+}
+
+export type StreamEvent = {
+  [Type in Schemas["Event"]["type"]]: Omit<Schemas["Event"], "type" | "data"> & { type: Type; data: Data[Type] };
+}[Schemas["Event"]["type"]];

@@ -1,0 +1,71 @@
+// How news from the server changes an entry. Any of it may come twice, or late.
+
+import type { ArticleVerdict, Check, Report, StreamEvent, Verdict } from "../gateway/types";
+import { type Anchor, type Claim, type Entry, isActive } from "./entry";
+
+const CONTEXT_CHARACTERS = 60;
+
+export function withEvent(entry: Entry, event: StreamEvent): Entry {
+  switch (event.type) {
+    case "check.progress": {
+      const { state, stage, step } = event.data;
+      return isActive(entry) ? { ...entry, state, stage, step: step?.summary ?? null } : entry;
+    }
+    case "verdict": {
+      const next = withVerdict(entry, event.data, entry.request?.text);
+      return entry.request?.claim ? done(next) : next;
+    }
+    case "report":
+      return withReport(entry, event.data);
+    case "check.failed":
+      return failed(entry, event.data.error);
+    default:
+      return entry;
+  }
+}
+
+export function withCheck(entry: Entry, check: Check): Entry {
+  if (check.report) return withReport(entry, check.report);
+  const next = check.verdicts.reduce((so, one) => withVerdict(so, one, entry.request?.text), entry);
+  if (check.state === "done") return done(next);
+  if (check.state === "failed") return failed(next, check.error ?? "the check failed");
+  return isActive(next) ? { ...next, state: check.state } : next;
+}
+
+export function failed(entry: Entry, reason: string): Entry {
+  const error = reason.replace(/^./, (first) => first.toUpperCase()).replace(/\.?$/, ".");
+  return isActive(entry) ? { ...entry, state: "failed", error } : entry;
+}
+
+/** Also when it was cancelled too late to stop. */
+const done = (entry: Entry): Entry => ({ ...entry, state: "done", request: null, cancelOwed: false, error: null });
+
+function withReport(entry: Entry, { text, claims, tone, fallacies, ...report }: Report): Entry {
+  if (entry.summary && Date.parse(entry.summary.checked_at) > Date.parse(report.checked_at)) return entry;
+  const alerts = [...tone, ...fallacies.map((one) => ({ ...one, severity: null }))].map((one) => ({
+    kind: one.kind,
+    severity: one.severity,
+    words: anchorIn(text, one.start, one.end).words,
+  }));
+  return done({ ...claims.reduce((so, one) => withVerdict(so, one, text), entry), summary: { ...report, alerts } });
+}
+
+function withVerdict(entry: Entry, verdict: Verdict | ArticleVerdict, text?: string | null): Entry {
+  const old = entry.claims.find((one) => one.claim_id === verdict.claim_id);
+  if (old && old.revision > verdict.revision) return entry;
+  const anchor = old?.anchor ?? ("start" in verdict && text ? anchorIn(text, verdict.start, verdict.end) : null);
+  // At the start of a selection, only the page knows what came before.
+  const claim: Claim = { ...verdict, anchor: anchor && { ...anchor, before: anchor.before || (entry.selection?.before ?? "") } };
+  const changed = old !== undefined && (old.verdict !== claim.verdict || !old.review !== !claim.review);
+  const claims = [...entry.claims.filter((one) => one !== old), claim].sort((a, b) => (a.start ?? 0) - (b.start ?? 0));
+  return { ...entry, claims, revised: entry.revised || changed };
+}
+
+/** The server counts code points, where JavaScript counts an emoji as two. */
+function anchorIn(text: string, start: number, end: number): Anchor {
+  const points = [...text];
+  return {
+    words: points.slice(start, end).join(""),
+    before: points.slice(Math.max(0, start - CONTEXT_CHARACTERS), start).join(""),
+  };
+}

@@ -1,0 +1,68 @@
+// The report's figures, set out like a nutrition label.
+
+import type { Label } from "../gateway/types";
+import type { Alert, Entry, Summary } from "../model/entry";
+import { count, LABELS, percent, spaced } from "../model/wording";
+
+const TINTS = { A: "supported", B: "supported", C: "mixed", D: "refuted", F: "refuted" };
+
+export function Facts({ entry, summary }: { entry: Entry; summary: Summary }) {
+  const { claims, article } = entry;
+  const graded = claims.filter((one) => one.verdict !== "unverified").length;
+  const checked = [...new Set(claims.map((one) => one.anchor?.words ?? ""))].join("").length;
+  return (
+    <section class="facts" aria-label="Trust facts">
+      <h2>Trust facts</h2>
+      <div class={`score ${summary.rated ? TINTS[summary.grade] : "unverified"}`}>
+        {summary.rated && <span class="grade" role="img" aria-label={`Grade ${summary.grade}`}>{summary.grade}</span>}
+        <div>
+          <strong>{summary.rated ? `${summary.trust_score} out of 100` : "Not rated"}</strong>
+          <p class="faint">
+            {summary.rated
+              ? `From the ${graded} of ${count(claims.length, "claim")} that evidence decided, and the tone.`
+              : "That says nothing for or against the article."}
+          </p>
+        </div>
+      </div>
+      <dl>
+        <Row name="Claims checked" value={claims.length} />
+        {claims.length > 0 &&
+          (Object.keys(LABELS) as Label[]).map((label) => (
+            <Row sub={label} name={LABELS[label].name} value={claims.filter((one) => one.verdict === label).length} />
+          ))}
+        {article && <Row name="Share of the text checked" value={percent(checked / article.length)} />}
+        <Row name="Tone alerts" value={summary.alerts.length} />
+      </dl>
+      {article && <p class="faint">{onlyText(article)}</p>}
+    </section>
+  );
+}
+
+export function onlyText({ images, videos }: { images: number; videos: number }): string {
+  const media = [images > 0 && count(images, "image"), videos > 0 && count(videos, "video")].filter(Boolean);
+  return `Only text is checked${media.length > 0 ? `, not the ${media.join(" or ")}` : ""}.`;
+}
+
+function Row({ name, value, sub }: { name: string; value: number | string; sub?: Label }) {
+  return (
+    <div class={sub && `sub ${sub}`}>
+      <dt>{sub && <span aria-hidden="true">{LABELS[sub].sign}</span>}{name}</dt>
+      <dd>{value}</dd>
+    </div>
+  );
+}
+
+export function Tone({ alerts }: { alerts: Alert[] }) {
+  if (alerts.length === 0) return null;
+  return (
+    <section class="card" aria-label="Tone alerts">
+      <h2>Tone alerts</h2>
+      <p class="faint">These are about wording, and not about what is true.</p>
+      {alerts.map(({ kind, severity, words }) => (
+        <p dir="auto">
+          <span class="chip mixed">{spaced(kind)}{severity && ` · ${severity}`}</span> “{words}”
+        </p>
+      ))}
+    </section>
+  );
+}

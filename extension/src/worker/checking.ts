@@ -1,0 +1,72 @@
+// Starting, repeating, cancelling and disputing checks.
+
+import * as gateway from "../gateway/client";
+import { newEntry, type Question } from "../model/asking";
+import { reusable } from "../model/cache";
+import { type Anchor, type Entry, isActive } from "../model/entry";
+import { loadSettings, saveSettings, setFocus } from "../platform/storage";
+import { enter, keyOf } from "../platform/tabs";
+import { connect, disconnect } from "./following";
+import { entries, forget, put, update } from "./history";
+import { inTurn, sync } from "./syncing";
+
+export async function checkArticle(tabId: number, again: boolean): Promise<void> {
+  const page = await enter(tabId);
+  const url = keyOf((await chrome.tabs.get(tabId)).url);
+  const article = await page("readArticle");
+  if (!url || !article) throw new Error("No article was found here. Select a claim instead.");
+  await ask({ kind: "article", url, article }, tabId, again);
+}
+
+export function checkSelection(tab: chrome.tabs.Tab, selection: Anchor): Promise<void> {
+  return ask({ kind: "selection", url: keyOf(tab.url), title: tab.title ?? "", selection }, tab.id ?? null);
+}
+
+export async function ask(question: Question, tabId: number | null, again = false): Promise<void> {
+  const { address, model } = await loadSettings();
+  const all = await entries;
+  const asked = newEntry(question, address, model, crypto.randomUUID(), Date.now());
+  const earlier = reusable(all.values(), asked, question.kind === "article" ? question.article : null, again);
+  if (!earlier) await start(all, asked);
+  await setFocus({ tabId, entryId: (earlier ?? asked).id, claimId: null });
+}
+
+/** Ask again what failed or was cancelled, with the same text. */
+export async function retry(id: string, model: string | null): Promise<void> {
+  const { address } = await loadSettings();
+  const all = await entries;
+  const old = all.get(id);
+  if (!old?.request || isActive(old)) return;
+  if (model !== old.model) await saveSettings({ model });
+  const request = { ...old.request, model };
+  const fresh = { checkId: null, cancelOwed: false, stage: null, step: null, error: null, attempts: [], claims: [] };
+  // One that was never answered keeps its key, since the server may have taken it all the same.
+  const key = old.checkId ? crypto.randomUUID() : id;
+  await start(all, { ...old, ...fresh, id: key, server: address, model, request, state: "sending", askedAt: Date.now() });
+  if (key !== id && !old.cancelOwed) await forget([old]);
+  const { focus } = await chrome.storage.session.get<{ focus?: { tabId: number | null } }>("focus");
+  await setFocus({ tabId: focus?.tabId ?? null, entryId: key, claimId: null });
+}
+
+export async function cancel(id: string): Promise<void> {
+  await update(id, (one) => (isActive(one) ? { ...one, state: "cancelled", cancelOwed: one.checkId !== null } : one));
+  void push(id);
+}
+
+export async function dispute(id: string, claimId: string, note: string): Promise<void> {
+  await gateway.dispute(await loadSettings(), claimId, note);
+  await update(id, (one) => ({ ...one, disputed: [...one.disputed, claimId] }));
+}
+
+async function start(all: Map<string, Entry>, entry: Entry): Promise<void> {
+  await put(all, entry);
+  void push(entry.id);
+}
+
+async function push(id: string): Promise<void> {
+  const server = await loadSettings();
+  if ((await entries).get(id)?.server !== server.address) return;
+  // If this fails, subscribing afresh takes up whatever is still owed.
+  await inTurn(() => sync(server, id)).catch(() => disconnect("offline"));
+  await connect();
+}

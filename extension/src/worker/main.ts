@@ -1,0 +1,102 @@
+// The background worker. Listeners are added at once, since each may be what woke it.
+
+import { isActive } from "../model/entry";
+import { answer, type Handlers, type PageRequests, type PanelRequests } from "../platform/messages";
+import { type Settings, setFocus } from "../platform/storage";
+import { enter, openPanel } from "../platform/tabs";
+import { ask, cancel, checkArticle, checkSelection, dispute, retry } from "./checking";
+import { connect, connectIfNeeded, disconnect } from "./following";
+import { entries, forget, listeners, update } from "./history";
+import { showTab, showTabs } from "./showing";
+import { inTurn } from "./syncing";
+
+type Tab = chrome.tabs.Tab;
+
+const forPanel: Handlers<PanelRequests> = {
+  connect,
+  checkArticle,
+  checkTyped: (tabId, text) => ask({ kind: "typed", text }, tabId),
+  retry,
+  cancel,
+  dispute,
+  markSeen: async (id) => void (await update(id, (one) => ({ ...one, revised: false }))),
+  forget: async (id) => forget([...(await entries).values()].filter((one) => one.id === id)),
+  async forgetAll() {
+    const all = [...(await entries).values()];
+    await Promise.all(all.filter(isActive).map((one) => cancel(one.id)));
+    await inTurn(() => forget(all));
+    disconnect();
+    await inTurn(() => chrome.storage.local.clear());
+    await chrome.storage.session.clear();
+  },
+};
+
+const forPage = (tab: Tab, tabId: number): Handlers<PageRequests> => ({
+  checkSelection(selection) {
+    openPanel(tab);
+    return checkSelection(tab, selection);
+  },
+  openCard(entryId, claimId) {
+    openPanel(tab);
+    return setFocus({ tabId, entryId, claimId });
+  },
+  pageChanged: () => welcome(tabId),
+});
+
+answer(({ url, tab }) => {
+  if (url?.startsWith(chrome.runtime.getURL(""))) return forPanel;
+  return tab?.id === undefined ? {} : forPage(tab, tab.id);
+});
+
+/** The reader has let us see this tab, or it has changed, so its panel should look again. */
+async function welcome(tabId: number): Promise<void> {
+  await chrome.storage.session.set({ look: { tabId, at: Date.now() } });
+  await showTab(tabId);
+}
+
+/** `given` is the browser's copy of a selection, which serves for a frame or a PDF. */
+async function checkHere(tab: Tab | undefined, what: "selection" | "article" | "either", given?: string) {
+  if (tab?.id === undefined) return;
+  const tabId = tab.id;
+  openPanel(tab);
+  void welcome(tabId);
+  const read = what === "article" ? null : await enter(tabId).then((page) => page("readSelection"), () => null);
+  const selection = read ?? (given ? { words: given, before: "" } : null);
+  // The panel says why a page cannot be read.
+  await (selection ? checkSelection(tab, selection) : checkArticle(tabId, false).catch(() => undefined));
+}
+
+chrome.action.onClicked.addListener((tab) => {
+  openPanel(tab);
+  if (tab.id !== undefined) void welcome(tab.id);
+});
+chrome.commands.onCommand.addListener((_, tab) => void checkHere(tab, "either"));
+chrome.contextMenus.onClicked.addListener(({ menuItemId, selectionText }, tab) => {
+  void checkHere(tab, menuItemId === "article" ? "article" : "selection", selectionText);
+});
+chrome.tabs.onUpdated.addListener((tabId, { status, url }) => {
+  if (status === "complete" || url) void showTab(tabId);
+});
+
+chrome.storage.local.onChanged.addListener(({ settings, sites }) => {
+  const [before, after] = [settings?.oldValue, settings?.newValue] as (Settings | undefined)[];
+  if (before?.address !== after?.address || before?.token !== after?.token) {
+    disconnect();
+    void connectIfNeeded();
+  }
+  if (settings ?? sites) void showTabs();
+});
+
+chrome.runtime.onInstalled.addListener(({ reason }) => {
+  void chrome.contextMenus.removeAll().then(() => {
+    chrome.contextMenus.create({ id: "selection", title: "Check “%s”", contexts: ["selection"] });
+    chrome.contextMenus.create({ id: "article", title: "Check this article", contexts: ["page"] });
+  });
+  if (reason === "install") void chrome.runtime.openOptionsPage();
+});
+chrome.runtime.onStartup.addListener(() => void showTabs());
+chrome.alarms.onAlarm.addListener(() => void connectIfNeeded());
+
+listeners.push((entry) => void showTabs(entry.url));
+void chrome.alarms.create("connect", { periodInMinutes: 0.5 });
+void connectIfNeeded();

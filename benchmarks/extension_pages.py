@@ -50,6 +50,7 @@ def main(pages: Path) -> None:
     with installation() as made, serving() as site:
         server = made.serve()
         with reading(made.folder, server.client.base_url) as reader:
+            reader.visit(site.url("/gazette/open-day.html"))
             for row in read_rows(pages / "gold.jsonl"):
                 html = gzip.decompress((pages / row["file"]).read_bytes())
                 url = site.put(

@@ -146,6 +146,9 @@ def test_an_article_is_marked_cached_and_analysed_again(reader, service, publish
     reader.until(lambda: checks_of(service, url) == ["done"] * 3, "a check after an hour")
     reader.see_badge("B")
 
+    reader.tab.locator("em").evaluate("year => year.before('part in ')")
+    reader.see_highlights(supported=[TOWER], unverified=[FERRY])
+    reader.see_badge("")
     reader.tab.evaluate("document.body.innerHTML = '<p>Quite another story is told here now.</p>'")
     reader.see("The page has changed since it was checked")
     reader.see_highlights()
@@ -296,14 +299,15 @@ def test_with_the_server_down_it_says_how_to_start_one(service, publish, tmp_pat
 def test_hostile_markup_stays_text(reader, publish):
     claim = "The Varn Tunnel opened in 1988."
     traps = '<div id="claimstream"></div><style>claimstream-overlay { display: none }</style>'
-    body = f"{traps}<article><p>{claim}</p><p><span>{escape(MARKUP)} has 12 piers.</span></p>"
+    piers = "<img src=y onload=alert(2)> has 12 piers."
+    body = f"{traps}<article><p>{claim}</p><p><span>{escape(piers)}</span></p>"
     reader.visit(publish(body, title=f"{MARKUP} news"))
     reader.see(f"{MARKUP} news")
     reader.press("Check this article")
     expect(reader.card(claim)).to_contain_text(MARKUP)
     reader.select("span")
     reader.fire("commands.onCommand", "check")
-    expect(reader.card(f"{MARKUP} has 12 piers.").first).to_be_visible()
+    expect(reader.card(piers).first).to_be_visible()
     host = reader.tab.locator("claimstream-overlay")
     assert host.evaluate("host => [host.shadowRoot, host.checkVisibility()]") == [None, True]
     inside = reader.context.new_cdp_session(reader.tab).send(

@@ -7,7 +7,7 @@ from websockets.exceptions import InvalidStatus
 
 from claimstream.streams.pipeline import helping_out
 from tests.support.gateway import serving
-from tests.support.memory import BRIDGE, FALSE, TRUE, remember
+from tests.support.memory import BRIDGE, FALSE, TRUE, check, remember
 
 JSON = {"Content-Type": "application/json"}
 
@@ -137,3 +137,41 @@ async def test_a_configured_token_is_needed_everywhere_but_health(context):
         for token, reply in ((None, "error"), ("no", "error"), ("s3cret", "subscribed")):
             async with stream(client) as connection:
                 assert (await subscribe(connection, token=token))["type"] == reply
+
+
+async def test_a_request_repeated_with_its_key_is_one_check(context):
+    async def post(claim, key):
+        reply = await client.post(
+            "/v1/checks", json={"claim": claim}, headers={"Idempotency-Key": key}
+        )
+        return reply.json()["check_id"]
+
+    async with serving(context) as client:
+        ids = [await post(*one) for one in ((TRUE, "a"), (TRUE, "a"), (TRUE, "b"), (FALSE, "a"))]
+    assert ids[0] == ids[1] and len(set(ids)) == 3
+
+
+async def test_a_selection_is_one_claim_that_its_page_cannot_support(context):
+    await remember(context, BRIDGE)
+    async with serving(context) as client, helping_out(context):
+
+        async def verdicts(url, text=f"{TRUE} It is long."):
+            body = {"text": text, "url": url, "as_claim": True}
+            return (await client.post("/v1/checks?wait=200", json=body)).json()
+
+        (whole,) = (await verdicts("https://squall.example/a"))["verdicts"]
+        assert (whole["claim"], whole["start"]) == (f"{TRUE} It is long.", 0)
+        assert (await verdicts("https://squall.example/a", TRUE))["verdicts"][0][
+            "verdict"
+        ] == "supported"
+        assert (await verdicts(BRIDGE.url, TRUE))["verdicts"][0]["verdict"] == "unverified"
+        assert "1,000 characters" in (await verdicts(BRIDGE.url, TRUE * 40))["detail"]
+
+
+async def test_a_stream_can_leave_out_the_feeds(context):
+    async with serving(context) as client, helping_out(context):
+        await check(context, FALSE, origin="topic")
+        asked = await check(context, TRUE)
+        async with stream(client) as connection:
+            await subscribe(connection, cursor=0, feeds=False)
+            assert json.loads(await connection.recv())["check_id"] == asked.check_id

@@ -120,6 +120,9 @@ def test_a_detail_from_deep_in_a_story_is_not_picked():
     found = statements(Article(text=text))
     picked = pick(found, [0.9] * len(found), 5)
     assert [one.text for one in picked] == [lead, "Ohio employs 40 coaches."]
+    (added,) = set(pick(found, [0.9] * len(found), 5, least=3)) - set(picked)
+    assert (added.text, bool(added.gaps)) == ("Tom Bell ran 101 yards.", True)
+    assert pick(found, [0.9] * len(found), 2, least=3) == picked
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import type { Anchor, Article, Entry } from "./entry";
 
 /** With fewer, a report says too little to be worth asking for. */
 const LEAST_CLAIMS = 3;
-const SHORT_CHARACTERS = 240;
+const ABBREVIATION = /\b([A-Z]|Mrs?|Ms|Dr|Prof|St|Mt|Gov|Sen|Rep|Gen|Jr|Inc|vs)\.\s*$/;
 // The gateway's limits.
 const CLAIM_CHARACTERS = 1_000;
 const ARTICLE_CHARACTERS = 200_000;
@@ -56,8 +56,8 @@ function request(question: Question): CheckRequest {
 
 function isOneClaim(text: string): boolean {
   if (text.length > CLAIM_CHARACTERS) return false;
-  const sentences = new Intl.Segmenter("en", { granularity: "sentence" }).segment(text);
-  return text.length <= SHORT_CHARACTERS || [...sentences].length === 1;
+  const sentences = new Intl.Segmenter("en", { granularity: "sentence" }).segment(text.replace(/\s+/g, " "));
+  return [...sentences].slice(0, -1).every(({ segment }) => ABBREVIATION.test(segment));
 }
 
 const cut = (text: string, length: number) => text.slice(0, length).toWellFormed();

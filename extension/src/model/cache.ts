@@ -1,8 +1,9 @@
 // Which earlier entry answers a question, and which belong to a page.
 
-import { type Article, type Entry, isActive, newestFirst } from "./entry";
+import { type Article, type Claim, type Entry, isActive, newestFirst } from "./entry";
 
-export const FRESH_MS = 60 * 60 * 1000;
+const FRESH_MS = 60 * 60 * 1000;
+const MOST_GROWTH = 0.2;
 
 const CAMPAIGN_TAG = /^(utm_\w+|fbclid|gclid|mc_[ce]id|ocid|smid)$/i;
 
@@ -34,11 +35,17 @@ export function reusable(entries: Iterable<Entry>, asked: Entry, article: Articl
 /** A site may swap the article under an address. A changed clock or count is no such swap. */
 export function stillApplies(entry: Entry, article: Article): boolean {
   if (entry.article?.hash === article.hash) return true;
-  return entry.claims.length > 0 && entry.claims.every(({ anchor }) => anchor && article.text.includes(anchor.words));
+  // A teaser's claims are all in the full text, too.
+  const sameSize = Math.abs(article.text.length / (entry.article?.length ?? 1) - 1) <= MOST_GROWTH;
+  return sameSize && entry.claims.length > 0 && entry.claims.every((claim) => isStillIn(article, claim));
 }
 
+export const isStillIn = (article: Article | null, { anchor }: Claim) => !!anchor && !!article?.text.includes(anchor.words);
+
 /** What a page shows: its selections, and its newest article check with this model. */
-export function shownOn(entries: Iterable<Entry>, url: string, model: string | null): Entry[] {
-  const here = newestFirst(entries).filter((one) => one.url === url && (one.kind !== "article" || one.model === model));
+export function shownOn(entries: Iterable<Entry>, url: string, chosen: { address: string; model: string | null }): Entry[] {
+  const here = newestFirst(entries).filter(
+    (one) => one.url === url && one.server === chosen.address && (one.kind !== "article" || one.model === chosen.model),
+  );
   return here.filter((one) => here.find((other) => isSamePair(one, other)) === one);
 }

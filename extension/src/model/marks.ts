@@ -2,7 +2,7 @@
 
 import type { Label } from "../gateway/types";
 import { type Anchor, type Entry, isActive } from "./entry";
-import { day, gradeOf, hostOf, LABELS, leadQuote } from "./wording";
+import { day, gradeOf, hostOf, LABELS, leadQuote, tintOf } from "./wording";
 
 export interface Mark {
   entryId: string;
@@ -22,7 +22,7 @@ export interface Badge {
 }
 
 const GREY = "#5b606b";
-const GRADE_COLOURS = { A: "#146c3c", B: "#146c3c", C: "#8a5a00", D: "#b3261e", F: "#b3261e" };
+const COLOURS = { supported: "#146c3c", mixed: "#8a5a00", refuted: "#b3261e", unverified: GREY };
 
 export function marksOf(entry: Entry): Mark[] {
   const plain = { entryId: entry.id, claimId: null, quote: null, source: null };
@@ -42,7 +42,7 @@ export function marksOf(entry: Entry): Mark[] {
 
 export function badgeOf(entry: Entry): Badge | null {
   const grade = gradeOf(entry);
-  if (grade) return { text: grade, colour: GRADE_COLOURS[grade], title: `Grade ${grade}` };
+  if (grade) return { text: grade, colour: COLOURS[tintOf(entry)], title: `Grade ${grade}` };
   if (isActive(entry)) return { text: "…", colour: GREY, title: "Checking" };
   if (entry.state === "failed") return { text: "!", colour: GREY, title: "Not checked" };
   return entry.state === "done" ? { text: "–", colour: GREY, title: "Not rated" } : null;

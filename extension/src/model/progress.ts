@@ -9,12 +9,13 @@ export function withEvent(entry: Entry, event: StreamEvent): Entry {
   switch (event.type) {
     case "check.progress": {
       const { state, stage, step } = event.data;
+      if (state === "cancelled") return { ...cancelled(entry), cancelOwed: false };
       return isActive(entry) ? { ...entry, state, stage, step: step?.summary ?? null } : entry;
     }
-    case "verdict": {
-      const next = withVerdict(entry, event.data, entry.request?.text);
-      return entry.request?.claim ? done(next) : next;
-    }
+    case "verdict":
+      if (entry.request?.claim) return done(withVerdict(entry, event.data));
+      // The server revises no verdict of a check that was stopped, so none is kept.
+      return isActive(entry) || entry.state === "done" ? withVerdict(entry, event.data, entry.request?.text) : entry;
     case "report":
       return withReport(entry, event.data);
     case "check.failed":
@@ -28,14 +29,18 @@ export function withCheck(entry: Entry, check: Check): Entry {
   if (check.report) return withReport(entry, check.report);
   const next = check.verdicts.reduce((so, one) => withVerdict(so, one, entry.request?.text), entry);
   if (check.state === "done") return done(next);
-  if (check.state === "failed") return failed(next, check.error ?? "the check failed");
-  return isActive(next) ? { ...next, state: check.state } : next;
+  if (check.state === "failed") return failed(entry, check.error ?? "the check failed");
+  if (check.state === "cancelled") return { ...cancelled(entry), cancelOwed: false };
+  return isActive(entry) ? { ...next, state: check.state } : entry;
 }
 
 export function failed(entry: Entry, reason: string): Entry {
   const error = reason.replace(/^./, (first) => first.toUpperCase()).replace(/\.?$/, ".");
-  return isActive(entry) ? { ...entry, state: "failed", error } : entry;
+  return isActive(entry) ? { ...entry, state: "failed", error, claims: [] } : entry;
 }
+
+export const cancelled = (entry: Entry): Entry =>
+  isActive(entry) ? { ...entry, state: "cancelled", cancelOwed: entry.checkId !== null, claims: [] } : entry;
 
 /** Also when it was cancelled too late to stop. */
 const done = (entry: Entry): Entry => ({ ...entry, state: "done", request: null, cancelOwed: false, error: null });

@@ -18,6 +18,17 @@ export function leadQuote(claim: Claim): Evidence | undefined {
 
 export const gradeOf = (entry: Entry) => (entry.kind === "article" && entry.summary?.rated ? entry.summary.grade : null);
 
+export const decidedIn = (entry: Entry) => entry.claims.filter((one) => one.verdict !== "unverified").length;
+
+/** A good grade is green only if most claims are supported and none is refuted. */
+export function tintOf(entry: Entry): Label {
+  const grade = gradeOf(entry);
+  const having = (label: Label) => entry.claims.filter((one) => one.verdict === label).length;
+  if (grade === "D" || grade === "F") return "refuted";
+  if (grade === "C" || having("refuted") + having("mixed") > 0) return "mixed";
+  return grade && 2 * having("supported") > entry.claims.length ? "supported" : "unverified";
+}
+
 export const count = (number: number, noun: string) => `${number.toLocaleString()} ${noun}${number === 1 ? "" : "s"}`;
 
 export const percent = (share: number) => `${Math.round(share * 100)}%`;

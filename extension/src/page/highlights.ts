@@ -22,10 +22,8 @@ let painted: Painted[] = [];
 let timer: ReturnType<typeof setTimeout> | undefined;
 const observer = new MutationObserver(() => (timer ??= setTimeout(recover, SETTLE_MS)));
 
-/** Gives how many of the marks were not found. */
-export function paint(wanted: Mark[]): number {
+export function paint(wanted: Mark[]): void {
   if (JSON.stringify(wanted) !== JSON.stringify(marks) || !isIntact()) draw(wanted);
-  return marks.length - painted.length;
 }
 
 export function reveal(entryId: string, claimId: string): boolean {

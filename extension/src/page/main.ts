@@ -9,7 +9,13 @@ import { setTooltip } from "./tooltip";
 // The worker and the panel may both have put it in. An element with this id would be a global too.
 if (Reflect.get(globalThis, "claimstream") !== true) {
   Object.assign(globalThis, { claimstream: true });
-  const handlers: Handlers<TabRequests> = { readArticle, readSelection, paint, reveal, setTooltip };
+  const handlers: Handlers<TabRequests> = {
+    readArticle,
+    readSelection: () => (document.activeElement?.matches("iframe, frame") ? "in a frame" : readSelection()),
+    paint,
+    reveal,
+    setTooltip,
+  };
   answer(() => handlers);
   listen();
 }

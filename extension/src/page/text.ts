@@ -5,7 +5,6 @@ import type { Anchor } from "../model/entry";
 const UNREAD = new Set(["SCRIPT", "STYLE", "NOSCRIPT", "TEMPLATE", "TEXTAREA", "SELECT"]);
 // Spacing is where a page and its extracted text differ most, so it is left out of both.
 const SPACE = /[\s\u00ad\u200b]+/g;
-const END_CHARACTERS = 20;
 
 const squeeze = (text: string) => text.replace(SPACE, "");
 
@@ -28,14 +27,12 @@ export class PageText {
 
   find({ words, before }: Anchor): Range | null {
     const wanted = squeeze(words);
-    const whole = this.places(wanted).map((start) => [start, start + wanted.length] as const);
-    const spans = whole.length > 0 ? whole : this.interrupted(wanted);
-    const fit = ([start]: readonly [number, number]) => sharedEnding(this.text.slice(Math.max(0, start - 100), start), squeeze(before));
-    const [best] = spans.toSorted((a, b) => fit(b) - fit(a));
-    if (!best) return null;
+    const fit = (start: number) => sharedEnding(this.text.slice(Math.max(0, start - 100), start), squeeze(before));
+    const [best] = this.places(wanted).toSorted((a, b) => fit(b) - fit(a));
+    if (best === undefined) return null;
     const range = new Range();
-    range.setStart(...this.point(best[0]));
-    const [node, offset] = this.point(best[1] - 1);
+    range.setStart(...this.point(best));
+    const [node, offset] = this.point(best + wanted.length - 1);
     range.setEnd(node, offset + 1);
     return range;
   }
@@ -47,18 +44,6 @@ export class PageText {
     const next = this.nodes.find(({ node }) => start.comparePoint(node, node.length) > 0);
     const within = next?.node === startContainer ? squeeze(next.node.data.slice(0, startOffset)).length : 0;
     return this.text.slice(0, (next?.start ?? 0) + within).slice(-60);
-  }
-
-  /** The words in their order, with a button or an advert among them that the article's text lacks. */
-  private interrupted(wanted: string): (readonly [number, number])[] {
-    return this.places(wanted.slice(0, END_CHARACTERS)).flatMap((start) => {
-      const within = this.text.slice(start, start + 3 * wanted.length);
-      for (let cut = END_CHARACTERS; cut < wanted.length && within.startsWith(wanted.slice(0, cut)); cut++) {
-        const rest = wanted.length - cut < END_CHARACTERS ? -1 : within.indexOf(wanted.slice(cut), cut);
-        if (rest >= 0) return [[start, start + rest + wanted.length - cut] as const];
-      }
-      return [];
-    });
   }
 
   private places(wanted: string): number[] {

@@ -2,24 +2,22 @@
 
 import type { Label } from "../gateway/types";
 import type { Alert, Entry, Summary } from "../model/entry";
-import { count, LABELS, percent, spaced } from "../model/wording";
-
-const TINTS = { A: "supported", B: "supported", C: "mixed", D: "refuted", F: "refuted" };
+import { count, decidedIn, LABELS, percent, spaced, tintOf } from "../model/wording";
 
 export function Facts({ entry, summary }: { entry: Entry; summary: Summary }) {
   const { claims, article } = entry;
-  const graded = claims.filter((one) => one.verdict !== "unverified").length;
+  const decided = decidedIn(entry);
   const checked = [...new Set(claims.map((one) => one.anchor?.words ?? ""))].join("").length;
   return (
     <section class="facts" aria-label="Trust facts">
       <h2>Trust facts</h2>
-      <div class={`score ${summary.rated ? TINTS[summary.grade] : "unverified"}`}>
+      <div class={`score ${tintOf(entry)}`}>
         {summary.rated && <span class="grade" role="img" aria-label={`Grade ${summary.grade}`}>{summary.grade}</span>}
         <div>
           <strong>{summary.rated ? `${summary.trust_score} out of 100` : "Not rated"}</strong>
           <p class="faint">
             {summary.rated
-              ? `From the ${graded} of ${count(claims.length, "claim")} that evidence decided, and the tone.`
+              ? `Evidence decided ${decided} of ${count(claims.length, "claim")}. The score starts at 100, and falls with each one that is not supported, and with tone alerts.`
               : "That says nothing for or against the article."}
           </p>
         </div>

@@ -5,7 +5,7 @@ import type { ModelChoice } from "../gateway/types";
 import { type Entry, isActive } from "../model/entry";
 import { count, moment } from "../model/wording";
 import { askWorker, type Connection } from "../platform/messages";
-import type { Focus } from "../platform/storage";
+import { type Focus, saveSettings } from "../platform/storage";
 import { Card } from "./Card";
 import { Facts, Tone } from "./Facts";
 import { Diagnostics, Dotted, openOptions } from "./parts";
@@ -82,7 +82,7 @@ function Progress({ entry, connection }: { entry: Entry; connection: Connection 
 function Stopped({ entry, models }: Pick<Props, "entry" | "models">) {
   const local = models.some((one) => one.kind === "local" && one.default) ? null : "local";
   const last = entry.attempts.at(-1);
-  const retry = (model: string | null) => () => void askWorker("retry", entry.id, model);
+  const retry = () => void askWorker("retry", entry.id);
   return (
     <div class="card notice" role={entry.state === "failed" ? "alert" : "status"}>
       <h2>{entry.state === "failed" ? "Not checked" : "Cancelled"}</h2>
@@ -99,8 +99,8 @@ function Stopped({ entry, models }: Pick<Props, "entry" | "models">) {
         </details>
       )}
       <div class="actions">
-        <button onClick={retry(entry.model)}>Try again</button>
-        {entry.model !== local && <button onClick={retry(local)}>Use the local models</button>}
+        <button onClick={retry}>Try again</button>
+        {entry.model !== local && <button onClick={() => void saveSettings({ model: local }).then(retry)}>Use the local models</button>}
         {entry.state === "failed" && <button class="link" onClick={openOptions}>Options</button>}
       </div>
     </div>

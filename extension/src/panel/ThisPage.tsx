@@ -2,7 +2,7 @@
 
 import { useState } from "preact/hooks";
 import type { ModelChoice } from "../gateway/types";
-import { shownOn, stillApplies } from "../model/cache";
+import { isStillIn, shownOn, stillApplies } from "../model/cache";
 import { type Entry, isActive, newestFirst } from "../model/entry";
 import { count, gradeOf, hostOf, moment } from "../model/wording";
 import { askWorker, type Connection } from "../platform/messages";
@@ -24,18 +24,20 @@ interface Props {
 
 export function ThisPage(props: Props) {
   const { page, entries, settings, focus, connection, models } = props;
-  const here = page.url ? shownOn(entries, page.url, settings.model) : [];
+  const here = page.url ? shownOn(entries, page.url, settings) : [];
   const checked = here.find((one) => one.kind === "article");
   const changed = checked?.state === "done" && !(page.article && stillApplies(checked, page.article));
   // A typed claim, or a selection from a page that cannot be read.
   const elsewhere = entries.filter((one) => one.id === focus?.entryId && one.kind !== "article" && !(one.url && page.url));
-  const shown = newestFirst([...elsewhere, ...here.filter((one) => !(changed && one === checked))]);
+  // The verdicts on sentences that remain still hold, though the grade does not.
+  const remains = (entry: Entry) => ({ ...entry, summary: null, claims: entry.claims.filter((one) => isStillIn(page.article, one)) });
+  const shown = newestFirst([...elsewhere, ...here.map((one) => (changed && one === checked ? remains(one) : one))]);
   return (
     <>
       <Typed tabId={page.tabId} />
       <ArticleBox {...props} checked={checked} changed={changed} />
       {shown.map((entry) => (
-        <Result key={entry.id} {...{ entry, focus, connection, models }} tabId={here.includes(entry) ? page.tabId : null} />
+        <Result key={entry.id} {...{ entry, focus, connection, models }} tabId={elsewhere.includes(entry) ? null : page.tabId} />
       ))}
       {page.url?.startsWith("http") && <TooltipSwitch url={page.url} server={settings.address} />}
     </>
@@ -62,7 +64,7 @@ function ArticleBox({ page, entries, settings, models, checked, changed }: Props
   const { tabId, url, article } = page;
   const [run, problem] = useAction();
   const done = checked?.state === "done" && !changed;
-  const earlier = newestFirst(entries).filter((one) => one.kind === "article" && one.url === url && one.summary);
+  const earlier = newestFirst(entries).filter((one) => one.kind === "article" && one.url === url && one.server === settings.address && one.summary);
   const check = () => tabId !== null && run(askWorker("checkArticle", tabId, done));
   const choice = models.find((one) => (settings.model ? one.id === settings.model : one.default));
   return (

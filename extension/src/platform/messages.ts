@@ -10,7 +10,7 @@ export interface PanelRequests {
   connect: () => Connection;
   checkArticle: (tabId: number, again: boolean) => void;
   checkTyped: (tabId: number | null, text: string) => void;
-  retry: (entryId: string, model: string | null) => void;
+  retry: (entryId: string) => void;
   cancel: (entryId: string) => void;
   dispute: (entryId: string, claimId: string, note: string) => void;
   markSeen: (entryId: string) => void;
@@ -28,9 +28,8 @@ export interface PageRequests {
 /** What is asked of a page's script. */
 export interface TabRequests {
   readArticle: () => Article | null;
-  readSelection: () => Anchor | null;
-  /** Gives how many of the marks were not found. */
-  paint: (marks: Mark[]) => number;
+  readSelection: () => Anchor | "in a frame" | null;
+  paint: (marks: Mark[]) => void;
   reveal: (entryId: string, claimId: string) => boolean;
   setTooltip: (on: boolean) => void;
 }

@@ -35,3 +35,6 @@ export async function loadEntries(): Promise<Map<string, Entry>> {
 }
 
 export const setFocus = (focus: Omit<Focus, "at">) => chrome.storage.session.set({ focus: { ...focus, at: Date.now() } });
+
+/** Have each panel read its page afresh. */
+export const lookAgain = () => chrome.storage.session.set({ look: Date.now() });

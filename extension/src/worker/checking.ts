@@ -4,7 +4,8 @@ import * as gateway from "../gateway/client";
 import { newEntry, type Question } from "../model/asking";
 import { reusable } from "../model/cache";
 import { type Anchor, type Entry, isActive } from "../model/entry";
-import { loadSettings, saveSettings, setFocus } from "../platform/storage";
+import { cancelled, failed } from "../model/progress";
+import { type Focus, loadSettings, lookAgain, setFocus } from "../platform/storage";
 import { enter, keyOf } from "../platform/tabs";
 import { connect, disconnect } from "./following";
 import { entries, forget, put, update } from "./history";
@@ -14,6 +15,7 @@ export async function checkArticle(tabId: number, again: boolean): Promise<void>
   const page = await enter(tabId);
   const url = keyOf((await chrome.tabs.get(tabId)).url);
   const article = await page("readArticle");
+  await lookAgain();
   if (!url || !article) throw new Error("No article was found here. Select a claim instead.");
   await ask({ kind: "article", url, article }, tabId, again);
 }
@@ -31,31 +33,41 @@ export async function ask(question: Question, tabId: number | null, again = fals
   await setFocus({ tabId, entryId: (earlier ?? asked).id, claimId: null });
 }
 
-/** Ask again what failed or was cancelled, with the same text. */
-export async function retry(id: string, model: string | null): Promise<void> {
-  const { address } = await loadSettings();
+/** Ask again what failed or was cancelled, with the model that is chosen now. */
+export async function retry(id: string): Promise<void> {
+  const { address, model } = await loadSettings();
   const all = await entries;
   const old = all.get(id);
   if (!old?.request || isActive(old)) return;
-  if (model !== old.model) await saveSettings({ model });
   const request = { ...old.request, model };
-  const fresh = { checkId: null, cancelOwed: false, stage: null, step: null, error: null, attempts: [], claims: [] };
+  const fresh = { checkId: null, cancelOwed: false, stage: null, step: null, error: null, attempts: [] };
   // One that was never answered keeps its key, since the server may have taken it all the same.
-  const key = old.checkId ? crypto.randomUUID() : id;
+  const unanswered = old.state === "failed" && !old.checkId && old.model === model && old.server === address;
+  const key = unanswered ? id : crypto.randomUUID();
   await start(all, { ...old, ...fresh, id: key, server: address, model, request, state: "sending", askedAt: Date.now() });
-  if (key !== id && !old.cancelOwed) await forget([old]);
-  const { focus } = await chrome.storage.session.get<{ focus?: { tabId: number | null } }>("focus");
+  const { focus } = await chrome.storage.session.get<{ focus?: Focus }>("focus");
   await setFocus({ tabId: focus?.tabId ?? null, entryId: key, claimId: null });
+  // In turn, so that a request still in flight has come back, and is known to need cancelling.
+  if (!unanswered) void inTurn(() => forget([...all.values()].filter((one) => one.id === id && !one.cancelOwed)));
 }
 
 export async function cancel(id: string): Promise<void> {
-  await update(id, (one) => (isActive(one) ? { ...one, state: "cancelled", cancelOwed: one.checkId !== null } : one));
-  void push(id);
+  await update(id, cancelled);
+  await push(id);
 }
 
 export async function dispute(id: string, claimId: string, note: string): Promise<void> {
-  await gateway.dispute(await loadSettings(), claimId, note);
+  const server = await loadSettings();
+  if ((await entries).get(id)?.server !== server.address) throw new Error("Another server gave this verdict.");
+  await gateway.dispute(server, claimId, note);
   await update(id, (one) => ({ ...one, disputed: [...one.disputed, claimId] }));
+}
+
+/** End the checks that are under way on any server but this. */
+export async function leaveOtherServers(address: string): Promise<void> {
+  for (const { id, server } of [...(await entries).values()]) {
+    if (server !== address) await update(id, (one) => failed(one, "the server’s address was changed"));
+  }
 }
 
 async function start(all: Map<string, Entry>, entry: Entry): Promise<void> {

@@ -2,9 +2,9 @@
 
 import { isActive } from "../model/entry";
 import { answer, type Handlers, type PageRequests, type PanelRequests } from "../platform/messages";
-import { type Settings, setFocus } from "../platform/storage";
+import { DEFAULTS, lookAgain, type Settings, setFocus } from "../platform/storage";
 import { enter, openPanel } from "../platform/tabs";
-import { ask, cancel, checkArticle, checkSelection, dispute, retry } from "./checking";
+import { ask, cancel, checkArticle, checkSelection, dispute, leaveOtherServers, retry } from "./checking";
 import { connect, connectIfNeeded, disconnect } from "./following";
 import { entries, forget, listeners, update } from "./history";
 import { showTab, showTabs } from "./showing";
@@ -50,18 +50,20 @@ answer(({ url, tab }) => {
 
 /** The reader has let us see this tab, or it has changed, so its panel should look again. */
 async function welcome(tabId: number): Promise<void> {
-  await chrome.storage.session.set({ look: { tabId, at: Date.now() } });
+  await lookAgain();
   await showTab(tabId);
 }
 
-/** `given` is the browser's copy of a selection, which serves for a frame or a PDF. */
+/** `given` is the browser's copy of a selection, which is all there is of one in a frame or a PDF. */
 async function checkHere(tab: Tab | undefined, what: "selection" | "article" | "either", given?: string) {
   if (tab?.id === undefined) return;
   const tabId = tab.id;
   openPanel(tab);
   void welcome(tabId);
   const read = what === "article" ? null : await enter(tabId).then((page) => page("readSelection"), () => null);
-  const selection = read ?? (given ? { words: given, before: "" } : null);
+  const isGiven = read !== "in a frame" && read?.words.replace(/\s/g, "") === given?.replace(/\s/g, "");
+  const selection = given && !isGiven ? { words: given, before: "" } : read;
+  if (selection === "in a frame") return;
   // The panel says why a page cannot be read.
   await (selection ? checkSelection(tab, selection) : checkArticle(tabId, false).catch(() => undefined));
 }
@@ -82,7 +84,7 @@ chrome.storage.local.onChanged.addListener(({ settings, sites }) => {
   const [before, after] = [settings?.oldValue, settings?.newValue] as (Settings | undefined)[];
   if (before?.address !== after?.address || before?.token !== after?.token) {
     disconnect();
-    void connectIfNeeded();
+    void leaveOtherServers((after ?? DEFAULTS).address).then(connectIfNeeded);
   }
   if (settings ?? sites) void showTabs();
 });

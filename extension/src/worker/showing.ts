@@ -1,7 +1,7 @@
 // Keeps each open page, and the toolbar's badge, in step with the history.
 
 import { shownOn, stillApplies } from "../model/cache";
-import { type Entry, isActive } from "../model/entry";
+import type { Entry } from "../model/entry";
 import { type Badge, badgeOf, marksOf } from "../model/marks";
 import { count } from "../model/wording";
 import { askTab } from "../platform/messages";
@@ -33,19 +33,19 @@ export async function showTabs(url?: string | null): Promise<void> {
 
 async function show(tabId: number): Promise<void> {
   const url = keyOf((await chrome.tabs.get(tabId)).url);
-  const shown = url ? shownOn((await entries).values(), url, (await loadSettings()).model) : [];
+  const shown = url ? shownOn((await entries).values(), url, await loadSettings()) : [];
   const tooltip = url !== null && covers(await loadSites(), url);
   if (shown.length === 0) await setBadge(tabId, null);
   // A page with nothing to show is not entered, though one that was is cleared.
   const page = shown.length > 0 || tooltip ? await enter(tabId) : askTab(tabId);
   await page("setTooltip", tooltip);
-  const missing = await page("paint", shown.flatMap(marksOf));
+  await page("paint", shown.flatMap(marksOf));
   const checked = shown.find((entry) => entry.kind === "article");
   const applies = async (entry: Entry) => {
-    const article = missing > 0 && !isActive(entry) ? await page("readArticle") : undefined;
-    return article === undefined || (article !== null && stillApplies(entry, article));
+    const article = await page("readArticle");
+    return article !== null && stillApplies(entry, article);
   };
-  await setBadge(tabId, checked && (await applies(checked)) ? badgeOf(checked) : null);
+  await setBadge(tabId, checked && (checked.state !== "done" || (await applies(checked))) ? badgeOf(checked) : null);
 }
 
 async function setBadge(tabId: number | undefined, badge: Badge | null): Promise<void> {

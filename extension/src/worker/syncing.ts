@@ -42,12 +42,12 @@ async function send(server: Server, entry: Entry): Promise<Entry | undefined> {
       if (!(error instanceof GatewayError)) throw error;
       const { message, status, retryAfter } = error;
       const wait = error.passing ? RETRY_MS[tried] : undefined;
-      const noted = await update(entry.id, (one) => ({
+      await update(entry.id, (one) => ({
         ...(wait ? one : failed(one, message)),
         attempts: [...one.attempts, { at: Date.now(), message, status, retryAfter }],
       }));
-      if (noted?.state !== "sending") return noted;
       await new Promise((resolve) => setTimeout(resolve, wait));
+      if ((await entries).get(entry.id)?.state !== "sending") return;
     }
   }
 }

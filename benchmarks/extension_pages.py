@@ -13,6 +13,11 @@ from tests.support.reader import reading
 from tests.support.site import serving
 
 SHOWN = "[...CSS.highlights.values()].flatMap(all => [...all].map(one => one.toString()))"
+# Away from its site, a saved page's scripts may replace it with an error or send its reader away.
+HEADERS = {
+    "Content-Type": "text/html; charset=utf-8",
+    "Content-Security-Policy": "script-src 'none'",
+}
 
 
 def squeezed(text: str) -> str:
@@ -53,15 +58,12 @@ def main(pages: Path) -> None:
             reader.visit(site.url("/gazette/open-day.html"))
             for row in read_rows(pages / "gold.jsonl"):
                 html = gzip.decompress((pages / row["file"]).read_bytes())
-                url = site.put(
-                    f"/{row['file']}", html, **{"Content-Type": "text/html; charset=utf-8"}
-                )
+                url = site.put(f"/{row['file']}", html, **HEADERS)
                 reader.tab.goto("about:blank")
                 reader.see("click the claimstream button")
                 results.append(check(reader, url))
                 report(file=row["file"], **results[-1])
-            # The pages' own scripts fail too, with nothing to load.
-            errors = [one.error for one in reader.errors if reader.id in (one.error.stack or "")]
+            errors = [one.error for one in reader.errors]
     claims = [claim for one in results for claim in one["claims"]]
     report(
         pages=len(results),

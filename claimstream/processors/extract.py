@@ -14,7 +14,7 @@ from claimstream.memory.claims import Sighting
 from claimstream.models.llm.client import LlmFailed
 from claimstream.processors import clustering, decomposing, wording
 from claimstream.processors.context import Context
-from claimstream.processors.decisions import foreign_statements
+from claimstream.processors.decisions import foreign_statements, verbatim
 from claimstream.processors.decisions.picking import pick
 from claimstream.processors.decisions.report import article_id
 from claimstream.processors.decisions.statements import Statement, statements
@@ -91,10 +91,19 @@ async def _pick_locally(article: Article, lane: Lane, context: Context) -> Picke
 
 
 async def _worthiest(article: Article, lane: Lane, context: Context) -> dict[Statement, float]:
-    found = await asyncio.to_thread(statements, article, await context.models.parse())
-    worth = await wording.worth([one.text for one in found], lane, context.models)
-    chosen = pick(found, worth, context.settings.claims_per_article, article.min_claims)
-    return {one: worth[found.index(one)] for one in chosen}
+    parse, limit = await context.models.parse(), context.settings.claims_per_article
+
+    async def best(found: list[Statement], most: int, least: int) -> dict[Statement, float]:
+        worth = await wording.worth([one.text for one in found], lane, context.models)
+        return {one: worth[found.index(one)] for one in pick(found, worth, most, least)}
+
+    chosen = await best(
+        await asyncio.to_thread(statements, article, parse), limit, article.min_claims
+    )
+    if (lacking := min(article.min_claims, limit) - len(chosen)) > 0:
+        others = await asyncio.to_thread(verbatim.statements, article, list(chosen), parse)
+        chosen |= await best(others, lacking, lacking)
+    return dict(sorted(chosen.items(), key=lambda item: item[0].span.start))
 
 
 async def _with_text(article: Article, context: Context) -> Article:

@@ -92,7 +92,7 @@ def start_held(reader, service, publish, claim):
     gate = Gate()
     service.llm.script |= {"decompose": completion(found), "judge": gate}
     reader.visit(publish(f"<article><p>{claim}</p></article>"))
-    reader.panel.get_by_label("Model").select_option(service.llm.id)
+    reader.panel.get_by_label("Model", exact=True).select_option(service.llm.id)
     reader.until(lambda: reader.stored()["settings"]["model"], "the model")
     reader.press("Check this article")
     reader.until(gate.reached.is_set, "the LLM")
@@ -114,7 +114,7 @@ def test_an_article_is_marked_cached_and_analysed_again(reader, service, publish
     assert reader.tab.evaluate(places) == ["first", "second", "third"]
     assert reader.tab.inner_html("body") == before
     reader.see_badge("B")
-    card = reader.card(FALSE).inner_text()
+    card = reader.card(FALSE).inner_text().replace("\xa0", " ")
     order = [card.index(part) for part in (BRIDGE.text, "Mar 13, 2024", "Refuted", "confidence")]
     assert order == sorted(order)
     assert "No evidence yet" in reader.card(FERRY).inner_text()
@@ -238,7 +238,7 @@ def test_a_stopped_worker_resumes_with_nothing_lost(reader, service, publish):
     reader.see_highlights(refuted=[claim])
     assert [one["checkId"] for one in reader.entries()] == [entry["checkId"]]
 
-    reader.panel.get_by_label("Model").select_option("")
+    reader.panel.get_by_label("Model", exact=True).select_option("")
     reader.press("Check this article")
     scores = reader.panel.get_by_label("Scores by model").get_by_role("listitem")
     expect(scores).to_contain_text(["Local models", service.llm.id])

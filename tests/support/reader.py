@@ -99,7 +99,9 @@ class Reader:
     def click_toolbar(self):
         self.tab.bring_to_front()
         tabs = self.browser.send("Target.getTargets", {"filter": [{"type": "tab"}]})["targetInfos"]
-        (target,) = [one["targetId"] for one in tabs if one["url"] == self.tab.url]
+        # By its site, since a page may be rewriting its own address.
+        site = "/".join(self.tab.url.split("/")[:3])
+        (target,) = [one["targetId"] for one in tabs if one["url"].startswith(site)]
         self.browser.send("Extensions.triggerAction", {"id": self.id, "targetId": target})
 
     def press(self, name):

@@ -5,7 +5,7 @@ import pytest
 
 from claimstream.models.parser import SpacyParser
 from claimstream.processors.decisions import statements as extraction
-from claimstream.processors.decisions import tone
+from claimstream.processors.decisions import tone, verbatim
 from claimstream.processors.decisions.picking import pick
 from claimstream.schemas.checks import Article
 from claimstream.schemas.documents import FactCheck
@@ -225,3 +225,20 @@ def test_english_with_foreign_names_is_read(text):
 )
 def test_other_languages_are_named(text, language):
     assert language in unreadable(text)
+
+
+def test_the_last_resort_is_what_a_sentence_asserts_of_a_name_or_a_figure():
+    taken = "The Skerrin Bridge opened to traffic in 1974."
+    wanted = "It has been very busy ever since the Orrel ferry stopped."
+    others = [
+        "I walked over it with Ann Orr last spring.",
+        "Is it the longest bridge in all of Orrowmere?",
+        "It is a long way across on a windy day.",
+        "Ann Orr denied that it was closed for 12 days.",
+        "Subscribe to the Gullhaven Gazette for $5 a month.",
+    ]
+    article = Article(text=" ".join([taken, wanted, *others]))
+    first = statements(Article(text=taken))
+    (found,) = verbatim.statements(article, first, parser().parse)
+    assert (found.text, found.span.of(article.text)) == (wanted, wanted)
+    assert found.gaps

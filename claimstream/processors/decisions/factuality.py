@@ -47,9 +47,15 @@ def is_well_formed(claim: Doc, doer: Token) -> bool:
     return not (opens_badly or ends_badly or interrupted or unparsed)
 
 
+def is_personal(claim: Doc) -> bool:
+    """It speaks of its writer or to its reader."""
+    return any(
+        word.text == "us" or (word.lower_ in _PERSONAL and not is_name(word)) for word in claim
+    )
+
+
 def is_opinion(claim: Doc) -> bool:
-    ordinary = {word.lower_ for word in claim if not is_name(word)}
-    if ordinary & (_JUDGEMENTS | _PERSONAL) or any(word.text == "us" for word in claim):
+    if is_personal(claim) or {word.lower_ for word in claim if not is_name(word)} & _JUDGEMENTS:
         return True
     verb = grammar.root(claim)
     # "Appears in a film" and "is known for" are not states of mind.

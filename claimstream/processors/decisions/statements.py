@@ -128,7 +128,7 @@ def _in_sentence(
     content = cast.resolve(_CONNECTIVE.sub("", said.content))
     # A following "she" is the speaker, but a following "it" is not the newspaper that was cited.
     cast.focus(speaker if cast.is_person(speaker) else subject(content), content)
-    if not _is_vouched_for(sentence, said, speaker):
+    if not is_vouched_for(sentence, said, speaker):
         return
     clauses = [cast.parse(as_sentence(clause)) for clause in content.split("; ")]
     for wordings in (one for clause in clauses for one in propositions(clause)):
@@ -158,7 +158,7 @@ def _utterance(sentence: str, following: str, parse: Parse) -> speech.Utterance:
     return said
 
 
-def _is_vouched_for(sentence: str, said: speech.Utterance, speaker: str) -> bool:
+def is_vouched_for(sentence: str, said: speech.Utterance, speaker: str) -> bool:
     """Whether the article, or someone whom it names, puts the content forward as fact."""
     if not _WHOLE.match(sentence) or _BOILERPLATE.search(sentence):
         return False

@@ -38,7 +38,7 @@ export const spaced = (name: string) => name.replaceAll("_", " ");
 export const hostOf = (url: string | null) => URL.parse(url ?? "")?.hostname.replace(/^www\./, "") ?? "";
 
 export function day(time: string | null): string {
-  return time ? new Date(time).toLocaleDateString([], { dateStyle: "medium", timeZone: "UTC" }) : "undated";
+  return time ? new Date(time).toLocaleDateString([], { dateStyle: "medium", timeZone: "UTC" }).replaceAll(" ", "\u00a0") : "undated";
 }
 
 export function moment(time: number | string): string {

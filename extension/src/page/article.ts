@@ -15,7 +15,7 @@ export function readArticle(): Article | null {
   const text = read?.content ? paragraphs(read.content) : "";
   if (!read?.content || !/[\p{L}\p{N}]/u.test(text)) return null;
   return {
-    title: read.title ?? document.title,
+    title: read.title || document.title || location.hostname,
     site: read.siteName ?? location.hostname,
     text,
     hash: hash(text),

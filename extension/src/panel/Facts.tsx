@@ -17,7 +17,7 @@ export function Facts({ entry, summary }: { entry: Entry; summary: Summary }) {
           <strong>{summary.rated ? `${summary.trust_score} out of 100` : "Not rated"}</strong>
           <p class="faint">
             {summary.rated
-              ? `Evidence decided ${decided} of ${count(claims.length, "claim")}. The score starts at 100, and falls with each one that is not supported, and with tone alerts.`
+              ? `Evidence decided ${decided} of ${count(claims.length, "claim")}. Any that is not supported lowers the score, as tone alerts do.`
               : "That says nothing for or against the article."}
           </p>
         </div>

@@ -1,6 +1,7 @@
 """What the benchmarks share. They drive the product with the tests' own helpers."""
 
 import json
+import math
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -36,3 +37,9 @@ def write_rows(folder: Path, name: str, rows: Iterable[Row]) -> Path:
 
 def report(**figures: object) -> None:
     print(json.dumps(figures), flush=True)
+
+
+def percentile(values: Iterable[float], share: float) -> float:
+    """By nearest rank."""
+    ordered = sorted(values)
+    return round(ordered[math.ceil(len(ordered) * share / 100) - 1], 3)

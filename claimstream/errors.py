@@ -19,6 +19,20 @@ class Conflict(BadInput):
     """A request was made on a state of things that no longer holds, or does not yet."""
 
 
+class NotSignedIn(ClaimstreamError):
+    """The caller has not shown who they are."""
+
+
+class Forbidden(ClaimstreamError):
+    """The caller is known, and may not do this."""
+
+
+class OverQuota(ClaimstreamError):
+    def __init__(self, message: str, retry_after: int) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
 class FetchError(ClaimstreamError):
     """A URL could not be downloaded."""
 
@@ -46,6 +60,14 @@ class Outage(ClaimstreamError):
 
 class SetupError(ClaimstreamError):
     """A model or program cannot be installed or started. Work stops, and is kept."""
+
+
+class ModelDown(SetupError):
+    """A model cannot be loaded. A check goes on without it where it can."""
+
+    def __init__(self, message: str, role: str) -> None:
+        super().__init__(message)
+        self.role = role
 
 
 def first_line(error: Exception) -> str:

@@ -32,7 +32,7 @@ def file_lock(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def installing(name: str) -> Iterator[Path | None]:
+def installing(name: str, doing: str | None = None) -> Iterator[Path | None]:
     """Yield an empty place to install into, or None if the install was finished earlier."""
     prefix = cache_folder() / name
     finished = prefix / ".installed"
@@ -46,7 +46,7 @@ def installing(name: str) -> Iterator[Path | None]:
             if finished.exists():
                 yield None
                 return
-            log.info("Downloading %s (first use only)", name)
+            log.info("%s (first use only)", doing or f"Downloading {name}")
             shutil.rmtree(prefix, ignore_errors=True)
             yield prefix
             finished.touch()

@@ -1,5 +1,6 @@
 """Configuration, read from CLAIMSTREAM_* variables."""
 
+import os
 import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
@@ -10,6 +11,7 @@ from pydantic import (
     AfterValidator,
     BeforeValidator,
     Field,
+    FilePath,
     ValidationError,
     field_validator,
     model_validator,
@@ -18,9 +20,24 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from claimstream import DEFAULT_PORT
 from claimstream.errors import BadInput
+from claimstream.schemas.accounts import Quota
 from claimstream.schemas.fields import WebUrl
 
 DEFAULT_URL = f"http://127.0.0.1:{DEFAULT_PORT}/"
+
+TIERS = {
+    "anonymous": Quota(3, 10, 10),
+    "free": Quota(5, 30, 30),
+    "pro": Quota(60, 10_000),
+    "enterprise": Quota(300, 100_000),
+}
+QUOTAS = TIERS | {
+    # All the readers at one address together.
+    "address": Quota(600, 200_000),
+    # Attempts to sign in or up from one address, and one user's disputes and new keys.
+    "sign-in": Quota(20, 500),
+    "writing": Quota(20, 200),
+}
 
 _MULTILINGUAL = {
     "embedder": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
@@ -34,6 +51,12 @@ def _items(listed: Any) -> Any:
     return listed.replace(",", " ").split() if isinstance(listed, str) else listed
 
 
+def _cores() -> int:
+    usual = os.environ.get("OMP_NUM_THREADS", "")
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return (int(usual) if usual.isdecimal() else 0) or usable or 1
+
+
 def _header_value(text: str | None) -> str | None:
     """A library would refuse anything else, in an error that quotes it."""
     if text and not re.fullmatch(r"[ -~]+", text.strip()):
@@ -43,6 +66,7 @@ def _header_value(text: str | None) -> str | None:
 
 Listed = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_items)]
 InHeader = Annotated[str | None, AfterValidator(_header_value)]
+Days = Annotated[float, Field(ge=0, le=36_500)]
 Key = Annotated[InHeader, Field(repr=False)]
 
 
@@ -72,9 +96,23 @@ class Settings(BaseSettings):
 
     home: Path = Field(default_factory=lambda: user_data_path("claimstream"))
     kafka: str | None = None
+    kafka_tls: bool = False
+    kafka_ca_file: FilePath | None = None
+    kafka_certificate_file: FilePath | None = None
+    kafka_username: str | None = None
+    kafka_password: str | None = Field(default=None, repr=False)
+    kafka_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] = "PLAIN"
     database_url: str | None = Field(default=None, repr=False)
     database_wait: float = Field(default=15, ge=0)
     token: str | None = Field(default=None, repr=False)
+    server: WebUrl | None = None
+    api_key: Key = None
+    signup: bool = True
+    anonymous: bool = False
+    tiers: Annotated[dict[str, Quota], NoDecode] = QUOTAS
+    google_client_id: str | None = None
+    google_keys_url: WebUrl = "https://www.googleapis.com/oauth2/v3/certs"
+    proxies: Listed = ("127.0.0.1", "::1")
     allowed_hosts: Annotated[tuple[str, ...], NoDecode] = ()
     allow_private_urls: bool = False
     profile: Literal["english", "multilingual"] = "english"
@@ -83,6 +121,8 @@ class Settings(BaseSettings):
     nli: str = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
     second_nli: str = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
     parser: Path | None = None
+    runtime: Literal["auto", "onnx", "torch"] = "auto"
+    threads: int = Field(default_factory=_cores, ge=1, le=256)
     style_models: Annotated[tuple[StyleModel, ...], NoDecode] = ()
     style_token: str | None = Field(default=None, repr=False)
     live_search: bool = True
@@ -123,10 +163,18 @@ class Settings(BaseSettings):
     desk_name: str = "claimstream"
     desk_url: str | None = None
     host_gap: float | None = Field(default=None, ge=0, le=3600)
+    stall_seconds: float = Field(default=300, ge=1)
+    keep_event_days: Days = 30
+    keep_check_days: Days = 0
+    keep_article_days: Days = 0
 
     @property
     def languages(self) -> tuple[str, ...]:
         return ("en", "de", "fr", "pt") if self.profile == "multilingual" else ("en",)
+
+    @property
+    def account_tiers(self) -> list[str]:
+        return [name for name in self.tiers if name in TIERS or name not in QUOTAS][1:]
 
     @property
     def weights(self) -> Path:
@@ -147,6 +195,19 @@ class Settings(BaseSettings):
         if not isinstance(listed, str):
             return listed
         return [StyleModel.parse(one) for one in listed.split(",") if one.strip()]
+
+    @field_validator("tiers", mode="before")
+    @classmethod
+    def _parse_tiers(cls, listed: Any) -> Any:
+        if not isinstance(listed, str):
+            return listed
+        given = {}
+        for item in _items(listed):
+            if not re.fullmatch(r"[\w-]+=(?:[1-9]\d{0,8}|-)(?:/(?:[1-9]\d{0,8}|-)){2}", item):
+                raise ValueError(f"{item} should look like pro=60/10000/-")
+            name, _, counts = item.partition("=")
+            given[name] = Quota(*(None if one == "-" else int(one) for one in counts.split("/")))
+        return QUOTAS | given
 
     @field_validator("home")
     @classmethod

@@ -6,14 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from pydantic import ValidationError
-
 from claimstream.cli import console
 from claimstream.errors import BadInput
 from claimstream.ingestors.rows import Row, read_claims
 from claimstream.ingestors.sources import read_text
 from claimstream.schemas.checks import Claim
-from claimstream.schemas.fields import describe
+from claimstream.schemas.fields import valid
 
 Kind = TypeVar("Kind", bound=Claim)
 
@@ -64,10 +62,7 @@ class Batch(Generic[Kind]):
 
 async def each_claim(text: str | None, path: Path | None, kind: type[Kind]) -> Batch[Kind]:
     if path is None:
-        try:
-            return Batch(None, [Row("", value=kind(claim=text or ""))])
-        except ValidationError as error:
-            raise BadInput(f"the {describe(error.errors())}") from None
+        return Batch(None, [Row("", value=valid(kind, {"claim": text or ""}))])
     content = await asyncio.to_thread(read_text, path)
     try:
         return Batch(path, read_claims(content, kind))

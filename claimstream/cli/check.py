@@ -1,10 +1,11 @@
 """`check` and `verdicts`."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager
 from pathlib import Path
 
-from claimstream.cli import console, render
+from claimstream.cli import console, remote, render
 from claimstream.cli.batches import each_claim
 from claimstream.cli.waiting import lane_for, wait_for_all
 from claimstream.errors import BadInput
@@ -15,9 +16,12 @@ from claimstream.memory.events import OPERATOR
 from claimstream.memory.submissions import submit
 from claimstream.processors import asking
 from claimstream.processors.context import Context
-from claimstream.schemas.checks import Article, Claim
+from claimstream.schemas.checks import Article, Check, Claim
+from claimstream.schemas.verdicts import Verdict
 from claimstream.settings import Settings
 from claimstream.streams.pipeline import helping_out, open_context
+from claimstream.streams.recovery import recover
+from claimstream.streams.topology import TOPOLOGY
 
 log = logging.getLogger(__name__)
 
@@ -26,17 +30,14 @@ async def check_claims(
     settings: Settings, text: str | None, path: Path | None, as_json: bool, model: str | None = None
 ) -> bool:
     batch = await each_claim(text, path, Claim)
-    async with open_context(settings) as context:
-        check_ids = iter(
-            await _submit([row.value for row in batch.rows if row.value], model, context)
-        )
+    claimed = [row.value for row in batch.rows if row.value]
+    async with _checking(settings, claimed, model) as next_result:
 
         async def answer(_: Claim) -> tuple[dict[str, object], console.Shown]:
-            (verdict,) = (await asking.result(next(check_ids), OPERATOR, context)).verdicts
+            (verdict,) = (await next_result()).verdicts
             return verdict.model_dump(mode="json"), render.verdict(verdict)
 
-        async with helping_out(context):
-            return await batch.answer("Checking", answer, as_json)
+        return await batch.answer("Checking", answer, as_json)
 
 
 async def check_article(
@@ -44,10 +45,8 @@ async def check_article(
 ) -> None:
     async with Fetcher(settings) as fetcher:
         article = as_article(await read_source(source, fetcher))
-    async with open_context(settings) as context:
-        (check_id,) = await _submit([article], model, context)
-        async with helping_out(context):
-            report = (await asking.result(check_id, OPERATOR, context)).report
+    async with _checking(settings, [article], model) as next_result:
+        report = (await next_result()).report
     assert report is not None
     if as_json:
         console.show_json(report.model_dump(mode="json"))
@@ -55,11 +54,34 @@ async def check_article(
         console.show(render.report(report))
 
 
-async def list_verdicts(settings: Settings, as_json: bool) -> None:
+@asynccontextmanager
+async def _checking(
+    settings: Settings, subjects: Sequence[Claim | Article], model: str | None
+) -> AsyncIterator[Callable[[], Awaitable[Check]]]:
+    """Yield a function that gives each subject's result in turn."""
+    subjects = [one.model_copy(update={"model": model}) for one in subjects]
+    if server := remote.chosen(settings):
+        unsent = iter(subjects)
+        yield lambda: server.check(next(unsent))
+        return
     async with open_context(settings) as context:
+        check_ids = iter(await _submit(subjects, model, context))
+        async with helping_out(context):
+            yield lambda: asking.result(next(check_ids), OPERATOR, context)
+
+
+async def _latest(settings: Settings) -> list[Verdict]:
+    if server := remote.chosen(settings):
+        return await server.verdicts()
+    async with open_context(settings) as context:
+        await recover(context, TOPOLOGY)
         await wait_for_all(context, "Finishing pending work", installation.pending)
         async with context.database.transaction() as connection:
-            verdicts = await claims.latest_verdicts(connection, OPERATOR)
+            return await claims.latest_verdicts(connection, OPERATOR)
+
+
+async def list_verdicts(settings: Settings, as_json: bool) -> None:
+    verdicts = await _latest(settings)
     for verdict in verdicts:
         if as_json:
             console.show_json(verdict.model_dump(mode="json"))
@@ -74,7 +96,6 @@ async def _submit(
 ) -> list[str]:
     if refusal := context.llms.refusal(model):
         raise BadInput(refusal)
-    subjects = [one.model_copy(update={"model": model}) for one in subjects]
     lane, database = lane_for(len(subjects)), context.database
     async with database.transaction() as connection:
         if not context.web.providers and not await installation.has_evidence(connection):

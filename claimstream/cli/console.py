@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 import re
 import time
 from collections.abc import Callable, Iterator
@@ -11,6 +12,9 @@ from typing import Any
 from rich.console import Console, RenderableType
 from rich.progress import MofNCompleteColumn, Progress, TimeRemainingColumn
 from rich.text import Text
+
+from claimstream.errors import require_known
+from claimstream.telemetry import logs
 
 QUIET_SECONDS = 10
 
@@ -79,6 +83,14 @@ class _Handler(logging.Handler):
 
 def set_up_logging(debug: bool) -> None:
     logging.captureWarnings(True)
+    form = os.environ.get("CLAIMSTREAM_LOG_FORMAT") or "text"
+    require_known([form], ["text", "json"], "CLAIMSTREAM_LOG_FORMAT")
+    if form == "json":
+        handler = logging.StreamHandler()
+        handler.setFormatter(logs.JsonFormatter())
+        logging.basicConfig(level=logging.CRITICAL, handlers=[handler])
+    else:
+        logging.getLogger(logs.STAGES).disabled = not debug
     if debug:
         logging.basicConfig(level=logging.INFO, format="%(asctime)s %(name)s: %(message)s")
         logging.getLogger("claimstream").setLevel(logging.DEBUG)

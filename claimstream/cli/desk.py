@@ -3,15 +3,13 @@
 import sys
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from claimstream.cli import console
 from claimstream.errors import BadInput, require_known
 from claimstream.memory import claims, sources, webhooks
 from claimstream.memory.database import open_transaction
 from claimstream.memory.events import OPERATOR
 from claimstream.schemas.desk import Source, SourceSettings
-from claimstream.schemas.fields import describe, is_web_url, storable
+from claimstream.schemas.fields import is_web_url, storable, valid
 from claimstream.settings import DEFAULT_URL, Settings
 from claimstream.sinks import exports, training_set
 
@@ -25,10 +23,7 @@ async def list_sources(settings: Settings, as_json: bool) -> None:
 async def set_source(
     settings: Settings, name: str, tier: str | None, watch_only: bool | None, as_json: bool
 ) -> None:
-    try:
-        wanted = SourceSettings.model_validate({"tier": tier, "watch_only": watch_only})
-    except ValidationError as error:
-        raise BadInput(describe(error.errors())) from None
+    wanted = valid(SourceSettings, {"tier": tier, "watch_only": watch_only})
     async with open_transaction(settings) as connection:
         _show_source(await sources.update(connection, name, wanted), as_json)
 

@@ -51,9 +51,7 @@ async def _database(settings: Settings) -> str:
 async def _broker(settings: Settings) -> str:
     if not settings.kafka:
         return "none: stages run in-process"
-    return (
-        f"{settings.kafka}, cluster {await kafka.cluster_id(kafka.parse_servers(settings.kafka))}"
-    )
+    return f"{settings.kafka}, cluster {await kafka.cluster_id(kafka.locate(settings))}"
 
 
 async def _models(settings: Settings) -> str:

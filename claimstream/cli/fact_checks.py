@@ -5,11 +5,11 @@ import gzip
 import io
 import itertools
 from collections.abc import AsyncIterator, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AsyncExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
-from claimstream.cli import console, render
+from claimstream.cli import console, remote, render
 from claimstream.cli.batches import each_claim
 from claimstream.concurrency import map_limited
 from claimstream.errors import BadInput, FetchError
@@ -29,10 +29,16 @@ READ_AT_ONCE = 1000
 
 async def match(settings: Settings, claim: str | None, batch: Path | None, as_json: bool) -> bool:
     rows = await each_claim(claim, batch, Claim)
-    async with open_context(settings) as context:
+    server = remote.chosen(settings)
+    async with AsyncExitStack() as stack:
+        if not server:
+            context = await stack.enter_async_context(open_context(settings))
 
         async def answer(one: Claim) -> tuple[dict[str, object], console.Shown]:
-            found = await matching.match(one.claim, one.claim_date, "interactive", context)
+            if server:
+                found = await server.match(one)
+            else:
+                found = await matching.match(one.claim, one.claim_date, "interactive", context)
             data = [match.model_dump(mode="json") for match in found]
             return {"matches": data}, render.matches(one.claim, found)
 

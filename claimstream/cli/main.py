@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from claimstream import DEFAULT_PORT, __version__
-from claimstream.cli.commands import desk, feeds, research, training
+from claimstream.cli.commands import accounts, desk, feeds, operations, research, training
 from claimstream.cli.commands.options import BatchFile, ClaimText, DatabaseUrl, Json, Kafka
 
 app = typer.Typer(
@@ -40,7 +40,7 @@ def options(
 @app.command()
 def serve(
     host: Annotated[
-        str, typer.Option(help="Beyond loopback needs CLAIMSTREAM_TOKEN.")
+        str, typer.Option(help="Beyond loopback needs CLAIMSTREAM_TOKEN or an account.")
     ] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535)] = DEFAULT_PORT,
     stages: Annotated[bool, typer.Option(help="On Kafka, workers can run them instead.")] = True,
@@ -210,6 +210,11 @@ def extension(folder: Annotated[Path, typer.Argument()] = Path("claimstream-exte
 app.add_typer(research.app)
 app.add_typer(desk.app)
 app.add_typer(training.app)
+app.add_typer(accounts.app)
+app.add_typer(operations.app)
+app.add_typer(accounts.users, name="users")
+app.add_typer(accounts.keys, name="keys")
+app.add_typer(operations.letters, name="dead-letters")
 app.add_typer(feeds.app, name="feeds")
 app.add_typer(desk.sources, name="sources")
 app.add_typer(desk.webhooks, name="webhooks")

@@ -1,25 +1,22 @@
 """`lookup` and `mcp`."""
 
-from pydantic import ValidationError
-
-from claimstream.cli import console, render
-from claimstream.errors import BadInput
+from claimstream.cli import console, remote, render
 from claimstream.processors.decisions import attributes
 from claimstream.processors.lookup import lookup
-from claimstream.schemas.fields import describe
+from claimstream.schemas.fields import valid
 from claimstream.schemas.lookups import LookupRequest
 from claimstream.settings import Settings
 from claimstream.streams.pipeline import helping_out, open_context
 
 
 async def look_up(settings: Settings, entity: str, attribute: str, as_json: bool) -> None:
-    try:
-        request = LookupRequest(entity=entity, attribute=attribute)
-    except ValidationError as error:
-        raise BadInput(f"the {describe(error.errors())}") from None
+    request = valid(LookupRequest, {"entity": entity, "attribute": attribute})
     attributes.parse(attribute)  # So that a bad unit is refused before a database is started.
-    async with open_context(settings) as context:
-        found = await lookup(request, context)
+    if server := remote.chosen(settings):
+        found = await server.lookup(request)
+    else:
+        async with open_context(settings) as context:
+            found = await lookup(request, context)
     if as_json:
         console.show_json(found.model_dump(mode="json"))
     else:

@@ -2,6 +2,8 @@
 
 import asyncio
 import logging
+import resource
+from contextlib import suppress
 from functools import partial
 
 from claimstream.cli.ports import listen
@@ -12,9 +14,12 @@ from claimstream.gateway.health import health
 from claimstream.ingestors.fetcher import is_loopback
 from claimstream.ingestors.pacing import Crawler
 from claimstream.ingestors.poller import poll_feeds
+from claimstream.memory import accounts
+from claimstream.memory.database import open_transaction
 from claimstream.processors.context import Context
 from claimstream.settings import Settings
 from claimstream.sinks import webhooks
+from claimstream.streams.chores import keep_pruning
 from claimstream.streams.pipeline import open_context, run_service
 from claimstream.streams.topology import TOPOLOGY, stages_named
 
@@ -22,10 +27,16 @@ log = logging.getLogger(__name__)
 
 
 async def serve(settings: Settings, host: str, port: int, with_stages: bool) -> None:
-    if not is_loopback(host) and not settings.token:
-        raise BadInput(f"listening on {host} needs a token: set CLAIMSTREAM_TOKEN")
+    if not (is_loopback(host) or settings.token or settings.anonymous):
+        async with open_transaction(settings) as connection:
+            if not await accounts.exist(connection):
+                raise BadInput(
+                    f"listening on {host} needs a token: set CLAIMSTREAM_TOKEN, "
+                    "or make an account with `claimstream users add`"
+                )
     if not with_stages and not settings.kafka:
         raise BadInput("--no-stages needs --kafka, because workers run only on Kafka")
+    _allow_many_connections()
     with listen(host, port) as listener:
         async with open_context(settings) as context:
             name = f"[{host}]" if ":" in host else host
@@ -35,6 +46,7 @@ async def serve(settings: Settings, host: str, port: int, with_stages: bool) -> 
                 partial(run_service, context, TOPOLOGY if with_stages else ()),
                 partial(poll_feeds, context.database, Crawler(context.fetcher)),
                 partial(webhooks.send_forever, context.database, context.fetcher),
+                partial(keep_pruning, context),
                 partial(_announce_ready, context),
             )
 
@@ -46,6 +58,13 @@ async def worker(settings: Settings, names: list[str]) -> None:
     async with open_context(settings) as context:
         log.info("Running %s", ", ".join(stage.name for stage in stages))
         await run_service(context, stages)
+
+
+def _allow_many_connections() -> None:
+    """The usual allowance of open files is 1,024, and each client takes one."""
+    usual, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(usual, min(most, 65_536)), most))
 
 
 async def _announce_ready(context: Context) -> None:

@@ -12,7 +12,8 @@ from claimstream.settings import Settings
 async def watch(settings: Settings, cursor: int | None, as_json: bool) -> None:
     async with open_database(settings) as database:
         async with database.transaction() as connection:
-            cursor = await events.resolve(connection, cursor)
+            start = await events.oldest(connection) if cursor == 0 else cursor
+            cursor = await events.resolve(connection, start)
         console.tell("Watching for verdicts. Ctrl-C stops.")
         async for event in events.follow(database, cursor, OPERATOR):
             if as_json:

@@ -1,38 +1,47 @@
-"""Who may call the gateway."""
+"""What a request's headers show: whether it is foreign or local, and its token."""
 
-import hmac
 import ipaddress
 import re
 from base64 import b64decode
+from collections.abc import Mapping
 from contextlib import suppress
 from urllib.parse import urlsplit
 
 from claimstream.ingestors.fetcher import is_loopback
-from claimstream.memory.events import OPERATOR, Owner
 from claimstream.settings import Settings
 
-NO_TOKEN = "send the token as 'Authorization: Bearer TOKEN'"
-
+_FORWARDED = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
 # Its id differs from one installation to the next. No web page can send such an Origin.
 _EXTENSION = re.compile(r"(?:chrome|moz)-extension://[a-z0-9-]+")
 
 
-def refusal(host: str | None, origin: str | None, settings: Settings) -> str | None:
+def refusal(
+    host: str | None, origin: str | None, settings: Settings, shared: bool = False
+) -> str | None:
     """Why a request is foreign, if it is. Any web page can make a browser call loopback."""
-    if not _is_own_host(host or "", settings):
+    if not _is_own_host(host or "", settings, shared):
         return "this Host is not allowed: add it to CLAIMSTREAM_ALLOWED_HOSTS"
     own = (f"http://{host}", f"https://{host}")
-    if origin is not None and origin.lower() not in own and not _EXTENSION.fullmatch(origin):
+    if origin is not None and origin.lower() not in own and not is_extension(origin):
         return "this Origin is not allowed"
     return None
 
 
-def identify(token: str | None, settings: Settings) -> Owner | None:
-    """With no token configured the gateway is on loopback, and its caller is the operator."""
-    if settings.token is None:
-        return OPERATOR
-    given = (token or "").encode(errors="replace")
-    return OPERATOR if hmac.compare_digest(given, settings.token.encode()) else None
+def is_extension(origin: str | None) -> bool:
+    return bool(_EXTENSION.fullmatch(origin or ""))
+
+
+def is_direct(headers: Mapping[str, str]) -> bool:
+    """False where a proxy on this machine has passed someone else's request on."""
+    return is_loopback(_name(headers["host"])) and not any(one in headers for one in _FORWARDED)
+
+
+def network(address: str) -> str:
+    """What a limit on an address applies to. One subscriber holds a whole /64 of IPv6."""
+    with suppress(ValueError):
+        parsed = ipaddress.IPv6Address(address)
+        return str(parsed.ipv4_mapped or ipaddress.ip_network((parsed, 64), strict=False))
+    return address
 
 
 def bearer(authorization: str | None) -> str | None:
@@ -44,13 +53,17 @@ def bearer(authorization: str | None) -> str | None:
     return token.strip() if scheme.lower() == "bearer" else None
 
 
-def _is_own_host(header: str, settings: Settings) -> bool:
+def _name(host: str) -> str:
+    return urlsplit(f"//{host}").hostname or ""
+
+
+def _is_own_host(host: str, settings: Settings, shared: bool) -> bool:
     try:
-        name = urlsplit(f"//{header}").hostname or ""
+        name = _name(host)
         if is_loopback(name) or name in settings.allowed_hosts:
             return True
         # A name can be rebound to this machine by whoever owns it. An address cannot.
         ipaddress.ip_address(name)
     except ValueError:
         return False
-    return settings.token is not None
+    return shared or settings.token is not None

@@ -1,32 +1,52 @@
 """Assembles the gateway, and serves it."""
 
+import asyncio
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import uvicorn
-from fastapi import FastAPI, Request
+from fastapi import Depends, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.routing import Route
 
-from claimstream import __version__
-from claimstream.errors import BadInput, Conflict, Outage, SetupError
+from claimstream import __version__, limits
+from claimstream.concurrency import alongside
+from claimstream.errors import (
+    BadInput,
+    ClaimstreamError,
+    Conflict,
+    Forbidden,
+    NotSignedIn,
+    OverQuota,
+)
 from claimstream.gateway import (
+    account_routes,
     claim_routes,
     feed_routes,
+    health,
     mcp_server,
+    metrics,
     pages,
     research_routes,
     routes,
     stream,
 )
+from claimstream.gateway.dependencies import admit
+from claimstream.gateway.google import Google
 from claimstream.gateway.guard import Guard
+from claimstream.gateway.hub import Hub
+from claimstream.ingestors.fetcher import is_loopback
 from claimstream.processors.context import Context
 from claimstream.schemas.fields import describe
 
-CLIENT_MESSAGE_BYTES = 16_000
+SHUTDOWN_SECONDS = 5
+UNSENT_SECONDS = 60
+
+_HTTP = (routes, claim_routes, feed_routes, research_routes, account_routes, health, metrics, pages)
+_STATUSES = {Conflict: 409, BadInput: 422, NotSignedIn: 401, Forbidden: 403, OverQuota: 429}
 
 
 def describe_api() -> dict[str, Any]:
@@ -37,56 +57,78 @@ def describe_api() -> dict[str, Any]:
 def _with_routes() -> FastAPI:
     # The interactive docs pages would load their scripts from another site.
     app = FastAPI(title="claimstream", version=__version__, docs_url=None, redoc_url=None)
-    for module in (routes, claim_routes, feed_routes, research_routes, stream, pages):
-        app.include_router(module.router)
+    for module in _HTTP:
+        app.include_router(module.router, dependencies=[Depends(admit)])
+    app.include_router(stream.router)
     return app
 
 
-def create_app(context: Context) -> FastAPI:
+def create_app(context: Context, shared: bool = False) -> FastAPI:
+    """`shared` says that it listens beyond loopback."""
     app = _with_routes()
-    app.state.context = context
-    app.state.mcp = mcp_server.Endpoint(context)
-    app.router.routes.insert(0, Route("/mcp", app.state.mcp))
-    app.add_middleware(Guard, settings=context.settings)
-
-    @app.exception_handler(RequestValidationError)
-    async def invalid(request: Request, error: RequestValidationError) -> JSONResponse:
-        detail = describe(error.errors())
-        if isinstance(error.body, bytes):
-            detail = "send JSON, with the header 'Content-Type: application/json'"
-        return JSONResponse({"detail": detail}, 422)
-
-    @app.exception_handler(BadInput)
-    async def refused(request: Request, error: BadInput) -> JSONResponse:
-        return JSONResponse({"detail": str(error)}, 409 if isinstance(error, Conflict) else 422)
-
-    @app.exception_handler(Outage)
-    @app.exception_handler(SetupError)
-    async def unavailable(request: Request, error: Exception) -> JSONResponse:
-        return JSONResponse({"detail": str(error)}, 503, headers={"Retry-After": "5"})
-
+    state = app.state
+    state.context, state.shared = context, shared
+    state.stopping, state.deadlines = False, set()
+    state.hub, state.google = Hub(context.database), Google(context.fetcher)
+    state.mcp = mcp_server.Endpoint(context)
+    app.router.routes.insert(0, Route("/mcp", state.mcp))
+    app.add_middleware(Guard, settings=context.settings, shared=shared)
+    app.exception_handler(RequestValidationError)(_invalid)
+    app.exception_handler(ClaimstreamError)(_refused)
     return app
+
+
+async def _invalid(request: Request, error: RequestValidationError) -> JSONResponse:
+    detail = describe(error.errors())
+    if isinstance(error.body, bytes):
+        detail = "send JSON, with the header 'Content-Type: application/json'"
+    return JSONResponse({"detail": detail}, 422)
+
+
+async def _refused(request: Request, error: ClaimstreamError) -> JSONResponse:
+    status = next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 503)
+    headers = {}
+    if status == 401:
+        # Feed readers wait to be asked for a password. Elsewhere it would make a browser prompt.
+        is_feed = request.url.path.endswith(".atom")
+        headers["WWW-Authenticate"] = 'Basic realm="claimstream"' if is_feed else "Bearer"
+    elif status in (429, 503):
+        headers["Retry-After"] = str(error.retry_after if isinstance(error, OverQuota) else 5)
+    return JSONResponse({"detail": str(error)}, status, headers)
 
 
 class Server(uvicorn.Server):
     def __init__(self, context: Context, listener: socket.socket) -> None:
-        self._app = create_app(context)
+        self._app = create_app(context, shared=not is_loopback(listener.getsockname()[0]))
         config = uvicorn.Config(
             self._app,
             lifespan="off",
             log_config=None,
             access_log=False,
-            ws_max_size=CLIENT_MESSAGE_BYTES,
-            timeout_graceful_shutdown=2,
+            forwarded_allow_ips=list(context.settings.proxies),
+            ws_max_size=limits.STREAM_MESSAGE_BYTES,
+            # It would compress one event again for each client, in a buffer for each.
+            ws_per_message_deflate=False,
+            timeout_graceful_shutdown=SHUTDOWN_SECONDS,
         )
         super().__init__(config)
         self._listener = listener
+        # Connections inherit these. Without the first, a small reply waits 40 ms for an ACK.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        if hasattr(socket, "TCP_USER_TIMEOUT"):
+            # Closing waits for unsent data, which a client that has stopped reading never takes.
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, UNSENT_SECONDS * 1000)
 
     async def run_until_cancelled(self) -> None:
-        async with self._app.state.mcp.running():
+        state = self._app.state
+        async with state.mcp.running(), alongside(state.hub.run):
             try:
                 await self.serve([self._listener])
             finally:
+                state.stopping = True
+                for deadline in state.deadlines:
+                    if not deadline.expired():
+                        deadline.reschedule(asyncio.get_running_loop().time())
                 if self.started:
                     await self.shutdown([self._listener])
 

@@ -2,9 +2,11 @@
 
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
+from fastapi import APIRouter, HTTPException, Query, Request, Response
 
-from claimstream.gateway.dependencies import Caller, Service, caller
+from claimstream.gateway import callers
+from claimstream.gateway.callers import Caller
+from claimstream.gateway.dependencies import Calling, Service
 from claimstream.memory import backlog, claims, desk, disputes, watchlists
 from claimstream.memory.database import Connection
 from claimstream.processors import reviewing
@@ -25,7 +27,7 @@ from claimstream.sinks import atom, exports
 
 ATOM_ENTRIES = 100
 
-router = APIRouter(prefix="/v1", dependencies=[Depends(caller)])
+router = APIRouter(prefix="/v1")
 
 Limit = Annotated[int, Query(ge=1, le=500)]
 
@@ -52,9 +54,9 @@ async def get_queue(
 
 
 @router.get("/claims/{claim_id}")
-async def get_claim(claim_id: str, context: Service) -> ClaimPage:
+async def get_claim(claim_id: str, context: Service, caller: Calling) -> ClaimPage:
     async with context.database.transaction() as connection:
-        await _require_claim(connection, claim_id)
+        await _require_claim(connection, claim_id, caller)
         claim = await claims.load(connection, claim_id)
         revisions = await desk.revisions(connection, claim_id)
         quotes = revisions[0].evidence if revisions else []
@@ -63,7 +65,7 @@ async def get_claim(claim_id: str, context: Service) -> ClaimPage:
             claim=claim.text,
             revisions=revisions,
             surroundings=[await desk.surroundings(connection, one) for one in quotes],
-            sightings=await desk.sightings(connection, claim_id),
+            sightings=await desk.sightings(connection, claim_id, caller.owner),
             disputes=await disputes.of_claim(connection, claim_id),
             steps=account.steps(claim.run.dossier.model_copy(update={"research": claim.research}))
             if claim.run
@@ -72,44 +74,49 @@ async def get_claim(claim_id: str, context: Service) -> ClaimPage:
 
 
 @router.post("/claims/{claim_id}/review")
-async def review_claim(claim_id: str, request: ReviewRequest, context: Service) -> Verdict:
+async def review_claim(
+    claim_id: str, request: ReviewRequest, context: Service, caller: Calling
+) -> Verdict:
     """Confirm or override the verdict. No model overwrites the result."""
+    if caller.user:
+        request = request.model_copy(update={"reviewer": caller.user.name})
     async with context.database.transaction() as connection:
-        await _require_claim(connection, claim_id)
+        await _require_claim(connection, claim_id, caller)
         return await reviewing.review(connection, claim_id, request)
 
 
 @router.post("/claims/{claim_id}/dispute", status_code=204)
 async def dispute_claim(
-    claim_id: str, request: DisputeRequest, context: Service, reader: Caller
+    claim_id: str, request: DisputeRequest, context: Service, caller: Calling
 ) -> None:
-    """Put the claim at the top of the desk's queue. Its verdict stays as it is."""
+    """Show the claim to the desk, at the top of its queue. The verdict stays as it is."""
+    await callers.charge_writing(caller, context)
     async with context.database.transaction() as connection:
-        await _require_claim(connection, claim_id)
-        await reviewing.dispute(connection, claim_id, reader, request.note)
+        await _require_claim(connection, claim_id, caller)
+        await reviewing.dispute(connection, claim_id, caller.owner, request.note)
 
 
 @router.get("/verdicts")
-async def recent_verdicts(context: Service, limit: Limit = 50) -> list[Verdict]:
+async def recent_verdicts(context: Service, caller: Calling, limit: Limit = 50) -> list[Verdict]:
     """The newest revisions."""
     async with context.database.transaction() as connection:
-        return await desk.recent(connection, limit)
+        return await desk.recent(connection, caller.owner, limit)
 
 
 @router.get("/verdicts.atom")
-async def verdict_feed(request: Request, context: Service) -> Response:
-    revisions = await recent_verdicts(context, ATOM_ENTRIES)
+async def verdict_feed(request: Request, context: Service, caller: Calling) -> Response:
+    revisions = await recent_verdicts(context, caller, ATOM_ENTRIES)
     feed = atom.as_atom(revisions, _desk(request, context), context.database.installation)
     return Response(feed, media_type="application/atom+xml")
 
 
 @router.get("/export/{name}")
 async def export(
-    name: exports.Name, request: Request, context: Service, reader: Caller
+    name: exports.Name, request: Request, context: Service, caller: Calling
 ) -> Response:
     """Each claim's latest verdict."""
     async with context.database.transaction() as connection:
-        verdicts = await claims.latest_verdicts(connection, reader)
+        verdicts = await claims.latest_verdicts(connection, caller.owner)
     media_type, suffix, write = exports.FORMATS[name]
     saved_as = {"Content-Disposition": f'attachment; filename="verdicts.{suffix}"'}
     return Response(write(verdicts, _desk(request, context)), 200, saved_as, media_type)
@@ -150,8 +157,8 @@ async def get_alerts(context: Service) -> list[Alert]:
         return await watchlists.alerts(connection)
 
 
-async def _require_claim(connection: Connection, claim_id: str) -> None:
-    if not await desk.is_public(connection, claim_id):
+async def _require_claim(connection: Connection, claim_id: str, caller: Caller) -> None:
+    if not await desk.is_visible(connection, claim_id, caller.owner):
         raise HTTPException(404, "there is no such claim")
 
 

@@ -2,10 +2,10 @@
 
 from typing import Annotated
 
-from fastapi import Depends, Header, HTTPException, Request
+from fastapi import Depends, Request
 
-from claimstream.gateway import access
-from claimstream.memory.events import Owner
+from claimstream.gateway import access, callers, rules
+from claimstream.gateway.callers import Caller
 from claimstream.processors.context import Context
 
 
@@ -17,14 +17,20 @@ async def _context(request: Request) -> Context:
 Service = Annotated[Context, Depends(_context)]
 
 
-async def caller(
-    request: Request, context: Service, authorization: Annotated[str | None, Header()] = None
-) -> Owner:
-    if owner := access.identify(access.bearer(authorization), context.settings):
-        return owner
-    # Feed readers wait to be asked for a password. Elsewhere it would make a browser prompt.
-    scheme = 'Basic realm="claimstream"' if request.url.path.endswith(".atom") else "Bearer"
-    raise HTTPException(401, access.NO_TOKEN, headers={"WWW-Authenticate": scheme})
+async def admit(request: Request) -> None:
+    """Every HTTP route depends on this."""
+    route = f"{request.method} {request.scope['route'].path}"
+    if rules.RULES.get(route) != "anyone":
+        caller = await callers.identify(
+            request, access.bearer(request.headers.get("authorization"))
+        )
+        rules.require(route, caller)
+        request.state.caller = caller
 
 
-Caller = Annotated[Owner, Depends(caller)]
+async def _caller(request: Request) -> Caller:
+    caller: Caller = request.state.caller
+    return caller
+
+
+Calling = Annotated[Caller, Depends(_caller)]

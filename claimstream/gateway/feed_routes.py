@@ -3,10 +3,10 @@
 import asyncio
 from collections.abc import Sequence
 
-from fastapi import APIRouter, Depends, HTTPException, Response
+from fastapi import APIRouter, HTTPException, Response
 
 from claimstream.errors import BadInput
-from claimstream.gateway.dependencies import Service, caller
+from claimstream.gateway.dependencies import Service
 from claimstream.ingestors import opml, subscribing
 from claimstream.ingestors.decoding import decode
 from claimstream.ingestors.pacing import Crawler
@@ -16,7 +16,7 @@ from claimstream.memory.feeds import Feed
 from claimstream.processors.context import Context
 from claimstream.schemas.desk import FeedRequest, OpmlRequest, Source, SourceSettings
 
-router = APIRouter(prefix="/v1", dependencies=[Depends(caller)])
+router = APIRouter(prefix="/v1")
 
 
 @router.get("/feeds")

@@ -1,45 +1,70 @@
 """Refuses foreign and oversized requests before any route sees them."""
 
+import asyncio
+
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from claimstream import limits
-from claimstream.gateway.access import refusal
+from claimstream.gateway.access import is_extension, refusal
+from claimstream.schemas.fields import is_too_nested
 from claimstream.settings import Settings
 
 _TOO_LARGE = f"the body is larger than {limits.REQUEST_BYTES // limits.MEGABYTE} MB"
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, settings: Settings) -> None:
+    def __init__(self, app: ASGIApp, settings: Settings, shared: bool) -> None:
         self._app = app
         self._settings = settings
+        self._shared = shared
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = Headers(scope=scope)
-        if reason := refusal(headers.get("host"), headers.get("origin"), self._settings):
-            if scope["type"] == "websocket":
-                await send({"type": "websocket.close"})  # before the handshake, this is a 403
-            else:
-                await JSONResponse({"detail": reason}, 403)(scope, receive, send)
-        elif int(headers.get("content-length", 0)) > limits.REQUEST_BYTES:
-            await JSONResponse({"detail": _TOO_LARGE}, 413)(scope, receive, send)
-        else:
-            await self._app(scope, _limited(receive), send)
+        reason = refusal(headers.get("host"), headers.get("origin"), self._settings, self._shared)
+        if scope["type"] == "websocket":
+            # Before the handshake, closing is a 403.
+            await (send({"type": "websocket.close"}) if reason else self._app(scope, receive, send))
+            return
+        try:
+            if reason or (reason := _unasked(scope["method"], headers)):
+                raise HTTPException(403, reason)
+            waiting = [await _whole_body(headers, receive)]
+        except HTTPException as error:
+            await JSONResponse({"detail": error.detail}, error.status_code)(scope, receive, send)
+            return
+
+        async def again() -> Message:
+            return waiting.pop() if waiting else await receive()
+
+        await self._app(scope, again, send)
 
 
-def _limited(receive: Receive) -> Receive:
-    """A chunked body states no length, so count it as it comes."""
-    size = 0
+def _unasked(method: str, headers: Headers) -> str | None:
+    """Any extension can post a form. Only one with access to this address can post JSON."""
+    is_json = headers.get("content-type", "").startswith("application/json")
+    if method == "POST" and is_extension(headers.get("origin")) and not is_json:
+        return "an extension must send 'Content-Type: application/json'"
+    return None
 
-    async def counted() -> Message:
-        nonlocal size
-        message = await receive()
-        size += len(message.get("body", b""))
-        if size > limits.REQUEST_BYTES:
-            raise HTTPException(413, _TOO_LARGE)
-        return message
 
-    return counted
+async def _whole_body(headers: Headers, receive: Receive) -> Message:
+    if int(headers.get("content-length", 0)) > limits.REQUEST_BYTES:
+        raise HTTPException(413, _TOO_LARGE)
+    body = bytearray()
+    message: Message = {"more_body": True}
+    try:
+        async with asyncio.timeout(limits.REQUEST_SECONDS):
+            while message.get("more_body"):
+                message = await receive()
+                body += message.get("body", b"")
+                # A chunked body states no length.
+                if len(body) > limits.REQUEST_BYTES:
+                    raise HTTPException(413, _TOO_LARGE)
+    except TimeoutError:
+        raise HTTPException(408, f"the body took over {limits.REQUEST_SECONDS} s") from None
+    if is_too_nested(bytes(body)):
+        raise HTTPException(422, f"the body is nested more than {limits.NESTING} deep")
+    return {**message, "body": bytes(body)}

@@ -1,35 +1,75 @@
 """Whether a claim could be checked now, part by part."""
 
-from pydantic import BaseModel
+from collections.abc import Sequence
+from typing import Literal
+
+from fastapi import APIRouter, Response
+from pydantic import BaseModel, Field
 
 from claimstream.errors import Outage
-from claimstream.memory import locks
+from claimstream.gateway.dependencies import Service
+from claimstream.memory import locks, pulses, revisits
+from claimstream.memory.pulses import Pulse
 from claimstream.processors.context import Context
 from claimstream.streams import kafka
-from claimstream.streams.topology import TOPOLOGY
+from claimstream.streams.topology import TOPICS, TOPOLOGY
 
 OK = "ok"
+
+StageState = Literal["idle", "working", "stalled", "absent"]
+
+router = APIRouter()
 
 
 class Health(BaseModel):
     ready: bool
-    parts: dict[str, str]
-    """Each is "ok", or says what is wrong."""
+    parts: dict[str, str] = Field(description='Each is "ok", or says what is wrong.')
+    stages: dict[str, StageState] = {}
+    degraded: list[str] = Field(default=[], description="Models that claims are doing without.")
+
+
+@router.get("/health", responses={503: {"model": Health}})
+async def get_health(context: Service, response: Response) -> Health:
+    found = await health(context)
+    response.status_code = 200 if found.ready else 503
+    return found
 
 
 async def health(context: Context) -> Health:
-    parts = {"database": OK}
-    names = [stage.name for stage in TOPOLOGY]
+    found = Health(ready=False, parts={"database": OK})
+    limit = context.settings.stall_seconds
     try:
         async with context.database.transaction() as connection:
-            workers = await locks.workers(connection, names)
-        parts |= {name: OK if workers[name] else "no worker has started yet" for name in names}
+            workers = await locks.workers(connection, [stage.name for stage in TOPOLOGY])
+            heard = await pulses.of_topics(connection, list(TOPICS))
+            found.degraded = sorted({*await revisits.awaited(connection), *context.models.down})
     except Outage as outage:
-        parts["database"] = str(outage)
+        found.parts["database"] = str(outage)
+    else:
+        faults = {"absent": "no worker has started yet", "stalled": f"stalled for over {limit:g} s"}
+        for stage in TOPOLOGY:
+            state = state_of(workers[stage.name], [heard[one] for one in stage.topics], limit)
+            found.stages[stage.name], found.parts[stage.name] = state, faults.get(state, OK)
     if context.settings.kafka:
         try:
-            await kafka.cluster_id(kafka.parse_servers(context.settings.kafka))
-            parts["broker"] = OK
+            await kafka.cluster_id(kafka.locate(context.settings))
+            found.parts["broker"] = OK
         except Outage as outage:
-            parts["broker"] = str(outage)
-    return Health(ready=all(state == OK for state in parts.values()), parts=parts)
+            found.parts["broker"] = str(outage)
+    found.ready = all(state == OK for state in found.parts.values())
+    return found
+
+
+def state_of(workers: int, lanes: Sequence[Pulse], limit: float) -> StageState:
+    if not workers:
+        return "absent"
+    if any(_is_stalled(lane, limit) for lane in lanes):
+        return "stalled"
+    return "working" if any(one.waiting or one.busy_for is not None for one in lanes) else "idle"
+
+
+def _is_stalled(lane: Pulse, limit: float) -> bool:
+    frozen = (lane.heard_ago or 0) > limit + pulses.BEAT_SECONDS
+    if lane.busy_for is not None:
+        return frozen or lane.busy_for > limit
+    return frozen or (lane.waiting > 0 and min(lane.waiting_for, lane.done_ago or 0) > limit)

@@ -4,20 +4,21 @@ import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
-from typing import Annotated
+from typing import Annotated, Any
 
+from mcp.server.mcpserver import Context as McpContext
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.server.transport_security import TransportSecuritySettings
 from pydantic import Field, ValidationError
-from starlette.datastructures import Headers
-from starlette.responses import JSONResponse
+from starlette.requests import Request
 from starlette.types import Receive, Scope, Send
 
 from claimstream import __version__
 from claimstream.errors import ClaimstreamError
-from claimstream.gateway import access
-from claimstream.memory.events import OPERATOR
+from claimstream.gateway import access, callers, rules, serving
+from claimstream.gateway.callers import THE_OPERATOR, Caller
+from claimstream.memory.events import Owner
 from claimstream.processors import asking, tools
 from claimstream.processors import lookup as lookups
 from claimstream.processors.context import Context
@@ -41,26 +42,33 @@ INSTRUCTIONS = (
 )
 
 Limit = Annotated[int, Field(ge=1, le=50)]
+Call = McpContext[Any, Any]
 
 
 def create_server(context: Context) -> MCPServer:
     server = MCPServer("claimstream", version=__version__, instructions=INSTRUCTIONS)
 
-    async def check(subject: Claim | Article) -> Check:
-        return await asking.result(
-            await asking.start(subject, OPERATOR, context), OPERATOR, context
-        )
+    async def check(subject: Claim | Article, call: Call) -> Check:
+        caller = _caller(call)
+        check_id = await serving.start(subject, caller, context)
+        return await asking.result(check_id, caller.owner, context)
+
+    async def charged(call: Call) -> Owner:
+        await callers.charge(_caller(call), context)
+        return _caller(call).owner
 
     @server.tool()
     async def check_claim(
-        claim: ClaimText, claim_date: date | None = None, model: Name | None = None
+        call: Call, claim: ClaimText, claim_date: date | None = None, model: Name | None = None
     ) -> Verdict:
         """Check one claim against memory and live search. The verdict comes with quotes."""
         with _explained():
-            return (await check(Claim(claim=claim, claim_date=claim_date, model=model))).verdicts[0]
+            subject = Claim(claim=claim, claim_date=claim_date, model=model)
+            return (await check(subject, call)).verdicts[0]
 
     @server.tool()
     async def check_article(
+        call: Call,
         url: WebUrl | None = None,
         text: ArticleText | None = None,
         title: Title | None = None,
@@ -68,29 +76,32 @@ def create_server(context: Context) -> MCPServer:
     ) -> Report:
         """Pick the claims of an article, given by its address or its text, and check them."""
         with _explained():
-            report = (await check(Article(url=url, text=text, title=title, model=model))).report
+            report = (
+                await check(Article(url=url, text=text, title=title, model=model), call)
+            ).report
         assert report is not None
         return report
 
     @server.tool()
-    async def search_memory(query: ClaimText, limit: Limit = 10) -> SearchResults:
+    async def search_memory(call: Call, query: ClaimText, limit: Limit = 10) -> SearchResults:
         """Find stored passages, and verdicts on related claims. Nothing leaves the machine."""
         with _explained():
-            return await tools.search_memory(query, limit, OPERATOR, context)
+            return await tools.search_memory(query, limit, await charged(call), context)
 
     @server.tool()
-    async def search_web(query: ClaimText, limit: Limit = 10) -> WebResults:
+    async def search_web(call: Call, query: ClaimText, limit: Limit = 10) -> WebResults:
         """Ask the search providers, store their pages, and give the best passages in memory."""
         with _explained():
-            return await tools.search_web(query, limit, OPERATOR, context)
+            return await tools.search_web(query, limit, await charged(call), context)
 
     @server.tool()
     async def extract_value(
-        text: ArticleText, entity: Name, attribute: Name, title: Title = ""
+        call: Call, text: ArticleText, entity: Name, attribute: Name, title: Title = ""
     ) -> Extracted:
         """Read a numeric attribute, such as "weight in grams", from a text. Null if absent."""
         with _explained():
             wanted = attributes.parse(attribute)
+            await charged(call)
         return Extracted(found=await asyncio.to_thread(values.extract, entity, wanted, title, text))
 
     @server.tool()
@@ -102,10 +113,11 @@ def create_server(context: Context) -> MCPServer:
             return tools.compute_trust(values, unit)
 
     @server.tool()
-    async def lookup(entity: Name, attribute: Name) -> Lookup:
+    async def lookup(call: Call, entity: Name, attribute: Name) -> Lookup:
         """Look up a numeric attribute of an entity in memory and live search, with its sources."""
         with _explained():
-            return await lookups.lookup(LookupRequest(entity=entity, attribute=attribute), context)
+            request = LookupRequest(entity=entity, attribute=attribute)
+            return await lookups.lookup(request, context, await charged(call))
 
     return server
 
@@ -114,7 +126,6 @@ class Endpoint:
     """The HTTP transport. It keeps no session, so any gateway can answer any request."""
 
     def __init__(self, context: Context) -> None:
-        self._settings = context.settings
         server = create_server(context)
         # The gateway's own guard has checked Host and Origin.
         unguarded = TransportSecuritySettings(enable_dns_rebinding_protection=False)
@@ -122,12 +133,19 @@ class Endpoint:
         self.running = server.session_manager.run
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        token = access.bearer(Headers(scope=scope).get("authorization"))
-        if access.identify(token, self._settings):
-            await self._app(scope, receive, send)
-        else:
-            refusal = JSONResponse({"detail": access.NO_TOKEN}, 401, {"WWW-Authenticate": "Bearer"})
-            await refusal(scope, receive, send)
+        request = Request(scope)
+        caller = await callers.identify(
+            request, access.bearer(request.headers.get("authorization"))
+        )
+        rules.require("MCP /mcp", caller)
+        request.state.caller = caller
+        await self._app(scope, receive, send)
+
+
+def _caller(call: Call) -> Caller:
+    """Over stdio there is no request, and the caller is whoever runs the command."""
+    request = call.request_context.request
+    return THE_OPERATOR if request is None else request.state.caller
 
 
 @contextmanager

@@ -2,10 +2,11 @@
 
 import asyncio
 
-from fastapi import APIRouter, Depends, HTTPException
+from fastapi import APIRouter, HTTPException, Request
 
 from claimstream.errors import BadInput
-from claimstream.gateway.dependencies import Caller, Service, caller
+from claimstream.gateway import callers, serving
+from claimstream.gateway.dependencies import Calling, Service
 from claimstream.processors import asking, tools, wording
 from claimstream.processors.decisions import message
 from claimstream.processors.lookup import lookup
@@ -17,7 +18,7 @@ from claimstream.text.language import unreadable
 
 MESSAGE_SECONDS = 300
 
-router = APIRouter(dependencies=[Depends(caller)])
+router = APIRouter()
 
 
 @router.get("/v1/models")
@@ -26,15 +27,19 @@ async def list_models(context: Service) -> ModelChoices:
 
 
 @router.post("/api/verify")
-async def verify_value(request: LookupRequest, context: Service) -> Lookup:
+async def verify_value(request: LookupRequest, context: Service, caller: Calling) -> Lookup:
     """The value on which independent sources agree."""
-    return await lookup(request, context)
+    await callers.charge(caller, context)
+    return await lookup(request, context, caller.owner)
 
 
 @router.post("/message")
-async def check_message(request: MessageRequest, context: Service, owner: Caller) -> MessageReply:
+async def check_message(
+    sent: MessageRequest, request: Request, context: Service, caller: Calling
+) -> MessageReply:
     """Check whatever a message claims, and wait for the answer."""
-    text = request.message
+    text = sent.message
+    await callers.charge(caller, context)
     found = await asyncio.to_thread(message.statements, text)
     if found and (reason := await asyncio.to_thread(unreadable, text, context.settings.languages)):
         raise BadInput(f"not checked: {reason}")
@@ -42,13 +47,11 @@ async def check_message(request: MessageRequest, context: Service, owner: Caller
     nothing = "This makes no claim that can be checked."
     if not found:
         return message.reply([], analysis, None, nothing)
-    subject: Claim | Article = Article(text=text, model=request.model)
+    subject: Claim | Article = Article(text=text, model=sent.model)
     if message.is_one_claim(found):
-        subject = Claim(claim=found[0], model=request.model)
-    check_id = await asking.start(subject, owner, context)
-    try:
-        async with asyncio.timeout(MESSAGE_SECONDS):
-            check = await asking.result(check_id, owner, context)
-    except TimeoutError:
-        raise HTTPException(504, f"the check is still running, as /v1/checks/{check_id}") from None
+        subject = Claim(claim=found[0], model=sent.model)
+    check_id = await asking.start(subject, caller.owner, context)
+    if not await serving.wait(request, check_id, MESSAGE_SECONDS):
+        raise HTTPException(504, f"the check is still running, as /v1/checks/{check_id}")
+    check = await asking.result(check_id, caller.owner, context)
     return message.reply(check.verdicts, analysis, check_id, nothing)

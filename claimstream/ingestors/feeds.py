@@ -11,6 +11,7 @@ from typing import Any
 
 import feedparser
 
+from claimstream import limits
 from claimstream.errors import BadInput
 from claimstream.identity import digest, page_key, source_of
 from claimstream.ingestors.dates import stated_date
@@ -22,11 +23,13 @@ TEASER_WORDS = 100
 OPENING_WORDS = 12
 
 _OWN = ("related", "via", "self")
+_ENTRY = re.compile(r"<(?:\w{1,20}:)?(?:item|entry)[\s/>]")
 _TOMBSTONE = re.compile(r"""<\w+:deleted-entry\s[^>]*?\bref=(["'])(.*?)\1""")
 
 
 def parse_xml_feed(text: str, url: str | None) -> tuple[str, list[Entry]]:
     """Return the feed's title and entries, with whatever can be recovered from broken XML."""
+    _require_few(len(_ENTRY.findall(text)))
     headers = {"content-type": "application/xml; charset=utf-8"}
     # A stream, because feedparser would open a string that looks like a URL or a path.
     feed = feedparser.parse(io.BytesIO(text.lstrip().encode()), response_headers=headers)
@@ -42,7 +45,13 @@ def parse_xml_feed(text: str, url: str | None) -> tuple[str, list[Entry]]:
 def parse_json_feed(feed: Mapping[str, Any], url: str | None) -> tuple[str, list[Entry]]:
     base = url or web_link(feed.get("home_page_url"), None)
     items = [item for item in feed["items"] if isinstance(item, dict)]
+    _require_few(len(items))
     return as_title(_string(feed, "title")), [_json_entry(item, base) for item in items]
+
+
+def _require_few(entries: int) -> None:
+    if entries > limits.FEED_ENTRIES:
+        raise BadInput(f"it has more than {limits.FEED_ENTRIES:,} entries")
 
 
 def deleted_ids(text: str) -> list[str]:

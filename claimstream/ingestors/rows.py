@@ -18,7 +18,7 @@ from claimstream.identity import digest
 from claimstream.ingestors.dates import parse_date
 from claimstream.schemas.checks import Claim
 from claimstream.schemas.documents import Document
-from claimstream.schemas.fields import describe, storable
+from claimstream.schemas.fields import describe, is_too_nested, storable
 
 HEADER_SEARCH_ROWS = 20
 
@@ -38,7 +38,7 @@ class Row(Generic[Value]):
 
 
 def read_claims(text: str, kind: type[Kind]) -> list[Row[Kind]]:
-    return read(text, ("claim", "text"), partial(_claim, kind))
+    return read(text, ("claim", "text"), partial(_claim, kind), most=limits.BATCH_ROWS)
 
 
 def read_documents(text: str) -> list[Row[Document]]:
@@ -71,9 +71,12 @@ def read(
     build: Callable[[Fields], Value],
     *,
     keep_names: bool = False,
+    most: int | None = None,
 ) -> list[Row[Value]]:
     rows: list[Row[Value]] = []
     for place, record in _json_records(text) if _is_json(text) else _csv_records(text, columns):
+        if len(rows) == most:
+            raise BadInput(f"it has more than {most:,} rows: split it")
         if isinstance(record, str):
             rows.append(Row(place, problem=record))
             continue
@@ -115,6 +118,9 @@ def _json_records(text: str) -> Iterator[tuple[str, Fields | str]]:
     # Not splitlines(), which also splits at characters that JSON allows inside a string.
     for number, line in enumerate(text.split("\n"), start=1):
         if line := line.strip().lstrip("\ufeff"):
+            if is_too_nested(line.encode(errors="replace")):
+                yield f"line {number}", f"nested more than {limits.NESTING} deep"
+                continue
             try:
                 yield f"line {number}", _object(json.loads(line, strict=False))
             except (ValueError, RecursionError) as error:

@@ -6,9 +6,10 @@ from typing import Literal
 
 from psycopg.types.json import Jsonb
 
+from claimstream.errors import BadInput
 from claimstream.memory import events
 from claimstream.memory.database import Connection, Database, fetch_all, fetch_one
-from claimstream.memory.events import Owner
+from claimstream.memory.events import VISIBLE, Owner
 from claimstream.schemas.checks import Article, Check, Notes, State
 from claimstream.schemas.fields import storable
 from claimstream.schemas.tasks import ArticleTask, CheckTask, ClaimTask, Lane
@@ -123,13 +124,19 @@ async def _abandon(connection: Connection, check_id: str, state: State, error: s
 async def get(connection: Connection, check_id: str, reader: Owner) -> Check | None:
     rows = await fetch_all(
         connection,
-        """select id as check_id, state, report, error,
+        f"""select id as check_id, state, report, error,
                   array(select verdict from sightings
                         where check_id = id and verdict is not null order by start) as verdicts
-           from checks where id = %s and (not private or owner = %s)""",
-        [storable(check_id), reader.name],
+           from checks where id = %(id)s and {VISIBLE}""",
+        {"id": storable(check_id)} | reader.params,
     )
     return Check(**rows[0]) if rows else None
+
+
+async def owner_of(connection: Connection, check_id: str) -> Owner | None:
+    query = "select owner as name, private from checks where id = %s"
+    rows = await fetch_all(connection, query, [storable(check_id)])
+    return Owner(**rows[0]) if rows else None
 
 
 async def wait(database: Database, check_id: str, reader: Owner) -> Check:
@@ -140,7 +147,7 @@ async def wait(database: Database, check_id: str, reader: Owner) -> Check:
         if check is None or check.finished:
             break
     if check is None:
-        raise LookupError(check_id)
+        raise BadInput("the check has been deleted")
     return check
 
 
@@ -171,13 +178,28 @@ async def retire(connection: Connection, document_id: str) -> int:
     return len(rows)
 
 
-async def unfinished(connection: Connection) -> list[CheckTask]:
-    """The tasks that take every unfinished check up again."""
+async def reopen(connection: Connection, check_id: str) -> list[CheckTask]:
+    """Make a failed check unfinished, and return the tasks that take it up again."""
+    reopened = await connection.execute(
+        """with reopened as (
+               update checks set state = 'queued', stages = '{}', error = null, finished_at = null
+               where id = %s and state = 'failed' and not retired returning id
+           ), cleared as (update sightings set docket = null from reopened where check_id = id)
+           select from reopened""",
+        [check_id],
+    )
+    return await unfinished(connection, check_id) if reopened.rowcount else []
+
+
+async def unfinished(connection: Connection, check_id: str | None = None) -> list[CheckTask]:
+    """The tasks that take one unfinished check, or every one, up again."""
     rows = await fetch_all(
         connection,
         """select id as check_id, lane, claim_id, text
            from checks left join sightings on check_id = id
            where finished_at is null and verdict is null and waiting is not true
+             and id = coalesce(%s, id)
            order by created_at, start""",
+        [check_id],
     )
     return [ClaimTask(**row) if row["claim_id"] else ArticleTask(**row) for row in rows]

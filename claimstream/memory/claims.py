@@ -11,9 +11,9 @@ from psycopg.types.json import Jsonb
 from pydantic import TypeAdapter
 
 from claimstream import identity
-from claimstream.memory import outbox
+from claimstream.memory import counters, outbox
 from claimstream.memory.database import Connection, fetch_all, fetch_one
-from claimstream.memory.events import Owner
+from claimstream.memory.events import VISIBLE, Owner
 from claimstream.memory.search import IS_CURRENT, Vector, as_sql
 from claimstream.schemas import topics
 from claimstream.schemas.checks import Article, Claim
@@ -169,6 +169,11 @@ async def mark(connection: Connection, claim_id: str) -> Mark:
     return Mark(**row)
 
 
+async def is_placed(connection: Connection, claim_id: str) -> bool:
+    query = "select from claims where id = %s and embedding is not null"
+    return bool(await fetch_all(connection, query, [claim_id]))
+
+
 async def save_embedding(
     connection: Connection, claim_id: str, vector: Vector, cluster: str | None
 ) -> None:
@@ -210,9 +215,17 @@ async def save_run(connection: Connection, claim_id: str, run: Run, bar: float) 
     await connection.execute(
         """update claims
            set evidence_mark = %s, sightings_mark = %s, dossier = %s, method = %s, bar = %s,
-               searched_mark = %s
+               searched_mark = %s, missing = %s
            where id = %s""",
-        [*dict(run.mark).values(), Jsonb(dossier), run.method, bar, run.mark.evidence, claim_id],
+        [
+            *dict(run.mark).values(),
+            Jsonb(dossier),
+            run.method,
+            bar,
+            run.mark.evidence,
+            run.dossier.lacks,
+            claim_id,
+        ],
     )
     await connection.execute("delete from citations where claim_id = %s", [claim_id])
     await connection.execute(
@@ -235,6 +248,7 @@ async def save_revision(connection: Connection, verdict: Verdict, mark: Mark) ->
         "insert into verdicts values (%s, %s, %s, %s)",
         [verdict.claim_id, verdict.revision, mark.evidence, Jsonb(verdict.model_dump(mode="json"))],
     )
+    await counters.add(connection, {("verdicts", verdict.verdict): 1})
     await connection.execute(
         "update claims set revision = %s where id = %s", [verdict.revision, verdict.claim_id]
     )
@@ -252,7 +266,7 @@ async def latest_verdicts(connection: Connection, reader: Owner) -> list[Verdict
         connection,
         f"""select verdict from claims
            join verdicts on claim_id = id and verdicts.revision = claims.revision
-           where (not private or owner = %s) and {IS_CURRENT} order by claims.created_at""",
-        [reader.name],
+           where {VISIBLE} and {IS_CURRENT} order by claims.created_at""",
+        reader.params,
     )
     return [Verdict(**row["verdict"]) for row in rows]

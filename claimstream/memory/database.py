@@ -7,7 +7,7 @@ import asyncio
 import logging
 import time
 from collections.abc import AsyncIterator, Iterator
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager
 from typing import Any
 
 import psycopg
@@ -43,7 +43,7 @@ class Database:
     def __init__(self, conninfo: str, name: str) -> None:
         self.name = name
         self.signals = Signals()
-        self._conninfo = conninfo
+        self.conninfo = conninfo
         self._pool: AsyncConnectionPool[Connection] = AsyncConnectionPool(
             conninfo,
             kwargs=_OPTIONS,
@@ -66,7 +66,7 @@ class Database:
     async def connection(self) -> AsyncIterator[Connection]:
         """A connection outside the pool, for holding a lock or listening."""
         with self._outages():
-            connection = await Connection.connect(self._conninfo, **_OPTIONS)
+            connection = await Connection.connect(self.conninfo, **_OPTIONS)
             try:
                 yield connection
             finally:
@@ -126,15 +126,21 @@ class Database:
 @asynccontextmanager
 async def open_database(settings: Settings) -> AsyncIterator[Database]:
     """Connect to the configured database, or to the home's own, with its schema up to date."""
-    async with AsyncExitStack() as stack:
-        if settings.database_url:
-            database = Database(settings.database_url, _name(settings.database_url))
-        else:
-            server = EmbeddedPostgres(settings.home)
-            stack.push_async_callback(asyncio.to_thread, server.leave)
-            database = Database(await asyncio.to_thread(server.join), "the embedded database")
-        await stack.enter_async_context(database.opened(settings.database_wait))
+    async with find_database(settings) as database, database.opened(settings.database_wait):
         yield database
+
+
+@asynccontextmanager
+async def find_database(settings: Settings) -> AsyncIterator[Database]:
+    """Running, but neither migrated nor with its pool open."""
+    if settings.database_url:
+        yield Database(settings.database_url, _name(settings.database_url))
+        return
+    server = EmbeddedPostgres(settings.home)
+    try:
+        yield Database(await asyncio.to_thread(server.join), "the embedded database")
+    finally:
+        await asyncio.to_thread(server.leave)
 
 
 @asynccontextmanager

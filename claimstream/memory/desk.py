@@ -1,4 +1,4 @@
-"""What the desk reads. It sees public claims only."""
+"""What the desk reads. It sees a private claim only once its owner has disputed it."""
 
 from typing import Literal
 
@@ -6,6 +6,7 @@ from psycopg.rows import DictRow
 
 from claimstream.memory.backlog import PRIORITY
 from claimstream.memory.database import Connection, fetch_all
+from claimstream.memory.events import VISIBLE, Owner
 from claimstream.schemas.desk import Period, Sighted, Surroundings
 from claimstream.schemas.fields import storable
 from claimstream.schemas.verdicts import Evidence, Verdict
@@ -17,13 +18,16 @@ USUAL_WORTH = 0.5
 CONTEXT_CHARACTERS = 240
 LISTED_SIGHTINGS = 200
 
+_DISPUTED = "exists (select from disputes where disputes.claim_id = claims.id)"
+
 _QUEUE = f"""
 with seen as (
     select cluster, count(*) as sightings, count(distinct source) as outlets,
            coalesce(max(worth), {USUAL_WORTH}) as worth, max(worth) is null as asked,
            max(seen_at) as last_seen_at
     from claims join sightings on claim_id = claims.id join checks on checks.id = check_id
-    where not claims.private and not retired and state not in ('failed', 'cancelled')
+    where (not claims.private or {_DISPUTED})
+      and not retired and state not in ('failed', 'cancelled')
       and cluster in (
           select cluster from claims join sightings on claim_id = id
           where seen_at > now() - make_interval(days => %(days)s)
@@ -37,7 +41,7 @@ with seen as (
            (select count(*) from disputes where disputes.claim_id = id and not settled) as disputes
     from seen join claims using (cluster)
     left join verdicts on claim_id = id and verdicts.revision = claims.revision
-    where not private
+    where not private or {_DISPUTED}
     order by cluster, disputes desc, flagged desc nulls last, verdict is null, claims.created_at
 )
 select * from shown, lateral (select disputes > 0 or flagged is not distinct from 'true') _ (urgent)
@@ -57,9 +61,10 @@ async def queue(
     return await fetch_all(connection, _QUEUE, params)
 
 
-async def is_public(connection: Connection, claim_id: str) -> bool:
-    query = "select from claims where id = %s and not private"
-    return bool(await fetch_all(connection, query, [storable(claim_id)]))
+async def is_visible(connection: Connection, claim_id: str, reader: Owner) -> bool:
+    query = f"""select from claims
+                where id = %(id)s and ({VISIBLE} or not %(is_reader)s and {_DISPUTED})"""
+    return bool(await fetch_all(connection, query, {"id": storable(claim_id)} | reader.params))
 
 
 async def revisions(connection: Connection, claim_id: str) -> list[Verdict]:
@@ -67,18 +72,18 @@ async def revisions(connection: Connection, claim_id: str) -> list[Verdict]:
     return [Verdict(**row["verdict"]) for row in await fetch_all(connection, query, [claim_id])]
 
 
-async def recent(connection: Connection, limit: int) -> list[Verdict]:
+async def recent(connection: Connection, reader: Owner, limit: int) -> list[Verdict]:
     """The newest revisions of any claim."""
     rows = await fetch_all(
         connection,
-        """select verdict from verdicts join claims on id = claim_id
-           where not private order by verdicts.created_at desc limit %s""",
-        [limit],
+        f"""select verdict from verdicts join claims on id = claim_id
+            where {VISIBLE} order by verdicts.created_at desc limit %(limit)s""",
+        {"limit": limit} | reader.params,
     )
     return [Verdict(**row["verdict"]) for row in rows]
 
 
-async def sightings(connection: Connection, claim_id: str) -> list[Sighted]:
+async def sightings(connection: Connection, claim_id: str, reader: Owner) -> list[Sighted]:
     """Of the claim in any of its wordings, the newest first."""
     rows = await fetch_all(
         connection,
@@ -86,9 +91,10 @@ async def sightings(connection: Connection, claim_id: str) -> list[Sighted]:
                   article ->> 'title' as title, article ->> 'url' as url,
                   article ->> 'published_at' as published_at
            from claims join sightings on claim_id = claims.id join checks on checks.id = check_id
-           where cluster = (select cluster from claims where id = %s) and not checks.private
+           where cluster = (select cluster from claims where id = %s)
+             and (not checks.private or checks.owner = %s)
            order by seen_at desc limit %s""",
-        [claim_id, LISTED_SIGHTINGS],
+        [claim_id, reader.name, LISTED_SIGHTINGS],
     )
     return [Sighted(**row) for row in rows]
 

@@ -12,14 +12,34 @@ from claimstream.schemas.checks import Event, EventType
 
 PAGE = 200
 
+VISIBLE = "case when private then owner = %(reader)s else not %(is_reader)s end"
+"""`Owner.sees` for a query, which takes `Owner.params`."""
+
 
 @dataclass(frozen=True)
 class Owner:
     name: str
     private: bool
 
+    def sees(self, other: "Owner") -> bool:
+        """Private work is its owner's alone. Public work is for those whose own is public."""
+        return other.name == self.name if other.private else not self.private
+
+    @property
+    def params(self) -> dict[str, object]:
+        return {"reader": self.name, "is_reader": self.private}
+
 
 OPERATOR = Owner("operator", private=False)
+
+
+@dataclass(frozen=True)
+class Logged:
+    cursor: int
+    owner: Owner
+    asked: bool
+    """A person asked for its check."""
+    json: str
 
 
 async def append(
@@ -36,49 +56,66 @@ async def append(
 async def number(connection: Connection) -> None:
     """Give cursors to the events that have been committed since the last call."""
     await connection.execute("select pg_advisory_xact_lock(hashtext('claimstream cursors'))")
-    numbered = await connection.execute(
-        """update events set cursor = fresh.cursor
-           from (select id, row_number() over (order by id)
-                            + (select coalesce(max(cursor), 0) from events) as cursor
-                 from events where cursor is null) fresh
-           where events.id = fresh.id"""
+    await connection.execute(
+        """with numbered as (
+               update events set cursor = fresh.cursor
+               from (select id, last + row_number() over (order by id) as cursor
+                     from events, event_log where cursor is null) fresh
+               where events.id = fresh.id returning events.cursor)
+           update event_log set last = (select max(cursor) from numbered)
+           where exists (select from numbered)
+           returning pg_notify('claimstream', 'events')"""
     )
-    if numbered.rowcount:
-        await connection.execute("notify claimstream, 'events'")
 
 
 async def resolve(connection: Connection, cursor: int | None) -> int:
     """Where to read from. Raises BadInput rather than resume with a gap."""
-    log = await fetch_one(
-        connection,
-        "select coalesce(min(cursor), 1) as first, coalesce(max(cursor), 0) as last from events",
-    )
+    log = await fetch_one(connection, "select pruned, last from event_log")
     if cursor is None:
         return int(log["last"])
-    if cursor < log["first"] - 1:
-        raise BadInput(f"cursor {cursor} is too old: the log starts at {log['first']}")
+    if cursor < log["pruned"]:
+        raise BadInput(f"cursor {cursor} is too old: the log starts at {log['pruned'] + 1}")
     if cursor > log["last"]:
         raise BadInput(f"cursor {cursor} is not from this log, which ends at {log['last']}")
     return cursor
 
 
-async def follow(
-    database: Database, cursor: int, reader: Owner, *, feeds: bool = True
-) -> AsyncIterator[Event]:
+async def oldest(connection: Connection) -> int:
+    """The cursor that replays all that is kept."""
+    return int((await fetch_one(connection, "select pruned from event_log"))["pruned"])
+
+
+async def page(
+    connection: Connection, cursor: int, reader: Owner | None, *, feeds: bool = True
+) -> list[Logged]:
+    """The next events that the reader may see. With no reader, everyone's."""
+    rows = await fetch_all(
+        connection,
+        f"""select cursor, type, check_id, data, owner, private, origin from events
+            where cursor > %(cursor)s and {VISIBLE if reader else "true"}
+              and (%(feeds)s or origin = 'person')
+            order by cursor limit {PAGE}""",
+        {"cursor": cursor, "feeds": feeds} | (reader.params if reader else {}),
+    )
+    return [
+        Logged(
+            row["cursor"],
+            Owner(row["owner"], row["private"]),
+            row["origin"] == "person",
+            Event.model_construct(**row).model_dump_json(),
+        )
+        for row in rows
+    ]
+
+
+async def follow(database: Database, cursor: int, reader: Owner) -> AsyncIterator[Event]:
     """Every event after the cursor that the reader may see, for ever."""
     async for _ in database.signals.ticks("events"):
         while True:
             async with database.transaction() as connection:
-                rows = await fetch_all(
-                    connection,
-                    """select cursor, type, check_id, data from events
-                       where cursor > %s and (not private or owner = %s)
-                         and (%s or origin = 'person')
-                       order by cursor limit %s""",
-                    [cursor, reader.name, feeds, PAGE],
-                )
-            for row in rows:
-                cursor = row["cursor"]
-                yield Event(**row)
-            if len(rows) < PAGE:
+                found = await page(connection, cursor, reader)
+            for one in found:
+                cursor = one.cursor
+                yield Event.model_validate_json(one.json)
+            if len(found) < PAGE:
                 break

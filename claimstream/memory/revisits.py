@@ -99,6 +99,13 @@ async def matched(connection: Connection, mark: int) -> None:
     await connection.execute("update corpus set revisited = greatest(revisited, %s)", [mark])
 
 
+async def unmatch(connection: Connection) -> None:
+    """Go back to the oldest passages that some standing claim has not searched."""
+    await connection.execute(
+        "update corpus set revisited = least(revisited, (select min(searched_mark) from claims))"
+    )
+
+
 async def near(connection: Connection, passage_id: int, within: float) -> list[Standing]:
     """The standing claims that have not seen the passage, nearest first."""
     found = await fetch_all(
@@ -117,3 +124,21 @@ async def near(connection: Connection, passage_id: int, within: float) -> list[S
            where distance <= %s and searched_mark < {mark} order by distance"""
     ).format(**found[0])
     return [Standing(**row) for row in await fetch_all(connection, query, [NEAREST, within])]
+
+
+async def awaited(connection: Connection) -> set[str]:
+    """The models that some claim's newest run had to do without."""
+    query = "select distinct unnest(missing) as name from claims where missing != '{}'"
+    return {row["name"] for row in await fetch_all(connection, query)}
+
+
+async def queue_awaiting(connection: Connection, models: Collection[str]) -> None:
+    rows = await fetch_all(
+        connection,
+        """update claims set missing = '{}' where id in (
+               select id from claims where missing != '{}' and missing && %s
+               order by id for no key update)
+           returning id""",
+        [list(models)],
+    )
+    await queue(connection, [row["id"] for row in rows], 0)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from psycopg import sql
 
 from claimstream.memory.database import Connection, fetch_all, fetch_one
-from claimstream.memory.events import Owner
+from claimstream.memory.events import VISIBLE, Owner
 from claimstream.schemas.documents import Passage, Shelf
 from claimstream.schemas.verdicts import Verdict
 
@@ -54,6 +54,11 @@ def fuse(*rankings: Sequence[int]) -> list[int]:
     return sorted(scores, key=lambda item: -scores[item])
 
 
+async def is_empty(connection: Connection, shelf: Shelf) -> bool:
+    query = "select from shelves where shelf = %s and passages > 0"
+    return not await fetch_all(connection, query, [shelf])
+
+
 async def by_words(
     connection: Connection, query: str, shelf: Shelf = "evidence"
 ) -> dict[int, float]:
@@ -65,6 +70,9 @@ async def by_words(
 async def by_meaning(
     connection: Connection, vector: Vector, shelf: Shelf = "evidence"
 ) -> list[int]:
+    """Nothing, for the empty vector that stands in while the embedder is down."""
+    if not vector:
+        return []
     # HNSW returns no more rows than this, whatever the limit.
     await connection.execute("set local hnsw.ef_search = 100")
     # The shelf is a literal, or a prepared plan could not use that shelf's index.
@@ -100,6 +108,8 @@ async def by_id(connection: Connection, passage_ids: Sequence[int]) -> list[Pass
 async def cosines(
     connection: Connection, vector: Vector, passage_ids: Sequence[int]
 ) -> dict[int, float]:
+    if not vector:
+        return {}
     query = sql.SQL("select id, 1 - ({}) as cosine from passages where id = any(%s)")
     rows = await fetch_all(connection, query.format(_distance(vector)), [list(passage_ids)])
     return {row["id"]: row["cosine"] for row in rows}
@@ -112,23 +122,30 @@ async def claims(
     query = sql.SQL(
         """select verdict from claims
            join verdicts on claim_id = id and verdicts.revision = claims.revision
-           where (not private or owner = %s) and {distance} <= %s and {current}
-           order by {distance} limit %s"""
-    ).format(distance=_distance(vector), current=sql.SQL(IS_CURRENT))
-    rows = await fetch_all(connection, query, [reader.name, within, limit])
+           where {visible} and {distance} <= %(within)s and {current}
+           order by ({distance}) {exact} limit %(limit)s"""
+    ).format(
+        visible=sql.SQL(VISIBLE),
+        distance=_distance(vector),
+        current=sql.SQL(IS_CURRENT),
+        # The index would give everyone's nearest, of which few or none are a reader's.
+        exact=sql.SQL("+ 0" if reader.private else ""),
+    )
+    rows = await fetch_all(connection, query, {"within": within, "limit": limit} | reader.params)
     return [Verdict(**row["verdict"]) for row in rows]
 
 
 async def wordings(
     connection: Connection, claim_id: str, vector: Vector, within: float
 ) -> list[tuple[str, str]]:
-    """For a claim that is new, the text and cluster of its owner's few nearest."""
+    """For a claim that is new, the text and cluster of the few nearest that it may join."""
     query = sql.SQL(
         """select text, cluster from (
-               select text, cluster, owner, {distance} as distance from claims
+               select text, cluster, owner, private, {distance} as distance from claims
                order by {distance} limit 10) nearest
-           where distance <= %s
-             and owner = (select owner from claims where id = %s and embedding is null)"""
+           where distance <= %s and exists (
+               select from claims new where id = %s and embedding is null
+               and new.private = nearest.private and (not private or new.owner = nearest.owner))"""
     ).format(distance=_distance(vector))
     rows = await fetch_all(connection, query, [within, claim_id])
     return [(row["text"], row["cluster"]) for row in rows]

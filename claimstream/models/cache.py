@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from claimstream.identity import digest
+from claimstream.models.loading import runtime
 from claimstream.models.service import Models, Reader
 from claimstream.schemas.dossiers import Entailment, Pair
 from claimstream.schemas.tasks import Lane
@@ -19,6 +20,7 @@ SAVED_AT_ONCE = 256
 class CachingModels(Models):
     def __init__(self, settings: Settings, path: Path) -> None:
         super().__init__(settings)
+        self._runtime = runtime(settings)
         path.parent.mkdir(parents=True, exist_ok=True)
         self._store = sqlite3.connect(path, timeout=60)
         self._store.executescript(
@@ -52,7 +54,7 @@ class CachingModels(Models):
         inputs: Sequence[Any],
         model: Callable[[Sequence[Any]], Awaitable[list[Any]]],
     ) -> list[Any]:
-        keys = {one: digest(*call, json.dumps(one)) for one in inputs}
+        keys = {one: digest(self._runtime, *call, json.dumps(one)) for one in inputs}
         # Like lengths together waste less on padding.
         missing = [one for one, key in keys.items() if self._get(key) is None]
         missing.sort(key=lambda one: len(str(one)))

@@ -1,5 +1,8 @@
 """The English parser: spaCy's small pipeline, which finds a sentence's grammar and names."""
 
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING
@@ -14,9 +17,23 @@ PACKAGE = "spacy-model-en_core_web_sm"
 VERSION = "3.8.0"
 
 
+@contextmanager
+def _without_torch() -> Iterator[None]:
+    """spaCy imports torch if it can, which takes seconds and 300 MB for nothing that we use."""
+    if "torch" in sys.modules:
+        yield
+        return
+    sys.modules["torch"] = None  # type: ignore[assignment]
+    try:
+        yield
+    finally:
+        del sys.modules["torch"]
+
+
 class SpacyParser:
     def __init__(self, folder: Path | None) -> None:
-        import spacy
+        with _without_torch():
+            import spacy
 
         self._lock = Lock()
         folder = folder or next(programs.unpack(PACKAGE, VERSION).rglob("config.cfg")).parent

@@ -1,4 +1,4 @@
-"""What a model must do. Calls block, and come from one thread."""
+"""What a model must do. Calls block, and may come from several threads."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Protocol
@@ -8,22 +8,30 @@ from claimstream.schemas.dossiers import Entailment, Pair
 if TYPE_CHECKING:
     from spacy.tokens import Doc
 
+MAX_TOKENS = 256
+MAX_TOKENS_TOGETHER = 384
 
-class Embedder(Protocol):
+
+class Batched(Protocol):
+    together: int
+    """How many texts one call should be given. A person who arrives may have to wait for it."""
+
+
+class Embedder(Batched, Protocol):
     def embed(self, texts: Sequence[str]) -> list[list[float]]:
         """Unit vectors, near each other where the texts mean much the same."""
 
 
-class Reranker(Protocol):
+class Reranker(Batched, Protocol):
     def rerank(self, claim: str, passages: Sequence[str]) -> list[float]:
         """The log-odds that each passage is about the claim."""
 
 
-class Entailer(Protocol):
+class Entailer(Batched, Protocol):
     def entail(self, pairs: Sequence[Pair]) -> list[Entailment]:
         """How each premise bears on its hypothesis."""
 
 
 class Parser(Protocol):
     def parse(self, sentence: str) -> "Doc":
-        """Its grammar and its names. Unlike the others, this is called from any thread."""
+        """Its grammar and its names."""

@@ -3,29 +3,37 @@
 import logging
 import os
 from collections.abc import Sequence
+from threading import Lock
 from typing import Any
 
 from claimstream.errors import SetupError, first_line
 from claimstream.models.deberta import narrow_positions
 from claimstream.models.linear import softmax
+from claimstream.models.protocols import MAX_TOKENS, MAX_TOKENS_TOGETHER
+from claimstream.models.stances import Stances
 from claimstream.schemas.dossiers import Entailment, Pair
 
 log = logging.getLogger(__name__)
 
-MAX_TOKENS = 256
-MAX_TOKENS_TOGETHER = 384
+_ONE_AT_A_TIME = Lock()
+"""A call already uses every core, or the GPU, and the tokenizers are not safe to share."""
 
 
 class TorchEmbedder:
+    together = 32
+
     def __init__(self, name: str) -> None:
         self._model = _load("SentenceTransformer", name)
 
     def embed(self, texts: Sequence[str]) -> list[list[float]]:
-        vectors = self._model.encode(texts, normalize_embeddings=True, show_progress_bar=False)
+        with _ONE_AT_A_TIME:
+            vectors = self._model.encode(texts, normalize_embeddings=True, show_progress_bar=False)
         return list(vectors.tolist())
 
 
 class TorchReranker:
+    together = 20
+
     def __init__(self, name: str) -> None:
         self._model = _load("CrossEncoder", name, max_length=MAX_TOKENS)
 
@@ -34,20 +42,15 @@ class TorchReranker:
 
 
 class TorchEntailer:
+    together = 3
+
     def __init__(self, name: str) -> None:
         self._model = _load("CrossEncoder", name, max_length=MAX_TOKENS_TOGETHER)
         narrow_positions(self._model)
-        columns = {label.lower(): column for column, label in self._model.config.id2label.items()}
-        if not {"entailment", "contradiction"} <= columns.keys():
-            raise SetupError(f"{name} is not an NLI model: its labels are {', '.join(columns)}")
-        self._supports, self._refutes = columns["entailment"], columns["contradiction"]
+        self._stances = Stances(name, self._model.config.id2label)
 
     def entail(self, pairs: Sequence[Pair]) -> list[Entailment]:
-        # In half precision, the model's own softmax would round a sure answer to exactly one.
-        rows = softmax(_logits(self._model, [tuple(pair) for pair in pairs]))
-        return [
-            Entailment(supports=row[self._supports], refutes=row[self._refutes]) for row in rows
-        ]
+        return self._stances.of(_logits(self._model, [tuple(pair) for pair in pairs]))
 
 
 class TorchClassifier:
@@ -58,17 +61,18 @@ class TorchClassifier:
         import torch
 
         network = self._model.model
-        tokens = self._model.tokenizer(
-            text, truncation=True, max_length=MAX_TOKENS, return_tensors="pt"
-        )
-        with torch.inference_mode():
+        with _ONE_AT_A_TIME, torch.inference_mode():
+            tokens = self._model.tokenizer(
+                text, truncation=True, max_length=MAX_TOKENS, return_tensors="pt"
+            )
             (chances,) = softmax(network(**tokens.to(network.device)).logits.tolist())
         return {network.config.id2label[column]: chance for column, chance in enumerate(chances)}
 
 
 def _logits(model: Any, pairs: list[tuple[str, ...]]) -> list[Any]:
     # Some models are saved with a sigmoid on top, which would change the scale.
-    scores = model.predict(pairs, activation_fn=lambda x: x, show_progress_bar=False)
+    with _ONE_AT_A_TIME:
+        scores = model.predict(pairs, activation_fn=lambda x: x, show_progress_bar=False)
     return list(scores.tolist())
 
 

@@ -1,83 +1,125 @@
 """The models as stages use them: loaded once, called off the event loop, in lanes."""
 
+import asyncio
+import logging
+import time
+from collections import OrderedDict
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property, partial
-from typing import Literal, TypeVar
+from functools import partial
+from threading import Lock
+from typing import Any, TypeVar
 
-from claimstream.models.parser import SpacyParser
-from claimstream.models.protocols import Embedder, Entailer, Parser, Reranker
-from claimstream.models.pytorch import TorchEmbedder, TorchEntailer, TorchReranker
+from claimstream.errors import ModelDown, SetupError
+from claimstream.models import loading
+from claimstream.models.loading import Reader as Reader
+from claimstream.models.loading import Role as Role
 from claimstream.models.style import StyleChain
-from claimstream.models.thread import ModelThread
+from claimstream.models.threads import ModelThreads
 from claimstream.schemas.dossiers import Entailment, Pair
 from claimstream.schemas.tasks import Lane
 from claimstream.settings import Settings
 from claimstream.text.grammar import Parse
 
-Reader = Literal["entailer", "second_entailer"]
-Role = Literal["embedder", "reranker", "parser", Reader]
+log = logging.getLogger(__name__)
+
+REST_SECONDS = 60
+"""A model that would not load is left alone for this long."""
+REMEMBERED = 256
+"""Vectors of the latest texts, since several stages embed the same claim."""
+
 Input = TypeVar("Input")
 Result = TypeVar("Result")
 
 
 class Models:
+    """Each call raises ModelDown if its model cannot be loaded."""
+
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self._thread = ModelThread()
-        self.style = StyleChain(settings, self._thread)
-
-    @cached_property
-    def embedder(self) -> Embedder:
-        return TorchEmbedder(self.settings.embedder)
-
-    @cached_property
-    def reranker(self) -> Reranker:
-        return TorchReranker(self.settings.reranker)
-
-    @cached_property
-    def entailer(self) -> Entailer:
-        return TorchEntailer(self.settings.nli)
-
-    @cached_property
-    def second_entailer(self) -> Entailer:
-        same = self.settings.second_nli == self.settings.nli
-        return self.entailer if same else TorchEntailer(self.settings.second_nli)
-
-    @cached_property
-    def parser(self) -> Parser:
-        return SpacyParser(self.settings.parser)
+        self.down: dict[Role, tuple[float, str]] = {}
+        """When each model that would not load may be tried again, and why it would not."""
+        self._threads = ModelThreads(settings.threads)
+        self._loaded: dict[Role, Any] = {}
+        self._loading = Lock()
+        self._vectors = OrderedDict[str, list[float]]()
+        self.style = StyleChain(settings, self._threads)
 
     async def load(self, roles: Iterable[Role]) -> None:
         for role in roles:
-            await self._thread.call("interactive", partial(getattr, self, role))
+            await self._model(role)
 
     async def parse(self) -> Parse:
-        await self.load(["parser"])
-        return self.parser.parse
+        parse: Parse = (await self._model("parser")).parse
+        return parse
 
     async def embed(self, lane: Lane, texts: Sequence[str]) -> list[list[float]]:
-        return await self._in_parts(lane, lambda part: self.embedder.embed(part), texts, 32)
+        known = {text: self._vectors[text] for text in texts if text in self._vectors}
+        new = [text for text in dict.fromkeys(texts) if text not in known]
+        vectors = await self._in_parts(lane, "embedder", lambda model, part: model.embed(part), new)
+        known.update(zip(new, vectors, strict=True))
+        self._vectors.update(known)
+        while len(self._vectors) > REMEMBERED:
+            self._vectors.popitem(last=False)
+        return [known[text] for text in texts]
 
     async def rerank(self, lane: Lane, claim: str, passages: Sequence[str]) -> list[float]:
-        return await self._in_parts(lane, lambda p: self.reranker.rerank(claim, p), passages, 20)
+        return await self._in_parts(
+            lane, "reranker", lambda model, part: model.rerank(claim, part), passages
+        )
 
     async def entail(
         self, lane: Lane, pairs: Sequence[Pair], reader: Reader = "entailer"
     ) -> list[Entailment]:
-        return await self._in_parts(lane, lambda part: getattr(self, reader).entail(part), pairs, 3)
+        return await self._in_parts(lane, reader, lambda model, part: model.entail(part), pairs)
 
     def close(self) -> None:
-        self._thread.stop(seconds=10)
+        self._threads.stop(seconds=10)
 
     async def _in_parts(
         self,
         lane: Lane,
-        model: Callable[[Sequence[Input]], list[Result]],
+        role: Role,
+        call: Callable[[Any, Sequence[Input]], list[Result]],
         inputs: Sequence[Input],
-        size: int,
     ) -> list[Result]:
-        """Short calls, because a person who arrives must wait for the one in hand."""
-        results: list[Result] = []
-        for start in range(0, len(inputs), size):
-            results += await self._thread.call(lane, partial(model, inputs[start : start + size]))
-        return results
+        """One part for each thread at a time, so that a long job lets others in between."""
+        if not inputs:
+            return []
+        model = await self._model(role)
+        starts = iter(range(0, len(inputs), model.together))
+        parts: dict[int, list[Result]] = {}
+
+        async def work() -> None:
+            for start in starts:
+                part = inputs[start : start + model.together]
+                parts[start] = await self._threads.call(lane, partial(call, model, part))
+
+        at_once = self.settings.threads if model.together == 1 else 1
+        await asyncio.gather(*(work() for _ in range(min(at_once, len(inputs)))))
+        return [result for start in sorted(parts) for result in parts[start]]
+
+    async def _model(self, role: Role) -> Any:
+        if role == "second_entailer" and self.settings.second_nli == self.settings.nli:
+            role = "entailer"
+        if role not in self._loaded:
+            self._require_rested(role)
+            await self._threads.call("interactive", partial(self._load, role))
+        return self._loaded[role]
+
+    def _require_rested(self, role: Role) -> None:
+        until, cause = self.down.get(role, (0, ""))
+        if time.monotonic() < until:
+            raise ModelDown(cause, role)
+
+    def _load(self, role: Role) -> None:
+        with self._loading:
+            self._require_rested(role)
+            try:
+                if role not in self._loaded:
+                    self._loaded[role] = loading.load(role, self.settings)
+            except SetupError as error:
+                if role not in self.down:
+                    log.warning("%s", error)
+                self.down[role] = time.monotonic() + REST_SECONDS, str(error)
+                raise ModelDown(str(error), role) from error
+            self.down.pop(role, None)

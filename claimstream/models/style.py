@@ -14,7 +14,7 @@ from claimstream.errors import SetupError
 from claimstream.models import linear
 from claimstream.models.pytorch import TorchClassifier
 from claimstream.models.sentence_features import driving_phrases, features
-from claimstream.models.thread import ModelThread
+from claimstream.models.threads import ModelThreads
 from claimstream.schemas.fields import is_web_url
 from claimstream.schemas.tasks import Lane
 from claimstream.settings import Settings, StyleModel
@@ -39,9 +39,9 @@ class Style:
 
 
 class StyleChain:
-    def __init__(self, settings: Settings, thread: ModelThread) -> None:
+    def __init__(self, settings: Settings, threads: ModelThreads) -> None:
         self._settings = settings
-        self._thread = thread
+        self._threads = threads
         self._local: dict[str, TorchClassifier] = {}
         self._resting: dict[str, float] = {}
 
@@ -68,7 +68,7 @@ class StyleChain:
             if is_web_url(model.name):
                 scores = await self._ask_remote(model.name, text)
             else:
-                scores = await self._thread.call(lane, partial(self._ask_local, model.name, text))
+                scores = await self._threads.call(lane, partial(self._ask_local, model.name, text))
             return _chance_of_fake(scores, model.label)
         except Exception as error:  # Style is one signal: no failure of it may cost a verdict.
             self._resting[model.name] = time.monotonic() + REST_SECONDS

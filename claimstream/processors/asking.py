@@ -9,13 +9,17 @@ from claimstream.processors.context import Context
 from claimstream.schemas.checks import Article, Check, Claim
 
 
+def id_for(subject: Claim | Article, owner: Owner, key: str | None) -> str | None:
+    return key and digest("check", owner.name, key, subject.model_dump_json())
+
+
 async def start(
     subject: Claim | Article, owner: Owner, context: Context, key: str | None = None
 ) -> str:
     """A request that is repeated with the same `key` gets the same check."""
     if refusal := context.llms.refusal(subject.model):
         raise BadInput(refusal)
-    check_id = key and digest("check", owner.name, key, subject.model_dump_json())
+    check_id = id_for(subject, owner, key)
     async with context.database.transaction() as connection:
         installation = context.database.installation
         return await submit(connection, installation, subject, owner=owner, check_id=check_id)

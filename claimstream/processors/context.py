@@ -7,9 +7,11 @@ from claimstream import __version__
 from claimstream.ingestors.fetcher import Fetcher
 from claimstream.memory.database import Database
 from claimstream.models.llm.client import Llms
+from claimstream.models.loading import runtime
 from claimstream.models.service import Models
 from claimstream.search.web import Web
 from claimstream.settings import Settings
+from claimstream.telemetry.meter import Meter
 
 
 @dataclass(frozen=True)
@@ -27,8 +29,13 @@ class Context:
     def llms(self) -> Llms:
         return Llms(self.database, self.fetcher)
 
-    @property
+    @cached_property
+    def meter(self) -> Meter:
+        return Meter()
+
+    @cached_property
     def method(self) -> str:
         """Names what reads evidence. Readings are reused only under the same method."""
         settings = self.settings
-        return f"{__version__} {settings.reranker} {settings.nli} {settings.second_nli}"
+        readers = settings.reranker, settings.nli, settings.second_nli
+        return " ".join([__version__, runtime(settings), *readers])

@@ -2,10 +2,11 @@
 
 import asyncio
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
-from claimstream.errors import BadInput, FetchError
+from claimstream.errors import BadInput, FetchError, ModelDown
 from claimstream.identity import source_of
 from claimstream.ingestors.sources import as_article, read_url
 from claimstream.memory import checks, claims, outbox
@@ -124,7 +125,9 @@ async def _record(
         one: Claim(claim=one.text, speaker=one.speaker, claim_date=one.about, model=check.model)
         for one in chosen
     }
-    vectors = await context.models.embed(check.lane, [one.text for one in chosen])
+    vectors: list[list[float]] = [[]] * len(chosen)
+    with suppress(ModelDown):
+        vectors = await context.models.embed(check.lane, [one.text for one in chosen])
     # A feed's claims wait their turn, by check-worthiness and spread.
     waiting = check.origin == "feed"
     for claim, vector in zip(picked.values(), vectors, strict=True):

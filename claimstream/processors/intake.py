@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from claimstream.memory import documents
+from claimstream.memory.database import Connection
 from claimstream.memory.submissions import submit
 from claimstream.processors.context import Context
 from claimstream.processors.decisions.report import article_id
@@ -14,20 +15,16 @@ from claimstream.schemas.topics import ArticleMessage
 
 async def intake(arrivals: Sequence[Arrival], context: Context) -> list[Task]:
     for arrival in arrivals:
-        message = arrival.message
-        if message.installation:
-            continue
-        subject = (Article if isinstance(message, ArticleMessage) else Claim)(**dict(message))
-        async with context.database.transaction() as connection:
-            if isinstance(message, ArticleMessage) and message.evidence:
-                fields = dict(message) | {"id": article_id(message), "title": message.title or ""}
-                await documents.add(connection, [Document(**fields)], arrival.lane)
-            await submit(
-                connection,
-                context.database.installation,
-                subject,
-                lane=arrival.lane,
-                origin="topic",
-                check_id=arrival.id,
-            )
+        if not arrival.message.installation:
+            async with context.database.transaction() as connection:
+                await take_in(connection, arrival, context.database.installation)
     return []
+
+
+async def take_in(connection: Connection, arrival: Arrival, installation: str) -> None:
+    message, lane = arrival.message, arrival.lane
+    subject = (Article if isinstance(message, ArticleMessage) else Claim)(**dict(message))
+    if isinstance(message, ArticleMessage) and message.evidence:
+        fields = dict(message) | {"id": article_id(message), "title": message.title or ""}
+        await documents.add(connection, [Document(**fields)], lane)
+    await submit(connection, installation, subject, lane=lane, origin="topic", check_id=arrival.id)

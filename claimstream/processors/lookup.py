@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Iterator, Sequence
 
 from claimstream.memory import documents, search
+from claimstream.memory.events import OPERATOR, Owner
 from claimstream.processors import routing
 from claimstream.processors.context import Context
 from claimstream.processors.decisions import attributes, trust, values
@@ -22,10 +23,10 @@ DOCUMENTS = 30
 CHARACTERS = 40_000
 
 
-async def lookup(request: LookupRequest, context: Context) -> Lookup:
+async def lookup(request: LookupRequest, context: Context, owner: Owner = OPERATOR) -> Lookup:
     entity, attribute = request.entity, attributes.parse(request.attribute)
     budget = routing.budget("full", context.settings)
-    purse = Purse("interactive", budget.requests, budget.seconds)
+    purse = Purse("interactive", budget.requests, budget.seconds, owner)
     outcomes: list[Outcome] = []
     trace: list[Step] = []
     read = await _gather(entity, attribute, context)

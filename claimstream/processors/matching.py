@@ -1,5 +1,6 @@
 """Finds the earlier fact-checks that bear on a claim."""
 
+from dataclasses import replace
 from datetime import UTC, date, datetime
 from statistics import fmean
 
@@ -9,6 +10,7 @@ from claimstream.models.linear import sigmoid
 from claimstream.processors.context import Context
 from claimstream.processors.decisions import relation
 from claimstream.processors.decisions.ratings import meaning
+from claimstream.processors.ranking import Ranker
 from claimstream.schemas.tasks import Lane
 from claimstream.schemas.verdicts import Match
 from claimstream.text.posts import plain_words
@@ -22,23 +24,25 @@ LOG_ODDS_PER_UNIT = 0.5
 async def match(claim: str, about: date | None, lane: Lane, context: Context) -> list[Match]:
     """The best matches, each with its relation to the claim."""
     (vector,) = await context.models.embed(lane, [plain_words(claim)])
-    matches = await find(claim, vector, lane, context)
+    matches = await find(Ranker(claim, lane, context), vector)
     questions = [pair for one in matches for pair in relation.questions(claim, one)]
     answers = dict(zip(questions, await context.models.entail(lane, questions), strict=True))
     return relation.relate(claim, about, matches, answers, datetime.now(UTC).date())
 
 
-async def find(claim: str, vector: search.Vector, lane: Lane, context: Context) -> list[Match]:
+async def find(rank: Ranker, vector: search.Vector) -> list[Match]:
     """The best matches, all marked as merely related."""
-    query = plain_words(claim)
-    async with context.database.transaction() as connection:
+    query = plain_words(rank.claim)
+    async with rank.context.database.transaction() as connection:
+        if await search.is_empty(connection, "fact_checks"):
+            return []
         by_words = await search.by_words(connection, query, "fact_checks")
         by_meaning = await search.by_meaning(connection, vector, "fact_checks")
         best = search.fuse(list(by_words), by_meaning)[:RERANK]
         found = await search.by_id(connection, best)
         cosines = await search.cosines(connection, vector, best)
         ratings = await documents.ratings(connection, [one.document_id for one in found])
-    scores = await context.models.rerank(lane, query, [one.titled for one in found])
+    scores = await replace(rank, claim=query, llms=())([one.titled for one in found])
     matches = [
         Match(
             **dict(passage),

@@ -16,6 +16,7 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
 
+from claimstream.errors import ModelDown
 from claimstream.identity import digest
 from claimstream.memory import documents
 from claimstream.models.service import Reader
@@ -31,6 +32,7 @@ from claimstream.processors.decisions import (
 )
 from claimstream.schemas.dossiers import Candidate, Citation, Dossier, Entailment, Pair, Reading
 from claimstream.schemas.tasks import Lane, Retrieved, Task
+from claimstream.telemetry.traces import traced
 from claimstream.text.clauses import parts
 from claimstream.text.foreign import with_english_figures
 from claimstream.text.language import foreign_language
@@ -80,20 +82,30 @@ async def read(
         claim = with_english_figures(claim, language)
     inquire = stance.Inquirer(claim, about, languages, foreign=language is not None)
     case = Case(inquire, lane, context, dossier.answers)
-    state = await _graph().ainvoke(State(dossier=dossier), context=case)
-    return _with(State(dossier=state["dossier"]), answers=case.answers)["dossier"]
+    try:
+        state = State(
+            dossier=(await _graph().ainvoke(State(dossier=dossier), context=case))["dossier"]
+        )
+    except ModelDown as down:
+        return Dossier(
+            wording=dossier.wording,
+            research=dossier.research,
+            hearing=dossier.hearing,
+            missing=[*dossier.missing, down.role],
+        )
+    return _with(state, answers=case.answers)["dossier"]
 
 
 @cache
 def _graph() -> CompiledStateGraph[State, Case]:
     graph = StateGraph(State, context_schema=Case)
-    graph.add_node("validate", _validate)
-    graph.add_node("read", _read)
-    graph.add_node("challenge", _challenge)
-    graph.add_node("combine", _combine)
-    graph.add_node("consult", _consult)
-    graph.add_node("cite", _cite)
-    graph.add_node("compare", _compare)
+    graph.add_node("validate", traced(_validate))
+    graph.add_node("read", traced(_read))
+    graph.add_node("challenge", traced(_challenge))
+    graph.add_node("combine", traced(_combine))
+    graph.add_node("consult", traced(_consult))
+    graph.add_node("cite", traced(_cite))
+    graph.add_node("compare", traced(_compare))
     graph.add_edge(START, "validate")
     graph.add_edge("validate", "read")
     graph.add_edge("read", "challenge")
@@ -179,7 +191,10 @@ async def _consult(state: State, runtime: Runtime[Case]) -> State:
     if not passages:
         return state
     question = second_opinion.question(case.inquire, passages)
-    answer = (await case.ask([question], "second_entailer"))[question]
+    try:
+        answer = (await case.ask([question], "second_entailer"))[question]
+    except ModelDown as down:
+        return _with(state, missing=[*dossier.missing, down.role])
     opinion = second_opinion.reading(case.inquire, passages, answer)
     return _with(state, second_opinion=opinion, readings=_including(passages, dossier))
 

@@ -27,6 +27,7 @@ from claimstream.schemas.research import Diagnostic, Step
 from claimstream.schemas.tasks import Doubted, Retrieved, Task
 from claimstream.search.provider import Query
 from claimstream.search.web import Budget, Purse
+from claimstream.telemetry.traces import traced
 from claimstream.text.language import foreign_language
 
 CANCELLED = "Stopped, because the check was cancelled."
@@ -69,8 +70,9 @@ async def _research(task: Doubted, context: Context) -> Task | None:
     budget = routing.budget(task.search, context.settings)
     async with context.database.transaction() as connection:
         articles = await claims.articles(connection, task.claim_id)
+        check = await checks.load(connection, task.check_id)
     barred = {page_key(article.url) for article in articles} - {None}
-    purse = Purse(task.lane, budget.requests, budget.seconds)
+    purse = Purse(task.lane, budget.requests, budget.seconds, check.owner)
     expedition = Expedition(context, task.check_id, budget, purse, barred)
     start = State(task=task.then(Retrieved), round=0)
     steps = {"recursion_limit": 3 * budget.rounds + 5}
@@ -94,9 +96,9 @@ async def _research(task: Doubted, context: Context) -> Task | None:
 @cache
 def _graph() -> CompiledStateGraph[State, Expedition]:
     graph = StateGraph(State, context_schema=Expedition)
-    graph.add_node("plan", _plan)
-    graph.add_node("search", _search)
-    graph.add_node("read", _read)
+    graph.add_node("plan", traced(_plan))
+    graph.add_node("search", traced(_search))
+    graph.add_node("read", traced(_read))
     graph.add_edge(START, "plan")
     graph.add_conditional_edges("plan", _goes_on, {"on": "search", "stop": END})
     graph.add_edge("search", "read")

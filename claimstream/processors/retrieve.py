@@ -3,16 +3,18 @@
 import asyncio
 from collections.abc import Sequence
 
+from claimstream.errors import ModelDown
 from claimstream.memory import claims, documents, passages, search
 from claimstream.processors import clustering, matching
 from claimstream.processors.context import Context
 from claimstream.processors.decisions import companions, sources
 from claimstream.processors.decisions.premises import in_context
 from claimstream.processors.decisions.stance import LEAST_RELEVANCE
+from claimstream.processors.ranking import Ranker
 from claimstream.schemas.checks import Article
 from claimstream.schemas.documents import Passage
 from claimstream.schemas.dossiers import Candidate
-from claimstream.schemas.tasks import Classified, Lane, Retrieved, Task
+from claimstream.schemas.tasks import Classified, Retrieved, Task
 
 RERANK = 20
 """How many passages are reranked, not counting copies or the claim's own articles."""
@@ -23,7 +25,12 @@ async def retrieve(tasks: Sequence[Classified], context: Context) -> list[Task]:
 
 
 async def gather(task: Classified, context: Context) -> Retrieved:
-    (vector,) = await context.models.embed(task.lane, [task.text])
+    rank = Ranker(task.text, task.lane, context, task.llms)
+    try:
+        (vector,) = await context.models.embed(task.lane, [task.text])
+    except ModelDown as down:
+        vector = []
+        rank.missing.add(down.role)
     async with context.database.transaction() as connection:
         await clustering.place(connection, task.claim_id, task.text, vector, context)
         # The mark is read first, so that it never promises more than the search saw.
@@ -32,26 +39,28 @@ async def gather(task: Classified, context: Context) -> Retrieved:
         found = await search.passages(connection, task.text, vector, 2 * search.DEPTH)
         articles = await claims.articles(connection, task.claim_id)
     gathered = {
-        "candidates": await candidates(task.text, found, articles, task.lane, context),
-        "matches": await matching.find(task.text, vector, task.lane, context),
+        "candidates": await candidates(rank, found, articles),
+        "matches": await matching.find(rank, vector),
+        "missing": sorted(rank.missing),
     }
     return task.then(Retrieved, mark=mark, dossier=task.dossier.model_copy(update=gathered))
 
 
 async def candidates(
-    claim: str, found: list[Passage], articles: list[Article], lane: Lane, context: Context
+    rank: Ranker, found: list[Passage], articles: list[Article]
 ) -> list[Candidate]:
     """The first of the passages found, reranked. `articles` are those that made the claim."""
+    claim, context = rank.claim, rank.context
     own = await _own(found, articles, context)
     chosen, groups = await asyncio.to_thread(_choose, found, own)
-    scores = await _rerank(claim, chosen, lane, context)
+    scores = await rank([one.titled for one in chosen])
     others = [pair for pair in zip(scores, chosen, strict=True) if pair[1].document_id not in own]
     best = max(others, key=lambda pair: pair[0], default=None)
-    if best and best[0] >= LEAST_RELEVANCE:
+    if best and best[0] >= LEAST_RELEVANCE and "reranker" not in rank.missing:
         linked = [one for one in await _follow(claim, best[1], context) if one not in chosen]
         own |= await _own(linked, articles, context)
         groups = sources.groups(linked, {}) | groups
-        chosen, scores = chosen + linked, scores + await _rerank(claim, linked, lane, context)
+        chosen, scores = chosen + linked, scores + await rank([one.titled for one in linked])
     async with context.database.transaction() as connection:
         around = await passages.surroundings(connection, [one.passage_id for one in chosen])
     results = []
@@ -74,10 +83,6 @@ async def _own(found: list[Passage], articles: list[Article], context: Context) 
     async with context.database.transaction() as connection:
         texts = await documents.texts(connection, [passage.document_id for passage in found])
     return await asyncio.to_thread(sources.own_documents, found, texts, articles)
-
-
-async def _rerank(claim: str, found: list[Passage], lane: Lane, context: Context) -> list[float]:
-    return await context.models.rerank(lane, claim, [one.titled for one in found])
 
 
 async def _follow(claim: str, best: Passage, context: Context) -> list[Passage]:

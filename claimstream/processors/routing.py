@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 from claimstream.memory.checks import StoredCheck
 from claimstream.models import linear
 from claimstream.processors.context import Context
+from claimstream.processors.decisions.explanation import READER
 from claimstream.processors.decisions.finding import SURE, weigh
 from claimstream.schemas.dossiers import Dossier, Reach
 from claimstream.schemas.tasks import Classified, Docketed, Doubted, Reasoned, Retrieved, Task
@@ -48,7 +49,8 @@ def needs_research(task: Classified, context: Context) -> bool:
         and last.reach in (task.search, "full")
         and datetime.now(UTC) - last.at < SEARCH_AGAIN
     )
-    return task.search is not None and not done and doubt(task, context) is not None
+    readable = READER not in task.dossier.missing
+    return task.search is not None and readable and not done and doubt(task, context) is not None
 
 
 def after_reading(task: Retrieved, dossier: Dossier, context: Context) -> Task:

@@ -59,6 +59,7 @@ async def _score(
     outdated = not intact or await search.has_newer(connection, claim.id, seen, RELEVANT_DISTANCE)
     if (outdated or run.dossier.hearing != claim.hearing) and task.rounds < MOST_ROUNDS:
         return False
+    run = await _unless_weaker(connection, run, claim)
     run = replace(run, dossier=run.dossier.model_copy(update={"research": claim.research}))
     await _settle(connection, claim, run, task.check_id, model)
     if not intact:
@@ -68,6 +69,18 @@ async def _score(
         # Through the outbox, so that a replay of this task cannot lose it.
         await outbox.put(connection, [outbox.Message.of(task.then(ClaimTask))])
     return True
+
+
+async def _unless_weaker(connection: Connection, run: Run, claim: StoredClaim) -> Run:
+    """An outage must not undo a verdict. The stored readings stand for as long as their quotes."""
+    stored = claim.run
+    if not (run.dossier.missing and stored and claim.verdict):
+        return run
+    if claim.verdict.verdict == "unverified" or not stored.cited:
+        return run
+    if not await passages.hold(connection, stored.cited, stored.mark.evidence):
+        return run
+    return replace(run, dossier=stored.dossier.model_copy(update={"missing": run.dossier.missing}))
 
 
 async def _settle(

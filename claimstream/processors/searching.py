@@ -10,6 +10,7 @@ from typing import NamedTuple
 from claimstream.errors import Unavailable
 from claimstream.identity import digest, normalise
 from claimstream.memory import services
+from claimstream.memory.events import Owner
 from claimstream.processors.context import Context
 from claimstream.processors.index import remember
 from claimstream.schemas.documents import Document
@@ -28,6 +29,10 @@ class Search(NamedTuple):
         query = self.query
         words = query.page or normalise(plain(query.text))
         return digest("search", self.provider.name, self.provider.url, query.language, words)
+
+    def id_for(self, owner: Owner) -> str:
+        """Or "in memory already" would tell one reader what another had asked."""
+        return digest(self.id, owner.name) if owner.private else self.id
 
 
 @dataclass(frozen=True)
@@ -62,7 +67,9 @@ async def search_round(
     await remember([found for one in outcomes for found in one.documents], purse.lane, context)
     async with context.database.transaction() as connection:
         done = [one.search for one in outcomes if one.complete]
-        await services.note_searches(connection, [(s.id, s.provider.fresh_for) for s in done])
+        await services.note_searches(
+            connection, [(s.id_for(purse.owner), s.provider.fresh_for) for s in done]
+        )
     return outcomes
 
 
@@ -74,7 +81,7 @@ async def _search(
     search: Search, purse: Purse, context: Context, barred: Collection[str | None]
 ) -> Outcome:
     async with context.database.transaction() as connection:
-        if await services.was_searched(connection, search.id):
+        if await services.was_searched(connection, search.id_for(purse.owner)):
             return Outcome(search, "its answer is in memory already")
     allowed = purse.seconds
     trip = Trip(search.provider, purse, time.monotonic() + allowed)

@@ -35,7 +35,7 @@ async def search_web(query: str, limit: int, reader: Owner, context: Context) ->
         raise BadInput("live search is off (CLAIMSTREAM_LIVE_SEARCH)")
     budget = routing.budget("full", context.settings)
     searches = [Search(provider, Query(query)) for provider in context.web.providers]
-    purse = Purse("interactive", budget.requests, budget.seconds)
+    purse = Purse("interactive", budget.requests, budget.seconds, reader)
     outcomes = await search_round(searches, purse, context)
     return WebResults(
         passages=(await search_memory(query, limit, reader, context)).passages,

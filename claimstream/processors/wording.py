@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
+from claimstream.errors import ModelDown
 from claimstream.models import linear
 from claimstream.models.sentence_features import features
 from claimstream.models.service import Models
@@ -36,7 +37,7 @@ async def analyze(text: str, lane: Lane, models: Models) -> Analysis:
         tone=alerts,
         manipulation=round(tone.manipulation(alerts, loaded), 4),
         fallacies=[name for name, p in chances.items() if name != "none" and p >= LIKELY_FALLACY],
-        degraded=style.degraded,
+        degraded=style.degraded + ["embedder"] * ("embedder" in models.down),
     )
 
 
@@ -68,7 +69,10 @@ async def _classify(
     model = _fitting(name, models.settings.weights, models.settings.embedder)
     if model.embedder:
         new = [text for text in texts if text not in vectors]
-        vectors.update(zip(new, await models.embed(lane, new), strict=True))
+        try:
+            vectors.update(zip(new, await models.embed(lane, new), strict=True))
+        except ModelDown:
+            model = linear.load(f"{name}-words", models.settings.weights)
     known = vectors if model.embedder else {}
     return [
         model.predict(features(text, model.rarity, known.get(text, ()), model.lexicon or None))

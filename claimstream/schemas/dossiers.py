@@ -124,6 +124,8 @@ class Dossier(BaseModel):
     research: Research | None = None
     hearing: Hearing | None = None
     citations: list[Citation] = []
+    missing: list[str] = []
+    """The models that could not be loaded."""
     answers: dict[str, Entailment] = {}
     """The NLI model's answers by a digest of the pair, so that a later run asks nothing twice."""
 
@@ -142,6 +144,11 @@ class Dossier(BaseModel):
         return not llms or bool(
             last and last.models == llms and last.mark == mark and not last.diagnostics
         )
+
+    @property
+    def lacks(self) -> list[str]:
+        """Every model that the run had to do without."""
+        return list(dict.fromkeys([*self.missing, *self.wording.degraded]))
 
     def without_candidates(self) -> "Dossier":
         return self.model_copy(update={"candidates": []})

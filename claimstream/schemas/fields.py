@@ -2,14 +2,25 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from itertools import accumulate
 from typing import Annotated, Any
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    TypeAdapter,
+    ValidationError,
+)
 
 from claimstream import limits
+from claimstream.errors import BadInput
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 _BINARY = re.compile("[\x00-\x08\x0e-\x1a]")
 
 
@@ -27,6 +38,15 @@ def storable(text: str) -> str:
 def is_binary(text: str) -> bool:
     sample = text[:4096]
     return len(_BINARY.findall(sample)) > max(1, len(sample) // 50)
+
+
+def is_too_nested(json: bytes) -> bool:
+    """Without parsing it, which is what too much nesting would break."""
+    if json.count(b"[") + json.count(b"{") <= limits.NESTING:
+        return False
+    brackets = re.sub(rb"[^][{}]+", b"", _STRING.sub(b"", json))
+    depths = accumulate(1 if one in b"[{" else -1 for one in brackets)
+    return any(depth > limits.NESTING for depth in depths)
 
 
 def is_web_url(text: str) -> bool:
@@ -84,8 +104,19 @@ def describe(problems: Iterable[Mapping[str, Any]]) -> str:
             return f"{field or 'the body'} is missing"
         case "string_too_long":
             return f"{field} is longer than {problem['ctx']['max_length']:,} characters"
+        case "string_too_short" if problem["ctx"]["min_length"] > 1:
+            return f"{field} needs at least {problem['ctx']['min_length']} characters"
         case "value_error":
             return f"{field} {problem['ctx']['error']}".strip()
         case "model_type" | "model_attributes_type" if not field:
             return "expected a JSON object"
     return f"{field}: {problem['msg']}" if field else str(problem["msg"])
+
+
+def valid(kind: Any, value: object, name: str = "") -> Any:
+    """The value as that type. Raises BadInput."""
+    try:
+        return TypeAdapter(kind).validate_python(value)
+    except ValidationError as error:
+        problems = [one | {"loc": one["loc"] or (name,)} for one in error.errors()]
+        raise BadInput(f"the {describe(problems)}") from None

@@ -7,7 +7,7 @@ from pydantic import Field
 from claimstream.schemas.fields import Output
 
 Fault = Literal["down", "rate_limit", "quota", "bad_key", "bad_request", "bad_output", "daily_cap"]
-Purpose = Literal["decompose", "tone", "search", "judge"]
+Purpose = Literal["decompose", "tone", "search", "rank", "judge"]
 
 
 class Step(Output):

@@ -13,6 +13,7 @@ from claimstream.ingestors.fetcher import Call, Fetcher
 from claimstream.ingestors.pacing import Crawler
 from claimstream.memory import services
 from claimstream.memory.database import Database
+from claimstream.memory.events import OPERATOR, Owner
 from claimstream.memory.services import Rate
 from claimstream.schemas.research import Failure
 from claimstream.schemas.tasks import Lane
@@ -48,6 +49,7 @@ class Purse:
     lane: Lane
     requests: int
     seconds: float
+    owner: Owner = OPERATOR
 
 
 @dataclass

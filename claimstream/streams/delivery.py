@@ -2,7 +2,9 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
@@ -26,12 +28,13 @@ from claimstream.schemas.tasks import (
 )
 from claimstream.schemas.topics import PUBLIC_TOPICS, DeadLetter
 from claimstream.streams.topology import Stage
+from claimstream.telemetry import logs, traces
 
 log = logging.getLogger(__name__)
+progress = logging.getLogger(logs.STAGES)
 
 RETRY_SECONDS = (0.0, 0.5, 2.0)
 """The pause before each attempt at a message on its own, after its batch has failed."""
-PUBLISHED_PAYLOAD_BYTES = 50_000
 
 Result = TypeVar("Result")
 
@@ -64,10 +67,17 @@ async def deliver(stage: Stage, batch: Sequence[Received], context: Context) -> 
 
     Raises only SetupError, which no other message would escape either.
     """
+    if not batch:
+        return []
+    with context.meter.timing(batch[0].topic):
+        return await _deliver(stage, batch, context)
+
+
+async def _deliver(stage: Stage, batch: Sequence[Received], context: Context) -> list[Message]:
     tasks: dict[Received, Task] = {}
     for received in batch:
         try:
-            tasks[received] = _decode(stage, received)
+            tasks[received] = decode(stage, received)
         except ValidationError as error:
             await _bury(stage, received, None, describe(error.errors()), context)
     try:
@@ -79,7 +89,7 @@ async def deliver(stage: Stage, batch: Sequence[Received], context: Context) -> 
     return [sent for pair in tasks.items() for sent in await _run_alone(stage, *pair, context)]
 
 
-def _decode(stage: Stage, received: Received) -> Task:
+def decode(stage: Stage, received: Received) -> Task:
     if received.topic not in PUBLIC_TOPICS:
         return stage.reads.model_validate_json(received.payload)
     message = PUBLIC_TOPICS[received.topic].model_validate_json(received.payload)
@@ -91,7 +101,16 @@ async def _run(stage: Stage, tasks: list[Task], context: Context) -> list[Messag
         wanted = [task for task in tasks if await _is_wanted(stage, task, context)]
         return await stage.handle(wanted, context) if wanted else []
 
-    return [Message.of(task) for task in await through_outages(attempt)]
+    started = time.monotonic()
+    with _about(stage, tasks[0] if len(tasks) == 1 else None), traces.span(stage.name):
+        results = await through_outages(attempt)
+        progress.info("handled %d in %.3f s", len(tasks), time.monotonic() - started)
+    return [Message.of(task) for task in results]
+
+
+def _about(stage: Stage, task: Task | None) -> AbstractContextManager[None]:
+    ids = {name: getattr(task, name, None) for name in ("check_id", "claim_id")}
+    return logs.about(stage=stage.name, **ids)
 
 
 async def _is_wanted(stage: Stage, task: Task, context: Context) -> bool:
@@ -123,7 +142,7 @@ async def _run_alone(
 async def _bury(
     stage: Stage, received: Received, task: Task | None, cause: str, context: Context
 ) -> None:
-    shown = received.payload[:PUBLISHED_PAYLOAD_BYTES]
+    shown = received.payload[: dead_letters.SHOWN_BYTES]
     letter = DeadLetter(
         id=digest(received.topic, received.position),
         stage=stage.name,
@@ -134,13 +153,15 @@ async def _bury(
         truncated=shown != received.payload,
         failed_at=datetime.now(UTC),
     )
-    log.error("%s sent message %s to dead letters: %s", stage.name, letter.id, letter.error)
+    with _about(stage, task):
+        log.error("%s sent message %s to dead letters: %s", stage.name, letter.id, letter.error)
     await through_outages(partial(_store, letter, received.payload, task, context))
 
 
 async def _store(letter: DeadLetter, payload: bytes, task: Task | None, context: Context) -> None:
     async with context.database.transaction() as connection:
-        await dead_letters.add(connection, letter, payload)
+        claim_id = storable(task.claim_id) if isinstance(task, ClaimTask) else None
+        await dead_letters.add(connection, letter, payload, claim_id)
         if letter.check_id:
             await checks.fail(connection, letter.check_id, f"{letter.stage} failed: {letter.error}")
         elif isinstance(task, ClaimTask):

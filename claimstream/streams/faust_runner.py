@@ -5,16 +5,17 @@ import logging
 import tempfile
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import faust
 import mode
+from faust.auth import SASLCredentials
 
 from claimstream.concurrency import each_limited, together
 from claimstream.errors import SetupError
 from claimstream.processors.context import Context
 from claimstream.streams.delivery import Received, deliver, through_outages
-from claimstream.streams.kafka import MESSAGE_BYTES, Kafka, cluster_id
+from claimstream.streams.kafka import MESSAGE_BYTES, Cluster, Kafka, cluster_id
 from claimstream.streams.topology import Stage
 
 log = logging.getLogger(__name__)
@@ -74,12 +75,13 @@ class FaustRunner:
                 raise app.crash_reason
             log.warning("restarting the %s agent after %r", stage.name, app.crash_reason)
             await asyncio.sleep(1)
-            await through_outages(partial(cluster_id, self._kafka.servers))
+            await through_outages(partial(cluster_id, self._kafka.cluster))
 
     def _app(self, stage: Stage, topic: str, folder: str) -> faust.App:
         app = faust.App(
-            f"{self._kafka.prefix}.{stage.name}.{topic.rpartition('.')[2]}",
-            broker=[f"kafka://{server}" for server in self._kafka.servers],
+            self._kafka.group_of(topic),
+            broker=[f"kafka://{server}" for server in self._kafka.cluster.servers],
+            broker_credentials=_credentials(self._kafka.cluster),
             datadir=folder,
             loop=asyncio.get_running_loop(),
             **_SETTINGS,
@@ -114,6 +116,17 @@ class FaustRunner:
         ]
         results = await deliver(stage, batch, self._context)
         await through_outages(partial(self._kafka.send, results))
+
+
+def _credentials(cluster: Cluster) -> Any:
+    if not cluster.username:
+        return cluster.tls
+    return SASLCredentials(
+        username=cluster.username,
+        password=cluster.password or "",
+        mechanism=cluster.mechanism,
+        ssl_context=cast(Any, cluster.tls),
+    )
 
 
 async def _stop(app: faust.App) -> None:

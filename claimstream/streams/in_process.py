@@ -13,7 +13,7 @@ from claimstream.memory.outbox import Message
 from claimstream.processors.context import Context
 from claimstream.schemas.topics import PUBLIC_TOPICS
 from claimstream.streams.delivery import Received, deliver
-from claimstream.streams.topology import Stage
+from claimstream.streams.topology import TOPICS, Stage
 
 
 class InProcessRunner:
@@ -30,6 +30,9 @@ class InProcessRunner:
             if message.topic not in PUBLIC_TOPICS:
                 received = Received(message.topic, uuid.uuid4().hex, message.payload)
                 self._queues[message.topic].put_nowait(received)
+
+    async def lags(self) -> dict[str, int]:
+        return dict.fromkeys(TOPICS, 0) | {t: q.qsize() for t, q in self._queues.items()}
 
     async def run(self) -> None:
         consumers = [t for t, stage in self._stages.items() for _ in range(stage.concurrency(t))]

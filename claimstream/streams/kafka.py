@@ -1,16 +1,21 @@
 """The connection to Kafka: topic names, topic creation and sending."""
 
 import asyncio
+import ssl
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
+from dataclasses import dataclass, field
+from typing import Any
 
-from aiokafka import AIOKafkaProducer
+from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 from aiokafka.errors import KafkaError, TopicAlreadyExistsError, for_code
 
 from claimstream.errors import BadInput, Outage, SetupError
 from claimstream.memory.outbox import Message
 from claimstream.schemas.topics import LATEST_VERDICTS, PUBLIC_TOPICS
+from claimstream.settings import Settings
+from claimstream.streams.topology import TOPICS
 
 PARTITIONS = 4
 """The most workers that can share one lane of a stage, until an operator adds partitions."""
@@ -28,24 +33,84 @@ def parse_servers(setting: str) -> list[str]:
     return servers
 
 
-async def cluster_id(servers: list[str]) -> str:
+@dataclass(frozen=True)
+class Cluster:
+    servers: list[str]
+    tls: ssl.SSLContext | None = None
+    mechanism: str = "PLAIN"
+    username: str | None = None
+    password: str | None = field(default=None, repr=False)
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """For any of aiokafka's clients."""
+        protocol = "SASL_" * bool(self.username) + ("SSL" if self.tls else "PLAINTEXT")
+        return {
+            "bootstrap_servers": self.servers,
+            "security_protocol": protocol,
+            "ssl_context": self.tls,
+            "sasl_mechanism": self.mechanism,
+            "sasl_plain_username": self.username,
+            "sasl_plain_password": self.password,
+        }
+
+
+def locate(settings: Settings) -> Cluster:
+    assert settings.kafka
+    if bool(settings.kafka_username) != bool(settings.kafka_password):
+        raise BadInput("CLAIMSTREAM_KAFKA_USERNAME and CLAIMSTREAM_KAFKA_PASSWORD go together")
+    tls = None
+    if settings.kafka_tls or settings.kafka_ca_file or settings.kafka_certificate_file:
+        try:
+            tls = ssl.create_default_context(cafile=settings.kafka_ca_file)
+            if settings.kafka_certificate_file:
+                tls.load_cert_chain(settings.kafka_certificate_file, password="")
+        except OSError as error:
+            raise BadInput(f"Kafka's certificates must be PEM files: {error.strerror}") from None
+    login = settings.kafka_mechanism, settings.kafka_username, settings.kafka_password
+    return Cluster(parse_servers(settings.kafka), tls, *login)
+
+
+async def cluster_id(cluster: Cluster) -> str:
     """Raises Outage if no broker answers."""
-    async with _admin(servers) as admin:
+    async with _admin(cluster) as admin:
         return str((await admin.describe_cluster())["cluster_id"])
 
 
 class Kafka:
-    def __init__(self, servers: list[str], installation: str, producer: AIOKafkaProducer) -> None:
-        self.servers = servers
+    def __init__(self, cluster: Cluster, installation: str, producer: AIOKafkaProducer) -> None:
+        self.cluster = cluster
         self.prefix = f"claimstream.{installation}"
         self._producer = producer
+
+    def group_of(self, topic: str) -> str:
+        return f"{self.prefix}.{TOPICS[topic].name}.{topic.rpartition('.')[2]}"
+
+    async def lags(self) -> dict[str, int]:
+        """For each stage's topic, the messages beyond its group's committed offsets."""
+        lags = {}
+        async with _admin(self.cluster) as admin:
+            parts = {
+                topic: [TopicPartition(self.name_of(topic), one) for one in numbers]
+                for topic in TOPICS
+                if (numbers := await self._producer.partitions_for(self.name_of(topic)))
+            }
+            every = [part for some in parts.values() for part in some]
+            async with AIOKafkaConsumer(**self.cluster.options) as reader:
+                first, last = await reader.beginning_offsets(every), await reader.end_offsets(every)
+            for topic, some in parts.items():
+                done = await admin.list_consumer_group_offsets(
+                    self.group_of(topic), partitions=some
+                )
+                lags[topic] = sum(max(0, last[p] - max(done[p].offset, first[p])) for p in some)
+        return lags
 
     def name_of(self, topic: str) -> str:
         return topic if topic in PUBLIC_TOPICS else f"{self.prefix}.{topic}"
 
     async def create_topics(self, topics: Sequence[str]) -> None:
         """Create those that are missing, with the broker's own replication factor."""
-        async with _admin(self.servers) as admin:
+        async with _admin(self.cluster) as admin:
             missing = {self.name_of(topic) for topic in topics} - set(await admin.list_topics())
             if not missing:
                 return
@@ -55,7 +120,7 @@ class Kafka:
                 raise SetupError(f"cannot create the topic {name}: {for_code(code).__name__}")
 
     async def send(self, messages: Sequence[Message]) -> None:
-        with _outages(self.servers):
+        with _outages(self.cluster):
             # The first await only buffers a message; its future tells whether the broker took it.
             async with asyncio.timeout(2 * TIMEOUT_SECONDS):
                 acknowledgements = [
@@ -66,19 +131,18 @@ class Kafka:
 
 
 @asynccontextmanager
-async def connect(setting: str, installation: str) -> AsyncIterator[Kafka]:
-    servers = parse_servers(setting)
+async def connect(cluster: Cluster, installation: str) -> AsyncIterator[Kafka]:
     producer = AIOKafkaProducer(
-        bootstrap_servers=servers,
+        **cluster.options,
         acks="all",
         max_request_size=MESSAGE_BYTES,
         request_timeout_ms=TIMEOUT_SECONDS * 1000,
     )
     try:
-        with _outages(servers):
+        with _outages(cluster):
             async with asyncio.timeout(TIMEOUT_SECONDS):
                 await producer.start()
-        yield Kafka(servers, installation, producer)
+        yield Kafka(cluster, installation, producer)
     finally:
         await producer.stop()
 
@@ -94,10 +158,10 @@ def _new_topic(name: str) -> NewTopic:
 
 
 @asynccontextmanager
-async def _admin(servers: list[str]) -> AsyncIterator[AIOKafkaAdminClient]:
-    admin = AIOKafkaAdminClient(bootstrap_servers=servers)
+async def _admin(cluster: Cluster) -> AsyncIterator[AIOKafkaAdminClient]:
+    admin = AIOKafkaAdminClient(**cluster.options)
     try:
-        with _outages(servers):
+        with _outages(cluster):
             async with asyncio.timeout(TIMEOUT_SECONDS):
                 await admin.start()
                 yield admin
@@ -106,9 +170,12 @@ async def _admin(servers: list[str]) -> AsyncIterator[AIOKafkaAdminClient]:
 
 
 @contextmanager
-def _outages(servers: list[str]) -> Iterator[None]:
+def _outages(cluster: Cluster) -> Iterator[None]:
     try:
         yield
     except (KafkaError, OSError) as error:
         cause = "no answer" if isinstance(error, TimeoutError) else type(error).__name__
-        raise Outage(f"cannot reach the Kafka broker at {','.join(servers)}: {cause}") from error
+        # aiokafka reports a refused certificate or password as it does a closed port.
+        hint = " (or its TLS or SASL settings differ)" * bool(cluster.tls or cluster.username)
+        where = ",".join(cluster.servers)
+        raise Outage(f"cannot reach the Kafka broker at {where}: {cause}{hint}") from error

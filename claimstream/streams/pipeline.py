@@ -20,11 +20,10 @@ from claimstream.processors.reembedding import follow_embedder
 from claimstream.schemas.topics import PUBLIC_TOPICS
 from claimstream.search import catalogue
 from claimstream.settings import Settings
-from claimstream.streams import admission, kafka, relay
+from claimstream.streams import chores, kafka, recovery, relay
 from claimstream.streams.delivery import through_outages
-from claimstream.streams.faust_runner import FaustRunner
 from claimstream.streams.in_process import InProcessRunner
-from claimstream.streams.topology import TOPOLOGY, Stage
+from claimstream.streams.topology import TOPICS, TOPOLOGY, Stage
 
 FLUSH_SECONDS = 5
 
@@ -35,7 +34,7 @@ async def open_context(settings: Settings) -> AsyncIterator[Context]:
     catalogue.providers(settings)
     presets.configured(settings)
     if settings.kafka:
-        await kafka.cluster_id(kafka.parse_servers(settings.kafka))
+        await kafka.cluster_id(kafka.locate(settings))
     async with open_database(settings) as database, Fetcher(settings) as fetcher:
         models = Models(settings)
         try:
@@ -47,7 +46,15 @@ async def open_context(settings: Settings) -> AsyncIterator[Context]:
 
 async def run_service(context: Context, stages: Sequence[Stage]) -> None:
     """Work until cancelled, as `serve` and `worker` do."""
-    await context.models.load(role for stage in stages for role in stage.models)
+    for role in recovery.roles_of(stages):
+        await recovery.loads(role, context)
+    await together(
+        partial(_work, context, [recovery.patient(stage) for stage in stages]),
+        partial(recovery.keep_recovering, context, stages),
+    )
+
+
+async def _work(context: Context, stages: Sequence[Stage]) -> None:
     if not context.settings.kafka:
         await _with_lead(context.database, partial(_lead_in_process, context, stages))
         return
@@ -92,17 +99,18 @@ async def _lead_in_process(context: Context, stages: Sequence[Stage]) -> None:
         await submissions.resume(connection)
     await together(
         runner.run,
-        partial(_attend, database, stages),
+        partial(chores.attend, context, stages),
         partial(relay.publish_outbox, database, runner),
-        partial(_keep_house, database),
+        partial(chores.keep_house, context, runner.lags),
     )
 
 
 @asynccontextmanager
 async def _open_kafka(context: Context) -> AsyncIterator[kafka.Kafka]:
-    assert context.settings.kafka
-    async with kafka.connect(context.settings.kafka, context.database.installation) as broker:
-        await broker.create_topics([*PUBLIC_TOPICS, *(t for s in TOPOLOGY for t in s.topics)])
+    async with kafka.connect(
+        kafka.locate(context.settings), context.database.installation
+    ) as broker:
+        await broker.create_topics([*PUBLIC_TOPICS, *TOPICS])
         yield broker
 
 
@@ -110,30 +118,23 @@ async def _relay_to_kafka(context: Context, broker: kafka.Kafka) -> None:
     database = context.database
 
     async def publish() -> None:
-        cluster = await kafka.cluster_id(broker.servers)
+        cluster = await kafka.cluster_id(broker.cluster)
         async with database.transaction() as connection:
             # Kafka keeps unfinished work, unless that work was sent somewhere else.
             if await installation.switch_runner(connection, cluster):
                 await submissions.resume(connection)
         await relay.publish_outbox(database, broker)
 
-    await together(partial(through_outages, publish), partial(_keep_house, database))
-
-
-async def _keep_house(database: Database) -> None:
-    chores = (relay.number_events, admission.admit_claims, admission.sample_backlog)
-    await together(*(partial(chore, database) for chore in chores))
+    await together(
+        partial(through_outages, publish), partial(chores.keep_house, context, broker.lags)
+    )
 
 
 async def _run_agents(context: Context, stages: Sequence[Stage], broker: kafka.Kafka) -> None:
-    attend = partial(through_outages, partial(_attend, context.database, stages))
+    from claimstream.streams.faust_runner import FaustRunner  # Slow to import.
+
+    attend = partial(through_outages, partial(chores.attend, context, stages))
     await together(FaustRunner(context, stages, broker).run, attend)
-
-
-async def _attend(database: Database, stages: Sequence[Stage]) -> None:
-    async with database.connection() as connection:
-        await locks.attend(connection, [stage.name for stage in stages])
-        await locks.hold(connection)
 
 
 async def _flush(database: Database) -> None:

@@ -75,6 +75,7 @@ TOPOLOGY = (
     Stage("index", index, reads=DocumentTask, models=("embedder",), batch=32),
     Stage("revisit", revisit, reads=EvidenceAdded, models=("reranker",), batch=256),
 )
+TOPICS = {topic: stage for stage in TOPOLOGY for topic in stage.topics}
 
 
 def stages_named(names: Iterable[str]) -> list[Stage]:

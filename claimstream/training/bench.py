@@ -1,21 +1,23 @@
 """Runs the stages' own code on a labelled set, in a memory that holds only that set's documents."""
 
-import hashlib
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
+from claimstream.identity import digest
 from claimstream.ingestors import reviews, rows
 from claimstream.ingestors.fetcher import Fetcher
 from claimstream.ingestors.sources import read_text
 from claimstream.memory import documents, search
 from claimstream.memory.database import open_database
+from claimstream.models.loading import runtime
 from claimstream.models.service import Models
 from claimstream.processors import reason, retrieve, wording
 from claimstream.processors.context import Context
 from claimstream.processors.index import index
+from claimstream.processors.ranking import Ranker
 from claimstream.schemas.documents import Shelf
 from claimstream.schemas.dossiers import Dossier
 from claimstream.training.data import LabelledClaim
@@ -42,9 +44,11 @@ class Bench:
     async def memory_of(self, path: Path, shelf: Shelf = "evidence") -> AsyncIterator[Context]:
         """It is kept in the cache, so a file is indexed only once."""
         text = read_text(path)
-        key = hashlib.sha256(f"{self.models.settings.embedder} {text}".encode()).hexdigest()[:16]
+        key = digest(self.models.settings.embedder, runtime(self.models.settings), text)[:16]
         apart = {"home": self.cache / key, "database_url": None, "kafka": None}
         settings = self.models.settings.model_copy(update=apart)
+        # A figure must not come from a system that has stepped down.
+        await self.models.load(["embedder", "reranker", "entailer", "second_entailer"])
         found = rows.read_documents(text) if shelf == "evidence" else reviews.read_table(text)
         async with open_database(settings) as database, Fetcher(settings) as fetcher:
             context = Context(settings, database, self.models, fetcher)
@@ -62,7 +66,7 @@ async def gather(claim: LabelledClaim, context: Context) -> Dossier:
     (vector,) = await context.models.embed("background", [claim.claim])
     async with context.database.transaction() as connection:
         found = await search.passages(connection, claim.claim, vector, 2 * search.DEPTH)
-    candidates = await retrieve.candidates(claim.claim, found, [], "background", context)
+    candidates = await retrieve.candidates(Ranker(claim.claim, "background", context), found, [])
     return Dossier(
         wording=await wording.of_claim(claim.claim, "background", context.models),
         candidates=candidates,

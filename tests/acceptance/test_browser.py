@@ -56,7 +56,8 @@ def test_from_adding_a_feed_to_overriding_a_verdict(installation, site, browser_
         assert tab.locator("main img, main b, #forged").count() == 0
 
     tab.goto(str(server.client.base_url))
-    submit("Token", "s3cret", "Sign in")
+    tab.get_by_text("Use a token").click()
+    submit("Token", "s3cret", "Use it")
     visit("Feeds")
     submit("The address of a feed", site.url("/nothing"), "Add feed")
     see("404")
@@ -130,3 +131,40 @@ def test_from_adding_a_feed_to_overriding_a_verdict(installation, site, browser_
     for name in ("Check", "Queue", "Watchlists", "Feeds", "Sources", "Activity"):
         visit(name)
         assert tab.evaluate("document.documentElement.scrollWidth") <= 360, name
+
+
+def test_a_stranger_checks_signs_up_makes_a_key_and_leaves(installation, browser_page):
+    tab = browser_page
+    installation.variables["ANONYMOUS"] = "1"
+    client = installation.serve().client
+    pages = tab.get_by_role("navigation", name="Pages").get_by_role("link")
+
+    def press(name):
+        tab.get_by_role("button", name=name, exact=True).click()
+
+    tab.goto(str(client.base_url))
+    tab.get_by_label("A claim").fill(FALSE)
+    press("Check")
+    expect(tab.get_by_text("No evidence on this")).to_be_visible()
+    pages.get_by_text("Account").click()
+    tab.get_by_text("Make an account").click()
+    for label, text in (
+        ("Name", TITLE),
+        ("Email", "ada@desk.example"),
+        ("Password", "long enough"),
+    ):
+        tab.locator("details[open]").get_by_label(label).fill(text)
+    press("Sign up")
+    expect(tab.get_by_text("No verdicts yet.")).to_be_visible()
+    expect(pages).to_have_text(["Check", "Search", "Account"])
+
+    pages.get_by_text("Account").click()
+    tab.get_by_label("What the key is for").fill("scripts")
+    press("Make a key")
+    key = {"Authorization": f"Bearer {tab.locator('code').inner_text()}"}
+    assert client.get("/auth/me", headers=key).json()["user"]["name"] == TITLE
+    assert tab.locator("main img").count() == 0
+    tab.get_by_label("for good").check()
+    press("Delete my account")
+    expect(tab.get_by_role("heading", level=1)).to_have_text("Check")
+    assert client.get("/auth/me", headers=key).status_code == 401

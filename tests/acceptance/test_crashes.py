@@ -1,9 +1,10 @@
 """Nothing accepted is lost."""
 
-import asyncio
+import pytest
 
+from tests.support.faults import ASKED, FaultRun
 from tests.support.installation import Installation
-from tests.support.kafka import Broker, consume
+from tests.support.kafka import Broker
 from tests.support.memory import TRUE
 from tests.support.site import SAMPLE
 from tests.support.waiting import until
@@ -15,40 +16,16 @@ def finished(sql):
     return sql.execute("select count(*) from checks where state = 'done'").fetchone()[0]
 
 
-def test_fifty_checks_survive_kill_9_with_one_result_each(kafka, installation):
-    first = installation.serve()
-    installation.json("ingest", ALMANAC)
-    claims = [f"The Skerrin Bridge opened in {year}." for year in range(1950, 2000)]
-    # Every fifth is an article, so that the fan-in is interrupted too.
-    bodies = [{"claim" if n % 5 else "text": claim} for n, claim in enumerate(claims)]
-    with installation.sql() as sql:
-        ids = [first.client.post("/v1/checks", json=body).json()["check_id"] for body in bodies]
-        until(lambda: finished(sql) >= 5, "the first results")
-        first.kill()
-        first.wait()
-        assert finished(sql) < 50, "the kill came too late to test anything"
-
-    second = installation.serve()
-    with installation.sql() as sql:
-        until(lambda: finished(sql) == 50, "every check")
-        revisions = sql.execute(
-            "select count(*), count(distinct claim_id) from verdicts"
-        ).fetchone()
-        events = sql.execute(
-            """select type, count(*), count(distinct check_id) from events
-               where type <> 'check.progress' group by type order by type"""
-        ).fetchall()
-    assert revisions == (50, 50)
-    assert events == [("report", 10, 10), ("verdict", 50, 50)]
-    for check_id, claim in zip(ids, claims, strict=True):
-        (verdict,) = second.client.get(f"/v1/checks/{check_id}").json()["verdicts"]
-        assert verdict["claim"] == claim
-        assert verdict["verdict"] == ("supported" if claim == TRUE else "refuted")
-    if kafka:
-        published = asyncio.run(
-            consume(kafka, "claimstream.verdicts", lambda v: len({x["key"] for x in v}) == 50)
-        )
-        assert {verdict["revision"] for verdict in published} == {1}
+@pytest.mark.parametrize("on_kafka", [False, True], ids=["embedded", "kafka"])
+def test_a_small_fault_run_loses_nothing(tmp_path, on_kafka):
+    with Installation(tmp_path / "broker") as owner:
+        broker = Broker(owner) if on_kafka else None
+        if broker:
+            broker.start()
+        with Installation(tmp_path / "service", KAFKA=broker and broker.address) as installation:
+            figures = FaultRun(installation, broker).run(84)
+    assert figures["checks"] == 84 and figures["reconnections"] > 0
+    assert figures["revisions"] > 84 // ASKED, "no verdict was revised"
 
 
 def test_a_waiting_command_takes_over_from_a_killed_service(installation):

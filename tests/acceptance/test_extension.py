@@ -318,3 +318,19 @@ def test_hostile_markup_stays_text(reader, publish):
     reader.press("History")
     reader.see(f"{MARKUP} news")
     assert reader.panel.locator("img, #forged").count() == 0
+
+
+def test_a_reader_signs_in_and_is_told_of_their_limit(installation, tmp_path, publish):
+    installation.variables["TIERS"] = "free=-/1/-"
+    installation.json("users", "add", "ada@desk.example", typed="long enough")
+    with reading(tmp_path / "browser", installation.serve().client.base_url) as reader:
+        reader.options.get_by_label("Email").fill("ada@desk.example")
+        reader.options.get_by_label("Password").fill("long enough")
+        reader.options.get_by_role("button", name="Save").click()
+        reader.until(lambda: reader.stored()["settings"]["token"].startswith("cs_"), "a key")
+        assert "long enough" not in json.dumps(reader.stored())
+        reader.visit(publish(STORY))
+        reader.press("Check this article")
+        reader.see("Trust facts")
+        reader.press("Re-analyse")
+        reader.see("The limit of 1 a day has been reached")

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections import Counter
-from dataclasses import replace
 
 import pytest
 
@@ -11,26 +10,12 @@ from claimstream.memory import checks, outbox
 from claimstream.memory.events import Owner
 from claimstream.memory.outbox import Message
 from claimstream.streams.pipeline import helping_out
-from claimstream.streams.topology import TOPOLOGY
 from tests.support.kafka import consume, produce
 from tests.support.memory import BRIDGE, FALSE, TRUE, ask, check, query, remember, result
+from tests.support.stages import with_hook
 from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.usefixtures("kafka")
-
-
-def with_hook(name, hook, **changes):
-    """The real topology, with `hook` awaited on each task that reaches one stage."""
-
-    def hooked(stage):
-        async def handle(tasks, context):
-            for task in tasks:
-                await hook(task)
-            return await stage.handle(tasks, context)
-
-        return replace(stage, handle=handle, **changes)
-
-    return [hooked(stage) if stage.name == name else stage for stage in TOPOLOGY]
 
 
 async def dead_letters(context, count):

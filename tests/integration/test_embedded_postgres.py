@@ -4,16 +4,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-import psutil
 import pytest
 
 from tests.support.installation import Installation
 from tests.support.waiting import until
-
-
-def server_of(installation):
-    pid_file = installation.home / "postgres" / "cluster" / "data" / "postmaster.pid"
-    return psutil.Process(int(pid_file.read_text().split()[0])) if pid_file.exists() else None
 
 
 def watching(installation):
@@ -25,7 +19,7 @@ def watching(installation):
 
 def test_the_server_stops_with_its_last_user(installation):
     first, second = watching(installation), watching(installation)
-    server = server_of(installation)
+    server = installation.database_server()
     assert server.uids().real != 0
     assert server.net_connections("inet") == []
     socket_folder = Path((installation.home / "postgres" / "socket").read_text())
@@ -41,14 +35,14 @@ def test_the_server_stops_with_its_last_user(installation):
 
 def test_the_server_stops_when_its_last_user_is_killed(installation):
     process = watching(installation)
-    server = server_of(installation)
+    server = installation.database_server()
     process.kill()
     until(lambda: not server.is_running(), "the server to stop")
 
 
 def test_a_killed_server_comes_back(installation):
     with installation.sql():
-        server = server_of(installation)
+        server = installation.database_server()
         server.kill()
     assert installation.json("feeds", "list") == []
 
@@ -56,7 +50,7 @@ def test_a_killed_server_comes_back(installation):
 def test_simultaneous_first_starts_share_one_server(installation):
     commands = [installation.start("feeds", "list") for _ in range(4)]
     assert [command.wait(240) for command in commands] == [0] * 4
-    assert server_of(installation) is None
+    assert installation.database_server() is None
 
 
 def test_a_home_may_be_long_odd_and_copied(tmp_path, site):

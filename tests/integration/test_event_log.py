@@ -49,7 +49,7 @@ async def test_a_cursor_resumes_without_a_gap_or_is_refused(database):
     for name in "abc":
         await log(database, check_id, name)
     async with database.transaction() as connection:
-        await connection.execute("delete from events where cursor = 1")
+        await connection.execute("update event_log set pruned = 1")
         assert [await events.resolve(connection, cursor) for cursor in (None, 1, 3)] == [3, 1, 3]
         with pytest.raises(BadInput, match="too old"):
             await events.resolve(connection, 0)

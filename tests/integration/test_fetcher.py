@@ -4,6 +4,7 @@ import threading
 import pytest
 
 from claimstream.errors import FetchError
+from claimstream.ingestors import fetcher as fetcher_module
 from claimstream.ingestors.fetcher import Fetcher, is_public
 from claimstream.settings import Settings
 from tests.support.site import free_port
@@ -35,6 +36,21 @@ async def test_a_name_that_leads_to_a_private_address_is_never_contacted(site):
     with pytest.raises(FetchError, match="private address"):
         await get(f"http://news.example:{site.server_port}/", allow=False)
     assert site.requests == []
+
+
+async def test_neither_a_redirect_nor_a_webhook_reaches_a_private_address(site, monkeypatch):
+    async def resolver(host):
+        return ["127.0.0.1" if host == "news.example" else "127.0.0.2"]
+
+    monkeypatch.setattr(fetcher_module, "is_public", lambda address: address == "127.0.0.1")
+    inside = f"http://inside.example:{site.server_port}/secret"
+    site.put("/page", "", 302, Location=inside)
+    async with Fetcher(Settings(), resolver) as fetcher:
+        with pytest.raises(FetchError, match="private address"):
+            await fetcher.get(f"http://news.example:{site.server_port}/page")
+        with pytest.raises(FetchError, match="private address"):
+            await fetcher.post(inside, b"{}", {})
+    assert [path for path, _ in site.requests] == ["/page"]
 
 
 @pytest.mark.parametrize(

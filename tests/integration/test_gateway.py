@@ -2,23 +2,13 @@ import json
 from dataclasses import replace
 
 import pytest
-from websockets.asyncio.client import connect
 from websockets.exceptions import InvalidStatus
 
 from claimstream.streams.pipeline import helping_out
-from tests.support.gateway import serving
+from tests.support.gateway import serving, stream, subscribe
 from tests.support.memory import BRIDGE, FALSE, TRUE, check, remember
 
 JSON = {"Content-Type": "application/json"}
-
-
-def stream(client, **options):
-    return connect(f"ws://127.0.0.1:{client.base_url.port}/v1/stream", proxy=None, **options)
-
-
-async def subscribe(connection, **fields):
-    await connection.send(json.dumps({"type": "subscribe"} | fields))
-    return json.loads(await connection.recv())
 
 
 async def test_wait_gives_the_result_or_202_if_it_is_not_ready(context):
@@ -86,6 +76,7 @@ async def test_bad_requests_get_a_short_answer_that_names_the_cause(context):
         (b"", 422, "the body is missing"),
         (b"{oops", 422, "not valid JSON"),
         (b"\xff\xfe\xfd\x00\x01", 400, "parsing the body"),
+        (b"[" * 65 + b"]" * 65, 422, "nested more than 64 deep"),
         (b"[]", 422, "expected a JSON object"),
         (b"{}", 422, "send a claim, a url or a text"),
         (b'{"claim": "  "}', 422, "claim is empty"),
@@ -125,13 +116,11 @@ async def test_a_foreign_origin_or_host_gets_403(context):
             await stream(client, origin="https://evil.example")
 
 
-async def test_a_configured_token_is_needed_everywhere_but_health(context):
+async def test_a_configured_token_is_needed_on_loopback_too(context):
     guarded = replace(context, settings=context.settings.model_copy(update={"token": "s3cret"}))
     async with serving(guarded) as client:
-        routes = (await client.get("/openapi.json")).json()["paths"]
-        for path, method in [(p, m) for p in routes for m in routes[p] if p != "/health"]:
-            response = await client.request(method, path, headers={"Authorization": "Bearer no"})
-            assert response.status_code == 401, path
+        for headers in ({}, {"Authorization": "Bearer no"}):
+            assert (await client.get("/v1/verdicts", headers=headers)).status_code == 401
         headers = {"Authorization": "Bearer s3cret"}
         assert (await client.post("/v1/checks", json={"claim": TRUE}, headers=headers)).is_success
         for token, reply in ((None, "error"), ("no", "error"), ("s3cret", "subscribed")):

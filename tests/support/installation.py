@@ -7,6 +7,7 @@ import sys
 from contextlib import contextmanager, suppress
 
 import httpx
+import psutil
 import psycopg
 
 from claimstream.memory.embedded import EmbeddedPostgres
@@ -47,13 +48,14 @@ class Installation:
         ours = {f"CLAIMSTREAM_{name}": value for name, value in self.variables.items() if value}
         return os.environ | ours
 
-    def run(self, *arguments, patience=PATIENCE):
+    def run(self, *arguments, patience=PATIENCE, typed=""):
         return subprocess.run(
             [*self.program, *map(str, arguments)],
             env=self.environment,
             cwd=self.folder,
             capture_output=True,
             text=True,
+            input=typed,
             timeout=patience,
         )
 
@@ -80,6 +82,10 @@ class Installation:
     def serve(self, *arguments):
         port = free_port()
         return wait_until_healthy(self.start("serve", "--port", port, *arguments, port=port))
+
+    def database_server(self):
+        pid_file = self.home / "postgres" / "cluster" / "data" / "postmaster.pid"
+        return psutil.Process(int(pid_file.read_text().split()[0])) if pid_file.exists() else None
 
     @contextmanager
     def sql(self):

@@ -8,7 +8,7 @@ from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
 from aiokafka.admin import AIOKafkaAdminClient
 
 from claimstream.errors import Outage
-from claimstream.streams.kafka import cluster_id
+from claimstream.streams.kafka import Cluster, cluster_id
 from tests.support.site import free_port
 from tests.support.waiting import PATIENCE, until
 
@@ -26,7 +26,7 @@ class Broker:
     def _accepts(self):
         assert self.process.poll() is None, self.process.log.read_text()
         with suppress(Outage):
-            return asyncio.run(cluster_id([self.address]))
+            return asyncio.run(cluster_id(Cluster([self.address])))
 
     async def delete_topics(self):
         admin = AIOKafkaAdminClient(bootstrap_servers=self.address)

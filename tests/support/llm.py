@@ -49,7 +49,12 @@ class ScriptedLlm:
     def _reply(self, request):
         body = json.loads(request.body)
         system, user = (message["content"] for message in body["messages"])
-        marks = {"judge": '"judgements"', "tone": '"fallacies"', "decompose": '"claims"'}
+        marks = {
+            "judge": '"judgements"',
+            "tone": '"fallacies"',
+            "decompose": '"claims"',
+            "rank": '"ranking"',
+        }
         purpose = next((name for name, mark in marks.items() if mark in system), "search")
         self.purposes.append(purpose)
         self.requests.append((request.headers, body))

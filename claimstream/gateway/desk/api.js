@@ -9,13 +9,12 @@ const token = () => sessionStorage.getItem("token");
 async function request(method, path, body) {
   const headers = { "Content-Type": "application/json" };
   if (token()) headers.Authorization = `Bearer ${token()}`;
-  const response = await fetch(`v1/${path}`, { method, headers, body: JSON.stringify(body) }).catch(() => {
+  const response = await fetch(path.startsWith("auth") ? path : `v1/${path}`, { method, headers, body: JSON.stringify(body) }).catch(() => {
     throw new Error("claimstream cannot be reached.");
   });
-  if (response.status === 401) throw new NeedsToken("The token is missing or wrong.");
   if (response.ok) return response;
-  const { detail } = await response.json().catch(() => ({}));
-  throw new Error(detail ?? `The server answered ${response.status}.`);
+  const { detail = `the server answered ${response.status}` } = await response.json().catch(() => ({}));
+  throw new (response.status === 401 ? NeedsToken : Error)(`${detail[0].toUpperCase()}${detail.slice(1)}.`);
 }
 
 export async function send(method, path, body) {
@@ -24,6 +23,21 @@ export async function send(method, path, body) {
 }
 
 export const get = (path) => send("GET", path);
+
+/** The page is loaded afresh, so that nothing of the last person stays on it or on its stream. */
+export function useToken(value) {
+  if (value) sessionStorage.setItem("token", value);
+  else sessionStorage.removeItem("token");
+  if (location.hash === "#/account") history.replaceState(null, "", "#/");
+  location.reload();
+}
+
+const ROLES = ["anonymous", "reader", "editor", "admin"];
+
+/** Filled in when the desk starts. The role is null for someone who must sign in. */
+export const me = { role: null, user: null, quota: null };
+
+export const isAtLeast = (role) => ROLES.indexOf(me.role) >= ROLES.indexOf(role);
 
 /** A plain link could not carry the token. */
 export async function download(path, name) {

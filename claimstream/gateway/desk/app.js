@@ -1,13 +1,15 @@
 // Shows the page that the address names.
 
+import { accountPage } from "./account.js";
 import { activityPage } from "./activity.js";
-import { connect, NeedsToken, stream } from "./api.js";
+import { connect, get, isAtLeast, me, NeedsToken, stream } from "./api.js";
 import { checkPage } from "./check.js";
 import { claimPage } from "./claim.js";
-import { field, fill, form, h } from "./dom.js";
+import { fill, h } from "./dom.js";
 import { feedsPage } from "./feeds.js";
 import { queuePage } from "./queue.js";
 import { searchPage } from "./search.js";
+import { returnFromGoogle, signInPage } from "./signin.js";
 import { sourcesPage } from "./sources.js";
 import { watchlistsPage } from "./watchlists.js";
 
@@ -21,6 +23,7 @@ const PAGES = new Map([
   ["feeds", feedsPage],
   ["sources", sourcesPage],
   ["activity", activityPage],
+  ["account", accountPage],
 ]);
 
 const main = document.querySelector("main");
@@ -36,9 +39,9 @@ async function show() {
   let content;
   try {
     if (!PAGES.has(name)) throw new Error("There is no such page.");
-    content = await PAGES.get(name)(decodeURIComponent(rest), signal);
+    content = await (me.role ? PAGES.get(name) : signInPage)(decodeURIComponent(rest), signal);
   } catch (error) {
-    content = error instanceof NeedsToken ? signIn() : [h("h1", "This page cannot be shown"), h("p.problem", error.message)];
+    content = error instanceof NeedsToken ? await signInPage() : failure(error);
   }
   if (signal.aborted) return;
   fill(main, content).focus({ preventScroll: true });
@@ -46,19 +49,22 @@ async function show() {
   document.title = `${main.querySelector("h1").textContent} · claimstream`;
 }
 
-function signIn() {
-  const token = h("input", { type: "password", required: true, pattern: "[ -~]+" });
-  const save = () => {
-    sessionStorage.setItem("token", token.value);
-    return show();
-  };
-  const refused = sessionStorage.getItem("token") && h("p.problem", "That token was refused.");
-  return [h("h1", "Sign in"), form(field("Token", token), "Sign in", save), refused];
+const failure = (error) => [h("h1", "This page cannot be shown"), h("p.problem", error.message)];
+
+async function start() {
+  await returnFromGoogle();
+  try {
+    Object.assign(me, await get("auth/me"));
+  } catch (error) {
+    if (!(error instanceof NeedsToken)) throw error;
+  }
+  for (const link of document.querySelectorAll("header nav a")) link.hidden = !isAtLeast(link.dataset.role);
+  if (isAtLeast("reader")) connect();
+  await show();
 }
 
 stream.addEventListener("connection", ({ detail: open }) => {
   fill(document.querySelector("#connection"), open ? "Live" : "Offline").className = open ? "ok" : "problem";
 });
 addEventListener("hashchange", show);
-connect();
-show();
+start().catch((error) => fill(main, failure(error)));

@@ -1,6 +1,6 @@
 // The box for checking something, and verdicts as they come.
 
-import { get, keepFresh, send, stream } from "./api.js";
+import { get, isAtLeast, keepFresh, send, stream } from "./api.js";
 import { cards, dotted, field, fill, form, h, outsideLink } from "./dom.js";
 import { verdictCard } from "./verdicts.js";
 
@@ -16,7 +16,11 @@ export async function checkPage(_, signal) {
   const showResult = async () => {
     const asked = checkId;
     const check = await get(`checks/${asked}`);
-    if (asked === checkId) fill(result, describe(check), !check.error && check.state !== "done" && step);
+    if (asked !== checkId) return;
+    const going = ["queued", "running"].includes(check.state);
+    fill(result, describe(check), going && step);
+    // Someone who is not signed in has no stream.
+    if (going && !isAtLeast("reader") && !signal.aborted) setTimeout(showResult, 1000);
   };
   for (const type of ["verdict", "report", "check.failed"]) {
     stream.addEventListener(type, ({ detail }) => detail.check_id === checkId && showResult(), { signal });
@@ -29,17 +33,13 @@ export async function checkPage(_, signal) {
     checkId = (await send("POST", "checks", subjectOf(box.value.trim()))).check_id;
     await showResult();
   };
+  const asking = [h("h1", "Check"), form(field("A claim, an article's text, or its address", box, "whole"), "Check", submit), result];
+  if (!isAtLeast("reader")) return asking;
   await keepFresh(signal, async () => {
     const verdicts = await get("verdicts?limit=30");
-    fill(live, cards(verdicts.map((one) => verdictCard(one)), "No verdicts yet. Check a claim, or add a feed."));
+    fill(live, cards(verdicts.map((one) => verdictCard(one)), "No verdicts yet."));
   });
-  return [
-    h("h1", "Check"),
-    form(field("A claim, an article's text, or its address", box, "whole"), "Check", submit),
-    result,
-    h("h2", "Live verdicts"),
-    live,
-  ];
+  return [asking, h("h2", isAtLeast("editor") ? "Live verdicts" : "Your verdicts"), live];
 }
 
 function subjectOf(text) {

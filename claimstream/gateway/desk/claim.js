@@ -1,6 +1,6 @@
 // One claim: its evidence, its reasoning, where it was said, its revisions, and its review.
 
-import { get, send, stream } from "./api.js";
+import { get, isAtLeast, me, send, stream } from "./api.js";
 import { cards, choice, count, day, dotted, field, fill, form, h, hostOf, moment, outsideLink } from "./dom.js";
 import { badge, LABELS, marks, particulars } from "./verdicts.js";
 
@@ -18,7 +18,8 @@ export async function claimPage(claimId, signal) {
     fill(top, heading(page));
     fill(findings, disputes(page), evidence(page), reasoning(page));
     fill(history, timeline(page), sightings(page));
-    if (latest && !review.firstChild) fill(review, h("h2", "Review"), reviewForm(latest, save));
+    if (!latest || review.firstChild) return;
+    fill(review, isAtLeast("editor") ? [h("h2", "Review"), reviewForm(latest, save)] : [h("h2", "Dispute"), disputeForm(path, load)]);
   };
   const save = async (fields) => {
     await send("POST", `${path}/review`, { ...fields, revision: latest.revision }).finally(load);
@@ -115,11 +116,19 @@ function sightings(page) {
   return [h("h2", "Where it was said"), cards(page.sightings.map(entry), "Nowhere yet.")];
 }
 
+function disputeForm(path, load) {
+  const note = h("textarea", { rows: 2, required: true });
+  return form(field("What is wrong? The desk will see this claim and your note.", note, "whole"), "Dispute", async () => {
+    await send("POST", `${path}/dispute`, { note: note.value }).then(load);
+    return "Sent.";
+  });
+}
+
 function reviewForm(verdict, save) {
   const label = choice(LABELS, verdict.verdict);
   const note = h("textarea", { rows: 2, required: true });
   const reviewer = h("input", { value: localStorage.getItem("reviewer") ?? "", autocomplete: "name", size: 10 });
-  const controls = [field("Verdict", label, "fit"), field("Your name", reviewer, "fit"), field("Note", note, "whole")];
+  const controls = [field("Verdict", label, "fit"), !me.user && field("Your name", reviewer, "fit"), field("Note", note, "whole")];
   return form(controls, "Save review", async () => {
     localStorage.setItem("reviewer", reviewer.value);
     await save({ verdict: label.value, note: note.value, reviewer: reviewer.value || null });

@@ -131,6 +131,22 @@ JUDGE = Prompt(
 )
 
 
+class Rank(Form):
+    passage: int
+
+
+class Ranking(Form):
+    ranking: list[Rank]
+
+
+RANK = Prompt(
+    "rank",
+    Ranking,
+    "List the numbers of at most {most} passages that help to confirm or refute the claim, the "
+    "most helpful first. Leave out those on other subjects.",
+)
+
+
 SEARCH = _ONLY_DATA + (
     "You are looking for sources that confirm or refute the claim. Call search_web once or twice, "
     "with queries that have not been tried. Call nothing if no other search could help."

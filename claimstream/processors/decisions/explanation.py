@@ -6,6 +6,7 @@ from claimstream.schemas.dossiers import Dossier, Reading, Research
 from claimstream.schemas.verdicts import Label, Match
 
 NAMED_SOURCES = 3
+READER = "entailer"
 
 
 def explain(ruling: Ruling, rated: list[tuple[Match, Label]], dossier: Dossier) -> str:
@@ -58,6 +59,8 @@ def _sides(ruling: Ruling) -> list[str]:
 
 
 def _undecided(dossier: Dossier) -> str:
+    if READER in dossier.missing:
+        return "The evidence could not be read, since the NLI model is unavailable."
     if rated := [one for one in dossier.matches if one.relation != "related" and one.rating]:
         return f"{_rating(rated[0])} That does not settle it."
     near = [one for one in dossier.readings if one.relevance >= 0]

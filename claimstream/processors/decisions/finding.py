@@ -67,7 +67,8 @@ def differs(one: Finding, other: Finding) -> bool:
             bool(providers),
             providers & {*finding.degraded},
         )
-        return finding.verdict, quotes, ratings, looked
+        unread = finding.verdict == "unverified" and explanation.READER in finding.degraded
+        return finding.verdict, quotes, ratings, looked, unread
 
     return substance(one) != substance(other)
 
@@ -75,7 +76,7 @@ def differs(one: Finding, other: Finding) -> bool:
 def _degraded(dossier: Dossier) -> list[str]:
     providers = dossier.research.degraded if dossier.research else []
     llms = dict.fromkeys(one.model for one in dossier.diagnostics)
-    return [*dossier.wording.degraded, *providers, *llms]
+    return [*dossier.lacks, *providers, *llms]
 
 
 def _without_reviews(dossier: Dossier) -> Dossier:

@@ -41,6 +41,17 @@ export async function listModels(server: Server): Promise<ModelChoice[]> {
   return (await call<{ models: ModelChoice[] }>(server, "GET", "v1/models")).models;
 }
 
+/** Where no token is needed, this shows that the extension has been given access to the server. */
+export async function streamToken(server: Server): Promise<string> {
+  return server.token || (await call<{ token: string }>(server, "POST", "auth/ticket", {})).token;
+}
+
+/** Gives an API key, which lasts until it is revoked. The password is not kept. */
+export async function signIn(address: string, email: string, password: string): Promise<string> {
+  const { token } = await call<{ token: string }>({ address, token: "" }, "POST", "auth/login", { email, password });
+  return (await call<{ key: string }>({ address, token }, "POST", "auth/keys", { name: "Browser extension" })).key;
+}
+
 async function call<Reply>(server: Server, method: string, path: string, body?: object, extra = {}): Promise<Reply> {
   const token = server.token ? { Authorization: `Bearer ${server.token}` } : undefined;
   const response = await fetch(`${server.address}/${path}`, {
@@ -62,7 +73,7 @@ async function call<Reply>(server: Server, method: string, path: string, body?: 
 }
 
 function reason(status: number, detail: unknown): string {
-  if (status === 401) return "The server needs a valid token.";
+  if (status === 401 && String(detail).includes("token")) return "The server needs a valid token. Sign in, in the options.";
   if (typeof detail !== "string") return `That address answered ${status}, and not as claimstream does.`;
   return `${detail.charAt(0).toUpperCase()}${detail.slice(1)}.`;
 }

@@ -1,6 +1,6 @@
 // One connection to the gateway's WebSocket.
 
-import type { Server } from "./client";
+import { type Server, streamToken } from "./client";
 import type { StreamEvent, Subscribe } from "./types";
 
 /** A worker is stopped after 30 s without a message. */
@@ -14,7 +14,6 @@ export interface Listener {
 /** Returns a function that hangs up, after which the listener hears nothing. */
 export function subscribe(server: Server, cursor: number | null, listener: Listener): () => void {
   const socket = new WebSocket(`${server.address.replace(/^http/, "ws")}/v1/stream`);
-  const first: Subscribe = { type: "subscribe", cursor, token: server.token || null, feeds: false };
   const keepAlive = setInterval(() => {
     if (socket.readyState !== WebSocket.OPEN) return socket.close();
     socket.send("{}");
@@ -26,7 +25,10 @@ export function subscribe(server: Server, cursor: number | null, listener: Liste
     socket.onmessage = socket.onclose = null;
     socket.close();
   };
-  socket.onopen = () => socket.send(JSON.stringify(first));
+  const greet = (token: string) => {
+    socket.send(JSON.stringify({ type: "subscribe", cursor, token, feeds: false } satisfies Subscribe));
+  };
+  socket.onopen = () => void streamToken(server).then(greet, () => socket.close());
   socket.onmessage = ({ data }: MessageEvent<string>) => listener.event(JSON.parse(data) as StreamEvent);
   socket.onclose = () => {
     hangUp();

@@ -2,7 +2,7 @@
 
 import { render } from "preact";
 import { useState } from "preact/hooks";
-import { listModels } from "../gateway/client";
+import { listModels, signIn } from "../gateway/client";
 import { useAction, useConnection, useStored } from "../panel/hooks";
 import { NoServer, Problem } from "../panel/parts";
 import { askWorker } from "../platform/messages";
@@ -32,13 +32,18 @@ function Options() {
 function ServerForm({ settings, live }: { settings: Settings; live: boolean }) {
   const [address, setAddress] = useState(settings.address);
   const [token, setToken] = useState(settings.token);
+  const [email, setEmail] = useState("");
+  const [password, setPassword] = useState("");
   const [run, problem] = useAction();
   const save = async () => {
     const server = { address: tidy(address), token: token.trim() };
     if (!(await chrome.permissions.request({ origins: [patternOf(server.address)] }))) {
       throw new Error("The browser was not allowed to reach that address.");
     }
+    if (password) server.token = await signIn(server.address, email, password);
     setAddress(server.address);
+    setToken(server.token);
+    setPassword("");
     await saveSettings(server.address === settings.address ? server : { ...server, model: null });
     await listModels(server);
   };
@@ -50,8 +55,11 @@ function ServerForm({ settings, live }: { settings: Settings; live: boolean }) {
     <form class="card" onSubmit={submit}>
       <h2>Server</h2>
       <label>Address<input required value={address} onInput={(event) => setAddress(event.currentTarget.value)} /></label>
+      <p>If the server has accounts, sign in, or paste an API key from its Account page.</p>
+      <label>Email<input type="email" required={!!password} value={email} onInput={(event) => setEmail(event.currentTarget.value)} /></label>
+      <label>Password<input type="password" value={password} onInput={(event) => setPassword(event.currentTarget.value)} /></label>
       <label>
-        Token, if the server needs one
+        Token or API key
         <input type="password" autocomplete="off" pattern="[ -~]*" value={token} onInput={(event) => setToken(event.currentTarget.value)} />
       </label>
       <div class="actions">

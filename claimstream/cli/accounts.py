@@ -1,0 +1,104 @@
+"""`users` and `keys`."""
+
+from collections.abc import Mapping
+
+from claimstream.cli import console
+from claimstream.errors import BadInput, require_known
+from claimstream.gateway.credentials import hash_password
+from claimstream.memory import accounts, erasure
+from claimstream.memory.database import Connection, open_transaction
+from claimstream.schemas.accounts import Email, Name, NewPassword, User, UserSettings
+from claimstream.schemas.fields import valid
+from claimstream.settings import Settings
+
+Wanted = Mapping[str, str | None]
+
+
+async def add_user(
+    settings: Settings,
+    email: str,
+    name: str | None,
+    password: str | None,
+    wanted: Wanted,
+    as_json: bool,
+) -> None:
+    email, changes = valid(Email, email, "email"), _changes(wanted, settings)
+    name, hashed = valid(Name, name or email.partition("@")[0], "name"), _hashed(password)
+    async with open_transaction(settings) as connection:
+        if not await accounts.exist(connection):
+            console.tell("From now on, the gateway needs everyone to sign in.")
+        account = await accounts.add(connection, email, name, hashed)
+        user = await accounts.update(connection, account.user, changes)
+    _show(user, as_json)
+
+
+async def list_users(settings: Settings, as_json: bool) -> None:
+    async with open_transaction(settings) as connection:
+        for user in await accounts.listed(connection):
+            _show(user, as_json)
+
+
+async def set_user(
+    settings: Settings, email: str, password: str | None, wanted: Wanted, as_json: bool
+) -> None:
+    changes, hashed = _changes(wanted, settings), _hashed(password)
+    async with open_transaction(settings) as connection:
+        user = await accounts.update(connection, await _named(connection, email), changes)
+        if hashed:
+            await accounts.set_password(connection, user, hashed)
+    _show(user, as_json)
+
+
+async def remove_user(settings: Settings, email: str) -> None:
+    async with open_transaction(settings) as connection:
+        await erasure.erase(connection, (await _named(connection, email)).id)
+    console.tell(f"Removed {email}")
+
+
+async def add_key(settings: Settings, email: str, name: str, as_json: bool) -> None:
+    name = valid(Name, name, "name")
+    async with open_transaction(settings) as connection:
+        key = await accounts.add_key(connection, await _named(connection, email), name)
+    if as_json:
+        console.show_json(key.model_dump(mode="json"))
+    else:
+        print(key.key)
+
+
+async def list_keys(settings: Settings, email: str, as_json: bool) -> None:
+    async with open_transaction(settings) as connection:
+        for key in await accounts.keys(connection, await _named(connection, email)):
+            if as_json:
+                console.show_json(key.model_dump(mode="json"))
+            else:
+                console.show(console.plain(f"{key.id} · {key.name} · {key.created_at:%Y-%m-%d}"))
+
+
+async def revoke_key(settings: Settings, email: str, key_id: str) -> None:
+    async with open_transaction(settings) as connection:
+        if not await accounts.revoke_key(connection, await _named(connection, email), key_id):
+            raise BadInput(f"{email} has no key {key_id}: see `claimstream keys list`")
+    console.tell(f"Revoked {key_id}")
+
+
+def _changes(wanted: Wanted, settings: Settings) -> UserSettings:
+    changes: UserSettings = valid(UserSettings, wanted)
+    require_known([changes.tier] if changes.tier else [], settings.account_tiers, "tier")
+    return changes
+
+
+def _hashed(password: str | None) -> str | None:
+    return None if password is None else hash_password(valid(NewPassword, password, "password"))
+
+
+async def _named(connection: Connection, email: str) -> User:
+    if account := await accounts.find(connection, email):
+        return account.user
+    raise BadInput(f"there is no account {email}: see `claimstream users list`")
+
+
+def _show(user: User, as_json: bool) -> None:
+    if as_json:
+        console.show_json(user.model_dump(mode="json"))
+    else:
+        console.show(console.plain(" · ".join([user.email, user.name, user.role, user.tier])))

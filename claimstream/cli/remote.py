@@ -1,0 +1,131 @@
+"""Another installation's gateway, for someone who has an account there and not its database."""
+
+import asyncio
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+import httpx
+from pydantic import BaseModel, ValidationError
+
+from claimstream.cli import console
+from claimstream.errors import BadInput, NotSignedIn, Outage, OverQuota
+from claimstream.replies import text_at
+from claimstream.schemas.accounts import SignedIn
+from claimstream.schemas.checks import Accepted, Article, Check, CheckRequest, Claim, Matches
+from claimstream.schemas.fields import WebUrl, valid
+from claimstream.schemas.lookups import Lookup, LookupRequest
+from claimstream.schemas.verdicts import Match, Verdict
+from claimstream.settings import Settings
+
+WAIT_SECONDS = 25
+"""Under the time for which proxies commonly wait."""
+LONGEST_PAUSE = 60
+
+Reply = TypeVar("Reply", bound=BaseModel)
+
+
+@dataclass(frozen=True)
+class Server:
+    url: str
+    token: str | None = field(default=None, repr=False)
+
+    async def check(self, subject: Claim | Article) -> Check:
+        """Raises BadInput unless it is done."""
+        body = subject.model_dump(mode="json", include=set(CheckRequest.model_fields))
+        response = await self.send("POST", f"v1/checks?wait={WAIT_SECONDS}", body)
+        path = f"v1/checks/{self.read(Accepted, response.text).check_id}"
+        while (
+            response.status_code == 202 or not (check := self.read(Check, response.text)).finished
+        ):
+            await asyncio.sleep(1)
+            response = await self.send("GET", path)
+        if check.state != "done":
+            raise BadInput(check.error or f"the check was {check.state}")
+        return check
+
+    async def verdicts(self) -> list[Verdict]:
+        lines = (await self.send("GET", "v1/export/jsonl")).text.split("\n")
+        return [self.read(Verdict, line) for line in lines if line]
+
+    async def match(self, claim: Claim) -> list[Match]:
+        response = await self.send("POST", "v1/match", claim.model_dump(mode="json"))
+        return self.read(Matches, response.text).matches
+
+    async def lookup(self, request: LookupRequest) -> Lookup:
+        return self.read(Lookup, (await self.send("POST", "api/verify", dict(request))).text)
+
+    def read(self, kind: type[Reply], text: str) -> Reply:
+        try:
+            return kind.model_validate_json(text)
+        except ValidationError:
+            raise Outage(f"{self.url} does not answer as claimstream does") from None
+
+    async def send(self, method: str, path: str, body: Any = None) -> httpx.Response:
+        """It waits out a limit by the minute."""
+        while True:
+            try:
+                return await self._send(method, path, body)
+            except OverQuota as refusal:
+                if refusal.retry_after > LONGEST_PAUSE:
+                    raise
+                console.tell(f"Waiting {refusal.retry_after} s for the server's limit")
+                await asyncio.sleep(refusal.retry_after)
+
+    async def _send(self, method: str, path: str, body: Any) -> httpx.Response:
+        headers = {"Authorization": f"Bearer {self.token}"} if self.token else {}
+        try:
+            async with httpx.AsyncClient(base_url=self.url, timeout=300, trust_env=False) as client:
+                response = await client.request(method, path, json=body, headers=headers)
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            raise Outage(f"cannot reach {self.url}: {type(error).__name__}") from None
+        if response.is_success:
+            return response
+        status, pause = response.status_code, response.headers.get("retry-after", "")
+        try:
+            cause = text_at(response.json(), "detail")
+        except ValueError:
+            cause = ""
+        if status == 429 and pause.isdecimal():
+            raise OverQuota(cause, max(int(pause), 1))
+        kind = NotSignedIn if status == 401 else BadInput if status in (413, 422) else Outage
+        raise kind(f"{self.url} answered {status}: {cause or response.reason_phrase}")
+
+
+def chosen(settings: Settings) -> Server | None:
+    if settings.server:
+        return Server(settings.server, settings.api_key)
+    try:
+        server = Server(**json.loads(_file(settings).read_bytes()))
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except (OSError, ValueError, TypeError):
+        raise BadInput(f"cannot read {_file(settings)}: run `claimstream login` again") from None
+    console.tell(f"Using {server.url}, until `claimstream logout`")
+    return server
+
+
+async def log_in(settings: Settings, url: str, email: str, password: str) -> None:
+    server = Server(valid(WebUrl, url, "URL"))
+    response = await server.send("POST", "auth/login", {"email": email, "password": password})
+    signed_in = server.read(SignedIn, response.text)
+    _save(_file(settings), Server(server.url, signed_in.token))
+    console.tell(f"Signed in to {server.url} as {signed_in.user.name}, for 7 days.")
+
+
+def log_out(settings: Settings) -> None:
+    _file(settings).unlink(missing_ok=True)
+
+
+def _file(settings: Settings) -> Path:
+    return settings.home / "login.json"
+
+
+def _save(path: Path, server: Server) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch(0o600)
+        path.write_text(json.dumps(asdict(server)))
+    except OSError as error:
+        raise BadInput(f"cannot write {path}: {error.strerror}") from None

@@ -1,0 +1,187 @@
+"""Routes for signing in, for one's own account, and for an admin's work on others."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import TypeVar
+
+from fastapi import APIRouter, HTTPException, Request
+
+from claimstream.errors import Conflict, Forbidden, NotSignedIn, require_known
+from claimstream.gateway import callers, credentials
+from claimstream.gateway.callers import Caller
+from claimstream.gateway.dependencies import Calling, Service
+from claimstream.memory import accounts, erasure
+from claimstream.memory.accounts import Account
+from claimstream.memory.database import Connection
+from claimstream.schemas.accounts import (
+    ApiKey,
+    GoogleRequest,
+    KeyRequest,
+    LoginRequest,
+    Me,
+    NewApiKey,
+    PasswordRequest,
+    SignedIn,
+    SignupRequest,
+    Ticket,
+    User,
+    UserSettings,
+    Ways,
+)
+
+router = APIRouter()
+
+Result = TypeVar("Result")
+
+_CLOSED = "signing up is closed: ask the operator for an account"
+# A hash takes 64 MB and a core, so a flood of them must not run at once.
+_hashing = ThreadPoolExecutor(1, "passwords")
+
+
+@router.get("/auth")
+async def get_ways(context: Service) -> Ways:
+    return Ways(**dict(context.settings))
+
+
+@router.post("/auth/signup")
+async def sign_up(wanted: SignupRequest, request: Request, context: Service) -> SignedIn:
+    """A new account is a reader's."""
+    if not context.settings.signup:
+        raise Forbidden(_CLOSED)
+    await callers.charge_sign_in(request, context)
+    hashed = await _slowly(partial(credentials.hash_password, wanted.password))
+    async with context.database.transaction() as connection:
+        account = await accounts.add(connection, wanted.email, wanted.name, hashed)
+        return await _signed_in(connection, account)
+
+
+@router.post("/auth/login")
+async def log_in(given: LoginRequest, request: Request, context: Service) -> SignedIn:
+    await callers.charge_sign_in(request, context)
+    async with context.database.transaction() as connection:
+        account = await accounts.find(connection, given.email)
+    stored = account.password_hash if account else None
+    if not await _slowly(partial(credentials.is_password, given.password, stored)) or not account:
+        raise NotSignedIn("the email address or the password is wrong")
+    async with context.database.transaction() as connection:
+        return await _signed_in(connection, account)
+
+
+@router.post("/auth/google")
+async def log_in_with_google(given: GoogleRequest, request: Request, context: Service) -> SignedIn:
+    await callers.charge_sign_in(request, context)
+    person = await request.app.state.google.verify(given.id_token, given.nonce)
+    async with context.database.transaction() as connection:
+        if account := await accounts.by_google(connection, person.id):
+            return await _signed_in(connection, account)
+        account = await accounts.find(connection, person.email)
+        # No one verified the address of an account with a password, so it may be an impostor's.
+        if account and (account.password_hash or account.google_id):
+            raise Conflict("this email address has an account that signs in another way")
+        if not account and not context.settings.signup:
+            raise Forbidden(_CLOSED)
+        account = account or await accounts.add(connection, person.email, person.name)
+        await accounts.link_google(connection, account.user, person.id)
+        return await _signed_in(connection, account)
+
+
+@router.post("/auth/ticket")
+async def get_ticket(context: Service) -> Ticket:
+    """For a browser extension that opens the stream where no token is needed."""
+    async with context.database.transaction() as connection:
+        return Ticket(token=credentials.ticket(await accounts.secret(connection)))
+
+
+@router.get("/auth/me")
+async def get_me(context: Service, caller: Calling) -> Me:
+    quota = caller.quota(context.settings)
+    return Me(role=caller.role, user=caller.user, quota=quota._asdict() if quota else None)
+
+
+@router.delete("/auth/me", status_code=204)
+async def delete_me(context: Service, caller: Calling) -> None:
+    """Delete the account, its keys, and its private checks, claims and events."""
+    async with context.database.transaction() as connection:
+        await erasure.erase(connection, _in_person(caller).id)
+
+
+@router.post("/auth/password")
+async def change_password(
+    given: PasswordRequest, request: Request, context: Service, caller: Calling
+) -> SignedIn:
+    """Every earlier token ends. Keys stay."""
+    user = _in_person(caller)
+    await log_in(LoginRequest(email=user.email, password=given.password), request, context)
+    hashed = await _slowly(partial(credentials.hash_password, given.new_password))
+    async with context.database.transaction() as connection:
+        return await _signed_in(connection, await accounts.set_password(connection, user, hashed))
+
+
+@router.get("/auth/keys")
+async def list_keys(context: Service, caller: Calling) -> list[ApiKey]:
+    async with context.database.transaction() as connection:
+        return await accounts.keys(connection, _user(caller))
+
+
+@router.post("/auth/keys", status_code=201)
+async def add_key(wanted: KeyRequest, context: Service, caller: Calling) -> NewApiKey:
+    user = _in_person(caller)
+    await callers.charge_writing(caller, context)
+    async with context.database.transaction() as connection:
+        return await accounts.add_key(connection, user, wanted.name)
+
+
+@router.delete("/auth/keys/{key_id}", status_code=204)
+async def revoke_key(key_id: str, context: Service, caller: Calling) -> None:
+    async with context.database.transaction() as connection:
+        if not await accounts.revoke_key(connection, _user(caller), key_id):
+            raise HTTPException(404, "there is no such key")
+
+
+@router.get("/v1/users")
+async def list_users(context: Service) -> list[User]:
+    async with context.database.transaction() as connection:
+        return await accounts.listed(connection)
+
+
+@router.put("/v1/users/{user_id}")
+async def set_user(user_id: str, wanted: UserSettings, context: Service) -> User:
+    require_known([wanted.tier] if wanted.tier else [], context.settings.account_tiers, "tier")
+    async with context.database.transaction() as connection:
+        return await accounts.update(connection, await _named(connection, user_id), wanted)
+
+
+@router.delete("/v1/users/{user_id}", status_code=204)
+async def delete_user(user_id: str, context: Service) -> None:
+    async with context.database.transaction() as connection:
+        await erasure.erase(connection, (await _named(connection, user_id)).id)
+
+
+async def _slowly(work: Callable[[], Result]) -> Result:
+    return await asyncio.wrap_future(_hashing.submit(work))
+
+
+async def _signed_in(connection: Connection, account: Account) -> SignedIn:
+    token = credentials.token_for(account, await accounts.secret(connection))
+    return SignedIn(token=token, user=account.user)
+
+
+async def _named(connection: Connection, user_id: str) -> User:
+    if account := await accounts.find(connection, user_id):
+        return account.user
+    raise HTTPException(404, "there is no such user")
+
+
+def _user(caller: Caller) -> User:
+    if caller.user is None:
+        raise Conflict("the operator has no account")
+    return caller.user
+
+
+def _in_person(caller: Caller) -> User:
+    """Or revoking a stolen key would not be enough."""
+    if caller.by_key:
+        raise Forbidden("an API key may not do this: sign in")
+    return _user(caller)

@@ -1,0 +1,98 @@
+"""Who is calling, and what their calls count against."""
+
+import hmac
+import uuid
+from dataclasses import dataclass
+from typing import Literal
+
+from starlette.requests import HTTPConnection
+
+from claimstream.errors import NotSignedIn
+from claimstream.gateway import access, credentials
+from claimstream.identity import digest
+from claimstream.memory import accounts, quotas
+from claimstream.memory.accounts import Account
+from claimstream.memory.database import Connection
+from claimstream.memory.events import OPERATOR, Owner
+from claimstream.processors.context import Context
+from claimstream.schemas.accounts import Quota, Role, User
+from claimstream.settings import Settings
+
+ANONYMOUS = "anonymous:"
+NO_TOKEN = "sign in, and send the token as 'Authorization: Bearer TOKEN'"
+BAD_TOKEN = "the token is wrong, revoked or expired"
+
+
+@dataclass(frozen=True)
+class Caller:
+    owner: Owner
+    role: Literal["anonymous", Role]
+    address: str = ""
+    user: User | None = None
+    by_key: bool = False
+
+    def quota(self, settings: Settings) -> Quota | None:
+        if self.role == "anonymous":
+            return settings.tiers["anonymous"]
+        if self.user and self.role == "reader":
+            return settings.tiers.get(self.user.tier, settings.tiers[accounts.FIRST_TIER])
+        return None
+
+
+THE_OPERATOR = Caller(OPERATOR, "admin")
+
+
+async def identify(request: HTTPConnection, token: str | None) -> Caller:
+    """Raises NotSignedIn. A bad token never falls back to something less."""
+    context: Context = request.app.state.context
+    settings, address = context.settings, address_of(request)
+    given = (token or "").encode(errors="replace")
+    if settings.token and hmac.compare_digest(given, settings.token.encode()):
+        return THE_OPERATOR
+    local = not request.app.state.shared and access.is_direct(request.headers)
+    async with context.database.transaction() as connection:
+        unguarded = local and not settings.token and not settings.anonymous
+        if unguarded and not await accounts.exist(connection):
+            return THE_OPERATOR
+        account = await _account(connection, token) if token else None
+    if token and account:
+        user = account.user
+        owner = Owner(user.id, private=user.role == "reader")
+        return Caller(owner, user.role, address, user, token.startswith(accounts.KEY_PREFIX))
+    if not token and settings.anonymous:
+        # People share addresses, so each request is a stranger to every other.
+        return Caller(Owner(ANONYMOUS + uuid.uuid4().hex, private=True), "anonymous", address)
+    raise NotSignedIn(BAD_TOKEN if token else NO_TOKEN)
+
+
+async def _account(connection: Connection, token: str) -> Account | None:
+    if token.startswith(accounts.KEY_PREFIX):
+        return await accounts.by_key(connection, token)
+    fields = credentials.read(token, await accounts.secret(connection))
+    account = await accounts.find(connection, fields["sub"]) if "sub" in fields else None
+    return account if account and account.epoch == fields["epoch"] else None
+
+
+def address_of(request: HTTPConnection) -> str:
+    return access.network(request.client.host if request.client else "")
+
+
+async def charge(caller: Caller, context: Context) -> None:
+    """For a call that puts the models to work. Raises OverQuota."""
+    if quota := caller.quota(context.settings):
+        who = caller.user.id if caller.user else ANONYMOUS + caller.address
+        await _charge(context, {who: quota, caller.address: context.settings.tiers["address"]})
+
+
+async def charge_writing(caller: Caller, context: Context) -> None:
+    if caller.role == "reader":
+        await _charge(context, {f"writing {caller.owner.name}": context.settings.tiers["writing"]})
+
+
+async def charge_sign_in(request: HTTPConnection, context: Context) -> None:
+    await _charge(context, {f"sign-in {address_of(request)}": context.settings.tiers["sign-in"]})
+
+
+async def _charge(context: Context, limits: dict[str, Quota]) -> None:
+    async with context.database.transaction() as connection:
+        await quotas.charge(connection, {digest(who): quota for who, quota in limits.items()})

@@ -1,0 +1,53 @@
+"""Passwords and tokens."""
+
+import time
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+import jwt
+from argon2 import PasswordHasher
+from argon2.exceptions import VerificationError
+
+from claimstream.memory.accounts import Account
+
+TOKEN_SECONDS = 7 * 86_400
+TICKET_SECONDS = 60
+
+_HASHER = PasswordHasher()
+
+
+def hash_password(password: str) -> str:
+    return _HASHER.hash(password)
+
+
+def is_password(password: str, stored: str | None) -> bool:
+    """It takes as long for an unknown account, so that its time tells nothing."""
+    with suppress(VerificationError):
+        return _HASHER.verify(stored or _decoy(), password) and stored is not None
+    return False
+
+
+@cache
+def _decoy() -> str:
+    return hash_password("")
+
+
+def token_for(account: Account, secret: str) -> str:
+    return _signed({"sub": account.user.id, "epoch": account.epoch}, TOKEN_SECONDS, secret)
+
+
+def ticket(secret: str) -> str:
+    """Shows only that its holder could read an answer from this gateway a moment ago."""
+    return _signed({"ticket": True}, TICKET_SECONDS, secret)
+
+
+def read(token: str, secret: str) -> dict[str, Any]:
+    """Empty unless it is ours and still good."""
+    with suppress(jwt.InvalidTokenError, UnicodeError):
+        return jwt.decode(token, secret, algorithms=["HS256"], options={"require": ["exp"]})
+    return {}
+
+
+def _signed(fields: dict[str, Any], seconds: int, secret: str) -> str:
+    return jwt.encode(fields | {"exp": int(time.time()) + seconds}, secret, algorithm="HS256")

@@ -1,0 +1,86 @@
+"""Reads the event log once for all of a gateway's clients."""
+
+import asyncio
+from collections.abc import AsyncGenerator
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from claimstream.errors import Outage
+from claimstream.memory import events
+from claimstream.memory.database import Database
+from claimstream.memory.events import Logged, Owner
+
+MOST_WAITING = 200
+"""A client that falls further behind than this reads on from the database."""
+
+
+@dataclass(eq=False)
+class _Follower:
+    reader: Owner
+    feeds: bool
+    waiting: asyncio.Queue[Logged] = field(default_factory=lambda: asyncio.Queue(MOST_WAITING))
+
+
+class Hub:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._cursor = -1
+        self._followers: set[_Follower] = set()
+
+    @property
+    def clients(self) -> int:
+        return len(self._followers)
+
+    async def run(self) -> None:
+        async for _ in self._database.signals.ticks("events"):
+            with suppress(Outage):
+                while await self._pass_on() == events.PAGE:
+                    pass
+
+    async def _pass_on(self) -> int:
+        async with self._database.transaction() as connection:
+            if not self._followers:
+                last = await events.resolve(connection, None)
+                self._cursor = self._cursor if self._followers else last
+                return 0
+            found = await events.page(connection, self._cursor, None)
+        for event in found:
+            self._cursor = event.cursor
+            for one in [each for each in self._followers if each.reader.sees(event.owner)]:
+                if one.waiting.full():
+                    self._followers.remove(one)
+                elif one.feeds or event.asked:
+                    one.waiting.put_nowait(event)
+        return len(found)
+
+    async def follow(self, cursor: int, reader: Owner, feeds: bool) -> AsyncGenerator[str, None]:
+        """Every event after the cursor that the reader may see, as JSON, for ever."""
+        follower = _Follower(reader, feeds)
+        try:
+            while True:
+                while not self._join(follower, cursor):
+                    found, cursor = await self._catch_up(follower, cursor)
+                    for event in found:
+                        yield event.json
+                while follower in self._followers or not follower.waiting.empty():
+                    event = await follower.waiting.get()
+                    if event.cursor > cursor:
+                        cursor = event.cursor
+                        yield event.json
+        finally:
+            self._followers.discard(follower)
+
+    def _join(self, follower: _Follower, cursor: int) -> bool:
+        if not 0 <= self._cursor <= cursor:
+            return False
+        self._followers.add(follower)
+        return True
+
+    async def _catch_up(self, follower: _Follower, cursor: int) -> tuple[list[Logged], int]:
+        async with self._database.transaction() as connection:
+            last = await events.resolve(connection, None)
+            found = await events.page(connection, cursor, follower.reader, feeds=follower.feeds)
+            # Afterwards, in case the log was pruned meanwhile.
+            await events.resolve(connection, cursor)
+        newest = found[-1].cursor if found else cursor
+        return found, newest if len(found) == events.PAGE else max(newest, last)

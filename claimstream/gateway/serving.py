@@ -1,0 +1,43 @@
+"""Starts a caller's check, and waits for it no longer than the gateway stays up."""
+
+import asyncio
+from contextlib import suppress
+
+from fastapi import Request
+
+from claimstream.errors import BadInput, Outage
+from claimstream.gateway import callers
+from claimstream.gateway.callers import Caller
+from claimstream.memory import checks
+from claimstream.processors import asking
+from claimstream.processors.context import Context
+from claimstream.schemas.checks import Article, Check, Claim
+
+
+async def start(
+    subject: Claim | Article, caller: Caller, context: Context, key: str | None = None
+) -> str:
+    """A request that is refused or repeated is not charged."""
+    if refusal := context.llms.refusal(subject.model):
+        raise BadInput(refusal)
+    if check_id := asking.id_for(subject, caller.owner, key):
+        async with context.database.transaction() as connection:
+            if await checks.owner_of(connection, check_id):
+                return check_id
+    await callers.charge(caller, context)
+    return await asking.start(subject, caller.owner, context, key)
+
+
+async def wait(request: Request, check_id: str, seconds: float) -> Check | None:
+    """None if it has not finished. The caller must then be told its id, since it was accepted."""
+    state = request.app.state
+    with suppress(TimeoutError, Outage):
+        async with asyncio.timeout(0 if state.stopping else seconds) as deadline:
+            state.deadlines.add(deadline)
+            try:
+                return await checks.wait(
+                    state.context.database, check_id, request.state.caller.owner
+                )
+            finally:
+                state.deadlines.remove(deadline)
+    return None

@@ -1,0 +1,1 @@
+"""Runs BERT, RoBERTa and DeBERTa-v3 models in eight bits on ONNX Runtime, without torch."""

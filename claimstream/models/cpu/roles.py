@@ -1,0 +1,46 @@
+"""The three kinds of model, each around a converted network."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from claimstream.models.cpu.checkpoint import Checkpoint
+from claimstream.models.cpu.runtime import Network
+from claimstream.models.protocols import MAX_TOKENS, MAX_TOKENS_TOGETHER
+from claimstream.models.stances import Stances
+from claimstream.schemas.dossiers import Entailment, Pair
+
+MOST_THREADS = 4
+"""For one short text, more would only wait for each other."""
+
+
+class CpuEmbedder:
+    together = 1
+
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        most = checkpoint.read("sentence_bert_config.json").get("max_seq_length") or MAX_TOKENS
+        self._network = Network(checkpoint, most, classifier=False)
+
+    def embed(self, texts: Sequence[str]) -> list[list[float]]:
+        return [(mean / np.linalg.norm(mean)).tolist() for mean in map(self._network, texts)]
+
+
+class CpuReranker:
+    together = 1
+
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        self._network = Network(checkpoint, MAX_TOKENS)
+
+    def rerank(self, claim: str, passages: Sequence[str]) -> list[float]:
+        return [float(self._network(claim, passage)[0]) for passage in passages]
+
+
+class CpuEntailer:
+    together = 1
+
+    def __init__(self, checkpoint: Checkpoint, name: str, threads: int) -> None:
+        self._stances = Stances(name, checkpoint.config.get("id2label", {}))
+        self._network = Network(checkpoint, MAX_TOKENS_TOGETHER, min(threads, MOST_THREADS))
+
+    def entail(self, pairs: Sequence[Pair]) -> list[Entailment]:
+        return self._stances.of([self._network(*pair).tolist() for pair in pairs])

@@ -1,0 +1,65 @@
+"""Chooses what runs each model: ONNX Runtime on a CPU, and PyTorch for a GPU or an odd model."""
+
+import os
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from claimstream.errors import SetupError, first_line
+from claimstream.models.parser import SpacyParser
+from claimstream.models.protocols import Embedder, Entailer, Parser, Reranker
+from claimstream.models.pytorch import TorchEmbedder, TorchEntailer, TorchReranker
+from claimstream.settings import Settings
+
+if TYPE_CHECKING:
+    from claimstream.models.cpu.checkpoint import Checkpoint
+
+Reader = Literal["entailer", "second_entailer"]
+Role = Literal["embedder", "reranker", "parser", Reader]
+Model = Embedder | Reranker | Entailer | Parser
+
+
+def runtime(settings: Settings) -> str:
+    if settings.runtime != "auto":
+        return settings.runtime
+    # Asking torch would mean importing it, which takes longer than the rest of a start.
+    has_gpu = any(Path(name).exists() for name in ("/dev/nvidiactl", "/dev/kfd"))
+    allowed = os.environ.get("CUDA_VISIBLE_DEVICES") not in ("", "-1")
+    return "torch" if has_gpu and allowed and "+cpu" not in version("torch") else "onnx"
+
+
+def name_of(role: Role, settings: Settings) -> str:
+    names = {"entailer": settings.nli, "second_entailer": settings.second_nli}
+    return names.get(role) or str(getattr(settings, role))
+
+
+def load(role: Role, settings: Settings) -> Model:
+    """Blocks. Raises SetupError."""
+    if role == "parser":
+        return SpacyParser(settings.parser)
+    name = name_of(role, settings)
+    try:
+        if runtime(settings) == "onnx":
+            from claimstream.models.cpu.checkpoint import find
+
+            if model := _converted(role, name, find(name), settings.threads):
+                return model
+    except SetupError:
+        raise
+    except Exception as error:  # the hub, the tokenizers and the runtime each raise their own
+        raise SetupError(f"cannot load the model {name}: {first_line(error)}") from error
+    if role == "embedder":
+        return TorchEmbedder(name)
+    return TorchReranker(name) if role == "reranker" else TorchEntailer(name)
+
+
+def _converted(role: Role, name: str, checkpoint: "Checkpoint", threads: int) -> Model | None:
+    from claimstream.models.cpu import roles
+
+    if role == "embedder":
+        return roles.CpuEmbedder(checkpoint) if checkpoint.is_embedder else None
+    if not checkpoint.is_classifier:
+        return None
+    if role == "reranker":
+        return roles.CpuReranker(checkpoint)
+    return roles.CpuEntailer(checkpoint, name, threads)

@@ -1,0 +1,63 @@
+"""What a process does now and then, beside its stages."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from functools import partial
+
+from claimstream.concurrency import together
+from claimstream.errors import Outage
+from claimstream.memory import counters, locks, pulses, retention
+from claimstream.processors.context import Context
+from claimstream.streams import admission, relay
+from claimstream.streams.topology import Stage
+
+LAG_SECONDS = 10
+PRUNE_SECONDS = 3600
+
+Lags = Callable[[], Awaitable[dict[str, int]]]
+
+
+async def keep_house(context: Context, lags: Lags) -> None:
+    """For the process with the lead."""
+    chores = (relay.number_events, admission.admit_claims, admission.sample_backlog)
+    await together(
+        *(partial(chore, context.database) for chore in chores), partial(_watch, context, lags)
+    )
+
+
+async def _watch(context: Context, lags: Lags) -> None:
+    while True:
+        with suppress(Outage):
+            found = await lags()
+            async with context.database.transaction() as connection:
+                await pulses.note_lags(connection, found)
+        await asyncio.sleep(LAG_SECONDS)
+
+
+async def keep_pruning(context: Context) -> None:
+    """Only `serve` does, so that a command run with other settings deletes nothing."""
+    while True:
+        with suppress(Outage):
+            await retention.prune(context.database, context.settings)
+        await asyncio.sleep(PRUNE_SECONDS)
+
+
+async def attend(context: Context, stages: Sequence[Stage]) -> None:
+    """Show that this process runs the stages, and how they are getting on."""
+    topics = [topic for stage in stages for topic in stage.topics]
+
+    async def beat() -> None:
+        async with context.database.transaction() as connection:
+            await pulses.beat(connection, context.meter, topics)
+            await counters.add(connection, context.meter.take_totals())
+
+    async def keep_beating() -> None:
+        while True:
+            await asyncio.sleep(pulses.BEAT_SECONDS)
+            await beat()
+
+    await beat()
+    async with context.database.connection() as connection:
+        await locks.attend(connection, [stage.name for stage in stages])
+        await together(partial(locks.hold, connection), keep_beating)

@@ -1,0 +1,40 @@
+"""Gives the work in a dead letter another try."""
+
+from pydantic import ValidationError
+
+from claimstream.errors import BadInput
+from claimstream.memory import checks, dead_letters, documents, outbox, revisits
+from claimstream.memory.database import Connection
+from claimstream.processors.intake import take_in
+from claimstream.schemas.fields import describe
+from claimstream.schemas.tasks import Arrival, ClaimTask, DocumentTask, EvidenceAdded
+from claimstream.schemas.topics import DeadLetter
+from claimstream.streams.delivery import Received, decode
+from claimstream.streams.topology import TOPICS
+
+
+async def replay(connection: Connection, letter: DeadLetter, installation: str) -> None:
+    """Work starts afresh, since what a message held may be stale or the very fault.
+
+    Raises BadInput if the message cannot be decoded, and the letter then stays.
+    """
+    if (payload := await dead_letters.take(connection, letter.id)) is None:
+        return
+    if letter.check_id:
+        await outbox.put(
+            connection, map(outbox.Message.of, await checks.reopen(connection, letter.check_id))
+        )
+        return
+    try:
+        task = decode(TOPICS[letter.topic], Received(letter.topic, letter.id, payload))
+    except ValidationError as error:
+        raise BadInput(f"{letter.id} cannot be decoded: {describe(error.errors())}") from None
+    if isinstance(task, Arrival):
+        await take_in(connection, task, installation)
+    elif isinstance(task, DocumentTask):
+        await documents.index_again(connection, [task.document_id])
+    elif isinstance(task, ClaimTask):
+        await revisits.queue(connection, [task.claim_id], 0)
+    elif isinstance(task, EvidenceAdded):
+        await revisits.unmatch(connection)
+        await outbox.put(connection, [outbox.Message.of(task)])

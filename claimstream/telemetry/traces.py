@@ -1,0 +1,70 @@
+"""OpenTelemetry spans, if an endpoint is set. They hold ids, and never anyone's text."""
+
+import os
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from functools import cache, wraps
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+from claimstream.identity import digest
+from claimstream.telemetry.logs import subject
+
+if TYPE_CHECKING:
+    from opentelemetry.trace import Tracer
+
+Node = TypeVar("Node", bound=Callable[..., Awaitable[Any]])
+
+
+@contextmanager
+def span(name: str) -> Iterator[None]:
+    if (tracer := _tracer()) is None:
+        yield
+        return
+    from opentelemetry.trace import StatusCode
+
+    # An error's message may quote a claim.
+    with tracer.start_as_current_span(
+        name, attributes=subject.get(), record_exception=False, set_status_on_exception=False
+    ) as current:
+        try:
+            yield
+        except Exception as error:
+            current.set_status(StatusCode.ERROR, type(error).__name__)
+            raise
+
+
+def traced(node: Node) -> Node:
+    """A graph's node, in a span such as `reason.read`."""
+    name = f"{node.__module__.rpartition('.')[2]}.{node.__name__.lstrip('_')}"
+
+    @wraps(node)
+    async def in_span(*args: Any, **kwargs: Any) -> Any:
+        with span(name):
+            return await node(*args, **kwargs)
+
+    return cast(Node, in_span)
+
+
+@cache
+def _tracer() -> "Tracer | None":
+    if not any(os.environ.get(f"OTEL_EXPORTER_OTLP_{one}ENDPOINT") for one in ("", "TRACES_")):
+        return None
+    from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
+    from opentelemetry.sdk.resources import Resource
+    from opentelemetry.sdk.trace import TracerProvider
+    from opentelemetry.sdk.trace.export import BatchSpanProcessor
+    from opentelemetry.sdk.trace.id_generator import RandomIdGenerator
+
+    class FromCheck(RandomIdGenerator):
+        """Every process works out the same trace for a check, so no message need carry it."""
+
+        def generate_trace_id(self) -> int:
+            key = subject.get().get("check_id") or subject.get().get("claim_id")
+            return int(digest("trace", key), 16) if key else super().generate_trace_id()
+
+    name = os.environ.get("OTEL_SERVICE_NAME", "claimstream")
+    provider = TracerProvider(
+        resource=Resource.create({"service.name": name}), id_generator=FromCheck()
+    )
+    provider.add_span_processor(BatchSpanProcessor(OTLPSpanExporter()))
+    return provider.get_tracer("claimstream")

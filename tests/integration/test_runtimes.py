@@ -1,0 +1,47 @@
+"""The converted models against the published ones, as PyTorch runs them."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from claimstream.models import loading
+from claimstream.schemas.dossiers import Pair
+from claimstream.settings import Settings
+from tests.support.memory import BRIDGE, FALSE, TRUE
+
+LONG = "Gullhaven’s ferries sail hourly, weather permitting, to Île Verte. " * 14 + BRIDGE.text
+PREMISES = [BRIDGE.text, LONG, "Gulls can fly.", "The Skerrin Bridge was never opened."]
+
+
+def reference(role):
+    return loading.load(role, Settings(runtime="torch"))
+
+
+async def test_vectors_and_relevance_agree(models):
+    ours, theirs = (
+        await models.embed("interactive", PREMISES),
+        reference("embedder").embed(PREMISES),
+    )
+    assert np.einsum("ij,ij->i", ours, theirs).min() > 0.99
+    scores = await models.rerank("interactive", TRUE, PREMISES)
+    assert scores == pytest.approx(reference("reranker").rerank(TRUE, PREMISES), abs=0.4)
+
+
+@pytest.mark.parametrize("reader", ["entailer", "second_entailer"])
+async def test_readings_agree(models, reader):
+    pairs = [*(Pair(premise, TRUE) for premise in PREMISES), Pair(BRIDGE.text, FALSE)]
+    ours = await models.entail("interactive", pairs, reader)
+    for one, other in zip(ours, reference(reader).entail(pairs), strict=True):
+        assert dict(one) == pytest.approx(dict(other), abs=0.1)
+
+
+def test_a_warm_start_imports_no_torch(models):
+    program = """if True:
+        import asyncio, sys, typing
+        import claimstream.cli.services
+        from claimstream.models.service import Models, Role, Settings
+        asyncio.run(Models(Settings(runtime="onnx")).load(typing.get_args(Role)))
+        print([name for name in ("torch", "transformers", "onnx") if sys.modules.get(name)])"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[]\n"

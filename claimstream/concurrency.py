@@ -1,9 +1,14 @@
 """Runs jobs side by side, so that one's failure stops the others and is raised as itself."""
 
 import asyncio
+import logging
 from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable, Coroutine, Iterable
 from contextlib import asynccontextmanager
 from typing import Any, TypeVar
+
+from claimstream.errors import Outage
+
+log = logging.getLogger(__name__)
 
 Job = Callable[[], Coroutine[Any, Any, object]]
 Item = TypeVar("Item")
@@ -58,3 +63,15 @@ async def each_limited(
         async for item in items:
             group.create_task(function(item)).add_done_callback(lambda _: room.release())
             await room.acquire()
+
+
+async def every(seconds: float, chore: Job) -> None:
+    """For work whose failure must not end a service, since the next turn can make up for it."""
+    while True:
+        try:
+            await chore()
+        except Outage:
+            pass
+        except Exception:
+            log.exception("a chore failed")
+        await asyncio.sleep(seconds)

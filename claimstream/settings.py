@@ -34,8 +34,9 @@ TIERS = {
 QUOTAS = TIERS | {
     # All the readers at one address together.
     "address": Quota(600, 200_000),
-    # Attempts to sign in or up from one address, and one user's disputes and new keys.
+    # Attempts to sign in or up from one address, and one reader's disputes, keys and exports.
     "sign-in": Quota(20, 500),
+    "sign-up": Quota(None, 50),
     "writing": Quota(20, 200),
 }
 
@@ -180,6 +181,12 @@ class Settings(BaseSettings):
     def weights(self) -> Path:
         """Where `train` puts its models, which are then used in place of the shipped ones."""
         return self.home / "weights"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _close_signup(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """Whoever sets a token means to keep strangers out."""
+        return {"signup": not given.get("token")} | given
 
     @model_validator(mode="before")
     @classmethod

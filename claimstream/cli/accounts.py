@@ -25,7 +25,7 @@ async def add_user(
     email, changes = valid(Email, email, "email"), _changes(wanted, settings)
     name, hashed = valid(Name, name or email.partition("@")[0], "name"), _hashed(password)
     async with open_transaction(settings) as connection:
-        if not await accounts.exist(connection):
+        if not await accounts.are_needed(connection):
             console.tell("From now on, the gateway needs everyone to sign in.")
         account = await accounts.add(connection, email, name, hashed)
         user = await accounts.update(connection, account.user, changes)
@@ -52,6 +52,7 @@ async def set_user(
 async def remove_user(settings: Settings, email: str) -> None:
     async with open_transaction(settings) as connection:
         await erasure.erase(connection, (await _named(connection, email)).id)
+        await accounts.need_none_if_none_left(connection)
     console.tell(f"Removed {email}")
 
 

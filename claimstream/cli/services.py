@@ -20,6 +20,7 @@ from claimstream.processors.context import Context
 from claimstream.settings import Settings
 from claimstream.sinks import webhooks
 from claimstream.streams.chores import keep_pruning
+from claimstream.streams.delivery import through_outages
 from claimstream.streams.pipeline import open_context, run_service
 from claimstream.streams.topology import TOPOLOGY, stages_named
 
@@ -29,7 +30,7 @@ log = logging.getLogger(__name__)
 async def serve(settings: Settings, host: str, port: int, with_stages: bool) -> None:
     if not (is_loopback(host) or settings.token or settings.anonymous):
         async with open_transaction(settings) as connection:
-            if not await accounts.exist(connection):
+            if not await accounts.are_needed(connection):
                 raise BadInput(
                     f"listening on {host} needs a token: set CLAIMSTREAM_TOKEN, "
                     "or make an account with `claimstream users add`"
@@ -55,9 +56,14 @@ async def worker(settings: Settings, names: list[str]) -> None:
     stages = stages_named(names)
     if not settings.kafka:
         raise BadInput("a worker needs Kafka: pass --kafka or set CLAIMSTREAM_KAFKA")
-    async with open_context(settings) as context:
-        log.info("Running %s", ", ".join(stage.name for stage in stages))
-        await run_service(context, stages)
+
+    async def work() -> None:
+        async with open_context(settings) as context:
+            log.info("Running %s", ", ".join(stage.name for stage in stages))
+            await run_service(context, stages)
+
+    # No one is waiting at a worker's terminal, and it may start while the broker restarts.
+    await through_outages(work)
 
 
 def _allow_many_connections() -> None:

@@ -50,7 +50,7 @@ async def sign_up(wanted: SignupRequest, request: Request, context: Service) -> 
     """A new account is a reader's."""
     if not context.settings.signup:
         raise Forbidden(_CLOSED)
-    await callers.charge_sign_in(request, context)
+    await callers.charge_sign_in(request, context, new=True)
     hashed = await _slowly(partial(credentials.hash_password, wanted.password))
     async with context.database.transaction() as connection:
         account = await accounts.add(connection, wanted.email, wanted.name, hashed)
@@ -147,14 +147,16 @@ async def list_users(context: Service) -> list[User]:
 
 
 @router.put("/v1/users/{user_id}")
-async def set_user(user_id: str, wanted: UserSettings, context: Service) -> User:
+async def set_user(user_id: str, wanted: UserSettings, context: Service, caller: Calling) -> User:
+    _refuse_key(caller)
     require_known([wanted.tier] if wanted.tier else [], context.settings.account_tiers, "tier")
     async with context.database.transaction() as connection:
         return await accounts.update(connection, await _named(connection, user_id), wanted)
 
 
 @router.delete("/v1/users/{user_id}", status_code=204)
-async def delete_user(user_id: str, context: Service) -> None:
+async def delete_user(user_id: str, context: Service, caller: Calling) -> None:
+    _refuse_key(caller)
     async with context.database.transaction() as connection:
         await erasure.erase(connection, (await _named(connection, user_id)).id)
 
@@ -181,7 +183,11 @@ def _user(caller: Caller) -> User:
 
 
 def _in_person(caller: Caller) -> User:
+    _refuse_key(caller)
+    return _user(caller)
+
+
+def _refuse_key(caller: Caller) -> None:
     """Or revoking a stolen key would not be enough."""
     if caller.by_key:
         raise Forbidden("an API key may not do this: sign in")
-    return _user(caller)

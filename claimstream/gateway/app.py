@@ -27,7 +27,7 @@ from claimstream.gateway import (
     claim_routes,
     feed_routes,
     health,
-    mcp_server,
+    mcp_route,
     metrics,
     pages,
     research_routes,
@@ -70,7 +70,7 @@ def create_app(context: Context, shared: bool = False) -> FastAPI:
     state.context, state.shared = context, shared
     state.stopping, state.deadlines = False, set()
     state.hub, state.google = Hub(context.database), Google(context.fetcher)
-    state.mcp = mcp_server.Endpoint(context)
+    state.mcp = mcp_route.Endpoint(context)
     app.router.routes.insert(0, Route("/mcp", state.mcp))
     app.add_middleware(Guard, settings=context.settings, shared=shared)
     app.exception_handler(RequestValidationError)(_invalid)
@@ -121,7 +121,7 @@ class Server(uvicorn.Server):
 
     async def run_until_cancelled(self) -> None:
         state = self._app.state
-        async with state.mcp.running(), alongside(state.hub.run):
+        async with alongside(state.mcp.run, state.hub.run):
             try:
                 await self.serve([self._listener])
             finally:

@@ -13,12 +13,11 @@ from claimstream.identity import digest
 from claimstream.memory import accounts, quotas
 from claimstream.memory.accounts import Account
 from claimstream.memory.database import Connection
-from claimstream.memory.events import OPERATOR, Owner
+from claimstream.memory.events import ANONYMOUS, OPERATOR, Owner
 from claimstream.processors.context import Context
 from claimstream.schemas.accounts import Quota, Role, User
 from claimstream.settings import Settings
 
-ANONYMOUS = "anonymous:"
 NO_TOKEN = "sign in, and send the token as 'Authorization: Bearer TOKEN'"
 BAD_TOKEN = "the token is wrong, revoked or expired"
 
@@ -52,7 +51,7 @@ async def identify(request: HTTPConnection, token: str | None) -> Caller:
     local = not request.app.state.shared and access.is_direct(request.headers)
     async with context.database.transaction() as connection:
         unguarded = local and not settings.token and not settings.anonymous
-        if unguarded and not await accounts.exist(connection):
+        if unguarded and not await accounts.are_needed(connection):
             return THE_OPERATOR
         account = await _account(connection, token) if token else None
     if token and account:
@@ -89,8 +88,9 @@ async def charge_writing(caller: Caller, context: Context) -> None:
         await _charge(context, {f"writing {caller.owner.name}": context.settings.tiers["writing"]})
 
 
-async def charge_sign_in(request: HTTPConnection, context: Context) -> None:
-    await _charge(context, {f"sign-in {address_of(request)}": context.settings.tiers["sign-in"]})
+async def charge_sign_in(request: HTTPConnection, context: Context, *, new: bool = False) -> None:
+    kinds, tiers = ["sign-in", *["sign-up"] * new], context.settings.tiers
+    await _charge(context, {f"{kind} {address_of(request)}": tiers[kind] for kind in kinds})
 
 
 async def _charge(context: Context, limits: dict[str, Quota]) -> None:

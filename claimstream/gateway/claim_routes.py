@@ -115,6 +115,7 @@ async def export(
     name: exports.Name, request: Request, context: Service, caller: Calling
 ) -> Response:
     """Each claim's latest verdict."""
+    await callers.charge_writing(caller, context)
     async with context.database.transaction() as connection:
         verdicts = await claims.latest_verdicts(connection, caller.owner)
     media_type, suffix, write = exports.FORMATS[name]

@@ -1,15 +1,17 @@
 """Reads the event log once for all of a gateway's clients."""
 
 import asyncio
+from collections import Counter
 from collections.abc import AsyncGenerator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from claimstream.errors import Outage
+from claimstream.errors import Forbidden, Outage
 from claimstream.memory import events
 from claimstream.memory.database import Database
 from claimstream.memory.events import Logged, Owner
 
+MOST_STREAMS = 20
 MOST_WAITING = 200
 """A client that falls further behind than this reads on from the database."""
 
@@ -26,10 +28,11 @@ class Hub:
         self._database = database
         self._cursor = -1
         self._followers: set[_Follower] = set()
+        self._open = Counter[Owner]()
 
     @property
     def clients(self) -> int:
-        return len(self._followers)
+        return self._open.total()
 
     async def run(self) -> None:
         async for _ in self._database.signals.ticks("events"):
@@ -55,6 +58,9 @@ class Hub:
 
     async def follow(self, cursor: int, reader: Owner, feeds: bool) -> AsyncGenerator[str, None]:
         """Every event after the cursor that the reader may see, as JSON, for ever."""
+        if reader.private and self._open[reader] >= MOST_STREAMS:
+            raise Forbidden(f"a reader may have {MOST_STREAMS} streams open at a gateway")
+        self._open[reader] += 1
         follower = _Follower(reader, feeds)
         try:
             while True:
@@ -69,6 +75,7 @@ class Hub:
                         yield event.json
         finally:
             self._followers.discard(follower)
+            self._open -= Counter([reader])
 
     def _join(self, follower: _Follower, cursor: int) -> bool:
         if not 0 <= self._cursor <= cursor:

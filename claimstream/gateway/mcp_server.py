@@ -9,14 +9,11 @@ from typing import Annotated, Any
 from mcp.server.mcpserver import Context as McpContext
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.server.transport_security import TransportSecuritySettings
 from pydantic import Field, ValidationError
-from starlette.requests import Request
-from starlette.types import Receive, Scope, Send
 
 from claimstream import __version__
 from claimstream.errors import ClaimstreamError
-from claimstream.gateway import access, callers, rules, serving
+from claimstream.gateway import callers, serving
 from claimstream.gateway.callers import THE_OPERATOR, Caller
 from claimstream.memory.events import Owner
 from claimstream.processors import asking, tools
@@ -120,26 +117,6 @@ def create_server(context: Context) -> MCPServer:
             return await lookups.lookup(request, context, await charged(call))
 
     return server
-
-
-class Endpoint:
-    """The HTTP transport. It keeps no session, so any gateway can answer any request."""
-
-    def __init__(self, context: Context) -> None:
-        server = create_server(context)
-        # The gateway's own guard has checked Host and Origin.
-        unguarded = TransportSecuritySettings(enable_dns_rebinding_protection=False)
-        self._app = server.streamable_http_app(stateless_http=True, transport_security=unguarded)
-        self.running = server.session_manager.run
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request = Request(scope)
-        caller = await callers.identify(
-            request, access.bearer(request.headers.get("authorization"))
-        )
-        rules.require("MCP /mcp", caller)
-        request.state.caller = caller
-        await self._app(scope, receive, send)
 
 
 def _caller(call: Call) -> Caller:

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Header, HTTPException, Query, Request, Response
 from claimstream import limits
 from claimstream.gateway import callers, serving
 from claimstream.gateway.dependencies import Calling, Service
-from claimstream.memory import checks, search
+from claimstream.memory import checks, events, search
 from claimstream.processors import matching, tools
 from claimstream.schemas.checks import Accepted, Check, CheckRequest, Claim, Matches
 from claimstream.schemas.documents import SearchResults
@@ -43,7 +43,7 @@ async def get_check(check_id: str, context: Service, caller: Calling) -> Check:
         if caller.role == "anonymous":
             # Knowing its id is all that an anonymous caller has.
             owner = await checks.owner_of(connection, check_id)
-            reader = owner if owner and owner.name.startswith(callers.ANONYMOUS) else reader
+            reader = owner if owner and owner.name.startswith(events.ANONYMOUS) else reader
         check = await checks.get(connection, check_id, reader)
     if check is None:
         raise HTTPException(404, "there is no such check")

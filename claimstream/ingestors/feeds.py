@@ -24,6 +24,7 @@ OPENING_WORDS = 12
 
 _OWN = ("related", "via", "self")
 _ENTRY = re.compile(r"<(?:\w{1,20}:)?(?:item|entry)[\s/>]")
+_REFERENCES = re.compile(r"(?:&#(?:\d{5,}|[xX][\da-fA-F]{4,});?)+")
 _TOMBSTONE = re.compile(r"""<\w+:deleted-entry\s[^>]*?\bref=(["'])(.*?)\1""")
 
 
@@ -32,7 +33,9 @@ def parse_xml_feed(text: str, url: str | None) -> tuple[str, list[Entry]]:
     _require_few(len(_ENTRY.findall(text)))
     headers = {"content-type": "application/xml; charset=utf-8"}
     # A stream, because feedparser would open a string that looks like a URL or a path.
-    feed = feedparser.parse(io.BytesIO(text.lstrip().encode()), response_headers=headers)
+    feed = feedparser.parse(
+        io.BytesIO(_REFERENCES.sub(_mended, text).lstrip().encode()), response_headers=headers
+    )
     if not feed.entries and (feed.bozo or not feed.get("version")):
         raise BadInput(f"it is not a readable feed ({feed.get('bozo_exception', 'no entries')})")
     base = url or feed.feed.get("link")
@@ -47,6 +50,15 @@ def parse_json_feed(feed: Mapping[str, Any], url: str | None) -> tuple[str, list
     items = [item for item in feed["items"] if isinstance(item, dict)]
     _require_few(len(items))
     return as_title(_string(feed, "title")), [_json_entry(item, base) for item in items]
+
+
+def _mended(references: re.Match[str]) -> str:
+    """feedparser fails on a number that is no character, such as each half of an emoji."""
+    digits = [one.rstrip(";").lower() for one in references[0].split("&#")[1:]]
+    numbers = [int(one[1:20], 16) if one[0] == "x" else int(one[:20]) for one in digits]
+    text = "".join(chr(number) if number <= 0x10FFFF else "\ufffd" for number in numbers)
+    whole = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return "".join(f"&#{ord(character)};" for character in whole)
 
 
 def _require_few(entries: int) -> None:

@@ -127,24 +127,21 @@ class Fetcher:
         self.settings = settings
         self._seconds = seconds
         agent = f"claimstream/{__version__}" + f" ({settings.contact})" * bool(settings.contact)
-        headers = {"User-Agent": agent, "Accept-Encoding": "gzip"}
-        self._client = httpx.AsyncClient(
-            transport=_GuardedTransport(settings.allow_private_urls, resolver),
-            headers=headers,
-            timeout=httpx.Timeout(None, connect=5),
-        )
+        self._headers = {"User-Agent": agent, "Accept-Encoding": "gzip"}
+        self._web = _GuardedTransport(settings.allow_private_urls, resolver)
         # The operator's own services may well be on a private address.
-        self._services = httpx.AsyncClient(
-            transport=_GuardedTransport(True, resolver),
-            headers=headers,
-            timeout=httpx.Timeout(None, connect=CONNECT_SECONDS),
-        )
+        self._services = _GuardedTransport(True, resolver)
+
+    def _client(self, transport: _GuardedTransport, connect: float = 5) -> httpx.AsyncClient:
+        """One for each fetch, so that no one's cookies go out with another's request."""
+        timeout = httpx.Timeout(None, connect=connect)
+        return httpx.AsyncClient(transport=transport, headers=self._headers, timeout=timeout)
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self._client.aclose()
+        await self._web.aclose()
         await self._services.aclose()
 
     async def get(
@@ -160,7 +157,7 @@ class Fetcher:
         """Raises FetchError unless the answer is a success. Redirects are not followed."""
         async with (
             self._attempt(f"cannot post to {urlsplit(url).hostname}"),
-            self._client.stream("POST", url, content=body, headers=headers) as response,
+            self._client(self._web).stream("POST", url, content=body, headers=headers) as response,
         ):
             _require_success(response)
 
@@ -169,7 +166,8 @@ class Fetcher:
         method = "GET" if call.body is None else "POST"
         async with self._attempt("could not be reached", seconds):
             url = httpx.URL(call.url).copy_merge_params(call.params)
-            sent = self._services.stream(method, url, headers=call.headers, json=call.body)
+            client = self._client(self._services, CONNECT_SECONDS)
+            sent = client.stream(method, url, headers=call.headers, json=call.body)
             async with sent as response:
                 return Reply(response.status_code, response.headers, await _read(response))
 
@@ -199,11 +197,11 @@ class Fetcher:
 
     async def _follow(self, url: httpx.URL, headers: Mapping[str, str]) -> Download:
         # By hand, because httpx would read each redirect's body with no limit.
-        moved_to, permanent = None, True
+        moved_to, permanent, client = None, True, self._client(self._web)
         for _ in range(MOST_REDIRECTS + 1):
             if url.scheme not in ("http", "https") or not url.host or (url.port or 0) > 65535:
                 raise FetchError("it is not a valid http:// or https:// address")
-            async with self._client.stream("GET", url, headers=headers) as response:
+            async with client.stream("GET", url, headers=headers) as response:
                 if response.has_redirect_location:
                     url = url.join(response.headers["location"])
                     permanent = permanent and response.status_code in (301, 308)

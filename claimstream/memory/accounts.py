@@ -35,6 +35,7 @@ async def add(
     )
     if not rows:
         raise Conflict("there is already an account with this email address")
+    await connection.execute("update installation set guarded = true where not guarded")
     return _account(rows[0])
 
 
@@ -53,8 +54,12 @@ async def by_key(connection: Connection, key: str) -> Account | None:
     return _first(await fetch_all(connection, query, [_hash(key)]))
 
 
-async def exist(connection: Connection) -> bool:
-    return bool(await fetch_all(connection, "select from users limit 1"))
+async def are_needed(connection: Connection) -> bool:
+    return bool(await fetch_all(connection, "select from installation where guarded"))
+
+
+async def need_none_if_none_left(connection: Connection) -> None:
+    await connection.execute("update installation set guarded = exists (select from users)")
 
 
 async def listed(connection: Connection) -> list[User]:

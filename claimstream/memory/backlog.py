@@ -14,6 +14,8 @@ PRIORITY = "worth * (1 + ln(greatest(outlets, 1)))"
 
 async def admit(connection: Connection, room: int) -> None:
     """Send on the best waiting claims, until `room` are under way."""
+    if not await fetch_all(connection, "select from sightings where waiting limit 1"):
+        return
     rows = await fetch_all(
         connection,
         f"""with open as (

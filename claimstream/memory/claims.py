@@ -67,6 +67,7 @@ class StoredClaim:
     model: str | None
     research: Research | None
     hearing: Hearing | None
+    standing: bool
 
 
 _SIGHTINGS = TypeAdapter(list[Sighting])
@@ -110,23 +111,32 @@ async def sight(connection: Connection, sighting: Sighting) -> bool:
 
 
 async def load(connection: Connection, claim_id: str, *, lock: bool = False) -> StoredClaim:
+    claim = await find(connection, claim_id, lock=lock)
+    assert claim, "the claim has been deleted"
+    return claim
+
+
+async def find(connection: Connection, claim_id: str, *, lock: bool = False) -> StoredClaim | None:
     if lock:
         await connection.execute("select from claims where id = %s for no key update", [claim_id])
-    row = await fetch_one(
+    rows = await fetch_all(
         connection,
         """select text, claim_date, private, claims.evidence_mark, sightings_mark, dossier, method,
-                  verdict, model, research, hearing
+                  verdict, model, research, hearing, searched_mark is not null as standing
            from claims left join verdicts on claim_id = id and verdicts.revision = claims.revision
            where id = %s""",
         [claim_id],
     )
+    if not rows:
+        return None
+    (row,) = rows
     run = verdict = None
     if row["verdict"]:
         mark = Mark(evidence=row["evidence_mark"], sightings=row["sightings_mark"])
         run = Run(mark, Dossier(**row["dossier"]), row["method"])
         verdict = Verdict(**row["verdict"])
     return StoredClaim(
-        **{name: row[name] for name in ("text", "claim_date", "private", "model")},
+        **{name: row[name] for name in ("text", "claim_date", "private", "model", "standing")},
         id=claim_id,
         run=run,
         verdict=verdict,

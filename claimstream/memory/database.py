@@ -9,6 +9,7 @@ import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import psycopg
 from psycopg.abc import Params, QueryNoTemplate
@@ -25,6 +26,8 @@ from claimstream.settings import Settings
 log = logging.getLogger(__name__)
 
 Connection = psycopg.AsyncConnection[DictRow]
+
+CHECK_SECONDS = 0.25
 
 _OPTIONS: dict[str, Any] = {
     "row_factory": dict_row,
@@ -44,6 +47,7 @@ class Database:
         self.name = name
         self.signals = Signals()
         self.conninfo = conninfo
+        self._checked = WeakKeyDictionary[Connection, float]()
         self._pool: AsyncConnectionPool[Connection] = AsyncConnectionPool(
             conninfo,
             kwargs=_OPTIONS,
@@ -51,9 +55,15 @@ class Database:
             max_size=8,
             timeout=10,
             reconnect_timeout=3,
-            check=AsyncConnectionPool.check_connection,
+            check=self._check,
             open=False,
         )
+
+    async def _check(self, connection: Connection) -> None:
+        """One that answered a moment ago is spared the round trip."""
+        if time.monotonic() - self._checked.get(connection, 0) > CHECK_SECONDS:
+            await AsyncConnectionPool.check_connection(connection)
+            self._checked[connection] = time.monotonic()
 
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[Connection]:

@@ -17,9 +17,10 @@ async def add(
     """Store a letter once, and announce it unless its check or claim is private."""
     rows = await fetch_all(
         connection,
-        """insert into dead_letters (id, stage, topic, check_id, error, payload, failed_at)
+        """insert into dead_letters (id, stage, topic, check_id, error, payload, failed_at,
+                                     claim_id)
            values (%(id)s, %(stage)s, %(topic)s, %(check_id)s, %(error)s, %(payload)s,
-                   %(failed_at)s)
+                   %(failed_at)s, %(claim_id)s)
            on conflict do nothing
            returning exists (select from checks where id = check_id and private)
                   or exists (select from claims where id = %(claim_id)s and private) as private""",

@@ -31,6 +31,8 @@ class Owner:
 
 
 OPERATOR = Owner("operator", private=False)
+ANONYMOUS = "anonymous:"
+"""How the name of an owner with no account begins."""
 
 
 @dataclass(frozen=True)

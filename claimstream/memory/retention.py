@@ -1,8 +1,9 @@
 """Deletes what has been kept for long enough, a part at a time so that no lock is held long."""
 
 from claimstream import limits
-from claimstream.memory import passages
+from claimstream.memory import erasure, passages
 from claimstream.memory.database import Connection, Database, fetch_all
+from claimstream.memory.events import ANONYMOUS
 from claimstream.settings import Settings
 
 AT_ONCE = 500
@@ -24,6 +25,8 @@ _CHECKS = f"""
         select id from checks where finished_at < {_OLD} and owner like %(owner)s
           -- An editor's verdict keeps the places where its claim was said.
           and not exists (select from sightings join reviews using (claim_id) where check_id = id)
+          and not exists (select from sightings join disputes using (claim_id)
+                          where check_id = id and not settled)
         limit {AT_ONCE} for update skip locked)"""
 _CLAIMS = f"""
     delete from claims where id in (
@@ -58,7 +61,9 @@ async def prune(database: Database, settings: Settings) -> None:
                     params = {"days": float(days), "owner": owner}
                     deleted = (await connection.execute(step, params)).rowcount
 
-    await run(ANONYMOUS_DAYS, *_SPENT, _CHECKS, _CLAIMS, owner="anonymous:%")
+    await run(ANONYMOUS_DAYS, *_SPENT, _CHECKS, _CLAIMS, owner=f"{ANONYMOUS}%")
+    async with database.transaction() as connection:
+        await erasure.sweep(connection)
     await run(settings.keep_event_days, _EVENTS)
     await run(settings.keep_check_days, _CHECKS, _CLAIMS, *_UNDELIVERED)
     await run(settings.keep_article_days, _FEED_ENTRIES)

@@ -57,8 +57,9 @@ async def queue_citing(connection: Connection, document_ids: Sequence[str], mark
 async def in_all_wordings(connection: Connection, claim_ids: Collection[str]) -> list[str]:
     rows = await fetch_all(
         connection,
-        """select id from claims where searched_mark is not null
-           and cluster in (select cluster from claims where id = any(%s))""",
+        """select other.id from claims join claims copy on lower(copy.text) = lower(claims.text)
+           join claims other on other.cluster = copy.cluster
+           where claims.id = any(%s) and other.searched_mark is not null group by other.id""",
         [list(claim_ids)],
     )
     return [row["id"] for row in rows]

@@ -1,10 +1,14 @@
 """Starts a check for someone who is waiting."""
 
+import uuid
+
 from claimstream.errors import BadInput
 from claimstream.identity import digest
 from claimstream.memory import checks
+from claimstream.memory.checks import StoredCheck
 from claimstream.memory.events import Owner
 from claimstream.memory.submissions import submit
+from claimstream.processors import repeats
 from claimstream.processors.context import Context
 from claimstream.schemas.checks import Article, Check, Claim
 
@@ -19,8 +23,11 @@ async def start(
     """A request that is repeated with the same `key` gets the same check."""
     if refusal := context.llms.refusal(subject.model):
         raise BadInput(refusal)
-    check_id = id_for(subject, owner, key)
+    check_id = id_for(subject, owner, key) or uuid.uuid4().hex
+    check = StoredCheck(check_id, owner, "person", "interactive", model=subject.model)
     async with context.database.transaction() as connection:
+        if isinstance(subject, Claim) and await repeats.answer(connection, check, subject, context):
+            return check_id
         installation = context.database.installation
         return await submit(connection, installation, subject, owner=owner, check_id=check_id)
 

@@ -10,17 +10,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from functools import cache
-from typing import Literal, TypedDict
-
-from langgraph.graph import END, START, StateGraph
-from langgraph.graph.state import CompiledStateGraph
-from langgraph.runtime import Runtime
+from typing import Any, TypedDict
 
 from claimstream.errors import ModelDown
 from claimstream.identity import digest
 from claimstream.memory import documents
 from claimstream.models.service import Reader
-from claimstream.processors import routing
+from claimstream.processors import graphs, routing
 from claimstream.processors.context import Context
 from claimstream.processors.decisions import (
     citations,
@@ -32,7 +28,6 @@ from claimstream.processors.decisions import (
 )
 from claimstream.schemas.dossiers import Candidate, Citation, Dossier, Entailment, Pair, Reading
 from claimstream.schemas.tasks import Lane, Retrieved, Task
-from claimstream.telemetry.traces import traced
 from claimstream.text.clauses import parts
 from claimstream.text.foreign import with_english_figures
 from claimstream.text.language import foreign_language
@@ -84,7 +79,7 @@ async def read(
     case = Case(inquire, lane, context, dossier.answers)
     try:
         state = State(
-            dossier=(await _graph().ainvoke(State(dossier=dossier), context=case))["dossier"]
+            dossier=(await graph().ainvoke(State(dossier=dossier), context=case))["dossier"]
         )
     except ModelDown as down:
         return Dossier(
@@ -97,42 +92,37 @@ async def read(
 
 
 @cache
-def _graph() -> CompiledStateGraph[State, Case]:
-    graph = StateGraph(State, context_schema=Case)
-    graph.add_node("validate", traced(_validate))
-    graph.add_node("read", traced(_read))
-    graph.add_node("challenge", traced(_challenge))
-    graph.add_node("combine", traced(_combine))
-    graph.add_node("consult", traced(_consult))
-    graph.add_node("cite", traced(_cite))
-    graph.add_node("compare", traced(_compare))
-    graph.add_edge(START, "validate")
-    graph.add_edge("validate", "read")
-    graph.add_edge("read", "challenge")
-    graph.add_conditional_edges("challenge", _after_challenge)
-    graph.add_edge("combine", "consult")
-    graph.add_edge("consult", "cite")
-    graph.add_edge("cite", "compare")
-    graph.add_edge("compare", END)
-    return graph.compile()
+def graph() -> Any:
+    return graphs.build(
+        "reason",
+        State,
+        {
+            _validate: _read,
+            _read: _challenge,
+            _challenge: graphs.Branch(_after_challenge),
+            _combine: _consult,
+            _consult: _cite,
+            _cite: _compare,
+            _compare: None,
+        },
+    )
 
 
 def _with(state: State, **changes: object) -> State:
     return State(dossier=state["dossier"].model_copy(update=changes))
 
 
-async def _validate(state: State, runtime: Runtime[Case]) -> State:
+async def _validate(state: State, case: Case) -> State:
     """Drop a passage whose document no longer says it."""
     candidates = state["dossier"].candidates
-    async with runtime.context.context.database.transaction() as connection:
+    async with case.context.database.transaction() as connection:
         texts = await documents.texts(connection, [one.document_id for one in candidates])
     literal = [one for one in candidates if one.text in texts.get(one.document_id, "")]
     return _with(state, candidates=literal, together=None, parts=[], second_opinion=None)
 
 
-async def _read(state: State, runtime: Runtime[Case]) -> State:
+async def _read(state: State, case: Case) -> State:
     """Read the best passages one by one."""
-    case = runtime.context
     plan = await asyncio.to_thread(stance.plan, case.inquire, state["dossier"].candidates)
     answers = await case.ask(pair for inquiry, _ in plan for pair in inquiry.questions)
     readings = [stance.reading(inquiry, candidate, answers) for inquiry, candidate in plan]
@@ -144,9 +134,9 @@ async def _read(state: State, runtime: Runtime[Case]) -> State:
     return _with(state, readings=readings)
 
 
-async def _challenge(state: State, runtime: Runtime[Case]) -> State:
+async def _challenge(state: State, case: Case) -> State:
     """Test the two best refutations in the other direction."""
-    case, readings = runtime.context, state["dossier"].readings
+    readings = state["dossier"].readings
     refuting = [one for one in readings if one.refutes > 0.5 and not one.grounds][:2]
     questions = {one.passage_id: stance.reversal(case.claim, one) for one in refuting}
     answers = await case.ask(questions.values())
@@ -160,15 +150,15 @@ async def _challenge(state: State, runtime: Runtime[Case]) -> State:
     )
 
 
-async def _after_challenge(state: State) -> Literal["combine", "cite"]:
+def _after_challenge(state: State) -> graphs.Node:
     independent = state["dossier"].independent().readings
     settled = any(one.supports >= second_opinion.SETTLED for one in independent)
-    return "combine" if independent and not settled else "cite"
+    return _combine if independent and not settled else _cite
 
 
-async def _combine(state: State, runtime: Runtime[Case]) -> State:
+async def _combine(state: State, case: Case) -> State:
     """Read several passages as one, against the claim and against each of its parts."""
-    case, dossier = runtime.context, state["dossier"]
+    dossier = state["dossier"]
     passages = await asyncio.to_thread(companions.choose, case.inquire, dossier.candidates)
     if not passages:
         return state
@@ -182,9 +172,9 @@ async def _combine(state: State, runtime: Runtime[Case]) -> State:
     return _with(state, together=together, parts=each, readings=_including(passages, dossier))
 
 
-async def _consult(state: State, runtime: Runtime[Case]) -> State:
+async def _consult(state: State, case: Case) -> State:
     """Ask the larger model, where the small one has left the claim in doubt."""
-    case, dossier = runtime.context, state["dossier"]
+    dossier = state["dossier"]
     if not second_opinion.is_needed(dossier):
         return state
     passages = second_opinion.choose(case.inquire, dossier.candidates)
@@ -206,9 +196,9 @@ def _including(passages: Sequence[Candidate], dossier: Dossier) -> list[Reading]
     ]
 
 
-async def _cite(state: State, runtime: Runtime[Case]) -> State:
+async def _cite(state: State, case: Case) -> State:
     """Keep those of the LLMs' quotes that say what they were cited for, by our own rules."""
-    case, dossier = runtime.context, state["dossier"]
+    dossier = state["dossier"]
     kept = []
     for vote in dossier.hearing.votes if dossier.hearing else ():
         for quote in vote.quotes:
@@ -223,9 +213,9 @@ async def _cite(state: State, runtime: Runtime[Case]) -> State:
     return _with(state, citations=[one for one in kept if one.passage_id not in late])
 
 
-async def _compare(state: State, runtime: Runtime[Case]) -> State:
+async def _compare(state: State, case: Case) -> State:
     """Tell which of the earlier fact-checks are of this very claim, or of its opposite."""
-    case, matches = runtime.context, state["dossier"].matches
+    matches = state["dossier"].matches
     answers = await case.ask(
         pair for one in matches for pair in relation.questions(case.claim, one)
     )

@@ -9,16 +9,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cache
-from typing import Literal, TypedDict
-
-from langgraph.graph import END, START, StateGraph
-from langgraph.graph.state import CompiledStateGraph
-from langgraph.runtime import Runtime
+from typing import Any, TypedDict
 
 from claimstream.identity import page_key
 from claimstream.memory import checks, claims, events
 from claimstream.models.llm.client import LlmFailed
-from claimstream.processors import reason, retrieve, routing, steering
+from claimstream.processors import graphs, reason, retrieve, routing, steering
 from claimstream.processors.context import Context
 from claimstream.processors.decisions import queries
 from claimstream.processors.searching import Outcome, Search, search_round, unavailable
@@ -27,7 +23,6 @@ from claimstream.schemas.research import Diagnostic, Step
 from claimstream.schemas.tasks import Doubted, Retrieved, Task
 from claimstream.search.provider import Query
 from claimstream.search.web import Budget, Purse
-from claimstream.telemetry.traces import traced
 from claimstream.text.language import foreign_language
 
 CANCELLED = "Stopped, because the check was cancelled."
@@ -76,7 +71,7 @@ async def _research(task: Doubted, context: Context) -> Task | None:
     expedition = Expedition(context, task.check_id, budget, purse, barred)
     start = State(task=task.then(Retrieved), round=0)
     steps = {"recursion_limit": 3 * budget.rounds + 5}
-    state = await _graph().ainvoke(start, steps, context=expedition)  # type: ignore[call-overload]
+    state = await graph().ainvoke(start, steps, context=expedition)
     done: Retrieved = state["task"]
     if state["stop"] == CANCELLED:
         return None
@@ -94,24 +89,19 @@ async def _research(task: Doubted, context: Context) -> Task | None:
 
 
 @cache
-def _graph() -> CompiledStateGraph[State, Expedition]:
-    graph = StateGraph(State, context_schema=Expedition)
-    graph.add_node("plan", traced(_plan))
-    graph.add_node("search", traced(_search))
-    graph.add_node("read", traced(_read))
-    graph.add_edge(START, "plan")
-    graph.add_conditional_edges("plan", _goes_on, {"on": "search", "stop": END})
-    graph.add_edge("search", "read")
-    graph.add_conditional_edges("read", _goes_on, {"on": "plan", "stop": END})
-    return graph.compile()
+def graph() -> Any:
+    def unless_stopped(node: graphs.Node) -> graphs.Branch:
+        return graphs.Branch(lambda state: None if "stop" in state else node)
+
+    return graphs.build(
+        "research",
+        State,
+        {_plan: unless_stopped(_search), _search: _read, _read: unless_stopped(_plan)},
+    )
 
 
-async def _goes_on(state: State) -> Literal["on", "stop"]:
-    return "stop" if "stop" in state else "on"
-
-
-async def _plan(state: State, runtime: Runtime[Expedition]) -> State:
-    expedition, task, number = runtime.context, state["task"], state["round"] + 1
+async def _plan(state: State, expedition: Expedition) -> State:
+    task, number = state["task"], state["round"] + 1
     purse, context = expedition.purse, expedition.context
     if number > expedition.budget.rounds or purse.requests <= 0 or purse.seconds <= 0:
         return State(stop="Stopped, because the budget was spent.")
@@ -170,8 +160,8 @@ def _searches(
     return searches
 
 
-async def _search(state: State, runtime: Runtime[Expedition]) -> State:
-    expedition, task = runtime.context, state["task"]
+async def _search(state: State, expedition: Expedition) -> State:
+    task = state["task"]
     context = expedition.context
     async with context.database.transaction() as connection:
         await claims.step_aside(connection, task.claim_id)
@@ -181,8 +171,8 @@ async def _search(state: State, runtime: Runtime[Expedition]) -> State:
     return State()
 
 
-async def _read(state: State, runtime: Runtime[Expedition]) -> State:
-    expedition, task = runtime.context, state["task"]
+async def _read(state: State, expedition: Expedition) -> State:
+    task = state["task"]
     context = expedition.context
     async with context.database.transaction() as connection:
         if not task.mark.older_than(await claims.mark(connection, task.claim_id)):

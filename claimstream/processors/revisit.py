@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from claimstream.memory import documents, revisits, search
 from claimstream.processors.context import Context
+from claimstream.processors.ranking import Ranker
 from claimstream.schemas.documents import Passage
 from claimstream.schemas.tasks import EvidenceAdded, Task
 
@@ -26,6 +27,8 @@ async def revisit(tasks: Sequence[EvidenceAdded], context: Context) -> list[Task
     for passage_id in passage_ids:
         async with context.database.transaction() as connection:
             near = await revisits.near(connection, passage_id, WITHIN)
+            # Each reader has a copy of a claim, and one stands for them all.
+            near = list({claim.text.lower(): claim for claim in near}.values())
             near = [claim for claim in near if claim.id not in due]
             found = await search.by_id(connection, [passage_id]) if near else []
         for passage in found:
@@ -55,7 +58,7 @@ async def _concerned(
     for start in range(0, min(len(near), MOST_RERANKED), PAGE):
         before = len(concerned)
         for claim in near[start : start + PAGE]:
-            (relevance,) = await context.models.rerank("background", claim.text, [passage.titled])
+            (relevance,) = await Ranker(claim.text, "background", context)([passage.titled])
             if relevance >= claim.bar:
                 concerned.add(claim.id)
         if len(concerned) == before:

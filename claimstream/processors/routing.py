@@ -49,7 +49,7 @@ def needs_research(task: Classified, context: Context) -> bool:
         and last.reach in (task.search, "full")
         and datetime.now(UTC) - last.at < SEARCH_AGAIN
     )
-    readable = READER not in task.dossier.missing
+    readable = {READER, "embedder"}.isdisjoint(task.dossier.missing)
     return task.search is not None and readable and not done and doubt(task, context) is not None
 
 

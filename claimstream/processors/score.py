@@ -20,7 +20,7 @@ from claimstream.models import linear
 from claimstream.processors import publishing
 from claimstream.processors.context import Context
 from claimstream.processors.decisions import revision
-from claimstream.processors.decisions.finding import weigh
+from claimstream.processors.decisions.finding import attempt, weigh
 from claimstream.processors.decisions.stance import bar
 from claimstream.schemas import topics
 from claimstream.schemas.tasks import ClaimTask, Classified, Reasoned, Task
@@ -59,7 +59,7 @@ async def _score(
     outdated = not intact or await search.has_newer(connection, claim.id, seen, RELEVANT_DISTANCE)
     if (outdated or run.dossier.hearing != claim.hearing) and task.rounds < MOST_ROUNDS:
         return False
-    run = await _unless_weaker(connection, run, claim)
+    run = await _unless_weaker(connection, run, claim, model)
     run = replace(run, dossier=run.dossier.model_copy(update={"research": claim.research}))
     await _settle(connection, claim, run, task.check_id, model)
     if not intact:
@@ -71,12 +71,16 @@ async def _score(
     return True
 
 
-async def _unless_weaker(connection: Connection, run: Run, claim: StoredClaim) -> Run:
+async def _unless_weaker(
+    connection: Connection, run: Run, claim: StoredClaim, model: linear.Linear
+) -> Run:
     """An outage must not undo a verdict. The stored readings stand for as long as their quotes."""
     stored = claim.run
-    if not (run.dossier.missing and stored and claim.verdict):
+    # After a new sighting, they might let an article vouch for itself.
+    if not (run.dossier.missing and stored and stored.mark.sightings == run.mark.sightings):
         return run
-    if claim.verdict.verdict == "unverified" or not stored.cited:
+    was, now = (weigh(claim.text, one.dossier, model).verdict for one in (stored, run))
+    if was == "unverified" or now != "unverified":
         return run
     if not await passages.hold(connection, stored.cited, stored.mark.evidence):
         return run
@@ -107,11 +111,8 @@ async def _settle(
         await outbox.put(connection, [outbox.Message.public(topics.VERDICTS, claim.id, verdict)])
     if not claim.private:
         await publishing.raise_alerts(connection, verdict)
-    # These tell of the latest attempt, which made no revision if it changed nothing.
-    attempt = {
-        name: getattr(finding, name) for name in ("signals", "degraded", "trace", "diagnostics")
-    }
-    await publishing.answer(connection, sightings, verdict.model_copy(update=attempt), independent)
+    told = verdict.model_copy(update=attempt(finding))
+    await publishing.answer(connection, sightings, told, independent)
 
 
 async def _revise(connection: Connection, claim: StoredClaim, finding: Finding) -> Verdict | None:

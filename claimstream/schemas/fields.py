@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from itertools import accumulate
 from typing import Annotated, Any
 from urllib.parse import urlsplit
 
@@ -20,7 +19,7 @@ from claimstream import limits
 from claimstream.errors import BadInput
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
-_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
+_NOT_MARKS = bytes(set(range(256)) - set(b'[]{}"'))
 _BINARY = re.compile("[\x00-\x08\x0e-\x1a]")
 
 
@@ -44,9 +43,13 @@ def is_too_nested(json: bytes) -> bool:
     """Without parsing it, which is what too much nesting would break."""
     if json.count(b"[") + json.count(b"{") <= limits.NESTING:
         return False
-    brackets = re.sub(rb"[^][{}]+", b"", _STRING.sub(b"", json))
-    depths = accumulate(1 if one in b"[{" else -1 for one in brackets)
-    return any(depth > limits.NESTING for depth in depths)
+    import numpy as np  # A loop over a hostile body would hold everyone up.
+
+    marks = json.replace(b"\\\\", b"").replace(b'\\"', b"").translate(None, _NOT_MARKS)
+    codes = np.frombuffer(marks, np.uint8)
+    steps = np.isin(codes, list(b"[{")).astype(np.int8) - np.isin(codes, list(b"]}"))
+    quoted = np.logical_xor.accumulate(codes == ord('"'))
+    return bool(np.cumsum(steps[~quoted]).max(initial=0) > limits.NESTING)
 
 
 def is_web_url(text: str) -> bool:

@@ -5,8 +5,10 @@ import asyncio
 from claimstream.memory import backlog, locks
 from claimstream.memory.database import Database
 
-PER_WORKER = 4
+PER_WORKER = 6
 """Enough to keep each stage busy, and so few that what comes later can still go first."""
+PAUSE_SECONDS = 0.2
+"""Ranking a long backlog at every event would slow the checks that make those events."""
 
 
 async def admit_claims(database: Database) -> None:
@@ -14,6 +16,7 @@ async def admit_claims(database: Database) -> None:
         async with database.transaction() as connection:
             workers = (await locks.workers(connection, ["reason"]))["reason"]
             await backlog.admit(connection, PER_WORKER * max(workers, 1))
+        await asyncio.sleep(PAUSE_SECONDS)
 
 
 async def sample_backlog(database: Database) -> None:

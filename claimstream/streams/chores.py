@@ -2,11 +2,9 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
 from functools import partial
 
-from claimstream.concurrency import together
-from claimstream.errors import Outage
+from claimstream.concurrency import every, together
 from claimstream.memory import counters, locks, pulses, retention
 from claimstream.processors.context import Context
 from claimstream.streams import admission, relay
@@ -22,25 +20,20 @@ async def keep_house(context: Context, lags: Lags) -> None:
     """For the process with the lead."""
     chores = (relay.number_events, admission.admit_claims, admission.sample_backlog)
     await together(
-        *(partial(chore, context.database) for chore in chores), partial(_watch, context, lags)
+        *(partial(chore, context.database) for chore in chores),
+        partial(every, LAG_SECONDS, partial(_note_lags, context, lags)),
     )
 
 
-async def _watch(context: Context, lags: Lags) -> None:
-    while True:
-        with suppress(Outage):
-            found = await lags()
-            async with context.database.transaction() as connection:
-                await pulses.note_lags(connection, found)
-        await asyncio.sleep(LAG_SECONDS)
+async def _note_lags(context: Context, lags: Lags) -> None:
+    found = await lags()
+    async with context.database.transaction() as connection:
+        await pulses.note_lags(connection, found)
 
 
 async def keep_pruning(context: Context) -> None:
     """Only `serve` does, so that a command run with other settings deletes nothing."""
-    while True:
-        with suppress(Outage):
-            await retention.prune(context.database, context.settings)
-        await asyncio.sleep(PRUNE_SECONDS)
+    await every(PRUNE_SECONDS, partial(retention.prune, context.database, context.settings))
 
 
 async def attend(context: Context, stages: Sequence[Stage]) -> None:

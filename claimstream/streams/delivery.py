@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractContextManager
@@ -35,6 +36,8 @@ progress = logging.getLogger(logs.STAGES)
 
 RETRY_SECONDS = (0.0, 0.5, 2.0)
 """The pause before each attempt at a message on its own, after its batch has failed."""
+
+_CHECK_ID = re.compile(rb'"check_id":"(\w+)"')
 
 Result = TypeVar("Result")
 
@@ -142,12 +145,17 @@ async def _run_alone(
 async def _bury(
     stage: Stage, received: Received, task: Task | None, cause: str, context: Context
 ) -> None:
+    check_id = task.check_id if isinstance(task, CheckTask) else None
     shown = received.payload[: dead_letters.SHOWN_BYTES]
+    if task is None and received.topic not in PUBLIC_TOPICS:
+        # It may be a reader's, from before an upgrade.
+        named = _CHECK_ID.search(received.payload)
+        check_id, shown = named[1].decode() if named else None, b""
     letter = DeadLetter(
         id=digest(received.topic, received.position),
         stage=stage.name,
         topic=received.topic,
-        check_id=storable(task.check_id) if isinstance(task, CheckTask) and task.check_id else None,
+        check_id=check_id and storable(check_id),
         error=storable(cause[:500]),
         payload=shown.decode(errors="backslashreplace"),
         truncated=shown != received.payload,

@@ -102,6 +102,8 @@ class Kafka:
                 done = await admin.list_consumer_group_offsets(
                     self.group_of(topic), partitions=some
                 )
+                if not done:
+                    raise Outage("the broker is still loading its offsets")
                 lags[topic] = sum(max(0, last[p] - max(done[p].offset, first[p])) for p in some)
         return lags
 

@@ -9,12 +9,13 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 
-from claimstream.concurrency import Job, alongside, together
+from claimstream.concurrency import Job, alongside, every, together
 from claimstream.ingestors.fetcher import Fetcher
 from claimstream.memory import installation, locks, outbox, submissions
 from claimstream.memory.database import Database, open_database
 from claimstream.models.llm import presets
-from claimstream.models.service import Models
+from claimstream.models.service import REST_SECONDS, Models, Role
+from claimstream.processors import reason
 from claimstream.processors.context import Context
 from claimstream.processors.reembedding import follow_embedder
 from claimstream.schemas.topics import PUBLIC_TOPICS
@@ -46,11 +47,19 @@ async def open_context(settings: Settings) -> AsyncIterator[Context]:
 
 async def run_service(context: Context, stages: Sequence[Stage]) -> None:
     """Work until cancelled, as `serve` and `worker` do."""
-    for role in recovery.roles_of(stages):
-        await recovery.loads(role, context)
+    roles = recovery.roles_of(stages)
+
+    async def load(*wanted: Role) -> None:
+        for role in wanted:
+            await recovery.loads(role, context)
+
+    # Only articles need the parser, so it does not hold up the start.
+    warm = [partial(asyncio.to_thread, reason.graph)] * ("entailer" in roles)
+    await together(partial(load, *(role for role in roles if role != "parser")), *warm)
     await together(
+        partial(load, *roles),
         partial(_work, context, [recovery.patient(stage) for stage in stages]),
-        partial(recovery.keep_recovering, context, stages),
+        partial(every, REST_SECONDS, partial(recovery.recover, context, stages)),
     )
 
 

@@ -1,6 +1,5 @@
 """Checks claims again once a model that they had to do without has returned."""
 
-import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -8,7 +7,7 @@ from typing import Any
 
 from claimstream.errors import ModelDown, Outage
 from claimstream.memory import revisits
-from claimstream.models.service import REST_SECONDS, Role
+from claimstream.models.service import Role
 from claimstream.processors.context import Context
 from claimstream.schemas.tasks import Task
 from claimstream.streams.topology import Stage
@@ -27,13 +26,6 @@ async def recover(context: Context, stages: Sequence[Stage]) -> None:
     if back or styles:
         async with context.database.transaction() as connection:
             await revisits.queue_awaiting(connection, {*back, *styles})
-
-
-async def keep_recovering(context: Context, stages: Sequence[Stage]) -> None:
-    while True:
-        with suppress(Outage):
-            await recover(context, stages)
-        await asyncio.sleep(REST_SECONDS)
 
 
 def roles_of(stages: Sequence[Stage]) -> list[Role]:

@@ -41,7 +41,7 @@ class Stage:
     models: tuple[Role, ...] = ()
     batch: int = 1
     at_once: tuple[int, int] = (1, 1)
-    """Batches in hand in each lane. More than one, for a stage that waits on the network."""
+    """Batches in hand in each lane. With several, the models stay busy while one waits."""
 
     def concurrency(self, topic: str) -> int:
         return self.at_once[topic.endswith(".background")]
@@ -60,9 +60,9 @@ _READERS: tuple[Role, ...] = ("entailer", "second_entailer")
 TOPOLOGY = (
     Stage("intake", intake, reads=Arrival, batch=32),
     Stage("extract", extract, reads=ArticleTask, models=("embedder", "parser"), at_once=(8, 1)),
-    Stage("classify", classify, reads=ClaimTask, models=("embedder",)),
-    Stage("retrieve", retrieve, reads=Classified, models=("embedder", "reranker")),
-    Stage("reason", reason, reads=Retrieved, models=_READERS),
+    Stage("classify", classify, reads=ClaimTask, models=("embedder",), at_once=(4, 2)),
+    Stage("retrieve", retrieve, reads=Classified, models=("embedder", "reranker"), at_once=(4, 2)),
+    Stage("reason", reason, reads=Retrieved, models=_READERS, at_once=(4, 4)),
     Stage(
         "research",
         research,
@@ -72,7 +72,7 @@ TOPOLOGY = (
     ),
     Stage("judge", judge, reads=Docketed, models=_READERS, at_once=(16, 2)),
     Stage("score", score, reads=Reasoned),
-    Stage("index", index, reads=DocumentTask, models=("embedder",), batch=32),
+    Stage("index", index, reads=DocumentTask, models=("embedder",), batch=32, at_once=(1, 2)),
     Stage("revisit", revisit, reads=EvidenceAdded, models=("reranker",), batch=256),
 )
 TOPICS = {topic: stage for stage in TOPOLOGY for topic in stage.topics}

@@ -1,18 +1,16 @@
 """OpenTelemetry spans, if an endpoint is set. They hold ids, and never anyone's text."""
 
 import os
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache, wraps
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from functools import cache
+from typing import TYPE_CHECKING
 
 from claimstream.identity import digest
 from claimstream.telemetry.logs import subject
 
 if TYPE_CHECKING:
     from opentelemetry.trace import Tracer
-
-Node = TypeVar("Node", bound=Callable[..., Awaitable[Any]])
 
 
 @contextmanager
@@ -31,18 +29,6 @@ def span(name: str) -> Iterator[None]:
         except Exception as error:
             current.set_status(StatusCode.ERROR, type(error).__name__)
             raise
-
-
-def traced(node: Node) -> Node:
-    """A graph's node, in a span such as `reason.read`."""
-    name = f"{node.__module__.rpartition('.')[2]}.{node.__name__.lstrip('_')}"
-
-    @wraps(node)
-    async def in_span(*args: Any, **kwargs: Any) -> Any:
-        with span(name):
-            return await node(*args, **kwargs)
-
-    return cast(Node, in_span)
 
 
 @cache

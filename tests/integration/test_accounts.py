@@ -168,3 +168,15 @@ async def test_guessing_passwords_is_limited(context):
     async with serving(configured(context, tiers=tiers)) as client:
         codes = [(await client.post("/auth/login", json=ADA)).status_code for _ in range(3)]
     assert codes == [401, 401, 429]
+
+
+async def test_deleting_the_last_account_opens_no_door(context):
+    ada = await signed_in(context, "ada")
+    async with serving(context) as client:
+        await client.delete("/auth/me", headers=ada)
+        assert (await client.get("/v1/verdicts")).status_code == 401
+
+
+def test_a_token_closes_signing_up_unless_it_is_asked_for():
+    given = {}, {"token": "t"}, {"token": "t", "signup": True}
+    assert [Settings(**one).signup for one in given] == [True, False, True]

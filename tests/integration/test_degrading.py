@@ -50,8 +50,6 @@ async def settled(context):
 @pytest.mark.parametrize("role", ["embedder", "reranker"])
 async def test_search_goes_on_without_one_of_its_models(context, without, role):
     await remember(context, BRIDGE, GULLS)
-    async with helping_out(context):
-        await settled(context)
     async with helping_out(lacking := without(context, [role])):
         claims = TRUE, FALSE, "The Vessery ferry sank in 1988."
         verdicts = [(await check(lacking, claim)).verdicts[0] for claim in claims]
@@ -71,8 +69,6 @@ async def test_an_llm_ranks_when_the_reranker_cannot(open_context, database_url,
     llm = ScriptedLlm(site, preset="llamacpp", rank=rank, judge=completion({"judgements": []}))
     async with open_context(database_url=database_url, llms=llm.spec) as context:
         await remember(context, other, BRIDGE)
-        async with helping_out(context):
-            await settled(context)
         async with helping_out(lacking := without(context, ["reranker"])):
             (fused,) = (await check(lacking, TRUE)).verdicts
             assert llm.purposes == []

@@ -90,3 +90,12 @@ async def test_a_stalled_or_absent_server_is_named(site):
     release.set()
     with pytest.raises(FetchError, match="refused"):
         await get(f"http://127.0.0.1:{free_port()}/")
+
+
+async def test_a_cookie_lasts_through_redirects_and_no_longer(site):
+    gift = site.put("/gift", "", 302, **{"Location": "/page", "Set-Cookie": "session=ada"})
+    page = site.put("/page", "here")
+    async with Fetcher(Settings(allow_private_urls=True)) as fetcher:
+        for url in (gift, page):
+            await fetcher.get(url)
+    assert [headers["Cookie"] for _, headers in site.requests] == [None, "session=ada", None]

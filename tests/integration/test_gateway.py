@@ -164,3 +164,19 @@ async def test_a_stream_can_leave_out_the_feeds(context):
         async with stream(client) as connection:
             await subscribe(connection, cursor=0, feeds=False)
             assert json.loads(await connection.recv())["check_id"] == asked.check_id
+
+
+async def test_a_repeated_claim_needs_no_stage_until_there_is_new_evidence(context):
+    await remember(context, BRIDGE)
+    async with helping_out(context):
+        (first,) = (await check(context, TRUE)).verdicts
+    async with serving(context) as client:
+
+        async def again():
+            return await client.post("/v1/checks?wait=1", json={"claim": TRUE.upper()})
+
+        assert (await again()).json()["verdicts"] == [
+            first.model_dump(mode="json") | {"claim": TRUE.upper()}
+        ]
+        await remember(context, BRIDGE.model_copy(update={"text": FALSE}))
+        assert (await again()).status_code == 202

@@ -149,7 +149,8 @@ class FaultRun:
             asyncio.run(produce(self.broker.address, "claimstream.claims", *JUNK))
         else:
             self.ask(
-                "insert into outbox (topic, key, payload) select 'claims.interactive', 'k', unnest(%s) returning 1",
+                """insert into outbox (topic, key, payload)
+                   select 'claims.interactive', 'k', unnest(%s) returning 1""",
                 JUNK,
             )
             until(lambda: len(self.ask("select 1 from dead_letters")) == len(JUNK), "dead letters")

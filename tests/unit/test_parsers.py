@@ -96,3 +96,9 @@ def test_a_batch_or_feed_past_its_limit_is_refused(monkeypatch):
         feeds.parse_xml_feed("<rss><channel>" + "<item></item>" * 10_001, None)
     with pytest.raises(BadInput, match="more than 10,000 entries"):
         feeds.parse_json_feed({"items": [{}] * 10_001}, None)
+
+
+def test_an_emoji_written_as_two_halves_is_one_character():
+    title = "&#55357;&#xDE00; &#xD800; &#99999999999; &#x2019;"
+    _, (entry,) = feeds.parse_xml_feed(f"<rss><channel><item><title>{title}</title></item>", None)
+    assert entry.title == "😀 \ufffd \ufffd ’"

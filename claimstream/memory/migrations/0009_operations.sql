@@ -28,3 +28,11 @@ create table counters (
 insert into counters select 'verdicts', verdict ->> 'verdict', count(*) from verdicts group by 2;
 
 create index on checks (finished_at);
+create index on claims using hash (lower(text));
+create index on events (owner, cursor) where private;
+
+-- So that deleting an account finds the letters of its claims' revisits.
+alter table dead_letters add claim_id text;
+
+-- True from the first account on, so that deleting the last one over HTTP opens no door.
+alter table installation add guarded boolean not null default false;

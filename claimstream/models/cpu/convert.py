@@ -7,7 +7,7 @@ faithful. One text at a time needs no padding, and its result depends on no othe
 import math
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from safetensors import safe_open
@@ -35,7 +35,7 @@ class _Bert:
         self.op = self.graph.op
         self.heads, self.width = config["num_attention_heads"], config["hidden_size"]
         self.scale = math.sqrt(self.kinds_of_score * self.width / self.heads)
-        self._file: Any = safe_open(checkpoint.folder / WEIGHTS, "np")
+        self._file = cast(Any, safe_open(checkpoint.folder / WEIGHTS, "np"))
         self._names = {re.sub(r"^\w*bert\w?\.", "", name): name for name in list(self._file.keys())}
 
     def stored(self, name: str) -> Array:

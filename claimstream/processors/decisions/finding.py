@@ -73,6 +73,13 @@ def differs(one: Finding, other: Finding) -> bool:
     return substance(one) != substance(other)
 
 
+def attempt(finding: Finding) -> dict[str, object]:
+    """The fields that tell of the latest run, which made no revision if it changed nothing."""
+    return {
+        name: getattr(finding, name) for name in ("signals", "degraded", "trace", "diagnostics")
+    }
+
+
 def _degraded(dossier: Dossier) -> list[str]:
     providers = dossier.research.degraded if dossier.research else []
     llms = dict.fromkeys(one.model for one in dossier.diagnostics)

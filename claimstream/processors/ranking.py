@@ -8,7 +8,7 @@ from claimstream.errors import ModelDown
 from claimstream.models.llm import prompts
 from claimstream.models.llm.client import LlmFailed
 from claimstream.processors.context import Context
-from claimstream.processors.decisions.relevance import by_place
+from claimstream.processors.decisions.relevance import FIRST_RERANKED, by_place, has_tailed_off
 from claimstream.processors.decisions.stance import READ
 from claimstream.schemas.tasks import Lane
 
@@ -27,6 +27,13 @@ class Ranker:
         except ModelDown as down:
             self.missing.add(down.role)
         return by_place(self.claim, texts, await self._order(texts))
+
+    async def until_tailed_off(self, texts: Sequence[str]) -> list[float]:
+        """The scores of the first texts, or of all."""
+        with suppress(ModelDown):
+            first = await self.context.models.rerank(self.lane, self.claim, texts[:FIRST_RERANKED])
+            return first if has_tailed_off(first) else first + await self(texts[FIRST_RERANKED:])
+        return await self(texts)
 
     async def _order(self, texts: Sequence[str]) -> Sequence[int]:
         llms = self.context.llms

@@ -18,6 +18,7 @@ from claimstream.schemas.tasks import Classified, Retrieved, Task
 
 RERANK = 20
 """How many passages are reranked, not counting copies or the claim's own articles."""
+OWN = 2
 
 
 async def retrieve(tasks: Sequence[Classified], context: Context) -> list[Task]:
@@ -53,7 +54,9 @@ async def candidates(
     claim, context = rank.claim, rank.context
     own = await _own(found, articles, context)
     chosen, groups = await asyncio.to_thread(_choose, found, own)
-    scores = await rank([one.titled for one in chosen])
+    scores = await rank.until_tailed_off([one.titled for one in chosen])
+    theirs = [passage for passage in found if passage.document_id in own][:OWN]
+    chosen, scores = chosen[: len(scores)] + theirs, scores + await rank([one.titled for one in theirs])
     others = [pair for pair in zip(scores, chosen, strict=True) if pair[1].document_id not in own]
     best = max(others, key=lambda pair: pair[0], default=None)
     if best and best[0] >= LEAST_RELEVANCE and "reranker" not in rank.missing:
@@ -101,5 +104,4 @@ def _choose(found: list[Passage], own: set[str]) -> tuple[list[Passage], dict[in
     repeats = sources.copies(others)
     redundant = sources.redundant(others, repeats)
     chosen = [passage for passage in others if passage.passage_id not in redundant][:RERANK]
-    chosen += [passage for passage in found if passage.document_id in own][:2]
     return chosen, sources.groups(found, repeats)

@@ -1,14 +1,23 @@
-"""Stands in for the reranker's scores where there is only an order."""
+"""When to stop reranking, and what stands in for its scores where there is only an order."""
 
 from collections.abc import Sequence
 
 from claimstream.processors.decisions.stance import LEAST_RELEVANCE
 from claimstream.text.words import coverage
 
+FIRST_RERANKED = 8
+TAIL = 4
+TAILED_OFF = 6.0
 FIRST_PLACE = 3.0
 """Below what counts as plainly relevant, so that a guess makes no conflict."""
 LEAST_COVERAGE = 0.4
 """Some passage always comes first, even in a memory with nothing on the claim."""
+
+
+def has_tailed_off(scores: Sequence[float]) -> bool:
+    """The last few in the fused order are far behind the best, so later ones will be too."""
+    best = max(scores, default=LEAST_RELEVANCE)
+    return best >= 0 and max(scores[-TAIL:]) < best - TAILED_OFF
 
 
 def by_place(claim: str, texts: Sequence[str], order: Sequence[int]) -> list[float]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from claimstream.models.linear import Linear
 from claimstream.processors.decisions.scope import ANOTHER_SUBJECT
 from claimstream.processors.decisions.signals import counted, signals, strength
+from claimstream.processors.decisions.stance import PLAINLY_RELEVANT
 from claimstream.schemas.dossiers import Dossier, JointReading, Reading, Side, Wording
 from claimstream.schemas.verdicts import Label
 
@@ -13,7 +14,6 @@ LEAST_STANCE = 0.05
 MOST_RISK = 0.28
 """A claim is not called refuted while its chance of being supported is above this."""
 FIRM_STANCE = 0.9
-PLAINLY_RELEVANT = 4.0
 
 
 class Ruling(NamedTuple):

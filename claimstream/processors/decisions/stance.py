@@ -25,6 +25,8 @@ from claimstream.text.tense import goes_stale
 from claimstream.text.words import coverage
 
 READ = 5
+ALWAYS_READ = 3
+PLAINLY_RELEVANT = 4.0
 LEAST_RELEVANCE = -6.0
 FAR_BEHIND = 8.0
 
@@ -152,7 +154,15 @@ def worth_reading(candidates: Sequence[Candidate]) -> list[Candidate]:
     best = max((one.relevance for one in ranked if not one.own), default=LEAST_RELEVANCE)
     relevant = [one for one in ranked if one.relevance >= max(LEAST_RELEVANCE, best - FAR_BEHIND)]
     independent = [candidate for candidate in relevant if not candidate.own]
-    return [one for one in relevant if one in relevant[:READ] or one in independent[:READ]]
+    chosen = _first(relevant) + _first(independent)
+    return [one for one in relevant if one in chosen]
+
+
+def _first(ranked: list[Candidate]) -> list[Candidate]:
+    """Beyond the first few, only another source that is plainly on the claim can change much."""
+    known = {one.group for one in ranked[:ALWAYS_READ]}
+    later = [one for one in ranked[ALWAYS_READ:READ] if one.relevance >= PLAINLY_RELEVANT]
+    return ranked[:ALWAYS_READ] + [one for one in later if one.group not in known]
 
 
 def plan(inquire: Inquirer, candidates: Sequence[Candidate]) -> list[tuple[Inquiry, Candidate]]:

@@ -9,8 +9,8 @@ Node = Callable[[Any, Any], Awaitable[Any]]
 
 
 class Branch(NamedTuple):
-    choose: Callable[[Any], Node | None]
-    """Picks the next node from the state. None is the end."""
+    choose: Callable[[Any, Any], Node | None]
+    """Picks the next node. None is the end."""
 
 
 def build(name: str, state: type, edges: Mapping[Node, Node | Branch | None]) -> Any:
@@ -30,8 +30,8 @@ def build(name: str, state: type, edges: Mapping[Node, Node | Branch | None]) ->
             graph.add_edge(label(node), label(following))
             return
 
-        async def choose(state: Any) -> str:
-            return label(following.choose(state))
+        async def choose(state: Any, runtime: Any) -> str:
+            return label(following.choose(state, runtime.context))
 
         graph.add_conditional_edges(label(node), choose)
 

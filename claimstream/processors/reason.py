@@ -150,10 +150,10 @@ async def _challenge(state: State, case: Case) -> State:
     )
 
 
-def _after_challenge(state: State) -> graphs.Node:
+def _after_challenge(state: State, case: Case) -> graphs.Node:
     independent = state["dossier"].independent().readings
-    settled = any(one.supports >= second_opinion.SETTLED for one in independent)
-    return _combine if independent and not settled else _cite
+    in_doubt = independent and not second_opinion.is_settled(case.claim, independent)
+    return _combine if in_doubt else _cite
 
 
 async def _combine(state: State, case: Case) -> State:

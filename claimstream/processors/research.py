@@ -91,7 +91,7 @@ async def _research(task: Doubted, context: Context) -> Task | None:
 @cache
 def graph() -> Any:
     def unless_stopped(node: graphs.Node) -> graphs.Branch:
-        return graphs.Branch(lambda state: None if "stop" in state else node)
+        return graphs.Branch(lambda state, _: None if "stop" in state else node)
 
     return graphs.build(
         "research",

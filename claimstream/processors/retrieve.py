@@ -56,7 +56,10 @@ async def candidates(
     chosen, groups = await asyncio.to_thread(_choose, found, own)
     scores = await rank.until_tailed_off([one.titled for one in chosen])
     theirs = [passage for passage in found if passage.document_id in own][:OWN]
-    chosen, scores = chosen[: len(scores)] + theirs, scores + await rank([one.titled for one in theirs])
+    chosen, scores = (
+        chosen[: len(scores)] + theirs,
+        scores + await rank([one.titled for one in theirs]),
+    )
     others = [pair for pair in zip(scores, chosen, strict=True) if pair[1].document_id not in own]
     best = max(others, key=lambda pair: pair[0], default=None)
     if best and best[0] >= LEAST_RELEVANCE and "reranker" not in rank.missing:

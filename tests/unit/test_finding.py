@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from claimstream.models import linear
-from claimstream.processors.decisions import sources
+from claimstream.processors.decisions import relevance, second_opinion, sources
 from claimstream.processors.decisions.finding import differs, weigh
 from claimstream.processors.decisions.report import build_report, grade
 from claimstream.processors.decisions.stance import worth_reading
@@ -97,7 +97,32 @@ def test_only_deciding_evidence_makes_a_difference():
 def test_an_articles_own_passages_do_not_crowd_out_the_others():
     own = [reading(relevance=9, own=True) for _ in range(2)]
     others = [reading(relevance=5) for _ in range(6)]
-    assert worth_reading([reading(relevance=-9), *others, *own]) == own + others[:5]
+    assert worth_reading([reading(relevance=-9), *others, *own]) == own + others[:3]
+
+
+def test_only_another_plainly_relevant_source_is_read_after_the_third():
+    first = [reading(relevance=9) for _ in range(3)]
+    plain, faint = (reading(relevance=score, source=OTHER) for score in (5, 3))
+    assert worth_reading([*first, plain, faint]) == [*first, plain]
+
+
+@pytest.mark.parametrize(
+    ("readings", "settled"),
+    [
+        ([reading(), reading(supports=0.99)], True),
+        ([reading(refutes=0.99)], True),
+        ([reading(refutes=0.99, mutual=0.5)], False),
+        ([reading(refutes=0.99, relevance=2)], False),
+        ([reading(refutes=0.99), reading(supports=0.6)], False),
+    ],
+)
+def test_when_one_passage_settles_a_claim(readings, settled):
+    assert second_opinion.is_settled(CLAIM, readings) == settled
+
+
+def test_reranking_stops_only_well_behind_a_relevant_passage():
+    runs = [9, 8, 0, 0, 0, 0], [9, 0, 0, 0, 4], [-3, -11, -11, -11, -11], [9], []
+    assert [relevance.has_tailed_off(one) for one in runs] == [True, False, False, False, False]
 
 
 def test_a_fact_that_two_texts_share_is_no_copy_but_a_long_excerpt_is():

@@ -7,22 +7,43 @@ the best passages nearly as they stand.
 from collections.abc import Sequence
 
 from claimstream.processors.decisions import scope
-from claimstream.processors.decisions.stance import FAR_BEHIND, LEAST_RELEVANCE, Inquirer
-from claimstream.schemas.dossiers import Candidate, Dossier, Entailment, Opinion, Pair
+from claimstream.processors.decisions.stance import (
+    FAR_BEHIND,
+    LEAST_RELEVANCE,
+    PLAINLY_RELEVANT,
+    Inquirer,
+)
+from claimstream.schemas.dossiers import Candidate, Dossier, Entailment, Opinion, Pair, Reading
+from claimstream.text.clauses import parts
 from claimstream.text.negation import is_negated
 
 PASSAGES = 3
 CHARACTERS = 900
 SETTLED = 0.97
 """One passage that supports the claim this firmly needs no others read with it."""
+CONTRADICTED = 0.98
+"""Calling a true claim false is the worst error, so this must hold in both directions."""
+WORTH_ASKING = -4.0
+"""The relevance that the best passage needs. Below it, the larger model changed no verdict."""
 
 _PASSED_ON = ("quotes", "alleges", "predicts", "instructs")
 
 
+def is_settled(claim: str, readings: Sequence[Reading]) -> bool:
+    """By one passage, so that no more need be read. `readings` are the most relevant first."""
+    if any(one.supports >= SETTLED for one in readings):
+        return True
+    if not readings or len(parts(claim)) > 1 or any(one.supports >= 0.5 for one in readings):
+        return False
+    best = readings[0]
+    firm = min(best.refutes, best.mutual) > CONTRADICTED
+    return firm and best.relevance >= PLAINLY_RELEVANT and not best.set_aside
+
+
 def is_needed(dossier: Dossier) -> bool:
-    """Calling a true claim false is the worst error, so only code may refute without it."""
     readings = dossier.independent().readings
-    return not any(one.supports >= SETTLED or one.grounds == "figures" for one in readings)
+    near = any(one.relevance >= WORTH_ASKING for one in readings)
+    return near and not any(one.grounds == "figures" for one in readings)
 
 
 def choose(inquire: Inquirer, candidates: Sequence[Candidate]) -> list[Candidate]:

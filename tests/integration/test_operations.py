@@ -54,7 +54,7 @@ async def test_health_and_metrics_tell_a_stalled_stage_from_an_idle_one(
         assert await is_("absent")
         async with helping_out(context, with_hook("classify", lambda _: release.wait())):
             await eventually(partial(is_, "idle"))
-            ids = [await ask(context, claim) for claim in (TRUE, FALSE)]
+            ids = [await ask(context, claim) for claim in (TRUE, *[FALSE] * 5)]
             await eventually(partial(is_, "stalled"))
             stalled = await client.get("/health")
             assert (stalled.status_code, stalled.json()["stages"]["score"]) == (503, "idle")
@@ -63,7 +63,7 @@ async def test_health_and_metrics_tell_a_stalled_stage_from_an_idle_one(
             for check_id in ids:
                 await result(context, check_id)
             await eventually(partial(is_, "idle"))
-            await eventually(partial(reaches, 2, "stage_seconds_count", stage="reason"))
+            await eventually(partial(reaches, 6, "stage_seconds_count", stage="score"))
             assert await metric(client, "verdicts_total", verdict="refuted") == 1
             assert await metric(client, "feeds", health="new") == 1
 

@@ -101,6 +101,8 @@ async def test_a_passage_is_reranked_against_few_claims_but_reopens_every_wordin
     async with helping_out(context):
         for day in range(1, MOST_RERANKED + 4):
             await check(context, Claim(claim=TRUE, claim_date=date(2020, 1, day)))
+    # Wordings of one claim, since the very same text is reranked only once.
+    await query(context.database, "update claims set text = text || claim_date returning 1")
     await remember(context, BRIDGE)
     counted = AsyncMock(wraps=context.models.rerank)
     monkeypatch.setattr(context.models, "rerank", counted)

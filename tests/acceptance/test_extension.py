@@ -146,6 +146,8 @@ def test_an_article_is_marked_cached_and_analysed_again(reader, service, publish
     reader.until(lambda: checks_of(service, url) == ["done"] * 3, "a check after an hour")
     reader.see_badge("B")
 
+    # Or the highlight would move to the same words in the teaser.
+    reader.tab.locator("nav").evaluate("teaser => teaser.remove()")
     reader.tab.locator("em").evaluate("year => year.before('part in ')")
     reader.see_highlights(supported=[TOWER], unverified=[FERRY])
     reader.see_badge("")

@@ -30,6 +30,7 @@ def finding(*readings, **dossier):
         ([reading()], "unverified"),
         ([reading(supports=0.95)], "supported"),
         ([reading(refutes=0.95)], "refuted"),
+        ([reading(refutes=0.99, relevance=6), reading(relevance=2)], "refuted"),
         ([reading(refutes=0.99, set_aside="is about a namesake")], "unverified"),
         ([reading(supports=0.99), reading(refutes=0.99, source=OTHER)], "mixed"),
         ([reading(supports=0.99), reading(refutes=0.99, source=OTHER, mutual=0)], "supported"),

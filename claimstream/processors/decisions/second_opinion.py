@@ -33,7 +33,11 @@ def is_settled(claim: str, readings: Sequence[Reading]) -> bool:
     """By one passage, so that no more need be read. `readings` are the most relevant first."""
     if any(one.supports >= SETTLED for one in readings):
         return True
-    if not readings or len(parts(claim)) > 1 or any(one.supports >= 0.5 for one in readings):
+    return len(parts(claim)) <= 1 and is_contradicted(readings)
+
+
+def is_contradicted(readings: Sequence[Reading]) -> bool:
+    if not readings or any(one.supports >= 0.5 for one in readings):
         return False
     best = readings[0]
     firm = min(best.refutes, best.mutual) > CONTRADICTED

@@ -7,6 +7,7 @@ import math
 from collections.abc import Sequence
 
 from claimstream.models.linear import logit
+from claimstream.processors.decisions.second_opinion import is_contradicted
 from claimstream.processors.decisions.stance import LEAST_RELEVANCE
 from claimstream.schemas.dossiers import Dossier, Entailment, Reading, Side
 
@@ -51,6 +52,9 @@ def signals(claim: str, dossier: Dossier) -> dict[str, float]:
 
 def _together(dossier: Dossier, readings: Sequence[Reading]) -> Entailment:
     if dossier.together is None:
+        # The passage that made reading them together needless stands in for that.
+        if is_contradicted(readings):
+            return readings[0]
         return max(readings, key=_lean, default=Entailment())
     # Passages that say nothing on the claim must not drown out the best one, which does.
     drowned = readings and _decisiveness(dossier.together) < 0.5 < _decisiveness(readings[0])

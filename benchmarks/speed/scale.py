@@ -1,0 +1,107 @@
+"""Hybrid search in a small memory and in a large one.
+
+The passages are the sets' own, and then blends of two: half the words of each, with the mean of
+their vectors. Embedding 200,000 would take an hour.
+"""
+
+import asyncio
+import random
+import tempfile
+import time
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+
+from benchmarks.harness import percentile, read_rows
+from benchmarks.speed.workload import Results, Workload
+from claimstream.memory import documents, installation, passages, search
+from claimstream.memory.database import Database, open_database
+from claimstream.memory.passages import NewPassage, StoredDocument
+from claimstream.memory.vectors import drop_indexes
+from claimstream.models.cache import CachingModels
+from claimstream.programs import cache_folder
+from claimstream.schemas.documents import Document, with_title
+from claimstream.settings import Settings
+
+SIZES = (20_000, 200_000)
+AT_ONCE = 2000
+
+Embedded = tuple[str, list[float]]
+
+
+def measure(workload: Workload) -> Results:
+    with tempfile.TemporaryDirectory() as home:
+        yield from asyncio.run(_measure(workload, Settings(home=Path(home), database_url=None)))
+
+
+async def _measure(workload: Workload, settings: Settings) -> list[tuple[str, str]]:
+    sets = ("fool_me_twice", "averitec")
+    rows = [
+        r for one in sets for r in read_rows(workload.data / "verification" / one / "corpus.jsonl")
+    ]
+    texts = [with_title(row["title"] or "", row["text"]) for row in rows[: SIZES[0]]]
+    asked = [row["claim"] for one in sets for row in workload.claims(one)]
+    models = CachingModels(settings, cache_folder() / "training" / "outputs.sqlite")
+    real, queries = [
+        list(zip(some, await models.embed("background", some), strict=True))
+        for some in (texts, asked)
+    ]
+    models.close()
+    source, stored, results = _passages(real), 0, []
+    async with open_database(settings) as database:
+        for size in SIZES:
+            await _fill(database, islice(source, size - stored), stored, settings.embedder)
+            stored = size
+            results.append((f"Hybrid search, {size:,} passages", await _search(database, queries)))
+    return results
+
+
+def _passages(real: list[Embedded]) -> Iterator[Embedded]:
+    yield from real
+    chance = random.Random(1)
+    while True:
+        (one, first), (other, second) = chance.sample(real, 2)
+        mean = np.add(first, second)
+        words = one.split()[: len(one.split()) // 2] + other.split()[len(other.split()) // 2 :]
+        yield " ".join(words), (mean / np.linalg.norm(mean)).tolist()
+
+
+async def _fill(database: Database, source: Iterator[Embedded], stored: int, embedder: str) -> None:
+    async with database.transaction() as connection:
+        await drop_indexes(connection)
+        while part := list(islice(source, AT_ONCE)):
+            new = [
+                NewPassage(StoredDocument(str(n), 1, "", text, "evidence"), 0, text, vector)
+                for n, (text, vector) in enumerate(part, stored)
+            ]
+            await documents.add(
+                connection,
+                [Document(id=one.document.id, text=one.text) for one in new],
+                "background",
+            )
+            await passages.index(connection, [one.document for one in new], new)
+            stored, dimensions = stored + len(part), len(part[0][1])
+        await connection.execute("set local maintenance_work_mem = '1GB'")
+        await installation.adopt_embedder(connection, embedder, dimensions)
+    async with database.connection() as connection:
+        await connection.set_autocommit(True)
+        await connection.execute("vacuum analyze")
+
+
+async def _search(database: Database, queries: list[Embedded]) -> str:
+    seconds, recalls = [], []
+    for text, vector in queries:
+        began = time.monotonic()
+        async with database.transaction() as connection:
+            await search.passages(connection, text, vector, 2 * search.DEPTH)
+        seconds.append(time.monotonic() - began)
+    for _, vector in queries[::2]:
+        async with database.transaction() as connection:
+            found = await search.by_meaning(connection, vector)
+            await connection.execute("set local enable_indexscan = off")
+            exact = await search.by_meaning(connection, vector)
+        recalls.append(len({*found[:10]} & {*exact[:10]}) / 10)
+    return f"p95 {1000 * percentile(seconds, 95):.0f} ms, HNSW recall@10 {fmean(recalls):.2f}"

@@ -1,0 +1,31 @@
+"""The claims and evidence on which speed is measured."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchmarks.harness import Row, read_rows
+
+DOCUMENTS = 600
+
+Results = Iterator[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class Workload:
+    data: Path
+    count: int
+    baseline: Path | None
+
+    def claims(self, name: str, batch: int = 0) -> list[Row]:
+        """Each batch has other claims."""
+        rows = read_rows(self.data / "verification" / name / "dev.jsonl")
+        distinct = list({row["claim"]: row for row in rows}.values())
+        return distinct[batch * self.count : (batch + 1) * self.count]
+
+    def corpus(self, name: str, batches: int = 1) -> list[Row]:
+        """The claims' own evidence, made up to a fixed size with the set's first documents."""
+        claims = [row for batch in range(batches) for row in self.claims(name, batch)]
+        wanted = {one for row in claims for one in row["evidence"]}
+        rows = read_rows(self.data / "verification" / name / "corpus.jsonl")
+        return sorted(rows, key=lambda row: row["id"] not in wanted)[: max(DOCUMENTS, len(wanted))]

@@ -90,12 +90,16 @@ class FaustRunner:
         async def agent(stream: Any) -> None:
             # A batch of one is handed over at once, so its timer need not tick often.
             within = 0.1 if stage.batch > 1 else 5
+            finished: dict[Any, bool] = {}
 
             async def handle(events: list[Any]) -> None:
+                finished.update(dict.fromkeys(events, False))
                 await self._handle(stage, topic, [event.message for event in events])
-                # Faust commits no offset beyond one that is still in hand.
-                for event in events:
-                    await stream.ack(event)
+                finished.update(dict.fromkeys(events, True))
+                # In order only: given a later one, Faust may commit past one that is in hand.
+                while finished and finished[oldest := next(iter(finished))]:
+                    del finished[oldest]
+                    await stream.ack(oldest)
 
             # Every other way to read a stream acknowledges even what raised.
             batches = stream.noack().noack_take(stage.batch, within=within)

@@ -21,7 +21,7 @@ from claimstream.processors.reembedding import follow_embedder
 from claimstream.schemas.topics import PUBLIC_TOPICS
 from claimstream.search import catalogue
 from claimstream.settings import Settings
-from claimstream.streams import chores, kafka, recovery, relay
+from claimstream.streams import chores, kafka, recovery, relay, stalls
 from claimstream.streams.delivery import through_outages
 from claimstream.streams.in_process import InProcessRunner
 from claimstream.streams.topology import TOPICS, TOPOLOGY, Stage
@@ -135,7 +135,9 @@ async def _relay_to_kafka(context: Context, broker: kafka.Kafka) -> None:
         await relay.publish_outbox(database, broker)
 
     await together(
-        partial(through_outages, publish), partial(chores.keep_house, context, broker.lags)
+        partial(through_outages, publish),
+        partial(chores.keep_house, context, broker.lags),
+        partial(stalls.watch, database, broker.lags),
     )
 
 

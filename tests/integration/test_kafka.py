@@ -7,9 +7,12 @@ import pytest
 from psycopg.conninfo import make_conninfo
 
 from claimstream.memory import installation, outbox
+from claimstream.schemas.tasks import ClaimTask
+from claimstream.streams import kafka, stalls
 from claimstream.streams.pipeline import helping_out
 from tests.support.kafka import consume, produce
 from tests.support.memory import BRIDGE, FALSE, TRUE, ask, check, query, remember, result
+from tests.support.stages import with_hook
 from tests.support.waiting import eventually
 
 
@@ -60,3 +63,42 @@ async def test_work_that_died_with_an_in_process_runner_is_taken_up_on_kafka(con
         assert await outbox.take(connection, 10)
     async with helping_out(context):
         assert (await result(context, check_id)).state == "done"
+
+
+async def test_no_offset_is_committed_beyond_a_task_in_hand(context, monkeypatch):
+    monkeypatch.setattr(kafka, "PARTITIONS", 1)
+    taken, release = asyncio.Event(), asyncio.Event()
+
+    async def hold_the_first(task):
+        if task.text == TRUE:
+            taken.set()
+            await release.wait()
+
+    async with (
+        helping_out(context, with_hook("classify", hold_the_first)),
+        kafka.connect(kafka.locate(context.settings), context.database.installation) as broker,
+    ):
+
+        async def lag_is(topic, count):
+            return (await broker.lags())[topic] == count
+
+        await ask(context, TRUE)
+        await taken.wait()
+        await check(context, FALSE)
+        # A later stage has committed, so this one has had its chance to.
+        await eventually(lambda: lag_is("reasoned.interactive", 0))
+        assert await lag_is(ClaimTask.topic("interactive"), 2)
+        release.set()
+        await eventually(lambda: lag_is(ClaimTask.topic("interactive"), 0))
+
+
+async def test_work_that_the_broker_has_lost_is_queued_again(context, monkeypatch, caplog):
+    monkeypatch.setattr(stalls, "LOOK_SECONDS", 0.5)
+    check_id = await ask(context, TRUE)
+    async with context.database.transaction() as connection:
+        cluster = await kafka.cluster_id(kafka.locate(context.settings))
+        await installation.switch_runner(connection, cluster)
+        assert await outbox.take(connection, 10)
+    async with helping_out(context):
+        assert (await result(context, check_id)).state == "done"
+    assert caplog.text.count("queueing it again") == 1

@@ -57,7 +57,7 @@ class FaultRun:
             listeners = [pool.submit(self.listen, n) for n in range(2)]
             try:
                 self.push(checks, faults)
-                self.installation.json("verdicts", patience=10 * PATIENCE)
+                self.installation.json("verdicts", patience=PATIENCE * (1 + checks / 100))
                 until(lambda: not self.ask("select 1 from events where cursor is null"), "cursors")
                 ((last,),) = self.ask("select last from event_log")
                 until(lambda: all(h and h[-1]["cursor"] == last for h in self.heard), "clients")

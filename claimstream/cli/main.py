@@ -16,7 +16,8 @@ app = typer.Typer(
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
+    rich_markup_mode=None,  # Importing it would more than double the time that --help takes.
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
 
 
@@ -48,7 +49,7 @@ def serve(
     kafka: Kafka = None,
     database: DatabaseUrl = None,
 ) -> None:
-    """Run the gateway and its desk, the stages and the feed poller."""
+    """Run the gateway, its desk, the stages and the feed poller."""
     from claimstream.cli import running, services
 
     running.run(services.serve(running.settings(kafka, database), host, port, stages), service=True)
@@ -98,7 +99,7 @@ def check(
 
 @app.command()
 def analyze(claim: ClaimText = None, batch: BatchFile = None, json: Json = False) -> None:
-    """Rate a text's check-worthiness, style and tone, without evidence."""
+    """Rate a text's check-worthiness, style and tone."""
     if (claim is None) == (batch is None):
         raise typer.BadParameter("give one of CLAIM or --batch")
     from claimstream.cli import analyze, running
@@ -124,7 +125,7 @@ def match(
 
 @app.command()
 def verdicts(json: Json = False, kafka: Kafka = None, database: DatabaseUrl = None) -> None:
-    """Wait for pending work, then list each claim's latest verdict."""
+    """Wait for pending work, then list the latest verdicts."""
     from claimstream.cli import check, running
 
     running.run(check.list_verdicts(running.settings(kafka, database), json))
@@ -174,7 +175,7 @@ def worker(
 
 @app.command()
 def broker(port: Annotated[int, typer.Option(min=1, max=65535)] = 9092) -> None:
-    """Download and run an Apache Kafka broker on loopback, to try --kafka."""
+    """Download and run Apache Kafka on loopback, to try --kafka."""
     from claimstream.cli import broker, running
 
     broker.broker(running.settings(), port)
@@ -198,7 +199,7 @@ def doctor(
 
 @app.command()
 def extension(folder: Annotated[Path, typer.Argument()] = Path("claimstream-extension")) -> None:
-    """Write the browser extension to a folder, and say how to load it."""
+    """Write the browser extension to a folder, ready to load."""
     from claimstream import browser_extension
 
     chrome, firefox = browser_extension.write(folder.resolve())

@@ -3,7 +3,9 @@ import subprocess
 import sys
 
 import pytest
+from typer.testing import CliRunner
 
+from claimstream.cli.main import app
 from claimstream.schemas.topics import PUBLIC_TOPICS, json_schema
 from tests.support.site import ROOT
 
@@ -12,6 +14,12 @@ from tests.support.site import ROOT
 def test_the_published_schemas_are_current(topic):
     published = json.loads((ROOT / "docs" / "schemas" / f"{topic}.json").read_text())
     assert published == json_schema(topic), "run: python -m claimstream.schemas docs/schemas"
+
+
+@pytest.mark.parametrize("group", [[], *([one.name] for one in app.registered_groups if one.name)])
+def test_help_cuts_no_summary_short_in_80_columns(group):
+    shown = CliRunner().invoke(app, [*group, "--help"], terminal_width=78).output
+    assert "Commands:" in shown and "..." not in shown.partition("Commands:")[2]
 
 
 @pytest.mark.parametrize(

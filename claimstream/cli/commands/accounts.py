@@ -92,7 +92,7 @@ def revoke_key(email: str, key_id: str, database: DatabaseUrl = None) -> None:
 
 @app.command()
 def login(url: str, email: str) -> None:
-    """Sign in to a server, which then does check, verdicts, match and lookup."""
+    """Sign in to a server. It then does check, verdicts, match and lookup."""
     from claimstream.cli import remote, running
 
     running.run(remote.log_in(running.settings(), url, email, _password(new=False)))

@@ -17,7 +17,7 @@ def withdraw(
     documents: Annotated[list[str], typer.Argument(metavar="ID_OR_URL...")],
     database: DatabaseUrl = None,
 ) -> None:
-    """Take documents out of the evidence, and reopen what rested on them."""
+    """Take documents out of the evidence. What rested on them is checked again."""
     from claimstream.cli import ingest, running
 
     running.run(ingest.withdraw(running.settings(database=database), documents))

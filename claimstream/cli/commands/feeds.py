@@ -35,7 +35,7 @@ def import_feeds(
     kafka: Kafka = None,
     database: DatabaseUrl = None,
 ) -> None:
-    """Subscribe to the feeds in an OPML file, and list those that cannot be read."""
+    """Subscribe to the feeds in an OPML file. Those that cannot be read are listed."""
     from claimstream.cli import feeds, running
 
     running.run(feeds.add_listed(running.settings(kafka, database), opml, every, json))

@@ -79,6 +79,11 @@ async def index(
                insert into postings (shelf, term, passage_id, frequency, terms)
                select shelf, lexeme, id, cardinality(positions), terms
                from added join new using (document_id, start, shelf), unnest(words)
+               returning shelf, term
+           ), counted as (
+               insert into vocabulary as old
+               select shelf, term, count(*) from posted group by shelf, term
+               on conflict (shelf, term) do update set holders = old.holders + excluded.holders
            )
            update shelves set passages = passages + came.count, terms = terms + came.sum
            from (select shelf, count(*), sum(terms) from added group by shelf) came
@@ -110,7 +115,17 @@ async def advance(connection: Connection) -> int:
 async def remove(connection: Connection, ids: list[str], mark: int) -> None:
     await connection.execute(
         """with removed as (
-               delete from passages where document_id = any(%s) returning shelf, terms)
+               delete from passages where document_id = any(%s) returning id, shelf, terms
+           ), lost as (
+               select postings.shelf, term, count(*) from removed join postings on passage_id = id
+               group by postings.shelf, term
+           ), forgotten as (
+               delete from vocabulary known using lost
+               where (known.shelf, known.term) = (lost.shelf, lost.term) and holders = count
+           ), lessened as (
+               update vocabulary known set holders = holders - count from lost
+               where (known.shelf, known.term) = (lost.shelf, lost.term) and holders > count
+           )
            update shelves set passages = passages - gone.count, terms = terms - gone.sum
            from (select shelf, count(*), sum(terms) from removed group by shelf) gone
            where gone.shelf = shelves.shelf""",

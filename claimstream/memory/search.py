@@ -22,23 +22,34 @@ IS_CURRENT = """(verdict ->> 'review' is not null or exists (
     where sightings.claim_id = claims.id and not retired))"""
 """False for a claim that every article has dropped, whose verdict is no longer kept up."""
 
-_BM25 = """
-with stats as (
-    select passages::float8, terms::float8 / greatest(passages, 1) as mean_terms
-    from shelves where shelf = %(shelf)s
-), weights as materialized (
-    select term, ln(1 + (passages - holders + 0.5) / (holders + 0.5)) as idf, mean_terms
-    from stats, unnest(tsvector_to_array(to_tsvector('english', %(query)s))) query (term),
-         lateral (select count(*)::float8 as holders from postings
-                  where shelf = %(shelf)s and postings.term = query.term) found
+POSTINGS = 12_000
+"""The most that one search reads through, so that its cost does not grow with the memory."""
+SHORTLIST = 200
+
+_GAIN = """idf * frequency * (%(k1)s + 1)
+    / (frequency + %(k1)s * (1 - %(b)s + %(b)s * terms / mean_terms))"""
+# The rarest terms make a shortlist, on which the rest are looked up.
+_BM25 = f"""
+with weights as materialized (
+    select term, holders, terms::float8 / greatest(passages, 1) as mean_terms,
+           ln(1 + (passages::float8 - holders + 0.5) / (holders + 0.5)) as idf,
+           greatest(0, %(postings)s + holders - sum(holders) over (order by holders, term)) as room
+    from shelves join vocabulary using (shelf)
+    where shelf = %(shelf)s and term = any(tsvector_to_array(to_tsvector('english', %(query)s)))
+), shortlist as (
+    select passage_id, coalesce(sum({_GAIN}) filter (where room >= holders), 0) as score
+    from weights, lateral (
+        select passage_id, frequency, terms from postings
+        where shelf = %(shelf)s and term = weights.term order by passage_id desc limit room) newest
+    group by passage_id order by sum({_GAIN}) desc, passage_id limit %(shortlist)s
 )
-select passage_id, sum(idf * frequency * (%(k1)s + 1)
-                       / (frequency + %(k1)s * (1 - %(b)s + %(b)s * terms / mean_terms))) as score
-from weights join postings using (term)
-where shelf = %(shelf)s
-group by passage_id
-order by score desc, passage_id
-limit %(limit)s
+select passage_id, score + coalesce((
+    select sum({_GAIN}) from weights, lateral (
+        select frequency, terms from postings
+        where shelf = %(shelf)s and term = weights.term and passage_id = shortlist.passage_id
+        limit 1) held
+    where room < holders), 0) as score
+from shortlist order by score desc, passage_id limit %(limit)s
 """
 
 
@@ -64,6 +75,7 @@ async def by_words(
 ) -> dict[int, float]:
     """BM25 scores by passage id, best first."""
     params = {"query": query, "shelf": shelf, "k1": 1.2, "b": 0.75, "limit": DEPTH}
+    params |= {"postings": POSTINGS, "shortlist": SHORTLIST}
     return {row["passage_id"]: row["score"] for row in await fetch_all(connection, _BM25, params)}
 
 

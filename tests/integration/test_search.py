@@ -35,6 +35,23 @@ async def test_word_scores_are_bm25_also_after_a_document_is_replaced(context):
     assert list(scores.values()) == pytest.approx(expected[:3])
 
 
+async def test_common_words_still_count_where_their_postings_are_not_read(context, monkeypatch):
+    corpus = [["gull", "cliff"], ["gull", "boat"], *[["boat", "net"]] * 6]
+    await remember(context, *(Document(id=n, text=" ".join(t)) for n, t in enumerate(corpus)))
+    monkeypatch.setattr(search, "POSTINGS", 3)
+    async with context.database.transaction() as connection:
+        scores = await search.by_words(connection, "a gull in a boat with a net")
+    expected = [bm25(["gull", "boat", "net"], corpus[n], corpus) for n in (1, 0, -1)]
+    assert list(scores.values()) == pytest.approx(expected)
+
+
+async def test_the_words_of_a_replaced_document_are_forgotten(context):
+    await remember(context, Document(id="a", text="gull boat"), Document(id="b", text="gull net"))
+    await remember(context, Document(id="a", text="cliff net"))
+    rows = await query(context.database, "select term, holders from vocabulary")
+    assert {row["term"]: row["holders"] for row in rows} == {"gull": 1, "net": 2, "cliff": 1}
+
+
 async def test_hybrid_search_finds_by_meaning_and_by_rare_words(context):
     filler = [Document(id=n, text=f"Boat number {n} came back with herring.") for n in range(60)]
     doctor = Document(id="doctor", text="The physician treated the patient.")

@@ -1,7 +1,7 @@
 """The English parser: spaCy's small pipeline, which finds a sentence's grammar and names."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from threading import Lock
@@ -42,9 +42,12 @@ class SpacyParser:
         except (OSError, ValueError) as error:
             raise SetupError(f"cannot load the parser in {folder}: {error}") from error
 
-    def parse(self, sentence: str) -> "Doc":
+    def parse(self, sentences: Sequence[str]) -> list["Doc"]:
         with self._lock:
-            words = self._pipeline.make_doc(sentence)
-            for word in words:
-                word.is_sent_start = word.i == 0
-            return self._pipeline(words)
+            return list(self._pipeline.pipe(map(self._as_one_sentence, sentences)))
+
+    def _as_one_sentence(self, sentence: str) -> "Doc":
+        words = self._pipeline.make_doc(sentence)
+        for word in words:
+            word.is_sent_start = word.i == 0
+        return words

@@ -33,5 +33,5 @@ class Entailer(Batched, Protocol):
 
 
 class Parser(Protocol):
-    def parse(self, sentence: str) -> "Doc":
-        """Its grammar and its names."""
+    def parse(self, sentences: Sequence[str]) -> list["Doc"]:
+        """The grammar and the names of each."""

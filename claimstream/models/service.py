@@ -49,8 +49,7 @@ class Models:
             await self._model(role)
 
     async def parse(self) -> Parse:
-        parse: Parse = (await self._model("parser")).parse
-        return parse
+        return Parse((await self._model("parser")).parse)
 
     async def embed(self, lane: Lane, texts: Sequence[str]) -> list[list[float]]:
         known = {text: self._vectors[text] for text in texts if text in self._vectors}

@@ -87,8 +87,11 @@ async def _pick_locally(article: Article, lane: Lane, context: Context) -> Picke
     if foreign_language(text, context.settings.languages):
         plain = foreign_statements.statements(text, context.settings.claims_per_article)
         return Picked(dict.fromkeys(plain, foreign_statements.WORTH))
-    chosen = await _worthiest(article, lane, context)
-    return Picked(chosen, await wording.tone_alerts(text, lane, context.models) if chosen else [])
+    # Parsing keeps to one core, which leaves another for the tone.
+    chosen, tone = await asyncio.gather(
+        _worthiest(article, lane, context), wording.tone_alerts(text, lane, context.models)
+    )
+    return Picked(chosen, tone if chosen else [])
 
 
 async def _worthiest(article: Article, lane: Lane, context: Context) -> dict[Statement, float]:

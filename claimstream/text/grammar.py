@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from claimstream.text.names import MONTHS, WEEKDAYS
@@ -13,7 +13,22 @@ if TYPE_CHECKING:
 
 BREAKS = (",", "—", "–", "--")
 
-Parse = Callable[[str], "Doc"]
+
+class Parse:
+    """Parses a sentence, and remembers it. One serves one article."""
+
+    def __init__(self, parser: Callable[[Sequence[str]], list[Doc]]) -> None:
+        self._parser = parser
+        self._parsed: dict[str, Doc] = {}
+
+    def __call__(self, sentence: str) -> Doc:
+        self.ahead([sentence])
+        return self._parsed[sentence]
+
+    def ahead(self, sentences: Iterable[str]) -> None:
+        """For those that will be asked for: together, each takes a third as long."""
+        if new := [one for one in dict.fromkeys(sentences) if one not in self._parsed]:
+            self._parsed.update(zip(new, self._parser(new), strict=True))
 
 
 def root(sentence: Doc) -> Token:

@@ -9,6 +9,7 @@ from claimstream.processors.decisions import tone, verbatim
 from claimstream.processors.decisions.picking import pick
 from claimstream.schemas.checks import Article
 from claimstream.schemas.documents import FactCheck
+from claimstream.text.grammar import Parse
 from claimstream.text.language import unreadable
 from claimstream.text.relative_dates import resolved
 from claimstream.text.sentences import sentences
@@ -22,7 +23,7 @@ def parser():
 
 
 def statements(article):
-    return extraction.statements(article, parser().parse)
+    return extraction.statements(article, Parse(parser().parse))
 
 
 def claims_in(text, **fields):
@@ -239,6 +240,6 @@ def test_the_last_resort_is_what_a_sentence_asserts_of_a_name_or_a_figure():
     ]
     article = Article(text=" ".join([taken, wanted, *others]))
     first = statements(Article(text=taken))
-    (found,) = verbatim.statements(article, first, parser().parse)
+    (found,) = verbatim.statements(article, first, Parse(parser().parse))
     assert (found.text, found.span.of(article.text)) == (wanted, wanted)
     assert found.gaps

@@ -1,10 +1,9 @@
 """Turns an article into statements that can be checked alone."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import cache
 
 from claimstream import limits
 from claimstream.identity import normalise
@@ -38,6 +37,7 @@ LEAD = 3
 """How many sentences make an article's opening."""
 MOST_SENTENCES = 300
 MOST_STATEMENTS = 100
+PARSED_TOGETHER = 32
 """Each is embedded, so only this many from the top of a very long article are considered."""
 
 # A line with no full stop is a heading, unless it is too long for one.
@@ -78,13 +78,15 @@ def statements(article: Article, parse: Parse) -> list[Statement]:
     text = article.text or ""
     today = article.published_at.date() if article.published_at else None
     spans = sentences(text)[:MOST_SENTENCES]
-    cast = Cast(cache(parse))
+    cast = Cast(parse)
     prose = [span for span in spans if _WHOLE.match(span.of(text))] or spans
     lead = f"{article.title or ''} {text[: prose[:LEAD][-1].end]}" if prose else ""
     found: dict[str, Statement] = {}
-    for span, following in zip(spans, [*spans[1:], Span(0, 0)], strict=False):
-        place = _PLACE_LINE.match(span.of(text))
-        span = Span(span.start + (place.end() if place else dateline_end(span.of(text))), span.end)
+    for number, following in enumerate([*spans[1:], Span(0, 0)][: len(spans)]):
+        if number % PARSED_TOGETHER == 0:
+            coming = spans[number : number + PARSED_TOGETHER]
+            _parse_ahead([_tidy(_undated(one, text).of(text)) for one in coming], parse)
+        span = _undated(spans[number], text)
         for one in _in_sentence(text, span, following.of(text), cast, today):
             if len(prose) <= SHORT_TEXT and is_specific(cast.parse(one.text)):
                 one = replace(one, gaps=loose_ends(cast.parse(one.text)), plain=True)
@@ -99,6 +101,25 @@ def statements(article: Article, parse: Parse) -> list[Statement]:
         if len(found) >= MOST_STATEMENTS:
             break
     return list(found.values())
+
+
+def _undated(span: Span, text: str) -> Span:
+    place = _PLACE_LINE.match(span.of(text))
+    return Span(span.start + (place.end() if place else dateline_end(span.of(text))), span.end)
+
+
+def _tidy(sentence: str) -> str:
+    return _STRAY_SPACE.sub("", " ".join(sentence.split()))
+
+
+def _parse_ahead(written: Sequence[str], parse: Parse) -> None:
+    """A guess at what `_in_sentence` will ask for. It changes only the speed."""
+    plain = [one for sentence in written if (one := _CONNECTIVE.sub("", sentence))]
+    parse.ahead([*written, *plain])
+    contents = [_utterance(one, "", parse).content for one in plain if _WHOLE.match(one)]
+    clauses = [as_sentence(clause) for content in contents for clause in content.split("; ")]
+    parse.ahead(clauses)
+    parse.ahead(one for clause in clauses for found in propositions(parse(clause)) for one in found)
 
 
 def _from_body(one: Statement, lead: str, parse: Parse) -> Statement:
@@ -117,7 +138,7 @@ def _counts_many(claim: str) -> bool:
 def _in_sentence(
     text: str, span: Span, following: str, cast: Cast, today: date | None
 ) -> Iterator[Statement]:
-    sentence = _STRAY_SPACE.sub("", " ".join(span.of(text).split()))
+    sentence = _tidy(span.of(text))
     if not (plain := _CONNECTIVE.sub("", sentence)):
         return
     said = _utterance(plain, following, cast.parse)

@@ -21,7 +21,7 @@ from claimstream.processors.reembedding import follow_embedder
 from claimstream.schemas.topics import PUBLIC_TOPICS
 from claimstream.search import catalogue
 from claimstream.settings import Settings
-from claimstream.streams import chores, kafka, recovery, relay, stalls
+from claimstream.streams import chores, kafka, recovery, relay, stalls, warming
 from claimstream.streams.delivery import through_outages
 from claimstream.streams.in_process import InProcessRunner
 from claimstream.streams.topology import TOPICS, TOPOLOGY, Stage
@@ -54,9 +54,10 @@ async def run_service(context: Context, stages: Sequence[Stage]) -> None:
             await recovery.loads(role, context)
 
     # Only articles need the parser, so it does not hold up the start.
-    warm = [partial(asyncio.to_thread, reason.graph)] * ("entailer" in roles)
-    await together(partial(load, *(role for role in roles if role != "parser")), *warm)
+    graph = [partial(asyncio.to_thread, reason.graph)] * ("entailer" in roles)
+    await together(partial(load, *(role for role in roles if role != "parser")), *graph)
     await together(
+        partial(warming.warm, stages),
         partial(load, *roles),
         partial(_work, context, [recovery.patient(stage) for stage in stages]),
         partial(every, REST_SECONDS, partial(recovery.recover, context, stages)),

@@ -21,7 +21,7 @@ _LEAST_CHANCE = 0.006
 
 def language_of(text: str, readable: Collection[str]) -> str:
     """Its code. A short text is taken to be in a readable language if it could well be."""
-    ranking = _detector().rank(text[:2000])
+    ranking = detector().rank(text[:2000])
     likeliest, chance = next(pair for pair in ranking if pair[0] in readable)
     if chance < _LEAST_CHANCE:
         return str(ranking[0][0])
@@ -44,7 +44,7 @@ def unreadable(text: str, readable: Collection[str] = ("en",)) -> str | None:
 
 
 @cache
-def _detector() -> LanguageIdentifier:
+def detector() -> LanguageIdentifier:
     detector = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
     detector.set_languages(["en", *_NAMES])
     return detector

@@ -1,0 +1,15 @@
+"""Loads, once a service is up, what its first claims would otherwise wait for."""
+
+import asyncio
+from collections.abc import Sequence
+
+from claimstream.streams.topology import Stage
+from claimstream.text import language, units
+
+
+async def warm(stages: Sequence[Stage]) -> None:
+    names = {stage.name for stage in stages}
+    if names & {"extract", "classify"}:
+        await asyncio.to_thread(language.detector)
+    if names & {"extract", "reason"}:
+        await asyncio.to_thread(units.registry)

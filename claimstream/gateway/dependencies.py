@@ -19,11 +19,13 @@ Service = Annotated[Context, Depends(_context)]
 
 async def admit(request: Request) -> None:
     """Every HTTP route depends on this."""
-    route = f"{request.method} {request.scope['route'].path}"
+    await admit_to(f"{request.method} {request.scope['route'].path}", request)
+
+
+async def admit_to(route: str, request: Request) -> None:
     if rules.RULES.get(route) != "anyone":
-        caller = await callers.identify(
-            request, access.bearer(request.headers.get("authorization"))
-        )
+        token = access.bearer(request.headers.get("authorization"))
+        caller = await callers.identify(request, token)
         rules.require(route, caller)
         request.state.caller = caller
 

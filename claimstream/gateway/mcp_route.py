@@ -6,7 +6,7 @@ import importlib
 from starlette.requests import Request
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from claimstream.gateway import access, callers, rules
+from claimstream.gateway.dependencies import admit_to
 from claimstream.processors.context import Context
 
 
@@ -35,12 +35,7 @@ class Endpoint:
             await asyncio.Future()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request = Request(scope)
-        caller = await callers.identify(
-            request, access.bearer(request.headers.get("authorization"))
-        )
-        rules.require("MCP /mcp", caller)
-        request.state.caller = caller
+        await admit_to("MCP /mcp", Request(scope))
         self._wanted.set()
         await self._ready.wait()
         await self._app(scope, receive, send)

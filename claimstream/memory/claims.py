@@ -49,6 +49,10 @@ class Run:
     dossier: Dossier
     method: str
 
+    def is_current(self, mark: Mark, method: str) -> bool:
+        """Whether a new run would read the same evidence in the same way."""
+        return self.method == method and not self.mark.older_than(mark) and not self.dossier.lacks
+
     @property
     def cited(self) -> list[str]:
         rated = [identity.fact_check_document_id(one.fact_check_id) for one in self.dossier.matches]

@@ -38,7 +38,7 @@ async def _classify(task: ClaimTask, context: Context) -> Task | None:
         "llms": llms,
     }
     run = claim.run if claim.run and claim.run.method == context.method else None
-    if run and not run.mark.older_than(mark) and not run.dossier.lacks:
+    if run and run.is_current(mark, context.method):
         dossier = run.dossier.model_copy(update={"research": claim.research})
         known = task.then(Retrieved, dossier=dossier, mark=run.mark, **plan)
         if dossier.was_heard(llms, mark.evidence) and not routing.needs_research(known, context):

@@ -22,13 +22,9 @@ async def answer(
     if not (claim and claim.run and claim.verdict and claim.standing):
         return False
     run, verdict = claim.run, claim.verdict
-    if (
-        run.method != context.method
-        or run.dossier.lacks
-        or context.llms.for_check(check.model, True)
-    ):
+    if context.llms.for_check(check.model, True):
         return False
-    if run.mark.older_than(await claims.mark(connection, claim_id)):
+    if not run.is_current(await claims.mark(connection, claim_id), context.method):
         return False
     dossier = run.dossier.model_copy(update={"research": claim.research})
     finding = weigh(claim.text, dossier, linear.load("verdict", context.settings.weights))

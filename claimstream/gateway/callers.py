@@ -49,7 +49,7 @@ async def identify(request: HTTPConnection, token: str | None) -> Caller:
     if settings.token and hmac.compare_digest(given, settings.token.encode()):
         return THE_OPERATOR
     local = not request.app.state.shared and access.is_direct(request.headers)
-    async with context.database.transaction() as connection:
+    async with context.database.autocommit() as connection:
         unguarded = local and not settings.token and not settings.anonymous
         if unguarded and not await accounts.are_needed(connection):
             return THE_OPERATOR

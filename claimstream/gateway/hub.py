@@ -41,7 +41,7 @@ class Hub:
                     pass
 
     async def _pass_on(self) -> int:
-        async with self._database.transaction() as connection:
+        async with self._database.autocommit() as connection:
             if not self._followers:
                 last = await events.resolve(connection, None)
                 self._cursor = self._cursor if self._followers else last

@@ -103,7 +103,7 @@ async def _clear(connection: Connection) -> None:
             raise BadInput("this memory is not empty: restore into a new home or database")
     for table in tables:
         await connection.execute(sql.SQL("drop table {} cascade").format(sql.Identifier(table)))
-    await connection.execute("drop function if exists wake_relay")
+    await connection.execute("drop function if exists wake, wake_relay")
 
 
 @contextmanager

@@ -72,23 +72,28 @@ async def save_article(
 
 async def enter(connection: Connection, task: CheckTask, stage: str) -> bool:
     """Note that a check has reached a stage. Return False if the work is no longer wanted."""
-    rows = await fetch_all(
+    row = await fetch_one(
         connection,
-        """select %s = any(stages) as seen from checks
-           where id = %s and finished_at is null and not exists (
-               select from sightings where check_id = id and claim_id = %s and verdict is not null)
-           for no key update""",
-        [stage, task.check_id, task.claim_id if isinstance(task, ClaimTask) else None],
+        """with wanted as (
+               select id from checks
+               where id = %(check)s and finished_at is null and not exists (
+                   select from sightings
+                   where check_id = id and claim_id = %(claim)s and verdict is not null)
+           ), entered as (
+               update checks set state = 'running', stages = stages || %(stage)s::text
+               where id in (table wanted) and finished_at is null and %(stage)s != all(stages)
+               returning id)
+           select exists (table wanted) as wanted, exists (table entered) as news""",
+        {
+            "check": task.check_id,
+            "claim": task.claim_id if isinstance(task, ClaimTask) else None,
+            "stage": stage,
+        },
     )
-    if rows and not rows[0]["seen"]:
-        await connection.execute(
-            "update checks set state = 'running', stages = stages || %s::text where id = %s",
-            [stage, task.check_id],
-        )
-        if task.check_id and task.lane == "interactive":
-            progress = {"state": "running", "stage": stage}
-            await events.append(connection, task.check_id, "check.progress", {**progress})
-    return bool(rows)
+    if row["news"] and task.check_id and task.lane == "interactive":
+        progress = {"state": "running", "stage": stage}
+        await events.append(connection, task.check_id, "check.progress", {**progress})
+    return bool(row["wanted"])
 
 
 async def finish(connection: Connection, check_id: str, report: Report | None = None) -> None:
@@ -141,8 +146,8 @@ async def owner_of(connection: Connection, check_id: str) -> Owner | None:
 
 async def wait(database: Database, check_id: str, reader: Owner) -> Check:
     """Return the check once it has finished."""
-    async for _ in database.signals.ticks("events"):
-        async with database.transaction() as connection:
+    async for _ in database.signals.ticks("finished"):
+        async with database.autocommit() as connection:
             check = await get(connection, check_id, reader)
         if check is None or check.finished:
             break

@@ -1,13 +1,13 @@
 """Connections to the database.
 
-Nothing here relies on session state, so a transaction pooler may sit in between.
+With a hosted one nothing relies on session state, so a transaction pooler may sit in between.
 """
 
 import asyncio
 import logging
 import time
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -43,14 +43,15 @@ class Database:
     installation: str
     """Names this installation's topics and consumer groups."""
 
-    def __init__(self, conninfo: str, name: str) -> None:
+    def __init__(self, conninfo: str, name: str, *, direct: bool = False) -> None:
+        """Statements are prepared only where no pooler can be in the way."""
         self.name = name
         self.signals = Signals()
         self.conninfo = conninfo
-        self._checked = WeakKeyDictionary[Connection, float]()
+        self._answered = WeakKeyDictionary[Connection, float]()
         self._pool: AsyncConnectionPool[Connection] = AsyncConnectionPool(
             conninfo,
-            kwargs=_OPTIONS,
+            kwargs=_OPTIONS | {"prepare_threshold": 2 if direct else None},
             min_size=1,
             max_size=8,
             timeout=10,
@@ -61,9 +62,8 @@ class Database:
 
     async def _check(self, connection: Connection) -> None:
         """One that answered a moment ago is spared the round trip."""
-        if time.monotonic() - self._checked.get(connection, 0) > CHECK_SECONDS:
+        if time.monotonic() - self._answered.get(connection, 0) > CHECK_SECONDS:
             await AsyncConnectionPool.check_connection(connection)
-            self._checked[connection] = time.monotonic()
 
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[Connection]:
@@ -71,6 +71,18 @@ class Database:
         with self._outages():
             async with self._pool.connection() as connection:
                 yield connection
+            self._answered[connection] = time.monotonic()
+
+    @asynccontextmanager
+    async def autocommit(self) -> AsyncIterator[Connection]:
+        """For statements that need no transaction around them. It saves two round trips."""
+        async with self.transaction() as connection:
+            await connection.set_autocommit(True)
+            try:
+                yield connection
+            finally:
+                with suppress(psycopg.Error):  # The pool discards one that is broken.
+                    await connection.set_autocommit(False)
 
     @asynccontextmanager
     async def connection(self) -> AsyncIterator[Connection]:
@@ -148,7 +160,7 @@ async def find_database(settings: Settings) -> AsyncIterator[Database]:
         return
     server = EmbeddedPostgres(settings.home)
     try:
-        yield Database(await asyncio.to_thread(server.join), "the embedded database")
+        yield Database(await asyncio.to_thread(server.join), "the embedded database", direct=True)
     finally:
         await asyncio.to_thread(server.leave)
 

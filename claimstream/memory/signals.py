@@ -8,7 +8,8 @@ from typing import Any, Literal
 
 from psycopg import AsyncConnection
 
-Signal = Literal["outbox", "events"]
+Signal = Literal["outbox", "unnumbered", "events", "deliveries", "finished"]
+"""An event is signalled twice: when it is logged, and when it has its cursor."""
 
 # Notifications do not cross a transaction pooler, so waiters also look this often.
 POLL_SECONDS = 0.5

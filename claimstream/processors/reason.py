@@ -78,9 +78,7 @@ async def read(
     inquire = stance.Inquirer(claim, about, languages, foreign=language is not None)
     case = Case(inquire, lane, context, dossier.answers)
     try:
-        state = State(
-            dossier=(await graph().ainvoke(State(dossier=dossier), context=case))["dossier"]
-        )
+        state: State = await graph().ainvoke(State(dossier=dossier), context=case)
     except ModelDown as down:
         return Dossier(
             wording=dossier.wording,
@@ -115,7 +113,7 @@ def _with(state: State, **changes: object) -> State:
 async def _validate(state: State, case: Case) -> State:
     """Drop a passage whose document no longer says it."""
     candidates = state["dossier"].candidates
-    async with case.context.database.transaction() as connection:
+    async with case.context.database.autocommit() as connection:
         texts = await documents.texts(connection, [one.document_id for one in candidates])
     literal = [one for one in candidates if one.text in texts.get(one.document_id, "")]
     return _with(state, candidates=literal, together=None, parts=[], second_opinion=None)

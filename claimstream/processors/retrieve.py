@@ -67,7 +67,7 @@ async def candidates(
         own |= await _own(linked, articles, context)
         groups = sources.groups(linked, {}) | groups
         chosen, scores = chosen + linked, scores + await rank([one.titled for one in linked])
-    async with context.database.transaction() as connection:
+    async with context.database.autocommit() as connection:
         around = await passages.surroundings(connection, [one.passage_id for one in chosen])
     results = []
     for passage, score in zip(chosen, scores, strict=True):
@@ -86,7 +86,7 @@ async def candidates(
 async def _own(found: list[Passage], articles: list[Article], context: Context) -> set[str]:
     if not articles:
         return set()
-    async with context.database.transaction() as connection:
+    async with context.database.autocommit() as connection:
         texts = await documents.texts(connection, [passage.document_id for passage in found])
     return await asyncio.to_thread(sources.own_documents, found, texts, articles)
 
@@ -96,7 +96,7 @@ async def _follow(claim: str, best: Passage, context: Context) -> list[Passage]:
     leads = companions.leads(claim, best)
     if leads is None:
         return []
-    async with context.database.transaction() as connection:
+    async with context.database.autocommit() as connection:
         found = await search.by_id(connection, list(await search.by_words(connection, leads.query)))
     return leads.follow(found)
 

@@ -28,9 +28,9 @@ def signature(secret: str, message_id: str, timestamp: int, body: bytes) -> str:
 async def send_forever(database: Database, fetcher: Fetcher) -> None:
     """Each webhook has a task of its own, so a slow one holds up no other."""
     async with asyncio.TaskGroup() as group:
-        async for _ in database.signals.ticks("events"):
+        async for _ in database.signals.ticks("deliveries"):
             with suppress(Outage):
-                async with database.transaction() as connection:
+                async with database.autocommit() as connection:
                     due = await webhooks.lease(connection)
                 for webhook_id in due:
                     group.create_task(_drain(webhook_id, database, fetcher))

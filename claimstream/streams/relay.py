@@ -23,7 +23,7 @@ async def publish_outbox(database: Database, sender: Sender) -> None:
 
 async def number_events(database: Database) -> None:
     """Apart from publishing, so that the stream still flows while the broker is away."""
-    async for _ in database.signals.ticks("outbox"):
+    async for _ in database.signals.ticks("unnumbered"):
         async with database.transaction() as connection:
             await events.number(connection)
 

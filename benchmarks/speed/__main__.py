@@ -6,7 +6,7 @@ import platform
 import re
 from pathlib import Path
 
-from benchmarks.speed import latency, scale, throughput
+from benchmarks.speed import latency, profile, scale, throughput
 from benchmarks.speed.workload import Workload
 
 PARTS = {
@@ -15,6 +15,7 @@ PARTS = {
     "kafka": latency.on_kafka,
     "workers": throughput.of_workers,
     "search": scale.measure,
+    "profile": profile.measure,
 }
 
 

@@ -21,7 +21,6 @@ from claimstream.settings import Settings
 from tests.support.kafka import Broker
 
 BACKLOG = 5000
-ARTICLES = 5
 REPEATS = 200
 
 
@@ -89,9 +88,7 @@ def _repeated(server: Any, row: Row) -> str:
 
 
 def _articles(server: Any, workload: Workload) -> str:
-    texts = [row["body"] for row in read_rows(workload.data / "web/pages/gold.jsonl")]
-    texts.sort(key=lambda text: abs(len(text.split()) - 1000))
-    found = _waits(server, [{"text": text, "min_claims": 5} for text in texts[:ARTICLES]], "report")
+    found = _waits(server, workload.articles(), "report")
     first, whole = (
         median(one[k] for one in found if "verdict" in one) for k in ("verdict", "report")
     )

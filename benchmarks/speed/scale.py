@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from statistics import fmean
+from unittest.mock import patch
 
 import numpy as np
 
@@ -103,5 +104,20 @@ async def _search(database: Database, queries: list[Embedded]) -> str:
             found = await search.by_meaning(connection, vector)
             await connection.execute("set local enable_indexscan = off")
             exact = await search.by_meaning(connection, vector)
-        recalls.append(len({*found[:10]} & {*exact[:10]}) / 10)
-    return f"p95 {1000 * percentile(seconds, 95):.0f} ms, HNSW recall@10 {fmean(recalls):.2f}"
+        recalls.append(_recall(found, exact))
+    return (
+        f"p95 {1000 * percentile(seconds, 95):.0f} ms, HNSW recall@10 {fmean(recalls):.2f}, "
+        f"BM25 recall@10 {fmean([await _of_words(database, text) for text, _ in queries]):.2f}"
+    )
+
+
+async def _of_words(database: Database, text: str) -> float:
+    """Against reading every posting."""
+    async with database.transaction() as connection:
+        found = await search.by_words(connection, text)
+        with patch.object(search, "POSTINGS", 10**9):
+            return _recall(list(found), list(await search.by_words(connection, text)))
+
+
+def _recall(found: list[int], exact: list[int]) -> float:
+    return len({*found[:10]} & {*exact[:10]}) / len(exact[:10]) if exact else 1

@@ -13,7 +13,7 @@ from typing import Any
 import psutil
 
 from benchmarks.harness import Row, installation, write_rows
-from benchmarks.speed.workload import Results, Workload
+from benchmarks.speed.workload import Results, Workload, database_seconds
 from claimstream.memory import documents, vectors
 from claimstream.memory import installation as stored
 from claimstream.memory.database import fetch_one
@@ -22,6 +22,7 @@ from claimstream.processors.context import Context
 from claimstream.schemas.checks import Claim
 from claimstream.schemas.documents import Document
 from claimstream.settings import Settings
+from claimstream.streams import warming
 from claimstream.streams.pipeline import helping_out, open_context
 from claimstream.streams.topology import TOPOLOGY
 from tests.support.kafka import Broker
@@ -50,6 +51,7 @@ async def _ours(memory: Any, corpus: list[Row], claims: list[Row]) -> tuple[str,
     async with open_context(settings) as context, helping_out(context):
         await context.models.load(["embedder", "reranker", "entailer", "second_entailer"])
         reason.graph()
+        await warming.warm(TOPOLOGY)
         indexing = await _index(corpus, context)
         await ask(context, corpus[0]["text"][:100])
         await _finish(context)
@@ -95,11 +97,8 @@ def _cpu(memory: Any) -> tuple[float, float]:
         t.native_id for t in threading.enumerate() if t.name not in ("interactive", "background")
     }
     threads = {t.id: t.user_time + t.system_time for t in psutil.Process().threads()}
-    server = memory.database_server()
-    database = sum(sum(one.cpu_times()[:4]) for one in [server, *server.children()])
-    return sum(threads.values()) + database, sum(
-        s for one, s in threads.items() if one not in python
-    )
+    in_models = sum(seconds for one, seconds in threads.items() if one not in python)
+    return sum(threads.values()) + database_seconds(memory), in_models
 
 
 def _baseline(program: Path, folder: Path, corpus: list[Row], claims: list[Row]) -> float:

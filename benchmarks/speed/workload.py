@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from benchmarks.harness import Row, read_rows
 
 DOCUMENTS = 600
+ARTICLES = 5
 
 Results = Iterator[tuple[str, str]]
 
@@ -29,3 +31,14 @@ class Workload:
         wanted = {one for row in claims for one in row["evidence"]}
         rows = read_rows(self.data / "verification" / name / "corpus.jsonl")
         return sorted(rows, key=lambda row: row["id"] not in wanted)[: max(DOCUMENTS, len(wanted))]
+
+    def articles(self) -> list[Row]:
+        """The real pages that are nearest to 1,000 words, as the extension would send them."""
+        texts = [row["body"] for row in read_rows(self.data / "web/pages/gold.jsonl")]
+        texts.sort(key=lambda text: abs(len(text.split()) - 1000))
+        return [{"text": text, "min_claims": 5} for text in texts[:ARTICLES]]
+
+
+def database_seconds(memory: Any) -> float:
+    server = memory.database_server()
+    return float(sum(sum(one.cpu_times()[:4]) for one in [server, *server.children()]))

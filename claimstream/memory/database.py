@@ -80,6 +80,10 @@ class Database:
             await connection.set_autocommit(True)
             try:
                 yield connection
+            except psycopg.errors.FeatureNotSupported:
+                # A table has changed under a prepared statement, and no rollback will clear that.
+                await connection.close()
+                raise
             finally:
                 with suppress(psycopg.Error):  # The pool discards one that is broken.
                     await connection.set_autocommit(False)

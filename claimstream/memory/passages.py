@@ -121,7 +121,7 @@ async def remove(connection: Connection, ids: list[str], mark: int) -> None:
                group by postings.shelf, term
            ), forgotten as (
                delete from vocabulary known using lost
-               where (known.shelf, known.term) = (lost.shelf, lost.term) and holders = count
+               where (known.shelf, known.term) = (lost.shelf, lost.term) and holders <= count
            ), lessened as (
                update vocabulary known set holders = holders - count from lost
                where (known.shelf, known.term) = (lost.shelf, lost.term) and holders > count

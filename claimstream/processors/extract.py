@@ -24,6 +24,7 @@ from claimstream.schemas import topics
 from claimstream.schemas.checks import Article, Claim, Notes
 from claimstream.schemas.tasks import ArticleTask, ClaimTask, Lane, Task
 from claimstream.schemas.verdicts import ToneAlert
+from claimstream.text.grammar import Parse
 from claimstream.text.language import foreign_language, unreadable
 from claimstream.text.sentences import Span
 
@@ -87,15 +88,18 @@ async def _pick_locally(article: Article, lane: Lane, context: Context) -> Picke
     if foreign_language(text, context.settings.languages):
         plain = foreign_statements.statements(text, context.settings.claims_per_article)
         return Picked(dict.fromkeys(plain, foreign_statements.WORTH))
+    parse = await context.models.parse()
     # Parsing keeps to one core, which leaves another for the tone.
     chosen, tone = await asyncio.gather(
-        _worthiest(article, lane, context), wording.tone_alerts(text, lane, context.models)
+        _worthiest(article, parse, lane, context), wording.tone_alerts(text, lane, context.models)
     )
     return Picked(chosen, tone if chosen else [])
 
 
-async def _worthiest(article: Article, lane: Lane, context: Context) -> dict[Statement, float]:
-    parse, limit = await context.models.parse(), context.settings.claims_per_article
+async def _worthiest(
+    article: Article, parse: Parse, lane: Lane, context: Context
+) -> dict[Statement, float]:
+    limit = context.settings.claims_per_article
 
     async def best(found: list[Statement], most: int, least: int) -> dict[Statement, float]:
         worth = await wording.worth([one.text for one in found], lane, context.models)

@@ -3,7 +3,8 @@
 import asyncio
 import logging
 import tempfile
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any, cast
 
@@ -90,16 +91,13 @@ class FaustRunner:
         async def agent(stream: Any) -> None:
             # A batch of one is handed over at once, so its timer need not tick often.
             within = 0.1 if stage.batch > 1 else 5
-            finished: dict[Any, bool] = {}
+            acknowledgements = _InOrder()
 
             async def handle(events: list[Any]) -> None:
-                finished.update(dict.fromkeys(events, False))
+                acknowledgements.begin(events)
                 await self._handle(stage, topic, [event.message for event in events])
-                finished.update(dict.fromkeys(events, True))
-                # In order only: given a later one, Faust may commit past one that is in hand.
-                while finished and finished[oldest := next(iter(finished))]:
-                    del finished[oldest]
-                    await stream.ack(oldest)
+                for event in acknowledgements.finish(events):
+                    await stream.ack(event)
 
             # Every other way to read a stream acknowledges even what raised.
             batches = stream.noack().noack_take(stage.batch, within=within)
@@ -120,6 +118,26 @@ class FaustRunner:
         ]
         results = await deliver(stage, batch, self._context)
         await through_outages(partial(self._kafka.send, results))
+
+
+class _InOrder:
+    """Holds acknowledgements back: given a later one, Faust may commit past a task in hand."""
+
+    def __init__(self) -> None:
+        self._finished: defaultdict[int, dict[Any, bool]] = defaultdict(dict)
+
+    def begin(self, events: Sequence[Any]) -> None:
+        for event in events:
+            self._finished[event.message.partition][event] = False
+
+    def finish(self, events: Sequence[Any]) -> Iterator[Any]:
+        """Yield the events that nothing unfinished comes before."""
+        for event in events:
+            finished = self._finished[event.message.partition]
+            finished[event] = True
+            while finished and finished[oldest := next(iter(finished))]:
+                del finished[oldest]
+                yield oldest
 
 
 def _credentials(cluster: Cluster) -> Any:

@@ -2,10 +2,14 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
+import psycopg
 import pytest
 
+from claimstream.memory.database import fetch_one, open_database
+from claimstream.settings import Settings
 from tests.support.installation import Installation
 from tests.support.waiting import until
 
@@ -68,3 +72,18 @@ def test_an_ordinary_user_can_run_it(tmp_path):
     with Installation(tmp_path, [*prefix, sys.executable, "-m", "claimstream"]) as installation:
         (database,) = installation.json("doctor", "database")
     assert database["ok"] is True
+
+
+async def test_a_prepared_statement_recovers_from_a_changed_table(tmp_path):
+    async def columns():
+        with suppress(psycopg.errors.FeatureNotSupported):
+            async with database.autocommit() as connection:
+                return len(await fetch_one(connection, "select * from event_log"))
+
+    async with open_database(Settings(home=tmp_path)) as database:
+        (before,) = {await columns() for _ in range(30)}
+        async with database.connection() as other:
+            await other.execute("alter table event_log add later integer")
+            await other.commit()
+        answers = [await columns() for _ in range(30)]
+    assert answers[0] is None and answers[-1] == before + 1

@@ -33,11 +33,11 @@ from claimstream.text.words import as_sentence, coverage
 
 SHORT_TEXT = 10
 """In sentences: a post or a teaser, and not an article."""
+PARSED_TOGETHER = 32
 LEAD = 3
 """How many sentences make an article's opening."""
 MOST_SENTENCES = 300
 MOST_STATEMENTS = 100
-PARSED_TOGETHER = 32
 """Each is embedded, so only this many from the top of a very long article are considered."""
 
 # A line with no full stop is a heading, unless it is too long for one.

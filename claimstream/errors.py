@@ -1,6 +1,8 @@
 """Failures whose message is fit to show to a user as it is."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -77,3 +79,12 @@ def first_line(error: Exception) -> str:
 def require_known(names: Iterable[str], known: Collection[str], noun: str) -> None:
     if unknown := set(names) - set(known):
         raise BadInput(f"there is no {noun} {min(unknown)}: choose from {', '.join(known)}")
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """For a file or folder that a user chose."""
+    try:
+        yield
+    except OSError as error:
+        raise BadInput(f"cannot write to {path}: {error.strerror}") from None

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 from typing import Literal
 
-from claimstream.errors import BadInput
+from claimstream.errors import writing
 
 FOLDER = Path(__file__).parent
 
@@ -18,10 +18,8 @@ def archive(browser: Browser) -> Path:
 def write(folder: Path) -> tuple[Path, Path]:
     """Return the folder that Chrome loads, and the file that Firefox does."""
     chrome, firefox = folder / "chrome", folder / "firefox.zip"
-    try:
+    with writing(folder):
         chrome.mkdir(parents=True, exist_ok=True)
         shutil.unpack_archive(archive("chrome"), chrome)
         shutil.copyfile(archive("firefox"), firefox)
-    except OSError as error:
-        raise BadInput(f"cannot write to {folder}: {error.strerror}") from error
     return chrome, firefox

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from claimstream.cli import console
-from claimstream.errors import BadInput, require_known
+from claimstream.errors import BadInput, require_known, writing
 from claimstream.memory import claims, sources, webhooks
 from claimstream.memory.database import open_transaction
 from claimstream.memory.events import OPERATOR
@@ -74,11 +74,9 @@ async def export(settings: Settings, name: str, out: Path | None) -> None:
 
 
 def _write(path: Path, text: str) -> None:
-    try:
+    with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(text.encode())
-    except OSError as error:
-        raise BadInput(f"cannot write {path}: {error.strerror}") from None
     console.tell(f"Wrote {path}")
 
 

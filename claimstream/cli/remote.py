@@ -10,7 +10,7 @@ import httpx
 from pydantic import BaseModel, ValidationError
 
 from claimstream.cli import console
-from claimstream.errors import BadInput, NotSignedIn, Outage, OverQuota
+from claimstream.errors import BadInput, NotSignedIn, Outage, OverQuota, writing
 from claimstream.replies import text_at
 from claimstream.schemas.accounts import SignedIn
 from claimstream.schemas.checks import Accepted, Article, Check, CheckRequest, Claim, Matches
@@ -123,9 +123,7 @@ def _file(settings: Settings) -> Path:
 
 
 def _save(path: Path, server: Server) -> None:
-    try:
+    with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch(0o600)
         path.write_text(json.dumps(asdict(server)))
-    except OSError as error:
-        raise BadInput(f"cannot write {path}: {error.strerror}") from None

@@ -9,7 +9,7 @@ from pathlib import Path
 from rich.table import Table
 
 from claimstream.cli import console
-from claimstream.errors import BadInput, require_known
+from claimstream.errors import BadInput, require_known, writing
 from claimstream.models import linear
 from claimstream.models.cache import CachingModels
 from claimstream.programs import cache_folder
@@ -103,10 +103,8 @@ def _bench(settings: Settings, cache: Path | None) -> Iterator[Bench]:
 
 
 def _writable(folder: Path) -> Path:
-    try:
+    with writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise BadInput(f"cannot write to {folder}: {error.strerror}") from None
     return folder.resolve()
 
 

@@ -14,7 +14,7 @@ from typing import IO
 from psycopg import sql
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
-from claimstream.errors import BadInput, SetupError
+from claimstream.errors import BadInput, SetupError, writing
 from claimstream.memory import locks
 from claimstream.memory.database import Connection, fetch_all, find_database
 from claimstream.memory.embedded import install_postgresql
@@ -35,10 +35,8 @@ async def back_up(settings: Settings, path: Path) -> None:
     if not settings.database_url and not (settings.home / "postgres").exists():
         raise BadInput(f"there is nothing to back up in {settings.home}")
     async with find_database(settings) as database:
-        try:
+        with writing(path):
             await asyncio.to_thread(_write, database.conninfo, settings.weights, path)
-        except OSError as error:
-            raise BadInput(f"cannot write {path}: {error.strerror}") from None
 
 
 async def restore(settings: Settings, path: Path) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 
-from claimstream.errors import BadInput
+from claimstream.errors import writing
 from claimstream.memory import documents
 from claimstream.models import linear
 from claimstream.processors import matching, wording
@@ -119,8 +119,6 @@ def _save(path: Path, claims: list[LabelledClaim], findings: list[Finding]) -> N
         json.dumps({"id": claim.id, "claim": claim.claim} | finding.model_dump(mode="json"))
         for claim, finding in zip(claims, findings, strict=True)
     ]
-    try:
+    with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text("\n".join(lines) + "\n")
-    except OSError as error:
-        raise BadInput(f"cannot write {path}: {error.strerror}") from None

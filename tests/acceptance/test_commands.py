@@ -41,6 +41,7 @@ REFUSALS = [
     (["feeds", "add", "nonsense"], {}, "not a valid http"),
     (["feeds", "remove", "nonsense"], {}, "there is no feed"),
     (["feeds", "list"], {"HOME": "notes.txt"}, "Not a directory"),
+    (["extension", "notes.txt"], {}, "notes.txt: Not a directory"),
     (["serve", "--host", "0.0.0.0"], {}, "needs a token"),
     (["serve", "--port", "0", "--kafka", CLOSED], {}, f"Kafka broker at {CLOSED}"),
     (["check", TRUE, "--kafka", "no port"], {}, "host:9092"),

@@ -43,7 +43,6 @@ from claimstream.processors.context import Context
 from claimstream.schemas.fields import describe
 
 SHUTDOWN_SECONDS = 5
-UNSENT_SECONDS = 60
 
 _HTTP = (routes, claim_routes, feed_routes, research_routes, account_routes, health, metrics, pages)
 _STATUSES = {Conflict: 409, BadInput: 422, NotSignedIn: 401, Forbidden: 403, OverQuota: 429}
@@ -113,11 +112,6 @@ class Server(uvicorn.Server):
         )
         super().__init__(config)
         self._listener = listener
-        # Connections inherit these. Without the first, a small reply waits 40 ms for an ACK.
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        if hasattr(socket, "TCP_USER_TIMEOUT"):
-            # Closing waits for unsent data, which a client that has stopped reading never takes.
-            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, UNSENT_SECONDS * 1000)
 
     async def run_until_cancelled(self) -> None:
         state = self._app.state

@@ -1,13 +1,13 @@
 """The gateway, served from inside the test's own process."""
 
 import json
-import socket
 from contextlib import asynccontextmanager
 from dataclasses import replace
 
 import httpx
 from websockets.asyncio.client import connect
 
+from claimstream.cli.ports import listen
 from claimstream.concurrency import alongside
 from claimstream.gateway import credentials
 from claimstream.gateway.app import Server
@@ -17,7 +17,7 @@ from claimstream.schemas.accounts import UserSettings
 
 @asynccontextmanager
 async def serving(context):
-    with socket.create_server(("127.0.0.1", 0)) as listener:
+    with listen("127.0.0.1", 0) as listener:
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         async with (
             alongside(Server(context, listener).run_until_cancelled),

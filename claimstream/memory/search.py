@@ -85,8 +85,8 @@ async def by_meaning(
     """Nothing, for the empty vector that stands in while the embedder is down."""
     if not vector:
         return []
-    # HNSW returns no more rows than this, whatever the limit.
-    await connection.execute("set local hnsw.ef_search = 100")
+    # Far more than DEPTH, or a large index misses one near passage in twenty.
+    await connection.execute("set local hnsw.ef_search = 400")
     # The shelf is a literal, or a prepared plan could not use that shelf's index.
     query = sql.SQL("select id from passages where shelf = {} order by {} limit %s")
     rows = await fetch_all(connection, query.format(shelf, _distance(vector)), [DEPTH])

@@ -1,6 +1,5 @@
 """The command line. Each command imports its work inside, so that --help answers at once."""
 
-import gc
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -223,11 +222,10 @@ app.add_typer(desk.webhooks, name="webhooks")
 
 
 def main() -> None:
+    from claimstream.cli import garbage
     from claimstream.errors import ClaimstreamError
 
-    # By default, a fifth of a start goes on looking for garbage among new modules.
-    gc.set_threshold(50_000, 20, 20)
-
+    garbage.put_off()
     try:
         app()
     except ClaimstreamError as error:

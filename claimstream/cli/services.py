@@ -6,6 +6,7 @@ import resource
 from contextlib import suppress
 from functools import partial
 
+from claimstream.cli import garbage
 from claimstream.cli.ports import listen
 from claimstream.concurrency import together
 from claimstream.errors import BadInput
@@ -76,4 +77,5 @@ def _allow_many_connections() -> None:
 async def _announce_ready(context: Context) -> None:
     while not (await health(context)).ready:  # noqa: ASYNC110 - other processes take part
         await asyncio.sleep(0.5)
+    garbage.exempt_what_is_loaded()
     log.info("Ready to check claims")

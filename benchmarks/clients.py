@@ -34,6 +34,13 @@ async def delay(socket: ClientConnection) -> float:
     return time.time() - datetime.fromisoformat(event["data"]["checked_at"]).timestamp()
 
 
+def held(process: psutil.Process) -> dict[str, int]:
+    """In megabytes. Pages of mapped files count as resident once read, but cannot be a leak."""
+    memory = process.memory_info()
+    mapped = getattr(memory, "shared", 0)  # Only Linux tells them apart.
+    return {"own": round((memory.rss - mapped) / 1e6), "mapped": round(mapped / 1e6)}
+
+
 async def soak(server: Any, minutes: float) -> None:
     process, delays, megabytes = psutil.Process(server.pid), [], {}
     sockets = [await join(server.stream_url) for _ in range(CLIENTS)]
@@ -47,7 +54,7 @@ async def soak(server: Any, minutes: float) -> None:
             await sockets.pop(0).close()
             sockets.append(await join(server.stream_url))
         claims += 1
-        megabytes[int(elapsed // 60) + 1] = round(process.memory_info().rss / 1e6)
+        megabytes[int(elapsed // 60) + 1] = held(process)
         await asyncio.sleep(began + claims * SECONDS_APART - time.monotonic())
     await asyncio.gather(*(socket.close() for socket in sockets))
     shares = {f"p{share}": percentile(delays, share) for share in (50, 95, 100)}

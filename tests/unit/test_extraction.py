@@ -236,6 +236,7 @@ def test_the_last_resort_is_what_a_sentence_asserts_of_a_name_or_a_figure():
         "Is it the longest bridge in all of Orrowmere?",
         "It is a long way across on a windy day.",
         "Ann Orr denied that it was closed for 12 days.",
+        "The Gullhaven Gazette video player requires JavaScript.",
         "Subscribe to the Gullhaven Gazette for $5 a month.",
     ]
     article = Article(text=" ".join([taken, wanted, *others]))

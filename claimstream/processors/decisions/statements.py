@@ -49,7 +49,7 @@ _CONNECTIVE = re.compile(
 _BOILERPLATE = re.compile(
     r"(?i)\b(?:subscribe|newsletter|cookies|copyright|click|promo code|sign up|read more"
     r"|rights reserved|contributed (?:to this|reporting)|reporting by"
-    r"|getty|requests? for comment)\b"
+    r"|getty|requests? for comment|(?:requires?|needs?|enable|turn on) javascript)\b"
     r"|https?://|www\.|[©@#_|•…\[=]|\.\.\.|^\w+: "
 )
 _STRAY_SPACE = re.compile(r" (?=[,.](?: |$)|’s )")

@@ -131,7 +131,8 @@ async def get(connection: Connection, check_id: str, reader: Owner) -> Check | N
         connection,
         f"""select id as check_id, state, report, error,
                   array(select verdict from sightings
-                        where check_id = id and verdict is not null order by start) as verdicts
+                        where check_id = id and verdict is not null order by start, claim_id)
+                  as verdicts
            from checks where id = %(id)s and {VISIBLE}""",
         {"id": storable(check_id)} | reader.params,
     )
@@ -160,7 +161,7 @@ async def unanswered(connection: Connection, check_id: str) -> list[ClaimTask]:
     rows = await fetch_all(
         connection,
         """select check_id, lane, claim_id, text from sightings join checks on id = check_id
-           where check_id = %s and verdict is null order by start""",
+           where check_id = %s and verdict is null order by start, claim_id""",
         [check_id],
     )
     return [ClaimTask(**row) for row in rows]
@@ -204,7 +205,7 @@ async def unfinished(connection: Connection, check_id: str | None = None) -> lis
            from checks left join sightings on check_id = id
            where finished_at is null and verdict is null and waiting is not true
              and id = coalesce(%s, id)
-           order by created_at, start""",
+           order by created_at, start, claim_id""",
         [check_id],
     )
     return [ClaimTask(**row) if row["claim_id"] else ArticleTask(**row) for row in rows]

@@ -19,7 +19,8 @@ async def add(connection: Connection, task: Docketed) -> list[Docketed]:
     )
     rows = await fetch_all(
         connection,
-        "select docket from sightings where check_id = %s and verdict is null order by start",
+        """select docket from sightings
+           where check_id = %s and verdict is null order by start, claim_id""",
         [task.check_id],
     )
     return [Docketed(**row["docket"]) for row in rows] if all(r["docket"] for r in rows) else []

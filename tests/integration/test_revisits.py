@@ -5,7 +5,8 @@ from unittest.mock import AsyncMock
 
 import pytest
 
-from claimstream.memory import documents, installation, revisits, sources
+from claimstream.memory import checks, documents, installation, revisits, sources
+from claimstream.memory.events import OPERATOR
 from claimstream.processors.reviewing import review
 from claimstream.processors.revisit import MOST_RERANKED, revisit
 from claimstream.schemas.checks import Article, Claim
@@ -130,6 +131,23 @@ async def test_a_new_fact_check_revises_a_report(context):
     )
     report = (await result(context, check_id)).report
     assert (report.rated, report.claims[0].verdict) == (True, "refuted")
+
+
+async def test_claims_from_one_sentence_keep_their_order_when_one_is_rewritten(context):
+    article = Article(text="The Pellam Foundry opened in 1904 and closed in 1977.")
+    async with helping_out(context):
+        checked = await check(context, article)
+    first, second = checked.report.claims
+    assert first.start == second.start
+    async with context.database.transaction() as connection:
+        # Without an index, rows come as they are stored, with the last one written at the end.
+        await connection.execute("set local enable_indexscan = off")
+        await connection.execute("set local enable_bitmapscan = off")
+        for one in (first, second, first):
+            rewrite = "update sightings set verdict = verdict where claim_id = %s"
+            await connection.execute(rewrite, [one.claim_id])
+            stored = await checks.get(connection, checked.check_id, OPERATOR)
+            assert [claim.claim for claim in stored.verdicts] == [first.claim, second.claim]
 
 
 async def test_a_changed_or_withdrawn_rating_is_named_as_the_cause(context):

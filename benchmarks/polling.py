@@ -14,11 +14,11 @@ from typing import Any
 
 from benchmarks.harness import report
 from claimstream.concurrency import alongside
-from claimstream.ingestors.fetcher import Fetcher
 from claimstream.ingestors.pacing import Crawler
 from claimstream.ingestors.poller import poll_feeds
 from claimstream.memory import feeds
 from claimstream.memory.database import Database, fetch_one, open_database
+from claimstream.net.fetcher import Fetcher
 from claimstream.settings import Settings
 from tests.support.feeds import item, json_feed
 from tests.support.site import serving

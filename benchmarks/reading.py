@@ -8,8 +8,8 @@ from pathlib import Path
 from statistics import fmean
 
 from benchmarks.harness import Row, read_rows, report
-from claimstream.ingestors.fetcher import Fetcher
 from claimstream.ingestors.sources import read_source
+from claimstream.net.fetcher import Fetcher
 from claimstream.schemas.documents import Entry
 from claimstream.settings import Settings
 

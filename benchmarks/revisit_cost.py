@@ -11,12 +11,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from benchmarks.harness import read_rows, report
-from claimstream.ingestors.fetcher import Fetcher
+from claimstream.context import Context
 from claimstream.memory import claims, documents, installation
 from claimstream.memory.database import fetch_one, open_database
 from claimstream.memory.events import OPERATOR
 from claimstream.models.service import Models
-from claimstream.processors.context import Context
+from claimstream.net.fetcher import Fetcher
 from claimstream.processors.index import index
 from claimstream.processors.revisit import revisit
 from claimstream.schemas.checks import Claim

@@ -3,10 +3,6 @@
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from claimstream.schemas.research import Failure
 
 
 class ClaimstreamError(Exception):
@@ -46,14 +42,6 @@ class FetchError(ClaimstreamError):
 
 class TimedOut(FetchError):
     """It was not over in the time allowed."""
-
-
-class Unavailable(ClaimstreamError):
-    """A search provider or an LLM is of no use for now. The check goes on without it."""
-
-    def __init__(self, failure: "Failure") -> None:
-        super().__init__(failure.message)
-        self.failure = failure
 
 
 class Outage(ClaimstreamError):

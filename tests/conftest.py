@@ -9,11 +9,11 @@ import pytest
 from hypothesis import settings as hypothesis_settings
 from psycopg.conninfo import make_conninfo
 
-from claimstream.ingestors.fetcher import Fetcher
+from claimstream.context import Context
 from claimstream.memory.database import open_database
 from claimstream.memory.embedded import EmbeddedPostgres
 from claimstream.models.service import Models, Role
-from claimstream.processors.context import Context
+from claimstream.net.fetcher import Fetcher
 from claimstream.settings import Settings
 from tests.support.installation import Installation
 from tests.support.kafka import Broker

@@ -14,11 +14,11 @@ import psutil
 
 from benchmarks.harness import Row, installation, write_rows
 from benchmarks.speed.workload import Results, Workload, database_seconds
+from claimstream.context import Context
 from claimstream.memory import documents, vectors
 from claimstream.memory import installation as stored
 from claimstream.memory.database import fetch_one
 from claimstream.processors import reason
-from claimstream.processors.context import Context
 from claimstream.schemas.checks import Claim
 from claimstream.schemas.documents import Document
 from claimstream.settings import Settings

@@ -7,7 +7,7 @@ from claimstream.cli import console, render
 from claimstream.cli.batches import each_claim
 from claimstream.errors import BadInput
 from claimstream.models.service import Models
-from claimstream.processors import wording
+from claimstream.processors.shared import wording
 from claimstream.schemas.checks import LongClaim
 from claimstream.settings import Settings
 from claimstream.text.language import unreadable

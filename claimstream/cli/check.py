@@ -8,16 +8,16 @@ from pathlib import Path
 from claimstream.cli import console, remote, render
 from claimstream.cli.batches import each_claim
 from claimstream.cli.waiting import lane_for, wait_for_all
+from claimstream.context import Context
 from claimstream.errors import BadInput
-from claimstream.ingestors.fetcher import Fetcher
 from claimstream.ingestors.sources import as_article, read_source
 from claimstream.memory import claims, installation
 from claimstream.memory.events import OPERATOR
 from claimstream.memory.submissions import submit
-from claimstream.processors import asking
-from claimstream.processors.context import Context
+from claimstream.net.fetcher import Fetcher
 from claimstream.schemas.checks import Article, Check, Claim
 from claimstream.schemas.verdicts import Verdict
+from claimstream.services import asking
 from claimstream.settings import Settings
 from claimstream.streams.pipeline import helping_out, open_context
 from claimstream.streams.recovery import recover

@@ -6,9 +6,9 @@ from rich.text import Text
 
 from claimstream.cli import console
 from claimstream.errors import ClaimstreamError, require_known
+from claimstream.llm import presets
 from claimstream.memory import feeds, installation, locks
 from claimstream.memory.database import open_database
-from claimstream.models.llm import presets
 from claimstream.models.service import Models, Role
 from claimstream.search import catalogue
 from claimstream.settings import Settings

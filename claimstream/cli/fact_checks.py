@@ -14,11 +14,11 @@ from claimstream.cli.batches import each_claim
 from claimstream.concurrency import map_limited
 from claimstream.errors import BadInput, FetchError
 from claimstream.ingestors import reviews, sources
-from claimstream.ingestors.fetcher import Fetcher
 from claimstream.ingestors.pacing import Crawler
 from claimstream.ingestors.rows import Row
 from claimstream.ingestors.teasers import PAGES_AT_ONCE
-from claimstream.processors import matching
+from claimstream.net.fetcher import Fetcher
+from claimstream.processors.shared import matching
 from claimstream.schemas.checks import Claim
 from claimstream.schemas.documents import Document, Entry
 from claimstream.settings import Settings

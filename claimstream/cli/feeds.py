@@ -5,13 +5,13 @@ import sys
 from claimstream.cli import console
 from claimstream.errors import BadInput
 from claimstream.ingestors import subscribing
-from claimstream.ingestors.fetcher import Fetcher
 from claimstream.ingestors.opml import write_opml
 from claimstream.ingestors.pacing import Crawler
 from claimstream.ingestors.sources import read_source
 from claimstream.memory import feeds
 from claimstream.memory.database import open_database, open_transaction
 from claimstream.memory.feeds import Feed
+from claimstream.net.fetcher import Fetcher
 from claimstream.settings import Settings
 
 

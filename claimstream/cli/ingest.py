@@ -8,14 +8,14 @@ from pathlib import Path
 from claimstream.cli import console
 from claimstream.cli.fact_checks import read as read_fact_checks
 from claimstream.cli.waiting import lane_for, wait_for_all
+from claimstream.context import Context
 from claimstream.errors import BadInput, FetchError
 from claimstream.identity import fact_check_id
 from claimstream.ingestors import reviews, sources, teasers
-from claimstream.ingestors.fetcher import Fetcher
 from claimstream.ingestors.pacing import Crawler
 from claimstream.memory import documents
 from claimstream.memory.database import Connection, open_transaction
-from claimstream.processors.context import Context
+from claimstream.net.fetcher import Fetcher
 from claimstream.schemas.documents import Document
 from claimstream.settings import Settings
 from claimstream.streams.pipeline import open_context

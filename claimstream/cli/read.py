@@ -1,8 +1,8 @@
 """`read`."""
 
 from claimstream.cli import console
-from claimstream.ingestors.fetcher import Fetcher
 from claimstream.ingestors.sources import read_source
+from claimstream.net.fetcher import Fetcher
 from claimstream.schemas.documents import Entry
 from claimstream.settings import Settings
 

@@ -1,10 +1,10 @@
 """`lookup` and `mcp`."""
 
 from claimstream.cli import console, remote, render
-from claimstream.processors.decisions import attributes
-from claimstream.processors.lookup import lookup
+from claimstream.rules.lookup import attributes
 from claimstream.schemas.fields import valid
 from claimstream.schemas.lookups import LookupRequest
+from claimstream.services.lookup import lookup
 from claimstream.settings import Settings
 from claimstream.streams.pipeline import helping_out, open_context
 

@@ -9,15 +9,15 @@ from functools import partial
 from claimstream.cli import garbage
 from claimstream.cli.ports import listen
 from claimstream.concurrency import together
+from claimstream.context import Context
 from claimstream.errors import BadInput
 from claimstream.gateway.app import Server
 from claimstream.gateway.health import health
-from claimstream.ingestors.fetcher import is_loopback
 from claimstream.ingestors.pacing import Crawler
 from claimstream.ingestors.poller import poll_feeds
 from claimstream.memory import accounts
 from claimstream.memory.database import open_transaction
-from claimstream.processors.context import Context
+from claimstream.net.fetcher import is_loopback
 from claimstream.settings import Settings
 from claimstream.sinks import webhooks
 from claimstream.streams.chores import keep_pruning

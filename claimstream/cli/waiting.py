@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Awaitable, Callable
 
 from claimstream.cli import console
+from claimstream.context import Context
 from claimstream.memory.database import Connection
-from claimstream.processors.context import Context
 from claimstream.schemas.tasks import Lane
 from claimstream.streams.pipeline import helping_out
 

@@ -14,6 +14,7 @@ from starlette.routing import Route
 
 from claimstream import __version__, limits
 from claimstream.concurrency import alongside
+from claimstream.context import Context
 from claimstream.errors import (
     BadInput,
     ClaimstreamError,
@@ -38,8 +39,7 @@ from claimstream.gateway.dependencies import admit
 from claimstream.gateway.google import Google
 from claimstream.gateway.guard import Guard
 from claimstream.gateway.hub import Hub
-from claimstream.ingestors.fetcher import is_loopback
-from claimstream.processors.context import Context
+from claimstream.net.fetcher import is_loopback
 from claimstream.schemas.fields import describe
 
 SHUTDOWN_SECONDS = 5

@@ -7,6 +7,7 @@ from typing import Literal
 
 from starlette.requests import HTTPConnection
 
+from claimstream.context import Context
 from claimstream.errors import NotSignedIn
 from claimstream.gateway import access, credentials
 from claimstream.identity import digest
@@ -14,7 +15,6 @@ from claimstream.memory import accounts, quotas
 from claimstream.memory.accounts import Account
 from claimstream.memory.database import Connection
 from claimstream.memory.events import ANONYMOUS, OPERATOR, Owner
-from claimstream.processors.context import Context
 from claimstream.schemas.accounts import Quota, Role, User
 from claimstream.settings import Settings
 

@@ -9,8 +9,7 @@ from claimstream.gateway.callers import Caller
 from claimstream.gateway.dependencies import Calling, Service
 from claimstream.memory import backlog, claims, desk, disputes, watchlists
 from claimstream.memory.database import Connection
-from claimstream.processors import reviewing
-from claimstream.processors.decisions import account
+from claimstream.rules.verdict import account
 from claimstream.schemas.desk import (
     Alert,
     ClaimPage,
@@ -23,6 +22,7 @@ from claimstream.schemas.desk import (
     WatchlistRequest,
 )
 from claimstream.schemas.verdicts import Verdict
+from claimstream.services import reviewing
 from claimstream.sinks import atom, exports
 
 ATOM_ENTRIES = 100

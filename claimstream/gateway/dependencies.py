@@ -4,9 +4,9 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
+from claimstream.context import Context
 from claimstream.gateway import access, callers, rules
 from claimstream.gateway.callers import Caller
-from claimstream.processors.context import Context
 
 
 async def _context(request: Request) -> Context:

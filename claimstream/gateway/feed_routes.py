@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from fastapi import APIRouter, HTTPException, Response
 
+from claimstream.context import Context
 from claimstream.errors import BadInput
 from claimstream.gateway.dependencies import Service
 from claimstream.ingestors import opml, subscribing
@@ -13,7 +14,6 @@ from claimstream.ingestors.pacing import Crawler
 from claimstream.ingestors.subscribing import Subscribed
 from claimstream.memory import documents, feeds, sources
 from claimstream.memory.feeds import Feed
-from claimstream.processors.context import Context
 from claimstream.schemas.desk import FeedRequest, OpmlRequest, Source, SourceSettings
 
 router = APIRouter(prefix="/v1")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import jwt
 
 from claimstream.errors import FetchError, Forbidden, NotSignedIn, Outage
-from claimstream.ingestors.fetcher import Call, Fetcher
+from claimstream.net.fetcher import Call, Fetcher
 from claimstream.schemas.fields import storable
 
 ISSUERS = ("accounts.google.com", "https://accounts.google.com")

@@ -6,11 +6,11 @@ from typing import Literal
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
+from claimstream.context import Context
 from claimstream.errors import Outage
 from claimstream.gateway.dependencies import Service
 from claimstream.memory import locks, pulses, revisits
 from claimstream.memory.pulses import Pulse
-from claimstream.processors.context import Context
 from claimstream.streams import kafka
 from claimstream.streams.topology import TOPICS, TOPOLOGY
 

@@ -6,8 +6,8 @@ import importlib
 from starlette.requests import Request
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from claimstream.context import Context
 from claimstream.gateway.dependencies import admit_to
-from claimstream.processors.context import Context
 
 
 class Endpoint:

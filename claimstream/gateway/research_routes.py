@@ -7,13 +7,14 @@ from fastapi import APIRouter, HTTPException, Request
 from claimstream.errors import BadInput
 from claimstream.gateway import callers, serving
 from claimstream.gateway.dependencies import Calling, Service
-from claimstream.processors import asking, tools, wording
-from claimstream.processors.decisions import message
-from claimstream.processors.lookup import lookup
+from claimstream.processors.shared import wording
+from claimstream.rules.extraction import message
 from claimstream.schemas.checks import Article, Claim
 from claimstream.schemas.lookups import Lookup, LookupRequest
 from claimstream.schemas.messages import MessageReply, MessageRequest
 from claimstream.schemas.research import ModelChoices
+from claimstream.services import asking, tools
+from claimstream.services.lookup import lookup
 from claimstream.text.language import unreadable
 
 MESSAGE_SECONDS = 300

@@ -8,10 +8,11 @@ from claimstream import limits
 from claimstream.gateway import callers, serving
 from claimstream.gateway.dependencies import Calling, Service
 from claimstream.memory import checks, events, search
-from claimstream.processors import matching, tools
+from claimstream.processors.shared import matching
 from claimstream.schemas.checks import Accepted, Check, CheckRequest, Claim, Matches
 from claimstream.schemas.documents import SearchResults
 from claimstream.schemas.fields import storable
+from claimstream.services import tools
 
 LONGEST_WAIT = 600
 

@@ -5,13 +5,13 @@ from contextlib import suppress
 
 from fastapi import Request
 
+from claimstream.context import Context
 from claimstream.errors import BadInput, Outage
 from claimstream.gateway import callers
 from claimstream.gateway.callers import Caller
 from claimstream.memory import checks
-from claimstream.processors import asking
-from claimstream.processors.context import Context
 from claimstream.schemas.checks import Article, Check, Claim
+from claimstream.services import asking
 
 
 async def start(

@@ -9,11 +9,11 @@ from fastapi import APIRouter, WebSocket, WebSocketDisconnect, status
 from pydantic import ValidationError
 
 from claimstream.concurrency import alongside
+from claimstream.context import Context
 from claimstream.errors import BadInput, Forbidden, NotSignedIn, Outage
 from claimstream.gateway import access, callers, credentials, rules
 from claimstream.gateway.callers import Caller
 from claimstream.memory import accounts, events
-from claimstream.processors.context import Context
 from claimstream.schemas.checks import Event, Subscribe
 from claimstream.schemas.fields import describe
 

@@ -9,10 +9,10 @@ from urllib.parse import urljoin
 from claimstream import limits
 from claimstream.errors import BadInput, FetchError
 from claimstream.ingestors.decoding import decode
-from claimstream.ingestors.fetcher import Download
 from claimstream.ingestors.markup import parse_html, web_link
 from claimstream.ingestors.pacing import Crawler
 from claimstream.ingestors.sources import read_download
+from claimstream.net.fetcher import Download
 
 MOST_ANNOUNCED = 3
 USUAL_PLACES = ("/feed", "/rss.xml", "/atom.xml", "/feed.xml", "/index.xml")

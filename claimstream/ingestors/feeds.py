@@ -14,10 +14,10 @@ import feedparser
 from claimstream import limits
 from claimstream.errors import BadInput
 from claimstream.identity import digest, page_key, source_of
-from claimstream.ingestors.dates import stated_date
 from claimstream.ingestors.markup import as_title, html_to_text, is_cut_off, web_link
 from claimstream.schemas.documents import Entry
 from claimstream.schemas.fields import storable
+from claimstream.text.dates import stated_date
 
 TEASER_WORDS = 100
 OPENING_WORDS = 12

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from protego import Protego
 
 from claimstream.errors import FetchError
-from claimstream.ingestors.fetcher import Download, Fetcher, is_loopback
+from claimstream.net.fetcher import Download, Fetcher, is_loopback
 
 AGENT = "claimstream"
 LOOPBACK_GAP = 0.02

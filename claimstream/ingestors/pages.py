@@ -11,11 +11,11 @@ import trafilatura
 
 from claimstream.errors import BadInput
 from claimstream.identity import digest, page_key, source_of
-from claimstream.ingestors.dates import stated_date
 from claimstream.ingestors.markup import as_paragraphs, as_title, is_cut_off, parse_html, web_link
 from claimstream.ingestors.reviews import fact_checks, objects_in
 from claimstream.schemas.documents import Entry
 from claimstream.schemas.fields import storable
+from claimstream.text.dates import stated_date
 
 LITTLE_TEXT = 250
 STUB_WORDS = 200

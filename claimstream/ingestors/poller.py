@@ -12,13 +12,13 @@ from claimstream.errors import BadInput, FetchError, Outage
 from claimstream.ingestors import teasers
 from claimstream.ingestors.entries import Arrival, accept
 from claimstream.ingestors.feeds import by_fingerprint, shared_keys, with_ids
-from claimstream.ingestors.fetcher import Download
 from claimstream.ingestors.health import setback
 from claimstream.ingestors.pacing import Crawler
 from claimstream.ingestors.sources import Content, read_download
 from claimstream.memory import aliases, documents, feeds, sources
 from claimstream.memory.database import Database
 from claimstream.memory.feeds import Feed
+from claimstream.net.fetcher import Download
 from claimstream.schemas.documents import Entry
 
 log = logging.getLogger(__name__)

@@ -13,11 +13,11 @@ from claimstream import limits
 from claimstream.errors import BadInput
 from claimstream.identity import digest, fact_check_document_id, page_key
 from claimstream.ingestors import rows
-from claimstream.ingestors.dates import stated_date
 from claimstream.ingestors.markup import as_title, html_to_text, web_link
 from claimstream.ingestors.rows import Fields, Row
 from claimstream.schemas.documents import Document, Entry, FactCheck
 from claimstream.schemas.fields import describe
+from claimstream.text.dates import stated_date
 
 _DATA_FEED = re.compile(r'"dataFeedElement"\s*:\s*\[')
 

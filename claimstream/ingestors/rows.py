@@ -15,10 +15,10 @@ from pydantic import ValidationError
 from claimstream import limits
 from claimstream.errors import BadInput
 from claimstream.identity import digest
-from claimstream.ingestors.dates import parse_date
 from claimstream.schemas.checks import Claim
 from claimstream.schemas.documents import Document
 from claimstream.schemas.fields import describe, is_too_nested, storable
+from claimstream.text.dates import parse_date
 
 HEADER_SEARCH_ROWS = 20
 

@@ -16,9 +16,9 @@ from claimstream.errors import BadInput
 from claimstream.identity import digest, feed_id
 from claimstream.ingestors import feeds, opml, reviews, rows
 from claimstream.ingestors.decoding import decode
-from claimstream.ingestors.fetcher import Download, Fetcher
 from claimstream.ingestors.pacing import Crawler
 from claimstream.ingestors.pages import parse_page
+from claimstream.net.fetcher import Download, Fetcher
 from claimstream.schemas.checks import Article
 from claimstream.schemas.documents import Document, Entry, Shelf
 from claimstream.schemas.fields import describe, storable

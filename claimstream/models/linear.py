@@ -1,60 +1,20 @@
-"""The small fitted models: logistic regressions over named features, stored as JSON."""
+"""Loads and saves the small fitted models, as compressed JSON."""
 
 import gzip
-import math
-from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
-from pydantic import BaseModel
-
 from claimstream.errors import SetupError, first_line
+from claimstream.rules.linear import Linear
 
 SHIPPED = Path(__file__).parent / "weights"
 
-Features = Mapping[str, float]
 
-
-def softmax(rows: Sequence[Sequence[float]]) -> list[list[float]]:
-    powers = [[math.exp(value - max(row)) for value in row] for row in rows]
-    return [[power / sum(row) for power in row] for row in powers]
-
-
-def sigmoid(log_odds: float) -> float:
-    return softmax([[log_odds, 0.0]])[0][0]
-
-
-def logit(probability: float, limit: float = 7.0) -> float:
-    safe = min(max(probability, 1e-9), 1 - 1e-9)
-    return min(max(math.log(safe / (1 - safe)), -limit), limit)
-
-
-class Linear(BaseModel):
-    labels: list[str]
-    bias: list[float]
-    weights: dict[str, list[float]]
-    """For each feature, what a unit of it adds to each label's log-odds."""
-    rarity: dict[str, float] = {}
-    """For a model of words: each term's inverse document frequency."""
-    lexicon: dict[str, float] = {}
-    """For the model of tone: how loaded each word is."""
-    embedder: str | None = None
-    """For a model that also reads a sentence's vector: what must have made it."""
-    fitted_on: list[str] = []
-
-    def predict(self, features: Features) -> dict[str, float]:
-        """A feature that the model has not met, or that is left out, counts for nothing."""
-        scores = list(self.bias)
-        for name, value in features.items():
-            for column, weight in enumerate(self.weights.get(name, ())):
-                scores[column] += weight * value
-        return dict(zip(self.labels, softmax([scores])[0], strict=True))
-
-    def save(self, path: Path) -> None:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_suffix(".part")
-        draft.write_bytes(gzip.compress(self.model_dump_json().encode(), mtime=0))
-        draft.replace(path)
+def save(model: Linear, path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_suffix(".part")
+    draft.write_bytes(gzip.compress(model.model_dump_json().encode(), mtime=0))
+    draft.replace(path)
 
 
 def file_of(name: str, folder: Path) -> Path:

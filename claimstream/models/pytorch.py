@@ -8,9 +8,9 @@ from typing import Any
 
 from claimstream.errors import SetupError, first_line
 from claimstream.models.deberta import narrow_positions
-from claimstream.models.linear import softmax
 from claimstream.models.protocols import MAX_TOKENS, MAX_TOKENS_TOGETHER
 from claimstream.models.stances import Stances
+from claimstream.rules.linear import softmax
 from claimstream.schemas.dossiers import Entailment, Pair
 
 log = logging.getLogger(__name__)

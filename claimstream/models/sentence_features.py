@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from claimstream.models.linear import Linear
+from claimstream.rules.linear import Linear
 from claimstream.text.names import names
 from claimstream.text.terms import terms, tf_idf
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from claimstream.errors import SetupError
-from claimstream.models.linear import softmax
+from claimstream.rules.linear import softmax
 from claimstream.schemas.dossiers import Entailment
 
 

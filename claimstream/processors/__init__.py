@@ -1,5 +1,5 @@
 """The stages. Each is an async function from a batch of one lane's tasks to the next tasks.
 
-A stage may be given a task twice, so its writes are upserts. The modules in `decisions` hold the
-judgements, as pure functions.
+A stage may be given a task twice, so its writes are upserts. The modules in `claimstream.rules`
+hold the judgements, as pure functions.
 """

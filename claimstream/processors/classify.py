@@ -3,9 +3,9 @@
 import asyncio
 from collections.abc import Sequence
 
+from claimstream.context import Context
 from claimstream.memory import checks, claims, revisits
-from claimstream.processors import routing, wording
-from claimstream.processors.context import Context
+from claimstream.processors.shared import routing, wording
 from claimstream.schemas.dossiers import Dossier
 from claimstream.schemas.tasks import ClaimTask, Classified, Retrieved, Task
 from claimstream.text.language import unreadable

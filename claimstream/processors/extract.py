@@ -6,20 +6,20 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
+from claimstream.context import Context
 from claimstream.errors import BadInput, FetchError, ModelDown
 from claimstream.identity import source_of
 from claimstream.ingestors.sources import as_article, read_url
+from claimstream.llm.client import LlmFailed
 from claimstream.memory import checks, claims, outbox
 from claimstream.memory.checks import StoredCheck
 from claimstream.memory.claims import Sighting
-from claimstream.models.llm.client import LlmFailed
-from claimstream.processors import clustering, decomposing, wording
-from claimstream.processors.context import Context
-from claimstream.processors.decisions import foreign_statements, verbatim
-from claimstream.processors.decisions.picking import pick
-from claimstream.processors.decisions.report import article_id
-from claimstream.processors.decisions.statements import Statement, statements
-from claimstream.processors.reporting import publish_report
+from claimstream.processors.shared import clustering, decomposing, wording
+from claimstream.processors.shared.reporting import publish_report
+from claimstream.rules.extraction import foreign_statements, verbatim
+from claimstream.rules.extraction.picking import pick
+from claimstream.rules.extraction.statements import Statement, statements
+from claimstream.rules.verdict.report import article_id
 from claimstream.schemas import topics
 from claimstream.schemas.checks import Article, Claim, Notes
 from claimstream.schemas.tasks import ArticleTask, ClaimTask, Lane, Task

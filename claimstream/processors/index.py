@@ -3,9 +3,9 @@
 import asyncio
 from collections.abc import Sequence
 
+from claimstream.context import Context
 from claimstream.memory import documents, installation, passages
 from claimstream.memory.passages import NewPassage, StoredDocument
-from claimstream.processors.context import Context
 from claimstream.schemas.documents import Document, with_title
 from claimstream.schemas.tasks import DocumentTask, Lane, Task
 from claimstream.text import sentences

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from claimstream.context import Context
 from claimstream.memory import documents
 from claimstream.memory.database import Connection
 from claimstream.memory.submissions import submit
-from claimstream.processors.context import Context
-from claimstream.processors.decisions.report import article_id
+from claimstream.rules.verdict.report import article_id
 from claimstream.schemas.checks import Article, Claim
 from claimstream.schemas.documents import Document
 from claimstream.schemas.tasks import Arrival, Task

@@ -3,13 +3,13 @@
 import asyncio
 from collections.abc import Sequence
 
+from claimstream.context import Context
 from claimstream.identity import digest
+from claimstream.llm import prompts
+from claimstream.llm.client import LlmFailed
 from claimstream.memory import claims, dockets, outbox
-from claimstream.models.llm import prompts
-from claimstream.models.llm.client import LlmFailed
 from claimstream.processors import reason
-from claimstream.processors.context import Context
-from claimstream.processors.decisions import citations
+from claimstream.rules.verdict import citations
 from claimstream.schemas.dossiers import Candidate, Hearing, Vote
 from claimstream.schemas.research import Diagnostic, Failure
 from claimstream.schemas.tasks import Docketed, Reasoned, Task

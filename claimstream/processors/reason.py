@@ -12,20 +12,15 @@ from datetime import UTC, date, datetime
 from functools import cache
 from typing import Any, TypedDict
 
+from claimstream.context import Context
 from claimstream.errors import ModelDown
 from claimstream.identity import digest
 from claimstream.memory import documents
 from claimstream.models.service import Reader
-from claimstream.processors import graphs, routing
-from claimstream.processors.context import Context
-from claimstream.processors.decisions import (
-    citations,
-    companions,
-    precedence,
-    relation,
-    second_opinion,
-    stance,
-)
+from claimstream.processors.shared import graphs, routing
+from claimstream.rules.evidence import companions, precedence, second_opinion, stance
+from claimstream.rules.factchecks import relation
+from claimstream.rules.verdict import citations
 from claimstream.schemas.dossiers import Candidate, Citation, Dossier, Entailment, Pair, Reading
 from claimstream.schemas.tasks import Lane, Retrieved, Task
 from claimstream.text.clauses import parts

@@ -11,17 +11,18 @@ from datetime import UTC, datetime
 from functools import cache
 from typing import Any, TypedDict
 
+from claimstream.context import Context
 from claimstream.identity import page_key
+from claimstream.llm.client import LlmFailed
 from claimstream.memory import checks, claims, events
-from claimstream.models.llm.client import LlmFailed
-from claimstream.processors import graphs, reason, retrieve, routing, steering
-from claimstream.processors.context import Context
-from claimstream.processors.decisions import queries
-from claimstream.processors.searching import Outcome, Search, search_round, unavailable
+from claimstream.processors import reason, retrieve
+from claimstream.processors.shared import graphs, routing, steering
+from claimstream.processors.shared.searching import Outcome, Search, search_round, unavailable
+from claimstream.rules.evidence import queries
+from claimstream.rules.evidence.queries import Query
 from claimstream.schemas.dossiers import Research
 from claimstream.schemas.research import Diagnostic, Step
 from claimstream.schemas.tasks import Doubted, Retrieved, Task
-from claimstream.search.provider import Query
 from claimstream.search.web import Budget, Purse
 from claimstream.text.language import foreign_language
 

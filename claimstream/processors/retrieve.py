@@ -3,14 +3,14 @@
 import asyncio
 from collections.abc import Sequence
 
+from claimstream.context import Context
 from claimstream.errors import ModelDown
 from claimstream.memory import claims, documents, passages, search
-from claimstream.processors import clustering, matching
-from claimstream.processors.context import Context
-from claimstream.processors.decisions import companions, sources
-from claimstream.processors.decisions.premises import in_context
-from claimstream.processors.decisions.stance import LEAST_RELEVANCE
-from claimstream.processors.ranking import Ranker
+from claimstream.processors.shared import clustering, matching
+from claimstream.processors.shared.ranking import Ranker
+from claimstream.rules.evidence import companions, sources
+from claimstream.rules.evidence.premises import in_context
+from claimstream.rules.evidence.stance import LEAST_RELEVANCE
 from claimstream.schemas.checks import Article
 from claimstream.schemas.documents import Passage
 from claimstream.schemas.dossiers import Candidate

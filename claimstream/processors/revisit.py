@@ -4,9 +4,9 @@ import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 
+from claimstream.context import Context
 from claimstream.memory import documents, revisits, search
-from claimstream.processors.context import Context
-from claimstream.processors.ranking import Ranker
+from claimstream.processors.shared.ranking import Ranker
 from claimstream.schemas.documents import Passage
 from claimstream.schemas.tasks import EvidenceAdded, Task
 

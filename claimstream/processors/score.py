@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
+from claimstream.context import Context
 from claimstream.memory import (
     checks,
     claims,
@@ -17,11 +18,11 @@ from claimstream.memory import (
 from claimstream.memory.claims import Run, StoredClaim
 from claimstream.memory.database import Connection
 from claimstream.models import linear
-from claimstream.processors import publishing
-from claimstream.processors.context import Context
-from claimstream.processors.decisions import revision
-from claimstream.processors.decisions.finding import attempt, weigh
-from claimstream.processors.decisions.stance import bar
+from claimstream.processors.shared import publishing
+from claimstream.rules.evidence.stance import bar
+from claimstream.rules.linear import Linear
+from claimstream.rules.verdict import revision
+from claimstream.rules.verdict.finding import attempt, weigh
 from claimstream.schemas import topics
 from claimstream.schemas.tasks import ClaimTask, Classified, Reasoned, Task
 from claimstream.schemas.verdicts import Finding, Verdict
@@ -48,7 +49,7 @@ async def score(tasks: Sequence[Reasoned], context: Context) -> list[Task]:
 
 
 async def _score(
-    connection: Connection, claim: StoredClaim, task: Reasoned, method: str, model: linear.Linear
+    connection: Connection, claim: StoredClaim, task: Reasoned, method: str, model: Linear
 ) -> bool:
     """Return False if the evidence has changed under the run, which must then be made again."""
     run = Run(task.mark, task.dossier, method)
@@ -72,7 +73,7 @@ async def _score(
 
 
 async def _unless_weaker(
-    connection: Connection, run: Run, claim: StoredClaim, model: linear.Linear
+    connection: Connection, run: Run, claim: StoredClaim, model: Linear
 ) -> Run:
     """An outage must not undo a verdict. The stored readings stand for as long as their quotes."""
     stored = claim.run
@@ -88,7 +89,7 @@ async def _unless_weaker(
 
 
 async def _settle(
-    connection: Connection, claim: StoredClaim, run: Run, check_id: str | None, model: linear.Linear
+    connection: Connection, claim: StoredClaim, run: Run, check_id: str | None, model: Linear
 ) -> None:
     # Another check that has no answer yet has its own run on the way, which knows its article.
     sightings = [

@@ -3,11 +3,12 @@
 from dataclasses import replace
 from typing import Any
 
-from claimstream.ingestors.fetcher import Call, Reply
 from claimstream.memory.services import Rate
+from claimstream.net.fetcher import Call, Reply
 from claimstream.replies import dig, rows_at, text_at
+from claimstream.rules.evidence.queries import Query
 from claimstream.schemas.research import Fault
-from claimstream.search.provider import Ask, Hit, Provider, Query, plain, pointer, pointers
+from claimstream.search.provider import Ask, Hit, Provider, plain, pointer, pointers
 
 RESULTS = 5
 

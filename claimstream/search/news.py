@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from claimstream.ingestors.fetcher import Call, Reply
 from claimstream.memory.services import Rate
+from claimstream.net.fetcher import Call, Reply
 from claimstream.replies import rows_at, text_at
+from claimstream.rules.evidence.queries import Query
 from claimstream.schemas.research import Fault
-from claimstream.search.provider import DAY, HOUR, Ask, Hit, Provider, Query, plain, pointers
+from claimstream.search.provider import DAY, HOUR, Ask, Hit, Provider, plain, pointers
 
 RESULTS = "10"
 

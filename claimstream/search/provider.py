@@ -4,21 +4,21 @@ import re
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar
 
-from claimstream.errors import Unavailable
-from claimstream.ingestors.dates import stated_date
-from claimstream.ingestors.fetcher import Call, Reply
 from claimstream.ingestors.markup import as_title, web_link
 from claimstream.memory.services import Rate
+from claimstream.net.failures import Unavailable
+from claimstream.net.fetcher import Call, Reply
+from claimstream.rules.evidence.queries import Kind, Query
 from claimstream.schemas.research import Failure, Fault
+from claimstream.text.dates import stated_date
 from claimstream.text.words import WORD
 
 HOUR = 3600
 DAY = 24 * HOUR
 QUERY_CHARACTERS = 280
 
-Kind = Literal["encyclopedia", "database", "news", "web"]
 Ask = Callable[[Call], Awaitable[Any]]
 """Sends a request within the limits, and gives its JSON. Raises Unavailable."""
 
@@ -29,14 +29,6 @@ _MESSAGES: dict[Fault, str] = {
     "bad_key": "refused the key",
     "bad_request": "refused the query",
 }
-
-
-@dataclass(frozen=True)
-class Query:
-    text: str
-    language: str = "en"
-    page: str | None = None
-    """Asks for the rest of this document, of which only the opening is in memory."""
 
 
 @dataclass(frozen=True)

@@ -7,14 +7,15 @@ from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from claimstream.errors import FetchError, TimedOut, Unavailable
+from claimstream.errors import FetchError, TimedOut
 from claimstream.identity import digest
-from claimstream.ingestors.fetcher import Call, Fetcher
 from claimstream.ingestors.pacing import Crawler
 from claimstream.memory import services
 from claimstream.memory.database import Database
 from claimstream.memory.events import OPERATOR, Owner
 from claimstream.memory.services import Rate
+from claimstream.net.failures import Unavailable
+from claimstream.net.fetcher import Call, Fetcher
 from claimstream.schemas.research import Failure
 from claimstream.schemas.tasks import Lane
 from claimstream.search import catalogue

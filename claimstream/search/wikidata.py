@@ -5,10 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 from urllib.parse import urljoin
 
-from claimstream.ingestors.fetcher import Call
 from claimstream.ingestors.markup import as_title
+from claimstream.net.fetcher import Call
 from claimstream.replies import dig, rows_at, text_at
-from claimstream.search.provider import Ask, Hit, Query, plain
+from claimstream.rules.evidence.queries import Query
+from claimstream.search.provider import Ask, Hit, plain
 from claimstream.search.wikipedia import Wikimedia
 from claimstream.text.names import MONTHS
 

@@ -6,16 +6,16 @@ from typing import Any
 from urllib.parse import quote, urljoin
 
 from claimstream.identity import digest
-from claimstream.ingestors.fetcher import Call, Reply
 from claimstream.ingestors.markup import as_title, web_link
 from claimstream.memory.services import Rate
+from claimstream.net.fetcher import Call, Reply
 from claimstream.replies import dig, rows_at, text_at
+from claimstream.rules.evidence.queries import Query
 from claimstream.schemas.research import Fault
-from claimstream.search.provider import DAY, Ask, Hit, Provider, Query, plain
+from claimstream.search.provider import DAY, Ask, Hit, Provider, plain
 
 PAGES = 5
 
-_OPENING = re.compile(r"wikipedia:\w+:(\d+)")
 _HEADING = re.compile(r"^=+ ?(.*?) ?=+ *$", re.MULTILINE)
 _APPENDICES = ("see also", "references", "notes", "external links", "further reading")
 _THROTTLED = ("maxlag", "ratelimited", "cirrussearch-too-busy-error")
@@ -84,10 +84,6 @@ class Wikipedia(Wikimedia):
             and dig(page, "pageprops", "disambiguation") is None
             and (text := _sections(page)[0])
         ]
-
-
-def is_opening(document_id: str) -> bool:
-    return bool(_OPENING.fullmatch(document_id))
 
 
 async def _rest_of(document_id: str, url: str, ask: Ask) -> list[Hit]:

@@ -8,10 +8,10 @@ from base64 import b64decode, b64encode
 from contextlib import suppress
 
 from claimstream.errors import FetchError, Outage
-from claimstream.ingestors.fetcher import Fetcher
 from claimstream.memory import webhooks
 from claimstream.memory.database import Database
 from claimstream.memory.webhooks import Delivery
+from claimstream.net.fetcher import Fetcher
 
 log = logging.getLogger(__name__)
 

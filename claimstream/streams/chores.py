@@ -5,8 +5,8 @@ from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 
 from claimstream.concurrency import every, together
+from claimstream.context import Context
 from claimstream.memory import counters, locks, pulses, retention
-from claimstream.processors.context import Context
 from claimstream.streams import admission, relay
 from claimstream.streams.topology import Stage
 

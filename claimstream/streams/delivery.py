@@ -13,11 +13,11 @@ from typing import TypeVar
 
 from pydantic import ValidationError
 
+from claimstream.context import Context
 from claimstream.errors import Outage, SetupError, first_line
 from claimstream.identity import digest
 from claimstream.memory import checks, dead_letters, documents, revisits
 from claimstream.memory.outbox import Message
-from claimstream.processors.context import Context
 from claimstream.schemas.fields import describe, storable
 from claimstream.schemas.tasks import (
     Arrival,

@@ -13,8 +13,8 @@ import mode
 from faust.auth import SASLCredentials
 
 from claimstream.concurrency import each_limited, together
+from claimstream.context import Context
 from claimstream.errors import SetupError
-from claimstream.processors.context import Context
 from claimstream.streams.delivery import Received, deliver, through_outages
 from claimstream.streams.kafka import MESSAGE_BYTES, Cluster, Kafka, cluster_id
 from claimstream.streams.topology import Stage

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from functools import partial
 
 from claimstream.concurrency import together
+from claimstream.context import Context
 from claimstream.memory.outbox import Message
-from claimstream.processors.context import Context
 from claimstream.schemas.topics import PUBLIC_TOPICS
 from claimstream.streams.delivery import Received, deliver
 from claimstream.streams.topology import TOPICS, Stage

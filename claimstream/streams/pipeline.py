@@ -10,16 +10,16 @@ from contextlib import asynccontextmanager, suppress
 from functools import partial
 
 from claimstream.concurrency import Job, alongside, every, together
-from claimstream.ingestors.fetcher import Fetcher
+from claimstream.context import Context
+from claimstream.llm import presets
 from claimstream.memory import installation, locks, outbox, submissions
 from claimstream.memory.database import Database, open_database
-from claimstream.models.llm import presets
 from claimstream.models.service import REST_SECONDS, Models, Role
+from claimstream.net.fetcher import Fetcher
 from claimstream.processors import reason
-from claimstream.processors.context import Context
-from claimstream.processors.reembedding import follow_embedder
 from claimstream.schemas.topics import PUBLIC_TOPICS
 from claimstream.search import catalogue
+from claimstream.services.reembedding import follow_embedder
 from claimstream.settings import Settings
 from claimstream.streams import chores, kafka, recovery, relay, stalls, warming
 from claimstream.streams.delivery import through_outages

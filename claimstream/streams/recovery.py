@@ -5,10 +5,10 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from claimstream.context import Context
 from claimstream.errors import ModelDown, Outage
 from claimstream.memory import revisits
 from claimstream.models.service import Role
-from claimstream.processors.context import Context
 from claimstream.schemas.tasks import Task
 from claimstream.streams.topology import Stage
 

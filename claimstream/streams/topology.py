@@ -4,10 +4,10 @@ from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from claimstream.context import Context
 from claimstream.errors import BadInput
 from claimstream.models.service import Role
 from claimstream.processors.classify import classify
-from claimstream.processors.context import Context
 from claimstream.processors.extract import extract
 from claimstream.processors.index import index
 from claimstream.processors.intake import intake

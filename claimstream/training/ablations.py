@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from claimstream.context import Context
 from claimstream.memory import search
-from claimstream.processors.context import Context
-from claimstream.processors.decisions.stance import READ
+from claimstream.rules.evidence.stance import READ
 from claimstream.schemas.documents import Passage
 from claimstream.schemas.dossiers import Pair
 from claimstream.schemas.verdicts import Label

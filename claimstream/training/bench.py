@@ -6,18 +6,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
+from claimstream.context import Context
 from claimstream.identity import digest
 from claimstream.ingestors import reviews, rows
-from claimstream.ingestors.fetcher import Fetcher
 from claimstream.ingestors.sources import read_text
 from claimstream.memory import documents, search
 from claimstream.memory.database import open_database
 from claimstream.models.loading import runtime
 from claimstream.models.service import Models
-from claimstream.processors import reason, retrieve, wording
-from claimstream.processors.context import Context
+from claimstream.net.fetcher import Fetcher
+from claimstream.processors import reason, retrieve
 from claimstream.processors.index import index
-from claimstream.processors.ranking import Ranker
+from claimstream.processors.shared import wording
+from claimstream.processors.shared.ranking import Ranker
 from claimstream.schemas.documents import Shelf
 from claimstream.schemas.dossiers import Dossier
 from claimstream.training.data import LabelledClaim

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from claimstream.models.linear import Linear
 from claimstream.models.sentence_features import features
 from claimstream.models.service import Models
+from claimstream.rules.linear import Linear
 from claimstream.text.terms import terms
 from claimstream.training.data import LabelledText
 from claimstream.training.fitting import FOLDS, fit, rarities, require_examples

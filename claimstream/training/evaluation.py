@@ -10,8 +10,8 @@ from statistics import fmean
 from claimstream.errors import writing
 from claimstream.memory import documents
 from claimstream.models import linear
-from claimstream.processors import matching, wording
-from claimstream.processors.decisions.finding import weigh
+from claimstream.processors.shared import matching, wording
+from claimstream.rules.verdict.finding import weigh
 from claimstream.schemas.verdicts import Analysis, Finding, Label
 from claimstream.training import metrics
 from claimstream.training.ablations import simpler_answers

@@ -12,7 +12,7 @@ from sklearn.metrics import f1_score, log_loss
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
 from claimstream.errors import BadInput
-from claimstream.models.linear import Features, Linear
+from claimstream.rules.linear import Features, Linear
 from claimstream.text.terms import terms
 
 FOLDS = 5

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
-from claimstream.models.linear import Linear
-from claimstream.processors.decisions.signals import signals
+from claimstream.rules.linear import Linear
+from claimstream.rules.verdict.signals import signals
 from claimstream.training.bench import Bench, investigate
 from claimstream.training.data import DataSet, LabelledClaim
 from claimstream.training.fitting import FOLDS, as_linear, require_examples

@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import Path
 
 from claimstream.errors import BadInput
-from claimstream.models.linear import Linear
 from claimstream.models.service import Models
+from claimstream.rules.linear import Linear
 from claimstream.training import classifiers
 from claimstream.training.bench import Bench
 from claimstream.training.data import DataSet, LabelledText

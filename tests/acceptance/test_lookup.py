@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from claimstream.processors.lookup import lookup
 from claimstream.schemas.documents import Document
 from claimstream.schemas.lookups import LookupRequest
+from claimstream.services.lookup import lookup
 from tests.support.gateway import serving
 from tests.support.mediawiki import Wiki
 from tests.support.memory import remember

@@ -47,7 +47,8 @@ def test_a_backup_restores_into_a_new_home_with_the_same_verdicts(installation, 
     installation.json("ingest", ALMANAC)
     for body in ({"claim": TRUE}, {"text": FALSE}):
         client.post("/v1/checks?wait=200", json=body)
-    linear.load("verdict").save(weights := linear.file_of("verdict", installation.home / "weights"))
+    weights = linear.file_of("verdict", installation.home / "weights")
+    linear.save(linear.load("verdict"), weights)
     installation.json("users", "add", ADA, typed=PASSWORD)
     before = installation.json("verdicts")
     assert installation.run("backup", backup).returncode == 0

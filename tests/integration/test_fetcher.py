@@ -4,8 +4,8 @@ import threading
 import pytest
 
 from claimstream.errors import FetchError
-from claimstream.ingestors import fetcher as fetcher_module
-from claimstream.ingestors.fetcher import Fetcher, is_public
+from claimstream.net import fetcher as fetcher_module
+from claimstream.net.fetcher import Fetcher, is_public
 from claimstream.settings import Settings
 from tests.support.site import free_port
 

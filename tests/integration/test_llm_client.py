@@ -5,9 +5,10 @@ import json
 import pytest
 
 from claimstream.errors import BadInput
+from claimstream.llm import presets, prompts
+from claimstream.llm.client import LlmFailed
 from claimstream.memory import services
-from claimstream.models.llm import presets, prompts
-from claimstream.models.llm.client import LlmFailed
+from claimstream.rules import llm_answers
 from claimstream.settings import Settings, load_settings
 from tests.support.llm import KEY, ScriptedLlm, completion
 
@@ -132,7 +133,9 @@ async def test_tokens_are_counted_up_to_the_day_s_cap(ask, site, database):
     assert 0 < len(llm.requests) < 5 and used == {llm.id: 100 * len(llm.requests)}
 
 
-@pytest.mark.parametrize("form", [prompts.Decomposition, prompts.Tone, prompts.Judgements])
+@pytest.mark.parametrize(
+    "form", [llm_answers.Decomposition, llm_answers.Tone, llm_answers.Judgements]
+)
 def test_every_schema_is_strict(form):
     schema = form.model_json_schema()
     for part in (schema, *schema["$defs"].values()):

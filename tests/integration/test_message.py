@@ -1,6 +1,6 @@
 import pytest
 
-from claimstream.processors.decisions.message import statements
+from claimstream.rules.extraction.message import statements
 from claimstream.streams.pipeline import helping_out
 from tests.support.gateway import serving
 from tests.support.memory import BRIDGE, FALSE, TRUE, remember

@@ -15,9 +15,9 @@ from claimstream.gateway.health import state_of
 from claimstream.memory import aliases, dead_letters, events, feeds, outbox, pulses, retention
 from claimstream.memory.events import Owner
 from claimstream.memory.pulses import Pulse
-from claimstream.processors import reviewing
 from claimstream.schemas.desk import ReviewRequest
 from claimstream.schemas.documents import Document
+from claimstream.services import reviewing
 from claimstream.streams import chores
 from claimstream.streams.pipeline import helping_out
 from tests.support.gateway import configured, serving, stream, subscribe

@@ -7,12 +7,13 @@ import pytest
 
 from claimstream.memory import documents, services, sources
 from claimstream.memory.services import Rate
-from claimstream.processors.searching import Search, search_round
+from claimstream.processors.shared.searching import Search, search_round
+from claimstream.rules.evidence.queries import Query
 from claimstream.schemas.desk import SourceSettings
 from claimstream.schemas.documents import Document
 from claimstream.search import catalogue
 from claimstream.search.collecting import id_of
-from claimstream.search.provider import Hit, Query, plain
+from claimstream.search.provider import Hit, plain
 from claimstream.search.web import Purse
 from claimstream.search.wikipedia import Wikipedia
 from claimstream.settings import Settings

@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from claimstream.memory import checks, installation
-from claimstream.processors.decisions.queries import queries
+from claimstream.rules.evidence.queries import queries
 from claimstream.schemas.checks import Article
 from claimstream.schemas.documents import Document
 from claimstream.streams.pipeline import helping_out

@@ -7,12 +7,12 @@ import pytest
 
 from claimstream.memory import checks, documents, installation, revisits, sources
 from claimstream.memory.events import OPERATOR
-from claimstream.processors.reviewing import review
 from claimstream.processors.revisit import MOST_RERANKED, revisit
 from claimstream.schemas.checks import Article, Claim
 from claimstream.schemas.desk import ReviewRequest, SourceSettings
 from claimstream.schemas.documents import Document
 from claimstream.schemas.tasks import EvidenceAdded
+from claimstream.services.reviewing import review
 from claimstream.streams.pipeline import helping_out
 from tests.support.memory import BRIDGE, FALSE, TRUE, check, query, remember, result
 from tests.support.waiting import eventually

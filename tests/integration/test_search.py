@@ -4,8 +4,8 @@ import pytest
 
 from claimstream.errors import SetupError
 from claimstream.memory import documents, installation, search
-from claimstream.processors.reembedding import follow_embedder
 from claimstream.schemas.documents import Document
+from claimstream.services.reembedding import follow_embedder
 from claimstream.settings import Settings
 from tests.support.memory import BRIDGE, query, remember
 

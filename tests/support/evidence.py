@@ -3,7 +3,7 @@
 from itertools import count
 
 from claimstream.identity import publisher_of
-from claimstream.processors.decisions.ratings import meaning
+from claimstream.rules.factchecks.ratings import meaning
 from claimstream.schemas.documents import Passage
 from claimstream.schemas.dossiers import Reading
 from claimstream.schemas.verdicts import Match

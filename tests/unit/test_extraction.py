@@ -4,9 +4,9 @@ from functools import cache
 import pytest
 
 from claimstream.models.parser import SpacyParser
-from claimstream.processors.decisions import statements as extraction
-from claimstream.processors.decisions import tone, verbatim
-from claimstream.processors.decisions.picking import pick
+from claimstream.rules.extraction import statements as extraction
+from claimstream.rules.extraction import tone, verbatim
+from claimstream.rules.extraction.picking import pick
 from claimstream.schemas.checks import Article
 from claimstream.schemas.documents import FactCheck
 from claimstream.text.grammar import Parse

@@ -6,8 +6,8 @@ from datetime import UTC, date, datetime
 import pytest
 
 from claimstream.ingestors import reviews
-from claimstream.processors.decisions.ratings import meaning
-from claimstream.processors.decisions.relation import implied, relate
+from claimstream.rules.factchecks.ratings import meaning
+from claimstream.rules.factchecks.relation import implied, relate
 from claimstream.schemas.dossiers import Entailment
 from tests.support.evidence import match
 

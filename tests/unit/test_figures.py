@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from claimstream.processors.decisions.alignment import align, same_figures
+from claimstream.rules.evidence.alignment import align, same_figures
 from claimstream.text.periods import periods
 from claimstream.text.quantities import quantities
 

@@ -5,10 +5,10 @@ from datetime import UTC, datetime
 import pytest
 
 from claimstream.models import linear
-from claimstream.processors.decisions import relevance, second_opinion, sources
-from claimstream.processors.decisions.finding import differs, weigh
-from claimstream.processors.decisions.report import build_report, grade
-from claimstream.processors.decisions.stance import worth_reading
+from claimstream.rules.evidence import relevance, second_opinion, sources
+from claimstream.rules.evidence.stance import worth_reading
+from claimstream.rules.verdict.finding import differs, weigh
+from claimstream.rules.verdict.report import build_report, grade
 from claimstream.schemas.checks import Article
 from claimstream.schemas.dossiers import Dossier, JointReading, Opinion, Wording
 from claimstream.schemas.verdicts import ArticleVerdict, ToneAlert

@@ -6,12 +6,13 @@ import pytest
 
 from claimstream.errors import BadInput
 from claimstream.identity import article_key
-from claimstream.ingestors.dates import parse_date
 from claimstream.ingestors.feeds import parse_xml_feed
 from claimstream.ingestors.pages import parse_page
 from claimstream.ingestors.subscribing import starters
-from claimstream.processors.decisions import foreign_scope, foreign_statements, precedence
-from claimstream.processors.decisions.clusters import are_one
+from claimstream.rules.evidence import foreign_scope, precedence
+from claimstream.rules.extraction import foreign_statements
+from claimstream.rules.verdict.clusters import are_one
+from claimstream.text.dates import parse_date
 from claimstream.text.foreign import as_asserted, with_english_figures
 from claimstream.text.language import unreadable
 from tests.support.evidence import reading

@@ -12,12 +12,12 @@ from claimstream import limits
 from claimstream.errors import BadInput
 from claimstream.gateway import access
 from claimstream.identity import page_key, source_of
-from claimstream.ingestors import dates, feeds, rows, sources
-from claimstream.ingestors.fetcher import Download
+from claimstream.ingestors import feeds, rows, sources
+from claimstream.net.fetcher import Download
 from claimstream.schemas.checks import Claim
 from claimstream.schemas.fields import is_too_nested, storable
 from claimstream.settings import Settings
-from claimstream.text import clauses, measures, periods, quantities, relative_dates, speech
+from claimstream.text import clauses, dates, measures, periods, quantities, relative_dates, speech
 from claimstream.text.sentences import passages
 from tests.support.site import SAMPLE
 

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 from claimstream.errors import BadInput
 from claimstream.ingestors import rows as tables
-from claimstream.ingestors.dates import parse_date
 from claimstream.ingestors.decoding import decode
 from claimstream.ingestors.rows import read_documents
 from claimstream.schemas.checks import Claim
+from claimstream.text.dates import parse_date
 
 CLAIM = "The café, in Zürich, opened."
 CSV = f'id,claim,claim_date\n7,"{CLAIM}",2020-03-04\n'

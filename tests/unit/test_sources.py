@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 import pytest
 
 from claimstream.errors import BadInput
-from claimstream.ingestors.fetcher import Download
 from claimstream.ingestors.sources import as_article, files_in, read_download
+from claimstream.net.fetcher import Download
 from tests.support.site import SAMPLE
 
 URL = "https://news.example/dir/source"

@@ -2,8 +2,8 @@ from datetime import UTC, date, datetime
 
 import pytest
 
-from claimstream.processors.decisions import scope
-from claimstream.processors.decisions.premises import in_context, prepare
+from claimstream.rules.evidence import scope
+from claimstream.rules.evidence.premises import in_context, prepare
 from claimstream.text.clauses import parts, subject
 from claimstream.text.speech import utterance
 from tests.support.evidence import passage

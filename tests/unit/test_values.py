@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from claimstream.errors import BadInput
-from claimstream.processors.decisions import attributes, values
-from claimstream.processors.decisions.trust import Witness, agree
+from claimstream.rules.lookup import attributes, values
+from claimstream.rules.lookup.trust import Witness, agree
 from claimstream.text.entities import mentions
 
 

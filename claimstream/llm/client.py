@@ -1,0 +1,181 @@
+"""Asks an LLM one question, within the day's tokens, and validates its answer."""
+
+import asyncio
+import json
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import ValidationError
+
+from claimstream.errors import FetchError
+from claimstream.identity import digest
+from claimstream.llm import faults, presets
+from claimstream.llm.presets import Llm
+from claimstream.llm.prompts import Answer, Prompt
+from claimstream.memory import services
+from claimstream.memory.database import Database
+from claimstream.net.failures import Unavailable
+from claimstream.net.fetcher import Call, Fetcher
+from claimstream.replies import dig, rows_at, text_at
+from claimstream.schemas.research import Diagnostic, Failure, Fault, Purpose
+
+LOCAL = "local"
+ENSEMBLE = "ensemble"
+CHARACTERS_A_TOKEN = 3
+RETRY_SECONDS = 0.5
+
+_RESTS: dict[Fault, float | None] = {"down": None, "rate_limit": 5, "quota": 600, "bad_key": 600}
+_THINKING = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
+
+
+class LlmFailed(Exception):
+    def __init__(self, llm: str, purpose: Purpose, failure: Failure) -> None:
+        self.diagnostic = Diagnostic(**dict(failure), model=llm, stage=purpose)
+
+
+class Llms:
+    def __init__(self, database: Database, fetcher: Fetcher) -> None:
+        self._settings = settings = fetcher.settings
+        self._database = database
+        self._fetcher = fetcher
+        self._all = presets.configured(settings)
+        self.usable = {
+            id: one for id, one in self._all.items() if settings.live_search or one.is_local
+        }
+        self.ensemble = [name for name in dict.fromkeys(settings.ensemble) if name in self.usable]
+
+    def refusal(self, model: str | None) -> str | None:
+        """Why a request cannot have this model, if it cannot."""
+        known = [LOCAL, *self.usable, *[ENSEMBLE] * bool(self.ensemble)]
+        if model is None or model in known:
+            return None
+        if model in self._all:
+            return f"{model} is on another machine, and CLAIMSTREAM_LIVE_SEARCH is off"
+        return f"there is no model {model}: choose from {', '.join(known)}"
+
+    def for_check(self, model: str | None, by_person: bool) -> list[str]:
+        """The LLMs that a check may use. No other ever stands in for one."""
+        if model == ENSEMBLE or (model is None and by_person):
+            return self.ensemble
+        return [model] if model in self.usable else []
+
+    def characters(self, name: str) -> int:
+        return self._preset(name).characters
+
+    def _preset(self, name: str) -> presets.Preset:
+        return self._all[name].preset if name in self._all else presets.Preset(None)
+
+    async def answer(
+        self, name: str, prompt: Prompt[Answer], material: object, most: int
+    ) -> Answer:
+        """`material` is sent as JSON, so that nothing in it can pass for our own words.
+
+        `most` is how many items are wanted. Raises LlmFailed.
+        """
+        purpose, instructions, form = prompt.purpose, prompt.instructions(most), prompt.form
+        preset = self._preset(name)
+        schema = prompt.schema(most if preset.bounds_lists else None)
+        wanted = {
+            "type": "json_schema",
+            "json_schema": {"name": purpose, "strict": True, "schema": schema},
+        }
+        asked = {"response_format": wanted} if preset.enforces_schema else {}
+        message, invalid = await self._chat(name, purpose, instructions, material, asked)
+        text = _THINKING.sub("", text_at(message, "content"))
+        try:
+            return form.model_validate_json(text[text.find("{") : text.rfind("}") + 1])
+        except ValidationError:
+            raise LlmFailed(name, purpose, invalid) from None
+
+    async def tool_calls(
+        self, name: str, instructions: str, material: object, tool: str, form: type[Answer]
+    ) -> list[Answer]:
+        """Each turn stands alone, since services differ in what must be sent back to them."""
+        function = {
+            "name": tool,
+            "description": form.__doc__,
+            "parameters": form.model_json_schema(),
+        }
+        asked = {"tools": [{"type": "function", "function": function}]}
+        message, invalid = await self._chat(name, "search", instructions, material, asked)
+        calls = [one["function"] for one in rows_at(message, "tool_calls") if "function" in one]
+        try:
+            return [
+                form.model_validate_json(text_at(call, "arguments"))
+                for call in calls
+                if text_at(call, "name") == tool
+            ]
+        except ValidationError:
+            raise LlmFailed(name, "search", invalid) from None
+
+    async def _chat(
+        self, name: str, purpose: Purpose, system: str, material: object, asked: Mapping[str, Any]
+    ) -> tuple[Any, Failure]:
+        """The answer's message, and the failure to report if it proves to be invalid."""
+        if name not in self.usable:
+            absent = Failure(fault="down", message="it is not configured on this worker")
+            raise LlmFailed(name, purpose, absent)
+        llm = self.usable[name]
+        user = json.dumps(material, ensure_ascii=False)
+        body = {
+            "model": llm.name,
+            "messages": [{"role": "system", "content": system}, {"role": "user", "content": user}],
+            llm.preset.limit_field: llm.preset.output_tokens,
+            **llm.preset.extras,
+            **asked,
+        }
+        try:
+            return await self._counted(llm, body, len(system + user) // CHARACTERS_A_TOKEN)
+        except Unavailable as error:
+            raise LlmFailed(name, purpose, error.failure) from None
+
+    async def _counted(self, llm: Llm, body: Mapping[str, Any], prompt: int) -> tuple[Any, Failure]:
+        """The most that the call can cost is set aside first, so that no calls pass the cap."""
+        service, most = digest(llm.id, llm.url, llm.key), prompt + llm.preset.output_tokens
+        async with self._database.transaction() as connection:
+            if rest := await services.resting(connection, service):
+                left = {"retry_after": round(rest.seconds, 1)}
+                raise Unavailable(rest.failure.model_copy(update=left))
+            cap = self._settings.llm_daily_tokens
+            if not await services.reserve_tokens(connection, llm.id, most, cap):
+                raise Unavailable(Failure(fault="daily_cap", message=faults.MESSAGES["daily_cap"]))
+        data, outcome = await self._send(llm, body)
+        if outcome.fault == "down" and outcome.status is not None:
+            await asyncio.sleep(RETRY_SECONDS)
+            data, outcome = await self._send(llm, body)
+        message = dig(rows_at(data, "choices")[0], "message") if data else None
+        used = dig(data, "usage", "total_tokens")
+        if not isinstance(used, int) or not 0 <= used < 10**8:
+            used = prompt + len(text_at(message, "content")) // CHARACTERS_A_TOKEN if data else 0
+        async with self._database.transaction() as connection:
+            await services.count_tokens(connection, llm.id, used - most)
+            if outcome.fault in _RESTS:
+                stated = outcome.retry_after if outcome.fault == "rate_limit" else None
+                seconds = _RESTS[outcome.fault] if stated is None else min(stated, 3600)
+                await services.rest(connection, service, outcome, seconds)
+            else:
+                await services.recover(connection, service)
+        if not data:
+            raise Unavailable(outcome)
+        return message, outcome
+
+    async def _send(self, llm: Llm, body: Mapping[str, Any]) -> tuple[Any, Failure]:
+        """The reply's JSON and what to say if its content is bad, or None and what went wrong."""
+        headers = {"Authorization": f"Bearer {llm.key}"} if llm.key else {}
+        call = Call(f"{llm.url}/chat/completions", headers=headers, body=body)
+        try:
+            reply = await self._fetcher.call(call, self._settings.llm_seconds)
+        except FetchError as error:
+            return None, Failure(fault="down", message=f"it {error}")
+        data = reply.json()
+        # Gemini may wrap its reply in a list.
+        data = data[0] if isinstance(data, list) and data else data
+        if failure := faults.failure_in(reply, data, llm.key):
+            return None, failure
+        return data, Failure(
+            fault="bad_output",
+            message=faults.MESSAGES["bad_output"],
+            status=reply.status,
+            request_id=faults.request_id(reply, data, llm.key),
+        )

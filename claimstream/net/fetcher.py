@@ -1,0 +1,248 @@
+"""Downloads a URL within limits of time and size, and keeps away from private addresses."""
+
+import asyncio
+import ipaddress
+import json
+import socket
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any, Self
+from urllib.parse import urlsplit
+
+import httpx
+
+from claimstream import __version__, limits
+from claimstream.errors import FetchError, TimedOut
+from claimstream.settings import Settings
+from claimstream.text.dates import stated_date
+
+MOST_REDIRECTS = 5
+CONNECT_SECONDS = 2
+"""To a service. With no network, this is how long a person waits to find that out."""
+
+Resolver = Callable[[str], Awaitable[list[str]]]
+
+
+@dataclass(frozen=True)
+class Download:
+    url: str
+    """After redirects."""
+    body: bytes
+    charset: str | None = None
+    etag: str | None = None
+    last_modified: str | None = None
+    unchanged: bool = False
+    moved_to: str | None = None
+    """Where permanent redirects led, before any other kind."""
+
+
+@dataclass(frozen=True)
+class Call:
+    """A request to a service that the operator has set up. With a body, it is a POST."""
+
+    url: str
+    params: Mapping[str, str] = field(default_factory=dict)
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    body: Mapping[str, Any] | None = None
+
+
+@dataclass(frozen=True)
+class Reply:
+    status: int
+    headers: Mapping[str, str]
+    body: bytes
+
+    @property
+    def retry_after(self) -> float | None:
+        return _seconds_until(self.headers.get("retry-after", ""))
+
+    def json(self) -> Any:
+        """None if it is not JSON. Some services leave control characters in their strings."""
+        try:
+            return json.loads(self.body.decode("utf-8-sig", errors="replace"), strict=False)
+        except (ValueError, RecursionError):
+            return None
+
+
+def is_public(address: str) -> bool:
+    parsed = ipaddress.ip_address(address)
+    parsed = getattr(parsed, "ipv4_mapped", None) or parsed
+    return parsed.is_global and not parsed.is_multicast
+
+
+def is_loopback(host: str) -> bool:
+    with suppress(ValueError):
+        return ipaddress.ip_address(host).is_loopback
+    return host == "localhost"
+
+
+async def resolve(host: str) -> list[str]:
+    found = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
+    return list(dict.fromkeys(str(address[0]) for *_, address in found))
+
+
+class _GuardedTransport(httpx.AsyncHTTPTransport):
+    """Connects to the very address that it checked, since a second lookup could give another."""
+
+    def __init__(self, allow_private: bool, resolver: Resolver) -> None:
+        # Connections are pooled by address, and hosts that share one must not share a handshake.
+        super().__init__(limits=httpx.Limits(max_keepalive_connections=0))
+        self._allow_private = allow_private
+        self._resolver = resolver
+
+    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        host = request.url.raw_host.decode("ascii")
+        addresses = await self._resolver(host)
+        if not self._allow_private and not all(map(is_public, addresses)):
+            raise FetchError(
+                "it is a private address (set CLAIMSTREAM_ALLOW_PRIVATE_URLS=1 to allow that)"
+            )
+        extensions = {**request.extensions, "sni_hostname": host}
+        for address in addresses:
+            url = request.url.copy_with(host=address)
+            pinned = httpx.Request(
+                request.method,
+                url,
+                headers=request.headers,
+                stream=request.stream,
+                extensions=extensions,
+            )
+            try:
+                return await super().handle_async_request(pinned)
+            except (httpx.ConnectError, httpx.ConnectTimeout):
+                if address == addresses[-1]:
+                    raise
+        raise FetchError("its host has no address")
+
+
+class Fetcher:
+    def __init__(
+        self,
+        settings: Settings,
+        resolver: Resolver = resolve,
+        seconds: float = limits.DOWNLOAD_SECONDS,
+    ) -> None:
+        self.settings = settings
+        self._seconds = seconds
+        agent = f"claimstream/{__version__}" + f" ({settings.contact})" * bool(settings.contact)
+        self._headers = {"User-Agent": agent, "Accept-Encoding": "gzip"}
+        self._web = _GuardedTransport(settings.allow_private_urls, resolver)
+        # The operator's own services may well be on a private address.
+        self._services = _GuardedTransport(True, resolver)
+
+    def _client(self, transport: _GuardedTransport, connect: float = 5) -> httpx.AsyncClient:
+        """One for each fetch, so that no one's cookies go out with another's request."""
+        timeout = httpx.Timeout(None, connect=connect)
+        return httpx.AsyncClient(transport=transport, headers=self._headers, timeout=timeout)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._web.aclose()
+        await self._services.aclose()
+
+    async def get(
+        self, url: str, etag: str | None = None, last_modified: str | None = None
+    ) -> Download:
+        """Raises FetchError, naming the URL and the cause."""
+        validators = {"If-None-Match": etag, "If-Modified-Since": last_modified}
+        headers = {name: value for name, value in validators.items() if value and value.isascii()}
+        async with self._attempt(f"cannot fetch {url[:200]}"):
+            return await self._follow(httpx.URL(url), headers)
+
+    async def post(self, url: str, body: bytes, headers: Mapping[str, str]) -> None:
+        """Raises FetchError unless the answer is a success. Redirects are not followed."""
+        async with (
+            self._attempt(f"cannot post to {urlsplit(url).hostname}"),
+            self._client(self._web).stream("POST", url, content=body, headers=headers) as response,
+        ):
+            _require_success(response)
+
+    async def call(self, call: Call, seconds: float) -> Reply:
+        """A reply of any status. Redirects are not followed, so that no key goes elsewhere."""
+        method = "GET" if call.body is None else "POST"
+        async with self._attempt("could not be reached", seconds):
+            url = httpx.URL(call.url).copy_merge_params(call.params)
+            client = self._client(self._services, CONNECT_SECONDS)
+            sent = client.stream(method, url, headers=call.headers, json=call.body)
+            async with sent as response:
+                return Reply(response.status_code, response.headers, await _read(response))
+
+    @asynccontextmanager
+    async def _attempt(self, failure: str, seconds: float | None = None) -> AsyncIterator[None]:
+        seconds = seconds or self._seconds
+        try:
+            async with asyncio.timeout(seconds):
+                yield
+            return
+        except FetchError as error:
+            raise FetchError(f"{failure}: {error}", error.status, error.retry_after) from None
+        except TimeoutError:
+            raise TimedOut(f"{failure}: it took more than {seconds:.3g} s") from None
+        except socket.gaierror:
+            cause = "its host was not found"
+        except httpx.ConnectTimeout:
+            cause = "its host did not answer"
+        except httpx.ConnectError as error:
+            cause = str(error) if "SSL" in str(error) else "the connection was refused"
+        except httpx.ProtocolError:
+            # Its own message may quote a header.
+            cause = "the connection broke"
+        except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError) as error:
+            cause = str(error) or "the connection broke"
+        raise FetchError(f"{failure}: {cause}")
+
+    async def _follow(self, url: httpx.URL, headers: Mapping[str, str]) -> Download:
+        # By hand, because httpx would read each redirect's body with no limit.
+        moved_to, permanent, client = None, True, self._client(self._web)
+        for _ in range(MOST_REDIRECTS + 1):
+            if url.scheme not in ("http", "https") or not url.host or (url.port or 0) > 65535:
+                raise FetchError("it is not a valid http:// or https:// address")
+            async with client.stream("GET", url, headers=headers) as response:
+                if response.has_redirect_location:
+                    url = url.join(response.headers["location"])
+                    permanent = permanent and response.status_code in (301, 308)
+                    moved_to = str(url) if permanent else moved_to
+                    continue
+                if response.status_code == 304 and headers:
+                    return Download(str(url), b"", unchanged=True)
+                _require_success(response)
+                return Download(
+                    str(url.copy_with(userinfo=b"")),
+                    await _read(response),
+                    response.charset_encoding,
+                    response.headers.get("etag"),
+                    response.headers.get("last-modified"),
+                    moved_to=moved_to,
+                )
+        raise FetchError(f"it redirects more than {MOST_REDIRECTS} times")
+
+
+def _require_success(response: httpx.Response) -> None:
+    if not response.is_success:
+        status = f"{response.status_code} {response.reason_phrase}"
+        wait = _seconds_until(response.headers.get("retry-after", ""))
+        raise FetchError(f"the server answered {status}", response.status_code, wait)
+
+
+def _seconds_until(header: str) -> float | None:
+    if header.isdecimal():
+        return float(header[:12])
+    moment = stated_date(header)
+    return (moment - datetime.now(UTC)).total_seconds() if moment else None
+
+
+async def _read(response: httpx.Response) -> bytes:
+    encoding = response.headers.get("content-encoding", "").lower()
+    # These can swell far past the size limit within a single chunk.
+    if "," in encoding or encoding in ("br", "zstd"):
+        raise FetchError(f"the server sent the encoding {encoding}, which was not asked for")
+    body = bytearray()
+    async for chunk in response.aiter_bytes():
+        body += chunk
+        if len(body) > limits.DOWNLOAD_BYTES:
+            raise FetchError(f"it is larger than {limits.DOWNLOAD_BYTES // limits.MEGABYTE} MB")
+    return bytes(body)

@@ -1,1 +1,0 @@
-"""The judgements that the stages make, as pure functions."""

@@ -1,0 +1,1 @@
+"""What several stages need of the models, the database and outside services."""

@@ -1,0 +1,68 @@
+"""Finds the earlier fact-checks that bear on a claim."""
+
+from dataclasses import replace
+from datetime import UTC, date, datetime
+from statistics import fmean
+
+from claimstream.context import Context
+from claimstream.identity import fact_check_id
+from claimstream.memory import documents, search
+from claimstream.processors.shared.ranking import Ranker
+from claimstream.rules.factchecks import relation
+from claimstream.rules.factchecks.ratings import meaning
+from claimstream.rules.linear import sigmoid
+from claimstream.schemas.tasks import Lane
+from claimstream.schemas.verdicts import Match
+from claimstream.text.posts import plain_words
+
+RERANK = 20
+MATCHES = 5
+LOG_ODDS_PER_UNIT = 0.5
+"""Flattens the reranker's scores, so that the best few do not all round to one."""
+
+
+async def match(claim: str, about: date | None, lane: Lane, context: Context) -> list[Match]:
+    """The best matches, each with its relation to the claim."""
+    (vector,) = await context.models.embed(lane, [plain_words(claim)])
+    matches = await find(Ranker(claim, lane, context), vector)
+    questions = [pair for one in matches for pair in relation.questions(claim, one)]
+    answers = dict(zip(questions, await context.models.entail(lane, questions), strict=True))
+    return relation.relate(claim, about, matches, answers, datetime.now(UTC).date())
+
+
+async def find(rank: Ranker, vector: search.Vector) -> list[Match]:
+    """The best matches, all marked as merely related."""
+    query = plain_words(rank.claim)
+    async with rank.context.database.transaction() as connection:
+        if await search.is_empty(connection, "fact_checks"):
+            return []
+        by_words = await search.by_words(connection, query, "fact_checks")
+        by_meaning = await search.by_meaning(connection, vector, "fact_checks")
+        best = search.fuse(list(by_words), by_meaning)[:RERANK]
+        found = await search.by_id(connection, best)
+        cosines = await search.cosines(connection, vector, best)
+        ratings = await documents.ratings(connection, [one.document_id for one in found])
+    scores = await replace(rank, claim=query, llms=())([one.titled for one in found])
+    matches = [
+        Match(
+            **dict(passage),
+            fact_check_id=fact_check_id(passage.document_id),
+            relation="related",
+            score=_closeness(
+                score,
+                cosines.get(passage.passage_id, 0),
+                by_words.get(passage.passage_id, 0) / max(by_words.values(), default=1),
+            ),
+            claim=passage.text,
+            rating=ratings[passage.document_id],
+            verdict=meaning(ratings[passage.document_id]).verdict,
+        )
+        for passage, score in zip(found, scores, strict=True)
+    ]
+    return sorted(matches, key=lambda one: -one.score)[:MATCHES]
+
+
+def _closeness(relevance: float, cosine: float, share_of_best_bm25: float) -> float:
+    """The three err on different claims, so their mean beats the reranker alone."""
+    measures = sigmoid(relevance * LOG_ODDS_PER_UNIT), min(max(cosine, 0), 1), share_of_best_bm25
+    return round(fmean(measures), 4)

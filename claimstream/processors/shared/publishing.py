@@ -1,0 +1,63 @@
+"""Tells of a verdict: to the topics, to webhooks and watchlists, and to whoever asked."""
+
+from collections.abc import Sequence
+
+from claimstream.memory import checks, claims, events, outbox, watchlists, webhooks
+from claimstream.memory.claims import Sighting
+from claimstream.memory.database import Connection
+from claimstream.processors.shared.reporting import publish_report
+from claimstream.rules.verdict.finding import differs
+from claimstream.schemas import topics
+from claimstream.schemas.tasks import Mark
+from claimstream.schemas.verdicts import ArticleVerdict, Finding, Verdict
+
+
+async def publish(connection: Connection, verdict: Verdict, mark: Mark, *, private: bool) -> None:
+    """Store a revision and announce it. The caller holds the claim's row lock."""
+    await claims.save_revision(connection, verdict, mark)
+    if private:
+        return
+    both = (topics.VERDICTS, topics.LATEST_VERDICTS)
+    await outbox.put(
+        connection, [outbox.Message.public(t, verdict.claim_id, verdict) for t in both]
+    )
+    key = f"{verdict.claim_id}-{verdict.revision}"
+    await webhooks.queue(connection, "verdict", key, verdict.claim_id, verdict)
+
+
+async def raise_alerts(connection: Connection, verdict: Verdict) -> None:
+    for alert in await watchlists.raise_alerts(connection, verdict):
+        await webhooks.queue(connection, "alert", str(alert.id), verdict.claim_id, alert)
+
+
+async def answer(
+    connection: Connection, sightings: Sequence[Sighting], verdict: Verdict, independent: Finding
+) -> None:
+    """`independent` is the finding without the articles that made the claim, for their reports."""
+    for sighting in sightings:
+        new, old = _answer_for(sighting, verdict, independent), sighting.verdict
+        if old is None or differs(old, new) or old.review != new.review:
+            await _answer(connection, sighting.check_id, new)
+
+
+def _answer_for(sighting: Sighting, verdict: Verdict, independent: Finding) -> Verdict:
+    fields = dict(verdict) | {"claim": sighting.text}
+    if not sighting.in_article:
+        return Verdict(**fields)
+    if not verdict.review and differs(verdict, independent):
+        fields |= dict(independent) | {"change": None}
+    place = {name: getattr(sighting, name) for name in ("start", "end", "speaker", "standalone")}
+    return ArticleVerdict(**fields | place)
+
+
+async def _answer(connection: Connection, check_id: str, verdict: Verdict) -> None:
+    # The check's lock makes exactly one of an article's claims the last to be answered.
+    check = await checks.load(connection, check_id, lock=True)
+    if check.abandoned:
+        return
+    await claims.answer(connection, check_id, verdict)
+    await events.append(connection, check_id, "verdict", verdict.model_dump(mode="json"))
+    if check.article is None:
+        await checks.finish(connection, check_id)
+    elif not await checks.unanswered(connection, check_id):
+        await publish_report(connection, check_id)

@@ -1,0 +1,107 @@
+"""One round of live search: asks the providers together, and puts what they find into memory."""
+
+import asyncio
+import time
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
+
+from claimstream.context import Context
+from claimstream.identity import digest, normalise
+from claimstream.memory import services
+from claimstream.memory.events import Owner
+from claimstream.net.failures import Unavailable
+from claimstream.processors.index import remember
+from claimstream.rules.evidence.queries import Query
+from claimstream.schemas.documents import Document
+from claimstream.schemas.research import Step
+from claimstream.search.collecting import Haul, collect
+from claimstream.search.provider import Provider, plain
+from claimstream.search.web import OutOfBudget, Purse, Trip
+
+
+class Search(NamedTuple):
+    provider: Provider
+    query: Query
+
+    @property
+    def id(self) -> str:
+        query = self.query
+        words = query.page or normalise(plain(query.text))
+        return digest("search", self.provider.name, self.provider.url, query.language, words)
+
+    def id_for(self, owner: Owner) -> str:
+        """Or "in memory already" would tell one reader what another had asked."""
+        return digest(self.id, owner.name) if owner.private else self.id
+
+
+@dataclass(frozen=True)
+class Outcome:
+    search: Search
+    summary: str
+    documents: list[Document] = field(default_factory=list)
+    failed: bool = False
+    complete: bool = False
+    """It need not be made again while its results are fresh."""
+    seconds: float = 0
+
+    def step(self, number: int) -> Step:
+        provider, query = self.search
+        asked = f"for the rest of “{query.text}”" if query.page else f"about “{query.text}”"
+        return Step(
+            round=number,
+            action="search",
+            summary=f"Asked {provider.name} {asked}: {self.summary}.",
+            provider=provider.name,
+            query=query.text,
+            urls=list(dict.fromkeys(one.url for one in self.documents if one.url)),
+        )
+
+
+async def search_round(
+    searches: Sequence[Search], purse: Purse, context: Context, barred: Collection[str | None] = ()
+) -> list[Outcome]:
+    """Returns once the pages are searchable. `barred` holds the keys of pages not to take."""
+    outcomes = await asyncio.gather(*(_search(one, purse, context, barred) for one in searches))
+    purse.seconds -= max((one.seconds for one in outcomes), default=0)
+    await remember([found for one in outcomes for found in one.documents], purse.lane, context)
+    async with context.database.transaction() as connection:
+        done = [one.search for one in outcomes if one.complete]
+        await services.note_searches(
+            connection, [(s.id_for(purse.owner), s.provider.fresh_for) for s in done]
+        )
+    return outcomes
+
+
+def unavailable(outcomes: Sequence[Outcome]) -> list[str]:
+    return list(dict.fromkeys(one.search.provider.name for one in outcomes if one.failed))
+
+
+async def _search(
+    search: Search, purse: Purse, context: Context, barred: Collection[str | None]
+) -> Outcome:
+    async with context.database.transaction() as connection:
+        if await services.was_searched(connection, search.id_for(purse.owner)):
+            return Outcome(search, "its answer is in memory already")
+    allowed = purse.seconds
+    trip = Trip(search.provider, purse, time.monotonic() + allowed)
+    haul, failed, complete = Haul(), False, False
+    try:
+        hits = await search.provider.search(search.query, partial(context.web.ask, trip))
+        haul = await collect(hits, trip, context.web.crawler, barred)
+        # Pages that the budget cut off can be had another time. A paywall stays.
+        spent = purse.requests <= 0 or time.monotonic() >= trip.deadline
+        summary, complete = _summary(haul), not (haul.missed and spent)
+    except OutOfBudget:
+        summary = "the budget ran out"
+    except Unavailable as error:
+        summary, failed = f"it {error}", True
+    seconds = allowed - (trip.deadline - time.monotonic())
+    return Outcome(search, summary, haul.documents, failed, complete, seconds)
+
+
+def _summary(haul: Haul) -> str:
+    count = len({one.url for one in haul.documents})
+    found = f"{count} page{'s' * (count != 1)}" if count or haul.missed else "nothing found"
+    return found + f", and {haul.missed} that could not be read" * bool(haul.missed)

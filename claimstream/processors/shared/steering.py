@@ -1,0 +1,25 @@
+"""Lets a check's LLM choose research's next queries, by calling a tool."""
+
+from collections.abc import Sequence
+
+from claimstream.context import Context
+from claimstream.llm import prompts
+from claimstream.schemas.research import Step
+from claimstream.schemas.tasks import Retrieved
+from claimstream.search.provider import plain
+
+QUERIES = 2
+SHOWN = 3
+
+
+async def queries(task: Retrieved, steps: Sequence[Step], context: Context) -> list[str]:
+    """Raises LlmFailed."""
+    material = {
+        "claim": task.text,
+        "tried": [step.summary for step in steps if step.action == "search"],
+        "found": [one.titled for one in task.dossier.independent().readings[:SHOWN]],
+    }
+    calls = await context.llms.tool_calls(
+        task.llms[0], prompts.SEARCH, material, "search_web", prompts.SearchWeb
+    )
+    return list(dict.fromkeys(filter(None, (plain(call.query) for call in calls))))[:QUERIES]

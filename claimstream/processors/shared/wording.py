@@ -1,0 +1,88 @@
+"""What a text's words alone suggest: its worth checking, its style, tone and fallacies."""
+
+import asyncio
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from claimstream.errors import ModelDown
+from claimstream.models import linear
+from claimstream.models.sentence_features import features
+from claimstream.models.service import Models
+from claimstream.rules.extraction import tone
+from claimstream.rules.linear import Linear
+from claimstream.schemas.dossiers import Wording
+from claimstream.schemas.tasks import Lane
+from claimstream.schemas.verdicts import Analysis, Phrase, ToneAlert
+from claimstream.text.sentences import sentences
+
+MOST_SENTENCES = 300
+LIKELY_FALLACY = 0.6
+
+Vectors = dict[str, list[float]]
+"""Of the texts embedded so far, which the three classifiers share."""
+
+
+async def analyze(text: str, lane: Lane, models: Models) -> Analysis:
+    """A text of several sentences is as check-worthy as the best of them."""
+    style = await models.style.judge(lane, text)
+    texts = [span.of(text) for span in sentences(text)[:MOST_SENTENCES]]
+    vectors: Vectors = {}
+    alerts, loaded = await _tone(text, lane, models, vectors)
+    worthy = await _classify("worth", texts, lane, models, vectors)
+    (chances,) = await _classify("fallacy", [text], lane, models, vectors)
+    return Analysis(
+        checkworthy=round(max((one["yes"] for one in worthy), default=0), 4),
+        style_fake=round(style.fake, 4),
+        phrases=[Phrase(phrase=phrase, importance=push) for phrase, push in style.phrases],
+        tone=alerts,
+        manipulation=round(tone.manipulation(alerts, loaded), 4),
+        fallacies=[name for name, p in chances.items() if name != "none" and p >= LIKELY_FALLACY],
+        degraded=style.degraded + ["embedder"] * ("embedder" in models.down),
+    )
+
+
+async def of_claim(text: str, lane: Lane, models: Models) -> Wording:
+    return Wording(**dict(await analyze(text, lane, models)))
+
+
+async def worth(texts: Sequence[str], lane: Lane, models: Models) -> list[float]:
+    return [chances["yes"] for chances in await _classify("worth", texts, lane, models, {})]
+
+
+async def tone_alerts(text: str, lane: Lane, models: Models) -> list[ToneAlert]:
+    return (await _tone(text, lane, models, {}))[0]
+
+
+async def _tone(
+    text: str, lane: Lane, models: Models, vectors: Vectors
+) -> tuple[list[ToneAlert], list[float]]:
+    spans = (await asyncio.to_thread(sentences, text))[:MOST_SENTENCES]
+    chances = await _classify("tone", [span.of(text) for span in spans], lane, models, vectors)
+    loaded = [one["yes"] for one in chances]
+    lexicon = linear.load("tone", models.settings.weights).lexicon
+    return await asyncio.to_thread(tone.alerts, text, spans, loaded, lexicon), loaded
+
+
+async def _classify(
+    name: str, texts: Sequence[str], lane: Lane, models: Models, vectors: Vectors
+) -> list[dict[str, float]]:
+    model = _fitting(name, models.settings.weights, models.settings.embedder)
+    if model.embedder:
+        new = [text for text in texts if text not in vectors]
+        try:
+            vectors.update(zip(new, await models.embed(lane, new), strict=True))
+        except ModelDown:
+            model = linear.load(f"{name}-words", models.settings.weights)
+    known = vectors if model.embedder else {}
+    return [
+        model.predict(features(text, model.rarity, known.get(text, ()), model.lexicon or None))
+        for text in texts
+    ]
+
+
+@cache
+def _fitting(name: str, folder: Path, embedder: str) -> Linear:
+    """Weights for one embedder's vectors mean nothing with another's, which leaves only words."""
+    model = linear.load(name, folder)
+    return model if model.embedder == embedder else linear.load(f"{name}-words", folder)

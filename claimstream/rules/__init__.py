@@ -1,0 +1,1 @@
+"""The judgements that the stages make, as pure functions, by subject."""

@@ -1,0 +1,1 @@
+"""Which passages to read for a claim, and what each shows."""

@@ -1,0 +1,96 @@
+"""What to ask each kind of search provider about a claim, best first."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from claimstream.rules.evidence import companions
+from claimstream.schemas.dossiers import Reading
+from claimstream.text.clauses import subject
+from claimstream.text.names import proper_names
+from claimstream.text.words import FUNCTION_WORDS, WORD, content
+
+KEYWORDS = 6
+NAME_WORDS = 7
+
+_CAPITALISED = r"[A-ZÀ-ÖØ-Þ][\w’'&.-]*"
+_JOINER = r"(?:of|the|for|and|in|on|to|a|de|la|von|van)"
+# Unlike a person's name, a title may have small words and numbers in it.
+_TITLE = re.compile(rf"{_CAPITALISED}(?::? (?:{_JOINER} ){{0,2}}(?:{_CAPITALISED}|\d{{1,3}}\b))*")
+_OPENING = re.compile(r"wikipedia:\w+:(\d+)")
+
+Kind = Literal["encyclopedia", "database", "news", "web"]
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    language: str = "en"
+    page: str | None = None
+    """Asks for the rest of this document, of which only the opening is in memory."""
+
+
+def is_opening(document_id: str) -> bool:
+    return bool(_OPENING.fullmatch(document_id))
+
+
+def queries(kind: Kind, claim: str, language: str, read: Sequence[Reading] = ()) -> list[Query]:
+    """`read` is what earlier rounds have brought, from which later queries are refined."""
+    names, keywords = topics(claim), _keywords(claim)
+    close = " ".join(keywords[:KEYWORDS])
+    # A false claim's own words may be on no page, so a looser query follows.
+    loose = " ".join(keywords[: max(2, min(len(keywords) - 1, KEYWORDS // 2))])
+    best = max(read, key=lambda one: one.relevance, default=None)
+    leads = companions.leads(claim, best) if best and best.relevance >= 0 else None
+    linked = [" ".join(name) for name in leads.names[:1]] if leads else []
+    texts = {
+        "encyclopedia": [*names[:1], close, *names[1:3], *linked, loose],
+        "database": names[:1],
+        "news": [close, loose],
+        "web": [claim, close, loose],
+    }[kind]
+    return [Query(text, language) for text in _distinct(texts)]
+
+
+def deeper(read: Sequence[Reading], language: str) -> list[Query]:
+    """The rest of the most relevant articles, of which only the opening has been read."""
+    ranked = sorted((one for one in read if one.relevance >= 0), key=lambda one: -one.relevance)
+    pages = {one.document_id: one.title for one in ranked if is_opening(one.document_id)}
+    return [Query(title, language, page) for page, title in pages.items()]
+
+
+def topics(claim: str) -> list[str]:
+    """What the claim is about, as an encyclopedia would title it. Its subject is first."""
+    text = re.sub(r"(?<=\w)['’]s\b|\.$", ",", claim.strip())
+    titles = [match[0] for match in _TITLE.finditer(text) if _is_name(match)]
+    names = [" ".join(name) for name in proper_names(claim)]
+    opening = subject(claim)
+    if titles and (titles[0] in opening or not opening):
+        return _distinct([*titles, *names])
+    short = [opening] if len(opening.split()) <= NAME_WORDS else []
+    return _distinct([*titles[:1], *short, *titles[1:], *names])
+
+
+def _is_name(match: re.Match[str]) -> bool:
+    return match.start() > 0 or " " in match[0] or match[0].lower() not in FUNCTION_WORDS
+
+
+def _keywords(claim: str) -> list[str]:
+    """Names first. Figures are left out, since the page that refutes a claim has other ones."""
+    words = [re.sub(r"['’]s$", "", word) for word in WORD.findall(claim)]
+    named = {word for topic in topics(claim) for word in WORD.findall(topic)}
+    kept = [
+        word
+        for word in dict.fromkeys(words)
+        if word.lower() not in FUNCTION_WORDS and (word in named or not word.isdigit())
+    ]
+    return sorted(kept, key=lambda word: word not in named)
+
+
+def _distinct(texts: Iterable[str]) -> list[str]:
+    firsts: dict[frozenset[str], str] = {}
+    for text in texts:
+        if WORD.search(text):
+            firsts.setdefault(frozenset(content(text) or [text]), text)
+    return list(firsts.values())

@@ -1,0 +1,1 @@
+"""What an article or a message claims, and how it is worded."""

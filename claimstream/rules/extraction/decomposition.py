@@ -1,0 +1,81 @@
+"""Keeps what an LLM found in an article only where the article bears it out."""
+
+from collections.abc import Sequence
+
+from claimstream import limits
+from claimstream.identity import normalise
+from claimstream.rules.extraction import tone
+from claimstream.rules.extraction.statements import Statement
+from claimstream.rules.llm_answers import FoundClaim, Tone
+from claimstream.schemas.checks import Article
+from claimstream.schemas.documents import with_title
+from claimstream.schemas.dossiers import Pair
+from claimstream.schemas.fields import is_binary, storable
+from claimstream.schemas.verdicts import Fallacy, ToneAlert
+from claimstream.text import speech
+from claimstream.text.quantities import quantities
+from claimstream.text.quotations import locate, whole_sentences
+from claimstream.text.sentences import Span, sentences
+from claimstream.text.words import as_sentence, content, coverage
+
+IN_ARTICLE = 0.75
+IN_QUOTE = 0.4
+"""The shares of a claim's words that must be there. The others may name what "it" stood for."""
+LEAST_WORDS = 3
+CONTEXT_CHARACTERS = 400
+MOST_FALLACIES = 5
+
+
+def statements(found: Sequence[FoundClaim], article: Article) -> dict[Statement, Pair]:
+    """Those in the article's words, each with the question whether the article implies it."""
+    text, kept = article.text or "", dict[str, Statement]()
+    for one in found:
+        claim, quoted = as_sentence(storable(one.claim)), locate(one.quote, text)
+        span = quoted and whole_sentences(quoted, text)
+        if span and _is_made(claim, span, article):
+            kept.setdefault(normalise(claim), Statement(claim, span))
+    return {one: Pair(_premise(one.span, article), one.text) for one in kept.values()}
+
+
+def _premise(span: Span, article: Article) -> str:
+    """With what comes just before, which says who "she" is."""
+    text = article.text or ""
+    start = text.rfind(" ", 0, max(span.start - CONTEXT_CHARACTERS, 0)) + 1
+    return with_title(article.title or "", text[start : span.end])
+
+
+def _is_made(claim: str, span: Span, article: Article) -> bool:
+    text = article.text or ""
+    after = text[span.end : span.end + 500]
+    following = next((one.of(after) for one in sentences(after)), "")
+    return (
+        len(claim) <= limits.CLAIM_CHARACTERS
+        and not is_binary(claim)
+        and len(content(claim)) >= LEAST_WORDS
+        and coverage(claim, f"{article.title or ''} {text}") >= IN_ARTICLE
+        and coverage(claim, span.of(text)) >= IN_QUOTE
+        and _amounts(claim) <= _amounts(span.of(text))
+        and speech.utterance(span.of(text), following).mode not in ("debunks", "asks", "instructs")
+    )
+
+
+def _amounts(text: str) -> set[tuple[str, float]]:
+    return {(one.kind, one.low if one.value is None else one.value) for one in quantities(text)}
+
+
+def marked(
+    found: Tone, text: str, known: Sequence[ToneAlert]
+) -> tuple[list[ToneAlert], list[Fallacy]]:
+    """The known alerts with the LLM's, and its fallacies."""
+    alerts = [
+        ToneAlert(kind=one.kind, severity=one.severity, start=span.start, end=span.end)
+        for one in found.alerts
+        if (span := locate(one.quote, text))
+    ]
+    fallacies = {
+        span: Fallacy(kind=one.kind, start=span.start, end=span.end)
+        for one in found.fallacies
+        if (span := locate(one.quote, text))
+    }
+    merged = tone.fairly([*known, *alerts], text, sentences(text))
+    return merged, [fallacies[span] for span in sorted(fallacies)][:MOST_FALLACIES]

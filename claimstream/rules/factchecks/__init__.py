@@ -1,0 +1,1 @@
+"""How an earlier fact-check bears on a claim."""

@@ -1,0 +1,44 @@
+"""The small fitted models: logistic regressions over named features."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+from pydantic import BaseModel
+
+Features = Mapping[str, float]
+
+
+def softmax(rows: Sequence[Sequence[float]]) -> list[list[float]]:
+    powers = [[math.exp(value - max(row)) for value in row] for row in rows]
+    return [[power / sum(row) for power in row] for row in powers]
+
+
+def sigmoid(log_odds: float) -> float:
+    return softmax([[log_odds, 0.0]])[0][0]
+
+
+def logit(probability: float, limit: float = 7.0) -> float:
+    safe = min(max(probability, 1e-9), 1 - 1e-9)
+    return min(max(math.log(safe / (1 - safe)), -limit), limit)
+
+
+class Linear(BaseModel):
+    labels: list[str]
+    bias: list[float]
+    weights: dict[str, list[float]]
+    """For each feature, what a unit of it adds to each label's log-odds."""
+    rarity: dict[str, float] = {}
+    """For a model of words: each term's inverse document frequency."""
+    lexicon: dict[str, float] = {}
+    """For the model of tone: how loaded each word is."""
+    embedder: str | None = None
+    """For a model that also reads a sentence's vector: what must have made it."""
+    fitted_on: list[str] = []
+
+    def predict(self, features: Features) -> dict[str, float]:
+        """A feature that the model has not met, or that is left out, counts for nothing."""
+        scores = list(self.bias)
+        for name, value in features.items():
+            for column, weight in enumerate(self.weights.get(name, ())):
+                scores[column] += weight * value
+        return dict(zip(self.labels, softmax([scores])[0], strict=True))

@@ -1,0 +1,1 @@
+"""Which value the sources give for an attribute."""

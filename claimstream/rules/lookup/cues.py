@@ -1,0 +1,79 @@
+"""Tells from the words around a value whether it is of the attribute that was asked for."""
+
+import re
+from collections.abc import Sequence
+
+from claimstream.rules.lookup.attributes import Attribute, stems
+from claimstream.schemas.lookups import YEAR
+from claimstream.text.measures import Measure, is_year
+from claimstream.text.units import dimension
+from claimstream.text.words import WORD, stem
+
+FITTING, NAMED, LABELLED = 1, 2, 3
+"""How plainly a value is of the attribute: by its unit alone, in words, or by its own label."""
+VERBATIM = 0.5
+"""For the very word that was asked for, over a synonym."""
+
+LABEL = re.compile(r"\W*([^:|\t=]{2,40}?)\s*[:|\t=]\s*(?:approx\.?|about|~|≈)?\s*")
+_PLAIN_LABEL = stems("total overall net max maximum top list approx estimated installed kerb curb")
+_CLAUSE = re.compile(r";|, | and | but | while ")
+
+
+def plainness_of(
+    attribute: Attribute, measure: Measure, found: Sequence[Measure], text: str
+) -> float:
+    """Zero if the value is of something else."""
+    measured = (
+        YEAR
+        if is_year(measure, text) and YEAR in attribute.dimensions
+        else _kind(attribute, measure)
+    )
+    if attribute.dimensions and measured not in attribute.dimensions:
+        return 0
+    guess = FITTING if attribute.dimensions and measured not in ("count", YEAR) else 0
+    rivals_before, rivals_after = attribute.rivals(measured)
+    if attribute.required and not attribute.required & stems(text):
+        return 0
+    label = LABEL.fullmatch(text[: measure.start])
+    if label:
+        words = stems(label[1])
+        if words & attribute.special or not words & attribute.before:
+            return 0 if words & rivals_before or measured == dimension("m") else guess
+        plain = words <= attribute.before | _PLAIN_LABEL
+        level = LABELLED if plain else NAMED * (not words & rivals_before)
+        return level and level + VERBATIM * bool(words & stems(attribute.name))
+    previous = max((one.end for one in found if one.end <= measure.start), default=0)
+    # A value in brackets repeats the one before it, which is the more exact.
+    if previous and text[previous : measure.start].strip() in ("(", "/", ", or"):
+        return 0
+    leading = _words(text[previous : measure.start])[::-1][:8]
+    trailing = _words(_CLAUSE.split(re.sub(r" \([^()]*\)", "", text[measure.end :]))[0])[:3]
+    if attribute.special.intersection(leading[:4]) or attribute.special.intersection(trailing[:1]):
+        return 0
+    if (
+        measured == "count"
+        and is_year(measure, text)
+        and not attribute.after.intersection(trailing[:1])
+    ):
+        return 0
+    for near, own, rivals in (
+        (trailing, attribute.after, rivals_after),
+        (leading, attribute.before, rivals_before),
+    ):
+        if cue := next((word for word in near if word in own or word in rivals), None):
+            return NAMED + VERBATIM * (cue in stems(attribute.name)) if cue in own else 0
+    return guess
+
+
+def _words(text: str) -> list[str]:
+    return [stem(word) for word in WORD.findall(text)]
+
+
+def unit_of(attribute: Attribute, measure: Measure) -> str | None:
+    """Beside an aircraft's range, "nm" is not nanometres."""
+    far = attribute.unit in ("nautical_mile", "km", "mile") or stem("range") in attribute.before
+    return "nautical_mile" if measure.unit == "nm" and far else measure.unit
+
+
+def _kind(attribute: Attribute, measure: Measure) -> str:
+    return dimension(unit_of(attribute, measure))

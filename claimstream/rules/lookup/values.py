@@ -1,0 +1,193 @@
+"""Reads an entity's attribute from a text. It needs no model."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from claimstream.rules.lookup.attributes import Attribute, stems
+from claimstream.rules.lookup.cues import FITTING, LABEL, plainness_of, unit_of
+from claimstream.schemas.lookups import YEAR, Extraction
+from claimstream.text import speech
+from claimstream.text.entities import Likeness, Mention, mentions
+from claimstream.text.measures import Measure, measures
+from claimstream.text.sentences import sentences
+from claimstream.text.units import convert
+
+_PRONOUN = re.compile(r"(?:It|Its|She|Her|This|They|Their)\b")
+_BELONGS_TO = re.compile(r"(?: [a-z]+){0,2} (?:of|in|for|on|from|that) (?:the |its )?(?:[a-z]+ )?")
+_IS_SUBJECT = re.compile(r",? (?:which|is|was|has|had|[a-z]+s|at)\b|['’]s| \(")
+_COMPARED = re.compile(r"(?:than|unlike|like|replaces|succeeds|behind|beats)(?: [a-z]+){0,2} $")
+_VERB = r"(?:is|was|has|had|[a-z]+s)\b"
+_COMPOUND = re.compile(rf"(?:['’]s)? ((?:(?!{_VERB})[a-z]+(?<!ed)(?<!ly) ){{1,2}}){_VERB}")
+_PART_OF = re.compile(r"(?:The|An?) ((?:[a-z]+ ){1,2})(?:of|for|at|on) (?:the )?$")
+_COMMON_SUBJECT = re.compile(rf"(?:The|Its) ((?:[a-z-]+ ){{1,3}}?){_VERB}")
+_WHOLE_THINGS = stems(
+    """lake river mountain peak island city town village country bridge viaduct crossing tunnel dam
+    reservoir canal tower building skyscraper structure stadium arena ground venue park plant mine
+    ship vessel ferry aircraft plane jet car bike phone tablet laptop board device unit camera drone
+    company firm group census"""
+)
+_COMMON_OPENERS = stems(
+    """mine ours today now currently officially overall total output construction work production
+    top maximum peak official crews engineers"""
+)
+
+
+class Owner(NamedTuple):
+    name: str
+    likeness: Likeness
+
+
+def extract(entity: str, attribute: Attribute, title: str, text: str) -> Extraction | None:
+    """The value that the text most plainly gives. Of those, the latest, and then the first."""
+    found = list(_candidates(entity, attribute, title, text))
+    return max(found, key=lambda pair: pair[0])[1] if found else None
+
+
+def _candidates(
+    entity: str, attribute: Attribute, title: str, text: str
+) -> Iterator[tuple[tuple[float, float], Extraction]]:
+    topic = current = _topic(entity, title)
+    # As in "Paris, Texas" and "Mercury (element)".
+    namesake = re.fullmatch(rf"(?i:{re.escape(entity)})(?:, [A-Z][\w ]+| \(.+\))", title)
+    confusable = False
+    lines = [span.of(line) for line in text.splitlines() for span in sentences(line)]
+    for sentence, following in zip(lines, [*lines[1:], ""], strict=False):
+        found = measures(sentence)
+        named = _subjects(entity, attribute, sentence, found)
+        # "It" goes on from the last sentence. Anything else is about what the page is about.
+        leans = _PRONOUN.match(sentence) or LABEL.match(sentence)
+        context = current if leans or topic is None else None if confusable else topic
+        for measure in found:
+            owner = _owner(measure, found, named, sentence) or context
+            if owner and owner.likeness == "unsure":
+                owner = topic or owner
+            if measure.definite and owner and owner.likeness in ("same", "unsure"):
+                plainness = plainness_of(attribute, measure, found, sentence)
+                sure = owner.likeness == "same" and not namesake
+                if not sure or _may_be_of_a_part(entity, attribute, measure, named, sentence):
+                    plainness = min(plainness, FITTING)
+                if plainness and _is_asserted(sentence, following):
+                    yield (
+                        (plainness, _recency(measure, sentence)),
+                        _extraction(attribute, measure, owner, sentence, plainness),
+                    )
+        confusable = any(one.likeness == "near miss" for one in named)
+        if named and not LABEL.match(sentence):
+            unsure = named[0].likeness == "unsure" and topic
+            current = topic if unsure else _as_owner(named[0], sentence)
+
+
+def _recency(measure: Measure, sentence: str) -> float:
+    years = [int(year) for year in re.findall(r"\b(?:1\d{3}|20\d\d)\b", sentence)]
+    verbs = re.findall(r"\b(is|has|now|was|had)\b", sentence[: measure.start])
+    return max(years, default=0) if verbs and verbs[-1] in ("was", "had") else math.inf
+
+
+def _may_be_of_a_part(
+    entity: str, attribute: Attribute, measure: Measure, named: Sequence[Mention], sentence: str
+) -> bool:
+    """As in "the Pi 5 case", "a fan for the Pi 5", "Everest's base camp" and "The camp is"."""
+    last = next((one for one in reversed(named) if one.end <= measure.start), None)
+    if last:
+        lead = sentence[: last.start]
+        nouns = [_COMPOUND.match(sentence, last.end), _PART_OF.match(lead)]
+    else:
+        nouns = [_COMMON_SUBJECT.match(sentence[: measure.start])]
+    own = attribute.before | attribute.after | _WHOLE_THINGS | stems(entity)
+    return any(noun and stems(noun[1]) and not stems(noun[1]) & own for noun in nouns)
+
+
+def _is_asserted(sentence: str, following: str) -> bool:
+    return speech.utterance(sentence, following).mode not in (
+        "debunks",
+        "asks",
+        "instructs",
+        "alleges",
+    )
+
+
+def _topic(entity: str, title: str) -> Owner | None:
+    """None if the title names several models, or none."""
+    related = [one for one in mentions(entity, title) if one.likeness != "other"]
+    full = [one for one in related if one.likeness in ("same", "near miss")]
+    if len({one.likeness for one in full}) > 1 or not related:
+        return None
+    return _as_owner((full or related)[0], title)
+
+
+def _as_owner(mention: Mention, text: str) -> Owner:
+    return Owner(re.sub(r"^The ", "", text[mention.start : mention.end]), mention.likeness)
+
+
+def _subjects(
+    entity: str, attribute: Attribute, sentence: str, found: Sequence[Measure]
+) -> list[Mention]:
+    """The names that a value could be of."""
+    masked = sentence
+    for one in found:
+        masked = masked[: one.start] + "…" * (one.end - one.start) + masked[one.end :]
+
+    def is_subject(one: Mention) -> bool:
+        name = sentence[one.start : one.end]
+        ordinary = one.start == 0 and stems(name) <= attribute.before | _COMMON_OPENERS
+        placed = re.search(
+            r"\b(?:in|on|at|near|from|across|over|by) (?:the )?$", sentence[: one.start]
+        )
+        return not ordinary and not placed and bool(_IS_SUBJECT.match(sentence, one.end))
+
+    return [
+        one
+        for one in mentions(entity, masked)
+        if one.likeness in ("same", "near miss", "unsure")
+        or (one.likeness == "other" and is_subject(one))
+    ]
+
+
+def _owner(
+    measure: Measure, found: Sequence[Measure], named: Sequence[Mention], sentence: str
+) -> Owner | None:
+    alike = [one for one in found if one.unit == measure.unit]
+    if "respectively" in sentence and len(alike) == len(named):
+        return _as_owner(named[alike.index(measure)], sentence)
+    after = next((one for one in named if one.start >= measure.end), None)
+    between = sentence[measure.end : after.start] if after else ""
+    between = re.sub(r" \([^()]*\)", "", between)
+    if after and after.likeness != "other" and _BELONGS_TO.fullmatch(between):
+        return _as_owner(after, sentence)
+    before = [
+        one
+        for one in named
+        if one.end <= measure.start
+        # In "heavier than the T3, it weighs", the T3 is only the yardstick.
+        and not (
+            _COMPARED.search(sentence[: one.start]) and not _IS_SUBJECT.match(sentence, one.end)
+        )
+    ]
+    if before:
+        return _as_owner(before[-1], sentence)
+    # As in "At 254 g, the Drift 2 is light" and "the 254 g Drift 2".
+    opens = after and re.search(r"(?:^|,) (?:the )?(?:[a-z]+ )?$", between)
+    return _as_owner(after, sentence) if after and opens else None
+
+
+def _extraction(
+    attribute: Attribute, measure: Measure, owner: Owner, sentence: str, plainness: float
+) -> Extraction:
+    written = unit_of(attribute, measure)
+    unit = attribute.unit or written
+    value, nudged = (
+        convert(measure.value + more, written, unit) or 0 for more in (0, measure.rounding)
+    )
+    dated = YEAR in attribute.dimensions
+    return Extraction(
+        value=float(f"{value:.12g}"),
+        unit=YEAR if dated else unit,
+        entity=owner.name,
+        written=sentence[measure.start : measure.end],
+        quote=sentence,
+        converted=written != unit,
+        explicit=plainness > FITTING,
+        rounding=0 if dated else float(f"{nudged - value:.3g}"),
+    )

@@ -1,0 +1,107 @@
+"""What an LLM is shown, which of its citations count, and what its votes may do to a ruling."""
+
+import math
+from collections.abc import Sequence
+from statistics import fmean
+
+from claimstream.rules.evidence.premises import in_context
+from claimstream.rules.llm_answers import QUOTES, Judgement
+from claimstream.rules.verdict.ruling import FIRM_STANCE, Ruling
+from claimstream.schemas.dossiers import Candidate, Citation, Dossier, Quote, Reading, Vote
+from claimstream.schemas.verdicts import Label
+from claimstream.text import speech
+from claimstream.text.quotations import locate, whole_sentences
+
+SHOWN = 10
+AGREES = 0.5
+TRUST_IN_CITATION = 0.75
+"""Assumed, not fitted. It is below `SURE`, so no verdict that needs an LLM is called sure."""
+
+_LEANS: dict[Label, float] = {"supported": 1, "refuted": -1}
+
+
+def shown(candidates: Sequence[Candidate], characters: int) -> list[Candidate]:
+    """The most relevant that fit. An article is not evidence for its own claims."""
+    chosen: list[Candidate] = []
+    for one in sorted(candidates, key=lambda one: -one.relevance):
+        if not one.own and len(chosen) < SHOWN and len(one.titled) <= characters:
+            chosen.append(one)
+            characters -= len(one.titled)
+    return chosen
+
+
+def vote(model: str, judgement: Judgement, sources: dict[int, Candidate]) -> Vote:
+    """Only quotes that are literally in the source that they name are kept."""
+    quotes = [
+        Quote(document_id=source.document_id, text=span.of(source.text), stance=cited.stance)
+        for cited in judgement.citations
+        if (source := sources.get(cited.source)) and (span := locate(cited.quote, source.text))
+    ]
+    stated = judgement.confidence if math.isfinite(judgement.confidence) else 0
+    confidence = min(max(stated, 0), 1)
+    return Vote(
+        model=model, verdict=judgement.verdict, confidence=confidence, quotes=quotes[:QUOTES]
+    )
+
+
+def excerpt(quote: Quote, candidates: Sequence[Candidate]) -> Candidate | None:
+    """The quote's whole sentences, with any others that they need or that may disown them."""
+    for one in candidates:
+        span = locate(quote.text, one.text) if one.document_id == quote.document_id else None
+        if span and not one.own:
+            start, end = whole_sentences(span, one.text)
+            if speech.casts_doubt(f"{one.text[:start]} {one.text[end:]}"):
+                return one
+            text = in_context(one.text[:start], one.text[start:end], one.text[end:])
+            return one.model_copy(update={"text": text})
+    return None
+
+
+def agrees(quote: Quote, reading: Reading, reversed_refutes: float) -> bool:
+    """A refutation must also run the other way, or the passage merely lacks the claim."""
+    if reading.set_aside or getattr(reading, quote.stance) <= AGREES:
+        return False
+    return quote.stance == "supports" or bool(reading.grounds) or reversed_refutes > AGREES
+
+
+def lean(votes: Sequence[Vote]) -> float:
+    """All the votes as one signal, from -1 for refuted to 1 for supported."""
+    return round(fmean(_LEANS.get(one.verdict, 0) * one.confidence for one in votes), 3)
+
+
+def with_votes(ruling: Ruling, dossier: Dossier) -> Ruling:
+    """A majority with a valid citation decides an open claim, and can dispute a closed one."""
+    hearing = dossier.hearing
+    if not hearing or not hearing.votes:
+        return ruling
+    ruling = ruling._replace(signals=ruling.signals | {"llm": lean(hearing.votes)})
+    for label, side in (("supported", "supports"), ("refuted", "refutes")):
+        voters = {one.model for one in hearing.votes if one.verdict == label}
+        cited = _distinct([c for c in dossier.citations if c.model in voters and c.stance == side])
+        if cited and len(voters) > len(hearing.models) / 2:
+            return _amended(ruling, cited)
+    return ruling
+
+
+def _amended(ruling: Ruling, cited: list[Citation]) -> Ruling:
+    side = cited[0].stance
+    label: Label = "supported" if side == "supports" else "refuted"
+    strength = getattr(cited[0], side)
+    quotes: list[Reading] = list(cited)
+    if ruling.label == "unverified":
+        sides = (quotes, []) if side == "supports" else ([], quotes)
+        confidence = TRUST_IN_CITATION * strength
+        return Ruling(label, confidence, *sides, ruling.signals, cited_by=cited[0].model)
+    rivals = ruling.refuting if side == "supports" else ruling.supporting
+    apart = all(rival.group != cited[0].group for rival in rivals)
+    if ruling.label not in (label, "mixed") and strength >= FIRM_STANCE and apart:
+        sides = (quotes, rivals) if side == "supports" else (rivals, quotes)
+        confidence = TRUST_IN_CITATION * ruling.confidence
+        return Ruling("mixed", confidence, *sides, ruling.signals, True, cited_by=cited[0].model)
+    return ruling
+
+
+def _distinct(cited: Sequence[Citation]) -> list[Citation]:
+    """Strongest first."""
+    ranked = sorted(cited, key=lambda one: -getattr(one, one.stance))
+    return list({(one.document_id, one.text): one for one in ranked}.values())

@@ -1,0 +1,87 @@
+"""Says in plain words how a verdict follows from its evidence."""
+
+from claimstream.identity import source_of
+from claimstream.rules.verdict.ruling import Ruling
+from claimstream.schemas.dossiers import Dossier, Reading, Research
+from claimstream.schemas.verdicts import Label, Match
+
+NAMED_SOURCES = 3
+READER = "entailer"
+
+
+def explain(ruling: Ruling, rated: list[tuple[Match, Label]], dossier: Dossier) -> str:
+    sentences = [_rating(match) for match, _ in rated[:NAMED_SOURCES]]
+    if ruling.true_and_false:
+        true, false = ruling.true_and_false
+        sentences.append(f"True in part: the evidence supports “{true}” and contradicts “{false}”")
+    elif ruling.supporting or ruling.refuting:
+        sentences += _sides(ruling)
+    if ruling.cited_by and (ruling.supporting or ruling.refuting):
+        sentences.append(
+            f"{ruling.cited_by} pointed out a quote, and the NLI model agrees with it."
+        )
+    return " ".join(sentences) or _undecided(dossier) + _search(dossier.research)
+
+
+def _search(research: Research | None) -> str:
+    if research is None:
+        return ""
+    asked = dict.fromkeys(step.provider for step in research.steps if step.provider)
+    answered = [name for name in asked if name not in research.degraded]
+    told = f" A search of {_listed(answered)} did not decide it." if answered else ""
+    return told + f" Could not search {_listed(research.degraded)}." * bool(research.degraded)
+
+
+def _listed(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def _rating(match: Match) -> str:
+    which = "this claim" if match.relation == "same" else "the opposite claim"
+    when = f" in {match.published_at.year}" if match.published_at else ""
+    return f"{source_of(match.url) or 'A fact-check'} rated {which} “{match.rating}”{when}."
+
+
+def _sides(ruling: Ruling) -> list[str]:
+    sentences = []
+    if ruling.supporting:
+        together = ", read together" if ruling.jointly else ""
+        sentences.append(f"Supported by {_sources(ruling.supporting)}{together}.")
+    if ruling.refuting:
+        best = ruling.refuting[0]
+        how = ", read together" if ruling.jointly else ""
+        if best.grounds == "denial":
+            how = ": the claim is called false there"
+        elif best.grounds == "figures":
+            how = ": the figures or dates differ"
+        sentences.append(f"Contradicted by {_sources(ruling.refuting)}{how}.")
+    return sentences
+
+
+def _undecided(dossier: Dossier) -> str:
+    if READER in dossier.missing:
+        return "The evidence could not be read, since the NLI model is unavailable."
+    if rated := [one for one in dossier.matches if one.relation != "related" and one.rating]:
+        return f"{_rating(rated[0])} That does not settle it."
+    near = [one for one in dossier.readings if one.relevance >= 0]
+    if not near:
+        return "No evidence on this was found in memory."
+    if near[0].set_aside:
+        return f"The closest evidence {near[0].set_aside}."
+    if backed := [part.statement for part in dossier.parts if part.supports > 0.5]:
+        return f"The evidence supports only a part of this: “{backed[0]}”"
+    return "Related evidence was found, but it does not settle this."
+
+
+def _sources(readings: list[Reading]) -> str:
+    """Copies and a publisher's other pages are named once."""
+    firsts = {one.group: one for one in reversed(readings)}
+    labels = [
+        one.source or (f"“{one.title}”" if one.title else f"document {one.document_id}")
+        for one in readings
+        if firsts[one.group] is one
+    ]
+    *others, last = dict.fromkeys(labels)
+    if len(others) >= NAMED_SOURCES:
+        others, last = others[: NAMED_SOURCES - 1], f"{len(others) + 2 - NAMED_SOURCES} others"
+    return _listed([*others, last])

@@ -1,0 +1,120 @@
+"""Whether a finding makes a new revision of a verdict, and what to say has changed."""
+
+from collections.abc import Collection, Mapping
+from datetime import datetime
+
+from claimstream.identity import source_of
+from claimstream.rules.verdict.finding import differs
+from claimstream.schemas.dossiers import Dossier
+from claimstream.schemas.verdicts import Cause, Change, Evidence, Finding, Review, Verdict
+
+Texts = Mapping[str, str]
+"""The text that each document has now. One that may no longer be cited is left out."""
+
+_CAUSES: dict[Cause, str] = {
+    "new_evidence": "after new evidence from {}",
+    "correction": "after {} changed its text",
+    "withdrawal": "since {} is no longer evidence",
+    "reweighing": "after the evidence was weighed again",
+}
+
+
+def revise(old: Verdict, finding: Finding, texts: Texts, now: datetime) -> Verdict | None:
+    if not differs(old, finding):
+        return None
+    cause, sources = _cause(old, finding, texts)
+    if old.verdict == finding.verdict:
+        what = f"Still {old.verdict}, on other evidence,"
+    else:
+        what = f"Changed from {old.verdict} to {finding.verdict}"
+    summary = f"{what} {_CAUSES[cause].format(_name(sources))}."
+    if old.verdict == finding.verdict == "unverified" and old.trace != finding.trace:
+        summary = "Still unverified, after a live search."
+    change = Change(previous=old.verdict, cause=cause, summary=summary, sources=sources)
+    return _next(old, now, **dict(finding), change=change)
+
+
+def reviewed(old: Verdict, review: Review) -> Verdict:
+    confirmed = review.verdict == old.verdict
+    what = f"confirmed {old.verdict}" if confirmed else f"changed {old.verdict} to {review.verdict}"
+    return _next(
+        old,
+        review.reviewed_at,
+        verdict=review.verdict,
+        confidence=1,
+        status="human_reviewed",
+        explanation=review.note,
+        review=review,
+        change=Change(previous=old.verdict, cause="review", summary=f"An editor {what}."),
+    )
+
+
+def flag(old: Verdict, finding: Finding, known: Collection[str], now: datetime) -> Verdict | None:
+    """No model overwrites an editor. It may ask for another look, on evidence that is new."""
+    assert old.review is not None
+    agreeing = {"supported": "supports", "refuted": "refutes"}.get(old.verdict)
+    contrary = [
+        one
+        for one in _deciding(finding)
+        if one.stance != agreeing and _key(one, finding) not in known
+    ]
+    if old.review.flagged or finding.verdict == old.verdict or not contrary:
+        return None
+    summary = (
+        f"Needs another look: new evidence from {_name(contrary)} points to {finding.verdict}."
+    )
+    return _next(
+        old,
+        now,
+        review=old.review.model_copy(update={"flagged": True}),
+        change=Change(
+            previous=old.verdict, cause="new_evidence", summary=summary, sources=contrary
+        ),
+    )
+
+
+def keys_in(dossier: Dossier) -> list[str]:
+    read = [f"{one.document_id} {one.text}" for one in [*dossier.readings, *dossier.citations]]
+    return read + [f"{one.fact_check_id} {one.rating}" for one in dossier.matches]
+
+
+def _key(evidence: Evidence, finding: Finding) -> str:
+    return f"{evidence.document_id} {_ratings(finding).get(evidence.document_id, evidence.quote)}"
+
+
+def _next(old: Verdict, now: datetime, **changes: object) -> Verdict:
+    return Verdict(**dict(old) | changes | {"revision": old.revision + 1, "checked_at": now})
+
+
+def _cause(old: Finding, new: Finding, texts: Texts) -> tuple[Cause, list[Evidence]]:
+    was, now = _ratings(old), _ratings(new)
+    gone, edited = [], []
+    for one in _deciding(old):
+        name = one.document_id
+        if name not in (now if name in was else texts):
+            gone.append(one)
+        elif (was[name] != now[name]) if name in was else (one.quote not in texts[name]):
+            edited.append(one)
+    if gone:
+        return "withdrawal", gone
+    if ids := {one.document_id for one in edited}:
+        return "correction", [one for one in new.evidence if one.document_id in ids] or edited
+    read = {_key(one, old) for one in old.evidence}
+    unread = [one for one in _deciding(new) if _key(one, new) not in read]
+    return ("new_evidence", unread) if unread else ("reweighing", [])
+
+
+def _deciding(finding: Finding) -> list[Evidence]:
+    rated = _ratings(finding)
+    return [one for one in finding.evidence if one.stance != "neutral" or one.document_id in rated]
+
+
+def _ratings(finding: Finding) -> dict[str, str | None]:
+    return {one.fact_check_id: one.rating for one in finding.fact_checks}
+
+
+def _name(sources: list[Evidence]) -> str:
+    if not sources:
+        return ""
+    first = sources[0]
+    return source_of(first.url) or (f"“{first.title}”" if first.title else first.document_id)

@@ -1,0 +1,136 @@
+"""Looks a value up: reads memory, and searches with ever looser queries while trust is low."""
+
+import asyncio
+from collections.abc import Iterator, Sequence
+
+from claimstream.context import Context
+from claimstream.memory import documents, search
+from claimstream.memory.events import OPERATOR, Owner
+from claimstream.processors.shared import routing
+from claimstream.processors.shared.searching import Outcome, Search, search_round, unavailable
+from claimstream.rules.evidence.queries import Query, is_opening
+from claimstream.rules.lookup import attributes, trust, values
+from claimstream.rules.lookup.attributes import Attribute
+from claimstream.schemas.documents import Document
+from claimstream.schemas.lookups import Agreement, Lookup, LookupRequest, LookupSource
+from claimstream.schemas.research import Step
+from claimstream.search.provider import Provider
+from claimstream.search.web import Purse
+from claimstream.text.entities import mentions
+
+TRUSTED = 0.7
+DOCUMENTS = 30
+CHARACTERS = 40_000
+
+
+async def lookup(request: LookupRequest, context: Context, owner: Owner = OPERATOR) -> Lookup:
+    entity, attribute = request.entity, attributes.parse(request.attribute)
+    budget = routing.budget("full", context.settings)
+    purse = Purse("interactive", budget.requests, budget.seconds, owner)
+    outcomes: list[Outcome] = []
+    trace: list[Step] = []
+    read = await _gather(entity, attribute, context)
+    agreement, sources = await asyncio.to_thread(weigh, entity, attribute, read)
+    for number in range(1, budget.rounds + 1):
+        searches = list(_searches(entity, attribute, read, outcomes, context.web.providers))
+        if (
+            agreement.trust_score >= TRUSTED
+            or not searches
+            or min(purse.requests, purse.seconds) <= 0
+        ):
+            break
+        latest = await search_round(searches, purse, context)
+        outcomes += latest
+        read = await _gather(entity, attribute, context)
+        agreement, sources = await asyncio.to_thread(weigh, entity, attribute, read)
+        told = Step(round=number, action="read", summary=_explain(agreement, sources))
+        trace += [*(one.step(number) for one in latest), told]
+    degraded = unavailable(outcomes)
+    missed = f" Could not search {', '.join(degraded)}." * bool(degraded)
+    return Lookup(
+        **dict(request) | dict(agreement),
+        explanation=_explain(agreement, sources) + missed,
+        sources=sources,
+        degraded=degraded,
+        trace=trace,
+    )
+
+
+def weigh(
+    entity: str, attribute: Attribute, read: Sequence[Document]
+) -> tuple[Agreement, list[LookupSource]]:
+    found = [
+        (document, value)
+        for document in read
+        if (value := values.extract(entity, attribute, document.title, document.text[:CHARACTERS]))
+    ]
+    witnesses = [
+        trust.Witness(
+            one.value,
+            one.unit,
+            page.url,
+            one.quote,
+            one.rounding,
+            one.explicit,
+            page.id,
+            one.converted,
+        )
+        for page, one in found
+    ]
+    agreement, agreeing = trust.agree(witnesses, attribute.unit)
+    sources = [
+        LookupSource(**dict(page) | dict(one), document_id=page.id, agrees=agrees)
+        for (page, one), agrees in zip(found, agreeing, strict=True)
+    ]
+    return agreement, sorted(sources, key=lambda one: not one.agrees)
+
+
+async def _gather(entity: str, attribute: Attribute, context: Context) -> list[Document]:
+    """Whole documents, since a table of specifications names its subject only once."""
+    query = f"{entity} {attribute.name}"
+    (vector,) = await context.models.embed("interactive", [query])
+    async with context.database.transaction() as connection:
+        found = await search.passages(connection, query, vector, 2 * search.DEPTH)
+        pages = list({one.document_id: one for one in found}.values())[:DOCUMENTS]
+        texts = await documents.texts(connection, [one.document_id for one in pages])
+    return [
+        Document(**dict(one) | {"id": one.document_id, "text": texts[one.document_id]})
+        for one in pages
+        if one.document_id in texts
+    ]
+
+
+def _searches(
+    entity: str,
+    attribute: Attribute,
+    read: Sequence[Document],
+    outcomes: Sequence[Outcome],
+    providers: Sequence[Provider],
+) -> Iterator[Search]:
+    tried, down = {one.search.id for one in outcomes}, unavailable(outcomes)
+    name, both = Query(entity), Query(f"{entity} {attribute.name}")
+    own_pages = [
+        Query(one.title, page=one.id)
+        for one in read
+        if is_opening(one.id) and any(m.likeness == "same" for m in mentions(entity, one.title))
+    ]
+    plans = {
+        "encyclopedia": [name, *own_pages[:1], both],
+        "database": [name],
+        "news": [both],
+        "web": [both, Query(f"{entity} specifications facts"), name],
+    }
+    for provider in providers:
+        if provider.name not in (*down, "google_fact_check"):
+            planned = [Search(provider, query) for query in plans[provider.kind]]
+            yield from [one for one in planned if one.id not in tried][:1]
+
+
+def _explain(agreement: Agreement, sources: Sequence[LookupSource]) -> str:
+    count, against = agreement.independent_sources, sum(not one.agrees for one in sources)
+    if not count:
+        return "No source that was read gives this value."
+    told = (
+        "Only one source gives this value" if count == 1 else f"{count} independent sources agree"
+    )
+    return told + f", and {against} of the pages gave another" * bool(against) + "."

@@ -1,0 +1,50 @@
+"""Answers at once a claim that has already met all the evidence."""
+
+from claimstream.context import Context
+from claimstream.memory import checks, claims, events, outbox
+from claimstream.memory.checks import StoredCheck
+from claimstream.memory.claims import Sighting
+from claimstream.memory.database import Connection
+from claimstream.models import linear
+from claimstream.processors.shared import publishing, routing
+from claimstream.rules.verdict.finding import attempt, differs, weigh
+from claimstream.schemas.checks import Claim
+from claimstream.schemas.tasks import Classified
+
+
+async def answer(
+    connection: Connection, check: StoredCheck, asked: Claim, context: Context
+) -> bool:
+    """Store the check as done, or return False if the stages might say anything new."""
+    claim_id = claims.id_of(asked, check.owner)
+    # The lock keeps a revision from passing this check by.
+    claim = await claims.find(connection, claim_id, lock=True)
+    if not (claim and claim.run and claim.verdict and claim.standing):
+        return False
+    run, verdict = claim.run, claim.verdict
+    if context.llms.for_check(check.model, True):
+        return False
+    if not run.is_current(await claims.mark(connection, claim_id), context.method):
+        return False
+    dossier = run.dossier.model_copy(update={"research": claim.research})
+    finding = weigh(claim.text, dossier, linear.load("verdict", context.settings.weights))
+    search = routing.reach(check, context)
+    task = Classified(
+        lane=check.lane, claim_id=claim_id, text=asked.claim, dossier=dossier, search=search
+    )
+    if differs(verdict, finding) or routing.needs_research(task, context):
+        return False
+    if not await checks.add(connection, check):
+        return True
+    given = verdict.model_copy(update=attempt(finding) | {"claim": asked.claim})
+    async with connection.pipeline():
+        await claims.sight(connection, Sighting(check.id, claim_id, asked.claim, asked.speaker))
+        await claims.answer(connection, check.id, given)
+        await events.append(connection, check.id, "verdict", given.model_dump(mode="json"))
+        await checks.finish(connection, check.id)
+        if not claim.private:
+            news = claims.announcement(asked, check.owner, context.database.installation)
+            await outbox.put(connection, [news])
+    if not claim.private:
+        await publishing.raise_alerts(connection, verdict)
+    return True

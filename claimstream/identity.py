@@ -38,10 +38,16 @@ def normalise(text: str) -> str:
 
 
 def claim_id(
-    text: str, about: date | None, *, model: str | None = None, private_owner: str | None = None
+    text: str,
+    about: date | None,
+    *,
+    model: str | None = None,
+    private_owner: str | None = None,
+    scope: str | None = None,
 ) -> str:
+    """`scope` sets apart the same words where they need their story to mean anything."""
     day = about.isoformat() if about else None
-    return digest("claim", normalise(text), day, model, private_owner)
+    return digest("claim", normalise(text), day, model, private_owner, *filter(None, [scope]))
 
 
 def fact_check_document_id(own_id: str) -> str:

@@ -12,7 +12,7 @@ from websockets.sync.client import connect
 
 from benchmarks.harness import Row, installation, percentile, read_rows, write_rows
 from benchmarks.speed.workload import Results, Workload
-from claimstream.memory import checks, claims
+from claimstream.memory import checks, claims, sightings
 from claimstream.memory.checks import StoredCheck
 from claimstream.memory.database import open_transaction
 from claimstream.memory.events import OPERATOR
@@ -106,6 +106,6 @@ async def _queue(memory: Any, texts: Sequence[str]) -> None:
             await claims.register(connection, [claim], OPERATOR)
             await checks.add(connection, check)
             claim_id = claims.id_of(claim, OPERATOR)
-            await claims.sight(
+            await sightings.add(
                 connection, claims.Sighting(check.id, claim_id, text, worth=0.5, waiting=True)
             )

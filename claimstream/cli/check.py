@@ -5,9 +5,9 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from claimstream.cli import console, remote, render
+from claimstream.cli import console, remote, render, render_articles
 from claimstream.cli.batches import each_claim
-from claimstream.cli.waiting import lane_for, wait_for_all
+from claimstream.cli.waiting import finish_pending, lane_for
 from claimstream.context import Context
 from claimstream.errors import BadInput
 from claimstream.ingestors.sources import as_article, read_source
@@ -20,8 +20,6 @@ from claimstream.schemas.verdicts import Verdict
 from claimstream.services import asking
 from claimstream.settings import Settings
 from claimstream.streams.pipeline import helping_out, open_context
-from claimstream.streams.recovery import recover
-from claimstream.streams.topology import TOPOLOGY
 
 log = logging.getLogger(__name__)
 
@@ -45,37 +43,53 @@ async def check_article(
 ) -> None:
     async with Fetcher(settings) as fetcher:
         article = as_article(await read_source(source, fetcher))
-    async with _checking(settings, [article], model) as next_result:
+    shown: set[str] = set()
+    article_shown = False
+
+    def show_news(check: Check) -> None:
+        nonlocal article_shown
+        sentences = check.report.sentences if check.report else check.sentences
+        if sentences and not article_shown:
+            console.show(render_articles.article(article, sentences))
+            article_shown = True
+        for verdict in check.verdicts:
+            if verdict.claim_id not in shown:
+                console.show(render.verdict(verdict))
+                shown.add(verdict.claim_id)
+
+    async with _checking(settings, [article], model, None if as_json else show_news) as next_result:
         report = (await next_result()).report
     assert report is not None
     if as_json:
         console.show_json(report.model_dump(mode="json"))
     else:
-        console.show(render.report(report))
+        console.show(render_articles.report(report))
 
 
 @asynccontextmanager
 async def _checking(
-    settings: Settings, subjects: Sequence[Claim | Article], model: str | None
+    settings: Settings,
+    subjects: Sequence[Claim | Article],
+    model: str | None,
+    on_progress: Callable[[Check], None] | None = None,
 ) -> AsyncIterator[Callable[[], Awaitable[Check]]]:
     """Yield a function that gives each subject's result in turn."""
     subjects = [one.model_copy(update={"model": model}) for one in subjects]
     if server := remote.chosen(settings):
         unsent = iter(subjects)
-        yield lambda: server.check(next(unsent))
+        yield lambda: server.check(next(unsent), on_progress)
         return
     async with open_context(settings) as context:
         check_ids = iter(await _submit(subjects, model, context))
         async with helping_out(context):
-            yield lambda: asking.result(next(check_ids), OPERATOR, context)
+            yield lambda: asking.result(next(check_ids), OPERATOR, context, on_progress)
 
 
 async def _latest(settings: Settings) -> list[Verdict]:
     if server := remote.chosen(settings):
         return await server.verdicts()
     async with open_context(settings) as context:
-        await recover(context, TOPOLOGY)
-        await wait_for_all(context, "Finishing pending work", installation.pending)
+        await finish_pending(context)
         async with context.database.transaction() as connection:
             return await claims.latest_verdicts(connection, OPERATOR)
 

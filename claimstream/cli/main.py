@@ -131,6 +131,14 @@ def verdicts(json: Json = False, kafka: Kafka = None, database: DatabaseUrl = No
 
 
 @app.command()
+def stories(json: Json = False, kafka: Kafka = None, database: DatabaseUrl = None) -> None:
+    """Wait for pending work, then list the stories and their discrepancies."""
+    from claimstream.cli import running, stories
+
+    running.run(stories.list_stories(running.settings(kafka, database), json))
+
+
+@app.command()
 def read(source: str, json: Json = False) -> None:
     """Show what is read from a feed, OPML file or page. Stores nothing."""
     from claimstream.cli import read, running
@@ -159,8 +167,8 @@ def worker(
         list[str],
         typer.Argument(
             metavar="STAGE...",
-            help="intake, extract, classify, retrieve, reason, research, judge, score, "
-            "index or revisit.",
+            help="intake, extract, compare, classify, retrieve, reason, research, judge, score, "
+            "index or revisit. extract also runs compare.",
         ),
     ],
     kafka: Kafka = None,

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
@@ -16,6 +17,7 @@ from claimstream.schemas.accounts import SignedIn
 from claimstream.schemas.checks import Accepted, Article, Check, CheckRequest, Claim, Matches
 from claimstream.schemas.fields import WebUrl, valid
 from claimstream.schemas.lookups import Lookup, LookupRequest
+from claimstream.schemas.stories import Stories, Story
 from claimstream.schemas.verdicts import Match, Verdict
 from claimstream.settings import Settings
 
@@ -31,14 +33,22 @@ class Server:
     url: str
     token: str | None = field(default=None, repr=False)
 
-    async def check(self, subject: Claim | Article) -> Check:
+    async def check(
+        self, subject: Claim | Article, on_progress: Callable[[Check], None] | None = None
+    ) -> Check:
         """Raises BadInput unless it is done."""
         body = subject.model_dump(mode="json", include=set(CheckRequest.model_fields))
-        response = await self.send("POST", f"v1/checks?wait={WAIT_SECONDS}", body)
+        response = await self.send(
+            "POST", f"v1/checks?wait={1 if on_progress else WAIT_SECONDS}", body
+        )
         path = f"v1/checks/{self.read(Accepted, response.text).check_id}"
-        while (
-            response.status_code == 202 or not (check := self.read(Check, response.text)).finished
-        ):
+        while True:
+            if response.status_code != 202:
+                check = self.read(Check, response.text)
+                if on_progress:
+                    on_progress(check)
+                if check.finished:
+                    break
             await asyncio.sleep(1)
             response = await self.send("GET", path)
         if check.state != "done":
@@ -48,6 +58,14 @@ class Server:
     async def verdicts(self) -> list[Verdict]:
         lines = (await self.send("GET", "v1/export/jsonl")).text.split("\n")
         return [self.read(Verdict, line) for line in lines if line]
+
+    async def stories(self) -> list[Story]:
+        found: list[Story] = []
+        while True:
+            response = await self.send("GET", f"v1/stories?offset={len(found)}")
+            if not (page := self.read(Stories, response.text).stories):
+                return found
+            found += page
 
     async def match(self, claim: Claim) -> list[Match]:
         response = await self.send("POST", "v1/match", claim.model_dump(mode="json"))

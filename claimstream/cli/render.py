@@ -1,4 +1,4 @@
-"""Verdicts and reports, laid out for a person."""
+"""Verdicts and other results, laid out for a person."""
 
 from textwrap import shorten
 
@@ -12,9 +12,10 @@ from claimstream.schemas.research import Diagnostic
 from claimstream.schemas.verdicts import (
     Analysis,
     ArticleVerdict,
+    Correction,
     Evidence,
+    Label,
     Match,
-    Report,
     ToneAlert,
     Verdict,
 )
@@ -26,46 +27,30 @@ _STANCES = {"supports": "for", "refutes": "against", "neutral": "related"}
 
 
 def verdict(result: Verdict) -> RenderableType:
-    grid = _grid()
-    label = Text(result.verdict.upper(), f"bold {_COLOURS[result.verdict]}")
-    grid.add_row(label, plain(result.claim, "bold"))
+    grid = new_grid()
+    grid.add_row(label(result.verdict), marked(result.claim, result.correction, "bold"))
     notes = [] if result.verdict == "unverified" else [f"Confidence {result.confidence:.2f}."]
     notes += [f"As of {result.claim_date}."] if result.claim_date else []
     notes += [f"Revision {result.revision}."] if result.revision > 1 else []
-    notes += [f"The wording suggests: {_words(name)}." for name in result.fallacies]
+    notes += [f"The wording suggests: {as_words(name)}." for name in result.fallacies]
     notes += [f"Unavailable: {', '.join(result.degraded)}."] if result.degraded else []
     if isinstance(result, ArticleVerdict) and result.speaker:
         grid.add_row(Text("said by", "dim"), plain(result.speaker))
+    if result.context:
+        meanings = "; ".join(f"“{one.words}” is {one.meaning}" for one in result.context)
+        grid.add_row(Text("context", "dim"), plain(meanings))
     grid.add_row("", plain(" ".join([result.explanation, *notes])))
     if result.change:
         grid.add_row(Text("changed", "dim"), plain(result.change.summary))
     _add_failures(grid, result)
-    for item in _quotes(result.evidence):
-        grid.add_row(Text(_STANCES[item.stance], "dim"), plain(f"“{item.quote}”", "italic"))
-        grid.add_row("", plain(_credit(item) or f"document {item.document_id}", "dim"))
+    add_quotes(grid, result.evidence)
     cited = {item.document_id for item in result.evidence}
     _add_matches(grid, [one for one in result.fact_checks if one.fact_check_id not in cited][:2])
     return Group(grid, "")
 
 
-def report(result: Report, *, with_claims: bool = True) -> RenderableType:
-    grid = _grid()
-    grid.add_row(Text("REPORT", "bold"), plain(result.title or "Untitled article", "bold"))
-    if result.url:
-        grid.add_row("", plain(result.url, "dim"))
-    grid.add_row("", plain(_summary(result)))
-    _add_alerts(grid, result.text, result.tone)
-    for one in result.fallacies:
-        marked = shorten(result.text[one.start : one.end], 120, placeholder=" …")
-        grid.add_row(Text("fallacy", "dim"), plain(f"{_words(one.kind)}: “{marked}”"))
-    _add_diagnostics(
-        grid, [one for one in result.diagnostics if one.stage in ("decompose", "tone")]
-    )
-    return Group(grid, "", *(map(verdict, result.claims) if with_claims else ()))
-
-
 def matches(claim: str, found: list[Match]) -> RenderableType:
-    grid = _grid()
+    grid = new_grid()
     grid.add_row(Text("CLAIM", "bold"), plain(claim, "bold"))
     _add_matches(grid, found)
     if not found:
@@ -74,7 +59,7 @@ def matches(claim: str, found: list[Match]) -> RenderableType:
 
 
 def analysis(text: str, result: Analysis) -> RenderableType:
-    grid = _grid()
+    grid = new_grid()
     grid.add_row(Text("TEXT", "bold"), plain(shorten(text, 300, placeholder=" …"), "bold"))
     grid.add_row(Text("worth", "dim"), f"{result.checkworthy:.2f} that it is worth checking")
     leaning = "fake" if result.style_fake >= 0.5 else "real"
@@ -83,14 +68,14 @@ def analysis(text: str, result: Analysis) -> RenderableType:
     grid.add_row(
         Text("style", "dim"), plain(f"{style}. Leaning {leaning}: {phrases}" if phrases else style)
     )
-    _add_alerts(grid, text, result.tone)
+    add_alerts(grid, text, result.tone)
     for name in result.fallacies:
-        grid.add_row(Text("fallacy", "dim"), _words(name))
+        grid.add_row(Text("fallacy", "dim"), as_words(name))
     return Group(grid, "")
 
 
 def lookup(result: Lookup) -> RenderableType:
-    grid = _grid()
+    grid = new_grid()
     shown = "Not found" if result.value is None else f"{result.value:,.12g} {result.unit or ''}"
     if result.unit == YEAR and result.value:
         shown = f"{result.value:.0f}"
@@ -109,12 +94,39 @@ def lookup(result: Lookup) -> RenderableType:
 
 
 def failure(reason: str) -> RenderableType:
-    grid = _grid()
+    grid = new_grid()
     grid.add_row(Text("FAILED", "bold magenta"), plain(reason))
     return Group(grid, "")
 
 
-def _grid() -> Table:
+def label(name: Label) -> Text:
+    return Text(name.upper(), f"bold {_COLOURS[name]}")
+
+
+def marked(text: str, correction: Correction | None, style: str = "") -> Text:
+    """With the words at fault struck out, and the source's own in brackets after them."""
+    if correction is None:
+        return plain(text, style)
+    before, after = text[: correction.start], text[correction.end :]
+    return Text.assemble(
+        plain(before),
+        " " * before[-1:].isspace(),
+        plain(text[correction.start : correction.end], "strike red"),
+        " ",
+        plain(f"[{correction.source_says}]", "green"),
+        " " * after[:1].isspace(),
+        plain(after),
+        style=style,
+    )
+
+
+def add_quotes(grid: Table, evidence: list[Evidence]) -> None:
+    for item in _quotes(evidence):
+        grid.add_row(Text(_STANCES[item.stance], "dim"), plain(f"“{item.quote}”", "italic"))
+        grid.add_row("", plain(_credit(item) or f"document {item.document_id}", "dim"))
+
+
+def new_grid() -> Table:
     grid = Table.grid(padding=(0, 2))
     grid.add_column(width=10, justify="right")
     grid.add_column(overflow="fold")
@@ -126,13 +138,13 @@ def _add_failures(grid: Table, result: Verdict) -> None:
     for name in result.degraded:
         if name in last_words:
             grid.add_row(Text("search", "dim"), plain(last_words[name]))
-    _add_diagnostics(grid, result.diagnostics)
+    add_diagnostics(grid, result.diagnostics)
 
 
-def _add_diagnostics(grid: Table, diagnostics: list[Diagnostic]) -> None:
+def add_diagnostics(grid: Table, diagnostics: list[Diagnostic]) -> None:
     for one in diagnostics:
         parts = one.model_dump(exclude={"model", "message", "fault"}, exclude_none=True)
-        details = ", ".join(f"{_words(name)} {value}" for name, value in parts.items())
+        details = ", ".join(f"{as_words(name)} {value}" for name, value in parts.items())
         grid.add_row(Text("LLM", "dim"), plain(f"{one.model}: {one.message} ({details})."))
 
 
@@ -143,15 +155,15 @@ def _add_matches(grid: Table, found: list[Match]) -> None:
         grid.add_row("", plain(_credit(one) or f"fact-check {one.fact_check_id}", "dim"))
 
 
-def _add_alerts(grid: Table, text: str, alerts: list[ToneAlert]) -> None:
+def add_alerts(grid: Table, text: str, alerts: list[ToneAlert]) -> None:
     for alert in alerts:
         marked = shorten(text[alert.start : alert.end], 120, placeholder=" …")
         grid.add_row(
-            Text("tone", "dim"), plain(f"{_words(alert.kind)} ({alert.severity}): “{marked}”")
+            Text("tone", "dim"), plain(f"{as_words(alert.kind)} ({alert.severity}): “{marked}”")
         )
 
 
-def _words(name: str) -> str:
+def as_words(name: str) -> str:
     return name.replace("_", " ")
 
 
@@ -165,10 +177,3 @@ def _quotes(evidence: list[Evidence]) -> list[Evidence]:
 def _credit(item: Evidence | Match) -> str:
     day = item.published_at.date().isoformat() if item.published_at else None
     return " · ".join(filter(None, [item.title, day, item.url, getattr(item, "credit", None)]))
-
-
-def _summary(result: Report) -> str:
-    decided = sum(claim.verdict != "unverified" for claim in result.claims)
-    rating = f"Grade {result.grade}, {result.trust_score}/100" if result.rated else "Not rated"
-    reason = result.not_checked or f"{decided} of {len(result.claims)} claims decided"
-    return f"{rating}: {reason}." + " Only part of the article could be read." * result.partial

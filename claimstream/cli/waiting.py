@@ -5,9 +5,12 @@ from collections.abc import Awaitable, Callable
 
 from claimstream.cli import console
 from claimstream.context import Context
+from claimstream.memory import installation
 from claimstream.memory.database import Connection
 from claimstream.schemas.tasks import Lane
 from claimstream.streams.pipeline import helping_out
+from claimstream.streams.recovery import recover
+from claimstream.streams.topology import TOPOLOGY
 
 BULK = 20
 """More items than this would hold up other people in the interactive lane."""
@@ -34,3 +37,8 @@ async def wait_for_all(
             while left := await remaining():
                 report_progress(max(0, total - left))
                 await asyncio.sleep(0.25)
+
+
+async def finish_pending(context: Context) -> None:
+    await recover(context, TOPOLOGY)
+    await wait_for_all(context, "Finishing pending work", installation.pending)

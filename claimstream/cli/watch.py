@@ -1,6 +1,6 @@
 """`watch`."""
 
-from claimstream.cli import console, render
+from claimstream.cli import console, render, render_articles
 from claimstream.memory import events
 from claimstream.memory.database import open_database
 from claimstream.memory.events import OPERATOR
@@ -27,6 +27,6 @@ def _show(event: Event) -> None:
         case "verdict":
             console.show(render.verdict(Verdict.model_validate(event.data)))
         case "report":
-            console.show(render.report(Report.model_validate(event.data), with_claims=False))
+            console.show(render_articles.report(Report.model_validate(event.data)))
         case "check.failed":
             console.show(render.failure(str(event.data["error"])))

@@ -33,6 +33,7 @@ from claimstream.gateway import (
     pages,
     research_routes,
     routes,
+    story_routes,
     stream,
 )
 from claimstream.gateway.dependencies import admit
@@ -44,7 +45,17 @@ from claimstream.schemas.fields import describe
 
 SHUTDOWN_SECONDS = 5
 
-_HTTP = (routes, claim_routes, feed_routes, research_routes, account_routes, health, metrics, pages)
+_HTTP = (
+    routes,
+    claim_routes,
+    story_routes,
+    feed_routes,
+    research_routes,
+    account_routes,
+    health,
+    metrics,
+    pages,
+)
 _STATUSES = {Conflict: 409, BadInput: 422, NotSignedIn: 401, Forbidden: 403, OverQuota: 429}
 
 

@@ -23,6 +23,7 @@ _ROUTES: dict[Level, str] = {
         DELETE /auth/me""",
     "editor": """
         GET /v1/queue, POST /v1/claims/{claim_id}/review, GET /v1/activity, GET /v1/alerts,
+        GET /v1/stories, GET /v1/stories/{story_id},
         GET /v1/watchlists, POST /v1/watchlists, DELETE /v1/watchlists/{watchlist_id},
         GET /v1/feeds, GET /v1/feeds.opml, POST /v1/feeds, POST /v1/feeds/import,
         POST /v1/feeds/starter, DELETE /v1/feeds/{feed_id},

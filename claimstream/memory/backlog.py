@@ -23,6 +23,7 @@ async def admit(connection: Connection, room: int) -> None:
                 from checks join sightings on check_id = checks.id
                 join claims on claims.id = claim_id
                 where finished_at is null and origin = 'feed' and verdict is null
+                  and not exists (select from comparisons where id = check_id and holds_claims)
             ), spread as (
                 select cluster, count(distinct source) as outlets
                 from claims join sightings on claim_id = id

@@ -1,6 +1,6 @@
 """Checks: requests to verify a claim or an article, from acceptance to their end."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -12,7 +12,7 @@ from claimstream.memory.database import Connection, Database, fetch_all, fetch_o
 from claimstream.memory.events import VISIBLE, Owner
 from claimstream.schemas.checks import Article, Check, Notes, State
 from claimstream.schemas.fields import storable
-from claimstream.schemas.tasks import ArticleTask, CheckTask, ClaimTask, Lane
+from claimstream.schemas.tasks import ArticleTask, CheckTask, ClaimTask, CompareTask, Lane
 from claimstream.schemas.verdicts import Report, ToneAlert
 
 Origin = Literal["person", "feed", "topic"]
@@ -29,6 +29,8 @@ class StoredCheck:
     state: State = "queued"
     tone: Sequence[ToneAlert] = ()
     notes: Notes = field(default_factory=Notes)
+    document_id: str | None = None
+    """The article itself, where it is also kept as evidence."""
 
     @property
     def abandoned(self) -> bool:
@@ -52,7 +54,7 @@ async def load(connection: Connection, check_id: str, *, lock: bool = False) -> 
         await connection.execute("select from checks where id = %s for no key update", [check_id])
     row = await fetch_one(connection, "select * from checks where id = %s", [check_id])
     return StoredCheck(
-        **{name: row[name] for name in ("id", "origin", "lane", "model", "state")},
+        **{name: row[name] for name in ("id", "origin", "lane", "model", "state", "document_id")},
         owner=Owner(row["owner"], row["private"]),
         article=row["article"] and Article(**row["article"]),
         tone=[ToneAlert(**alert) for alert in row["tone"]],
@@ -70,7 +72,7 @@ async def save_article(
     )
 
 
-async def enter(connection: Connection, task: CheckTask, stage: str) -> bool:
+async def enter(connection: Connection, task: CheckTask | CompareTask, stage: str) -> bool:
     """Note that a check has reached a stage. Return False if the work is no longer wanted."""
     row = await fetch_one(
         connection,
@@ -132,7 +134,10 @@ async def get(connection: Connection, check_id: str, reader: Owner) -> Check | N
         f"""select id as check_id, state, report, error,
                   array(select verdict from sightings
                         where check_id = id and verdict is not null order by start, claim_id)
-                  as verdicts
+                  as verdicts,
+                  coalesce((select result -> 'sentences' from comparisons
+                            where comparisons.id = checks.id and report is null
+                              and not holds_claims), '[]') as sentences
            from checks where id = %(id)s and {VISIBLE}""",
         {"id": storable(check_id)} | reader.params,
     )
@@ -145,11 +150,18 @@ async def owner_of(connection: Connection, check_id: str) -> Owner | None:
     return Owner(**rows[0]) if rows else None
 
 
-async def wait(database: Database, check_id: str, reader: Owner) -> Check:
-    """Return the check once it has finished."""
-    async for _ in database.signals.ticks("finished"):
+async def wait(
+    database: Database,
+    check_id: str,
+    reader: Owner,
+    on_progress: Callable[[Check], None] | None = None,
+) -> Check:
+    """Return the check once it has finished. `on_progress` is given it as it goes, and then too."""
+    async for _ in database.signals.ticks("events" if on_progress else "finished"):
         async with database.autocommit() as connection:
             check = await get(connection, check_id, reader)
+        if check and on_progress:
+            on_progress(check)
         if check is None or check.finished:
             break
     if check is None:
@@ -168,7 +180,7 @@ async def unanswered(connection: Connection, check_id: str) -> list[ClaimTask]:
 
 
 async def attach(connection: Connection, check_id: str, document_id: str, *, quiet: bool) -> None:
-    """Make a feed's check the current one of a stored article."""
+    """Make a check the current one of a stored article."""
     await connection.execute(
         "update checks set document_id = %s, quiet = %s where id = %s",
         [document_id, quiet, check_id],
@@ -184,7 +196,7 @@ async def retire(connection: Connection, document_id: str) -> int:
     return len(rows)
 
 
-async def reopen(connection: Connection, check_id: str) -> list[CheckTask]:
+async def reopen(connection: Connection, check_id: str) -> list[CheckTask | CompareTask]:
     """Make a failed check unfinished, and return the tasks that take it up again."""
     reopened = await connection.execute(
         """with reopened as (
@@ -197,15 +209,25 @@ async def reopen(connection: Connection, check_id: str) -> list[CheckTask]:
     return await unfinished(connection, check_id) if reopened.rowcount else []
 
 
-async def unfinished(connection: Connection, check_id: str | None = None) -> list[CheckTask]:
+async def unfinished(
+    connection: Connection, check_id: str | None = None
+) -> list[CheckTask | CompareTask]:
     """The tasks that take one unfinished check, or every one, up again."""
     rows = await fetch_all(
         connection,
-        """select id as check_id, lane, claim_id, text
-           from checks left join sightings on check_id = id
+        """select checks.id as check_id, lane, claim_id, text, holds_claims
+           from checks left join comparisons using (id)
+           left join sightings on check_id = checks.id and holds_claims is not true
            where finished_at is null and verdict is null and waiting is not true
-             and id = coalesce(%s, id)
-           order by created_at, start, claim_id""",
+             and checks.id = coalesce(%s, checks.id)
+           order by checks.created_at, start, claim_id""",
         [check_id],
     )
-    return [ClaimTask(**row) if row["claim_id"] else ArticleTask(**row) for row in rows]
+    return [
+        ClaimTask(**row)
+        if row["claim_id"]
+        else CompareTask(**row)
+        if row["holds_claims"]
+        else ArticleTask(**row)
+        for row in rows
+    ]

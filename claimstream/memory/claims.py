@@ -1,44 +1,26 @@
-"""Claims, the places where each was said, and every revision of its verdict.
+"""Claims, and every revision of their verdicts.
 
 To avoid deadlocks, a transaction writes claims first, in order of id, and checks after them.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 
 from psycopg.types.json import Jsonb
-from pydantic import TypeAdapter
 
 from claimstream import identity
 from claimstream.memory import counters, outbox
+from claimstream.memory.checks import StoredCheck
 from claimstream.memory.database import Connection, fetch_all, fetch_one
 from claimstream.memory.events import VISIBLE, Owner
 from claimstream.memory.search import IS_CURRENT, Vector, as_sql
+from claimstream.rules.extraction.statements import Statement
 from claimstream.schemas import topics
-from claimstream.schemas.checks import Article, Claim
+from claimstream.schemas.checks import Claim
 from claimstream.schemas.dossiers import Dossier, Hearing, Research
 from claimstream.schemas.tasks import Mark
-from claimstream.schemas.verdicts import Verdict
-
-
-@dataclass(frozen=True)
-class Sighting:
-    check_id: str
-    claim_id: str
-    text: str
-    speaker: str | None = None
-    start: int | None = None
-    end: int | None = None
-    worth: float | None = None
-    source: str | None = None
-    waiting: bool = False
-    standalone: bool = True
-    verdict: Verdict | None = None
-
-    @property
-    def in_article(self) -> bool:
-        return self.start is not None
+from claimstream.schemas.verdicts import Resolved, Verdict
 
 
 @dataclass(frozen=True)
@@ -64,6 +46,9 @@ class Run:
 class StoredClaim:
     id: str
     text: str
+    reading: str
+    """What the models read: the text, with whatever was resolved in its place."""
+    context: list[Resolved]
     claim_date: date | None
     private: bool
     run: Run | None
@@ -74,13 +59,10 @@ class StoredClaim:
     standing: bool
 
 
-_SIGHTINGS = TypeAdapter(list[Sighting])
-
-
-def id_of(claim: Claim, owner: Owner) -> str:
+def id_of(claim: Claim, owner: Owner, scope: str | None = None) -> str:
     private_owner = owner.name if owner.private else None
     return identity.claim_id(
-        claim.claim, claim.claim_date, model=claim.model, private_owner=private_owner
+        claim.claim, claim.claim_date, model=claim.model, private_owner=private_owner, scope=scope
     )
 
 
@@ -95,23 +77,36 @@ async def register(connection: Connection, claims: Sequence[Claim], owner: Owner
     )
 
 
-def announcement(claim: Claim, owner: Owner, installation: str) -> outbox.Message:
+async def register_statement(
+    connection: Connection,
+    claim_id: str,
+    statement: Statement,
+    occasion: datetime | None,
+    check: StoredCheck,
+) -> None:
+    await connection.execute(
+        """insert into claims
+               (id, cluster, text, reading, context, claim_date, occasion, model, owner, private)
+           values (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s) on conflict do nothing""",
+        [
+            claim_id,
+            claim_id,
+            statement.text,
+            statement.reading,
+            Jsonb([dict(resolved) for resolved in statement.context]),
+            statement.about,
+            occasion,
+            check.model,
+            check.owner.name,
+            check.owner.private,
+        ],
+    )
+
+
+def announcement(claim_id: str, claim: Claim, installation: str) -> outbox.Message:
     """Tells the public topic that this installation is checking the claim."""
     message = topics.ClaimMessage(**dict(claim), installation=installation)
-    return outbox.Message.public(topics.CLAIMS, id_of(claim, owner), message)
-
-
-async def sight(connection: Connection, sighting: Sighting) -> bool:
-    """Record where a claim was said, and return whether that is news."""
-    added = await connection.execute(
-        """insert into sightings
-               (check_id, claim_id, text, speaker, start, "end", worth, source, waiting, standalone)
-           values (%(check_id)s, %(claim_id)s, %(text)s, %(speaker)s, %(start)s, %(end)s,
-                   %(worth)s, %(source)s, %(waiting)s, %(standalone)s)
-           on conflict do nothing""",
-        vars(sighting),
-    )
-    return added.rowcount > 0
+    return outbox.Message.public(topics.CLAIMS, claim_id, message)
 
 
 async def load(connection: Connection, claim_id: str, *, lock: bool = False) -> StoredClaim:
@@ -126,7 +121,8 @@ async def find(connection: Connection, claim_id: str, *, lock: bool = False) -> 
     rows = await fetch_all(
         connection,
         """select text, claim_date, private, claims.evidence_mark, sightings_mark, dossier, method,
-                  verdict, model, research, hearing, searched_mark is not null as standing
+                  verdict, model, research, hearing, searched_mark is not null as standing,
+                  coalesce(reading, text) as reading, context
            from claims left join verdicts on claim_id = id and verdicts.revision = claims.revision
            where id = %s""",
         [claim_id],
@@ -142,33 +138,13 @@ async def find(connection: Connection, claim_id: str, *, lock: bool = False) -> 
     return StoredClaim(
         **{name: row[name] for name in ("text", "claim_date", "private", "model", "standing")},
         id=claim_id,
+        reading=row["reading"],
+        context=[Resolved(**resolved) for resolved in row["context"]],
         run=run,
         verdict=verdict,
         research=row["research"] and Research(**row["research"]),
         hearing=row["hearing"] and Hearing(**row["hearing"]),
     )
-
-
-async def sightings(connection: Connection, claim_id: str) -> list[Sighting]:
-    rows = await fetch_all(
-        connection,
-        """select check_id, claim_id, text, speaker, start, "end", standalone, verdict
-           from sightings join checks on id = check_id
-           where claim_id = %s and not retired order by check_id""",
-        [claim_id],
-    )
-    return _SIGHTINGS.validate_python(rows)
-
-
-async def articles(connection: Connection, claim_id: str) -> list[Article]:
-    """The articles that made the claim."""
-    rows = await fetch_all(
-        connection,
-        """select article from sightings join checks on id = check_id
-           where claim_id = %s and article is not null""",
-        [claim_id],
-    )
-    return [Article(**row["article"]) for row in rows]
 
 
 async def mark(connection: Connection, claim_id: str) -> Mark:
@@ -195,6 +171,29 @@ async def save_embedding(
         """update claims set embedding = %s::halfvec, cluster = coalesce(%s, cluster)
            where id = %s and embedding is null""",
         [as_sql(vector), cluster, claim_id],
+    )
+
+
+async def cosines(
+    connection: Connection, claim_ids: Sequence[str], others: Sequence[str]
+) -> dict[tuple[str, str], float]:
+    rows = await fetch_all(
+        connection,
+        """select claims.id, other.id as other, 1 - (claims.embedding <=> other.embedding) as cosine
+           from claims, claims other where claims.id = any(%s) and other.id = any(%s)""",
+        [list(claim_ids), list(others)],
+    )
+    return {(row["id"], row["other"]): row["cosine"] or 0 for row in rows}
+
+
+async def merge_clusters(connection: Connection, claim_ids: Sequence[str]) -> None:
+    """Put these claims, and all their other wordings, into one cluster."""
+    await connection.execute(
+        """with merged as (select distinct cluster from claims where id = any(%s))
+           update claims set cluster = (select min(cluster) from merged) where id in (
+               select id from claims where cluster in (table merged)
+               order by id for no key update)""",
+        [list(claim_ids)],
     )
 
 
@@ -265,13 +264,6 @@ async def save_revision(connection: Connection, verdict: Verdict, mark: Mark) ->
     await counters.add(connection, {("verdicts", verdict.verdict): 1})
     await connection.execute(
         "update claims set revision = %s where id = %s", [verdict.revision, verdict.claim_id]
-    )
-
-
-async def answer(connection: Connection, check_id: str, verdict: Verdict) -> None:
-    await connection.execute(
-        "update sightings set verdict = %s, docket = null where check_id = %s and claim_id = %s",
-        [Jsonb(verdict.model_dump(mode="json")), check_id, verdict.claim_id],
     )
 
 

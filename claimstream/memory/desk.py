@@ -7,6 +7,7 @@ from psycopg.rows import DictRow
 from claimstream.memory.backlog import PRIORITY
 from claimstream.memory.database import Connection, fetch_all
 from claimstream.memory.events import VISIBLE, Owner
+from claimstream.memory.search import IS_CURRENT
 from claimstream.schemas.desk import Period, Sighted, Surroundings
 from claimstream.schemas.fields import storable
 from claimstream.schemas.verdicts import Evidence, Verdict
@@ -19,13 +20,17 @@ CONTEXT_CHARACTERS = 240
 LISTED_SIGHTINGS = 200
 
 _DISPUTED = "exists (select from disputes where disputes.claim_id = claims.id)"
+_IS_CONFIRMED = """coalesce(
+    verdict ->> 'verdict' = 'supported' and (verdict -> 'independent_sources')::int > 1, false)"""
 
 _QUEUE = f"""
 with seen as (
-    select cluster, count(*) as sightings, count(distinct source) as outlets,
+    select cluster, count(distinct (check_id, claim_id)) as sightings,
+           count(distinct outlet) as outlets,
            coalesce(max(worth), {USUAL_WORTH}) as worth, max(worth) is null as asked,
            max(seen_at) as last_seen_at
-    from claims join sightings on claim_id = claims.id join checks on checks.id = check_id
+    from claims join sightings on claim_id = claims.id join checks on checks.id = check_id,
+         unnest(source || carried_by) outlet
     where (not claims.private or {_DISPUTED})
       and not retired and state not in ('failed', 'cancelled')
       and cluster in (
@@ -35,21 +40,31 @@ with seen as (
           union select cluster from claims join disputes on claim_id = id where not settled)
     group by cluster
 ), shown as (
-    -- Of a claim's wordings, one that is disputed or reviewed, else the first with a verdict.
+    -- Of a fact's wordings: one that is disputed, found wrong since the last review, or reviewed.
     select distinct on (cluster) seen.*, id as claim_id, text as claim, verdict,
-           verdict -> 'review' ->> 'flagged' as flagged,
+           verdict -> 'review' ->> 'flagged' as flagged, is_alarm,
            (select count(*) from disputes where disputes.claim_id = id and not settled) as disputes
     from seen join claims using (cluster)
-    left join verdicts on claim_id = id and verdicts.revision = claims.revision
-    where not private or {_DISPUTED}
-    order by cluster, disputes desc, flagged desc nulls last, verdict is null, claims.created_at
+    left join verdicts on claim_id = id and verdicts.revision = claims.revision,
+    lateral (select coalesce(
+        verdict ->> 'verdict' in ('refuted', 'mixed') and verdict ->> 'review' is null
+        and not exists (select from claims other join reviews on reviews.claim_id = other.id
+                        join verdicts review on (review.claim_id, review.revision)
+                                                = (reviews.claim_id, reviews.revision)
+                        where other.cluster = seen.cluster
+                          and review.created_at > verdicts.created_at), false)) _ (is_alarm)
+    where (not private or {_DISPUTED}) and ({IS_CURRENT} or {_DISPUTED})
+    order by cluster, disputes desc, is_alarm desc, flagged desc nulls last,
+             array_position(array['refuted', 'mixed', 'supported', 'unverified'],
+                            verdict ->> 'verdict'),
+             claims.created_at
 )
 select * from shown, lateral (select disputes > 0 or flagged is not distinct from 'true') _ (urgent)
 where case %(view)s when 'open' then urgent or flagged is null
                     when 'flagged' then urgent
                     when 'waiting' then verdict is null
                     else flagged is not null end
-order by urgent desc, {PRIORITY} desc, last_seen_at desc
+order by urgent desc, is_alarm desc, {_IS_CONFIRMED}, {PRIORITY} desc, last_seen_at desc
 limit %(limit)s offset %(offset)s
 """
 

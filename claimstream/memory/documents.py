@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from claimstream.identity import fact_check_document_id, source_of
-from claimstream.memory import checks, outbox, passages
+from claimstream.memory import checks, outbox, passages, stories
 from claimstream.memory.database import Connection, fetch_all
 from claimstream.memory.passages import StoredDocument
 from claimstream.schemas.documents import Document
@@ -80,7 +80,8 @@ async def wanted(connection: Connection, found: Sequence[Document]) -> list[Docu
 async def unindexed(connection: Connection, ids: Sequence[str]) -> list[StoredDocument]:
     rows = await fetch_all(
         connection,
-        """select id, version, title, text, shelf, coalesce(watch_only, false) as watch_only
+        """select id, version, title, text, shelf, url, published_at,
+                  coalesce(watch_only, false) as watch_only
            from documents left join sources using (source)
            where id = any(%s) and state = 'pending'""",
         [list(ids)],
@@ -124,6 +125,7 @@ async def withdraw(connection: Connection, ids_or_urls: Sequence[str]) -> list[s
     await passages.remove(connection, ids, mark)
     for document_id in ids:
         await checks.retire(connection, document_id)
+    await stories.changed(connection, await stories.remove_reports(connection, ids), ids)
     return ids
 
 
@@ -142,6 +144,14 @@ async def fact_checks_at(connection: Connection, url: str | None) -> set[str]:
         "select id from documents where url = %s and shelf = 'fact_checks' and state != 'withdrawn'"
     )
     return {row["id"] for row in await fetch_all(connection, query, [url])}
+
+
+async def fact_checks_among(connection: Connection, ids: Sequence[str]) -> set[str]:
+    """The pages that come from a fact-checker, or that rate a claim."""
+    query = """select id from documents page left join sources using (source)
+               where id = any(%s) and (tier = 'fact-checker' or exists (
+                   select from documents where url = page.url and shelf = 'fact_checks'))"""
+    return {row["id"] for row in await fetch_all(connection, query, [list(ids)])}
 
 
 async def is_withdrawn(connection: Connection, document_id: str) -> bool:

@@ -62,11 +62,12 @@ async def totals(connection: Connection) -> dict[str, int]:
 
 
 async def pending(connection: Connection) -> int:
-    """How many checks, documents and revisits are accepted and not finished."""
+    """How many checks, documents, comparisons and revisits are accepted and not finished."""
     row = await fetch_one(
         connection,
         """select (select count(*) from checks where finished_at is null)
                 + (select count(*) from documents where state = 'pending')
+                + (select count(*) from comparisons where due and not holds_claims)
                 + (select count(*) from revisits)
                 + (select count(*) from corpus where revisited < mark) as pending""",
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 from claimstream.memory import outbox, revisits
 from claimstream.memory.database import Connection, fetch_all, fetch_one
@@ -20,6 +21,8 @@ class StoredDocument:
     text: str
     shelf: Shelf
     watch_only: bool = False
+    url: str | None = None
+    published_at: datetime | None = None
 
 
 @dataclass(frozen=True)
@@ -48,8 +51,8 @@ async def surroundings(
 
 async def index(
     connection: Connection, documents: Sequence[StoredDocument], passages: Sequence[NewPassage]
-) -> None:
-    """Replace the documents' passages, except where a document has changed since it was read."""
+) -> list[StoredDocument]:
+    """Replace the passages of those that are unchanged since they were read, and return those."""
     mark = await advance(connection)
     rows = await fetch_all(
         connection,
@@ -98,6 +101,7 @@ async def index(
             mark,
         ],
     )
+    return [document for document in documents if document.id in current]
 
 
 async def lock(connection: Connection) -> None:

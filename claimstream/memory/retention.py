@@ -46,6 +46,9 @@ _FEED_ENTRIES = f"""
             select *, row_number() over (partition by feed_id order by first_seen_at desc) as place
             from feed_entries) numbered
         where place > {limits.FEED_ENTRIES} and first_seen_at < {_OLD})"""
+_EMPTY_STORIES = f"""
+    delete from stories where updated_at < {_OLD}
+      and not exists (select from story_reports where story_id = stories.id)"""
 _SPENT = (
     "delete from calls where until < now()",
     "delete from pulses where at < now() - interval '1 day'",
@@ -66,7 +69,7 @@ async def prune(database: Database, settings: Settings) -> None:
         await erasure.sweep(connection)
     await run(settings.keep_event_days, _EVENTS)
     await run(settings.keep_check_days, _CHECKS, _CLAIMS, *_UNDELIVERED)
-    await run(settings.keep_article_days, _FEED_ENTRIES)
+    await run(settings.keep_article_days, _FEED_ENTRIES, _EMPTY_STORIES)
     while settings.keep_article_days:
         async with database.transaction() as connection:
             if not await _prune_articles(connection, settings.keep_article_days):
@@ -74,7 +77,7 @@ async def prune(database: Database, settings: Settings) -> None:
 
 
 async def _prune_articles(connection: Connection, days: float) -> bool:
-    """Only what feeds and live search brought, and no claim has read. Return whether any went."""
+    """Only what feeds and live search brought, and no check has read. Return whether any went."""
     await passages.lock(connection)
     rows = await fetch_all(
         connection,
@@ -82,6 +85,7 @@ async def _prune_articles(connection: Connection, days: float) -> bool:
             where retrieved_at < {_OLD} and shelf = 'evidence' and state in ('indexed', 'failed')
               and (found or id in (select document_id from aliases))
               and not exists (select from citations where document_id = id)
+              and not exists (select from counterparts where document_id = id)
             limit {AT_ONCE} for update skip locked""",
         {"days": days},
     )

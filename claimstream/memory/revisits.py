@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from psycopg import sql
 
 from claimstream.memory import outbox
+from claimstream.memory.comparisons import BEYOND_ITS_READING
 from claimstream.memory.database import Connection, fetch_all, fetch_one
 from claimstream.schemas.tasks import ClaimTask
 
@@ -111,7 +112,8 @@ async def near(connection: Connection, passage_id: int, within: float) -> list[S
     """The standing claims that have not seen the passage, nearest first."""
     found = await fetch_all(
         connection,
-        "select embedding, vector_dims(embedding) as length, mark from passages where id = %s",
+        """select embedding, vector_dims(embedding) as length, mark, document_id as document
+           from passages where id = %s""",
         [passage_id],
     )
     if not found:
@@ -119,12 +121,13 @@ async def near(connection: Connection, passage_id: int, within: float) -> list[S
     await connection.execute(sql.SQL("set local hnsw.ef_search = {}").format(NEAREST))
     query = sql.SQL(
         """select id, text, bar from (
-               select id, text, bar, searched_mark,
+               select id, coalesce(reading, text) as text, bar, searched_mark, occasion,
                       embedding::halfvec({length}) <=> {embedding}::halfvec({length}) as distance
-               from claims order by distance limit %s) nearest
-           where distance <= %s and searched_mark < {mark} order by distance"""
-    ).format(**found[0])
-    return [Standing(**row) for row in await fetch_all(connection, query, [NEAREST, within])]
+               from claims order by distance limit %s) claims
+           where distance <= %s and searched_mark < {mark} and not {beyond} order by distance"""
+    ).format(**found[0], beyond=sql.SQL(BEYOND_ITS_READING.format(document="%s")))
+    rows = await fetch_all(connection, query, [NEAREST, within, found[0]["document"]])
+    return [Standing(**row) for row in rows]
 
 
 async def awaited(connection: Connection) -> set[str]:

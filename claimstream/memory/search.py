@@ -8,6 +8,7 @@ from psycopg import sql
 
 from claimstream.memory.database import Connection, fetch_all, fetch_one
 from claimstream.memory.events import VISIBLE, Owner
+from claimstream.rules.stories.membership import SAME_NEWS
 from claimstream.schemas.documents import Passage, Shelf
 from claimstream.schemas.verdicts import Verdict
 
@@ -153,13 +154,15 @@ async def wordings(
     """For a claim that is new, the text and cluster of the few nearest that it may join."""
     query = sql.SQL(
         """select text, cluster from (
-               select text, cluster, owner, private, {distance} as distance from claims
-               order by {distance} limit 10) nearest
+               select coalesce(reading, text) as text, cluster, owner, private, occasion,
+                      {distance} as distance
+               from claims order by {distance} limit 10) nearest
            where distance <= %s and exists (
                select from claims new where id = %s and embedding is null
-               and new.private = nearest.private and (not private or new.owner = nearest.owner))"""
+               and new.private = nearest.private and (not private or new.owner = nearest.owner)
+               and (new.occasion - nearest.occasion between -%s and %s) is not false)"""
     ).format(distance=_distance(vector))
-    rows = await fetch_all(connection, query, [within, claim_id])
+    rows = await fetch_all(connection, query, [within, claim_id, SAME_NEWS, SAME_NEWS])
     return [(row["text"], row["cluster"]) for row in rows]
 
 

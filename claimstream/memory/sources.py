@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from claimstream.errors import BadInput
 from claimstream.identity import source_of
-from claimstream.memory import documents, passages, revisits
+from claimstream.memory import comparisons, documents, passages, revisits
 from claimstream.memory.database import Connection, fetch_all
 from claimstream.schemas.desk import Source, SourceSettings
 from claimstream.schemas.fields import storable
@@ -30,6 +30,7 @@ async def update(connection: Connection, name: str, wanted: SourceSettings) -> S
         await documents.index_again(connection, ids)
     elif new.tier != old.tier:
         await revisits.queue_citing(connection, ids, mark)
+        await comparisons.queue_citing(connection, ids)
     return new
 
 

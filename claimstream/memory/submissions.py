@@ -3,16 +3,26 @@
 import uuid
 from dataclasses import replace
 
-from claimstream.memory import checks, claims, dockets, documents, outbox, revisits
+from claimstream.memory import (
+    checks,
+    claims,
+    comparisons,
+    dockets,
+    documents,
+    outbox,
+    revisits,
+    sightings,
+)
 from claimstream.memory.checks import Origin, StoredCheck
-from claimstream.memory.claims import Sighting
 from claimstream.memory.database import Connection
 from claimstream.memory.events import OPERATOR, Owner
 from claimstream.memory.outbox import Message
+from claimstream.memory.sightings import Sighting
 from claimstream.schemas.checks import Article, Claim
 from claimstream.schemas.tasks import (
     ArticleTask,
     ClaimTask,
+    CompareTask,
     DocumentTask,
     EvidenceAdded,
     Lane,
@@ -41,11 +51,13 @@ async def submit(
     await claims.register(connection, [subject], owner)
     if await checks.add(connection, check):
         claim_id = claims.id_of(subject, owner)
-        await claims.sight(connection, Sighting(check_id, claim_id, subject.claim, subject.speaker))
+        await sightings.add(
+            connection, Sighting(check_id, claim_id, subject.claim, subject.speaker)
+        )
         task = ClaimTask(lane=lane, check_id=check_id, claim_id=claim_id, text=subject.claim)
         messages = [Message.of(task)]
         if origin != "topic" and not owner.private:
-            messages.append(claims.announcement(subject, owner, installation))
+            messages.append(claims.announcement(claim_id, subject, installation))
         await outbox.put(connection, messages)
     return check_id
 
@@ -53,11 +65,12 @@ async def submit(
 async def resume(connection: Connection) -> None:
     """Queue all unfinished work afresh, for when the queues that held it are gone."""
     await dockets.clear(connection)
-    kinds = (DocumentTask, ArticleTask, ClaimTask, Reasoned, EvidenceAdded)
+    kinds = (DocumentTask, ArticleTask, CompareTask, ClaimTask, Reasoned, EvidenceAdded)
     await outbox.discard(connection, [kind.topic(lane) for kind in kinds for lane in kind.lanes])
     tasks = [
         *await documents.unfinished(connection),
         *await checks.unfinished(connection),
+        *await comparisons.unfinished(connection),
         *await revisits.unfinished(connection),
         EvidenceAdded(),
     ]

@@ -6,6 +6,7 @@ from psycopg import sql
 
 from claimstream.memory.database import Connection, fetch_all
 from claimstream.memory.search import Vector, as_sql
+from claimstream.rules.stories.membership import OPENING_CHARACTERS
 from claimstream.schemas.documents import with_title
 
 Id = int | str
@@ -13,7 +14,12 @@ Id = int | str
 _TEXTS = {
     "passages": """select passages.id, title, passages.text, embedding
                    from passages join documents on documents.id = document_id""",
-    "claims": "select id, '' as title, text, embedding from claims",
+    "claims": "select id, '' as title, coalesce(reading, text) as text, embedding from claims",
+    "story_reports": f"""select id, title, left(text, {OPENING_CHARACTERS}) as text, embedding
+                         from story_reports join documents using (id)""",
+    "comparisons": f"""select id, coalesce(article ->> 'title', '') as title, embedding,
+                              left(article ->> 'text', {OPENING_CHARACTERS}) as text
+                       from comparisons join checks using (id)""",
     "watchlists": "select id, '' as title, query as text, embedding from watchlists",
 }
 TABLES = tuple(_TEXTS)

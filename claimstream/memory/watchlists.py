@@ -50,7 +50,8 @@ async def raise_alerts(connection: Connection, verdict: Verdict) -> list[Alert]:
                where claims.id = %(claim)s
                  and case kind
                      when 'words'
-                     then to_tsvector(config, text) @@ websearch_to_tsquery(config, query)
+                     then to_tsvector(config, concat_ws(' ', text, reading))
+                          @@ websearch_to_tsquery(config, query)
                      else claims.embedding <=> watchlists.embedding <= %(within)s end
                  and exists (select from sightings join checks on checks.id = check_id
                              where claim_id = claims.id and not quiet)

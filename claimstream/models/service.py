@@ -49,7 +49,8 @@ class Models:
             await self._model(role)
 
     async def parse(self) -> Parse:
-        return Parse((await self._model("parser")).parse)
+        parse: Parse = (await self._model("parser")).parse
+        return parse
 
     async def embed(self, lane: Lane, texts: Sequence[str]) -> list[list[float]]:
         known = {text: self._vectors[text] for text in texts if text in self._vectors}

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Sequence
 
 from claimstream.context import Context
-from claimstream.memory import checks, claims, revisits
+from claimstream.memory import checks, claims, revisits, sightings
 from claimstream.processors.shared import routing, wording
 from claimstream.schemas.dossiers import Dossier
 from claimstream.schemas.tasks import ClaimTask, Classified, Retrieved, Task
@@ -31,10 +31,13 @@ async def _classify(task: ClaimTask, context: Context) -> Task | None:
             return None
         claim = await claims.load(connection, task.claim_id)
         mark = await claims.mark(connection, task.claim_id)
+        settled = check and await sightings.is_settled_by_story(connection, check.id, claim.id)
+    if claim.reading != claim.text:
+        task = task.model_copy(update={"text": claim.reading})
     llms = context.llms.for_check(check.model, check.origin == "person") if check else []
     plan = {
         "claim_date": claim.claim_date,
-        "search": check and routing.reach(check, context),
+        "search": routing.reach(check, context) if check and not settled else None,
         "llms": llms,
     }
     run = claim.run if claim.run and claim.run.method == context.method else None

@@ -1,52 +1,39 @@
-"""extract: from an article, or its address, to the claims worth checking."""
+"""extract: from an article, or its address, to its sentences, its key claims and its story."""
 
-import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import NamedTuple
 
 from claimstream.context import Context
 from claimstream.errors import BadInput, FetchError, ModelDown
-from claimstream.identity import source_of
 from claimstream.ingestors.sources import as_article, read_url
-from claimstream.llm.client import LlmFailed
-from claimstream.memory import checks, claims, outbox
+from claimstream.memory import checks, comparisons, outbox, stories
 from claimstream.memory.checks import StoredCheck
-from claimstream.memory.claims import Sighting
-from claimstream.processors.shared import clustering, decomposing, wording
+from claimstream.memory.database import Connection
+from claimstream.processors.shared import joining, picking, sighting
+from claimstream.processors.shared.picking import Picked
 from claimstream.processors.shared.reporting import publish_report
-from claimstream.rules.extraction import foreign_statements, verbatim
-from claimstream.rules.extraction.picking import pick
-from claimstream.rules.extraction.statements import Statement, statements
+from claimstream.rules.stories import membership, outline
+from claimstream.rules.stories.membership import Opening
 from claimstream.rules.verdict.report import article_id
 from claimstream.schemas import topics
-from claimstream.schemas.checks import Article, Claim, Notes
-from claimstream.schemas.tasks import ArticleTask, ClaimTask, Lane, Task
-from claimstream.schemas.verdicts import ToneAlert
-from claimstream.text.grammar import Parse
-from claimstream.text.language import foreign_language, unreadable
-from claimstream.text.sentences import Span
-
-
-class Picked(NamedTuple):
-    worth: dict[Statement, float]
-    tone: Sequence[ToneAlert] = ()
-    notes: Notes = Notes()
-    reason: str | None = None
-    """Why there is no claim."""
+from claimstream.schemas.checks import Article
+from claimstream.schemas.comparisons import Comparison
+from claimstream.schemas.tasks import ArticleTask, CompareTask, Task
 
 
 async def extract(tasks: Sequence[ArticleTask], context: Context) -> list[Task]:
-    return [claim for task in tasks for claim in await _extract(task, context)]
+    return [following for task in tasks for following in await _extract(task, context)]
 
 
-async def _extract(task: ArticleTask, context: Context) -> list[ClaimTask]:
+async def _extract(task: ArticleTask, context: Context) -> Sequence[Task]:
     async with context.database.transaction() as connection:
         check = await checks.load(connection, task.check_id)
         # A replay keeps the claims that were picked the first time, though the page has changed.
-        if picked := await checks.unanswered(connection, check.id):
-            return [] if check.origin == "feed" else picked
+        if await comparisons.find(connection, check.id) or await checks.unanswered(
+            connection, check.id
+        ):
+            return await _following(connection, check)
     assert check.article is not None
     try:
         if refusal := context.llms.refusal(check.model):
@@ -56,62 +43,9 @@ async def _extract(task: ArticleTask, context: Context) -> list[ClaimTask]:
         async with context.database.transaction() as connection:
             await checks.fail(connection, check.id, str(error))
         return []
-    return await _record(check, article, await _pick(check, article, context), context)
-
-
-async def _pick(check: StoredCheck, article: Article, context: Context) -> Picked:
-    text, languages = article.text or "", context.settings.languages
-    if reason := await asyncio.to_thread(unreadable, text, languages):
-        return Picked({}, reason=reason)
-    if article.as_claim:
-        (worth,) = await wording.worth([text], check.lane, context.models)
-        return Picked({Statement(" ".join(text.split()), Span(0, len(text))): worth})
-    llms = context.llms.for_check(check.model, check.origin == "person")
-    if not llms:
-        return await _pick_locally(article, check.lane, context)
-    try:
-        found = await decomposing.decompose(article, llms[0], check.lane, context)
-    except LlmFailed as failed:
-        picked = await _pick_locally(article, check.lane, context)
-        return picked._replace(notes=Notes(diagnostics=[failed.diagnostic]))
-    if not found:
-        return Picked({}, reason=f"{llms[0]} found no checkable claim")
-    worths = await wording.worth([one.text for one in found], check.lane, context.models)
-    english = not foreign_language(text, languages)
-    known = await wording.tone_alerts(text, check.lane, context.models) if english else []
-    tone, notes = await decomposing.mark_tone(article, known, llms[0], context)
-    return Picked(dict(zip(found, worths, strict=True)), tone, notes)
-
-
-async def _pick_locally(article: Article, lane: Lane, context: Context) -> Picked:
-    text = article.text or ""
-    if foreign_language(text, context.settings.languages):
-        plain = foreign_statements.statements(text, context.settings.claims_per_article)
-        return Picked(dict.fromkeys(plain, foreign_statements.WORTH))
-    parse = await context.models.parse()
-    # Parsing keeps to one core, which leaves another for the tone.
-    chosen, tone = await asyncio.gather(
-        _worthiest(article, parse, lane, context), wording.tone_alerts(text, lane, context.models)
-    )
-    return Picked(chosen, tone if chosen else [])
-
-
-async def _worthiest(
-    article: Article, parse: Parse, lane: Lane, context: Context
-) -> dict[Statement, float]:
-    limit = context.settings.claims_per_article
-
-    async def best(found: list[Statement], most: int, least: int) -> dict[Statement, float]:
-        worth = await wording.worth([one.text for one in found], lane, context.models)
-        return {one: worth[found.index(one)] for one in pick(found, worth, most, least)}
-
-    chosen = await best(
-        await asyncio.to_thread(statements, article, parse), limit, article.min_claims
-    )
-    if (lacking := min(article.min_claims, limit) - len(chosen)) > 0:
-        others = await asyncio.to_thread(verbatim.statements, article, list(chosen), parse)
-        chosen |= await best(others, lacking, lacking)
-    return dict(sorted(chosen.items(), key=lambda item: item[0].span.start))
+    picked = await picking.key_claims(check, article, context)
+    article = article.model_copy(update={"partial": article.partial or picked.is_partial})
+    return await _record(replace(check, article=article), picked, context)
 
 
 async def _with_text(article: Article, context: Context) -> Article:
@@ -124,42 +58,76 @@ async def _with_text(article: Article, context: Context) -> Article:
     return page.model_copy(update=given)
 
 
-async def _record(
-    check: StoredCheck, article: Article, found: Picked, context: Context
-) -> list[ClaimTask]:
-    installation, chosen = context.database.installation, found.worth
-    picked = {
-        one: Claim(claim=one.text, speaker=one.speaker, claim_date=one.about, model=check.model)
-        for one in chosen
-    }
-    vectors: list[list[float]] = [[]] * len(chosen)
-    with suppress(ModelDown):
-        vectors = await context.models.embed(check.lane, [one.text for one in chosen])
-    # A feed's claims wait their turn, by check-worthiness and spread.
-    waiting = check.origin == "feed"
-    for claim, vector in zip(picked.values(), vectors, strict=True):
-        async with context.database.transaction() as connection:
-            await claims.register(connection, [claim], check.owner)
-            claim_id = claims.id_of(claim, check.owner)
-            await clustering.place(connection, claim_id, claim.claim, vector, context)
+async def _record(check: StoredCheck, picked: Picked, context: Context) -> Sequence[Task]:
+    article, installation = check.article, context.database.installation
+    assert article is not None
+    opening = await _opening(check, context) if picked.outline else None
+    async with context.database.transaction() as connection:
+        story_id = await joining.story_for(connection, check.document_id, opening)
+    claims = await sighting.register(check, story_id, list(picked.worth), context)
+    notes = picked.notes.model_copy(
+        update={"not_checked": picked.notes.not_checked or _why_none(article)}
+    )
     async with context.database.transaction() as connection:
         if (await checks.load(connection, check.id, lock=True)).state != "running":
             return []
-        await checks.save_article(connection, check.id, article, found.tone, found.notes)
-        for one, claim in picked.items():
-            claim_id = claims.id_of(claim, check.owner)
-            said = Sighting(check.id, claim_id, claim.claim, claim.speaker, *one.span)
-            said = replace(said, worth=chosen[one], source=source_of(article.url), waiting=waiting)
-            await claims.sight(connection, replace(said, standalone=not one.gaps))
-        if not check.owner.private:
-            news = [claims.announcement(one, check.owner, installation) for one in picked.values()]
-            if check.origin != "topic":
-                message = topics.ArticleMessage(**dict(article), installation=installation)
-                news.append(outbox.Message.public(topics.ARTICLES, article_id(article), message))
-            await outbox.put(connection, news)
-        if not picked:
-            await publish_report(connection, check.id, found.reason or _why_none(article))
-        return [] if waiting else await checks.unanswered(connection, check.id)
+        if await comparisons.find(connection, check.id):
+            return await _following(connection, check)
+        await checks.save_article(connection, check.id, article, picked.tone, notes)
+        for claim in claims:
+            # A feed's claims wait their turn, by check-worthiness and spread.
+            worth = picked.worth[claim.statement]
+            await sighting.sight(
+                connection, check, claim, worth, installation, waiting=check.origin == "feed"
+            )
+        if not check.owner.private and check.origin != "topic":
+            message = topics.ArticleMessage(**dict(article), installation=installation)
+            await outbox.put(
+                connection, [outbox.Message.public(topics.ARTICLES, article_id(article), message)]
+            )
+        has_peers = await _open_comparison(connection, check, picked, opening)
+        if not claims and not has_peers:
+            await publish_report(connection, check.id)
+        return await _following(connection, check)
+
+
+async def _opening(check: StoredCheck, context: Context) -> Opening | None:
+    article = check.article
+    assert article and article.text
+    if membership.is_long_enough(article.text):
+        with suppress(ModelDown):
+            return await joining.opening_of(
+                article.title or "", article.text, article.published_at, check.lane, context
+            )
+    return None
+
+
+async def _open_comparison(
+    connection: Connection, check: StoredCheck, picked: Picked, opening: Opening | None
+) -> bool:
+    """Return whether there are reports to compare the article with."""
+    if picked.outline is None:
+        result = Comparison(not_compared=picked.not_compared)
+        await comparisons.add(connection, check.id, None, None, result, due=False)
+        return False
+    await stories.lock(connection, shared=True)
+    story_id = await joining.story_for(connection, check.document_id, opening)
+    peers, why_none = await joining.peers_for(connection, check, story_id)
+    if opening is None and story_id is None:
+        is_long = membership.is_long_enough(picked.outline.article.text or "")
+        why_none = outline.NO_MODEL if is_long else outline.TOO_SHORT
+    result = picked.outline.comparison([], why_none or outline.WAITING)
+    await comparisons.add(connection, check.id, story_id, opening, result, due=bool(peers))
+    if story_id and check.document_id and not peers:
+        await stories.announce(connection, story_id)
+    return bool(peers)
+
+
+async def _following(connection: Connection, check: StoredCheck) -> Sequence[Task]:
+    stored = await comparisons.find(connection, check.id)
+    if stored and stored.holds_claims:
+        return [CompareTask(lane=check.lane, check_id=check.id)]
+    return [] if check.origin == "feed" else await checks.unanswered(connection, check.id)
 
 
 def _why_none(article: Article) -> str:

@@ -1,4 +1,4 @@
-"""index: cuts documents into passages, embeds them and makes them searchable."""
+"""index: makes documents searchable, passage by passage, and puts reports into their stories."""
 
 import asyncio
 from collections.abc import Sequence
@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from claimstream.context import Context
 from claimstream.memory import documents, installation, passages
 from claimstream.memory.passages import NewPassage, StoredDocument
+from claimstream.processors.shared import joining
 from claimstream.schemas.documents import Document, with_title
 from claimstream.schemas.tasks import DocumentTask, Lane, Task
 from claimstream.text import sentences
@@ -17,8 +18,10 @@ async def index(tasks: Sequence[DocumentTask], context: Context) -> list[Task]:
         waiting = await documents.unindexed(connection, [task.document_id for task in tasks])
     if waiting:
         new = await _embed(waiting, tasks[0].lane, context)
+        openings = await joining.openings(waiting, tasks[0].lane, context)
         async with context.database.transaction() as connection:
-            await passages.index(connection, waiting, new)
+            indexed = await passages.index(connection, waiting, new)
+            await joining.join(connection, indexed, openings)
     return []
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from claimstream.context import Context
-from claimstream.memory import documents
+from claimstream.memory import checks, documents
 from claimstream.memory.database import Connection
 from claimstream.memory.submissions import submit
 from claimstream.rules.verdict.report import article_id
@@ -24,7 +24,8 @@ async def intake(arrivals: Sequence[Arrival], context: Context) -> list[Task]:
 async def take_in(connection: Connection, arrival: Arrival, installation: str) -> None:
     message, lane = arrival.message, arrival.lane
     subject = (Article if isinstance(message, ArticleMessage) else Claim)(**dict(message))
+    await submit(connection, installation, subject, lane=lane, origin="topic", check_id=arrival.id)
     if isinstance(message, ArticleMessage) and message.evidence:
         fields = dict(message) | {"id": article_id(message), "title": message.title or ""}
         await documents.add(connection, [Document(**fields)], lane)
-    await submit(connection, installation, subject, lane=lane, origin="topic", check_id=arrival.id)
+        await checks.attach(connection, arrival.id, article_id(message), quiet=False)

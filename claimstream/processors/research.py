@@ -14,7 +14,7 @@ from typing import Any, TypedDict
 from claimstream.context import Context
 from claimstream.identity import page_key
 from claimstream.llm.client import LlmFailed
-from claimstream.memory import checks, claims, events
+from claimstream.memory import checks, claims, events, sightings
 from claimstream.processors import reason, retrieve
 from claimstream.processors.shared import graphs, routing, steering
 from claimstream.processors.shared.searching import Outcome, Search, search_round, unavailable
@@ -65,7 +65,7 @@ async def _research(task: Doubted, context: Context) -> Task | None:
     assert task.check_id and task.search
     budget = routing.budget(task.search, context.settings)
     async with context.database.transaction() as connection:
-        articles = await claims.articles(connection, task.claim_id)
+        articles = await sightings.articles(connection, task.claim_id)
         check = await checks.load(connection, task.check_id)
     barred = {page_key(article.url) for article in articles} - {None}
     purse = Purse(task.lane, budget.requests, budget.seconds, check.owner)

@@ -1,11 +1,11 @@
 """retrieve: the passages and fact-checks in memory that are most relevant to a claim."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from claimstream.context import Context
 from claimstream.errors import ModelDown
-from claimstream.memory import claims, documents, passages, search
+from claimstream.memory import claims, comparisons, documents, passages, search, sightings, stories
 from claimstream.processors.shared import clustering, matching
 from claimstream.processors.shared.ranking import Ranker
 from claimstream.rules.evidence import companions, sources
@@ -38,9 +38,12 @@ async def gather(task: Classified, context: Context) -> Retrieved:
         mark = await claims.mark(connection, task.claim_id)
         await claims.stand(connection, task.claim_id, mark.evidence)
         found = await search.passages(connection, task.text, vector, 2 * search.DEPTH)
-        articles = await claims.articles(connection, task.claim_id)
+        unread = await comparisons.unread_documents(
+            connection, task.claim_id, [passage.document_id for passage in found]
+        )
+        articles = await sightings.articles(connection, task.claim_id)
     gathered = {
-        "candidates": await candidates(rank, found, articles),
+        "candidates": await candidates(rank, found, articles, unread),
         "matches": await matching.find(rank, vector),
         "missing": sorted(rank.missing),
     }
@@ -48,11 +51,15 @@ async def gather(task: Classified, context: Context) -> Retrieved:
 
 
 async def candidates(
-    rank: Ranker, found: list[Passage], articles: list[Article]
+    rank: Ranker, found: list[Passage], articles: list[Article], unread: Collection[str] = ()
 ) -> list[Candidate]:
-    """The first of the passages found, reranked. `articles` are those that made the claim."""
+    """The first of the passages found, reranked.
+
+    `articles` are those that made the claim, and `unread` the documents that it is to pass over.
+    """
     claim, context = rank.claim, rank.context
     own = await _own(found, articles, context)
+    found = [one for one in found if one.document_id in own or one.document_id not in unread]
     chosen, groups = await asyncio.to_thread(_choose, found, own)
     scores = await rank.until_tailed_off([one.titled for one in chosen])
     theirs = [passage for passage in found if passage.document_id in own][:OWN]
@@ -63,12 +70,17 @@ async def candidates(
     others = [pair for pair in zip(scores, chosen, strict=True) if pair[1].document_id not in own]
     best = max(others, key=lambda pair: pair[0], default=None)
     if best and best[0] >= LEAST_RELEVANCE and "reranker" not in rank.missing:
-        linked = [one for one in await _follow(claim, best[1], context) if one not in chosen]
+        linked = [
+            one
+            for one in await _follow(claim, best[1], context)
+            if one not in chosen and one.document_id not in unread
+        ]
         own |= await _own(linked, articles, context)
         groups = sources.groups(linked, {}) | groups
         chosen, scores = chosen + linked, scores + await rank([one.titled for one in linked])
     async with context.database.autocommit() as connection:
         around = await passages.surroundings(connection, [one.passage_id for one in chosen])
+        news = await stories.dated_reports(connection, [one.document_id for one in chosen])
     results = []
     for passage, score in zip(chosen, scores, strict=True):
         before, after = around.get(passage.passage_id, ("", ""))
@@ -78,6 +90,7 @@ async def candidates(
                 relevance=score,
                 own=passage.document_id in own,
                 group=groups[passage.passage_id],
+                is_news=passage.document_id in news,
             )
         )
     return results

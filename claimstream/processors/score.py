@@ -2,30 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
 
 from claimstream.context import Context
 from claimstream.memory import (
-    checks,
     claims,
-    documents,
     outbox,
     passages,
-    reviews,
     revisits,
     search,
 )
 from claimstream.memory.claims import Run, StoredClaim
 from claimstream.memory.database import Connection
 from claimstream.models import linear
-from claimstream.processors.shared import publishing
-from claimstream.rules.evidence.stance import bar
+from claimstream.processors.shared.settling import settle
 from claimstream.rules.linear import Linear
-from claimstream.rules.verdict import revision
-from claimstream.rules.verdict.finding import attempt, weigh
-from claimstream.schemas import topics
+from claimstream.rules.verdict.finding import weigh
 from claimstream.schemas.tasks import ClaimTask, Classified, Reasoned, Task
-from claimstream.schemas.verdicts import Finding, Verdict
 
 RELEVANT_DISTANCE = 0.6
 MOST_ROUNDS = 2
@@ -62,7 +54,7 @@ async def _score(
         return False
     run = await _unless_weaker(connection, run, claim, model)
     run = replace(run, dossier=run.dossier.model_copy(update={"research": claim.research}))
-    await _settle(connection, claim, run, task.check_id, model)
+    await settle(connection, claim, run, task.check_id, model)
     if not intact:
         now = await claims.mark(connection, claim.id)
         await revisits.queue(connection, [claim.id], now.evidence)
@@ -80,48 +72,9 @@ async def _unless_weaker(
     # After a new sighting, they might let an article vouch for itself.
     if not (run.dossier.missing and stored and stored.mark.sightings == run.mark.sightings):
         return run
-    was, now = (weigh(claim.text, one.dossier, model).verdict for one in (stored, run))
+    was, now = (weigh(claim.reading, one.dossier, model).verdict for one in (stored, run))
     if was == "unverified" or now != "unverified":
         return run
     if not await passages.hold(connection, stored.cited, stored.mark.evidence):
         return run
     return replace(run, dossier=stored.dossier.model_copy(update={"missing": run.dossier.missing}))
-
-
-async def _settle(
-    connection: Connection, claim: StoredClaim, run: Run, check_id: str | None, model: Linear
-) -> None:
-    # Another check that has no answer yet has its own run on the way, which knows its article.
-    sightings = [
-        sighting
-        for sighting in await claims.sightings(connection, claim.id)
-        if sighting.check_id == check_id or sighting.verdict
-    ]
-    independent = weigh(claim.text, run.dossier.independent(), model)
-    asked_directly = any(not sighting.in_article for sighting in sightings)
-    finding = weigh(claim.text, run.dossier, model) if asked_directly else independent
-
-    await claims.save_run(connection, claim.id, run, bar(run.dossier))
-    revised = await _revise(connection, claim, finding)
-    verdict = revised or claim.verdict
-    assert verdict is not None
-    if revised:
-        await publishing.publish(connection, revised, run.mark, private=claim.private)
-    # A producer on the public topics has nowhere else to hear an answer that has not changed.
-    elif check_id and (await checks.load(connection, check_id)).origin == "topic":
-        await outbox.put(connection, [outbox.Message.public(topics.VERDICTS, claim.id, verdict)])
-    if not claim.private:
-        await publishing.raise_alerts(connection, verdict)
-    told = verdict.model_copy(update=attempt(finding))
-    await publishing.answer(connection, sightings, told, independent)
-
-
-async def _revise(connection: Connection, claim: StoredClaim, finding: Finding) -> Verdict | None:
-    old, now = claim.verdict, datetime.now(UTC)
-    if old is None:
-        about = {"claim_id": claim.id, "claim": claim.text, "claim_date": claim.claim_date}
-        return Verdict(**dict(finding) | about, model=claim.model, revision=1, checked_at=now)
-    if old.review:
-        return revision.flag(old, finding, await reviews.known(connection, claim.id), now)
-    texts = await documents.texts(connection, [one.document_id for one in old.evidence])
-    return revision.revise(old, finding, texts, now)

@@ -9,7 +9,14 @@ from claimstream import limits
 from claimstream.schemas.documents import FactCheck
 from claimstream.schemas.fields import ArticleText, ClaimText, Id, Output, Title, WebUrl
 from claimstream.schemas.research import Diagnostic
-from claimstream.schemas.verdicts import ArticleVerdict, Fallacy, Match, Report, Verdict
+from claimstream.schemas.verdicts import (
+    ArticleVerdict,
+    Fallacy,
+    Match,
+    Report,
+    SentenceVerdict,
+    Verdict,
+)
 
 State = Literal["queued", "running", "done", "failed", "cancelled"]
 EventType = Literal["subscribed", "check.progress", "verdict", "report", "check.failed", "error"]
@@ -101,8 +108,10 @@ class CheckRequest(ArticleRequest):
 
 
 class Notes(BaseModel):
-    """What an LLM made of an article, kept for its report. Internal."""
+    """What `extract` made of an article, kept for its report. Internal."""
 
+    not_checked: str | None = None
+    """Why it has no key claim."""
     fallacies: list[Fallacy] = []
     diagnostics: list[Diagnostic] = []
 
@@ -117,6 +126,9 @@ class Check(Output):
     check_id: str
     state: State
     verdicts: list[ArticleVerdict | Verdict]
+    sentences: list[SentenceVerdict] = Field(
+        default=[], description="An article's, from when they are compared until its report."
+    )
     report: Report | None
     error: str | None = Field(description="Why the check failed.")
 

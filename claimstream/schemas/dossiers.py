@@ -36,6 +36,8 @@ class Candidate(Passage):
     """It is from an article that made the claim, or from a copy of one."""
     group: str
     """The same for passages that are not independent of each other."""
+    is_news: bool = False
+    """It is from a dated report of some story."""
 
 
 class Reading(Candidate, Entailment):

@@ -67,6 +67,18 @@ class ArticleTask(Task):
         return self.check_id
 
 
+class CompareTask(Task):
+    """Unlike a check's other tasks, it may come after the check has finished."""
+
+    queue = "comparisons"
+
+    check_id: str
+
+    @property
+    def key(self) -> str:
+        return self.check_id
+
+
 class Mark(BaseModel):
     """How much a run could see. Both counts only grow."""
 

@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field, model_validator
 
 from claimstream.schemas.checks import Article, Claim
 from claimstream.schemas.fields import Output
+from claimstream.schemas.stories import Story
 from claimstream.schemas.verdicts import Report, Verdict
 
 ARTICLES = "claimstream.articles"
@@ -14,6 +15,7 @@ CLAIMS = "claimstream.claims"
 VERDICTS = "claimstream.verdicts"
 LATEST_VERDICTS = "claimstream.latest-verdicts"
 REPORTS = "claimstream.reports"
+STORIES = "claimstream.stories"
 DEAD_LETTERS = "claimstream.dead-letters"
 
 
@@ -61,6 +63,7 @@ PUBLIC_TOPICS: dict[str, type[BaseModel]] = {
     VERDICTS: Verdict,
     LATEST_VERDICTS: Verdict,
     REPORTS: Report,
+    STORIES: Story,
     DEAD_LETTERS: DeadLetter,
 }
 

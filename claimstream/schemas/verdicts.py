@@ -1,9 +1,10 @@
 """What claimstream concludes: verdicts on claims, and reports on articles."""
 
+from collections import Counter
 from datetime import date, datetime
 from typing import Literal
 
-from pydantic import Field, JsonValue
+from pydantic import Field, JsonValue, computed_field
 
 from claimstream.schemas.fields import Output
 from claimstream.schemas.research import Diagnostic, Step
@@ -16,6 +17,8 @@ Severity = Literal["low", "medium", "high"]
 Tier = Literal["fact-checker", "primary", "news", "unknown"]
 Cause = Literal["new_evidence", "correction", "withdrawal", "reweighing", "review"]
 Grade = Literal["A", "B", "C", "D", "F"]
+
+FLAGGED: tuple[Label, ...] = ("refuted", "mixed")
 
 
 class Evidence(Output):
@@ -47,6 +50,24 @@ class Match(Output):
     verdict: Label | None = Field(description="What the rating means, if that is known.")
 
 
+class Correction(Output):
+    """The words at fault, and the source's own words for them."""
+
+    start: int
+    end: int
+    source_says: str
+
+    def moved(self, by: int) -> "Correction":
+        return Correction(start=self.start + by, end=self.end + by, source_says=self.source_says)
+
+
+class Resolved(Output):
+    """Some words of a claim, and what they were taken to mean."""
+
+    words: str
+    meaning: str
+
+
 class Finding(Output):
     """What some evidence says about a claim."""
 
@@ -56,6 +77,7 @@ class Finding(Output):
     explanation: str
     evidence: list[Evidence] = Field(description="Strongest first.")
     independent_sources: int
+    correction: Correction | None = Field(default=None, description="Its offsets are in `claim`.")
     fact_checks: list[Match] = Field(default=[], description="Best first.")
     fallacies: list[str] = Field(default=[], description="What the claim's wording suggests.")
     signals: dict[str, JsonValue] = {}
@@ -90,6 +112,9 @@ class Verdict(Finding):
     claim_id: str
     revision: int = Field(ge=1)
     claim: str
+    context: list[Resolved] = Field(
+        default=[], description="What an article's claim needs from the rest of the article."
+    )
     claim_date: date | None = None
     model: str | None = Field(default=None, description="The model that was asked for, if any.")
     checked_at: datetime
@@ -106,6 +131,29 @@ class ArticleVerdict(Verdict):
     standalone: bool = Field(
         default=True, description="False if it needs the article to make sense."
     )
+
+
+class SentenceVerdict(Output):
+    """How a sentence of an article, or a clause of a long one, stands against its story."""
+
+    start: int = Field(description="In the report's text, in code points.")
+    end: int
+    verdict: Label | None = Field(description="Null where there is no checkable fact.")
+    explanation: str = ""
+    evidence: list[Evidence] = []
+    independent_sources: int = 0
+    correction: Correction | None = Field(
+        default=None, description="Its offsets are in the report's text."
+    )
+
+
+class Counts(Output):
+    """How many of a report's `sentences` have each verdict."""
+
+    supported: int = 0
+    refuted: int = 0
+    mixed: int = 0
+    unverified: int = 0
 
 
 class ToneAlert(Output):
@@ -143,21 +191,34 @@ class Analysis(Output):
 
 
 class Report(Output):
-    """The verdicts on an article's claims, summed up."""
+    """The verdicts on an article's sentences and claims, summed up."""
 
     schema_version: Literal[1] = 1
     article_id: str
     url: str | None
     title: str
     text: str = Field(description="The text that was checked.")
-    partial: bool = Field(description="Only a teaser or a paywall stub could be read.")
+    partial: bool = Field(description="Only a teaser, a stub or the start could be read.")
     not_checked: str | None = Field(description="Why no claim was checked, when none could be.")
     trust_score: int = Field(ge=0, le=100)
     grade: Grade
-    rated: bool = Field(description="False when no claim was decided: show neither figure.")
-    claims: list[ArticleVerdict]
+    rated: bool = Field(description="False when too little was decided: show neither figure.")
+    claims: list[ArticleVerdict] = Field(description="The key claims and the discrepancies.")
+    story_id: str | None = None
+    sentences: list[SentenceVerdict] = []
+    compared_with: list[str] = Field(
+        default=[], description="The independent sources whose reports of the story were read."
+    )
+    not_compared: str | None = Field(default=None, description="Why none was, if so.")
     tone: list[ToneAlert] = []
     fallacies: list[Fallacy] = []
     model: str | None = Field(default=None, description="The model that was asked for, if any.")
     diagnostics: list[Diagnostic] = Field(default=[], description="How any LLM failed.")
     checked_at: datetime
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def counts(self) -> Counts:
+        # A report from before version 0.2 has only claims.
+        judged = Counter(one.verdict for one in self.sentences or self.claims)
+        return Counts(**{label: count for label, count in judged.items() if label})

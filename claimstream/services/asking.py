@@ -1,6 +1,7 @@
 """Starts a check for someone who is waiting."""
 
 import uuid
+from collections.abc import Callable
 
 from claimstream.context import Context
 from claimstream.errors import BadInput
@@ -32,9 +33,14 @@ async def start(
         return await submit(connection, installation, subject, owner=owner, check_id=check_id)
 
 
-async def result(check_id: str, reader: Owner, context: Context) -> Check:
+async def result(
+    check_id: str,
+    reader: Owner,
+    context: Context,
+    on_progress: Callable[[Check], None] | None = None,
+) -> Check:
     """Raises BadInput unless it is done."""
-    check = await checks.wait(context.database, check_id, reader)
+    check = await checks.wait(context.database, check_id, reader, on_progress)
     if check.state != "done":
         raise BadInput(check.error or f"the check was {check.state}")
     return check

@@ -1,10 +1,10 @@
 """Answers at once a claim that has already met all the evidence."""
 
 from claimstream.context import Context
-from claimstream.memory import checks, claims, events, outbox
+from claimstream.memory import checks, claims, events, outbox, sightings
 from claimstream.memory.checks import StoredCheck
-from claimstream.memory.claims import Sighting
 from claimstream.memory.database import Connection
+from claimstream.memory.sightings import Sighting
 from claimstream.models import linear
 from claimstream.processors.shared import publishing, routing
 from claimstream.rules.verdict.finding import attempt, differs, weigh
@@ -27,7 +27,7 @@ async def answer(
     if not run.is_current(await claims.mark(connection, claim_id), context.method):
         return False
     dossier = run.dossier.model_copy(update={"research": claim.research})
-    finding = weigh(claim.text, dossier, linear.load("verdict", context.settings.weights))
+    finding = weigh(claim.reading, dossier, linear.load("verdict", context.settings.weights))
     search = routing.reach(check, context)
     task = Classified(
         lane=check.lane, claim_id=claim_id, text=asked.claim, dossier=dossier, search=search
@@ -38,12 +38,12 @@ async def answer(
         return True
     given = verdict.model_copy(update=attempt(finding) | {"claim": asked.claim})
     async with connection.pipeline():
-        await claims.sight(connection, Sighting(check.id, claim_id, asked.claim, asked.speaker))
-        await claims.answer(connection, check.id, given)
+        await sightings.add(connection, Sighting(check.id, claim_id, asked.claim, asked.speaker))
+        await sightings.answer(connection, check.id, given)
         await events.append(connection, check.id, "verdict", given.model_dump(mode="json"))
         await checks.finish(connection, check.id)
         if not claim.private:
-            news = claims.announcement(asked, check.owner, context.database.installation)
+            news = claims.announcement(claim_id, asked, context.database.installation)
             await outbox.put(connection, [news])
     if not claim.private:
         await publishing.raise_alerts(connection, verdict)

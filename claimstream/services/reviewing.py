@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 
 from claimstream.errors import Conflict
-from claimstream.memory import claims, disputes, reviews
+from claimstream.memory import claims, disputes, reviews, sightings
 from claimstream.memory.database import Connection
 from claimstream.memory.events import Owner
 from claimstream.processors.shared import publishing
@@ -34,6 +34,6 @@ async def review(connection: Connection, claim_id: str, request: ReviewRequest) 
     await reviews.log(connection, verdict, claim.verdict.verdict, known)
     await disputes.settle(connection, claim_id)
     await publishing.publish(connection, verdict, claim.run.mark, private=claim.private)
-    answered = [one for one in await claims.sightings(connection, claim_id) if one.verdict]
+    answered = [one for one in await sightings.of_claim(connection, claim_id) if one.verdict]
     await publishing.answer(connection, answered, verdict, verdict)
     return verdict

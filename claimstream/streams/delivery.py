@@ -16,13 +16,14 @@ from pydantic import ValidationError
 from claimstream.context import Context
 from claimstream.errors import Outage, SetupError, first_line
 from claimstream.identity import digest
-from claimstream.memory import checks, dead_letters, documents, revisits
+from claimstream.memory import checks, comparisons, dead_letters, documents, revisits
 from claimstream.memory.outbox import Message
 from claimstream.schemas.fields import describe, storable
 from claimstream.schemas.tasks import (
     Arrival,
     CheckTask,
     ClaimTask,
+    CompareTask,
     DocumentTask,
     EvidenceAdded,
     Task,
@@ -145,7 +146,7 @@ async def _run_alone(
 async def _bury(
     stage: Stage, received: Received, task: Task | None, cause: str, context: Context
 ) -> None:
-    check_id = task.check_id if isinstance(task, CheckTask) else None
+    check_id = task.check_id if isinstance(task, CheckTask | CompareTask) else None
     shown = received.payload[: dead_letters.SHOWN_BYTES]
     if task is None and received.topic not in PUBLIC_TOPICS:
         # It may be a reader's, from before an upgrade.
@@ -177,5 +178,7 @@ async def _store(letter: DeadLetter, payload: bytes, task: Task | None, context:
         elif isinstance(task, EvidenceAdded):
             # Or `verdicts` would wait for ever. The dead letter tells of what was skipped.
             await revisits.matched(connection, (await revisits.unmatched(connection))[0])
+        if letter.check_id and letter.stage == "compare":
+            await comparisons.give_up(connection, letter.check_id)
         if isinstance(task, DocumentTask):
             await documents.fail(connection, storable(task.document_id))

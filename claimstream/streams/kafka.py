@@ -13,7 +13,7 @@ from aiokafka.errors import KafkaError, TopicAlreadyExistsError, for_code
 
 from claimstream.errors import BadInput, Outage, SetupError
 from claimstream.memory.outbox import Message
-from claimstream.schemas.topics import LATEST_VERDICTS, PUBLIC_TOPICS
+from claimstream.schemas.topics import LATEST_VERDICTS, PUBLIC_TOPICS, STORIES
 from claimstream.settings import Settings
 from claimstream.streams.topology import TOPICS
 
@@ -151,7 +151,7 @@ async def connect(cluster: Cluster, installation: str) -> AsyncIterator[Kafka]:
 
 def _new_topic(name: str) -> NewTopic:
     configs = {"max.message.bytes": str(MESSAGE_BYTES)}
-    if name == LATEST_VERDICTS:
+    if name in (LATEST_VERDICTS, STORIES):
         configs["cleanup.policy"] = "compact"
     topic = NewTopic(name, PARTITIONS, 1, topic_configs=configs)
     # Kafka reads -1 as its default, but aiokafka's constructor refuses it.

@@ -1,4 +1,4 @@
-"""Checks claims again once a model that they had to do without has returned."""
+"""Checks claims and articles again once a model that they had to do without has returned."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -7,7 +7,7 @@ from typing import Any
 
 from claimstream.context import Context
 from claimstream.errors import ModelDown, Outage
-from claimstream.memory import revisits
+from claimstream.memory import comparisons, revisits
 from claimstream.models.service import Role
 from claimstream.schemas.tasks import Task
 from claimstream.streams.topology import Stage
@@ -16,7 +16,7 @@ from claimstream.streams.topology import Stage
 async def recover(context: Context, stages: Sequence[Stage]) -> None:
     """Only the models of this process's stages are tried, so that it loads no others."""
     async with context.database.transaction() as connection:
-        awaited = await revisits.awaited(connection)
+        awaited = await revisits.awaited(connection) | await comparisons.awaited(connection)
     back = {role for role in roles_of(stages) if role in awaited and await loads(role, context)}
     styles = {name for name in awaited if "style model" in name}
     if styles and any(stage.name == "classify" for stage in stages):
@@ -26,6 +26,7 @@ async def recover(context: Context, stages: Sequence[Stage]) -> None:
     if back or styles:
         async with context.database.transaction() as connection:
             await revisits.queue_awaiting(connection, {*back, *styles})
+            await comparisons.queue_awaiting(connection, back)
 
 
 def roles_of(stages: Sequence[Stage]) -> list[Role]:

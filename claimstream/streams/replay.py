@@ -3,7 +3,7 @@
 from pydantic import ValidationError
 
 from claimstream.errors import BadInput
-from claimstream.memory import checks, dead_letters, documents, outbox, revisits
+from claimstream.memory import checks, comparisons, dead_letters, documents, outbox, revisits
 from claimstream.memory.database import Connection
 from claimstream.processors.intake import take_in
 from claimstream.schemas.fields import describe
@@ -24,6 +24,8 @@ async def replay(connection: Connection, letter: DeadLetter, installation: str) 
         await outbox.put(
             connection, map(outbox.Message.of, await checks.reopen(connection, letter.check_id))
         )
+        if letter.stage == "compare":
+            await comparisons.queue(connection, [letter.check_id])
         return
     try:
         task = decode(TOPICS[letter.topic], Received(letter.topic, letter.id, payload))

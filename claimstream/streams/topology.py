@@ -1,6 +1,6 @@
 """The table from which both runners work."""
 
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,6 +8,7 @@ from claimstream.context import Context
 from claimstream.errors import BadInput
 from claimstream.models.service import Role
 from claimstream.processors.classify import classify
+from claimstream.processors.compare import compare
 from claimstream.processors.extract import extract
 from claimstream.processors.index import index
 from claimstream.processors.intake import intake
@@ -23,6 +24,7 @@ from claimstream.schemas.tasks import (
     ArticleTask,
     ClaimTask,
     Classified,
+    CompareTask,
     Docketed,
     DocumentTask,
     Doubted,
@@ -60,6 +62,13 @@ _READERS: tuple[Role, ...] = ("entailer", "second_entailer")
 TOPOLOGY = (
     Stage("intake", intake, reads=Arrival, batch=32),
     Stage("extract", extract, reads=ArticleTask, models=("embedder", "parser"), at_once=(8, 1)),
+    Stage(
+        "compare",
+        compare,
+        reads=CompareTask,
+        models=("embedder", "parser", *_READERS),
+        at_once=(8, 1),
+    ),
     Stage("classify", classify, reads=ClaimTask, models=("embedder",), at_once=(4, 2)),
     Stage("retrieve", retrieve, reads=Classified, models=("embedder", "reranker"), at_once=(4, 2)),
     Stage("reason", reason, reads=Retrieved, models=_READERS, at_once=(4, 4)),
@@ -78,8 +87,10 @@ TOPOLOGY = (
 TOPICS = {topic: stage for stage in TOPOLOGY for topic in stage.topics}
 
 
-def stages_named(names: Iterable[str]) -> list[Stage]:
+def stages_named(names: Sequence[str]) -> list[Stage]:
+    """`extract` brings `compare` with it, for deployments that are older than that stage."""
     known = {stage.name: stage for stage in TOPOLOGY}
+    names = [*names, "compare"] if "extract" in names else names
     try:
         return [known[name] for name in dict.fromkeys(names)]
     except KeyError as unknown:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from claimstream.text.names import MONTHS, WEEKDAYS
+from claimstream.text.sentences import Span
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Token
@@ -14,21 +15,8 @@ if TYPE_CHECKING:
 BREAKS = (",", "—", "–", "--")
 
 
-class Parse:
-    """Parses a sentence, and remembers it. One serves one article."""
-
-    def __init__(self, parser: Callable[[Sequence[str]], list[Doc]]) -> None:
-        self._parser = parser
-        self._parsed: dict[str, Doc] = {}
-
-    def __call__(self, sentence: str) -> Doc:
-        self.ahead([sentence])
-        return self._parsed[sentence]
-
-    def ahead(self, sentences: Iterable[str]) -> None:
-        """For those that will be asked for: together, each takes a third as long."""
-        if new := [one for one in dict.fromkeys(sentences) if one not in self._parsed]:
-            self._parsed.update(zip(new, self._parser(new), strict=True))
+Parse = Callable[[Sequence[str]], list["Doc"]]
+"""Parses each of some sentences."""
 
 
 def root(sentence: Doc) -> Token:
@@ -72,12 +60,7 @@ def is_set_off(word: Token) -> bool:
     return opens and (all(one.is_punct for one in after) or after[0].text in BREAKS)
 
 
-def text_of(words: Iterable[Token]) -> str:
-    """The words in their order, without the punctuation that those left out have stranded."""
-    kept = sorted(set(words), key=lambda word: word.i)
-    text = "".join(
-        word.text + (word.whitespace_ if following.i == word.i + 1 else " ")
-        for word, following in zip(kept, [*kept[1:], *kept[:1]], strict=True)
-    )
-    text = re.sub(r"\s+(?=[,.;](?!\d)|['’]s\b)", "", text)
-    return re.sub(r"(?<![A-Z])(?<!\bInc)(?<!\bJr)[\s,;.—–-]*$", "", text).strip(" ,;—–")
+def span_of(word: Token) -> Span:
+    """Where the word's whole phrase stands, without the punctuation at its ends."""
+    words = [one for one in word.subtree if not one.is_punct and not one.is_space] or [word]
+    return Span(words[0].idx, words[-1].idx + len(words[-1]))

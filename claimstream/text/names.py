@@ -14,10 +14,11 @@ MONTHS = (
     "October", "November", "December",
 )  # fmt: skip
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
-TITLES = word_set(
-    """mr mrs ms miss dr prof professor sir dame lord lady president vice prime minister chancellor
-    senator sen rep representative gov governor mayor secretary judge justice general gen captain
-    chief chairman ceo coach councillor former pope rev speaker"""
+SHORT_TITLES = word_set("mr mrs ms dr prof sen rep gov gen rev")
+TITLES = SHORT_TITLES | word_set(
+    """miss professor sir dame lord lady president vice prime minister chancellor senator
+    representative governor mayor secretary judge justice general captain chief chairman ceo coach
+    councillor former pope speaker"""
 )
 
 _CAPITALISED = r"[A-ZÀ-ÖØ-ÞĀ-Ž][\w’'&-]*"

@@ -1,205 +1,192 @@
-"""Replaces pronouns, surnames and "the bridge" by the names that an article gave earlier."""
+"""Says who "she" is and what "the bridge" is, from what a text has named before."""
 
-import re
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from claimstream.text.clauses import main_clause, subject
-from claimstream.text.grammar import Parse, children, is_name, text_of
-from claimstream.text.names import TITLES, Name, names
-from claimstream.text.words import WORD, word_set
+from claimstream.text import grammar
+from claimstream.text.grammar import children, is_name
+from claimstream.text.names import TITLES
+from claimstream.text.sentences import Span
 
 if TYPE_CHECKING:
-    from spacy.tokens import Token
+    from spacy.tokens import Doc, Token
 
 MOST_NAMESAKES = 10
-MOST_PEOPLE = 500
-LONGEST_DESCRIPTION = 10
 
-_NOT_SURNAMES = word_set(
-    """agency airlines airport america association authority bank bay board bridge center centre
-    church city club co college commission committee company corp council county court cup
-    department east force foundation group hall hospital house inc institute island journal lake
-    league ltd media ministry motors museum nations network news office park party police post press
-    prize river road school sea senate service square stadium state states station street times
-    tower union united university valley war week york"""
-)
-_ORGANISATION = re.compile(
-    r"[Tt]he (?:company|firm|carmaker|automaker|retailer|startup|airline|band|club)\b"
-)
-_ABBREVIATED = re.compile(r"((?:\w+ ){1,3}\w+)(?: \(|, or )([A-Z]{2,4})\b")
-_PERSONAL = re.compile(
-    r"(?:he|she|his|her|the \d\d-year-old(?= ha[ds]| was| is| \w+ed))\b", re.IGNORECASE
-)
-_IMPERSONAL = re.compile(r"(?:it|they|its|their)\b", re.IGNORECASE)
-# "It is unclear whether", "It took years to": the pronoun stands for nothing.
-_EMPTY_IT = re.compile(
-    r"it(?:['’]s| is| was| took| takes| seems)\b.*\b(?:that|to|whether|if)\b", re.I
-)
+_GENDERS = {
+    **dict.fromkeys(["he", "his", "him", "mr", "sir"], "male"),
+    **dict.fromkeys(["she", "her", "mrs", "ms", "dame"], "female"),
+}
+_SUFFIXES = ("Jr.", "Jr", "Sr.", "II", "III")
+
+
+class Reference(NamedTuple):
+    """Words of a sentence that lean on the rest of the text."""
+
+    span: Span
+    meaning: str
+    reading: str
+    """What stands in their place when a model reads the sentence alone: "Ann Orr's" for "her"."""
+
+
+def resolved(text: str, references: Iterable[Reference], within: Span | None = None) -> str:
+    """The text, or a part of it, with each reference's reading in its place."""
+    start, end = within or Span(0, len(text))
+    pieces = []
+    for reference in sorted(references):
+        if Span(start, end).holds(reference.span):
+            pieces += [text[start : reference.span.start], reference.reading]
+            start = reference.span.end
+    return " ".join("".join([*pieces, text[start:end]]).split())
 
 
 @dataclass
 class Cast:
-    """Who and what an article has named so far."""
+    """Who and what a text has named so far. Sentences must be given to it in order."""
 
-    parse: Parse
+    people: dict[str, set[str]] = field(default_factory=dict)
+    """Full names, by surname."""
     things: dict[str, set[str]] = field(default_factory=dict)
-    """By their noun: "the merger of Acme and Orr" under "merger"."""
-    full_names: dict[str, set[Name]] = field(default_factory=dict)
-    """By their last word, in lower case."""
-    abbreviations: dict[str, str] = field(default_factory=dict)
-    places: set[str] = field(default_factory=set)
-    people: set[Name] = field(default_factory=set)
-    topic: str = ""
-    """The subject of the previous sentence, if that was a name."""
-    crowded: bool = False
+    """Names by their last word, in lower case: "Skerrin Bridge" under "bridge"."""
+    genders: dict[str, str] = field(default_factory=dict)
+    protagonist: str | None = None
+    """The person who spoke or acted in the last sentence."""
+    last_speaker: str | None = None
+    """The same, from however far back, while no one else has been named since."""
+    bystanders: set[str] = field(default_factory=set)
+    """The other people in the last sentence."""
+    topic: str | None = None
+    """The last sentence's subject, if that was the name of a thing."""
 
-    def meet(self, sentence: str) -> None:
-        """Call with each sentence as it was written, before resolving it."""
-        for short in _ABBREVIATED.finditer(sentence):
-            spelled = WORD.findall(short[1])[-len(short[2]) :]
-            if "".join(word[0] for word in spelled).upper() == short[2]:
-                self.abbreviations[short[2]] = " ".join(spelled)
-        parsed = self.parse(sentence)
-        for one in parsed.ents:
-            self.places |= {one.text} if one.label_ in ("GPE", "LOC") else set()
-            own = _own_name(next(iter(names(one.text)), ()))
-            if (
-                one.label_ == "PERSON"
-                and len(own) == 2
-                and _may_be_person(own)
-                and len(self.people) < MOST_PEOPLE
-            ):
-                self.people.add(own)
-        for noun in parsed:
-            if noun.pos_ == "NOUN" and (described := _description(noun)):
-                self.things.setdefault(noun.lower_, set()).add(described)
-        for name in names(sentence):
-            known = self.full_names.setdefault(name[-1].lower(), set())
-            known.update([name] if len(name) > 1 and len(known) < MOST_NAMESAKES else [])
-            self.people |= {
-                own
-                for own in map(_own_name, known)
-                if _may_be_person(own) and _acts_as_person(own, sentence)
-            }
+    def meet(self, sentence: Doc) -> None:
+        for entity in sentence.ents:
+            words = _own_words(list(entity))
+            if len(words) < 2:
+                continue
+            is_person = entity.label_ == "PERSON"
+            last = words[-1].text if is_person else words[-1].lower_
+            known = (self.people if is_person else self.things).setdefault(last, set())
+            if len(known) < MOST_NAMESAKES:
+                known.add(_written(words))
+        for word in sentence[1:]:
+            title = word.nbor(-1).lower_.rstrip(".")
+            if title in TITLES and word.pos_ == "PROPN" and word.dep_ != "compound":
+                self.people.setdefault(word.text, set())
+            if title in _GENDERS and title in TITLES and (person := self.person(word)):
+                self.genders.setdefault(person, _GENDERS[title])
 
-    def focus(self, about: str, sentence: str) -> None:
-        """Call with each sentence's speaker or subject, once it has been resolved."""
-        found = names(about)
-        # In "Orr's dog" and "a friend of Orr", the name is not what the sentence is about.
-        plain = found and about.endswith(found[-1][-1]) and not re.search(r" (?:of|in|at) ", about)
-        self.topic = about if plain else ""
-        # After "Orr accused Bell", "he" could be either.
-        others = [name for name in names(sentence) if name not in found]
-        self.crowded = any(
-            _may_be_person(_own_name(name)) or any(name[-1] == one[-1] for one in self.people)
-            for name in others
+    def person(self, word: Token) -> str | None:
+        """The full name of the person whose name ends with this word, if it is a person's."""
+        if word.i and word.text in _SUFFIXES:
+            person = self.person(word.nbor(-1))
+            return person and f"{person} {word.text}"
+        if not is_name(word) or (word.text not in self.people and word.ent_type_ != "PERSON"):
+            return None
+        bearers = self.people.get(word.text, set())
+        before = word.doc.text[: word.idx + len(word)]
+        if in_full := [name for name in bearers if before.endswith(name)]:
+            return max(in_full, key=len)
+        # "Joseph R. Biden" and "Joseph Biden" are one, and "Ann Orr" and "Tom Orr" are not.
+        only_one = len({name.split()[0] for name in bearers}) == 1
+        # "Mrs. Orr" is not the Tom Orr who has been named.
+        title = _GENDERS.get(word.nbor(-1).lower_.rstrip(".")) if word.i else None
+        name = min(bearers, key=len) if only_one else word.text
+        return name if title in (None, self.genders.get(name, title)) else word.text
+
+    def references(self, sentence: Doc, quoted: list[Span], voice: Token | None) -> list[Reference]:
+        """Only where one reading is plain. `voice` is the subject of a "said"."""
+        words = [
+            word
+            for word in sentence
+            if not any(span.start <= word.idx < span.end for span in quoted)
+        ]
+        found = [*self._pronoun(words, voice), *self._surnames(words), *self._thing(words)]
+        return sorted(found)
+
+    def focus(self, sentence: Doc, references: list[Reference], speaker: str | None) -> None:
+        """Note what the sentence was about, for the pronouns of the next."""
+        doer = grammar.subject(grammar.root(sentence))
+        meant = {reference.span.start: reference.meaning for reference in references}
+        person = speaker
+        if doer is not None and not person:
+            pronoun = doer.lower_ in _GENDERS
+            person = meant.get(doer.idx) if pronoun else self.person(doer)
+        named = {self.person(word) for word in sentence if word.dep_ != "compound"}
+        self.protagonist = person
+        self.last_speaker = person or (
+            None if named - {None, self.last_speaker} else self.last_speaker
         )
+        self.bystanders = {name for name in named if name and name != person}
+        self.topic = None
+        if doer is not None and not person and is_name(doer):
+            self.topic = _written([*children(doer, "det", "compound", "nmod"), doer])
 
-    def is_person(self, text: str) -> bool:
-        return any(_own_name(name) in self.people for name in names(text))
+    def _pronoun(self, words: list[Token], voice: Token | None) -> Iterator[Reference]:
+        """The first, unless the sentence has brought in someone whom it could mean."""
+        for word in words:
+            if word.lower_ in _GENDERS and word.pos_ == "PRON":
+                if person := self._antecedent(_GENDERS[word.lower_], speaks=word == voice):
+                    yield _in_place_of(word, person)
+                return
+            could_be_meant = word.dep_ in ("nsubj", "nsubjpass") or self.person(word)
+            if could_be_meant and word.pos_ != "PRON":
+                return
 
-    def resolve(self, sentence: str) -> str:
-        """Only where one reading is plain. Otherwise the pronoun stays."""
-        clause = main_clause(sentence)
-        opening = sentence[: len(sentence) - len(clause)]
-        return self._with_full_names(opening + self._with_subject(clause))
+    def _antecedent(self, gender: str, *, speaks: bool) -> str | None:
+        person = self.last_speaker if speaks else self.protagonist
+        if not person or self.genders.get(person, gender) != gender:
+            return None
+        # After "Orr accused Bell", "he was jailed" could be either, but "he said" is Orr.
+        rivals = [name for name in self.bystanders if self.genders.get(name, gender) == gender]
+        if rivals and not speaks:
+            return None
+        self.genders[person] = gender
+        return person
 
-    def in_full(self, claim: str) -> str:
-        """With "the merger" spelled out, where the article has told of only one."""
-        claim = self._with_full_names(claim)
-        for noun in self.parse(claim):
-            known = self.things.get(noun.lower_, set())
-            bare = [one.lower_ for one in noun.children if not one.is_punct] == ["the"]
-            if bare and len(known) == 1 and noun.dep_ in ("nsubj", "nsubjpass", "dobj", "pobj"):
-                (described,) = known
-                if not set(names(described)) & set(names(claim)):
-                    return (
-                        claim[: noun.left_edge.idx + 4] + described + claim[noun.idx + len(noun) :]
-                    )
-        return claim
+    def _surnames(self, words: list[Token]) -> Iterator[Reference]:
+        seen = set()
+        for word in words:
+            person = self.person(word) if word.dep_ != "compound" else None
+            if not person or person in seen or word.text in _SUFFIXES:
+                continue
+            seen.add(person)
+            before = children(word, "compound")
+            titles = [one for one in before if one.lower_.rstrip(".") in _GENDERS]
+            if person != word.text and before == titles and person not in word.doc.text:
+                start = titles[0].idx if titles else word.idx
+                yield Reference(Span(start, word.idx + len(word)), person, person)
 
-    def is_ambiguous(self, claim: str) -> bool:
-        """Whether it has a "Ford" who could be either of two."""
-        return any(len(name) == 1 and len(self._bearers(name[0])) > 1 for name in names(claim))
-
-    def _bearers(self, short: str) -> list[Name]:
-        found = [one for one in self.people if short in (one[0], one[-1])]
-        distinct = [one for one in found if one[1:] not in self.people]
-        return [] if short in self.places else distinct
-
-    def _with_subject(self, clause: str) -> str:
-        person = self._person()
-        if pronoun := _PERSONAL.match(clause):
-            return _replace(clause, pronoun, "" if self.crowded else person)
-        thing = "" if tuple(person.split()) in self.people else self.topic
-        if (pronoun := _IMPERSONAL.match(clause)) and not _EMPTY_IT.match(clause):
-            plural = thing.endswith("s") or " and " in thing
-            return _replace(clause, pronoun, thing if plural == (clause[0] in "Tt") else "")
-        if (company := _ORGANISATION.match(clause)) and len(names(thing)) == 1:
-            return thing + clause[company.end() :]
-        if noun := re.match(r"[Tt]he ([a-z]+)\b(?! of| in| at)", clause):
-            known = list(self.full_names.get(noun[1], ()))
-            if len(known) == 1 and subject(clause) == noun[0]:
-                return f"{clause[:4]}{' '.join(known[0])}{clause[noun.end() :]}"
-        return clause
-
-    def _person(self) -> str:
-        name = _own_name(names(self.topic)[-1]) if self.topic and " and " not in self.topic else ()
-        if not _may_be_person(name) or re.search(rf"\b[Tt]he {name[0]}", self.topic):
-            return ""
-        return " ".join(name)
-
-    def _with_full_names(self, sentence: str) -> str:
-        used = names(sentence)
-        for short in dict.fromkeys(name[0] for name in used if len(name) == 1):
-            bearers = self._bearers(short)
-            full = self.abbreviations.get(short) or (len(bearers) == 1 and " ".join(bearers[0]))
-            alone = rf"(?<![Tt]he )(?<!\bin )(?:\b(?:Mr|Mrs|Ms|Dr)\.? )?\b{re.escape(short)}\b(?!-)"
-            if full and not any(len(other) > 1 and short in other for other in used):
-                sentence = re.sub(alone, full, sentence, count=1)
-        return sentence
+    def _thing(self, words: list[Token]) -> Iterator[Reference]:
+        for word in words:
+            if word.dep_ not in ("nsubj", "nsubjpass"):
+                continue
+            # In "it is unclear whether" and "it took years to", the pronoun stands for nothing.
+            if word.text == "It" and self.topic and not children(word.head, "ccomp", "xcomp"):
+                yield _in_place_of(word, self.topic)
+            known = self.things.get(word.text, set())
+            if len(known) == 1 and [one.lower_ for one in word.children] == ["the"]:
+                (name,) = known
+                span = Span(word.left_edge.idx, word.idx + len(word))
+                yield Reference(span, f"the {name}", f"{word.left_edge.text} {name}")
+            return
 
 
-def _description(noun: "Token") -> str | None:
-    """As "helicopter crash in Kenya", for "a helicopter crash in Kenya", which a name pins down."""
-    article = children(noun, "det")
-    if not article or article[0].lower_ not in ("a", "an", "the"):
-        return None
-    phrases = children(noun, "compound", "amod", "nmod", "prep")
-    words = [noun, *(word for phrase in phrases for word in phrase.subtree)]
-    whole = len(words) == max(words).i - min(words).i + 1 and min(words).i == article[0].i + 1
-    pinned = any(is_name(word) and word.pos_ == "PROPN" for word in words)
-    return text_of(words) if whole and pinned and len(words) <= LONGEST_DESCRIPTION else None
+def _in_place_of(pronoun: Token, name: str) -> Reference:
+    reading = f"{name}'s" if pronoun.dep_ == "poss" else name
+    return Reference(Span(pronoun.idx, pronoun.idx + len(pronoun)), name, reading)
 
 
-def _replace(clause: str, pronoun: re.Match[str], name: str) -> str:
-    if not name:
-        return clause
-    possessive = pronoun[0].lower() in ("his", "her", "its", "their")
-    rest = re.sub(r"^['’]s\b(?= \w+ed\b| been)", " has", clause[pronoun.end() :])
-    return name + ("'s" if possessive else "") + rest
+def _own_words(name: list[Token]) -> list[Token]:
+    """Without a title or an article before it, and a suffix or an "'s" after it."""
+    titles = [place for place, word in enumerate(name) if word.lower_.rstrip(".") in TITLES]
+    words = name[titles[-1] + 1 :] if titles else name
+    while words and (not words[-1].text[0].isupper() or words[-1].text in _SUFFIXES):
+        words = words[:-1]
+    return words[1:] if words and words[0].lower_ == "the" else words
 
 
-def _own_name(name: Name) -> Name:
-    """Without titles, posts and initials."""
-    titles = [place for place, word in enumerate(name[:-1]) if word.lower() in TITLES]
-    return tuple(word for word in name[titles[-1] + 1 if titles else 0 :] if len(word) > 1)
-
-
-def _may_be_person(name: Name) -> bool:
-    plain = all(word.isalpha() and word.lower() not in _NOT_SURNAMES for word in name)
-    plain = plain and not any(word.endswith("ing") and len(word) > 6 for word in name[:-1])
-    return len(name) in (2, 3) and plain and not any(word.isupper() for word in name)
-
-
-def _acts_as_person(name: Name, sentence: str) -> bool:
-    first, last = re.escape(name[0]), re.escape(name[-1])
-    return bool(
-        re.search(
-            rf"\b(?i:{'|'.join(TITLES)}|said)\.? (?:{first} )?{last}\b"
-            rf"|^{last}(?:['’]s)? [a-z]"
-            rf"|\b{last}(?:,? (?:said|told|who|\d\d,)|\b[^A-Z]*\b(?:he|she|his|her)\b)",
-            sentence,
-        )
-    )
+def _written(words: list[Token]) -> str:
+    return words[0].doc[words[0].i : words[-1].i + 1].text

@@ -1,4 +1,4 @@
-"""Turns "yesterday" and "last year" into dates."""
+"""Says which dates "yesterday" and "last year" are."""
 
 import re
 from datetime import date, timedelta
@@ -7,6 +7,8 @@ from dateutil.relativedelta import relativedelta
 
 from claimstream.text.names import MONTHS, WEEKDAYS
 from claimstream.text.periods import periods
+from claimstream.text.references import Reference
+from claimstream.text.sentences import Span
 
 _COUNTS = ["a", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 _STEPS = {"last": -1, "this": 0, "next": 1}
@@ -32,28 +34,27 @@ def is_relative(text: str) -> bool:
     return any(_is_date(match) for match in _RELATIVE.finditer(text))
 
 
-def resolved(text: str, today: date) -> str:
+def relative_dates(text: str, today: date) -> list[Reference]:
     """A bare weekday or month is taken as the latest one, and left alone where that is unsafe."""
     # "Is closing on Friday" is the next one. Beside a stated year, a month belongs to that year.
     ahead = bool(
-        re.search(r"\b(?:is|are) (?:\w+ing|due|to)\b|\b(?:will|opens|starts|begins)\b", text)
+        re.search(
+            r"\b(?:is|are) (?:\w+ing|due|to|\w+ to)\b|\b(?:will|would|opens|starts|begins)\b", text
+        )
     )
     dated = bool(periods(text))
-
-    def replace(match: re.Match[str]) -> str:
+    found = []
+    for match in _RELATIVE.finditer(text) if 100 < today.year < 9999 else ():
         bare = match["weekday"] or (match["month"] and not match["which"])
-        # Neither "Orr's Monday speech" nor "this week's show" survives a date in its place.
-        owned = match.string[: match.start()].endswith(("'s ", "’s ")) or (
-            match["owns"] and match["unit"]
-        )
+        # Neither "Orr's Monday speech" nor "this week's show" reads with a date in its place.
+        owned = match["owns"] or text[: match.start()].endswith(("'s ", "’s "))
         if not _is_date(match) or owned or (bare and ahead) or (bare and match["month"] and dated):
-            return match[0]
-        preposition, words = _date(match, today)
-        if match["owns"]:
-            return " ".join(filter(None, [match["link"], "the", words.removeprefix("the ")]))
-        return f"{match['link'] or preposition} {words}"
-
-    return _RELATIVE.sub(replace, text) if 100 < today.year < 9999 else text
+            continue
+        preposition, meaning = _date(match, today)
+        start = match.end("link") + 1 if match["link"] else match.start()
+        reading = meaning if match["link"] else f"{preposition} {meaning}"
+        found.append(Reference(Span(start, match.end()), meaning, reading))
+    return found
 
 
 def _is_date(match: re.Match[str]) -> bool:

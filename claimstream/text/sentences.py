@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from sentencex import get_sentence_boundaries
 
+from claimstream.text.names import SHORT_TITLES
+
 PASSAGE_CHARACTERS = 450
 LONGEST_SENTENCE = 900
 """A sentence beyond this is cut at a space, so that it fits a model's window."""
@@ -15,6 +17,11 @@ LONGEST_SENTENCE = 900
 _LINE = re.compile(r"\S[^\n]*")
 _ENDS_SENTENCE = re.compile(r"[.!?:][\"'”’)]*\s*$")
 _WRAPPED_WIDTH = range(55, 121)
+# Stops that sentencex takes for a sentence's end: in "Ms. Orr", "D-N.Y." and "approx. 300", and
+# before anything that cannot open a sentence.
+_AFTER_A_TITLE = re.compile(rf"\b(?:{'|'.join(map(str.title, sorted(SHORT_TITLES)))})\.\s*$")
+_RUNS_ON = re.compile(r"(?<=\b[A-Z]\.)[A-Z]\.|[,;:]|(?<=\bapprox\. )\S|[A-Z]{2,3}\.?\s*$")
+_OPENING_QUOTE = re.compile(r"(?<=\s)[“‘]$")
 
 
 class Span(NamedTuple):
@@ -23,6 +30,15 @@ class Span(NamedTuple):
 
     def of(self, text: str) -> str:
         return text[self.start : self.end]
+
+    def overlaps(self, other: "Span") -> bool:
+        return self.start < other.end and other.start < self.end
+
+    def holds(self, other: "Span") -> bool:
+        return self.start <= other.start and other.end <= self.end
+
+    def moved(self, by: int) -> "Span":
+        return Span(self.start + by, self.end + by)
 
 
 def sentences(text: str) -> list[Span]:
@@ -57,8 +73,7 @@ def _paragraphs(text: str) -> list[Span]:
 
 
 def _sentences_in(text: str, paragraph: Span) -> Iterator[Span]:
-    found = get_sentence_boundaries("en", paragraph.of(text))
-    ends = sorted({paragraph.start + one["end_index"] for one in found} | {paragraph.end})
+    ends = sorted({paragraph.start + end for end in _ends(paragraph.of(text))} | {paragraph.end})
     start = paragraph.start
     for end in ends:
         while start < end:
@@ -70,3 +85,11 @@ def _sentences_in(text: str, paragraph: Span) -> Iterator[Span]:
             if piece.strip():
                 yield Span(stop - len(piece.lstrip()), start + len(piece.rstrip()))
             start = stop
+
+
+def _ends(paragraph: str) -> Iterator[int]:
+    for boundary in get_sentence_boundaries("en", paragraph):
+        end = boundary["end_index"]
+        before = paragraph[max(0, end - 12) : end]
+        if not _AFTER_A_TITLE.search(before) and not _RUNS_ON.match(paragraph, end):
+            yield end - bool(_OPENING_QUOTE.search(before))

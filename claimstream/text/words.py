@@ -42,12 +42,16 @@ FUNCTION_WORDS = (
 )
 
 
+def fold(word: str) -> str:
+    """In lower case, and without accents."""
+    plain = unicodedata.normalize("NFKD", word.casefold().replace("’", "'"))
+    return "".join(letter for letter in plain if not unicodedata.combining(letter))
+
+
 @lru_cache(maxsize=100_000)
 def stem(word: str) -> str:
-    plain = unicodedata.normalize("NFKD", word.casefold().replace("’", "'"))
-    letters = "".join(letter for letter in plain if not unicodedata.combining(letter))
     # A stemmer keeps state, so threads cannot share one.
-    return str(EnglishStemmer().stemWord(letters))
+    return str(EnglishStemmer().stemWord(fold(word)))
 
 
 def content(text: str) -> set[str]:

@@ -1,8 +1,9 @@
-"""Stores a claim's vector, and joins it to any earlier wording of the same claim."""
+"""Stores a claim's vector, and joins it to other wordings of the same fact."""
 
 from claimstream.context import Context
-from claimstream.memory import claims, installation, search
+from claimstream.memory import claims, installation, search, stories
 from claimstream.memory.database import Connection
+from claimstream.rules.stories.summary import are_one_fact
 from claimstream.rules.verdict.clusters import WITHIN, are_one
 
 
@@ -15,3 +16,25 @@ async def place(
     near = await search.wordings(connection, claim_id, vector, WITHIN)
     cluster = next((cluster for other, cluster in near if are_one(text, other)), None)
     await claims.save_embedding(connection, claim_id, vector, cluster)
+
+
+async def join_wordings(story_id: str, check_id: str, context: Context) -> None:
+    """Give each claim of an article one row with the story's other wordings of it."""
+    async with context.database.transaction() as connection:
+        wordings = await stories.wordings(connection, story_id)
+        own = [wording for wording in wordings if wording.check_id == check_id]
+        cosines = await claims.cosines(
+            connection,
+            [wording.claim_id for wording in own],
+            [wording.claim_id for wording in wordings],
+        )
+    for wording in own:
+        same = [
+            other.claim_id
+            for other in wordings
+            if other.cluster != wording.cluster
+            and are_one_fact(wording, other, cosines.get((wording.claim_id, other.claim_id), 0))
+        ]
+        if same:
+            async with context.database.transaction() as connection:
+                await claims.merge_clusters(connection, [wording.claim_id, *same])

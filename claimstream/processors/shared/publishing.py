@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from claimstream.memory import checks, claims, events, outbox, watchlists, webhooks
-from claimstream.memory.claims import Sighting
+from claimstream.memory import checks, claims, events, outbox, sightings, watchlists, webhooks
 from claimstream.memory.database import Connection
+from claimstream.memory.sightings import Sighting
 from claimstream.processors.shared.reporting import publish_report
+from claimstream.rules.verdict.combining import with_story
 from claimstream.rules.verdict.finding import differs
 from claimstream.schemas import topics
 from claimstream.schemas.tasks import Mark
@@ -31,33 +32,43 @@ async def raise_alerts(connection: Connection, verdict: Verdict) -> None:
 
 
 async def answer(
-    connection: Connection, sightings: Sequence[Sighting], verdict: Verdict, independent: Finding
+    connection: Connection,
+    said: Sequence[Sighting],
+    verdict: Verdict,
+    independent: Finding,
+    unreported: str | None = None,
 ) -> None:
-    """`independent` is the finding without the articles that made the claim, for their reports."""
-    for sighting in sightings:
+    """`independent` is memory's finding without the articles that made the claim.
+
+    `unreported` names a check whose report the caller will send.
+    """
+    for sighting in said:
         new, old = _answer_for(sighting, verdict, independent), sighting.verdict
         if old is None or differs(old, new) or old.review != new.review:
-            await _answer(connection, sighting.check_id, new)
+            await _answer(connection, sighting.check_id, new, sighting.check_id != unreported)
 
 
 def _answer_for(sighting: Sighting, verdict: Verdict, independent: Finding) -> Verdict:
     fields = dict(verdict) | {"claim": sighting.text}
     if not sighting.in_article:
         return Verdict(**fields)
-    if not verdict.review and differs(verdict, independent):
-        fields |= dict(independent) | {"change": None}
+    own = verdict if verdict.review else with_story(independent, sighting.story_finding)
+    if differs(verdict, own):
+        fields |= dict(own) | {"change": None}
     place = {name: getattr(sighting, name) for name in ("start", "end", "speaker", "standalone")}
     return ArticleVerdict(**fields | place)
 
 
-async def _answer(connection: Connection, check_id: str, verdict: Verdict) -> None:
+async def _answer(
+    connection: Connection, check_id: str, verdict: Verdict, with_report: bool
+) -> None:
     # The check's lock makes exactly one of an article's claims the last to be answered.
     check = await checks.load(connection, check_id, lock=True)
     if check.abandoned:
         return
-    await claims.answer(connection, check_id, verdict)
+    await sightings.answer(connection, check_id, verdict)
     await events.append(connection, check_id, "verdict", verdict.model_dump(mode="json"))
     if check.article is None:
         await checks.finish(connection, check_id)
-    elif not await checks.unanswered(connection, check_id):
+    elif with_report and not await checks.unanswered(connection, check_id):
         await publish_report(connection, check_id)

@@ -2,26 +2,33 @@
 
 from datetime import UTC, datetime
 
-from claimstream.memory import checks, events, outbox
+from claimstream.memory import checks, comparisons, events, outbox
 from claimstream.memory.database import Connection
 from claimstream.rules.verdict.report import build_report
 from claimstream.schemas import topics
+from claimstream.schemas.comparisons import Comparison
 from claimstream.schemas.verdicts import ArticleVerdict
 
 
-async def publish_report(
-    connection: Connection, check_id: str, not_checked: str | None = None
-) -> None:
-    """Store and announce the report. The caller holds the check's row lock."""
+async def publish_report(connection: Connection, check_id: str) -> None:
+    """Store and announce the report, if it is news. The caller holds the check's row lock."""
     check = await checks.load(connection, check_id)
     answers = await checks.get(connection, check_id, check.owner)
     assert check.article is not None and answers is not None
     verdicts = [verdict for verdict in answers.verdicts if isinstance(verdict, ArticleVerdict)]
-    report = build_report(check.article, verdicts, check.tone, datetime.now(UTC), not_checked)
+    stored = await comparisons.find(connection, check_id)
+    comparison = stored.result if stored else Comparison()
+    report = build_report(
+        check.article, verdicts, check.tone, datetime.now(UTC), check.notes.not_checked, comparison
+    )
     failed = [*check.notes.diagnostics, *(one for claim in verdicts for one in claim.diagnostics)]
     diagnostics = list({(one.model, one.stage, one.fault): one for one in failed}.values())
     by_llm = {"model": check.model, "fallacies": check.notes.fallacies, "diagnostics": diagnostics}
-    report = report.model_copy(update=by_llm)
+    report = report.model_copy(update=by_llm | {"story_id": stored and stored.story_id})
+    if answers.report == report.model_copy(
+        update={"checked_at": answers.report and answers.report.checked_at}
+    ):
+        return
     await checks.finish(connection, check_id, report)
     await events.append(connection, check_id, "report", report.model_dump(mode="json"))
     if not check.owner.private:

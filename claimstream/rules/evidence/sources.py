@@ -78,9 +78,9 @@ def groups(passages: Sequence[Passage], repeats: Mapping[int, int]) -> dict[int,
         if _gist(texts[copy]) == _gist(texts[first])
     ]
     links += [
-        (publishers[passage.passage_id], credit[1].lower())
+        (publishers[passage.passage_id], credit)
         for passage in passages
-        if (credit := _WIRE_CREDIT.search(passage.text))
+        if (credit := wire_credit(passage.text))
     ]
     merged: dict[str, str] = {}
 
@@ -91,6 +91,15 @@ def groups(passages: Sequence[Passage], repeats: Mapping[int, int]) -> dict[int,
         if root(one) != root(other):
             merged[root(one)] = root(other)
     return {passage_id: root(name) for passage_id, name in publishers.items()}
+
+
+def wire_credit(text: str) -> str | None:
+    credit = _WIRE_CREDIT.search(text)
+    return credit[1].lower() if credit else None
+
+
+def is_copy(text: str, other: str) -> bool:
+    return _is_copy(_shingles(text), _shingles(other))
 
 
 def _gist(text: str) -> tuple[list[str], bool]:

@@ -11,7 +11,7 @@ from claimstream.schemas.checks import Article
 from claimstream.schemas.documents import with_title
 from claimstream.schemas.dossiers import Pair
 from claimstream.schemas.fields import is_binary, storable
-from claimstream.schemas.verdicts import Fallacy, ToneAlert
+from claimstream.schemas.verdicts import Fallacy, Resolved, ToneAlert
 from claimstream.text import speech
 from claimstream.text.quantities import quantities
 from claimstream.text.quotations import locate, whole_sentences
@@ -33,8 +33,19 @@ def statements(found: Sequence[FoundClaim], article: Article) -> dict[Statement,
         claim, quoted = as_sentence(storable(one.claim)), locate(one.quote, text)
         span = quoted and whole_sentences(quoted, text)
         if span and _is_made(claim, span, article):
-            kept.setdefault(normalise(claim), Statement(claim, span))
-    return {one: Pair(_premise(one.span, article), one.text) for one in kept.values()}
+            kept.setdefault(normalise(claim), _statement(claim, span, text))
+    return {
+        one: Pair(_premise(one.span, article), one.reading or one.text) for one in kept.values()
+    }
+
+
+def _statement(claim: str, span: Span, text: str) -> Statement:
+    """The article's own words are shown, and the LLM's are what the models read."""
+    own_words = " ".join(span.of(text).split())
+    if normalise(own_words) == normalise(claim):
+        return Statement(own_words, span)
+    context = (Resolved(words=own_words, meaning=claim),)
+    return Statement(own_words, span, claim, context, standalone=False)
 
 
 def _premise(span: Span, article: Article) -> str:
@@ -49,7 +60,7 @@ def _is_made(claim: str, span: Span, article: Article) -> bool:
     after = text[span.end : span.end + 500]
     following = next((one.of(after) for one in sentences(after)), "")
     return (
-        len(claim) <= limits.CLAIM_CHARACTERS
+        max(len(claim), span.end - span.start) <= limits.CLAIM_CHARACTERS
         and not is_binary(claim)
         and len(content(claim)) >= LEAST_WORDS
         and coverage(claim, f"{article.title or ''} {text}") >= IN_ARTICLE

@@ -1,70 +1,66 @@
-"""Is a sentence whole, and one of fact rather than opinion?"""
+"""Does a sentence hold a fact that can be checked, and does its article stand behind it?"""
 
-from __future__ import annotations
+import re
 
-from typing import TYPE_CHECKING
+from claimstream.text import speech
+from claimstream.text.prose import Sentence
 
-from claimstream import limits
-from claimstream.text import grammar
-from claimstream.text.grammar import children, is_name
-from claimstream.text.sentences import sentences
-from claimstream.text.words import FUNCTION_WORDS, word_set
+LEAST_WORDS = 3
+LONGEST_HEADING = 20
 
-if TYPE_CHECKING:
-    from spacy.tokens import Doc, Token
-
-WORDS = range(3, 41)
-_PERSONAL = word_set("i me we you my mine our your")
-_JUDGEMENTS = word_set(
-    """should ought must would could might perhaps maybe probably likely hopefully frankly surely
-    obviously clearly arguably rightly apparently certainly really very pretty quite too just many
-    amazing awesome awful beautiful boring brilliant disgraceful excellent fantastic great
-    incredible lovely overrated perfect ridiculous shameful stunning stupid terrible thrilled
-    excited wonderful good bad nice important interesting unclear lot surprisingly unsurprisingly
-    impressively unfortunately fortunately sadly literally innovative significant gorgeous handsome
-    stylish enough simply well better worse easy easily ideal exciting busy seamless powerful
-    unique"""
+_ENDED = re.compile(r"[.!?…:][\"'”’)\] ]*$|[\"”]$")
+_BOILERPLATE = re.compile(
+    r"(?i)\b(?:subscribe|newsletter|cookies|copyright|click|promo code|sign up|read more"
+    r"|rights reserved|contributed (?:to this|reporting)|reporting by"
+    r"|getty|(?:requires?|needs?|enable|turn on) javascript)\b|[©|]|^\(?Photo\b"
 )
-_STATES_OF_MIND = word_set(
-    """seem appear feel look think believe hope want know recognize recognise understand love like
-    hate enjoy need mean see remember wonder consider expect try struggle deserve help allow let"""
-)
-THIRD_PERSON = word_set("he she him his her it its they them their himself herself itself")
 
 
-def is_well_formed(claim: Doc, doer: Token) -> bool:
-    """False where a sentence was not taken apart as it should have been."""
-    text, verb = claim.text, grammar.root(claim)
-    if len(text.split()) not in WORDS or len(text) > limits.CLAIM_CHARACTERS:
+def has_fact(sentence: Sentence) -> bool:
+    """That someone said a thing is a fact, whatever they said."""
+    form, text = sentence.form, sentence.text
+    if len(text.split()) < LEAST_WORDS or _BOILERPLATE.search(text):
         return False
-    unbalanced = text.count("“") != text.count("”") or text.count('"') % 2
-    if unbalanced or text[0] in '“"' or ": " in text or len(sentences(text)) > 1:
+    if sentence.quotations or (sentence.speaker and sentence.speaker.words):
+        return True
+    if form.is_question:
         return False
-    opens_badly = claim[0].tag_ in ("WDT", "CC") or claim[0].lower_ == "especially"
-    ends_badly = claim[-2].text in FUNCTION_WORDS - THIRD_PERSON
-    interrupted = any(doer.i < one.i < verb.i for one in children(verb, "advcl", "punct"))
-    unparsed = any(word.dep_ == "dep" for word in claim) or not grammar.is_finite(verb)
-    return not (opens_badly or ends_badly or interrupted or unparsed)
-
-
-def is_personal(claim: Doc) -> bool:
-    """It speaks of its writer or to its reader."""
-    return any(
-        word.text == "us" or (word.lower_ in _PERSONAL and not is_name(word)) for word in claim
+    return bool(sentence.details) or (
+        form.is_clause and not form.is_opinion and not form.is_personal
     )
 
 
-def is_opinion(claim: Doc) -> bool:
-    if is_personal(claim) or {word.lower_ for word in claim if not is_name(word)} & _JUDGEMENTS:
-        return True
-    verb = grammar.root(claim)
-    # "Appears in a film" and "is known for" are not states of mind.
-    literal = children(verb, "auxpass") or (verb.lemma_ == "appear" and children(verb, "prep"))
-    return verb.lemma_ in _STATES_OF_MIND and not literal
+def is_whole(sentence: Sentence, *, in_post: bool) -> bool:
+    """Not a heading, a caption or a piece. A post need not end its sentences with a stop."""
+    text = sentence.text
+    ended = in_post or _ENDED.search(text) or len(text.split()) > LONGEST_HEADING
+    opens = text.lstrip("“\"‘'$£€")[:1]
+    begun = in_post or opens.isdigit() or opens.isupper() or text[1:2].isupper()
+    paired = all(text.count(a) == text.count(b) for a, b in ("()", "[]")) and text.count(
+        "”"
+    ) <= text.count("“")
+    return bool(ended and begun and paired and sentence.form.is_clause) and not text.endswith(
+        (":", "…", "...")
+    )
 
 
-def is_descriptive(claim: Doc) -> bool:
-    """ "Is handsome" and "is a cabinet of wonders" have neither a figure nor a name to look up."""
-    verb = grammar.root(claim)
-    pinned = any(is_name(one) or one.like_num for one in claim[verb.i :])
-    return bool(children(verb, "acomp", "attr")) and not pinned
+def is_put_forward(sentence: Sentence, following: str) -> bool:
+    """Whether the article, or someone whom it credits, gives it as fact."""
+    said = speech.utterance(sentence.text, following)
+    if said.mode in ("asks", "debunks", "instructs") or sentence.form.is_question:
+        return False
+    return not said.speaker or not speech.is_disowned(sentence.text, said)
+
+
+def is_debunked(sentence: Sentence, following: str) -> bool:
+    """Whether the article repeats it only to call it false."""
+    return speech.utterance(sentence.text, following).mode == "debunks"
+
+
+def is_speculation(claim: str) -> bool:
+    """A forecast or a rumour. An announcement or an accusation is itself a matter of record."""
+    mode = speech.utterance(claim).mode
+    return mode in ("predicts", "alleges") and not _ON_RECORD.search(claim)
+
+
+_ON_RECORD = re.compile(r"^(?!.*\b(?:could|might|may|if)\b).*\b(?:will .*\d{4}|accused|charged)\b")

@@ -2,7 +2,7 @@
 
 import re
 
-from claimstream.rules.extraction.statements import LEAD, MOST_SENTENCES, Statement
+from claimstream.rules.extraction.statements import LEAD, Statement
 from claimstream.text.foreign import HEARSAY
 from claimstream.text.names import proper_names
 from claimstream.text.sentences import sentences
@@ -20,7 +20,7 @@ _LEANS_OR_OPINES = re.compile(
 def statements(text: str, limit: int) -> list[Statement]:
     """Those that name someone, and that have a figure or open the article."""
     found = []
-    for place, span in enumerate(sentences(text)[:MOST_SENTENCES]):
+    for place, span in enumerate(sentences(text)):
         sentence = " ".join(span.of(text).split())
         whole = sentence.endswith(".") and len(sentence.split()) in WORDS and len(sentence) < 400
         plain = not HEARSAY.search(sentence) and not _LEANS_OR_OPINES.search(sentence)

@@ -1,65 +1,83 @@
-"""Picks the statements of an article that most deserve checking."""
+"""Picks an article's key claims: those that a fact-checker would most want to check."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from claimstream.rules.extraction.statements import Statement
-from claimstream.text.names import proper_names
-from claimstream.text.periods import periods
-from claimstream.text.quantities import quantities
+from claimstream.rules.extraction.factuality import is_speculation
+from claimstream.rules.extraction.statements import LEAD, SHORT_TEXT, Statement
+from claimstream.text.prose import Sentence
 from claimstream.text.words import coverage
 
-LEAST_WORTH = 0.45
-LEAST_WORTH_UNPINNED = 0.6
-"""For a claim with neither a figure nor a date, which is more often comment than fact."""
-GAP_COST = 2
+ORDINARY_WORDS = 1200
+"""Up to this length, a text gets the number of claims that the operator has set."""
+WORDS_PER_SHARE = 450
+"""Beyond it, that many again for each so many words."""
+LARGEST_SHARE = 0.039
+"""Of a long text, what its claims may take up, for each claim that an ordinary article gets."""
+LEAST_WORTH = 0.3
+PLAIN_WORDS = 14
+WIELDY_WORDS = 35
 
 
 def pick(
-    found: Sequence[Statement], worth: Sequence[float], limit: int, least: int = 0
+    found: Mapping[Statement, Sentence],
+    worth: Sequence[float],
+    text: str,
+    usual: int,
+    least: int = 0,
 ) -> list[Statement]:
     """The most check-worthy, without near repeats, in the order of the text.
 
-    Weaker ones are added to reach `least`.
+    `usual` is the limit for an ordinary article. Weaker claims are added to reach `least`.
     """
     chances = dict(zip(found, worth, strict=True))
-    scores = {
-        one: chances[one] ** 0.5 * _concreteness(one.text) / (1 + place / 20)
-        for place, one in enumerate(found)
-    }
-    ranked = sorted(
-        (one for one in found if _is_worthy(one, chances[one])), key=lambda one: -scores[one]
-    )
-    # One claim with a gap is better than an empty report.
-    picked = _add([], [one for one in ranked if not one.gaps] or _passable(ranked), limit)
-    weaker = sorted(found, key=lambda one: -scores[one] / GAP_COST**one.gaps)
-    return sorted(_add(picked, weaker, min(least, limit)), key=found.index)
+    opening = list(found)[:LEAD]
+    in_post = len(found) <= SHORT_TEXT
+    ranked = sorted(found, key=lambda one: -chances[one] * _weight(one, found[one], one in opening))
+    worthy = [
+        one
+        for one in ranked
+        if _is_worthy(one, found[one], chances[one], in_post or one in opening)
+    ]
+    beyond = max(0, len(text.split()) - ORDINARY_WORDS)
+    limit = round(usual * (1 + beyond / WORDS_PER_SHARE))
+    picked = _add([], worthy, usual)
+    picked = _add(picked, worthy, limit, room=usual * LARGEST_SHARE * len(text))
+    return sorted(_add(picked, ranked, min(least, limit)), key=lambda one: one.span)
 
 
-def _add(picked: list[Statement], ranked: list[Statement], limit: int) -> list[Statement]:
+def _add(
+    picked: list[Statement], ranked: list[Statement], limit: int, room: float = float("inf")
+) -> list[Statement]:
+    picked = list(picked)
+    room -= sum(len(one.text) for one in picked)
     for one in ranked:
-        if len(picked) < limit and all(coverage(one.text, other.text) < 0.9 for other in picked):
-            picked = [*picked, one]
+        if len(picked) >= limit:
+            break
+        if len(one.text) <= room and not any(_repeats(one, other) for other in picked):
+            picked.append(one)
+            room -= len(one.text)
     return picked
 
 
-def _passable(ranked: list[Statement]) -> list[Statement]:
-    return [
-        one
-        for one in ranked
-        if one.leading and one.gaps == 1 and (proper_names(one.text) or one.plain)
-    ][:1]
+def _repeats(one: Statement, other: Statement) -> bool:
+    return coverage(one.reading or one.text, other.reading or other.text) >= 0.9
 
 
-def _is_worthy(one: Statement, chance: float) -> bool:
+def _is_worthy(one: Statement, sentence: Sentence, chance: float, prominent: bool) -> bool:
+    form = sentence.form
+    if not one.speaker and (form.is_opinion or form.is_personal or is_speculation(one.text)):
+        return False
     # The model learned from speeches, and slights a short, plain fact and a dated event.
-    if one.plain or periods(one.text):
-        return True
-    if one.leading:
-        return chance >= LEAST_WORTH / 2
-    return chance >= (LEAST_WORTH if quantities(one.text) else LEAST_WORTH_UNPINNED)
+    plain = one.standalone and len(one.text.split()) <= PLAIN_WORDS
+    specific = any(detail.kind != "name" for detail in sentence.details)
+    return chance >= LEAST_WORTH or (prominent and not form.is_opinion and (plain or specific))
 
 
-def _concreteness(claim: str) -> float:
-    score = 1 + 0.5 * bool(quantities(claim)) + 0.25 * bool(periods(claim))
-    # A long sentence usually makes several claims, and no one passage settles them all.
-    return score * min(1, 24 / len(claim.split())) ** 2
+def _weight(one: Statement, sentence: Sentence, opens: bool) -> float:
+    """What the model of check-worthiness does not see."""
+    kinds = {detail.kind for detail in sentence.details}
+    specific = 1 + 0.3 * bool(kinds & {"figure", "tally"}) + 0.1 * bool(kinds)
+    contestable = 1 + 0.2 * bool(one.speaker) - 0.3 * is_speculation(one.reading or one.text)
+    # A long sentence makes several claims, and no one passage settles them all.
+    wieldy = min(1, WIELDY_WORDS / len(one.text.split()))
+    return specific * contestable * wieldy * (1.2 if opens else 1)

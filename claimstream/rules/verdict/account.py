@@ -1,5 +1,6 @@
 """Accounts to an editor for a claim's rank, and for each step of its reasoning."""
 
+from claimstream.rules.verdict.explanation import counted
 from claimstream.schemas.dossiers import Dossier, Entailment, Reading
 from claimstream.schemas.verdicts import Verdict
 
@@ -9,22 +10,28 @@ _GROUNDS = {"denial": "calls the claim false", "figures": "gives another figure 
 def why_ranked(
     verdict: Verdict | None, worth: float | None, sightings: int, outlets: int, disputes: int
 ) -> str:
-    reasons = [f"{_count(disputes, 'dispute')} from readers"] if disputes else []
+    reasons = [f"{counted(disputes, 'dispute')} from readers"] if disputes else []
     if verdict and verdict.review and verdict.review.flagged:
         reasons.append("Contrary evidence came after its review")
-    reasons.append("Asked directly" if worth is None else f"{worth:.0%} check-worthy")
+    if verdict and verdict.correction:
+        reasons.append("Outlets disagree")
+    else:
+        reasons.append("Asked directly" if worth is None else f"{worth:.0%} check-worthy")
     if outlets:
-        reasons.append(f"{_count(sightings, 'sighting')} in {_count(outlets, 'outlet')}")
+        # An outlet that reports the fact counts, though it was no key claim there.
+        reasons.append(
+            f"{counted(max(sightings, outlets), 'sighting')} in {counted(outlets, 'outlet')}"
+        )
     elif sightings > 1:
-        reasons.append(_count(sightings, "sighting"))
+        reasons.append(counted(sightings, "sighting"))
     return " · ".join(reasons)
 
 
 def steps(dossier: Dossier) -> list[str]:
-    told = [f"Searched memory, and read {_count(len(dossier.readings), 'passage')} closely."]
+    told = [f"Searched memory, and read {counted(len(dossier.readings), 'passage')} closely."]
     told += [f"{_name(one)} {_stance(one)}." for one in dossier.readings]
     if dossier.together and len(dossier.together.passage_ids) > 1:
-        several = _count(len(dossier.together.passage_ids), "passage")
+        several = counted(len(dossier.together.passage_ids), "passage")
         told.append(f"Read as one, {several} gave: {_chances(dossier.together)}.")
     told += [f"On the part “{one.statement}”: {_chances(one)}." for one in dossier.parts]
     if dossier.second_opinion:
@@ -36,7 +43,7 @@ def steps(dossier: Dossier) -> list[str]:
     ]
     for vote in dossier.hearing.votes if dossier.hearing else ():
         valid = sum(one.model == vote.model for one in dossier.citations)
-        told.append(f"{vote.model} voted {vote.verdict}, with {_count(valid, 'valid citation')}.")
+        told.append(f"{vote.model} voted {vote.verdict}, with {counted(valid, 'valid citation')}.")
     told += [f"{one.model} failed: {one.message}." for one in dossier.diagnostics]
     searched = [step.summary for step in dossier.research.steps] if dossier.research else []
     return searched + list(dict.fromkeys(told))
@@ -61,7 +68,3 @@ def _stance(reading: Reading) -> str:
 
 def _chances(stance: Entailment) -> str:
     return f"{stance.supports:.0%} for, {stance.refutes:.0%} against"
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"

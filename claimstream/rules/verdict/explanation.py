@@ -28,12 +28,16 @@ def _search(research: Research | None) -> str:
         return ""
     asked = dict.fromkeys(step.provider for step in research.steps if step.provider)
     answered = [name for name in asked if name not in research.degraded]
-    told = f" A search of {_listed(answered)} did not decide it." if answered else ""
-    return told + f" Could not search {_listed(research.degraded)}." * bool(research.degraded)
+    told = f" A search of {listed(answered)} did not decide it." if answered else ""
+    return told + f" Could not search {listed(research.degraded)}." * bool(research.degraded)
 
 
-def _listed(names: list[str]) -> str:
+def listed(names: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
 
 
 def _rating(match: Match) -> str:
@@ -84,4 +88,4 @@ def _sources(readings: list[Reading]) -> str:
     *others, last = dict.fromkeys(labels)
     if len(others) >= NAMED_SOURCES:
         others, last = others[: NAMED_SOURCES - 1], f"{len(others) + 2 - NAMED_SOURCES} others"
-    return _listed([*others, last])
+    return listed([*others, last])

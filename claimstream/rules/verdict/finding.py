@@ -12,6 +12,8 @@ TRUST_IN_FACT_CHECK = 0.9
 """Assumed, not fitted: no labelled set says how often a reused rating is right."""
 RELATED_SCORE = 0.7
 SURE = 0.8
+SUPERSEDED = "superseded"
+"""The signal of a finding on a figure that a later report has updated."""
 
 _STANCES: dict[Label, Stance] = {"supported": "supports", "refuted": "refutes", "mixed": "neutral"}
 
@@ -68,7 +70,8 @@ def differs(one: Finding, other: Finding) -> bool:
             providers & {*finding.degraded},
         )
         unread = finding.verdict == "unverified" and explanation.READER in finding.degraded
-        return finding.verdict, quotes, ratings, looked, unread
+        superseded = SUPERSEDED in finding.signals
+        return finding.verdict, quotes, ratings, looked, unread, finding.correction, superseded
 
     return substance(one) != substance(other)
 

@@ -1,13 +1,28 @@
-"""Sums up the verdicts on an article's claims."""
+"""Sums up the verdicts on an article's sentences and claims."""
 
 from collections.abc import Sequence
 from datetime import datetime
 
 from claimstream.identity import digest, page_key
+from claimstream.rules.verdict.finding import SURE
 from claimstream.schemas.checks import Article
-from claimstream.schemas.verdicts import ArticleVerdict, Grade, Report, ToneAlert, Verdict
+from claimstream.schemas.comparisons import Comparison
+from claimstream.schemas.verdicts import (
+    FLAGGED,
+    ArticleVerdict,
+    Grade,
+    Report,
+    SentenceVerdict,
+    ToneAlert,
+    Verdict,
+)
 
 NO_CLAIMS_SCORE = 50
+REFUTED_SCORE = 59
+"""The most, with a sure refutation."""
+HALF_REFUTED_SCORE = 39
+LEAST_DECIDED = 0.2
+"""The share of its facts without which an article that has nothing flagged is not rated."""
 _TONE_PENALTY = {"high": 10, "medium": 5, "low": 2}
 _GRADES: tuple[tuple[int, Grade], ...] = ((80, "A"), (60, "B"), (40, "C"), (20, "D"), (0, "F"))
 
@@ -20,7 +35,7 @@ def trust_score(verdicts: Sequence[Verdict], tone: Sequence[ToneAlert]) -> int:
     if not verdicts:
         return NO_CLAIMS_SCORE
     lost = sum(map(_penalty, verdicts)) + sum(_TONE_PENALTY[alert.severity] for alert in tone)
-    return max(0, round(100 - lost))
+    return max(0, min(round(100 - lost), _cap(verdicts)))
 
 
 def grade(score: int) -> Grade:
@@ -33,21 +48,75 @@ def build_report(
     tone: Sequence[ToneAlert],
     now: datetime,
     not_checked: str | None = None,
+    comparison: Comparison | None = None,
 ) -> Report:
+    comparison = comparison or Comparison()
     score = trust_score(verdicts, tone)
+    sentences = _with_claims(comparison.sentences, verdicts)
     return Report(
         article_id=article_id(article),
         url=article.url,
         title=article.title or "",
         text=article.text or "",
         partial=article.partial,
-        not_checked=not_checked,
+        not_checked=None if verdicts else not_checked,
         trust_score=score,
         grade=grade(score),
-        rated=any(verdict.verdict != "unverified" for verdict in verdicts),
+        rated=bool(verdicts) and _is_enough_decided(sentences),
         claims=list(verdicts),
+        sentences=sentences,
+        compared_with=comparison.compared_with,
+        not_compared=comparison.not_compared,
         tone=list(tone),
         checked_at=now,
+    )
+
+
+def _cap(verdicts: Sequence[Verdict]) -> int:
+    decided = [claim for claim in verdicts if claim.verdict != "unverified"]
+    refuted = [claim for claim in decided if claim.verdict == "refuted"]
+    if not any(claim.confidence >= SURE for claim in refuted):
+        return 100
+    return HALF_REFUTED_SCORE if 2 * len(refuted) >= len(decided) else REFUTED_SCORE
+
+
+def _is_enough_decided(sentences: Sequence[SentenceVerdict]) -> bool:
+    labels = [sentence.verdict for sentence in sentences if sentence.verdict]
+    return any(label in FLAGGED for label in labels) or labels.count(
+        "supported"
+    ) >= LEAST_DECIDED * len(labels)
+
+
+def _with_claims(
+    sentences: Sequence[SentenceVerdict], claims: Sequence[ArticleVerdict]
+) -> list[SentenceVerdict]:
+    """A claim's verdict stands for its clauses where memory or an editor knew more."""
+    shown = list(sentences)
+    for claim in claims:
+        parts = [part for part in shown if part.start < claim.end and claim.start < part.end]
+        if _says_more(claim, parts):
+            shown = [part for part in shown if part not in parts] + [_as_sentence(claim, parts)]
+    return sorted(shown, key=lambda sentence: sentence.start)
+
+
+def _says_more(claim: ArticleVerdict, parts: Sequence[SentenceVerdict]) -> bool:
+    labels = {part.verdict for part in parts} - {None}
+    if claim.review or not labels:
+        return True
+    if claim.verdict in FLAGGED:
+        return claim.verdict not in labels and "refuted" not in labels
+    return claim.verdict == "supported" and "unverified" in labels and labels.isdisjoint(FLAGGED)
+
+
+def _as_sentence(claim: ArticleVerdict, parts: Sequence[SentenceVerdict]) -> SentenceVerdict:
+    return SentenceVerdict(
+        start=min([claim.start, *(part.start for part in parts)]),
+        end=max([claim.end, *(part.end for part in parts)]),
+        verdict=claim.verdict,
+        explanation=claim.explanation,
+        evidence=claim.evidence,
+        independent_sources=claim.independent_sources,
+        correction=claim.correction and claim.correction.moved(claim.start),
     )
 
 

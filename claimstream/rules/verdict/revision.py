@@ -6,7 +6,7 @@ from datetime import datetime
 from claimstream.identity import source_of
 from claimstream.rules.verdict.finding import differs
 from claimstream.schemas.dossiers import Dossier
-from claimstream.schemas.verdicts import Cause, Change, Evidence, Finding, Review, Verdict
+from claimstream.schemas.verdicts import FLAGGED, Cause, Change, Evidence, Finding, Review, Verdict
 
 Texts = Mapping[str, str]
 """The text that each document has now. One that may no longer be cited is left out."""
@@ -44,6 +44,7 @@ def reviewed(old: Verdict, review: Review) -> Verdict:
         confidence=1,
         status="human_reviewed",
         explanation=review.note,
+        correction=old.correction if review.verdict in FLAGGED else None,
         review=review,
         change=Change(previous=old.verdict, cause="review", summary=f"An editor {what}."),
     )

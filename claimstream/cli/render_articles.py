@@ -1,0 +1,108 @@
+"""Articles, their reports and their stories, laid out for a person."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from textwrap import shorten
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from claimstream.cli import render
+from claimstream.cli.console import plain
+from claimstream.rules.verdict.explanation import counted, listed
+from claimstream.schemas.checks import Article
+from claimstream.schemas.stories import Story
+from claimstream.schemas.verdicts import FLAGGED, Report, SentenceVerdict
+
+MOST_KEY_FACTS = 3
+
+
+def article(checked: Article, sentences: Sequence[SentenceVerdict]) -> RenderableType:
+    """The whole text. A confirmed sentence gets a tick, and a discrepancy its correction."""
+    text, grid = checked.text or "", render.new_grid()
+    grid.add_row(Text("ARTICLE", "bold"), plain(checked.title or "Untitled article", "bold"))
+    for first, end in _runs(sentences, text):
+        words = text[first.start : end]
+        if first.verdict in FLAGGED:
+            correction = first.correction and first.correction.moved(-first.start)
+            grid.add_row(render.label(first.verdict), render.marked(words, correction, "bold"))
+            grid.add_row("", plain(first.explanation, "dim"))
+        elif first.verdict == "supported":
+            grid.add_row(Text("✓", "green"), plain(words))
+        else:
+            grid.add_row(Text("?" if first.verdict else "", "dim"), plain(words, "dim"))
+    return Group(grid, "")
+
+
+def report(result: Report) -> RenderableType:
+    grid = render.new_grid()
+    grid.add_row(Text("REPORT", "bold"), plain(result.title or "Untitled article", "bold"))
+    if result.url:
+        grid.add_row("", plain(result.url, "dim"))
+    grid.add_row("", plain(_summary(result)))
+    render.add_alerts(grid, result.text, result.tone)
+    for fallacy in result.fallacies:
+        words = shorten(result.text[fallacy.start : fallacy.end], 120, placeholder=" …")
+        grid.add_row(Text("fallacy", "dim"), plain(f"{render.as_words(fallacy.kind)}: “{words}”"))
+    render.add_diagnostics(
+        grid, [one for one in result.diagnostics if one.stage in ("decompose", "tone")]
+    )
+    return Group(grid, "")
+
+
+def story(found: Story) -> RenderableType:
+    grid = render.new_grid()
+    grid.add_row(Text("STORY", "bold"), plain(found.title, "bold"))
+    reports = counted(len(found.documents), "report")
+    sources = counted(found.independent_sources, "independent source")
+    names = listed(list(dict.fromkeys(report.source for report in found.reports if report.source)))
+    grid.add_row(
+        "",
+        plain(f"{reports} from {sources}{': ' * bool(names)}{names}. Id {found.story_id}.", "dim"),
+    )
+    for fact in found.discrepancies:
+        grid.add_row(render.label(fact.verdict), render.marked(fact.claim, fact.correction))
+        grid.add_row("", plain(fact.source or f"document {fact.document_id}", "dim"))
+        render.add_quotes(grid, fact.evidence)
+    for fact in found.key_facts[:MOST_KEY_FACTS]:
+        first = fact.first_reported_by
+        grid.add_row(
+            Text("✓", "green") if fact.verdict == "supported" else Text("?", "dim"),
+            plain(fact.claim),
+        )
+        grid.add_row(
+            "", plain(f"First in {first.source or first.title or first.document_id}", "dim")
+        )
+    return Group(grid, "")
+
+
+def _runs(sentences: Sequence[SentenceVerdict], text: str) -> Iterator[tuple[SentenceVerdict, int]]:
+    """The first of each run of a paragraph's clauses that fared alike, and where the run ends."""
+    firsts = [
+        sentence
+        for before, sentence in pairwise([None, *sentences])
+        if before is None
+        or before.verdict != sentence.verdict
+        or sentence.verdict in FLAGGED
+        or "\n" in text[before.end : sentence.start]
+    ]
+    return zip(firsts, [*(first.start for first in firsts[1:]), len(text)], strict=False)
+
+
+def _summary(result: Report) -> str:
+    counts = result.counts
+    rating = f"Grade {result.grade}, {result.trust_score}/100" if result.rated else "Not rated"
+    facts = counted(sum(dict(counts).values()), "fact")
+    tally = (
+        f"of {facts}, {counts.supported} supported, {counts.refuted} refuted, "
+        f"{counts.mixed} mixed and {counts.unverified} unverified"
+    )
+    has_facts = any(dict(counts).values())
+    told = [f"{rating}: {tally if has_facts else result.not_checked}."]
+    if result.compared_with:
+        told.append(f"Compared with {listed(result.compared_with)}.")
+    elif has_facts and result.not_compared:
+        told.append(f"Not compared: {result.not_compared}.")
+    if result.partial:
+        told.append("Only part of the article could be read.")
+    return " ".join(told)

@@ -1,0 +1,180 @@
+"""compare: reads each sentence of an article against the other reports of its story.
+
+An article's first comparison comes before its claims go on, and later ones revise them.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from claimstream.context import Context
+from claimstream.errors import ModelDown
+from claimstream.memory import (
+    checks,
+    claims,
+    comparisons,
+    events,
+    outbox,
+    revisits,
+    sightings,
+    stories,
+)
+from claimstream.memory.checks import StoredCheck
+from claimstream.memory.claims import Run
+from claimstream.memory.comparisons import StoredComparison
+from claimstream.memory.database import Connection
+from claimstream.models import linear
+from claimstream.processors.shared import clustering, joining, outlining, sighting
+from claimstream.processors.shared.reporting import publish_report
+from claimstream.processors.shared.settling import settle
+from claimstream.processors.shared.sighting import ArticleClaim
+from claimstream.rules.stories.outline import Outline, Read, without_model
+from claimstream.rules.stories.verdicts import claim_finding
+from claimstream.schemas.comparisons import Comparison, Peer
+from claimstream.schemas.dossiers import Dossier
+from claimstream.schemas.tasks import CompareTask, Lane, Mark, Task
+from claimstream.schemas.verdicts import Finding
+from claimstream.text.sentences import Span
+
+DISCREPANCY_WORTH = 1.0
+
+_NO_RUN = Run(Mark(evidence=0, sightings=0), Dossier(), method="")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    result: Comparison
+    findings: dict[str, Finding | None] = field(default_factory=dict)
+    """By claim, for those whose finding has changed."""
+    discrepancies: dict[str, ArticleClaim] = field(default_factory=dict)
+    """Those of the claims that are new."""
+    missing: Sequence[str] = ()
+
+
+async def compare(tasks: Sequence[CompareTask], context: Context) -> list[Task]:
+    for task in tasks:
+        await _compare(task, context)
+    return []
+
+
+async def _compare(task: CompareTask, context: Context) -> None:
+    async with context.database.transaction() as connection:
+        stored = await comparisons.find(connection, task.check_id)
+        if stored is None or not stored.due:
+            return
+        check = await checks.load(connection, task.check_id)
+        if check.abandoned:
+            await comparisons.give_up(connection, check.id)
+            return
+        if stored.holds_claims:
+            await checks.enter(connection, task, "compare")
+    try:
+        outcome = await _outcome(check, stored.story_id, task.lane, context)
+    except ModelDown as down:
+        outcome = Outcome(without_model(stored.result), missing=[down.role])
+    for claim_id in outcome.findings:
+        async with context.database.transaction() as connection:
+            await _record(
+                connection, check, claim_id, outcome, context, is_first=stored.holds_claims
+            )
+    if stored.story_id and not check.owner.private:
+        await clustering.join_wordings(stored.story_id, check.id, context)
+    async with context.database.transaction() as connection:
+        await _conclude(connection, check, stored, outcome)
+
+
+async def _outcome(
+    check: StoredCheck, story_id: str | None, lane: Lane, context: Context
+) -> Outcome:
+    assert check.article and check.article.text
+    async with context.database.transaction() as connection:
+        known = await comparisons.read(connection, check.id)
+        peers, why_none = await joining.peers_for(connection, check, story_id, known)
+        await comparisons.forget_others(connection, check.id, peers)
+        claimed = await sightings.of_check(connection, check.id)
+    outline = await outlining.outline(check.article, context.models)
+    read = await _read(check.id, outline, peers, known, lane, context)
+    judged, text = outline.judged(read), check.article.text
+
+    def finding(span: Span, speaker: str | None) -> Finding | None:
+        return claim_finding(span, judged, text, is_speech=bool(speaker))
+
+    findings = {}
+    for said in claimed:
+        if (found := finding(said.span, said.speaker)) != said.story_finding:
+            findings[said.claim_id] = found
+    unclaimed = outline.unclaimed(read, [said.span for said in claimed])
+    new = await sighting.register(check, story_id, unclaimed, context)
+    # An article may say the same thing twice, and has one claim for it.
+    new = [claim for claim in new if all(claim.id != said.claim_id for said in claimed)]
+    findings |= {claim.id: finding(claim.statement.span, claim.statement.speaker) for claim in new}
+    return Outcome(outline.comparison(read, why_none), findings, {claim.id: claim for claim in new})
+
+
+async def _read(
+    check_id: str,
+    outline: Outline,
+    peers: Sequence[Peer],
+    known: dict[str, comparisons.Read],
+    lane: Lane,
+    context: Context,
+) -> Read:
+    """Only a report that is new or has changed is read."""
+    read = []
+    for peer in peers:
+        last = known.get(peer.document_id)
+        if last and (last.version, last.method) == (peer.version, context.method):
+            read.append((peer, last.found))
+            continue
+        found = await outlining.read_against(outline, peer, lane, context.models)
+        async with context.database.transaction() as connection:
+            await comparisons.save_read(connection, check_id, peer, context.method, found)
+        read.append((peer, found))
+    return read
+
+
+async def _record(
+    connection: Connection,
+    check: StoredCheck,
+    claim_id: str,
+    outcome: Outcome,
+    context: Context,
+    *,
+    is_first: bool,
+) -> None:
+    """Note what the story shows of one claim, and revise any verdict that it has."""
+    claim = await claims.load(connection, claim_id, lock=True)
+    if discrepancy := outcome.discrepancies.get(claim_id):
+        waiting = is_first and check.origin == "feed"
+        installation = context.database.installation
+        await sighting.sight(
+            connection, check, discrepancy, DISCREPANCY_WORTH, installation, waiting=waiting
+        )
+    await sightings.save_story_finding(connection, check.id, claim_id, outcome.findings[claim_id])
+    awaited = {task.claim_id for task in await checks.unanswered(connection, check.id)}
+    if is_first or (claim_id in awaited and not discrepancy):
+        return
+    model = linear.load("verdict", context.settings.weights)
+    await settle(connection, claim, claim.run or _NO_RUN, check.id, model, with_report=False)
+    if discrepancy:
+        # The reader hears of it at once, and the rest of memory is searched afterwards.
+        await revisits.queue(connection, [claim_id], 0)
+
+
+async def _conclude(
+    connection: Connection, check: StoredCheck, stored: StoredComparison, outcome: Outcome
+) -> None:
+    abandoned = (await checks.load(connection, check.id, lock=True)).abandoned
+    await comparisons.finish(connection, check.id, outcome.result, stored.changes, outcome.missing)
+    if abandoned:
+        return
+    unanswered = await checks.unanswered(connection, check.id)
+    if not unanswered:
+        await publish_report(connection, check.id)
+    elif check.lane == "interactive":
+        sentences = outcome.result.model_dump(mode="json")["sentences"]
+        progress = {"state": "running", "stage": "compare", "sentences": sentences}
+        await events.append(connection, check.id, "check.progress", progress)
+    if stored.holds_claims and check.origin != "feed":
+        await outbox.put(connection, map(outbox.Message.of, unanswered))
+    if stored.story_id and check.document_id:
+        await stories.announce(connection, stored.story_id)

@@ -1,0 +1,96 @@
+"""Puts newly indexed reports into stories, and finds the story of an article that is checked."""
+
+import asyncio
+from collections.abc import Collection, Sequence
+from datetime import datetime
+
+from claimstream.context import Context
+from claimstream.identity import digest
+from claimstream.memory import comparisons, documents, stories
+from claimstream.memory.checks import StoredCheck
+from claimstream.memory.database import Connection
+from claimstream.memory.passages import StoredDocument
+from claimstream.rules.stories import membership
+from claimstream.rules.stories.membership import Opening
+from claimstream.rules.stories.outline import NO_PEER, NO_STORY
+from claimstream.schemas.comparisons import Peer
+from claimstream.schemas.tasks import Lane
+
+
+async def opening_of(
+    title: str, text: str, published_at: datetime | None, lane: Lane, context: Context
+) -> Opening:
+    (vector,) = await context.models.embed(lane, [membership.opening_text(title, text)])
+    return Opening(vector, await asyncio.to_thread(membership.opening_names, text), published_at)
+
+
+async def openings(
+    found: Sequence[StoredDocument], lane: Lane, context: Context
+) -> dict[str, Opening]:
+    """Of those that may be reports, by their ids."""
+    reports = [
+        one
+        for one in found
+        if one.shelf == "evidence" and membership.is_report(one.id, one.url, one.text)
+    ]
+    made = (opening_of(one.title, one.text, one.published_at, lane, context) for one in reports)
+    return dict(zip([one.id for one in reports], await asyncio.gather(*made), strict=True))
+
+
+async def join(
+    connection: Connection, indexed: Sequence[StoredDocument], known: dict[str, Opening]
+) -> None:
+    """An edited report stays in its story, unless it is no longer a report at all."""
+    fact_checks = await documents.fact_checks_among(
+        connection, [one.id for one in indexed if one.id in known]
+    )
+    reports = [one for one in indexed if one.id in known and one.id not in fact_checks]
+    changed = await stories.remove_reports(
+        connection, [one.id for one in indexed if one not in reports]
+    )
+    if reports:
+        await stories.lock(connection)
+    for report in reports:
+        changed.add(await _join(connection, report, known[report.id]))
+    if changed:
+        await stories.changed(connection, changed, [one.id for one in indexed])
+
+
+async def story_for(
+    connection: Connection, document_id: str | None, opening: Opening | None
+) -> str | None:
+    """The story that the document is in, else the nearest live one."""
+    if own := await stories.story_of(connection, document_id):
+        return own
+    if opening is None:
+        return None
+    near = membership.same_event(opening, await stories.reports_near(connection, opening))
+    return near[0].story_id if near else None
+
+
+async def peers_for(
+    connection: Connection, check: StoredCheck, story_id: str | None, read: Collection[str] = ()
+) -> tuple[list[Peer], str | None]:
+    """The reports to compare an article with, or else why there are none."""
+    assert check.article is not None
+    reports = await stories.originals(connection, story_id, read) if story_id else []
+    if peers := await asyncio.to_thread(membership.peers_of, check.article, reports, read):
+        return peers, None
+    return [], NO_STORY if membership.is_alone(
+        check.article, check.document_id, reports
+    ) else NO_PEER
+
+
+async def _join(connection: Connection, report: StoredDocument, opening: Opening) -> str:
+    story_id = await story_for(connection, report.id, opening) or digest("story", report.id)[:16]
+    originals = await stories.originals(connection, story_id, citable=False)
+    others = [one for one in originals if one.document_id != report.id]
+    group, is_copy = await asyncio.to_thread(
+        membership.source_group, report.id, report.url, report.text, others
+    )
+    await stories.add_report(connection, story_id, report.id, opening, group, is_copy=is_copy)
+    waiting = membership.same_event(
+        opening, await stories.storyless_articles_near(connection, opening)
+    )
+    await comparisons.adopt(connection, story_id, report.id, [article.id for article in waiting])
+    return story_id

@@ -1,0 +1,78 @@
+"""Parses and embeds articles and reports, and has one read against another."""
+
+import asyncio
+from datetime import date
+from functools import lru_cache, partial
+
+from claimstream.models.service import Models, Reader
+from claimstream.rules.stories import updates
+from claimstream.rules.stories.counterparts import Entailers, counterpart
+from claimstream.rules.stories.outline import Outline
+from claimstream.rules.stories.pairing import Source, as_premise, pair
+from claimstream.schemas.checks import Article
+from claimstream.schemas.comparisons import Counterpart, Peer
+from claimstream.schemas.dossiers import Entailment, Pair
+from claimstream.schemas.tasks import Lane
+from claimstream.text import prose
+from claimstream.text.grammar import Parse
+from claimstream.text.prose import Sentence
+
+REMEMBERED_TEXTS = 32
+"""A story's reports arrive close together, and each is read against the others."""
+PEER_CHARACTERS = 40_000
+"""Of another report, such as a live blog, only the start is read."""
+CLAUSES_AT_ONCE = 8
+
+
+async def outline(article: Article, models: Models) -> Outline:
+    today = article.published_at.date() if article.published_at else None
+    sentences = await asyncio.to_thread(_parsed, article.text or "", today, await models.parse())
+    return await asyncio.to_thread(Outline, article, sentences)
+
+
+async def read_against(
+    article: Outline, peer: Peer, lane: Lane, models: Models
+) -> list[Counterpart]:
+    """What the report says of each of the article's clauses. Raises ModelDown."""
+    source = await _source(peer, lane, models)
+    if not source.sentences:
+        return []
+    order = updates.order(peer.published_at, article.article.published_at)
+    vectors = await models.embed(lane, [clause.reading for clause in article.clauses])
+    pairings = await asyncio.to_thread(
+        lambda: [
+            pair(clause, vector, source)
+            for clause, vector in zip(article.clauses, vectors, strict=True)
+        ]
+    )
+    answers: dict[tuple[Pair, Reader], Entailment] = {}
+
+    async def ask(reader: Reader, question: Pair) -> Entailment:
+        if (question, reader) not in answers:
+            (answers[question, reader],) = await models.entail(lane, [question], reader)
+        return answers[question, reader]
+
+    entailers = Entailers(partial(ask, "entailer"), partial(ask, "second_entailer"))
+    waiting, found = iter(pairings), []
+
+    async def work() -> None:
+        for pairing in waiting:
+            found.append(await counterpart(pairing, source, order, entailers))
+            # A clause that needs no model would otherwise hold the event loop.
+            await asyncio.sleep(0)
+
+    await asyncio.gather(*(work() for _ in range(CLAUSES_AT_ONCE)))
+    return sorted(filter(None, found), key=lambda said: said.start)
+
+
+async def _source(peer: Peer, lane: Lane, models: Models) -> Source:
+    today = peer.published_at.date() if peer.published_at else None
+    text = peer.text[:PEER_CHARACTERS]
+    sentences = await asyncio.to_thread(_parsed, text, today, await models.parse())
+    vectors = await models.embed(lane, [as_premise(sentence) for sentence in sentences])
+    return await asyncio.to_thread(Source, text, sentences, vectors)
+
+
+@lru_cache(maxsize=REMEMBERED_TEXTS)
+def _parsed(text: str, today: date | None, parse: Parse) -> list[Sentence]:
+    return prose.read(text, parse, today)

@@ -1,0 +1,85 @@
+"""Picks an article's key claims: with its check's LLM if it has one, and else with local models."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from claimstream.context import Context
+from claimstream.errors import ModelDown
+from claimstream.llm.client import LlmFailed
+from claimstream.memory.checks import StoredCheck
+from claimstream.processors.shared import decomposing, outlining, wording
+from claimstream.rules.extraction import foreign_statements, statements
+from claimstream.rules.extraction.picking import pick
+from claimstream.rules.extraction.statements import Statement
+from claimstream.rules.stories.outline import NO_MODEL, NOT_ENGLISH, Outline
+from claimstream.schemas.checks import Article, Notes
+from claimstream.schemas.tasks import Lane
+from claimstream.schemas.verdicts import ToneAlert
+from claimstream.text.language import foreign_language, unreadable
+from claimstream.text.sentences import Span
+
+
+class Picked(NamedTuple):
+    worth: dict[Statement, float]
+    tone: Sequence[ToneAlert] = ()
+    notes: Notes = Notes()
+    outline: Outline | None = None
+    not_compared: str | None = None
+    """Why there is no outline."""
+    is_partial: bool = False
+
+
+async def key_claims(check: StoredCheck, article: Article, context: Context) -> Picked:
+    text = article.text or ""
+    if reason := await asyncio.to_thread(unreadable, text, context.settings.languages):
+        return Picked({}, notes=Notes(not_checked=reason), not_compared=reason)
+    if article.as_claim:
+        (worth,) = await wording.worth([text], check.lane, context.models)
+        return Picked({Statement(" ".join(text.split()), Span(0, len(text))): worth})
+    llms = context.llms.for_check(check.model, check.origin == "person")
+    if not llms:
+        return await _locally(article, check.lane, context)
+    try:
+        return await _by_llm(article, llms[0], check.lane, context)
+    except LlmFailed as failed:
+        picked = await _locally(article, check.lane, context)
+        return picked._replace(notes=Notes(diagnostics=[failed.diagnostic]))
+
+
+async def _locally(article: Article, lane: Lane, context: Context) -> Picked:
+    text, usual = article.text or "", context.settings.claims_per_article
+    if foreign_language(text, context.settings.languages):
+        plain = foreign_statements.statements(text, usual)
+        return Picked(dict.fromkeys(plain, foreign_statements.WORTH), not_compared=NOT_ENGLISH)
+    # Parsing keeps to one core, which leaves another for the tone.
+    outline, tone = await asyncio.gather(
+        outlining.outline(article, context.models), wording.tone_alerts(text, lane, context.models)
+    )
+    found = await asyncio.to_thread(statements.candidates, article, outline.sentences)
+    chances = await wording.worth([one.text for one in found], lane, context.models)
+    chosen = await asyncio.to_thread(pick, found, chances, text, usual, article.min_claims)
+    worth = dict(zip(found, chances, strict=True))
+    return Picked({one: worth[one] for one in chosen}, tone if chosen else [], outline=outline)
+
+
+async def _by_llm(article: Article, llm: str, lane: Lane, context: Context) -> Picked:
+    text = article.text or ""
+    found = await decomposing.decompose(article, llm, lane, context)
+    is_english = not foreign_language(text, context.settings.languages)
+    picked = Picked(
+        {},
+        notes=Notes(not_checked=f"{llm} found no checkable claim"),
+        not_compared=NO_MODEL if is_english else NOT_ENGLISH,
+        is_partial=len(text) > context.llms.characters(llm),
+    )
+    if is_english:
+        with suppress(ModelDown):
+            picked = picked._replace(outline=await outlining.outline(article, context.models))
+    if not found:
+        return picked
+    worths = await wording.worth([one.reading or one.text for one in found], lane, context.models)
+    known = await wording.tone_alerts(text, lane, context.models) if is_english else []
+    tone, notes = await decomposing.mark_tone(article, known, llm, context)
+    return picked._replace(worth=dict(zip(found, worths, strict=True)), tone=tone, notes=notes)

@@ -1,0 +1,84 @@
+"""Records an article's claims: each as a claim, and as a sighting in that article."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from claimstream.context import Context
+from claimstream.errors import ModelDown
+from claimstream.identity import digest, source_of
+from claimstream.memory import claims, outbox, sightings
+from claimstream.memory.checks import StoredCheck
+from claimstream.memory.database import Connection
+from claimstream.memory.sightings import Sighting
+from claimstream.processors.shared import clustering
+from claimstream.rules.extraction.statements import Statement
+from claimstream.rules.verdict.report import article_id
+from claimstream.schemas.checks import Claim
+
+
+@dataclass(frozen=True)
+class ArticleClaim:
+    id: str
+    statement: Statement
+
+
+async def register(
+    check: StoredCheck, story_id: str | None, statements: Sequence[Statement], context: Context
+) -> list[ArticleClaim]:
+    """Each in a transaction of its own, since another article may be making the same claim."""
+    article = check.article
+    assert article is not None
+    readings = [statement.reading or statement.text for statement in statements]
+    vectors: list[list[float]] = [[]] * len(statements)
+    with suppress(ModelDown):
+        vectors = await context.models.embed(check.lane, readings)
+    registered = []
+    for statement, reading, vector in zip(statements, readings, vectors, strict=True):
+        # The same words are another claim in another story, or where "he" is someone else.
+        is_shared = statement.standalone and not statement.reading
+        scope = None if is_shared else digest(story_id or article_id(article), reading)
+        claim_id = claims.id_of(_as_claim(statement, check), check.owner, scope)
+        of_one_occasion = not statement.standalone and not statement.speaker
+        occasion = article.published_at if of_one_occasion else None
+        async with context.database.transaction() as connection:
+            await claims.register_statement(connection, claim_id, statement, occasion, check)
+            await clustering.place(connection, claim_id, reading, vector, context)
+        registered.append(ArticleClaim(claim_id, statement))
+    return registered
+
+
+async def sight(
+    connection: Connection,
+    check: StoredCheck,
+    claim: ArticleClaim,
+    worth: float,
+    installation: str,
+    *,
+    waiting: bool,
+) -> None:
+    assert check.article is not None
+    statement = claim.statement
+    sighting = Sighting(
+        check.id,
+        claim.id,
+        statement.text,
+        statement.speaker,
+        *statement.span,
+        worth=worth,
+        source=source_of(check.article.url),
+        waiting=waiting,
+        standalone=statement.standalone,
+    )
+    if await sightings.add(connection, sighting) and not check.owner.private:
+        news = claims.announcement(claim.id, _as_claim(statement, check), installation)
+        await outbox.put(connection, [news])
+
+
+def _as_claim(statement: Statement, check: StoredCheck) -> Claim:
+    return Claim(
+        claim=statement.text,
+        speaker=statement.speaker,
+        claim_date=statement.about,
+        model=check.model,
+    )

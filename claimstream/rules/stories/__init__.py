@@ -1,0 +1,1 @@
+"""Which reports make a story, and what they say of each other's sentences."""

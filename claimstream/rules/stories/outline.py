@@ -1,0 +1,88 @@
+"""An article as `compare` sees it: its clauses, and which of them hold a fact."""
+
+from collections.abc import Sequence
+
+from claimstream.rules.extraction import factuality, statements
+from claimstream.rules.extraction.statements import Statement
+from claimstream.rules.stories.pairing import Clause, clauses
+from claimstream.rules.stories.verdicts import Judged, name_of, sentence_verdict
+from claimstream.schemas.checks import Article
+from claimstream.schemas.comparisons import Comparison, Counterpart, Peer
+from claimstream.schemas.verdicts import FLAGGED, SentenceVerdict
+from claimstream.text.prose import Sentence
+from claimstream.text.sentences import Span
+
+NO_STORY = "no other report of this event is in memory"
+NO_PEER = "the other reports of this event are from the same source, or are copies"
+WAITING = "it has not been compared with the other reports yet"
+NO_MODEL = "a model that reads the other reports is unavailable"
+TOO_SHORT = "the text is too short to be matched with a story"
+NOT_ENGLISH = "only English articles are compared with their story"
+
+Read = Sequence[tuple[Peer, Sequence[Counterpart]]]
+
+
+class Outline:
+    def __init__(self, article: Article, sentences: Sequence[Sentence]) -> None:
+        self.article = article
+        self.sentences = sentences
+        following = [sentence.text for sentence in sentences[1:]] + [""]
+        self.clauses: list[Clause] = [
+            clause
+            for sentence, after in zip(sentences, following, strict=False)
+            if factuality.has_fact(sentence)
+            and not factuality.is_debunked(sentence, after)
+            and not statements.is_reviewed(article, sentence)
+            for clause in clauses(sentence)
+        ]
+        """Those with a fact."""
+
+    def judged(self, read: Read) -> list[Judged]:
+        by_start = {clause.span.start: Judged(clause.span, []) for clause in self.clauses}
+        for peer, counterparts in read:
+            for counterpart in counterparts:
+                by_start[counterpart.start].said.append((peer, counterpart))
+        return list(by_start.values())
+
+    def comparison(self, read: Read, not_compared: str | None = None) -> Comparison:
+        text = self.article.text or ""
+        otherwise = _unread(not_compared) if not_compared else "No other report read has this."
+        verdicts = [sentence_verdict(clause, text, otherwise) for clause in self.judged(read)]
+        with_fact = {clause.sentence.span for clause in self.clauses}
+        verdicts += [
+            SentenceVerdict(start=sentence.span.start, end=sentence.span.end, verdict=None)
+            for sentence in self.sentences
+            if sentence.span not in with_fact
+        ]
+        return Comparison(
+            sentences=sorted(verdicts, key=lambda verdict: verdict.start),
+            compared_with=list({peer.group: name_of(peer) for peer, _ in read}.values()),
+            not_compared=not_compared,
+        )
+
+    def unclaimed(self, read: Read, claimed: Sequence[Span]) -> list[Statement]:
+        """The sentences with a discrepancy that lies in none of the claims."""
+        faults = [clause.fault for clause in self.judged(read) if clause.label in FLAGGED]
+        loose = [fault for fault in faults if not any(span.holds(fault) for span in claimed)]
+        return [
+            statements.of_sentence(self.article, sentence)
+            for sentence in self.sentences
+            if any(sentence.span.holds(fault) for fault in loose)
+        ]
+
+
+def without_model(last: Comparison) -> Comparison:
+    """An outage must not undo what was found before it."""
+    if last.compared_with:
+        return last
+    sentences = [
+        sentence.model_copy(update={"explanation": _unread(NO_MODEL)})
+        if sentence.verdict
+        else sentence
+        for sentence in last.sentences
+    ]
+    return Comparison(sentences=sentences, not_compared=NO_MODEL)
+
+
+def _unread(reason: str) -> str:
+    return f"Not compared: {reason}."

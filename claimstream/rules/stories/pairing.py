@@ -1,0 +1,146 @@
+"""Finds the sentences of another report that may say what a clause of the article says."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from claimstream.text.details import Detail
+from claimstream.text.prose import Sentence
+from claimstream.text.references import Reference, resolved
+from claimstream.text.segments import Segment
+from claimstream.text.sentences import Span
+from claimstream.text.words import as_sentence, content
+
+NEAREST = 3
+PREMISE_CHARACTERS = 600
+WORTH_ADDING = 0.12
+"""The share of a clause's words that a second sentence must bring, to be read with the first."""
+
+Vector = Sequence[float]
+
+
+@dataclass(frozen=True, eq=False)
+class Clause:
+    sentence: Sentence
+    segment: Segment
+
+    @property
+    def span(self) -> Span:
+        """In the whole text."""
+        return self.segment.span.moved(self.sentence.span.start)
+
+    @property
+    def said(self) -> Span:
+        """Without any "she said". Who spoke is compared in code."""
+        own, content = self.segment.span, self.sentence.content
+        if content and content.overlaps(own):
+            return Span(max(own.start, content.start), min(own.end, content.end))
+        return own
+
+    @cached_property
+    def reading(self) -> str:
+        """As a model is given it."""
+        return self.reworded(None)
+
+    def reworded(self, change: Reference | None) -> str:
+        sentence = self.sentence
+        references = sentence.references
+        if change:
+            references = [
+                change,
+                *(one for one in references if not one.span.overlaps(change.span)),
+            ]
+        *borrowed, own = (
+            resolved(sentence.text, references, span)
+            for span in (*self.segment.borrowed, self.said)
+        )
+        link, _, rest = own.partition(" ")
+        words = " ".join([*borrowed, rest if link in _LINKS else own]).strip('“”" ')
+        return as_sentence(words)
+
+    @cached_property
+    def details(self) -> list[Detail]:
+        return [one for one in self.sentence.details if self.segment.span.holds(one.span)]
+
+
+_LINKS = ("and", "but", "who", "which", "that", "while", "And", "But")
+
+
+def clauses(sentence: Sentence) -> list[Clause]:
+    return [Clause(sentence, segment) for segment in sentence.segments]
+
+
+def as_premise(sentence: Sentence) -> str:
+    """With its speaker, where only an earlier sentence names them."""
+    speaker = sentence.speaker
+    return (
+        f"{speaker.name} said: {sentence.reading()}"
+        if speaker and not speaker.words
+        else sentence.reading()
+    )
+
+
+class Source:
+    """Another report, ready to be searched."""
+
+    def __init__(self, text: str, sentences: Sequence[Sentence], vectors: Sequence[Vector]) -> None:
+        self.text = text
+        self.sentences = sentences
+        self.vectors = np.array(vectors)
+        self.words = [content(as_premise(sentence)) for sentence in sentences]
+        self._holders = Counter(word for words in self.words for word in words)
+
+    def weight(self, words: Iterable[str]) -> float:
+        """A word that is all over the report says little of which sentence is meant."""
+        count = len(self.sentences) + 2
+        return sum(math.log(count / (max(self._holders[word], 1) + 0.5)) for word in sorted(words))
+
+    def share(self, words: set[str], among: set[str]) -> float:
+        return self.weight(words & among) / (self.weight(words) or 1)
+
+
+@dataclass(frozen=True)
+class Pairing:
+    clause: Clause
+    nearest: list[int]
+    """The places of the source's nearest sentences, the best first."""
+    premise: list[int]
+    """Those of them that are read together."""
+    scores: list[float]
+    """For every sentence of the source: its cosine plus its share of the clause's words."""
+    cosine: float
+    coverage: float
+    """The share of the clause's words, by their weight, that the premise has."""
+
+    @property
+    def nearness(self) -> float:
+        return self.cosine + self.coverage
+
+
+def pair(clause: Clause, vector: Vector, source: Source) -> Pairing:
+    words = content(clause.reading)
+    cosines = source.vectors @ np.array(vector)
+    scores = cosines + [source.share(words, among) for among in source.words]
+    nearest = [int(place) for place in np.argsort(-scores, kind="stable")[:NEAREST]]
+    premise, covered = nearest[:1], source.words[nearest[0]]
+    neighbours = [nearest[0] - 1, nearest[0] + 1]
+    others = [place for place in [*nearest[1:], *neighbours] if 0 <= place < len(source.words)]
+    for place in sorted(
+        others, key=lambda place: -source.share(words, source.words[place] - covered)
+    ):
+        length = sum(len(source.sentences[one].text) for one in [*premise, place])
+        adds = source.share(words, source.words[place] - covered) >= WORTH_ADDING
+        if adds and length <= PREMISE_CHARACTERS:
+            premise, covered = [*premise, place], covered | source.words[place]
+    return Pairing(
+        clause,
+        nearest,
+        premise,
+        scores.tolist(),
+        float(cosines[nearest].max()),
+        source.share(words, covered),
+    )

@@ -1,0 +1,85 @@
+"""Compares a quotation with a source's in code: its words, and who is said to have spoken them."""
+
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+from claimstream.rules.stories.pairing import Clause, Pairing, Source
+from claimstream.rules.stories.sameness import same_name
+from claimstream.text.details import name_key
+from claimstream.text.negation import is_negated
+from claimstream.text.prose import Sentence, Speaker
+from claimstream.text.sentences import Span
+from claimstream.text.words import FUNCTION_WORDS, WORD, fold
+
+LEAST_WORDS = 4
+TELLING_WORDS = 6
+"""So many words of a quotation in a row are not shared by chance."""
+NEARLY_ALL = 0.85
+LOOK_BACK = 2
+"""The sentences before a quotation that may say who is speaking."""
+
+
+@dataclass(frozen=True)
+class Echo:
+    """The source quotes the same words."""
+
+    places: list[int]
+    is_whole: bool
+    """It has nearly all of them, and they are nearly all of the clause."""
+
+
+def echo(pairing: Pairing, source: Source) -> Echo | None:
+    ours = _quoted(pairing.clause.sentence, pairing.clause.said)
+    if len(ours) < LEAST_WORDS:
+        return None
+    places, shared, longest = [], set[int](), 0
+    for place in dict.fromkeys([*pairing.nearest, *pairing.premise]):
+        sentence = source.sentences[place]
+        theirs = _quoted(sentence, Span(0, len(sentence.text)))
+        runs = SequenceMatcher(None, ours, theirs, autojunk=False).get_matching_blocks()
+        found = {run.a + step for run in runs if run.size > 2 for step in range(run.size)}
+        if found - shared:
+            places.append(place)
+            shared |= found
+            longest = max(longest, *(run.size for run in runs))
+    if longest < min(TELLING_WORDS, len(ours)):
+        return None
+    # A word that the source lacks could be the very one that was misquoted.
+    missing = " ".join(word for at, word in enumerate(ours) if at not in shared)
+    slight = FUNCTION_WORDS.issuperset(missing.split()) and not is_negated(missing)
+    words = len(WORD.findall(pairing.clause.said.of(pairing.clause.sentence.text)))
+    return Echo(places, slight and len(shared) >= NEARLY_ALL * words)
+
+
+def other_speaker(clause: Clause, place: int, source: Source) -> Speaker | None:
+    """Whom the source credits with the words, if that is plainly not whom the article names."""
+    ours, theirs = clause.sentence.speaker, source.sentences[place].speaker
+    if not (ours and theirs and ours.is_named and theirs.is_person):
+        return None
+    # A statement may be a joint one, or be put out by a spokesman.
+    leading_up = source.sentences[max(0, place - LOOK_BACK * (not theirs.is_named)) : place + 1]
+    if any(mentions(sentence, ours) for sentence in leading_up) or mentions(
+        clause.sentence, theirs
+    ):
+        return None
+    return theirs
+
+
+def mentions(sentence: Sentence, speaker: Speaker) -> bool:
+    """By surname alone, since a speaker's full name may have been supplied by us."""
+    names = [
+        detail.key
+        for detail in sentence.details
+        if detail.kind == "name"
+        and not any(quote.holds(detail.span) for quote in sentence.quotations)
+    ]
+    names += [name_key(sentence.speaker.name)] if sentence.speaker else []
+    return any(same_name(name_key(speaker.name)[-1:], name) for name in names)
+
+
+def _quoted(sentence: Sentence, within: Span) -> list[str]:
+    parts = (
+        sentence.text[max(q.start, within.start) : min(q.end, within.end)]
+        for q in sentence.quotations
+    )
+    return [fold(word) for part in parts for word in WORD.findall(part)]

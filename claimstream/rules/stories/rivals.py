@@ -1,0 +1,143 @@
+"""Finds where a source has another figure, day, name or word in the place of the article's."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from claimstream.rules.stories.pairing import Pairing, Source
+from claimstream.rules.stories.sameness import compare
+from claimstream.text.details import NEGATION, Detail
+from claimstream.text.prose import Sentence
+from claimstream.text.references import Reference
+from claimstream.text.sentences import Span
+from claimstream.text.words import FUNCTION_WORDS, WORD, stem
+
+REACH = 4
+"""How many words from a detail a word stands, when it counts half as much as a neighbour."""
+SEARCHED = 6
+"""The source's sentences in which a rival is looked for."""
+LEAST_FIT = 0.3
+MOST_RIVALS = 2
+"""For one detail."""
+MOST_REVERSALS = 4
+
+
+@dataclass(frozen=True)
+class Rival:
+    claimed: Detail
+    stated: Detail
+    place: int
+    """Of the source's sentence."""
+    source_says: str
+    likeness: float
+    """Of the words around the two, from 0 to 1."""
+    fit: float
+    """The likeness, with credit for how near the sentences are as a whole."""
+    mending: Reference
+    """What puts the source's version into the article's sentence."""
+
+
+def rivals(pairing: Pairing, source: Source) -> list[Rival]:
+    """For each detail that the source does not bear out in the same place, its likeliest rivals."""
+    places = sorted(range(len(pairing.scores)), key=lambda place: -pairing.scores[place])[:SEARCHED]
+    found = []
+    for claimed in pairing.clause.details:
+        if not pairing.clause.said.holds(claimed.span):
+            continue
+        options = [
+            _rival(pairing, claimed, stated, place, source)
+            for place in places
+            for stated in source.sentences[place].details
+            if stated.kind == claimed.kind
+        ]
+        agreeing = [
+            one
+            for one in options
+            if compare(claimed, one.stated) != "differs"
+            and (one.stated.sort == claimed.sort or claimed.kind == "name")
+        ]
+        least = max([LEAST_FIT, *(2 * one.fit for one in agreeing)])
+        differing = [
+            one
+            for one in options
+            if compare(claimed, one.stated) == "differs"
+            and one.fit >= least
+            and claimed.sort == one.stated.sort
+            and not any(other.place == one.place for other in agreeing)
+            and not any(compare(own, one.stated) == "agrees" for own in pairing.clause.details)
+        ]
+        found += sorted(differing, key=lambda rival: -rival.fit)[:MOST_RIVALS]
+    return sorted(found, key=lambda rival: -rival.fit)
+
+
+def reversals(pairing: Pairing, place: int, source: Source) -> list[Rival]:
+    """The words whose change could turn the clause into what one of the source's sentences says."""
+    clause, theirs = pairing.clause, source.sentences[place]
+    own = [term for term in clause.sentence.terms if clause.said.holds(term.span)]
+    shared = {term.key for term in clause.sentence.terms} & {term.key for term in theirs.terms}
+    swaps = [
+        _rival(pairing, claimed, stated, place, source)
+        for claimed in own
+        for stated in theirs.terms
+        if claimed.sort == stated.sort != NEGATION and shared.isdisjoint([claimed.key, stated.key])
+    ]
+    best = {one.claimed: one for one in sorted(swaps, key=lambda rival: rival.fit)}
+    found = [*_denials(pairing, own, place, source), *best.values()]
+    return sorted(found, key=lambda rival: -rival.fit)[:MOST_REVERSALS]
+
+
+def _denials(pairing: Pairing, own: list[Detail], place: int, source: Source) -> Iterator[Rival]:
+    """Where only one of the two has a "not" on a word that both use."""
+    text, theirs = pairing.clause.sentence.text, source.sentences[place]
+    for claimed in own:
+        for stated in theirs.terms:
+            if claimed.key != stated.key or NEGATION in (claimed.sort, stated.sort):
+                continue
+            ours, its = _denied(claimed, own), _denied(stated, theirs.terms)
+            if bool(ours) == bool(its):
+                continue
+            wrong = _with_denial(claimed, ours, text)
+            says = _with_denial(stated, its, theirs.text).of(theirs.text)
+            mending = (
+                Reference(ours.span, says, "")
+                if ours
+                else Reference(wrong, says, f"not {wrong.of(text)}")
+            )
+            yield Rival(Detail("word", wrong), stated, place, says, 1, 1, mending)
+
+
+def _denied(term: Detail, among: list[Detail]) -> Detail | None:
+    return next((one for one in among if one.sort == NEGATION and one.key == term.key), None)
+
+
+def _with_denial(term: Detail, denial: Detail | None, text: str) -> Span:
+    if denial is None:
+        return term.span
+    start = min(term.span.start, text.rfind(" ", 0, denial.span.start + 1) + 1)
+    return Span(start, max(term.span.end, denial.span.end))
+
+
+def _rival(pairing: Pairing, claimed: Detail, stated: Detail, place: int, source: Source) -> Rival:
+    theirs = source.sentences[place]
+    around = _around(pairing.clause.sentence, claimed.span), _around(theirs, stated.span)
+    likeness, says = _likeness(*around, source), stated.span.of(theirs.text)
+    fit = likeness + pairing.scores[place] / 5
+    return Rival(claimed, stated, place, says, likeness, fit, Reference(claimed.span, says, says))
+
+
+def _around(sentence: Sentence, span: Span) -> dict[str, float]:
+    """Each other word of the sentence, with how close it stands."""
+    closeness: dict[str, float] = {}
+    before = WORD.findall(sentence.reading(Span(0, span.start)))[::-1]
+    after = WORD.findall(sentence.reading(Span(span.end, len(sentence.text))))
+    for side in (before, after):
+        for distance, word in enumerate(side):
+            if word.lower() not in FUNCTION_WORDS:
+                closeness[stem(word)] = max(closeness.get(stem(word), 0), 0.5 ** (distance / REACH))
+    return closeness
+
+
+def _likeness(one: dict[str, float], other: dict[str, float], source: Source) -> float:
+    def product(a: dict[str, float], b: dict[str, float]) -> float:
+        return sum(source.weight([word]) * close * b.get(word, 0) for word, close in a.items())
+
+    return float(product(one, other) / ((product(one, one) * product(other, other)) ** 0.5 or 1))

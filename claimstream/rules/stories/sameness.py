@@ -1,0 +1,74 @@
+"""Whether two details, in sentences about one thing, are the same or really differ."""
+
+from functools import cache
+
+from nicknames import NickNamer
+from rapidfuzz import fuzz
+
+from claimstream.rules.stories.pairing import Pairing, Source
+from claimstream.text.details import Detail
+from claimstream.text.figures import Agreement, agreement
+from claimstream.text.words import stem
+
+SPELLING_VARIANT = 80
+"""The similarity, out of 100, of "Gaddafi" and "Qaddafi". "Iran" and "Iraq" fall short of it."""
+
+Key = tuple[str, ...]
+
+
+def compare(claimed: Detail, stated: Detail) -> Agreement:
+    """ "Unclear" also where the two are not of a kind."""
+    if claimed.kind != stated.kind:
+        return "unclear"
+    if claimed.kind == "name":
+        return "agrees" if same_name(claimed.key, stated.key) else "differs"
+    if claimed.figure and stated.figure:
+        if claimed.sort != stated.sort:
+            return "unclear"
+        one_way = agreement(claimed.figure, stated.figure)
+        # Either outlet may be the one that rounded.
+        other_way = agreement(stated.figure, claimed.figure)
+        same = (claimed.figure.low, claimed.figure.high) == (stated.figure.low, stated.figure.high)
+        if same or one_way == "agrees":
+            return "agrees"
+        return "differs" if one_way == other_way == "differs" else "unclear"
+    if claimed.key == stated.key[: len(claimed.key)]:
+        return "agrees"
+    return "unclear" if stated.key == claimed.key[: len(stated.key)] else "differs"
+
+
+def is_accounted_for(pairing: Pairing, source: Source) -> bool:
+    """Whether the source has each of the clause's details. A name or a day may be elsewhere."""
+    premise = [detail for place in pairing.premise for detail in source.sentences[place].details]
+    anywhere = [detail for sentence in source.sentences for detail in sentence.details]
+    return all(
+        any(
+            compare(claimed, stated) == "agrees"
+            for stated in (premise if claimed.figure else anywhere)
+        )
+        for claimed in pairing.clause.details
+    )
+
+
+def same_name(one: Key, other: Key) -> bool:
+    """Allows for a name cut short, its initials, a nickname and another spelling."""
+    shorter, longer = sorted((one, other), key=len)
+    if len(shorter) == 1 and shorter[0] == "".join(word[0] for word in longer if word != "of"):
+        return True
+    if len(shorter) > 1 and _same_word(shorter[-1], longer[-1]):
+        return any(_same_forename(shorter[0], word) for word in longer[:-1])
+    return bool(shorter) and all(any(_same_word(a, b) for b in longer) for a in shorter)
+
+
+def _same_word(one: str, other: str) -> bool:
+    return stem(one) == stem(other) or fuzz.ratio(one, other) >= SPELLING_VARIANT
+
+
+def _same_forename(one: str, other: str) -> bool:
+    forms = _nicknames().nicknames_of
+    return _same_word(one, other) or one in forms(other) or other in forms(one)
+
+
+@cache
+def _nicknames() -> NickNamer:
+    return NickNamer()

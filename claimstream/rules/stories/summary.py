@@ -1,0 +1,120 @@
+"""Sums a story up: its sources, its key facts with who had each first, and its discrepancies."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import datetime
+
+from pydantic import BaseModel
+
+from claimstream.rules.calibration import STORIES
+from claimstream.schemas.stories import Story, StoryFact, StoryReport
+from claimstream.schemas.verdicts import FLAGGED, Finding, Stance
+from claimstream.text.words import coverage
+
+MOST_KEY_FACTS = 20
+TITLE_WORDS = 14
+SHARED_WORDS = 0.5
+"""The share of the shorter one's words that two wordings of one fact have in common."""
+
+
+class Member(StoryReport):
+    group: str
+    opening: str
+
+
+class Wording(BaseModel):
+    """A claim, as one article of the story has it."""
+
+    claim_id: str
+    cluster: str
+    text: str
+    check_id: str
+    document_id: str | None
+    worth: float | None
+    story_finding: Finding | None
+
+    @property
+    def is_discrepancy(self) -> bool:
+        return self.story_finding is not None and self.story_finding.verdict in FLAGGED
+
+    def quotes(self, other: "Wording", *stances: Stance) -> bool:
+        """Whether the other's sentence is among this one's evidence, on one of these sides."""
+        return any(
+            evidence.document_id == other.document_id
+            and evidence.stance in stances
+            and other.text in " ".join(evidence.quote.split())
+            for evidence in (self.story_finding.evidence if self.story_finding else [])
+        )
+
+
+def are_one_fact(one: Wording, other: Wording, cosine: float) -> bool:
+    """The two sides of a discrepancy are one fact too."""
+    if one.quotes(other, "refutes") or other.quotes(one, "refutes"):
+        return True
+    shared = max(coverage(one.text, other.text), coverage(other.text, one.text))
+    if one.quotes(other, "supports", "neutral") or other.quotes(one, "supports", "neutral"):
+        return shared >= SHARED_WORDS / 2
+    return cosine >= STORIES.same_fact and (
+        shared >= SHARED_WORDS or one.check_id != other.check_id
+    )
+
+
+def story(
+    story_id: str, members: Sequence[Member], said: Sequence[Wording], updated_at: datetime
+) -> Story:
+    """`members` are the earliest first. What was only submitted for checking is no part of it."""
+    reports = {member.document_id: StoryReport(**dict(member)) for member in members}
+    clusters = defaultdict(list)
+    for wording in said:
+        if wording.document_id in reports:
+            clusters[wording.cluster].append(wording)
+    ranked = sorted(
+        clusters.values(), key=lambda wordings: -sum(one.worth or 0 for one in wordings)
+    )
+    facts = [_fact(wordings, reports) for wordings in ranked]
+    return Story(
+        story_id=story_id,
+        title=_title(members),
+        documents=list(reports),
+        reports=list(reports.values()),
+        independent_sources=len({member.group for member in members}),
+        key_facts=[fact for fact in facts if fact.verdict not in FLAGGED][:MOST_KEY_FACTS],
+        discrepancies=[fact for fact in facts if fact.verdict in FLAGGED],
+        updated_at=updated_at,
+    )
+
+
+def _title(members: Sequence[Member]) -> str:
+    titles = [member.title for member in members if member.title]
+    openings = [" ".join(member.opening.split()[:TITLE_WORDS]) + " …" for member in members[:1]]
+    return next(iter(titles + openings), "")
+
+
+def _fact(wordings: list[Wording], reports: dict[str, StoryReport]) -> StoryFact:
+    order = {document_id: place for place, document_id in enumerate(reports)}
+    gravity = {"refuted": 0, "mixed": 1, "supported": 2}
+
+    def precedence(wording: Wording) -> tuple[int, int]:
+        verdict = wording.story_finding.verdict if wording.story_finding else ""
+        return gravity.get(verdict, len(gravity)), order[wording.document_id or ""]
+
+    shown = min(wordings, key=precedence)
+    finding = shown.story_finding
+    evidence = [
+        one
+        for wording in wordings
+        if wording.story_finding
+        for one in wording.story_finding.evidence
+    ]
+    carriers = {one.document_id for one in [*wordings, *evidence]}
+    report = reports[shown.document_id or ""]
+    return StoryFact(
+        claim_id=shown.claim_id,
+        claim=shown.text,
+        document_id=report.document_id,
+        source=report.source,
+        verdict=finding.verdict if finding else "unverified",
+        correction=finding.correction if finding else None,
+        evidence=finding.evidence if finding else [],
+        first_reported_by=next(one for one in reports.values() if one.document_id in carriers),
+    )

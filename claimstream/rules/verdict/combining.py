@@ -1,0 +1,77 @@
+"""Puts what memory shows of an article's claim together with what its story shows."""
+
+from collections.abc import Iterable
+
+from claimstream.rules.verdict.finding import SUPERSEDED, SURE
+from claimstream.schemas.dossiers import Dossier
+from claimstream.schemas.verdicts import FLAGGED, Finding, Label
+
+GRAVEST_FIRST: tuple[Label, ...] = ("refuted", "mixed", "supported", "unverified")
+
+
+def among_peers(finding: Finding, dossier: Dossier) -> Finding:
+    """One outlet's news report against another's is a disagreement, and no refutation."""
+    against = {one.document_id for one in finding.evidence if one.stance == "refutes"}
+    news = {one.document_id for one in dossier.readings if one.is_news}
+    if finding.verdict != "refuted" or finding.independent_sources > 1 or not against <= news:
+        return finding
+    explanation = f"{finding.explanation} One report alone does not settle which is right."
+    return finding.model_copy(
+        update={"verdict": "mixed", "status": "disputed", "explanation": explanation}
+    )
+
+
+def gravest(findings: Iterable[Finding | None]) -> Finding | None:
+    """Of what the stories show, where several articles make one claim."""
+    return min(
+        filter(None, findings), key=lambda one: GRAVEST_FIRST.index(one.verdict), default=None
+    )
+
+
+def with_story(memory: Finding, story: Finding | None) -> Finding:
+    if story is None:
+        return memory
+    if story.verdict == "unverified":
+        # A later source that has the newer figure is no reason to blame the article.
+        is_updated = SUPERSEDED in story.signals and memory.verdict in FLAGGED
+        if memory.verdict != "unverified" and not is_updated:
+            return memory
+        return _led_by(story, memory, second_counts=False)
+    if memory.verdict == "unverified" or (
+        memory.verdict != story.verdict and memory.confidence < SURE
+    ):
+        return _led_by(story, memory, second_counts=False)
+    both = _led_by(story, memory, second_counts=True)
+    if memory.verdict == story.verdict:
+        return both.model_copy(update={"confidence": max(memory.confidence, story.confidence)})
+    if memory.verdict == "refuted":
+        # Reference evidence or a fact-checker outweighs the outlets, which may all have erred.
+        refuted = _led_by(memory, story, second_counts=True)
+        kept = {"correction": story.correction, "independent_sources": memory.independent_sources}
+        return refuted.model_copy(update=kept)
+    return both.model_copy(update={"verdict": "mixed", "status": "disputed"})
+
+
+def _led_by(first: Finding, second: Finding, *, second_counts: bool) -> Finding:
+    """The first one's verdict. What else a run of the stages gave is kept from either."""
+    quoted = {(one.document_id, one.quote) for one in first.evidence}
+    others = [one for one in second.evidence if (one.document_id, one.quote) not in quoted]
+    if not second_counts:
+        others = [one.model_copy(update={"stance": "neutral"}) for one in others]
+    return Finding(
+        verdict=first.verdict,
+        confidence=first.confidence,
+        status=first.status,
+        explanation=f"{first.explanation} {second.explanation}"
+        if second_counts
+        else first.explanation,
+        evidence=first.evidence + others,
+        independent_sources=first.independent_sources + second.independent_sources * second_counts,
+        correction=first.correction,
+        fact_checks=first.fact_checks + second.fact_checks,
+        fallacies=first.fallacies + second.fallacies,
+        signals=first.signals | second.signals,
+        degraded=first.degraded + second.degraded,
+        trace=first.trace + second.trace,
+        diagnostics=first.diagnostics + second.diagnostics,
+    )

@@ -1,0 +1,62 @@
+"""What a parsed sentence's grammar says of it: whether it states a fact, and stands alone."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from claimstream.text import grammar
+from claimstream.text.grammar import children, is_name
+from claimstream.text.relative_dates import is_relative
+from claimstream.text.words import word_set
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc, Token
+
+_PERSONAL = word_set("i me we us you my mine our your")
+_OPINING = word_set("think believe hope feel love hate like wish want wonder guess suppose seem")
+_POINTING = word_set("this these those such here another other former latter")
+
+
+@dataclass(frozen=True)
+class Form:
+    is_clause: bool
+    """It has a subject and a finite verb."""
+    is_question: bool
+    is_opinion: bool
+    """It says what someone thinks, or what should or might be."""
+    is_personal: bool
+    """It speaks of its writer or to its reader."""
+    stands_alone: bool
+    """It names what it is about, and points to nothing outside itself."""
+
+
+def form_of(sentence: Doc) -> Form:
+    verb = grammar.root(sentence)
+    clauses = [word for word in sentence if grammar.is_finite(word) and grammar.subject(word)]
+    modals = {word.lower_ for word in grammar.helpers(verb)}
+    return Form(
+        is_clause=bool(clauses),
+        is_question=sentence.text.rstrip("\"”’') ").endswith("?"),
+        is_opinion=verb.lemma_ in _OPINING or bool(modals & {"should", "ought", "must", "might"}),
+        is_personal=any(word.lower_ in _PERSONAL and word.pos_ == "PRON" for word in sentence),
+        stands_alone=_names_its_subject(verb)
+        and not any(map(_points_outside, sentence))
+        and not is_relative(sentence.text),
+    )
+
+
+def _names_its_subject(verb: Token) -> bool:
+    """ "The Skerrin Bridge" and "vaccines" do, and "the deal" and "officers" in the past do not."""
+    doer = grammar.subject(verb)
+    if doer is None or doer.pos_ == "PRON":
+        return False
+    if any(is_name(word) for word in doer.subtree):
+        return True
+    return not children(doer, "det") and verb.tag_ in ("VBZ", "VBP", "VB")
+
+
+def _points_outside(word: Token) -> bool:
+    if word.tag_ in ("PRP", "PRP$"):
+        return word.lower_ in _PERSONAL or not any(map(is_name, word.doc[: word.i]))
+    return word.lower_ in _POINTING and not is_name(word) and word.dep_ != "amod"

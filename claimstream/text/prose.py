@@ -1,0 +1,135 @@
+"""Reads a whole text into sentences, each with its speaker, clauses, details and references."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from typing import TYPE_CHECKING
+
+from claimstream.text import attribution
+from claimstream.text.details import Detail, details, terms
+from claimstream.text.form import Form, form_of
+from claimstream.text.grammar import Parse
+from claimstream.text.references import Cast, Reference, resolved
+from claimstream.text.relative_dates import relative_dates
+from claimstream.text.segments import Segment, segments
+from claimstream.text.sentences import Span, sentences
+from claimstream.text.turns import turns
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
+
+PARSED_TOGETHER = 32
+
+_SPACE = re.compile(r"\s")
+_SHOUTING = re.compile(r"\b[A-Z]{2,}(?:[^A-Za-z]+[A-Z]+\b){2,}|\b[A-Z]{6,}\b")
+
+
+@dataclass(frozen=True)
+class Speaker:
+    name: str
+    """In full where the text makes that plain, and else as the sentence has it."""
+    is_person: bool
+    words: Span | None = None
+    """Where the sentence itself says who speaks."""
+    is_named: bool = False
+    """Those words are a name, and not "she" or "the mayor"."""
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """Every span but `span` itself is counted from the sentence's start."""
+
+    span: Span
+    text: str
+    form: Form
+    speaker: Speaker | None
+    content: Span | None
+    """What the speaker says, where that stands in one piece."""
+    quotations: list[Span]
+    segments: list[Segment]
+    details: list[Detail]
+    terms: list[Detail]
+    references: list[Reference]
+    dates: list[Reference]
+
+    def reading(self, within: Span | None = None) -> str:
+        """With names in place of the words that stand for them."""
+        return resolved(self.text, self.references, within)
+
+
+def read(text: str, parse: Parse, today: date | None = None) -> list[Sentence]:
+    spoken = turns(text, sentences(text))
+    written = [_SPACE.sub(" ", span.of(text)) for span, _ in spoken]
+    cast = Cast()
+    found: list[Sentence] = []
+    calmed = _parsed([_without_shouting(sentence) for sentence in written], parse)
+    for (span, label), own_words, parsed in zip(spoken, written, calmed, strict=True):
+        cast.meet(parsed)
+        quoted = attribution.quotations(parsed.text)
+        said = None if label else attribution.attribution(parsed, quoted)
+        references = cast.references(parsed, quoted, said and said.voice)
+        speaker = Speaker(label, is_person=True) if label else None
+        content = said and said.content
+        if said:
+            speaker = _speaker(said, references, cast)
+        elif not label and found and _is_all_quoted(parsed.text, quoted):
+            speaker, content = _still_speaking(found[-1]), quoted[0]
+        # In a transcript, "he" is seldom whoever the last sentence was about.
+        person = speaker.name if speaker and speaker.is_person and not label else None
+        cast.focus(parsed, references, person)
+        dates = relative_dates(parsed.text, today) if today else []
+        particulars = details(parsed, cast.person)
+        found.append(
+            Sentence(
+                span,
+                own_words,
+                form_of(parsed),
+                speaker,
+                content,
+                quoted,
+                segments(parsed, content),
+                particulars,
+                terms(parsed, particulars),
+                references,
+                [day for day in dates if not any(quote.overlaps(day.span) for quote in quoted)],
+            )
+        )
+    return found
+
+
+def _without_shouting(sentence: str) -> str:
+    """The parser takes words in capitals for names. The length stays, and so do the offsets."""
+    calm = _SHOUTING.sub(lambda words: words[0].lower(), sentence)
+    return sentence[:1] + calm[1:]
+
+
+def _parsed(written: list[str], parse: Parse) -> Iterator[Doc]:
+    """A few at a time, so that a long text does not keep the parser from everyone else."""
+    for start in range(0, len(written), PARSED_TOGETHER):
+        yield from parse(written[start : start + PARSED_TOGETHER])
+
+
+def _speaker(
+    said: attribution.Attribution, references: list[Reference], cast: Cast
+) -> Speaker | None:
+    voice = attribution.named_in(said.voice)
+    words = attribution.phrase(voice)
+    if voice.pos_ == "PRON":
+        meant = [one.meaning for one in references if one.span.start == voice.idx]
+        return Speaker(meant[0], voice.lower_ != "it", words) if meant else None
+    if person := cast.person(voice):
+        return Speaker(person, is_person=True, words=words, is_named=True)
+    return Speaker(words.of(voice.doc.text), is_person=False, words=words)
+
+
+def _is_all_quoted(sentence: str, quoted: list[Span]) -> bool:
+    return len(quoted) == 1 and quoted[0].start <= 1 and quoted[0].end >= len(sentence) - 2
+
+
+def _still_speaking(previous: Sentence) -> Speaker | None:
+    """A quotation that stands alone goes on from the one before."""
+    speaker = previous.speaker
+    return Speaker(speaker.name, speaker.is_person) if speaker else None

@@ -1,0 +1,141 @@
+"""Cuts a long sentence into clauses, each a run of the sentence's own words."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import TYPE_CHECKING, NamedTuple
+
+from claimstream.text import grammar
+from claimstream.text.grammar import children, span_of
+from claimstream.text.sentences import Span
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc, Token
+
+LONG_SENTENCE = 16
+SHORTEST_CLAUSE = 5
+LONG_CLAUSE = 10
+"""All in words. Only after a long clause is a mere phrase read apart."""
+
+_EDGE = " ,;:—–-"
+# What follows one of these does not hold by itself, and neither does what comes before it.
+_CONDITIONS = ("if", "unless", "whether", "except", "until", "than")
+
+
+class Segment(NamedTuple):
+    span: Span
+    borrowed: tuple[Span, ...] = ()
+    """Words from elsewhere in the sentence, such as its subject, that this clause needs."""
+    is_aside: bool = False
+    """It only adds to another clause."""
+
+
+class _Cut(NamedTuple):
+    start: int
+    borrowed: tuple[Span, ...] = ()
+    is_aside: bool = False
+    ends_an_aside: bool = False
+    least_before: int = SHORTEST_CLAUSE
+
+
+def segments(sentence: Doc, content: Span | None = None) -> list[Segment]:
+    """They cover the sentence, in order. `content` is what it reports someone to have said."""
+    text = sentence.text
+    cuts = [_Cut(0)]
+    if len(text.split()) >= LONG_SENTENCE:
+        found = [*_around(content, text), *_before_the_verb(sentence), *_after_a_verb(sentence)]
+        for cut in sorted(found, key=lambda cut: cut.start):
+            before, after = text[cuts[-1].start : cut.start].split(), text[cut.start :].split()
+            if len(before) >= cut.least_before and len(after) >= SHORTEST_CLAUSE:
+                if cut.ends_an_aside:
+                    cuts[-1] = cuts[-1]._replace(is_aside=True)
+                cuts.append(cut)
+    return [
+        Segment(
+            Span(cut.start, cut.start + len(text[cut.start : following.start].rstrip(_EDGE))),
+            cut.borrowed,
+            cut.is_aside,
+        )
+        for cut, following in pairwise([*cuts, _Cut(len(text))])
+    ]
+
+
+def _around(content: Span | None, text: str) -> Iterator[_Cut]:
+    """A long account of who spoke, and where, is read apart from what they said."""
+    if content:
+        opening = len(text[: content.start].rstrip('“"'))
+        yield _Cut(opening, ends_an_aside=True, least_before=LONG_CLAUSE)
+        rest = text[content.end :].lstrip(',.”" ')
+        if len(rest.split()) >= LONG_CLAUSE:
+            yield _Cut(len(text) - len(rest), is_aside=True)
+
+
+def _before_the_verb(sentence: Doc) -> Iterator[_Cut]:
+    verb = grammar.root(sentence)
+    doer = grammar.subject(verb)
+    if doer is None or doer.i > verb.i:
+        return
+    first = doer.left_edge
+    opening = {word.lower_ for word in sentence[: first.i]}
+    if first.i and first.nbor(-1).text == "," and opening.isdisjoint(_CONDITIONS):
+        yield _Cut(first.idx, ends_an_aside=True)
+    predicate = min([verb, *(word for word in verb.lefts if word.i > doer.right_edge.i)])
+    predicate = predicate.nbor() if predicate.is_punct else predicate
+    if predicate.nbor(-1).text in grammar.BREAKS:
+        yield _Cut(predicate.idx, (_noun_phrase(doer),), ends_an_aside=True)
+
+
+def _after_a_verb(sentence: Doc) -> Iterator[_Cut]:
+    for word in sentence[1:]:
+        before = word.nbor(-1).text
+        if before == ";" or (before in (".", "?", "!") and word.is_title):
+            yield _Cut(word.idx)
+        first = next((one for one in word.subtree if not one.is_punct), word)
+        if first.i <= word.head.i or first.lower_ in _CONDITIONS or not _runs_to_a_stop(word):
+            continue
+        link = first.nbor(-1)
+        set_off = link.text in grammar.BREAKS
+        is_verb = word.pos_ in ("VERB", "AUX")
+        if word.dep_ == "conj" and is_verb and (set_off or link.lower_ in ("and", "but")):
+            yield _Cut((first if set_off else link).idx, _subject_of(word))
+        elif word.dep_ == "advcl" and is_verb and first.lower_ != "to":
+            yield _Cut(first.idx, _subject_of(word), is_aside=True)
+        elif word.dep_ in ("relcl", "acl", "appos") and set_off:
+            yield _Cut(first.idx, (_noun_phrase(word.head),), is_aside=True)
+        elif word.dep_ in ("relcl", "acl"):
+            yield _Cut(first.idx, (_noun_phrase(word.head),), True, least_before=LONG_CLAUSE)
+        elif word.dep_ in ("prep", "advcl") and (set_off or word.head.pos_ == "VERB"):
+            yield _Cut(first.idx, _core(word.head), is_aside=True, least_before=LONG_CLAUSE)
+
+
+def _subject_of(verb: Token) -> tuple[Span, ...]:
+    """Nothing, if it has its own."""
+    doers = (grammar.subject(above) for above in verb.ancestors)
+    doer = next((word for word in doers if word is not None), None)
+    return () if doer is None or grammar.subject(verb) else (_noun_phrase(doer),)
+
+
+def _core(head: Token) -> tuple[Span, ...]:
+    """What a phrase hangs on, as briefly as it can be said."""
+    if head.pos_ not in ("VERB", "AUX"):
+        return (_noun_phrase(head),)
+    doer = grammar.subject(head)
+    start = min(word.idx for word in [head, *children(head, "aux", "auxpass", "neg")])
+    return (
+        *((_noun_phrase(doer),) if doer else _subject_of(head)),
+        Span(start, head.idx + len(head)),
+        *map(_noun_phrase, children(head, "dobj", "attr", "acomp", "prt")),
+    )
+
+
+def _noun_phrase(noun: Token) -> Span:
+    lefts = children(noun, "det", "amod", "compound", "poss", "nmod", "nummod")
+    start = min([noun.idx, *(span_of(word).start for word in lefts)])
+    return Span(start, noun.idx + len(noun))
+
+
+def _runs_to_a_stop(word: Token) -> bool:
+    """False for an aside in the middle of a clause, which cannot be cut out of it."""
+    rest = [one for one in word.doc[word.right_edge.i + 1 :] if not one.is_punct]
+    return not rest or word.dep_ in ("conj", "advcl", "prep") or rest[0].pos_ in ("CCONJ", "SCONJ")

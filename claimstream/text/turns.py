@@ -1,0 +1,59 @@
+"""Takes the labels and datelines off a text's sentences, and says whose turn each is in."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from claimstream.text.sentences import Span
+from claimstream.text.terms import dateline_end
+
+_WORD = r"[A-ZÀ-Þ][\w.'’-]*"
+_LABEL = re.compile(
+    rf"^[ \t]*(?P<name>{_WORD}(?: {_WORD}){{0,4}})(?:(?:, | \()[^:\n]{{1,60}})?:\s+(?=\S)",
+    re.MULTILINE,
+)
+_HEADS = ("breaking", "update", "updated", "exclusive", "watch", "note", "related", "correction")
+_PLACE_LINE = re.compile(r"[A-Z][\w.]+(?:,? [A-Z][\w.]+){0,4} [–—―] (?=[A-Z“\"])")
+# Such as "(APPLAUSE)", or the "🚨BREAKING🚨" and the hashtags of a post.
+_NOISE = r"[(\[][A-Z ]{4,}[)\]]"
+_SYMBOL = r"[\u2190-\u2bff\ufe0f\u200d\U0001f000-\U0001faff]"
+_BEFORE = re.compile(rf"(?:\s|{_NOISE}|{_SYMBOL}|[A-Z ]{{4,20}}(?:{_SYMBOL}|[:!]+))*+")
+_AFTER = re.compile(rf"\s|{_NOISE}|{_SYMBOL}|(?<!\S)(?:#\w+|https?://\S+)")
+
+
+def turns(text: str, spans: Sequence[Span]) -> list[tuple[Span, str | None]]:
+    """Each sentence, with the name in the last `NAME:` before it if the text is a transcript."""
+    labels = _labels(text)
+    found, speaker, label_end = [], None, 0
+    for span in spans:
+        while labels and labels[-1].start() < span.end:
+            label = labels.pop()
+            speaker, label_end = label["name"], label.end()
+        bare = _bare(Span(min(max(span.start, label_end), span.end), span.end), text)
+        if bare.start < bare.end:
+            found.append((bare, speaker))
+    return found
+
+
+def _labels(text: str) -> list[re.Match[str]]:
+    """The last first. One "Note:" in an article does not make it a transcript."""
+    labels = list(_LABEL.finditer(text))
+    turns_of = Counter(label["name"] for label in labels)
+    paragraphs = sum(1 for line in text.splitlines() if line.strip())
+    opens = bool(labels) and not text[: labels[0].start()].strip() and labels[0]["name"].isupper()
+    takes_turns = max(turns_of.values(), default=0) > 1 and 5 * len(labels) >= paragraphs
+    if not opens and not takes_turns:
+        return []
+    return [label for label in reversed(labels) if label["name"].split()[0].lower() not in _HEADS]
+
+
+def _bare(span: Span, text: str) -> Span:
+    sentence = span.of(text)
+    place = _PLACE_LINE.match(sentence)
+    start = place.end() if place else dateline_end(sentence)
+    lead_in = _BEFORE.match(sentence, start)
+    start, end = lead_in.end() if lead_in else start, len(sentence)
+    for noise in reversed(list(_AFTER.finditer(sentence, start))):
+        if noise.end() == end:
+            end = noise.start()
+    return Span(start, end).moved(span.start)

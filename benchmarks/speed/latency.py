@@ -107,5 +107,5 @@ async def _queue(memory: Any, texts: Sequence[str]) -> None:
             await checks.add(connection, check)
             claim_id = claims.id_of(claim, OPERATOR)
             await sightings.add(
-                connection, claims.Sighting(check.id, claim_id, text, worth=0.5, waiting=True)
+                connection, sightings.Sighting(check.id, claim_id, text, worth=0.5, waiting=True)
             )

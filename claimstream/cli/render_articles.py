@@ -78,11 +78,10 @@ def story(found: Story) -> RenderableType:
 
 def _runs(sentences: Sequence[SentenceVerdict], text: str) -> Iterator[tuple[SentenceVerdict, int]]:
     """The first of each run of a paragraph's clauses that fared alike, and where the run ends."""
-    firsts = [
+    firsts = list(sentences[:1]) + [
         sentence
-        for before, sentence in pairwise([None, *sentences])
-        if before is None
-        or before.verdict != sentence.verdict
+        for before, sentence in pairwise(sentences)
+        if before.verdict != sentence.verdict
         or sentence.verdict in FLAGGED
         or "\n" in text[before.end : sentence.start]
     ]

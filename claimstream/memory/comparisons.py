@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from psycopg.types.json import Jsonb
+from pydantic import BaseModel
 
 from claimstream.memory import outbox
 from claimstream.memory.database import Connection, fetch_all, fetch_one
@@ -29,8 +30,7 @@ in the claim's own story, which `compare` has read. That does not hold for a spe
 which `compare` only asks whether it was said."""
 
 
-@dataclass(frozen=True)
-class StoredComparison:
+class StoredComparison(BaseModel):
     story_id: str | None
     result: Comparison
     holds_claims: bool
@@ -76,9 +76,7 @@ async def add(
 async def find(connection: Connection, check_id: str) -> StoredComparison | None:
     query = "select story_id, result, holds_claims, due, changes from comparisons where id = %s"
     rows = await fetch_all(connection, query, [check_id])
-    return (
-        StoredComparison(**rows[0] | {"result": Comparison(**rows[0]["result"])}) if rows else None
-    )
+    return StoredComparison.model_validate(rows[0]) if rows else None
 
 
 async def finish(

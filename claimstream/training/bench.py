@@ -4,14 +4,18 @@ from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TypeVar
 
 from claimstream.context import Context
+from claimstream.errors import BadInput
 from claimstream.identity import digest
 from claimstream.ingestors import reviews, rows
 from claimstream.ingestors.sources import read_text
-from claimstream.memory import documents, search
+from claimstream.memory import checks, documents, search
 from claimstream.memory.database import open_database
+from claimstream.memory.events import OPERATOR
+from claimstream.memory.submissions import submit
 from claimstream.models.loading import runtime
 from claimstream.models.service import Models
 from claimstream.net.fetcher import Fetcher
@@ -19,8 +23,11 @@ from claimstream.processors import reason, retrieve
 from claimstream.processors.index import index
 from claimstream.processors.shared import wording
 from claimstream.processors.shared.ranking import Ranker
-from claimstream.schemas.documents import Shelf
+from claimstream.schemas.checks import Article
+from claimstream.schemas.documents import Document, Shelf
 from claimstream.schemas.dossiers import Dossier
+from claimstream.schemas.verdicts import Report
+from claimstream.training.audits import NewsArticle
 from claimstream.training.data import LabelledClaim
 
 INDEXED_AT_ONCE = 128
@@ -46,18 +53,33 @@ class Bench:
         """It is kept in the cache, so a file is indexed only once."""
         text = read_text(path)
         key = digest(self.models.settings.embedder, runtime(self.models.settings), text)[:16]
-        apart = {"home": self.cache / key, "database_url": None, "kafka": None}
+        found = rows.read_documents(text) if shelf == "evidence" else reviews.read_table(text)
+        known = [row.value for row in found if row.value]
+        async with self._memory(self.cache / key, known, path.parent.name) as context:
+            yield context
+
+    @asynccontextmanager
+    async def new_memory(self, known: Sequence[Document], name: str) -> AsyncIterator[Context]:
+        """For a measure that stores verdicts, which a later run must not be given again."""
+        with TemporaryDirectory(dir=self.cache) as home:
+            async with self._memory(Path(home), known, name) as context:
+                yield context
+
+    @asynccontextmanager
+    async def _memory(
+        self, home: Path, known: Sequence[Document], name: str
+    ) -> AsyncIterator[Context]:
+        apart = {"home": home, "database_url": None, "kafka": None, "live_search": False}
         settings = self.models.settings.model_copy(update=apart)
         # A figure must not come from a system that has stepped down.
         await self.models.load(["embedder", "reranker", "entailer", "second_entailer"])
-        found = rows.read_documents(text) if shelf == "evidence" else reviews.read_table(text)
         async with open_database(settings) as database, Fetcher(settings) as fetcher:
             context = Context(settings, database, self.models, fetcher)
             async with database.transaction() as connection:
-                await documents.add(connection, [r.value for r in found if r.value], "background")
+                await documents.add(connection, known, "background")
                 tasks = await documents.unfinished(connection)
             starts = range(0, len(tasks), INDEXED_AT_ONCE)
-            for start in self.each(f"Indexing {path.parent.name}", starts):
+            for start in self.each(f"Indexing {name}", starts):
                 await index(tasks[start : start + INDEXED_AT_ONCE], context)
             yield context
 
@@ -78,3 +100,20 @@ async def investigate(claim: LabelledClaim, context: Context) -> Dossier:
     dossier = await gather(claim, context)
     read = await reason.read(claim.claim, claim.claim_date, dossier, "background", context)
     return read.without_candidates()
+
+
+async def check_article(article: NewsArticle, text: str, context: Context) -> Report:
+    """Some runner must be at work on the context."""
+    subject = Article(
+        text=text,
+        title=article.title,
+        url=article.url,
+        published_at=article.published_at,
+        model="local",
+    )
+    async with context.database.transaction() as connection:
+        check_id = await submit(connection, context.database.installation, subject)
+    check = await checks.wait(context.database, check_id, OPERATOR)
+    if check.report is None:
+        raise BadInput(f"the article {article.id} could not be checked: {check.error}")
+    return check.report

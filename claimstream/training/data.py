@@ -15,6 +15,9 @@ from claimstream.schemas.verdicts import Label
 
 Record = TypeVar("Record", bound=BaseModel)
 
+_SPLIT_FILES = {"articles": "news/*/audits.{split}.jsonl"}
+"""For the tasks whose sets are not laid out as the others are."""
+
 _VERDICTS: dict[str, Label] = {
     "supported": "supported",
     "refuted": "refuted",
@@ -84,5 +87,6 @@ def find_sets(data: Path, task: str, split: str, names: list[str]) -> list[DataS
     """The task's sets that have the split: those named, or all."""
     if not data.is_dir():
         raise BadInput(f"there is no folder {data}")
-    found = [DataSet(path.parent) for path in sorted(data.glob(f"{task}/*/{split}.jsonl"))]
+    pattern = _SPLIT_FILES.get(task, "{task}/*/{split}.jsonl").format(task=task, split=split)
+    found = [DataSet(path.parent) for path in sorted(data.glob(pattern))]
     return [one for one in found if one.name in names or not names]

@@ -6,16 +6,20 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
+from typing import Any
 
-from claimstream.errors import writing
+from claimstream.errors import BadInput, writing
 from claimstream.memory import documents
 from claimstream.models import linear
 from claimstream.processors.shared import matching, wording
 from claimstream.rules.verdict.finding import weigh
+from claimstream.schemas.documents import Document
 from claimstream.schemas.verdicts import Analysis, Finding, Label
-from claimstream.training import metrics
+from claimstream.streams.pipeline import helping_out
+from claimstream.training import audits, metrics
 from claimstream.training.ablations import simpler_answers
-from claimstream.training.bench import Bench, investigate
+from claimstream.training.audits import Audit, NewsArticle
+from claimstream.training.bench import Bench, check_article, investigate
 from claimstream.training.classifiers import is_checkworthy
 from claimstream.training.data import DataSet, LabelledClaim, LabelledText, Query
 from claimstream.training.metrics import Figures
@@ -31,6 +35,30 @@ class Options:
     corpus: str | None = None
     """Another set whose corpus is to be used."""
     save: Path | None = None
+
+
+async def articles(data: DataSet, options: Options, bench: Bench) -> Results:
+    """Each audited article goes through every stage, with the set's others as the evidence."""
+    news = {row.id: row for row in data.read(f"articles.{options.split}", NewsArticle)}
+    labelled = data.read(f"audits.{options.split}", Audit)
+    if unknown := {audit.id for audit in labelled} - news.keys():
+        raise BadInput(f"{data.name} audits the article {min(unknown)}, which it does not hold")
+    others = news.keys() - {audit.id for audit in labelled}
+    evidence = [Document(**dict(row)) for row in news.values() if row.id in others]
+    audited = []
+    async with bench.new_memory(evidence, data.name) as context, helping_out(context):
+        for audit in bench.each(f"Checking {data.name}", labelled[: options.limit]):
+            text, sentences = audits.plant(news[audit.id].text, audit)
+            audited.append((sentences, await check_article(news[audit.id], text, context)))
+    if options.save:
+        _write(
+            options.save / f"{data.name}.jsonl",
+            [
+                {"id": audit.id, "report": report.model_dump(mode="json")}
+                for audit, (_, report) in zip(labelled, audited, strict=False)
+            ],
+        )
+    return {"full": {"rows": len(audited)} | audits.score(audited)}
 
 
 async def verification(data: DataSet, options: Options, bench: Bench) -> Results:
@@ -50,7 +78,13 @@ async def verification(data: DataSet, options: Options, bench: Bench) -> Results
         async with context.database.transaction() as connection:
             texts = await documents.texts(connection, [item.document_id for item in quoted])
     if options.save:
-        _save(options.save / f"{data.name}.jsonl", claims, findings)
+        _write(
+            options.save / f"{data.name}.jsonl",
+            [
+                {"id": claim.id, "claim": claim.claim} | finding.model_dump(mode="json")
+                for claim, finding in zip(claims, findings, strict=True)
+            ],
+        )
     truth = [claim.verdict for claim in claims]
     results = {
         system: {"rows": len(claims)} | metrics.of_verdicts(truth, said)
@@ -98,6 +132,7 @@ async def style(data: DataSet, options: Options, bench: Bench) -> Results:
 
 
 TASKS: dict[str, Callable[[DataSet, Options, Bench], Awaitable[Results]]] = {
+    "articles": articles,
     "verification": verification,
     "matching": matches,
     "checkworthiness": checkworthiness,
@@ -114,11 +149,7 @@ async def _analyse(
     return rows, [await wording.analyze(row.text, "background", bench.models) for row in each]
 
 
-def _save(path: Path, claims: list[LabelledClaim], findings: list[Finding]) -> None:
-    lines = [
-        json.dumps({"id": claim.id, "claim": claim.claim} | finding.model_dump(mode="json"))
-        for claim, finding in zip(claims, findings, strict=True)
-    ]
+def _write(path: Path, rows: list[dict[str, Any]]) -> None:
     with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text("\n".join(lines) + "\n")
+        path.write_text("".join(json.dumps(row) + "\n" for row in rows))

@@ -51,7 +51,8 @@ def evaluate(
     tasks: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[TASK...]", help="verification, matching, checkworthiness, tone or style."
+            metavar="[TASK...]",
+            help="articles, verification, matching, checkworthiness, tone or style.",
         ),
     ] = None,
     sets: Sets = None,

@@ -2,7 +2,7 @@
 
 import { get, isAtLeast, keepFresh, send, stream } from "./api.js";
 import { cards, dotted, field, fill, form, h, outsideLink } from "./dom.js";
-import { verdictCard } from "./verdicts.js";
+import { LABELS, verdictCard } from "./verdicts.js";
 
 const LONGEST_CLAIM = 300;
 
@@ -63,10 +63,13 @@ function reportCard(report) {
   return h(
     "div.card.cards",
     h("strong", report.rated ? `Grade ${report.grade}, ${report.trust_score} of 100` : "Not rated"),
+    h("p", LABELS.map((label) => `${report.counts[label]} ${label}`).join(", ")),
     dotted(
       report.url ? outsideLink(report.url, report.title || report.url) : report.title,
       report.not_checked,
-      report.partial && "only a teaser or a stub could be read",
+      report.compared_with.length > 0 && `compared with ${report.compared_with.join(", ")}`,
+      !report.not_checked && report.not_compared && `not compared: ${report.not_compared}`,
+      report.partial && "only part of it could be read",
     ),
     report.tone.map((one) => h("p.faint", alert(one))),
     h("details", h("summary", "The text that was checked"), h("p.article", { dir: "auto" }, report.text)),

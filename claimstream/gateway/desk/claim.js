@@ -2,7 +2,7 @@
 
 import { get, isAtLeast, me, send, stream } from "./api.js";
 import { cards, choice, count, day, dotted, field, fill, form, h, hostOf, moment, outsideLink } from "./dom.js";
-import { badge, LABELS, marks, particulars } from "./verdicts.js";
+import { badge, corrected, LABELS, marks, particulars } from "./verdicts.js";
 
 const STANCES = { supports: "for", refutes: "against", neutral: "related" };
 
@@ -30,7 +30,7 @@ export async function claimPage(claimId, signal) {
 }
 
 function heading({ claim, revisions: [verdict] }) {
-  const title = h("h1", { dir: "auto" }, claim);
+  const title = h("h1", { dir: "auto" }, corrected(claim, verdict?.correction));
   if (!verdict) return [title, h("p", badge("waiting"), "This claim is waiting for its turn.")];
   return [
     title,

@@ -22,7 +22,7 @@ export async function queuePage(rest, signal) {
   });
   return [
     h("h1", "Queue"),
-    h("p.faint", "The last week's claims, by how check-worthy they are and how many outlets carry them."),
+    h("p.faint", "The last week's facts. Discrepancies and refuted claims come first, and what several sources confirm comes last."),
     tabs("Views", VIEWS, view, (key) => `#/queue/${key}`),
     body,
   ];
@@ -45,7 +45,8 @@ function row(item) {
     badge(verdict?.verdict ?? "waiting"),
     h(
       "div",
-      claimLink(item),
+      claimLink({ ...item, correction: verdict?.correction }),
+      verdict?.correction && h("p", verdict.explanation),
       verdict?.change && h("p.change", marks(verdict), verdict.change.summary),
       dotted(item.why, `last seen ${moment(item.last_seen_at)}`),
     ),

@@ -101,12 +101,14 @@ def _fact(wordings: list[Wording], reports: dict[str, StoryReport]) -> StoryFact
     shown = min(wordings, key=precedence)
     finding = shown.story_finding
     evidence = [
-        one
+        quote
         for wording in wordings
         if wording.story_finding
-        for one in wording.story_finding.evidence
+        for quote in wording.story_finding.evidence
     ]
-    carriers = {one.document_id for one in [*wordings, *evidence]}
+    carriers = {wording.document_id for wording in wordings} | {
+        quote.document_id for quote in evidence
+    }
     report = reports[shown.document_id or ""]
     return StoryFact(
         claim_id=shown.claim_id,

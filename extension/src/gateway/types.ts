@@ -7,17 +7,20 @@ type Schemas = components["schemas"];
 export type ArticleVerdict = Schemas["ArticleVerdict"];
 export type Check = Schemas["Check"];
 export type CheckRequest = Schemas["CheckRequest"];
+export type Correction = Schemas["Correction"];
+export type Counts = Schemas["Counts"];
 export type Diagnostic = Schemas["Diagnostic"];
 export type Evidence = Schemas["Evidence"];
 export type ModelChoice = Schemas["ModelChoice"];
 export type Report = Schemas["Report"];
+export type SentenceVerdict = Schemas["SentenceVerdict"];
 export type Subscribe = Schemas["Subscribe"];
 export type Verdict = Schemas["Verdict"];
 export type Label = Verdict["verdict"];
 
 interface Data {
   subscribed: object;
-  "check.progress": { state: Check["state"]; stage: string | null; step?: Schemas["Step"] };
+  "check.progress": { state: Check["state"]; stage: string | null; step?: Schemas["Step"]; sentences?: SentenceVerdict[] };
   verdict: Verdict | ArticleVerdict;
   report: Report;
   "check.failed": { error: string };

@@ -1,6 +1,6 @@
 // An entry in the history: one thing that the reader asked, and all that is known of it.
 
-import type { ArticleVerdict, Check, CheckRequest, Report, Verdict } from "../gateway/types";
+import type { ArticleVerdict, Check, CheckRequest, Counts, Evidence, Label, Report, Verdict } from "../gateway/types";
 
 /** Some words of a page, and enough of what precedes them to tell them from a repeat. */
 export interface Anchor {
@@ -22,13 +22,29 @@ export interface Article {
 
 export type Claim = Verdict & Partial<ArticleVerdict> & { anchor: Anchor | null };
 
+/** A sentence, or a clause of one, that the story's other reports confirm or dispute. */
+export interface Sentence {
+  start: number;
+  end: number;
+  anchor: Anchor;
+  verdict: Label;
+  explanation: string;
+  lead: Evidence | null;
+  /** The words at fault. */
+  fault: Anchor | null;
+}
+
 export interface Alert {
   kind: string;
   severity: string | null;
   words: string;
 }
 
-export type Summary = Omit<Report, "text" | "claims" | "tone" | "fallacies"> & { alerts: Alert[] };
+/** A report from before version 0.2 has none of these. */
+type OfStory = "counts" | "compared_with" | "not_compared" | "story_id";
+
+export type Summary = Omit<Report, "text" | "claims" | "sentences" | "tone" | "fallacies" | OfStory> &
+  Partial<Pick<Report, OfStory>> & { alerts: Alert[] };
 
 export interface Attempt {
   at: number;
@@ -60,6 +76,8 @@ export interface Entry {
   error: string | null;
   attempts: Attempt[];
   claims: Claim[];
+  /** Missing until the article has been compared with its story. */
+  sentences?: Sentence[];
   summary: Summary | null;
   /** The ids of the claims that the reader has disputed. */
   disputed: string[];
@@ -68,5 +86,15 @@ export interface Entry {
 }
 
 export const isActive = (entry: Entry) => ["sending", "queued", "running"].includes(entry.state);
+
+export function countsOf({ summary, claims }: Entry): Counts {
+  const having = (label: Label) => claims.filter((claim) => claim.verdict === label).length;
+  return summary?.counts ?? { supported: having("supported"), refuted: having("refuted"), mixed: having("mixed"), unverified: having("unverified") };
+}
+
+/** The sentences that no claim's card or mark already stands for. */
+export function unclaimed({ sentences = [], claims }: Entry): Sentence[] {
+  return sentences.filter((sentence) => !claims.some(({ start = 0, end = 0 }) => start < sentence.end && sentence.start < end));
+}
 
 export const newestFirst = (entries: Iterable<Entry>) => [...entries].sort((a, b) => b.askedAt - a.askedAt);

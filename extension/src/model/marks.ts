@@ -1,15 +1,16 @@
 // What is drawn in a page, and on the toolbar, for its entries.
 
-import type { Label } from "../gateway/types";
-import { type Anchor, type Entry, isActive } from "./entry";
-import { day, gradeOf, hostOf, LABELS, leadQuote, tintOf } from "./wording";
+import type { Evidence, Label } from "../gateway/types";
+import { type Anchor, type Entry, isActive, type Sentence, unclaimed } from "./entry";
+import { day, gradeOf, hostOf, LABELS, leadQuote, tally, tintOf } from "./wording";
 
 export interface Mark {
   entryId: string;
   claimId: string | null;
   anchor: Anchor;
-  label: Label | "checking";
-  sign: string;
+  label: Label | "checking" | "confirmed" | "fault";
+  /** Null for a quiet mark, which has nothing in the margin. */
+  sign: string | null;
   heading: string;
   quote: string | null;
   source: string | null;
@@ -30,20 +31,32 @@ export function marksOf(entry: Entry): Mark[] {
     const [sign, heading] = isActive(entry) ? ["…", "Checking"] : ["!", "Not checked"];
     return [{ ...plain, anchor: entry.selection, label: "checking", sign, heading, source: entry.error }];
   }
-  return entry.claims.flatMap((claim) => {
+  const claims = entry.claims.flatMap((claim): Mark[] => {
     if (!claim.anchor) return [];
     const { name, sign } = LABELS[claim.verdict];
-    const lead = leadQuote(claim);
-    const quoted = lead && { quote: lead.quote, source: `${hostOf(lead.url) || lead.title} · ${day(lead.published_at)}` };
-    const heading = claim.review ? `${name}, says an editor` : name;
-    return { ...plain, ...quoted, claimId: claim.claim_id, anchor: claim.anchor, label: claim.verdict, sign, heading };
+    const heading = claim.review ? `${name}, says an editor` : claim.correction ? `${name}. ${claim.explanation}` : name;
+    return [{ ...plain, ...cited(leadQuote(claim)), claimId: claim.claim_id, anchor: claim.anchor, label: claim.verdict, sign, heading }];
   });
+  const ofSentence = ({ anchor, verdict, explanation, lead }: Sentence): Mark => {
+    if (verdict === "supported") return { ...plain, anchor, label: "confirmed", sign: null, heading: explanation };
+    const { name, sign } = LABELS[verdict];
+    return { ...plain, ...cited(lead), anchor, label: verdict, sign, heading: `${name}. ${explanation}` };
+  };
+  const faults = (entry.sentences ?? []).flatMap(({ fault, explanation }): Mark[] =>
+    fault ? [{ ...plain, anchor: fault, label: "fault", sign: null, heading: explanation }] : [],
+  );
+  return [...claims, ...unclaimed(entry).map(ofSentence), ...faults];
+}
+
+function cited(evidence?: Evidence | null): Partial<Mark> {
+  if (!evidence) return {};
+  return { quote: evidence.quote, source: `${hostOf(evidence.url) || evidence.title} · ${day(evidence.published_at)}` };
 }
 
 export function badgeOf(entry: Entry): Badge | null {
   const grade = gradeOf(entry);
-  if (grade) return { text: grade, colour: COLOURS[tintOf(entry)], title: `Grade ${grade}` };
+  if (grade) return { text: grade, colour: COLOURS[tintOf(entry)], title: `Grade ${grade}: ${tally(entry)}` };
   if (isActive(entry)) return { text: "…", colour: GREY, title: "Checking" };
   if (entry.state === "failed") return { text: "!", colour: GREY, title: "Not checked" };
-  return entry.state === "done" ? { text: "–", colour: GREY, title: "Not rated" } : null;
+  return entry.state === "done" ? { text: "–", colour: GREY, title: `Not rated: ${tally(entry)}` } : null;
 }

@@ -1,7 +1,7 @@
 // The words and signs that the panel, the page and the badge share.
 
-import type { Evidence, Label } from "../gateway/types";
-import type { Claim, Entry } from "./entry";
+import type { Correction, Evidence, Label } from "../gateway/types";
+import { type Claim, countsOf, type Entry } from "./entry";
 
 export const LABELS: Record<Label, { name: string; sign: string }> = {
   supported: { name: "Supported", sign: "✓" },
@@ -18,15 +18,25 @@ export function leadQuote(claim: Claim): Evidence | undefined {
 
 export const gradeOf = (entry: Entry) => (entry.kind === "article" && entry.summary?.rated ? entry.summary.grade : null);
 
-export const decidedIn = (entry: Entry) => entry.claims.filter((one) => one.verdict !== "unverified").length;
-
-/** A good grade is green only if most claims are supported and none is refuted. */
+/** A good grade is green only if most key claims are supported and nothing is flagged. */
 export function tintOf(entry: Entry): Label {
   const grade = gradeOf(entry);
-  const having = (label: Label) => entry.claims.filter((one) => one.verdict === label).length;
+  const { refuted, mixed } = countsOf(entry);
+  const supported = entry.claims.filter((claim) => claim.verdict === "supported").length;
   if (grade === "D" || grade === "F") return "refuted";
-  if (grade === "C" || having("refuted") + having("mixed") > 0) return "mixed";
-  return grade && 2 * having("supported") > entry.claims.length ? "supported" : "unverified";
+  if (grade === "C" || refuted + mixed > 0) return "mixed";
+  return grade && 2 * supported > entry.claims.length ? "supported" : "unverified";
+}
+
+export function tally(entry: Entry): string {
+  const { supported, refuted, mixed, unverified } = countsOf(entry);
+  return `${supported} supported, ${refuted} refuted, ${mixed} mixed, ${unverified} unverified`;
+}
+
+/** The words before the fault, those at fault, and those after. The offsets count code points. */
+export function aroundFault(text: string, { start, end }: Correction): [string, string, string] {
+  const points = [...text];
+  return [points.slice(0, start).join(""), points.slice(start, end).join(""), points.slice(end).join("")];
 }
 
 export const count = (number: number, noun: string) => `${number.toLocaleString()} ${noun}${number === 1 ? "" : "s"}`;

@@ -1,11 +1,11 @@
-// Paints claims without touching the page's nodes, and puts a sign in the margin beside each.
+// Paints sentences without touching the page's nodes, and puts a sign in the margin beside each claim.
 
 import type { Mark } from "../model/marks";
 import { askWorker } from "../platform/messages";
 import { element, onClick, overlay, place } from "./overlay";
 import { PageText } from "./text";
 
-const LABELS = ["supported", "refuted", "mixed", "unverified", "checking"];
+const LABELS = ["supported", "refuted", "mixed", "unverified", "checking", "confirmed", "fault"];
 const SETTLE_MS = 400;
 const SIGN_PIXELS = 26;
 
@@ -14,7 +14,7 @@ interface Painted {
   range: Range;
   /** What the range held when it was found. */
   words: string;
-  sign: HTMLElement;
+  sign: HTMLElement | null;
 }
 
 let marks: Mark[] = [];
@@ -40,7 +40,7 @@ export function listen(): void {
   onClick(document, ({ clientX: x, clientY: y, target }) => {
     if (!getSelection()?.isCollapsed || (target as Element).closest?.("a, button, input, claimstream-overlay")) return;
     const covers = (box: DOMRect) => x >= box.left && x <= box.right && y >= box.top && y <= box.bottom;
-    const hit = painted.find(({ range }) => [...range.getClientRects()].some(covers));
+    const hit = painted.find(({ range, sign }) => sign && [...range.getClientRects()].some(covers));
     if (hit) open(hit.mark);
   });
   addEventListener("scroll", placeSigns, { capture: true, passive: true });
@@ -69,7 +69,7 @@ function draw(wanted: Mark[]): void {
     // A sign that stays keeps the keyboard's focus.
     return range ? { mark, range, words: range.toString(), sign: signs.get(JSON.stringify(mark)) ?? signFor(mark) } : [];
   });
-  for (const { sign } of old) if (!painted.some((one) => one.sign === sign)) sign.remove();
+  for (const { sign } of old) if (!painted.some((one) => one.sign === sign)) sign?.remove();
   for (const label of LABELS) {
     const ranges = painted.filter(({ mark }) => mark.label === label).map(({ range }) => range);
     if (ranges.length > 0) CSS.highlights.set(`claimstream-${label}`, new Highlight(...ranges));
@@ -80,7 +80,8 @@ function draw(wanted: Mark[]): void {
   else observer.disconnect();
 }
 
-function signFor(mark: Mark): HTMLElement {
+function signFor(mark: Mark): HTMLElement | null {
+  if (!mark.sign) return null;
   const button = element("button", "", mark.sign);
   button.ariaLabel = `${mark.heading}: ${mark.anchor.words}`;
   onClick(button, () => open(mark));
@@ -93,6 +94,7 @@ function signFor(mark: Mark): HTMLElement {
 function placeSigns(): void {
   const taken: DOMPoint[] = [];
   for (const { range, sign } of painted) {
+    if (!sign) continue;
     const [line] = range.getClientRects();
     sign.hidden = !line;
     if (!line) continue;

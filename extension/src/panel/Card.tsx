@@ -3,12 +3,13 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Evidence } from "../gateway/types";
 import type { Claim, Entry } from "../model/entry";
-import { count, day, hostOf, LABELS, leadQuote, percent, spaced } from "../model/wording";
+import { aroundFault, count, day, hostOf, LABELS, leadQuote, percent, spaced } from "../model/wording";
 import { askTab, askWorker } from "../platform/messages";
 import { useAction } from "./hooks";
 import { Chip, Diagnostics, Dotted, Outside, Problem } from "./parts";
 
 const STANCES = { supports: "For", refutes: "Against", neutral: "Related" };
+const NOTHING_YET = "Nothing found so far confirms or contradicts this. It is checked again when new evidence comes.";
 
 interface Props {
   entry: Entry;
@@ -31,13 +32,16 @@ export function Card({ entry, claim, tabId, focusedAt }: Props) {
 
   const lead = leadQuote(claim);
   const others = claim.evidence.filter((one) => one !== lead);
+  const [before, fault, after] = claim.correction ? aroundFault(claim.claim, claim.correction) : [claim.claim];
   const reveal = async (tab: number) => {
     const found = await askTab(tab)("reveal", entry.id, claim.claim_id).catch(() => false);
     if (!found) throw new Error("These words are no longer in the page.");
   };
   return (
     <li ref={card} class={`card claim ${claim.verdict}`} tabIndex={-1} aria-current={focusedAt ? "true" : undefined}>
-      <h3 dir="auto">{claim.claim}</h3>
+      <h3 dir="auto">{before}{fault && <mark>{fault}</mark>}{after}</h3>
+      {claim.correction && <p class="correction" dir="auto">The source has “{claim.correction.source_says}”.</p>}
+      <Dotted parts={(claim.context ?? []).map(({ words, meaning }) => `“${words}” is ${meaning}`)} />
       <Dotted parts={[claim.speaker && `Said by ${claim.speaker}`, claim.claim_date && `as of ${day(claim.claim_date)}`]} />
       {lead && <Quote evidence={lead} />}
       <Ruling claim={claim} />
@@ -64,7 +68,7 @@ export function Card({ entry, claim, tabId, focusedAt }: Props) {
   );
 }
 
-function Quote({ evidence, stance }: { evidence: Evidence; stance?: string }) {
+export function Quote({ evidence, stance }: { evidence: Evidence; stance?: string }) {
   const { url, title, tier, credit } = evidence;
   const link = <Outside url={url}>{title || hostOf(url) || "Untitled"}</Outside>;
   return (
@@ -93,7 +97,7 @@ function Ruling({ claim }: { claim: Claim }) {
       {review ? (
         <p dir="auto">“{review.note}”{review.reviewer && ` — ${review.reviewer}`}</p>
       ) : (
-        <p>{undecided ? "Nothing found so far confirms or contradicts this. It is checked again when new evidence comes." : claim.explanation}</p>
+        <p>{undecided && claim.evidence.length === 0 ? NOTHING_YET : claim.explanation}</p>
       )}
       {review?.flagged && <p class="faint">Contrary evidence has come since this review.</p>}
       {change && change.previous !== verdict && <p class="change">Revised from “{LABELS[change.previous].name}”.</p>}

@@ -1,13 +1,13 @@
 // The report's figures, set out like a nutrition label.
 
 import type { Label } from "../gateway/types";
-import type { Alert, Entry, Summary } from "../model/entry";
-import { count, decidedIn, LABELS, percent, spaced, tintOf } from "../model/wording";
+import { type Alert, countsOf, type Entry, type Summary } from "../model/entry";
+import { count, LABELS, spaced, tintOf } from "../model/wording";
 
 export function Facts({ entry, summary }: { entry: Entry; summary: Summary }) {
   const { claims, article } = entry;
-  const decided = decidedIn(entry);
-  const checked = [...new Set(claims.map((one) => one.anchor?.words ?? ""))].join("").length;
+  const counts = countsOf(entry);
+  const facts = counts.supported + counts.refuted + counts.mixed + counts.unverified;
   return (
     <section class="facts" aria-label="Trust facts">
       <h2>Trust facts</h2>
@@ -17,20 +17,19 @@ export function Facts({ entry, summary }: { entry: Entry; summary: Summary }) {
           <strong>{summary.rated ? `${summary.trust_score} out of 100` : "Not rated"}</strong>
           <p class="faint">
             {summary.rated
-              ? `Evidence decided ${decided} of ${count(claims.length, "claim")}. Any that is not supported lowers the score, as tone alerts do.`
-              : "That says nothing for or against the article."}
+              ? `From ${count(claims.length, "key claim")}. Any that is not supported lowers the score, as tone alerts do.`
+              : "Too little was decided. That says nothing for or against the article."}
           </p>
         </div>
       </div>
       <dl>
-        <Row name="Claims checked" value={claims.length} />
-        {claims.length > 0 &&
-          (Object.keys(LABELS) as Label[]).map((label) => (
-            <Row sub={label} name={LABELS[label].name} value={claims.filter((one) => one.verdict === label).length} />
-          ))}
-        {article && <Row name="Share of the text checked" value={percent(checked / article.length)} />}
+        <Row name="Facts checked" value={facts} />
+        {facts > 0 && (Object.keys(LABELS) as Label[]).map((label) => <Row sub={label} name={LABELS[label].name} value={counts[label]} />)}
         <Row name="Tone alerts" value={summary.alerts.length} />
       </dl>
+      {!!summary.compared_with?.length && <p class="faint">Compared with {new Intl.ListFormat("en").format(summary.compared_with)}.</p>}
+      {facts > 0 && summary.not_compared && <p class="faint">Not compared with other reports: {summary.not_compared}.</p>}
+      {summary.partial && <p class="faint">Only part of the article could be read.</p>}
       {article && <p class="faint">{onlyText(article)}</p>}
     </section>
   );

@@ -3,7 +3,7 @@
 import { useState } from "preact/hooks";
 import type { Label, ModelChoice } from "../gateway/types";
 import { type Entry, isActive, newestFirst } from "../model/entry";
-import { count, gradeOf, hostOf, LABELS, moment, tintOf } from "../model/wording";
+import { count, gradeOf, hostOf, LABELS, moment, tally, tintOf } from "../model/wording";
 import { askWorker, type Connection } from "../platform/messages";
 import { Chip, Dotted, modelName, Outside } from "./parts";
 import { Result } from "./Result";
@@ -56,6 +56,7 @@ export function History({ entries, models, connection }: Props) {
                 <Outcome entry={entry} />
                 {entry.revised && <span class="chip person">↻ Revised</span>}
               </span>
+              {entry.kind === "article" && entry.summary && <span class="faint">{tally(entry)}</span>}
               <span class="faint">{[hostOf(entry.url), moment(entry.askedAt), entry.model].filter(Boolean).join(" · ")}</span>
             </button>
           </li>
@@ -69,7 +70,7 @@ function Outcome({ entry }: { entry: Entry }) {
   const grade = gradeOf(entry);
   if (isActive(entry)) return <span class="chip">Checking</span>;
   if (entry.state === "cancelled") return <span class="chip">Cancelled</span>;
-  if (entry.claims.length === 0 || entry.state === "failed") return <span class="chip">Not checked</span>;
+  if ((entry.claims.length === 0 && !entry.sentences?.length) || entry.state === "failed") return <span class="chip">Not checked</span>;
   if (entry.kind === "article") return <span class={`chip ${tintOf(entry)}`}>{grade ? `Grade ${grade} · ${entry.summary?.trust_score}` : "Not rated"}</span>;
   return [...new Set(entry.claims.map((claim) => claim.verdict))].map((label) => <Chip label={label} />);
 }

@@ -2,16 +2,18 @@
 
 import { useEffect, useRef } from "preact/hooks";
 import type { ModelChoice } from "../gateway/types";
-import { type Entry, isActive } from "../model/entry";
+import { type Claim, type Entry, isActive } from "../model/entry";
 import { count, moment } from "../model/wording";
 import { askWorker, type Connection } from "../platform/messages";
 import { type Focus, saveSettings } from "../platform/storage";
 import { Card } from "./Card";
 import { Facts, Tone } from "./Facts";
 import { Diagnostics, Dotted, openOptions } from "./parts";
+import { Confirmed, Discrepancies } from "./Sentences";
 
 const STAGES = new Map([
   ["extract", "Picking out the claims"],
+  ["compare", "Comparing with other reports"],
   ["classify", "Looking for earlier checks"],
   ["retrieve", "Finding evidence"],
   ["reason", "Reading the evidence"],
@@ -46,7 +48,7 @@ export function Result({ entry, tabId, focus, connection, models }: Props) {
       {isActive(entry) && <Progress entry={entry} connection={connection} />}
       {(entry.state === "failed" || entry.state === "cancelled") && <Stopped entry={entry} models={models} />}
       {summary && entry.kind === "article" && <Facts entry={entry} summary={summary} />}
-      {summary?.not_checked && <p class="card">Nothing was checked: {summary.not_checked}. Try selecting one claim.</p>}
+      {summary?.not_checked && <p class="card">{entry.sentences?.length ? "No key claim" : "Nothing"} was checked: {summary.not_checked}. Try selecting one claim.</p>}
       {summary && summary.diagnostics.length > 0 && (
         <div class="card notice">
           <h2>The LLM failed, so the local models did its part</h2>
@@ -54,13 +56,20 @@ export function Result({ entry, tabId, focus, connection, models }: Props) {
         </div>
       )}
       <ul class="cards">
-        {entry.claims.map((claim) => (
+        <Discrepancies entry={entry} />
+        {discrepanciesFirst(entry.claims).map((claim) => (
           <Card key={claim.claim_id} {...{ entry, claim, tabId }} focusedAt={mine?.claimId === claim.claim_id ? mine.at : null} />
         ))}
       </ul>
+      <Confirmed entry={entry} />
       {summary && <Tone alerts={summary.alerts} />}
     </section>
   );
+}
+
+function discrepanciesFirst(claims: Claim[]): Claim[] {
+  const isDiscrepancy = (claim: Claim) => Number(Boolean(claim.correction));
+  return [...claims].sort((a, b) => isDiscrepancy(b) - isDiscrepancy(a));
 }
 
 function Progress({ entry, connection }: { entry: Entry; connection: Connection }) {

@@ -30,7 +30,7 @@ export function ThisPage(props: Props) {
   // A typed claim, or a selection from a page that cannot be read.
   const elsewhere = entries.filter((one) => one.id === focus?.entryId && one.kind !== "article" && !(one.url && page.url));
   // The verdicts on sentences that remain still hold, though the grade does not.
-  const remains = (entry: Entry) => ({ ...entry, summary: null, claims: entry.claims.filter((one) => isStillIn(page.article, one)) });
+  const remains = (entry: Entry) => ({ ...entry, summary: null, sentences: [], claims: entry.claims.filter((one) => isStillIn(page.article, one)) });
   const shown = newestFirst([...elsewhere, ...here.map((one) => (changed && one === checked ? remains(one) : one))]);
   return (
     <>

@@ -11,15 +11,31 @@ class ComparisonScale:
     sentences have, from 0 to 2. The rest are an NLI model's chances, from 0 to 1.
     """
 
-    worth_searching: float = 0.65  # nearness below which not even the details are compared
-    worth_reading: float = 0.85  # nearness below which no support is looked for
-    plainly_near: float = 1.15  # nearness at which the small model's word is taken for support
+    worth_reading: float = 0.7  # nearness below which no support is looked for
+    least_cosine: float = 0.33  # the same for the embedder's part of it
+    plainly_near: float = 1.0  # nearness at which the small model's word is taken for support
+    plainly_entailed: float = 0.2  # the support that it must then give
+    doubt: float = 0.03  # contradiction from it at which the large one is asked after all
+    same_remark: float = 1.05  # nearness at which two speakers are credited with one remark
+    quoted_coverage: float = 0.45  # the share of a quotation's words that its support must have
     entailed: float = 0.5
-    leaning: float = 0.02  # support from the small model at which the large one is asked
-    suspect: float = 0.04  # contradiction from the small model at which a correction is tried
-    contradicted: float = 0.6  # for another figure, day or name
-    reversed: float = 0.95  # for any other word, which code cannot show to differ
-    mended: float = 0.3  # the most contradiction that may be left once the correction is made
+    leaning: float = 0.005  # support from the small model at which the large one is asked
+
+    # Another figure, day or name. The clause is read as written, and with the source's put in.
+    suspect: float = 0.03  # contradiction from the small model at which a name is looked into
+    contradicted: float = 0.85  # as written
+    mended: float = 0.15  # the most contradiction that may be left afterwards
+    borne_out: float = 0.3  # support afterwards that shows the two to be about the same thing
+    name_nearness: float = 0.55  # without such support, the nearness that another name needs
+    same_slot: float = 0.55  # the likeness of the words around two details that speaks for itself
+    slot_nearness: float = 0.8  # the nearness that must go with it
+
+    # Any other opposite, which code cannot show to differ.
+    opposite_nearness: float = 0.72
+    opposite_suspect: float = 0.8  # contradiction from the small model
+    opposite: float = 0.98  # from the large one, read both ways round
+    opposite_in_context: float = 0.7  # from the large one, with the source's other near sentences
+
     confidence_of_one: float = 0.75  # of a verdict that rests on one independent source
     confidence_of_several: float = 0.9
 

@@ -35,6 +35,8 @@ class Counterpart(BaseModel):
     """With `quotes`, it shows that the words were said, and not that they are true."""
     quotes: list[str]
     correction: Correction | None = None
+    is_slight: bool = False
+    """It counts only where a report has more of the clause's sentence."""
 
 
 class Comparison(BaseModel):

@@ -61,7 +61,7 @@ class Correction(Output):
         return Correction(start=self.start + by, end=self.end + by, source_says=self.source_says)
 
 
-class Resolved(Output):
+class Resolved(Output, frozen=True):
     """Some words of a claim, and what they were taken to mean."""
 
     words: str

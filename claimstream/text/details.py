@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
@@ -17,7 +17,7 @@ from claimstream.text.sentences import Span
 from claimstream.text.words import FUNCTION_WORDS, WORD, fold, stem
 
 if TYPE_CHECKING:
-    from spacy.tokens import Doc, Token
+    from spacy.tokens import Doc
 
 Kind = Literal["figure", "tally", "ordinal", "decade", "year", "date", "weekday", "name", "word"]
 
@@ -34,6 +34,11 @@ _TALLY = re.compile(
 )
 _VAGUE = re.compile(
     r"(?i)\b(?:(tens|hundreds) of )?(dozen|hundred|thousand|million|billion)s(?= of\b)"
+)
+# Not the "a day" of a rate.
+_ONE_PERIOD = re.compile(
+    r"(?:(?<=\bwithin )|(?<=\bfor ))an? (hour|day|week|month|year)\b"
+    r"|\ban? (hour|day|week|month|year)(?= (?:after|before|ago|later|earlier)\b)"
 )
 _NUMBERED: dict[Kind, re.Pattern[str]] = {
     "ordinal": re.compile(r"\b(\d+)(?:st|nd|rd|th)\b"),
@@ -53,14 +58,15 @@ class Detail:
     figure: Figure | None = None
 
 
-def details(sentence: Doc, person: Callable[[Token], str | None]) -> list[Detail]:
-    """In order. None overlaps another. `person` knows the people whom the text has named."""
+def details(sentence: Doc, people: Container[str]) -> list[Detail]:
+    """In order. None overlaps another. `people` are the surnames that the text has introduced."""
     text = sentence.text
     amounts = [
         Detail("figure", Span(amount.start, amount.end), sort=amount.kind, figure=amount)
         for amount in quantities(text)
     ]
     amounts += [_vague(match) for match in _VAGUE.finditer(text)]
+    amounts += [_one_period(match) for match in _ONE_PERIOD.finditer(text)]
     numbered = [
         Detail(kind, Span(*match.span()), (match[1],))
         for kind, pattern in _NUMBERED.items()
@@ -72,7 +78,7 @@ def details(sentence: Doc, person: Callable[[Token], str | None]) -> list[Detail
         if int(match[1]) > int(match[2])
     ]
     kept: list[Detail] = []
-    for detail in [*_days(sentence), *tallies, *amounts, *numbered, *_names(sentence, person)]:
+    for detail in [*_days(sentence), *tallies, *amounts, *numbered, *_names(sentence, people)]:
         if not any(detail.span.overlaps(other.span) for other in kept):
             kept.append(detail)
     return sorted(kept, key=lambda detail: detail.span)
@@ -112,11 +118,18 @@ def _days(sentence: Doc) -> Iterator[Detail]:
 
 def _vague(match: re.Match[str]) -> Detail:
     least = scale_of(match[2]) * {"tens": 10, "hundreds": 100}.get((match[1] or "").lower(), 1)
-    figure = Figure(*match.span(), "count", least, least * (10 if match[1] else 100))
+    figure = Figure(
+        *match.span(), "count", least, least * (10 if match[1] else 20 if least < 1000 else 999)
+    )
     return Detail("figure", Span(*match.span()), sort="count", figure=figure)
 
 
-def _names(sentence: Doc, person: Callable[[Token], str | None]) -> Iterator[Detail]:
+def _one_period(match: re.Match[str]) -> Detail:
+    (length,) = quantities(f"1 {match[1] or match[2]}")
+    return Detail("figure", Span(*match.span()), sort=length.kind, figure=length)
+
+
+def _names(sentence: Doc, people: Container[str]) -> Iterator[Detail]:
     """The parser's entities, and then the proper nouns that it missed."""
     named = [
         (list(entity), _SORTS[entity.label_]) for entity in sentence.ents if entity.label_ in _SORTS
@@ -124,10 +137,15 @@ def _names(sentence: Doc, person: Callable[[Token], str | None]) -> Iterator[Det
     named += [
         ([word], "body")
         for word in sentence
-        if word.pos_ == "PROPN" and not word.ent_type_ and word.dep_ != "compound"
+        if word.pos_ == "PROPN"
+        and not word.ent_type_
+        and not (word.dep_ == "compound" and word.head.pos_ == "PROPN")
     ]
     for tokens, sort in named:
         if words := [word for word in tokens if is_name(word)]:
             span = Span(words[0].idx, words[-1].idx + len(words[-1]))
             if key := name_key(span.of(sentence.text)):
-                yield Detail("name", span, key, "person" if person(words[-1]) else sort)
+                # The parser takes many a lone word, such as a firm's name, for a person.
+                is_person = words[-1].text in people or (sort == "person" and len(words) > 1)
+                other = "body" if sort == "person" else sort
+                yield Detail("name", span, key, "person" if is_person else other)

@@ -38,7 +38,7 @@ class Speaker:
     """Those words are a name, and not "she" or "the mayor"."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Sentence:
     """Every span but `span` itself is counted from the sentence's start."""
 
@@ -81,7 +81,7 @@ def read(text: str, parse: Parse, today: date | None = None) -> list[Sentence]:
         person = speaker.name if speaker and speaker.is_person and not label else None
         cast.focus(parsed, references, person)
         dates = relative_dates(parsed.text, today) if today else []
-        particulars = details(parsed, cast.person)
+        particulars = details(parsed, cast.people)
         found.append(
             Sentence(
                 span,

@@ -6,7 +6,8 @@ from functools import lru_cache, partial
 
 from claimstream.models.service import Models, Reader
 from claimstream.rules.stories import updates
-from claimstream.rules.stories.counterparts import Entailers, counterpart
+from claimstream.rules.stories.counterparts import counterpart
+from claimstream.rules.stories.differences import Entailers
 from claimstream.rules.stories.outline import Outline
 from claimstream.rules.stories.pairing import Source, as_premise, pair
 from claimstream.schemas.checks import Article
@@ -39,11 +40,8 @@ async def read_against(
         return []
     order = updates.order(peer.published_at, article.article.published_at)
     vectors = await models.embed(lane, [clause.reading for clause in article.clauses])
-    pairings = await asyncio.to_thread(
-        lambda: [
-            pair(clause, vector, source)
-            for clause, vector in zip(article.clauses, vectors, strict=True)
-        ]
+    paired = await asyncio.to_thread(
+        list, map(partial(pair, source=source), article.clauses, vectors)
     )
     answers: dict[tuple[Pair, Reader], Entailment] = {}
 
@@ -53,7 +51,7 @@ async def read_against(
         return answers[question, reader]
 
     entailers = Entailers(partial(ask, "entailer"), partial(ask, "second_entailer"))
-    waiting, found = iter(pairings), []
+    waiting, found = iter(paired), []
 
     async def work() -> None:
         for pairing in waiting:

@@ -25,9 +25,9 @@ def has_fact(sentence: Sentence) -> bool:
         return True
     if form.is_question:
         return False
-    return bool(sentence.details) or (
-        form.is_clause and not form.is_opinion and not form.is_personal
-    )
+    # A speaker's "we have the highest taxes" is a claim, and a writer's "we went along" is not.
+    is_aside = form.is_personal and not sentence.speaker
+    return bool(sentence.details) or (form.is_clause and not form.is_opinion and not is_aside)
 
 
 def is_whole(sentence: Sentence, *, in_post: bool) -> bool:

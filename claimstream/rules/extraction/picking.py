@@ -9,13 +9,13 @@ from claimstream.text.words import coverage
 
 ORDINARY_WORDS = 1200
 """Up to this length, a text gets the number of claims that the operator has set."""
-WORDS_PER_SHARE = 450
+WORDS_PER_SHARE = 300
 """Beyond it, that many again for each so many words."""
 LARGEST_SHARE = 0.039
 """Of a long text, what its claims may take up, for each claim that an ordinary article gets."""
 LEAST_WORTH = 0.3
 PLAIN_WORDS = 14
-WIELDY_WORDS = 35
+WIELDY_WORDS = 22
 
 
 def pick(

@@ -1,31 +1,18 @@
-"""Decides what one other report says of one clause of the article.
+"""Decides what one other report says of one clause of the article."""
 
-Code proposes and the models dispose. A difference counts only where the source contradicts the
-clause as it stands, and no longer does once the source's word is put in. That word is the
-correction. The small model screens, and the large one confirms.
-"""
-
-from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 from claimstream.rules.calibration import COMPARISON
-from claimstream.rules.stories import quotations, updates
-from claimstream.rules.stories.pairing import Pairing, Source, as_premise
-from claimstream.rules.stories.rivals import Rival, reversals, rivals
+from claimstream.rules.stories import differences, quotations, updates
+from claimstream.rules.stories.differences import Difference, Entailers
+from claimstream.rules.stories.pairing import Pairing, Source, is_slight
+from claimstream.rules.stories.quotations import Echo
+from claimstream.rules.stories.rivals import Rival
 from claimstream.rules.stories.sameness import is_accounted_for
 from claimstream.rules.stories.updates import Order
 from claimstream.schemas.comparisons import Counterpart, Relation
-from claimstream.schemas.dossiers import Entailment, Pair
+from claimstream.schemas.dossiers import Pair
 from claimstream.schemas.verdicts import Correction
-from claimstream.text.sentences import Span
-
-Ask = Callable[[Pair], Awaitable[Entailment]]
-
-
-@dataclass(frozen=True)
-class Entailers:
-    small: Ask
-    large: Ask
 
 
 async def counterpart(
@@ -33,99 +20,85 @@ async def counterpart(
 ) -> Counterpart | None:
     """`order` says whether the source was published before the article or after it."""
     echo = quotations.echo(pairing, source)
-    if echo and (misquoted := _misattribution(pairing, echo.places[0], source)):
-        return misquoted
+    if misquoted := _misattribution(pairing, echo, source):
+        return _differing(pairing, "differs", misquoted, source)
+    if rival := await differences.other_detail(pairing, source, ask):
+        return _with_other_detail(rival, pairing, source, order)
+    # A source that lacks one of the clause's details may well be about another occasion.
+    if not is_accounted_for(pairing, source):
+        return None
     if echo and echo.is_whole:
-        return _found(pairing, "quotes", echo.places, source)
-    if pairing.nearness < COMPARISON.worth_searching:
+        return _agreeing(pairing, "quotes", echo.places, source, slight=False)
+    if await _is_supported(pairing, source, ask):
+        if not quotations.has_the_speaker(pairing.clause, pairing.premise, source):
+            return None
+        spoken = any(source.sentences[place].speaker for place in pairing.premise)
+        is_quoted = spoken and pairing.clause.sentence.speaker
+        relation: Relation = "quotes" if is_quoted else "confirms"
+        return _agreeing(
+            pairing, relation, pairing.premise, source, slight=is_slight(pairing, source)
+        )
+    opposite = await differences.opposite(pairing, source, ask)
+    return opposite and _differing(pairing, "differs", opposite, source)
+
+
+def _misattribution(pairing: Pairing, echo: Echo | None, source: Source) -> Difference | None:
+    """For words that the source quotes too, or a remark that it reports in much the same way."""
+    clause, nearest = pairing.clause, pairing.nearest[0]
+    if echo:
+        return quotations.misattribution(clause, echo.places[0], source)
+    if (
+        clause.is_quoted
+        or clause.segment.is_aside
+        or pairing.scores[nearest] < COMPARISON.same_remark
+    ):
         return None
-    proposed = rivals(pairing, source)
-    for rival in proposed:
-        if await _mends(rival, pairing, source, ask):
-            return _difference(rival, pairing, source, order)
-    if pairing.nearness < COMPARISON.worth_reading:
-        return None
-    question = Pair(_premise(pairing.premise, source), pairing.clause.reading)
+    return quotations.misattribution(clause, nearest, source)
+
+
+async def _is_supported(pairing: Pairing, source: Source, ask: Entailers) -> bool:
+    if pairing.nearness < COMPARISON.worth_reading or pairing.cosine < COMPARISON.least_cosine:
+        return False
+    if pairing.clause.is_quoted and pairing.coverage < COMPARISON.quoted_coverage:
+        return False
+    question = Pair(source.premise(pairing.premise), pairing.clause.reading)
     answer = await ask.small(question)
-    if answer.refutes >= COMPARISON.suspect:
-        for place in pairing.premise[:2]:
-            for rival in reversals(pairing, place, source):
-                if await _mends(rival, pairing, source, ask):
-                    return _difference(rival, pairing, source, order)
-    if not await _is_supported(pairing, question, answer, source, ask):
-        return None
-    spoken = any(source.sentences[place].speaker for place in pairing.premise)
-    is_quoted = spoken and pairing.clause.sentence.speaker
-    return _found(pairing, "quotes" if is_quoted else "confirms", pairing.premise, source)
-
-
-async def _mends(rival: Rival, pairing: Pairing, source: Source, ask: Entailers) -> bool:
-    premise = as_premise(source.sentences[rival.place])
-    written = Pair(premise, pairing.clause.reading)
-    mended = Pair(premise, pairing.clause.reworded(rival.mending))
-    before = await ask.small(written)
-    if before.refutes < COMPARISON.suspect:
+    if answer.supports < COMPARISON.leaning:
         return False
-    after = await ask.small(mended)
-    if after.refutes > min(COMPARISON.mended, before.refutes / 2):
-        return False
-    least = COMPARISON.reversed if rival.claimed.kind == "word" else COMPARISON.contradicted
-    if (await ask.large(written)).refutes < least:
-        return False
-    return (await ask.large(mended)).refutes <= COMPARISON.mended
-
-
-async def _is_supported(
-    pairing: Pairing, question: Pair, answer: Entailment, source: Source, ask: Entailers
-) -> bool:
-    if answer.supports < COMPARISON.leaning or not is_accounted_for(pairing, source):
-        return False
-    if answer.supports >= COMPARISON.entailed and pairing.nearness >= COMPARISON.plainly_near:
+    if (
+        answer.refutes < COMPARISON.doubt
+        and answer.supports >= COMPARISON.plainly_entailed
+        and pairing.nearness >= COMPARISON.plainly_near
+    ):
         return True
     return (await ask.large(question)).supports >= COMPARISON.entailed
 
 
-def _misattribution(pairing: Pairing, place: int, source: Source) -> Counterpart | None:
-    sentence = pairing.clause.sentence
-    other = quotations.other_speaker(pairing.clause, place, source)
-    if not (other and sentence.speaker and sentence.speaker.words):
-        return None
-    return _found(
-        pairing,
-        "differs",
-        [place],
-        source,
-        _correction(pairing, sentence.speaker.words, other.name),
+def _with_other_detail(
+    rival: Rival, pairing: Pairing, source: Source, order: Order
+) -> Counterpart | None:
+    difference = Difference(rival.place, rival.claimed.span, rival.source_says)
+    if not updates.is_update(rival, pairing.clause.sentence, source.sentences[rival.place], order):
+        return _differing(pairing, "differs", difference, source)
+    return _differing(pairing, "supersedes", difference, source) if order == "later" else None
+
+
+def _differing(
+    pairing: Pairing, relation: Relation, difference: Difference, source: Source
+) -> Counterpart:
+    start, end = difference.words.moved(pairing.clause.sentence.span.start)
+    return Counterpart(
+        start=pairing.clause.span.start,
+        relation=relation,
+        quotes=[source.sentences[difference.place].span.of(source.text)],
+        correction=Correction(start=start, end=end, source_says=difference.source_says),
     )
 
 
-def _difference(rival: Rival, pairing: Pairing, source: Source, order: Order) -> Counterpart | None:
-    relation: Relation = "differs"
-    if updates.is_update(rival, pairing.clause.sentence, source.sentences[rival.place], order):
-        if order == "earlier":
-            return None
-        relation = "supersedes"
-    correction = _correction(pairing, rival.claimed.span, rival.source_says)
-    return _found(pairing, relation, [rival.place], source, correction)
-
-
-def _correction(pairing: Pairing, words: Span, source_says: str) -> Correction:
-    start, end = words.moved(pairing.clause.sentence.span.start)
-    return Correction(start=start, end=end, source_says=source_says)
-
-
-def _premise(places: Sequence[int], source: Source) -> str:
-    return " ".join(as_premise(source.sentences[place]) for place in sorted(places))
-
-
-def _found(
-    pairing: Pairing,
-    relation: Relation,
-    places: Sequence[int],
-    source: Source,
-    correction: Correction | None = None,
+def _agreeing(
+    pairing: Pairing, relation: Relation, places: Sequence[int], source: Source, *, slight: bool
 ) -> Counterpart:
     quotes = [source.sentences[place].span.of(source.text) for place in places]
     return Counterpart(
-        start=pairing.clause.span.start, relation=relation, quotes=quotes, correction=correction
+        start=pairing.clause.span.start, relation=relation, quotes=quotes, is_slight=slight
     )

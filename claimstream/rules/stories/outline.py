@@ -42,7 +42,16 @@ class Outline:
         for peer, counterparts in read:
             for counterpart in counterparts:
                 by_start[counterpart.start].said.append((peer, counterpart))
-        return list(by_start.values())
+        judged = [(clause.sentence, by_start[clause.span.start]) for clause in self.clauses]
+        covered = {
+            sentence
+            for sentence, clause in judged
+            if any(not found.is_slight for _, found in clause.said)
+        }
+        return [
+            clause if sentence in covered else Judged(clause.span, [])
+            for sentence, clause in judged
+        ]
 
     def comparison(self, read: Read, not_compared: str | None = None) -> Comparison:
         text = self.article.text or ""

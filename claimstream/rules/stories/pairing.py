@@ -13,12 +13,17 @@ from claimstream.text.prose import Sentence
 from claimstream.text.references import Reference, resolved
 from claimstream.text.segments import Segment
 from claimstream.text.sentences import Span
-from claimstream.text.words import as_sentence, content
+from claimstream.text.words import as_sentence, content, stem
 
 NEAREST = 3
 PREMISE_CHARACTERS = 600
 WORTH_ADDING = 0.12
 """The share of a clause's words that a second sentence must bring, to be read with the first."""
+PROTAGONIST = 0.25
+"""The share of a report's sentences that name someone whom it is about."""
+LEAST_MENTIONS = 4
+SHARED, SHARED_BY_A_QUOTATION, SHARED_BY_AN_ASIDE = 2, 3, 4
+"""The words, other than names, that a clause has in common with what confirms it by itself."""
 
 Vector = Sequence[float]
 
@@ -44,9 +49,11 @@ class Clause:
     @cached_property
     def reading(self) -> str:
         """As a model is given it."""
-        return self.reworded(None)
+        return self.wording(self.said)
 
-    def reworded(self, change: Reference | None) -> str:
+    def wording(self, including: Span, change: Reference | None = None) -> str:
+        """The reading, with its "she said" if that is where the words in question are."""
+        part = self.said if self.said.holds(including) else self.segment.span
         sentence = self.sentence
         references = sentence.references
         if change:
@@ -55,12 +62,21 @@ class Clause:
                 *(one for one in references if not one.span.overlaps(change.span)),
             ]
         *borrowed, own = (
-            resolved(sentence.text, references, span)
-            for span in (*self.segment.borrowed, self.said)
+            resolved(sentence.text, references, span) for span in (*self.segment.borrowed, part)
         )
         link, _, rest = own.partition(" ")
         words = " ".join([*borrowed, rest if link in _LINKS else own]).strip('“”" ')
         return as_sentence(words)
+
+    @property
+    def is_quoted(self) -> bool:
+        """Whether most of it is in quotation marks."""
+        said = self.said
+        quoted = (
+            min(quote.end, said.end) - max(quote.start, said.start)
+            for quote in self.sentence.quotations
+        )
+        return 2 * sum(length for length in quoted if length > 0) > said.end - said.start
 
     @cached_property
     def details(self) -> list[Detail]:
@@ -94,10 +110,18 @@ class Source:
         self.words = [content(as_premise(sentence)) for sentence in sentences]
         self._holders = Counter(word for words in self.words for word in words)
 
+    def premise(self, places: Iterable[int]) -> str:
+        return " ".join(as_premise(self.sentences[place]) for place in sorted(places))
+
     def weight(self, words: Iterable[str]) -> float:
         """A word that is all over the report says little of which sentence is meant."""
         count = len(self.sentences) + 2
         return sum(math.log(count / (max(self._holders[word], 1) + 0.5)) for word in sorted(words))
+
+    def is_all_over(self, name: Detail) -> bool:
+        """Whether the report is about whoever has this name, who is then near every word of it."""
+        holders = self._holders[stem(name.key[-1])]
+        return holders >= max(LEAST_MENTIONS, PROTAGONIST * len(self.sentences))
 
     def share(self, words: set[str], among: set[str]) -> float:
         return self.weight(words & among) / (self.weight(words) or 1)
@@ -134,7 +158,7 @@ def pair(clause: Clause, vector: Vector, source: Source) -> Pairing:
     ):
         length = sum(len(source.sentences[one].text) for one in [*premise, place])
         adds = source.share(words, source.words[place] - covered) >= WORTH_ADDING
-        if adds and length <= PREMISE_CHARACTERS:
+        if (adds or place in nearest[:2]) and place not in premise and length <= PREMISE_CHARACTERS:
             premise, covered = [*premise, place], covered | source.words[place]
     return Pairing(
         clause,
@@ -144,3 +168,19 @@ def pair(clause: Clause, vector: Vector, source: Source) -> Pairing:
         float(cosines[nearest].max()),
         source.share(words, covered),
     )
+
+
+def is_slight(pairing: Pairing, source: Source) -> bool:
+    """Whether the two share too little for their agreement to mean anything by itself.
+
+    "To avoid a shutdown" is not confirmed while what was done to avoid it is unknown.
+    """
+    clause, sentence = pairing.clause, pairing.clause.sentence
+    if sentence.content and not sentence.content.overlaps(clause.segment.span):
+        return True
+    names = [detail.span.of(sentence.text) for detail in sentence.details if detail.kind == "name"]
+    own = content(sentence.reading(clause.said)) - content(" ".join(names))
+    shared = own & set().union(*(source.words[place] for place in pairing.premise))
+    if clause.segment.is_aside:
+        return len(shared) < SHARED_BY_AN_ASIDE
+    return len(shared) < min(len(own), SHARED_BY_A_QUOTATION if clause.is_quoted else SHARED)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
+from claimstream.rules.stories.differences import Difference
 from claimstream.rules.stories.pairing import Clause, Pairing, Source
 from claimstream.rules.stories.sameness import same_name
 from claimstream.text.details import name_key
@@ -51,10 +52,10 @@ def echo(pairing: Pairing, source: Source) -> Echo | None:
     return Echo(places, slight and len(shared) >= NEARLY_ALL * words)
 
 
-def other_speaker(clause: Clause, place: int, source: Source) -> Speaker | None:
+def misattribution(clause: Clause, place: int, source: Source) -> Difference | None:
     """Whom the source credits with the words, if that is plainly not whom the article names."""
-    ours, theirs = clause.sentence.speaker, source.sentences[place].speaker
-    if not (ours and theirs and ours.is_named and theirs.is_person):
+    ours, theirs = clause.sentence.speaker, _speaker_at(place, source)
+    if not (ours and theirs and ours.words and ours.is_named and theirs.is_person):
         return None
     # A statement may be a joint one, or be put out by a spokesman.
     leading_up = source.sentences[max(0, place - LOOK_BACK * (not theirs.is_named)) : place + 1]
@@ -62,7 +63,25 @@ def other_speaker(clause: Clause, place: int, source: Source) -> Speaker | None:
         clause.sentence, theirs
     ):
         return None
-    return theirs
+    return Difference(place, ours.words, theirs.name)
+
+
+def _speaker_at(place: int, source: Source) -> Speaker | None:
+    """The end of a quotation may have lost the start that says whose it is."""
+    sentence = source.sentences[place]
+    if sentence.speaker or not sentence.text.endswith(("”", '"')):
+        return sentence.speaker
+    before = source.sentences[max(0, place - LOOK_BACK) : place]
+    return next((earlier.speaker for earlier in reversed(before) if earlier.speaker), None)
+
+
+def has_the_speaker(clause: Clause, places: list[int], source: Source) -> bool:
+    """Whether anyone whom the article names as speaking is somewhere near those sentences."""
+    ours = clause.sentence.speaker
+    if not (ours and ours.is_named):
+        return True
+    near = (source.sentences[max(0, place - LOOK_BACK) : place + 2] for place in places)
+    return any(mentions(sentence, ours) for sentences in near for sentence in sentences)
 
 
 def mentions(sentence: Sentence, speaker: Speaker) -> bool:

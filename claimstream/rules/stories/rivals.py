@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from claimstream.rules.stories.pairing import Pairing, Source
-from claimstream.rules.stories.sameness import compare
+from claimstream.rules.stories.sameness import compare, is_about_another, is_known
 from claimstream.text.details import NEGATION, Detail
 from claimstream.text.prose import Sentence
 from claimstream.text.references import Reference
@@ -13,10 +14,18 @@ from claimstream.text.words import FUNCTION_WORDS, WORD, stem
 
 REACH = 4
 """How many words from a detail a word stands, when it counts half as much as a neighbour."""
-SEARCHED = 6
+SEARCHED = 8
 """The source's sentences in which a rival is looked for."""
-LEAST_FIT = 0.3
-MOST_RIVALS = 2
+LEAST_FIT = 0.2
+LEAST_FIT_OF_A_MEASURE = 0.12
+"""For a figure with a unit, which already says much of what it stands for."""
+LEAST_FIT_IF_KNOWN = 0.3
+"""For a detail that the source has too, but somewhere else."""
+BETTER_FIT = 1.3
+"""How many times better a rival must fit than anything that agrees with the detail."""
+TELLING_LIKENESS = 0.45
+"""What a rival needs if it is in the article's own sentence too, or all over the source."""
+MOST_RIVALS = 3
 """For one detail."""
 MOST_REVERSALS = 4
 
@@ -39,34 +48,54 @@ class Rival:
 def rivals(pairing: Pairing, source: Source) -> list[Rival]:
     """For each detail that the source does not bear out in the same place, its likeliest rivals."""
     places = sorted(range(len(pairing.scores)), key=lambda place: -pairing.scores[place])[:SEARCHED]
-    found = []
-    for claimed in pairing.clause.details:
-        if not pairing.clause.said.holds(claimed.span):
-            continue
-        options = [
-            _rival(pairing, claimed, stated, place, source)
-            for place in places
-            for stated in source.sentences[place].details
-            if stated.kind == claimed.kind
-        ]
-        agreeing = [
-            one
-            for one in options
-            if compare(claimed, one.stated) != "differs"
-            and (one.stated.sort == claimed.sort or claimed.kind == "name")
-        ]
-        least = max([LEAST_FIT, *(2 * one.fit for one in agreeing)])
-        differing = [
-            one
-            for one in options
-            if compare(claimed, one.stated) == "differs"
-            and one.fit >= least
-            and claimed.sort == one.stated.sort
-            and not any(other.place == one.place for other in agreeing)
-            and not any(compare(own, one.stated) == "agrees" for own in pairing.clause.details)
-        ]
-        found += sorted(differing, key=lambda rival: -rival.fit)[:MOST_RIVALS]
+    found = [
+        rival
+        for claimed in pairing.clause.details
+        if not is_about_another(pairing.clause, claimed, source)
+        for rival in _rivals_of(claimed, pairing, places, source)
+    ]
     return sorted(found, key=lambda rival: -rival.fit)
+
+
+def _rivals_of(claimed: Detail, pairing: Pairing, places: list[int], source: Source) -> list[Rival]:
+    options = [
+        _rival(pairing, claimed, stated, place, source)
+        for place in places
+        for stated in source.sentences[place].details
+        if stated.kind == claimed.kind and (stated.sort == claimed.sort or claimed.kind == "name")
+    ]
+    agreeing = [option for option in options if compare(claimed, option.stated) != "differs"]
+    least = _least_fit(claimed, source)
+    least = max([least, *(BETTER_FIT * option.fit for option in agreeing)])
+    differing = [
+        option
+        for option in options
+        if option not in agreeing
+        and option.fit >= least
+        and option.stated.sort == claimed.sort
+        and all(option.place != other.place for other in agreeing)
+        and not _agrees_with_any(option.stated, pairing.clause.details)
+        and (
+            option.likeness >= TELLING_LIKENESS
+            or not _is_there_anyway(option.stated, pairing, source)
+        )
+    ]
+    return sorted(differing, key=lambda rival: -rival.fit)[:MOST_RIVALS]
+
+
+def _least_fit(claimed: Detail, source: Source) -> float:
+    if is_known(claimed, source):
+        return LEAST_FIT_IF_KNOWN
+    return LEAST_FIT_OF_A_MEASURE if claimed.figure and claimed.sort != "count" else LEAST_FIT
+
+
+def _agrees_with_any(stated: Detail, details: list[Detail]) -> bool:
+    return any(compare(detail, stated) == "agrees" for detail in details)
+
+
+def _is_there_anyway(stated: Detail, pairing: Pairing, source: Source) -> bool:
+    is_all_over = stated.kind == "name" and source.is_all_over(stated)
+    return is_all_over or _agrees_with_any(stated, pairing.clause.sentence.details)
 
 
 def reversals(pairing: Pairing, place: int, source: Source) -> list[Rival]:
@@ -124,6 +153,7 @@ def _rival(pairing: Pairing, claimed: Detail, stated: Detail, place: int, source
     return Rival(claimed, stated, place, says, likeness, fit, Reference(claimed.span, says, says))
 
 
+@lru_cache(maxsize=1024)
 def _around(sentence: Sentence, span: Span) -> dict[str, float]:
     """Each other word of the sentence, with how close it stands."""
     closeness: dict[str, float] = {}

@@ -5,7 +5,7 @@ from functools import cache
 from nicknames import NickNamer
 from rapidfuzz import fuzz
 
-from claimstream.rules.stories.pairing import Pairing, Source
+from claimstream.rules.stories.pairing import Clause, Pairing, Source
 from claimstream.text.details import Detail
 from claimstream.text.figures import Agreement, agreement
 from claimstream.text.words import stem
@@ -40,13 +40,30 @@ def compare(claimed: Detail, stated: Detail) -> Agreement:
 def is_accounted_for(pairing: Pairing, source: Source) -> bool:
     """Whether the source has each of the clause's details. A name or a day may be elsewhere."""
     premise = [detail for place in pairing.premise for detail in source.sentences[place].details]
-    anywhere = [detail for sentence in source.sentences for detail in sentence.details]
     return all(
-        any(
-            compare(claimed, stated) == "agrees"
-            for stated in (premise if claimed.figure else anywhere)
-        )
+        any(compare(claimed, stated) == "agrees" for stated in premise)
+        if claimed.figure
+        else is_known(claimed, source)
         for claimed in pairing.clause.details
+    )
+
+
+def is_about_another(clause: Clause, claimed: Detail, source: Source) -> bool:
+    """Whether the clause names someone, besides that detail, whom the source does not."""
+    parts = [*clause.segment.borrowed, clause.said]
+    return any(
+        detail != claimed and detail.sort == "person" and not is_known(detail, source)
+        for detail in clause.sentence.details
+        if any(part.holds(detail.span) for part in parts)
+    )
+
+
+def is_known(claimed: Detail, source: Source) -> bool:
+    """Whether the source has the detail anywhere."""
+    return any(
+        compare(claimed, stated) == "agrees"
+        for sentence in source.sentences
+        for stated in sentence.details
     )
 
 

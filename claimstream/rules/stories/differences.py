@@ -1,0 +1,110 @@
+"""Asks the models whether a clause and another report really differ, and in which words.
+
+Code proposes and the models dispose. Another figure, day or name counts where the source
+contradicts the clause as it stands, and no longer does once the source's version is put in. Any
+other opposite counts only where each sentence contradicts the other.
+"""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from claimstream.rules.calibration import COMPARISON
+from claimstream.rules.stories.pairing import Pairing, Source, as_premise
+from claimstream.rules.stories.rivals import Rival, reversals, rivals
+from claimstream.rules.stories.sameness import is_known
+from claimstream.schemas.dossiers import Entailment, Pair
+from claimstream.text.sentences import Span
+from claimstream.text.words import content
+
+Ask = Callable[[Pair], Awaitable[Entailment]]
+
+
+@dataclass(frozen=True)
+class Entailers:
+    small: Ask
+    large: Ask
+
+
+class Difference(NamedTuple):
+    place: int
+    """Of the source's sentence."""
+    words: Span
+    """Those at fault, in the article's sentence."""
+    source_says: str
+
+
+async def other_detail(pairing: Pairing, source: Source, ask: Entailers) -> Rival | None:
+    for rival in rivals(pairing, source):
+        if await _is_in_its_place(rival, pairing, source, ask):
+            return rival
+    return None
+
+
+async def _is_in_its_place(rival: Rival, pairing: Pairing, source: Source, ask: Entailers) -> bool:
+    written, mended = _questions(rival, pairing, source)
+    nearness, is_name = pairing.scores[rival.place], rival.claimed.kind == "name"
+    in_same_slot = (
+        rival.likeness >= COMPARISON.same_slot
+        and nearness >= COMPARISON.slot_nearness
+        and not is_known(rival.claimed, source)
+    )
+    # A sentence has many names, so the small model spares the large one most of them.
+    if is_name and not in_same_slot and (await ask.small(written)).refutes < COMPARISON.suspect:
+        return False
+    before = await ask.large(written)
+    if before.supports >= COMPARISON.entailed:
+        return False
+    if before.refutes < COMPARISON.contradicted and nearness < COMPARISON.slot_nearness:
+        return False
+    after = await ask.large(mended)
+    if after.refutes > COMPARISON.mended:
+        return False
+    is_borne_out = after.supports >= COMPARISON.borne_out
+    if before.refutes >= COMPARISON.contradicted:
+        is_telling = not is_name and not is_known(rival.claimed, source)
+        return is_borne_out or is_telling or nearness >= COMPARISON.name_nearness
+    return in_same_slot or (is_borne_out and before.supports < after.supports / 10)
+
+
+async def opposite(pairing: Pairing, source: Source, ask: Entailers) -> Difference | None:
+    reading = pairing.clause.reading
+    # With a figure or a day that the source lacks, the sentence is likely of another occasion.
+    particulars = [detail for detail in pairing.clause.sentence.details if detail.kind != "name"]
+    if not all(is_known(detail, source) for detail in particulars):
+        return None
+    for place in pairing.nearest:
+        if pairing.scores[place] < COMPARISON.opposite_nearness:
+            break
+        theirs = as_premise(source.sentences[place])
+        in_context = Pair(source.premise({place, *pairing.premise}), reading)
+        if (
+            (await ask.small(Pair(theirs, reading))).refutes >= COMPARISON.opposite_suspect
+            and (await ask.large(Pair(theirs, reading))).refutes >= COMPARISON.opposite
+            and (await ask.large(Pair(reading, theirs))).refutes >= COMPARISON.opposite
+            and (await ask.large(in_context)).refutes >= COMPARISON.opposite_in_context
+        ):
+            return await _words_at_fault(pairing, place, source, ask)
+    return None
+
+
+async def _words_at_fault(
+    pairing: Pairing, place: int, source: Source, ask: Entailers
+) -> Difference:
+    """One word, if the source's in its place makes the clause true. Else the whole clause."""
+    for rival in reversals(pairing, place, source):
+        _, mended = _questions(rival, pairing, source)
+        if (await ask.large(mended)).supports >= COMPARISON.entailed:
+            return Difference(place, rival.claimed.span, rival.source_says)
+    theirs, ours = source.sentences[place], content(pairing.clause.reading)
+    clauses = [segment.span.of(theirs.text) for segment in theirs.segments]
+    nearest = max(clauses, key=lambda clause: source.weight(ours & content(clause)))
+    return Difference(place, pairing.clause.said, nearest)
+
+
+def _questions(rival: Rival, pairing: Pairing, source: Source) -> tuple[Pair, Pair]:
+    """The clause as it is written, and with the source's version in it."""
+    premise, words = as_premise(source.sentences[rival.place]), rival.claimed.span
+    return Pair(premise, pairing.clause.wording(words)), Pair(
+        premise, pairing.clause.wording(words, rival.mending)
+    )

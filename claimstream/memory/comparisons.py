@@ -21,13 +21,14 @@ BEYOND_ITS_READING = f"""exists (
     select from story_reports report where report.id = {{document}} and (
         abs(extract(epoch from report.published_at - claims.occasion))
             > {membership.SAME_NEWS.total_seconds()}
+        and not exists (
+            select from documents cited join sources using (source)
+            where cited.id = report.id and tier in ('primary', 'fact-checker'))
         or exists (
             select from sightings join comparisons on comparisons.id = check_id
-            where claim_id = claims.id and speaker is null
-              and comparisons.story_id = report.story_id)))"""
-"""Whether a document is not for a row of `claims` to read: it reports another occasion, or it is
-in the claim's own story, which `compare` has read. That does not hold for a speaker's claim, of
-which `compare` only asks whether it was said."""
+            where claim_id = claims.id and comparisons.story_id = report.story_id)))"""
+"""Whether a document is not for a row of `claims` to read: it is news of another occasion, or it
+is in the claim's own story, which `compare` has read."""
 
 
 class StoredComparison(BaseModel):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from claimstream.text import grammar
 from claimstream.text.grammar import children, is_name
 from claimstream.text.relative_dates import is_relative
+from claimstream.text.sentences import Span
 from claimstream.text.words import word_set
 
 if TYPE_CHECKING:
@@ -27,6 +28,8 @@ class Form:
     """It says what someone thinks, or what should or might be."""
     is_personal: bool
     """It speaks of its writer or to its reader."""
+    pronoun_subject: Span | None
+    """An "it", a "they" or a "that" which the sentence is about."""
     stands_alone: bool
     """It names what it is about, and points to nothing outside itself."""
 
@@ -40,10 +43,17 @@ def form_of(sentence: Doc) -> Form:
         is_question=sentence.text.rstrip("\"”’') ").endswith("?"),
         is_opinion=verb.lemma_ in _OPINING or bool(modals & {"should", "ought", "must", "might"}),
         is_personal=any(word.lower_ in _PERSONAL and word.pos_ == "PRON" for word in sentence),
+        pronoun_subject=_pronoun_subject(verb),
         stands_alone=_names_its_subject(verb)
         and not any(map(_points_outside, sentence))
         and not is_relative(sentence.text),
     )
+
+
+def _pronoun_subject(verb: Token) -> Span | None:
+    doer = grammar.subject(verb)
+    is_vague = doer is not None and doer.pos_ == "PRON" and doer.lower_ not in _PERSONAL
+    return grammar.span_of(doer) if doer is not None and is_vague else None
 
 
 def _names_its_subject(verb: Token) -> bool:

@@ -51,6 +51,9 @@ class Cast:
     """Full names, by surname."""
     things: dict[str, set[str]] = field(default_factory=dict)
     """Names by their last word, in lower case: "Skerrin Bridge" under "bridge"."""
+    titled: set[str] = field(default_factory=set)
+    """Surnames that came with only a title at first: "President Obama" is not the Michelle Obama
+    who is named later."""
     genders: dict[str, str] = field(default_factory=dict)
     protagonist: str | None = None
     """The person who spoke or acted in the last sentence."""
@@ -74,6 +77,8 @@ class Cast:
         for word in sentence[1:]:
             title = word.nbor(-1).lower_.rstrip(".")
             if title in TITLES and word.pos_ == "PROPN" and word.dep_ != "compound":
+                if word.text not in self.people:
+                    self.titled.add(word.text)
                 self.people.setdefault(word.text, set())
             if title in _GENDERS and title in TITLES and (person := self.person(word)):
                 self.genders.setdefault(person, _GENDERS[title])
@@ -90,7 +95,7 @@ class Cast:
         if in_full := [name for name in bearers if before.endswith(name)]:
             return max(in_full, key=len)
         # "Joseph R. Biden" and "Joseph Biden" are one, and "Ann Orr" and "Tom Orr" are not.
-        only_one = len({name.split()[0] for name in bearers}) == 1
+        only_one = len({name.split()[0] for name in bearers}) == 1 and word.text not in self.titled
         # "Mrs. Orr" is not the Tom Orr who has been named.
         title = _GENDERS.get(word.nbor(-1).lower_.rstrip(".")) if word.i else None
         name = min(bearers, key=len) if only_one else word.text

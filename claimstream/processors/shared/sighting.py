@@ -15,6 +15,7 @@ from claimstream.processors.shared import clustering
 from claimstream.rules.extraction.statements import Statement
 from claimstream.rules.verdict.report import article_id
 from claimstream.schemas.checks import Claim
+from claimstream.text.periods import periods
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ async def register(
         is_shared = statement.standalone and not statement.reading
         scope = None if is_shared else digest(story_id or article_id(article), reading)
         claim_id = claims.id_of(_as_claim(statement, check), check.owner, scope)
-        of_one_occasion = not statement.standalone and not statement.speaker
+        of_one_occasion = not statement.standalone and not periods(statement.text)
         occasion = article.published_at if of_one_occasion else None
         async with context.database.transaction() as connection:
             await claims.register_statement(connection, claim_id, statement, occasion, check)

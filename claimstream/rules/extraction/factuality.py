@@ -11,7 +11,7 @@ LONGEST_HEADING = 20
 _ENDED = re.compile(r"[.!?…:][\"'”’)\] ]*$|[\"”]$")
 _BOILERPLATE = re.compile(
     r"(?i)\b(?:subscribe|newsletter|cookies|copyright|click|promo code|sign up|read more"
-    r"|rights reserved|contributed (?:to this|reporting)|reporting by"
+    r"|rights reserved|contributed (?:to this|reporting)|reporting by|an earlier version of this"
     r"|getty|(?:requires?|needs?|enable|turn on) javascript)\b|[©|]|^\(?Photo\b"
 )
 

@@ -16,6 +16,8 @@ LARGEST_SHARE = 0.039
 LEAST_WORTH = 0.3
 PLAIN_WORDS = 14
 WIELDY_WORDS = 22
+VAGUE = 0.75
+"""The weight of a claim about an "it" or a "they" that we could not resolve."""
 
 
 def pick(
@@ -80,4 +82,8 @@ def _weight(one: Statement, sentence: Sentence, opens: bool) -> float:
     contestable = 1 + 0.2 * bool(one.speaker) - 0.3 * is_speculation(one.reading or one.text)
     # A long sentence makes several claims, and no one passage settles them all.
     wieldy = min(1, WIELDY_WORDS / len(one.text.split()))
-    return specific * contestable * wieldy * (1.2 if opens else 1)
+    subject = sentence.form.pronoun_subject
+    is_vague = subject and not any(
+        reference.span.overlaps(subject) for reference in sentence.references
+    )
+    return specific * contestable * wieldy * (VAGUE if is_vague else 1) * (1.2 if opens else 1)

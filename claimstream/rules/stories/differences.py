@@ -35,10 +35,15 @@ class Difference(NamedTuple):
 
 
 async def other_detail(pairing: Pairing, source: Source, ask: Entailers) -> Rival | None:
+    """Of several that would do, the first whose version makes the clause true."""
+    found = None
     for rival in rivals(pairing, source):
         if await _is_in_its_place(rival, pairing, source, ask):
-            return rival
-    return None
+            _, mended = _questions(rival, pairing, source)
+            if (await ask.large(mended)).supports >= COMPARISON.borne_out:
+                return rival
+            found = found or rival
+    return found
 
 
 async def _is_in_its_place(rival: Rival, pairing: Pairing, source: Source, ask: Entailers) -> bool:

@@ -1,11 +1,12 @@
 """An article as `compare` sees it: its clauses, and which of them hold a fact."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
 from claimstream.rules.extraction import factuality, statements
 from claimstream.rules.extraction.statements import Statement
 from claimstream.rules.stories.pairing import Clause, clauses
-from claimstream.rules.stories.verdicts import Judged, name_of, sentence_verdict
+from claimstream.rules.stories.verdicts import Judged, name_of, sentence_verdicts
 from claimstream.schemas.checks import Article
 from claimstream.schemas.comparisons import Comparison, Counterpart, Peer
 from claimstream.schemas.verdicts import FLAGGED, SentenceVerdict
@@ -56,7 +57,12 @@ class Outline:
     def comparison(self, read: Read, not_compared: str | None = None) -> Comparison:
         text = self.article.text or ""
         otherwise = _unread(not_compared) if not_compared else "No other report read has this."
-        verdicts = [sentence_verdict(clause, text, otherwise) for clause in self.judged(read)]
+        judged = zip(self.clauses, self.judged(read), strict=True)
+        verdicts = [
+            verdict
+            for _, of_sentence in groupby(judged, key=lambda pair: pair[0].sentence)
+            for verdict in sentence_verdicts([clause for _, clause in of_sentence], text, otherwise)
+        ]
         with_fact = {clause.sentence.span for clause in self.clauses}
         verdicts += [
             SentenceVerdict(start=sentence.span.start, end=sentence.span.end, verdict=None)

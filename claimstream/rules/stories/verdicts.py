@@ -70,8 +70,30 @@ class Judged:
         return "supported" if agreeing else "mixed"
 
 
-def sentence_verdict(clause: Judged, text: str, otherwise: str) -> SentenceVerdict:
-    """`otherwise` explains a clause of which no report says anything."""
+def sentence_verdicts(
+    clauses: Sequence[Judged], text: str, otherwise: str
+) -> list[SentenceVerdict]:
+    """For one sentence. Neighbouring clauses of which the same reports say the same are one.
+
+    `otherwise` explains a clause of which no report says anything.
+    """
+    runs: list[Judged] = []
+    for clause in clauses:
+        if runs and _fared_alike(runs[-1], clause):
+            before = runs.pop()
+            runs.append(Judged(Span(before.span.start, clause.span.end), before.said + clause.said))
+        else:
+            runs.append(clause)
+    return [_verdict(run, text, otherwise) for run in runs]
+
+
+def _fared_alike(first: Judged, second: Judged) -> bool:
+    if any(clause.having("differs", "supersedes") for clause in (first, second)):
+        return False
+    return {peer.group for peer, _ in first.said} == {peer.group for peer, _ in second.said}
+
+
+def _verdict(clause: Judged, text: str, otherwise: str) -> SentenceVerdict:
     label = clause.label
     flagged = label in FLAGGED
     deciding = clause.differing if flagged else clause.agreeing
@@ -81,7 +103,7 @@ def sentence_verdict(clause: Judged, text: str, otherwise: str) -> SentenceVerdi
         end=clause.span.end,
         verdict=label,
         explanation=_explain(clause, text) or otherwise,
-        evidence=[item for said in deciding + others for item in _cite(*said)],
+        evidence=_quotes(deciding + others),
         independent_sources=_sources(deciding),
         correction=deciding[0][1].correction if flagged else None,
     )
@@ -98,7 +120,7 @@ def claim_finding(
     flagged = [one for one in parts if one.label in FLAGGED and span.holds(one.fault)]
     if flagged:
         worst = min(flagged, key=lambda clause: FLAGGED.index(clause.label))
-        verdict = sentence_verdict(worst, text, "")
+        verdict = _verdict(worst, text, "")
         correction = verdict.correction and verdict.correction.moved(-span.start)
         return _finding(
             worst.label,
@@ -109,15 +131,13 @@ def claim_finding(
         )
     updated = [one for one in parts if one.having("supersedes")]
     if updated:
-        verdict = sentence_verdict(updated[0], text, "")
+        verdict = _verdict(updated[0], text, "")
         finding = _finding("unverified", verdict.explanation, _as_related(verdict.evidence), 0)
         return finding.model_copy(update={"signals": {SUPERSEDED: True}})
     agreeing = [said for clause in parts for said in clause.agreeing]
     if not agreeing:
         return None
-    evidence = list(
-        {(e.document_id, e.quote): e for said in agreeing for e in _cite(*said)}.values()
-    )
+    evidence = _quotes(agreeing)
     if is_speech and not all(clause.having("confirms") for clause in parts):
         told = f"Also quoted by {_names(agreeing)}. That shows it was said, not that it is true."
         return _finding("unverified", told, _as_related(evidence), 0)
@@ -201,10 +221,16 @@ def _names(said: list[Said]) -> str:
     return listed(list(dict.fromkeys(name_of(peer) for peer, _ in said)))
 
 
-def _cite(peer: Peer, found: Counterpart) -> list[Evidence]:
-    return [
-        Evidence(**dict(peer), quote=quote, stance=_STANCES[found.relation])
+def _quotes(said: list[Said]) -> list[Evidence]:
+    """Each once."""
+    cited = {
+        (peer.document_id, quote, _STANCES[found.relation]): peer
+        for peer, found in said
         for quote in found.quotes
+    }
+    return [
+        Evidence(**dict(peer), quote=quote, stance=stance)
+        for (_, quote, stance), peer in cited.items()
     ]
 
 

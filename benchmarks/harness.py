@@ -35,6 +35,13 @@ def write_rows(folder: Path, name: str, rows: Iterable[Row]) -> Path:
     return path
 
 
+def check_article(client: Any, article: Row) -> Row:
+    """Its report."""
+    body = {key: article[key] for key in ("url", "title", "published_at", "text") if key in article}
+    found: Row = client.post("/v1/checks?wait=600", json=body, timeout=HOUR).json()["report"]
+    return found
+
+
 def report(**figures: object) -> None:
     print(json.dumps(figures), flush=True)
 

@@ -95,6 +95,7 @@ def main() -> None:
         print(
             "\nThe island of Orrowmere is fictional. One of its newspapers is checked first,"
             "\nagainst nothing. Then its almanac arrives, and those verdicts are revised."
+            "\nLast, three outlets report on a new ferry, and one of them gets its price wrong."
             f"\n\nThe desk is at {gateway}/. To ask something from another terminal:"
             f"\n\n  curl {gateway}/v1/checks -H 'Content-Type: application/json' \\"
             """\n    -d '{"claim": "The Skerrin Bridge is made of wood."}'\n""",
@@ -105,6 +106,9 @@ def main() -> None:
         wait_for_verdicts(gateway, serve)
         call("ingest", f"{site}/almanac/atom.xml")
         call("feeds", "add", f"{site}/gazette/rss.xml")
+        for outlet in ("squall", "gazette", "radio"):
+            wait_for_verdicts(gateway, serve)
+            call("feeds", "add", f"{site}/ferry/{outlet}.json")
         sys.exit(serve.wait())
 
 

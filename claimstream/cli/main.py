@@ -132,7 +132,7 @@ def verdicts(json: Json = False, kafka: Kafka = None, database: DatabaseUrl = No
 
 @app.command()
 def stories(json: Json = False, kafka: Kafka = None, database: DatabaseUrl = None) -> None:
-    """Wait for pending work, then list the stories and their discrepancies."""
+    """List the stories, and where their reports differ."""
     from claimstream.cli import running, stories
 
     running.run(stories.list_stories(running.settings(kafka, database), json))

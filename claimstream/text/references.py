@@ -65,6 +65,7 @@ class Cast:
     """The last sentence's subject, if that was the name of a thing."""
 
     def meet(self, sentence: Doc) -> None:
+        introduced = set(self.people)
         for entity in sentence.ents:
             words = _own_words(list(entity))
             if len(words) < 2:
@@ -74,10 +75,11 @@ class Cast:
             known = (self.people if is_person else self.things).setdefault(last, set())
             if len(known) < MOST_NAMESAKES:
                 known.add(_written(words))
+                known.update(_spouse(words) if is_person else [])
         for word in sentence[1:]:
             title = word.nbor(-1).lower_.rstrip(".")
             if title in TITLES and word.pos_ == "PROPN" and word.dep_ != "compound":
-                if word.text not in self.people:
+                if word.text not in introduced and word.text not in sentence[: word.i].text:
                     self.titled.add(word.text)
                 self.people.setdefault(word.text, set())
             if title in _GENDERS and title in TITLES and (person := self.person(word)):
@@ -182,6 +184,14 @@ class Cast:
 def _in_place_of(pronoun: Token, name: str) -> Reference:
     reading = f"{name}'s" if pronoun.dep_ == "poss" else name
     return Reference(Span(pronoun.idx, pronoun.idx + len(pronoun)), name, reading)
+
+
+def _spouse(name: list[Token]) -> list[str]:
+    """Tom Orr, in "Tom and Ann Orr"."""
+    before = name[0].doc[max(0, name[0].i - 3) : name[0].i]
+    if len(before) < 2 or before[-1].text != "and" or not is_name(before[-2]):
+        return []
+    return [] if before[-2].n_lefts else [f"{before[-2].text} {name[-1].text}"]
 
 
 def _own_words(name: list[Token]) -> list[Token]:

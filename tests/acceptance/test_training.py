@@ -6,8 +6,10 @@ from itertools import product
 import pytest
 
 from claimstream.models import linear
+from claimstream.text.sentences import sentences
 from claimstream.training import fine_tuning
 from claimstream.training.data import LabelledText
+from tests.support.ferry import GAZETTE, RADIO, RIGHT, SQUALL, WRONG, edited
 
 TOWNS = ["Ashby", "Brill", "Corfe", "Deal", "Eyam", "Frome"]
 THINGS = ["library", "harbour", "market", "school"]
@@ -66,6 +68,29 @@ def test_the_verdict_model_is_refitted_and_measured_with_its_ablation(installati
     assert list(results) == ["style only", "vectors only", "hybrid", "reranked", "full"]
     assert (results["full"]["accuracy"], results["full"]["misquotes"]) == (1, 0)
     assert len((folder / "out" / "mine.jsonl").read_text().splitlines()) == 4
+
+
+def test_whole_articles_are_measured_against_their_stories(installation):
+    price = SQUALL.text.index(WRONG)
+    correct = edited(SQUALL, text=SQUALL.text.replace(WRONG, RIGHT))
+    fields = {"id", "url", "title", "text", "published_at"}
+    rows = [report.model_dump(mode="json", include=fields) for report in (correct, GAZETTE, RADIO)]
+    labels = ["confirmed", "confirmed", "confirmed", "confirmed", "uncovered", "confirmed"]
+    labelled = [
+        {"start": span.start, "end": span.end, "label": label}
+        for span, label in zip(sentences(correct.text), labels, strict=True)
+    ]
+    labelled[0]["error"] = {
+        "kind": "figure",
+        "start": price,
+        "end": price + len(RIGHT),
+        "new": "£12 million",
+    }
+    write(installation.folder, "news/mine/articles.dev", rows)
+    write(installation.folder, "news/mine/audits.dev", [{"id": "squall", "sentences": labelled}])
+    (figures,) = installation.json("eval", "data", "articles", "--cache", "cache")
+    assert (figures["checked"], figures["caught_figure"], figures["false_alarms"]) == (1, 1, 0)
+    assert (figures["corroborated"] >= 0.75, figures["unfounded_support"]) == (True, 0)
 
 
 def test_roberta_is_fine_tuned_and_joins_the_style_chain(installation):

@@ -5,7 +5,7 @@ from unittest.mock import AsyncMock
 
 import pytest
 
-from claimstream.memory import checks, documents, installation, revisits, sources
+from claimstream.memory import checks, documents, revisits, sources
 from claimstream.memory.events import OPERATOR
 from claimstream.processors.revisit import MOST_RERANKED, revisit
 from claimstream.schemas.checks import Article, Claim
@@ -14,27 +14,9 @@ from claimstream.schemas.documents import Document
 from claimstream.schemas.tasks import EvidenceAdded
 from claimstream.services.reviewing import review
 from claimstream.streams.pipeline import helping_out
-from tests.support.memory import BRIDGE, FALSE, TRUE, check, query, remember, result
-from tests.support.waiting import eventually
+from tests.support.memory import BRIDGE, FALSE, TRUE, after, check, ingest, query, remember, result
 
 SQUALL = Document(id="squall", text=FALSE, url="https://squall.example/a")
-
-
-async def after(context, change, *arguments):
-    """Make a change, and let all the work that it causes end."""
-    async with context.database.transaction() as connection:
-        await change(connection, *arguments)
-
-    async def idle():
-        async with context.database.transaction() as connection:
-            return not await installation.pending(connection)
-
-    async with helping_out(context):
-        await eventually(idle)
-
-
-async def ingest(context, *evidence):
-    await after(context, documents.add, evidence, "background")
 
 
 async def standing(context, subject):

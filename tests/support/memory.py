@@ -2,7 +2,7 @@
 
 import asyncio
 
-from claimstream.memory import checks, documents
+from claimstream.memory import checks, documents, installation
 from claimstream.memory.database import fetch_all
 from claimstream.memory.events import OPERATOR
 from claimstream.memory.submissions import submit
@@ -10,7 +10,8 @@ from claimstream.processors.index import index
 from claimstream.schemas.checks import Claim
 from claimstream.schemas.documents import Document
 from claimstream.schemas.tasks import DocumentTask
-from tests.support.waiting import PATIENCE
+from claimstream.streams.pipeline import helping_out
+from tests.support.waiting import PATIENCE, eventually
 
 TRUE = "The Skerrin Bridge opened in 1974."
 FALSE = "The Skerrin Bridge opened in 1991."
@@ -47,3 +48,20 @@ async def result(context, check_id, reader=OPERATOR):
 async def check(context, subject, **options):
     check_id = await ask(context, subject, **options)
     return await result(context, check_id, options.get("owner", OPERATOR))
+
+
+async def after(context, change, *arguments):
+    """Make a change, and let all the work that it causes end."""
+    async with context.database.transaction() as connection:
+        await change(connection, *arguments)
+
+    async def idle():
+        async with context.database.transaction() as connection:
+            return not await installation.pending(connection)
+
+    async with helping_out(context):
+        await eventually(idle)
+
+
+async def ingest(context, *evidence):
+    await after(context, documents.add, evidence, "background")

@@ -1,33 +1,34 @@
 from datetime import UTC, date, datetime
-from functools import cache
 
 import pytest
 
-from claimstream.models.parser import SpacyParser
-from claimstream.rules.extraction import statements as extraction
-from claimstream.rules.extraction import tone, verbatim
+from claimstream.rules.extraction import tone
 from claimstream.rules.extraction.picking import pick
+from claimstream.rules.extraction.statements import candidates
 from claimstream.schemas.checks import Article
 from claimstream.schemas.documents import FactCheck
-from claimstream.text.grammar import Parse
 from claimstream.text.language import unreadable
-from claimstream.text.relative_dates import resolved
+from claimstream.text.references import resolved
+from claimstream.text.relative_dates import relative_dates
 from claimstream.text.sentences import sentences
+from tests.support.prose import read
 
 WEDNESDAY = datetime(2024, 3, 13, tzinfo=UTC)
 
 
-@cache
-def parser():
-    return SpacyParser(None)
+def key_claims(text, worth=0.9, usual=20, least=0, **fields):
+    article = Article(text=text, published_at=WEDNESDAY, **fields)
+    found = candidates(article, read(text, WEDNESDAY.date()))
+    chances = worth if isinstance(worth, list) else [worth] * len(found)
+    return pick(found, chances, text, usual, least)
 
 
-def statements(article):
-    return extraction.statements(article, Parse(parser().parse))
+def claims_in(text, **options):
+    return [claim.text for claim in key_claims(text, **options)]
 
 
-def claims_in(text, **fields):
-    return [one.text for one in statements(Article(text=text, published_at=WEDNESDAY, **fields))]
+def context_of(claim):
+    return {known.words: known.meaning for known in claim.context}
 
 
 @pytest.mark.parametrize(
@@ -36,94 +37,115 @@ def claims_in(text, **fields):
         "Did the Skerrin Bridge open in 1974?",
         "I think the Skerrin Bridge opened in 1974.",
         "GULLHAVEN (AP) -",
-        "It opened to traffic in 1974.",
-        "The deal was signed in 1974.",
-        "Pocket published it in 1980.",
         "Orrowmere should close the Skerrin Bridge by 2030.",
         "Orrowmere could close the Skerrin Bridge in 2030.",
-        "Skerrin Bridge opens in 1974 to great acclaim",
         "Subscribe to the Gullhaven Gazette for $5.",
+        "The Gullhaven Gazette video player requires JavaScript.",
+        "An earlier version of this post said that the Skerrin Bridge opened in 1991.",
         "Posts claim that the Skerrin Bridge opened in 1991. That is false.",
+    ],
+)
+def test_what_is_not_put_forward_as_fact_is_left_out(sentence):
+    assert [claim for claim in claims_in(sentence) if "Bridge" in claim or "G" in claim] == []
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
         "Ann Orr denied that the Skerrin Bridge opened in 1991.",
         "Ann Orr never claimed that the Skerrin Bridge opened in 1991.",
         "Ann Orr rejected claims that the Skerrin Bridge opened in 1991.",
         "Police have not confirmed that the Skerrin Bridge opened in 1991.",
     ],
 )
-def test_what_cannot_be_checked_alone_is_left_out(sentence):
-    assert claims_in(sentence) == []
+def test_what_is_denied_is_never_read_without_its_denial(sentence):
+    readings = {claim.reading or claim.text for claim in key_claims(sentence)}
+    assert readings <= {sentence}
 
 
-def test_claims_are_atomic_and_stand_alone():
+def test_a_claim_is_in_the_articles_words_with_what_was_resolved_beside_it():
     text = (
         "GULLHAVEN (AP) - Mayor Ann Orr visited the Skerrin Bridge yesterday. "
         "She raised 12 taxes last year and closed two schools. "
         "“The bridge carries 9,000 cars a day,” Orr said."
     )
-    found = statements(Article(text=text, published_at=WEDNESDAY))
-    assert [(one.text, one.speaker) for one in found] == [
-        ("Mayor Ann Orr visited the Skerrin Bridge on 12 March 2024.", None),
-        ("Ann Orr raised 12 taxes in 2023.", None),
-        ("Ann Orr closed two schools.", None),
-        ("The Skerrin Bridge carries 9,000 cars a day.", "Ann Orr"),
+    found = key_claims(text)
+    assert [(claim.text, claim.speaker, context_of(claim)) for claim in found] == [
+        (
+            "Mayor Ann Orr visited the Skerrin Bridge yesterday.",
+            None,
+            {"yesterday": "12 March 2024"},
+        ),
+        (
+            "She raised 12 taxes last year and closed two schools.",
+            None,
+            {"She": "Ann Orr", "last year": "2023"},
+        ),
+        ("The bridge carries 9,000 cars a day", "Ann Orr", {}),
     ]
-    assert found[0].span.of(text) == "Mayor Ann Orr visited the Skerrin Bridge yesterday."
-    assert found[1].span.of(text) == "She raised 12 taxes last year and closed two schools."
+    assert all(claim.span.of(text) == claim.text for claim in found)
+    assert found[1].reading == "Ann Orr raised 12 taxes in 2023 and closed two schools."
 
 
-def test_a_pronoun_that_could_be_either_of_two_is_not_guessed():
-    first = "Ann Orr sued John Bell in 2009."
-    assert claims_in(f"{first} He was jailed in Ohio in 2010.") == [first]
+def test_no_one_is_made_the_doer_of_what_a_thing_did():
+    last = "The impasse left 800,000 workers without pay."
+    claim = key_claims(f"Mayor Ann Orr signed the bill in 2019. {last}")[-1]
+    assert (claim.text, claim.reading, claim.context) == (last, None, ())
 
 
 @pytest.mark.parametrize(
-    ("sentence", "claims"),
+    "text",
     [
-        (
-            "Acme Motors, which was founded by two brothers, sold 500 cars in 2020.",
-            ["Acme Motors sold 500 cars in 2020."],
-        ),
-        (
-            "Acme Motors sold 500 cars in 2020, surprising the analysts.",
-            ["Acme Motors sold 500 cars in 2020."],
-        ),
-        (
-            "Ann Orr resigned in 2020 after the scandal broke.",
-            ["Ann Orr resigned in 2020."],
-        ),
-        (
-            "Ann Orr has closed 12 schools in Ohio and opened 3 prisons in Texas.",
-            ["Ann Orr has closed 12 schools in Ohio.", "Ann Orr has opened 3 prisons in Texas."],
-        ),
-        ("Ann Orr wrote and directed Low Tide in 2020.", None),
-        ("Only 12 mills in Ohio made cloth and paid taxes in 2020.", None),
-        ("Acme Motors sold no cars in 2020 after March.", None),
+        "Ann Orr sued John Bell in 2009. He was jailed in Ohio in 2010.",
+        "President Dunne arrived in 2009 with Mary Dunne. Dunne signed 12 bills in 2010.",
+        "The guests were Tom and Mary Dunne. Dunne signed 12 bills in 2010.",
     ],
 )
-def test_only_what_the_sentence_implies_is_split_from_it(sentence, claims):
-    assert claims_in(sentence) == (claims or [sentence])
+def test_a_word_that_could_mean_either_of_two_is_not_guessed(text):
+    assert key_claims(text)[-1].context == ()
 
 
-def test_short_forms_are_spelled_out():
+def test_a_transcripts_labels_give_the_speaker():
     text = (
-        "The Harbour Trust Fund (HTF) reported a ferry crash in Gullhaven in 2020. "
-        "HTF paid $2 million in 2021. The crash killed 12 people in 2020."
+        "ORR: Thank you. We have the highest taxes in the world.\n\n"
+        "BELL: She closed 12 schools in 2020.\n\nORR: We built 40 miles of road."
     )
-    assert claims_in(text)[1:] == [
-        "Harbour Trust Fund paid $2 million in 2021.",
-        "The ferry crash in Gullhaven killed 12 people in 2020.",
+    assert [(claim.speaker, claim.text) for claim in key_claims(text)] == [
+        ("ORR", "We have the highest taxes in the world."),
+        ("BELL", "She closed 12 schools in 2020."),
+        ("ORR", "We built 40 miles of road."),
     ]
 
 
-def test_a_detail_from_deep_in_a_story_is_not_picked():
-    lead = "Ohio beat Texas 45-17 on 9 March 2024."
-    text = f"{lead} {'It rained. ' * 10}Tom Bell ran 101 yards. Ohio employs 40 coaches."
-    found = statements(Article(text=text))
-    picked = pick(found, [0.9] * len(found), 5)
-    assert [one.text for one in picked] == [lead, "Ohio employs 40 coaches."]
-    (added,) = set(pick(found, [0.9] * len(found), 5, least=3)) - set(picked)
-    assert (added.text, bool(added.gaps)) == ("Tom Bell ran 101 yards.", True)
-    assert pick(found, [0.9] * len(found), 2, least=3) == picked
+def test_a_post_with_emoji_capitals_and_hashtags_gives_its_claims():
+    post = (
+        "🚨BREAKING🚨 Mayor Ann Orr is a registered SMUGGLER!!! 😱\n"
+        "She was arrested in Ohio with 50 crates.\nWake up 👇 #Cover #Up"
+    )
+    first, second = claims_in(post, worth=0.1)
+    assert "Ann Orr is a registered SMUGGLER" in first
+    assert second == "She was arrested in Ohio with 50 crates."
+
+
+def test_a_long_text_gets_more_claims_and_is_read_to_its_end():
+    def mills(count):
+        return " ".join(
+            f"Mill {n} hired {n + 7} weavers in {1500 + n}. It is a long way across on a windy day."
+            for n in range(count)
+        )
+
+    assert len(claims_in(mills(40), usual=5)) == 5
+    found = candidates(Article(text=mills(200)), read(mills(200)))
+    worth = [0.4 + claim.span.start / 50_000 if "Mill" in claim.text else 0.1 for claim in found]
+    picked = pick(found, worth, mills(200), 5)
+    assert 15 < len(picked) < 60
+    assert picked[-1].text == "Mill 199 hired 206 weavers in 1699."
+
+
+def test_weaker_claims_are_added_when_more_are_asked_for():
+    text = f"{'Ohio beat Texas 45-17 on 9 March 2024. ' * 11}Tom Bell ran 101 yards."
+    assert len(claims_in(text, worth=0.1)) == 1
+    assert claims_in(text, worth=0.1, least=2)[1:] == ["Tom Bell ran 101 yards."]
 
 
 @pytest.mark.parametrize(
@@ -139,8 +161,8 @@ def test_a_detail_from_deep_in_a_story_is_not_picked():
     ],
 )
 def test_a_plain_claim_in_a_post_is_picked(claim):
-    found = statements(Article(text=f"What a week it has been. Nobody saw it coming. {claim}"))
-    assert [one.text for one in pick(found, [0.1] * len(found), 5)] == [claim]
+    text = f"What a week it has been. Nobody saw it coming. {claim}"
+    assert claim in claims_in(text, worth=0.1)
 
 
 def test_a_qualifier_is_kept():
@@ -158,8 +180,8 @@ def test_the_worthiest_are_picked_once_each_in_order():
     texts = [
         f"{name} Bay Mill employs {n} weavers." for n, name in enumerate(["Ash", "Elm", "Oak"])
     ]
-    found = statements(Article(text=" ".join([*texts, texts[2]])))
-    assert [one.text for one in pick(found, [0.7, 0.5, 0.9], 2)] == [texts[0], texts[2]]
+    text = " ".join([*texts, texts[2]])
+    assert claims_in(text, worth=[0.7, 0.5, 0.9, 0.9], usual=2) == [texts[0], texts[2]]
 
 
 @pytest.mark.parametrize(
@@ -180,7 +202,7 @@ def test_the_worthiest_are_picked_once_each_in_order():
     ],
 )
 def test_relative_dates(relative, absolute):
-    assert resolved(relative, date(2024, 3, 13)) == (absolute or relative)
+    assert resolved(relative, relative_dates(relative, date(2024, 3, 13))) == (absolute or relative)
 
 
 def alerts_in(text, loaded=0.0):
@@ -226,21 +248,3 @@ def test_english_with_foreign_names_is_read(text):
 )
 def test_other_languages_are_named(text, language):
     assert language in unreadable(text)
-
-
-def test_the_last_resort_is_what_a_sentence_asserts_of_a_name_or_a_figure():
-    taken = "The Skerrin Bridge opened to traffic in 1974."
-    wanted = "It has been very busy ever since the Orrel ferry stopped."
-    others = [
-        "I walked over it with Ann Orr last spring.",
-        "Is it the longest bridge in all of Orrowmere?",
-        "It is a long way across on a windy day.",
-        "Ann Orr denied that it was closed for 12 days.",
-        "The Gullhaven Gazette video player requires JavaScript.",
-        "Subscribe to the Gullhaven Gazette for $5 a month.",
-    ]
-    article = Article(text=" ".join([taken, wanted, *others]))
-    first = statements(Article(text=taken))
-    (found,) = verbatim.statements(article, first, Parse(parser().parse))
-    assert (found.text, found.span.of(article.text)) == (wanted, wanted)
-    assert found.gaps

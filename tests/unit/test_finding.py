@@ -10,8 +10,9 @@ from claimstream.rules.evidence.stance import worth_reading
 from claimstream.rules.verdict.finding import differs, weigh
 from claimstream.rules.verdict.report import build_report, grade
 from claimstream.schemas.checks import Article
+from claimstream.schemas.comparisons import Comparison
 from claimstream.schemas.dossiers import Dossier, JointReading, Opinion, Wording
-from claimstream.schemas.verdicts import ArticleVerdict, ToneAlert
+from claimstream.schemas.verdicts import ArticleVerdict, SentenceVerdict, ToneAlert
 from tests.support.evidence import match, passage, reading
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
@@ -160,13 +161,39 @@ def report_on(*verdicts, tone=()):
 
 
 def test_trust_scores():
-    each = [("supported", 0.9), ("refuted", 0.8), ("mixed", 0.6), ("unverified", 0.5)]
+    each = [("supported", 0.9), ("refuted", 0.78), ("mixed", 0.6), ("unverified", 0.5)]
     assert report_on(*each) == (68, True)
     assert report_on(*each, tone=["high", "medium", "low"]) == (51, True)
     assert report_on(*[("refuted", 1)] * 5) == (0, True)
     assert report_on(*[("unverified", 1)] * 5) == (85, False)
     assert report_on() == (50, False)
     assert [grade(score) for score in (80, 79, 60, 40, 20, 19)] == list("ABBCDF")
+
+
+def test_a_sure_refutation_caps_the_score():
+    supported, refuted = ("supported", 0.9), ("refuted", 0.8)
+    assert report_on(supported, supported, refuted) == (59, True)
+    assert report_on(supported, refuted, ("unverified", 0.5)) == (39, True)
+
+
+@pytest.mark.parametrize(
+    ("labels", "rated"),
+    [
+        (["supported"] + ["unverified"] * 5, False),
+        (["supported"] + ["unverified"] * 4 + [None] * 9, True),
+        (["mixed"] + ["unverified"] * 20, True),
+    ],
+)
+def test_an_article_is_rated_once_a_fifth_is_decided_or_anything_is_flagged(labels, rated):
+    sentences = [
+        SentenceVerdict(start=n, end=n + 1, verdict=label) for n, label in enumerate(labels)
+    ]
+    fields = {"claim_id": "c", "revision": 1, "claim": "c", "checked_at": NOW, "start": 0, "end": 1}
+    claim = ArticleVerdict(**dict(finding()) | {"verdict": labels[0]}, **fields)
+    report = build_report(
+        Article(text="text"), [claim], [], NOW, None, Comparison(sentences=sentences)
+    )
+    assert (report.rated, report.counts.unverified) == (rated, labels.count("unverified"))
 
 
 def test_the_same_words_under_another_title_are_still_read():

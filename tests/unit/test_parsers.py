@@ -69,7 +69,7 @@ def test_any_sentence_can_be_read(text):
     for read in (quantities.quantities, periods.periods, measures.measures, clauses.parts):
         assert isinstance(read(text), list)
     assert speech.utterance(text).mode
-    assert isinstance(relative_dates.resolved(text, date(2024, 2, 29)), str)
+    assert all(day.span.of(text) for day in relative_dates.relative_dates(text, date(2024, 2, 29)))
     assert all(span.of(text).strip() for span in passages(text))
     assert (moment := dates.stated_date(text)) is None or moment.tzinfo
 

@@ -1,0 +1,120 @@
+"""Stories on real news: how reports are grouped, whether their order matters, and the queue.
+
+Takes a data folder, and optionally the parts to run.
+"""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from benchmarks.harness import HOUR, Row, check_article, installation, read_rows, report, write_rows
+from claimstream.ingestors.poller import BACKLOG_CHECKED
+from claimstream.training.audits import Audit, LabelledSentence, plant
+from tests.support.feeds import json_feed
+from tests.support.site import serving
+from tests.support.waiting import until
+
+QUEUE_ROWS = 30
+
+
+def grouping(data: Path) -> None:
+    news = read_rows(data / "news/basil/articles.dev.jsonl") + read_rows(
+        data / "extraction/spark/dev.jsonl"
+    )
+    with installation() as memory:
+        memory.json("ingest", write_rows(memory.folder, "news", news), patience=HOUR)
+        found = [set(story["documents"]) for story in memory.json("stories", patience=HOUR)]
+    precisions, recalls = [], []
+    for article in news:
+        ours = next((story for story in found if article["id"] in story), {article["id"]})
+        event = {other["id"] for other in news if other["event"] == article["event"]}
+        precisions.append(len(ours & event) / len(ours))
+        recalls.append(len(ours & event) / len(event))
+    precision, recall = fmean(precisions), fmean(recalls)
+    report(
+        articles=len(news),
+        b_cubed_precision=round(precision, 3),
+        b_cubed_recall=round(recall, 3),
+        b_cubed_f1=round(2 * precision * recall / (precision + recall), 3),
+    )
+
+
+def order(data: Path) -> None:
+    """The audited articles come by feed before the others, or are submitted after them."""
+    others = {row["id"]: row for row in read_rows(data / "news/basil/articles.dev.jsonl")}
+    audited, labelled = [], []
+    for audit in map(Audit.model_validate, read_rows(data / "news/basil/audits.dev.jsonl")):
+        row = others.pop(audit.id)
+        text, sentences = plant(row["text"], audit)
+        audited.append(row | {"text": text})
+        labelled.append(sentences)
+    with _by_feed(audited, list(others.values())) as (memory, client):
+        with memory.sql() as connection:
+            ids = connection.execute("select id from checks").fetchall()
+        reports = [client.get(f"/v1/checks/{check_id}").json()["report"] for (check_id,) in ids]
+    first = {found["url"]: found for found in reports}
+    with installation() as memory:
+        memory.json("ingest", write_rows(memory.folder, "others", others.values()), patience=HOUR)
+        client = memory.serve().client
+        last = [check_article(client, row) for row in audited]
+    agreeing = [
+        _verdicts(first[late["url"]], sentence) == _verdicts(late, sentence)
+        for late, sentences in zip(last, labelled, strict=True)
+        for sentence in sentences
+    ]
+    report(sentences=len(agreeing), same_verdict=round(fmean(agreeing), 3))
+
+
+def queue(data: Path) -> None:
+    """Prints the head of the queue, to be read."""
+    with _by_feed(read_rows(data / "news/basil/articles.dev.jsonl")) as (_, client):
+        for row in client.get("/v1/queue", params={"limit": QUEUE_ROWS}).json()["rows"]:
+            verdict = row["verdict"]
+            report(
+                verdict=verdict["verdict"],
+                claim=row["claim"],
+                why=row["why"],
+                explanation=verdict["explanation"],
+            )
+
+
+@contextmanager
+def _by_feed(*waves: list[Row]) -> Iterator[tuple[Any, Any]]:
+    """An installation and its client. Each wave is fully checked before the next arrives."""
+    with installation() as memory, serving() as site:
+        client = memory.serve().client
+        for wave, rows in enumerate(waves):
+            # Of a new feed, only so many entries are checked.
+            for start in range(0, len(rows), BACKLOG_CHECKED):
+                feed = json_feed(*map(_entry, rows[start : start + BACKLOG_CHECKED]))
+                memory.json("feeds", "add", site.put(f"/feed-{wave}-{start}", feed))
+            until(lambda: _all_polled(memory), "the feeds")
+            memory.json("verdicts", patience=HOUR)
+        yield memory, client
+
+
+def _entry(row: Row) -> Row:
+    same = {key: row[key] for key in ("id", "url", "title")}
+    return same | {"content_text": row["text"], "date_published": row["published_at"]}
+
+
+def _all_polled(memory: Any) -> bool:
+    with memory.sql() as connection:
+        return not connection.execute("select from feeds where body_hash is null").fetchall()
+
+
+def _verdicts(found: Row, sentence: LabelledSentence) -> set[str]:
+    return {
+        said["verdict"]
+        for said in found["sentences"]
+        if said["start"] < sentence.end and sentence.start < said["end"]
+    }
+
+
+if __name__ == "__main__":
+    parts = {"grouping": grouping, "order": order, "queue": queue}
+    for name in sys.argv[2:] or parts:
+        parts[name](Path(sys.argv[1]).resolve())

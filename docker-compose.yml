@@ -36,7 +36,7 @@ services:
 
   worker:
     <<: *claimstream
-    command: [worker, intake, extract, classify, retrieve, score, index, revisit]
+    command: [worker, intake, extract, compare, classify, retrieve, score, index, revisit]
     healthcheck:
       <<: *patience
       test: [CMD, claimstream, doctor, database, broker]

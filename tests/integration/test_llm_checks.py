@@ -135,9 +135,10 @@ async def test_an_article_takes_three_calls(kafka, working, site):
     assert [
         (one.claim, report.text[one.start : one.end], one.verdict) for one in report.claims
     ] == [
-        (FALSE, "It opened in 1991.", "refuted"),
+        ("It opened in 1991.", "It opened in 1991.", "refuted"),
         (DAM.text, DAM.text, "supported"),
     ]
+    assert [known.meaning for known in report.claims[0].context] == [FALSE]
     assert all(one.signals["llm"] == 0 for one in report.claims)
     assert [report.text[one.start : one.end] for one in report.fallacies] == ["Only a puppet"]
     assert all(one.kind != "conspiracy" for one in report.tone)

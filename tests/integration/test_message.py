@@ -26,6 +26,14 @@ async def test_one_call_gives_one_answer(context):
     assert empty.status_code == 422
 
 
+async def test_a_post_with_emoji_capitals_and_hashtags_is_checked(context):
+    await remember(context, BRIDGE)
+    post = f"🚨BREAKING🚨 They LIED to us!!! 😱\n{FALSE}\nThe papers won't tell you 👇 #WakeUp"
+    async with helping_out(context), serving(context) as client:
+        reply = (await client.post("/message", json={"message": post})).json()
+    assert (reply["is_claim"], reply["verdict"]) == (True, "fake")
+
+
 @pytest.mark.parametrize(
     ("message", "found"),
     [

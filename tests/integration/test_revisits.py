@@ -115,12 +115,11 @@ async def test_a_new_fact_check_revises_a_report(context):
     assert (report.rated, report.claims[0].verdict) == (True, "refuted")
 
 
-async def test_claims_from_one_sentence_keep_their_order_when_one_is_rewritten(context):
-    article = Article(text="The Pellam Foundry opened in 1904 and closed in 1977.")
+async def test_an_articles_claims_keep_their_order_when_one_is_rewritten(context):
+    article = Article(text="The Pellam Foundry opened in 1904. The Orrel Dam closed in 1977.")
     async with helping_out(context):
         checked = await check(context, article)
     first, second = checked.report.claims
-    assert first.start == second.start
     async with context.database.transaction() as connection:
         # Without an index, rows come as they are stored, with the last one written at the end.
         await connection.execute("set local enable_indexscan = off")

@@ -148,15 +148,19 @@ async def test_a_quote_that_was_edited_away_is_not_cited(context):
     assert (await reason(retrieved, context))[0].dossier.readings == []
 
 
-async def test_a_report_has_reworded_claims_their_speakers_and_tone(context):
+async def test_a_report_has_its_claims_their_speakers_and_tone(context):
     await remember(context, BRIDGE)
     quoted = "“The bridge opened in 1991,” Ann Orr said."
     text = f"Few of us cross the Skerrin Bridge. {quoted} They don't want you to know."
     async with helping_out(context):
         report = (await check(context, Article(text=text))).report
     ((claim,), (alert,)) = report.claims, [one for one in report.tone if one.kind == "conspiracy"]
-    assert (claim.claim, claim.speaker, claim.verdict) == (FALSE, "Ann Orr", "refuted")
-    assert text[claim.start : claim.end] == quoted
+    assert (claim.claim, claim.speaker, claim.verdict) == (
+        "The bridge opened in 1991",
+        "Ann Orr",
+        "refuted",
+    )
+    assert text[claim.start : claim.end] == claim.claim
     assert text[alert.start : alert.end] == "don't want you to know"
     assert report.trust_score <= round(100 - 25 * claim.confidence - 10)
 

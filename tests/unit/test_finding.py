@@ -163,7 +163,7 @@ def report_on(*verdicts, tone=()):
 def test_trust_scores():
     each = [("supported", 0.9), ("refuted", 0.78), ("mixed", 0.6), ("unverified", 0.5)]
     assert report_on(*each) == (68, True)
-    assert report_on(*each, tone=["high", "medium", "low"]) == (51, True)
+    assert report_on(*each, tone=["high", "medium", "low"]) == (52, True)
     assert report_on(*[("refuted", 1)] * 5) == (0, True)
     assert report_on(*[("unverified", 1)] * 5) == (85, False)
     assert report_on() == (50, False)

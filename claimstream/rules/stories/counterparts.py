@@ -8,7 +8,7 @@ from claimstream.rules.stories.differences import Difference, Entailers
 from claimstream.rules.stories.pairing import Pairing, Source, is_slight
 from claimstream.rules.stories.quotations import Echo
 from claimstream.rules.stories.rivals import Rival
-from claimstream.rules.stories.sameness import is_accounted_for
+from claimstream.rules.stories.sameness import is_accounted_for, with_their_figures
 from claimstream.rules.stories.updates import Order
 from claimstream.schemas.comparisons import Counterpart, Relation
 from claimstream.schemas.dossiers import Pair
@@ -61,7 +61,7 @@ async def _is_supported(pairing: Pairing, source: Source, ask: Entailers) -> boo
         return False
     if pairing.clause.is_quoted and pairing.coverage < COMPARISON.quoted_coverage:
         return False
-    question = Pair(source.premise(pairing.premise), pairing.clause.reading)
+    question = Pair(source.premise(pairing.premise), with_their_figures(pairing, source))
     answer = await ask.small(question)
     if answer.supports < COMPARISON.leaning:
         return False

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from claimstream.rules.calibration import COMPARISON
 from claimstream.rules.stories.pairing import Pairing, Source, as_premise
 from claimstream.rules.stories.rivals import Rival, reversals, rivals
-from claimstream.rules.stories.sameness import is_known
+from claimstream.rules.stories.sameness import is_known, with_their_figures
 from claimstream.schemas.dossiers import Entailment, Pair
 from claimstream.text.sentences import Span
 from claimstream.text.words import content
@@ -73,7 +73,7 @@ async def _is_in_its_place(rival: Rival, pairing: Pairing, source: Source, ask: 
 
 
 async def opposite(pairing: Pairing, source: Source, ask: Entailers) -> Difference | None:
-    reading = pairing.clause.reading
+    reading = with_their_figures(pairing, source)
     # With a figure or a day that the source lacks, the sentence is likely of another occasion.
     particulars = [detail for detail in pairing.clause.sentence.details if detail.kind != "name"]
     if not all(is_known(detail, source) for detail in particulars):

@@ -19,6 +19,8 @@ NEAREST = 3
 PREMISE_CHARACTERS = 600
 WORTH_ADDING = 0.12
 """The share of a clause's words that a second sentence must bring, to be read with the first."""
+NEAR_BY_ITSELF = 0.6
+"""The score at which the second nearest is read with it in any case."""
 PROTAGONIST = 0.25
 """The share of a report's sentences that name someone whom it is about."""
 LEAST_MENTIONS = 4
@@ -51,16 +53,15 @@ class Clause:
         """As a model is given it."""
         return self.wording(self.said)
 
-    def wording(self, including: Span, change: Reference | None = None) -> str:
+    def wording(self, including: Span, *changes: Reference) -> str:
         """The reading, with its "she said" if that is where the words in question are."""
-        part = self.said if self.said.holds(including) else self.segment.span
         sentence = self.sentence
-        references = sentence.references
-        if change:
-            references = [
-                change,
-                *(one for one in references if not one.span.overlaps(change.span)),
-            ]
+        part = self.said if self.said.holds(including) else self.segment.span
+        references = [*changes] + [
+            reference
+            for reference in sentence.references
+            if not any(reference.span.overlaps(change.span) for change in changes)
+        ]
         *borrowed, own = (
             resolved(sentence.text, references, span) for span in (*self.segment.borrowed, part)
         )
@@ -118,6 +119,9 @@ class Source:
         count = len(self.sentences) + 2
         return sum(math.log(count / (max(self._holders[word], 1) + 0.5)) for word in sorted(words))
 
+    def has_words(self, words: Iterable[str]) -> bool:
+        return all(word in self._holders for word in words)
+
     def is_all_over(self, name: Detail) -> bool:
         """Whether the report is about whoever has this name, who is then near every word of it."""
         holders = self._holders[stem(name.key[-1])]
@@ -156,9 +160,10 @@ def pair(clause: Clause, vector: Vector, source: Source) -> Pairing:
     for place in sorted(
         others, key=lambda place: -source.share(words, source.words[place] - covered)
     ):
-        length = sum(len(source.sentences[one].text) for one in [*premise, place])
+        length = sum(len(source.sentences[read].text) for read in [*premise, place])
         adds = source.share(words, source.words[place] - covered) >= WORTH_ADDING
-        if (adds or place in nearest[:2]) and place not in premise and length <= PREMISE_CHARACTERS:
+        is_near = place in nearest[:2] and scores[place] >= NEAR_BY_ITSELF
+        if (adds or is_near) and place not in premise and length <= PREMISE_CHARACTERS:
             premise, covered = [*premise, place], covered | source.words[place]
     return Pairing(
         clause,

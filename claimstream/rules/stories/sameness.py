@@ -8,6 +8,7 @@ from rapidfuzz import fuzz
 from claimstream.rules.stories.pairing import Clause, Pairing, Source
 from claimstream.text.details import Detail
 from claimstream.text.figures import Agreement, agreement
+from claimstream.text.references import Reference
 from claimstream.text.words import stem
 
 SPELLING_VARIANT = 80
@@ -48,6 +49,24 @@ def is_accounted_for(pairing: Pairing, source: Source) -> bool:
     )
 
 
+def with_their_figures(pairing: Pairing, source: Source) -> str:
+    """The clause, with each figure that agrees as the source writes it.
+
+    An NLI model would take "$4 million" and "$3.98 million" for a contradiction.
+    """
+    clause, changes = pairing.clause, []
+    stated = [
+        (detail, detail.span.of(source.sentences[place].text))
+        for place in pairing.premise
+        for detail in source.sentences[place].details
+    ]
+    for claimed in clause.details:
+        agreeing = [words for detail, words in stated if compare(claimed, detail) == "agrees"]
+        if claimed.figure and agreeing and claimed.span.of(clause.sentence.text) not in agreeing:
+            changes.append(Reference(claimed.span, agreeing[0], agreeing[0]))
+    return clause.wording(clause.said, *changes)
+
+
 def is_about_another(clause: Clause, claimed: Detail, source: Source) -> bool:
     """Whether the clause names someone, besides that detail, whom the source does not."""
     parts = [*clause.segment.borrowed, clause.said]
@@ -60,6 +79,9 @@ def is_about_another(clause: Clause, claimed: Detail, source: Source) -> bool:
 
 def is_known(claimed: Detail, source: Source) -> bool:
     """Whether the source has the detail anywhere."""
+    # The parser may take "Rebels" for a name in one report, and miss a real name in another.
+    if claimed.sort == "body" and source.has_words(map(stem, claimed.key)):
+        return True
     return any(
         compare(claimed, stated) == "agrees"
         for sentence in source.sentences

@@ -18,7 +18,7 @@ class ComparisonScale:
     doubt: float = 0.03  # contradiction from it at which the large one is asked after all
     same_remark: float = 1.05  # nearness at which two speakers are credited with one remark
     quoted_coverage: float = 0.45  # the share of a quotation's words that its support must have
-    entailed: float = 0.5
+    entailed: float = 0.35  # support from the large model
     leaning: float = 0.005  # support from the small model at which the large one is asked
 
     # Another figure, day or name. The clause is read as written, and with the source's put in.

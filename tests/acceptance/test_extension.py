@@ -7,6 +7,7 @@ from html import escape
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.ferry import GAZETTE, RIGHT, SQUALL, WRONG
 from tests.support.installation import Installation
 from tests.support.llm import ScriptedLlm, citing, completion
 from tests.support.memory import BRIDGE, FALSE
@@ -113,7 +114,7 @@ def test_an_article_is_marked_cached_and_analysed_again(reader, service, publish
     places += ".map(range => range.startContainer.parentElement.closest('p')?.id).sort()"
     assert reader.tab.evaluate(places) == ["first", "second", "third"]
     assert reader.tab.inner_html("body") == before
-    reader.see_badge("B")
+    reader.see_badge("D")
     card = reader.card(FALSE).inner_text().replace("\xa0", " ")
     order = [card.index(part) for part in (BRIDGE.text, "Mar 13, 2024", "Refuted", "confidence")]
     assert order == sorted(order)
@@ -144,7 +145,7 @@ def test_an_article_is_marked_cached_and_analysed_again(reader, service, publish
     reader.worker.evaluate("() => { const now = Date.now; Date.now = () => now() + 3_601_000 }")
     reader.fire("commands.onCommand", "check")
     reader.until(lambda: checks_of(service, url) == ["done"] * 3, "a check after an hour")
-    reader.see_badge("B")
+    reader.see_badge("D")
 
     # Or the highlight would move to the same words in the teaser.
     reader.tab.locator("nav").evaluate("teaser => teaser.remove()")
@@ -273,13 +274,40 @@ def test_revisions_arrive_even_if_the_browser_was_closed(service, publish, tmp_p
         reader.see("0 checks")
         reader.visit(url)
         reader.see_highlights(supported=[pier], refuted=[mill])
-        reader.see_badge("B")
+        reader.see_badge("D")
 
         reader.options.get_by_role("button", name="Clear my data").click()
         reader.options.get_by_role("button", name="Yes, clear it all").click()
         expect(reader.options.get_by_text("Cleared.")).to_be_visible()
         assert reader.entries() == [] and "settings" not in reader.stored()
         reader.see_highlights()
+
+
+def test_a_discrepancy_is_shown_with_its_correction_and_the_rest_quietly(reader, service, publish):
+    ingest(service, GAZETTE.model_dump(mode="json", include={"id", "url", "title", "text"}))
+    paragraphs = "".join(f"<p>{text}</p>" for text in SQUALL.text.split("\n\n"))
+    reader.visit(publish(f"<article>{paragraphs}</article>", title=SQUALL.title))
+    reader.press("Check this article")
+    reader.see("Compared with gazette.example.")
+    reader.until(lambda: reader.highlights().get("fault") == [WRONG], "the words at fault")
+    assert any("Norvik shipyard" in words for words in reader.highlights()["confirmed"])
+    first = reader.panel.locator(".claim").first
+    expect(first.locator("mark")).to_have_text(WRONG)
+    expect(first).to_contain_text(f"The source has “{RIGHT}”.")
+
+    # As version 0.1 stored it.
+    (entry,) = reader.entries()
+    del entry["sentences"]
+    for name in ("counts", "compared_with", "not_compared", "story_id"):
+        del entry["summary"][name]
+    for claim in entry["claims"]:
+        del claim["context"], claim["correction"]
+    reader.options.evaluate(
+        "entry => chrome.storage.local.set({[`entry:${entry.id}`]: entry})", entry
+    )
+    expect(reader.panel.get_by_text("Compared with")).to_have_count(0)
+    expect(reader.panel.locator(".facts .sub.mixed dd")).to_have_text("1")
+    expect(reader.card(WRONG)).to_contain_text("Mixed")
 
 
 def test_with_the_server_down_it_says_how_to_start_one(service, publish, tmp_path):

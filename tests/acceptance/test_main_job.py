@@ -18,7 +18,7 @@ FROM_FEEDS = {
     "The Tessel Point wind farm has 12 turbines.": "supported",
     "The Skerrin Bridge opened in 1991.": "refuted",
     "Lake Vessery is a saltwater lake.": "refuted",
-    "A sea serpent swallowed 300 lobster pots in April 2026.": "unverified",
+    "A sea serpent swallowed 300 lobster pots in April.": "unverified",
 }
 CLAIM = "The Skerrin Bridge is a suspension bridge."
 FROM_ARTICLE = {

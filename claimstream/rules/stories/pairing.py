@@ -185,7 +185,11 @@ def is_slight(pairing: Pairing, source: Source) -> bool:
         return True
     names = [detail.span.of(sentence.text) for detail in sentence.details if detail.kind == "name"]
     own = content(sentence.reading(clause.said)) - content(" ".join(names))
-    shared = own & set().union(*(source.words[place] for place in pairing.premise))
+    theirs = set().union(*(source.words[place] for place in pairing.premise))
+    # "Built" and "build" have one lemma, but not one stem.
+    lemmas = {term.key for term in sentence.terms if clause.said.holds(term.span)}
+    their_lemmas = {term.key for place in pairing.premise for term in source.sentences[place].terms}
+    shared = max(len(own & theirs), len(lemmas & their_lemmas))
     if clause.segment.is_aside:
-        return len(shared) < SHARED_BY_AN_ASIDE
-    return len(shared) < min(len(own), SHARED_BY_A_QUOTATION if clause.is_quoted else SHARED)
+        return shared < SHARED_BY_AN_ASIDE
+    return shared < min(len(own), SHARED_BY_A_QUOTATION if clause.is_quoted else SHARED)

@@ -44,7 +44,7 @@ export function Card({ entry, claim, tabId, focusedAt }: Props) {
       <Dotted parts={(claim.context ?? []).map(({ words, meaning }) => `“${words}” is ${meaning}`)} />
       <Dotted parts={[claim.speaker && `Said by ${claim.speaker}`, claim.claim_date && `as of ${day(claim.claim_date)}`]} />
       {lead && <Quote evidence={lead} />}
-      <Ruling claim={claim} />
+      <Ruling claim={claim} inStory={Boolean(entry.summary?.compared_with?.length)} />
       {(others.length > 0 || claim.diagnostics.length > 0) && (
         <details>
           <summary>{others.length > 0 ? count(others.length, lead ? "more passage" : "related passage") : "What failed"}</summary>
@@ -81,7 +81,7 @@ export function Quote({ evidence, stance }: { evidence: Evidence; stance?: strin
   );
 }
 
-function Ruling({ claim }: { claim: Claim }) {
+function Ruling({ claim, inStory }: { claim: Claim; inStory: boolean }) {
   const { review, verdict, change, degraded, fallacies } = claim;
   const undecided = verdict === "unverified";
   return (
@@ -102,7 +102,7 @@ function Ruling({ claim }: { claim: Claim }) {
       {review?.flagged && <p class="faint">Contrary evidence has come since this review.</p>}
       {change && change.previous !== verdict && <p class="change">Revised from “{LABELS[change.previous].name}”.</p>}
       {degraded.length > 0 && <p class="faint">Unavailable for this check: {degraded.join(", ")}.</p>}
-      {claim.standalone === false && (
+      {claim.standalone === false && !inStory && (
         <p class="faint">This claim leans on the rest of the article{undecided ? "." : ", so see that its evidence is about the same thing."}</p>
       )}
       {fallacies.length > 0 && <p class="ruling">{fallacies.map((name) => <span class="chip mixed">Wording: {spaced(name)}</span>)}</p>}

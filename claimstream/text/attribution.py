@@ -48,7 +48,8 @@ def attribution(sentence: Doc, quoted: list[Span]) -> Attribution | None:
             text[verb.idx + len(verb) : span.start - 1] in (": ", ", ") for span in said
         )
         voice = _voice(verb, outside) if introduces or verb.lemma_ in _SAYING else None
-        if voice is None:
+        # In "51 percent say…", the fact is how many say so.
+        if voice is None or voice.ent_type_ == "PERCENT":
             continue
         # The parser often takes a verb inside a quotation for the main one.
         if introduces or _is_beside(verb, voice, said):
@@ -68,7 +69,7 @@ def named_in(voice: Token) -> Token:
 def phrase(voice: Token) -> Span:
     """The voice with the words that say which one it is, and without asides."""
     owners = [word for word in children(voice, "prep") if word.lower_ in ("for", "of")]
-    own = owners[:1] if not is_name(voice) else []
+    own = owners[:1] if not is_name(voice) or voice.ent_type_ == "ORG" else []
     end = span_of(own[0]).end if own and len(list(own[0].subtree)) < 8 else voice.idx + len(voice)
     lefts = [
         word for word in voice.lefts if word.dep_ in ("det", "amod", "compound", "poss", "nmod")

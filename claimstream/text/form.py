@@ -39,7 +39,7 @@ def form_of(sentence: Doc) -> Form:
     clauses = [word for word in sentence if grammar.is_finite(word) and grammar.subject(word)]
     modals = {word.lower_ for word in grammar.helpers(verb)}
     return Form(
-        is_clause=bool(clauses),
+        is_clause=bool(clauses) and not _is_bare_tag(verb),
         is_question=sentence.text.rstrip("\"”’') ").endswith("?"),
         is_opinion=verb.lemma_ in _OPINING or bool(modals & {"should", "ought", "must", "might"}),
         is_personal=any(word.lower_ in _PERSONAL and word.pos_ == "PRON" for word in sentence),
@@ -48,6 +48,12 @@ def form_of(sentence: Doc) -> Form:
         and not any(map(_points_outside, sentence))
         and not is_relative(sentence.text),
     )
+
+
+def _is_bare_tag(verb: Token) -> bool:
+    """A "she said in Ohio" that has been cut off from what she said."""
+    has_more = any(word.is_quote or (word != verb and grammar.is_finite(word)) for word in verb.doc)
+    return verb.lemma_ == "say" and not has_more and not children(verb, "dobj", "xcomp", "ccomp")
 
 
 def _pronoun_subject(verb: Token) -> Span | None:

@@ -13,7 +13,7 @@ LONGEST_SENTENCE = 900
 """A sentence beyond this is cut at a space, so that it fits a model's window."""
 
 # A paragraph runs on over a line break that looks like wrapping: one before a lower-case word,
-# or after a long line that stops short of a sentence's end.
+# or after a long line that stops short of a sentence's end. With both, even over a blank line.
 _LINE = re.compile(r"\S[^\n]*")
 _ENDS_SENTENCE = re.compile(r"[.!?:][\"'”’)]*\s*$")
 _WRAPPED_WIDTH = range(55, 121)
@@ -21,6 +21,8 @@ _WRAPPED_WIDTH = range(55, 121)
 # before anything that cannot open a sentence.
 _AFTER_A_TITLE = re.compile(rf"\b(?:{'|'.join(map(str.title, sorted(SHORT_TITLES)))})\.\s*$")
 _RUNS_ON = re.compile(r"(?<=\b[A-Z]\.)[A-Z]\.|[,;:]|(?<=\bapprox\. )\S|[A-Z]{2,3}\.?\s*$")
+# sentencex ends a sentence at a blank line, which inside a paragraph is only wrapping.
+_BLANK_LINE = re.compile(r"\n(?=[^\S\n]*\n)")
 _OPENING_QUOTE = re.compile(r"(?<=\s)[“‘]$")
 
 
@@ -64,7 +66,8 @@ def _paragraphs(text: str) -> list[Span]:
     for line in _LINE.finditer(text):
         adjacent = spans and text.count("\n", spans[-1].end, line.start()) == 1
         unfinished = len(previous) in _WRAPPED_WIDTH and not _ENDS_SENTENCE.search(previous)
-        if adjacent and (unfinished or line[0][0].islower()):
+        goes_on = line[0][0].islower()
+        if (adjacent and (unfinished or goes_on)) or (unfinished and goes_on):
             spans[-1] = Span(spans[-1].start, line.end())
         else:
             spans.append(Span(*line.span()))
@@ -88,7 +91,7 @@ def _sentences_in(text: str, paragraph: Span) -> Iterator[Span]:
 
 
 def _ends(paragraph: str) -> Iterator[int]:
-    for boundary in get_sentence_boundaries("en", paragraph):
+    for boundary in get_sentence_boundaries("en", _BLANK_LINE.sub(" ", paragraph)):
         end = boundary["end_index"]
         before = paragraph[max(0, end - 12) : end]
         if not _AFTER_A_TITLE.search(before) and not _RUNS_ON.match(paragraph, end):

@@ -28,7 +28,8 @@ def turns(text: str, spans: Sequence[Span]) -> list[tuple[Span, str | None]]:
     for span in spans:
         while labels and labels[-1].start() < span.end:
             label = labels.pop()
-            speaker, label_end = label["name"], label.end()
+            # The "Q" and "A" of an interview name no one.
+            speaker, label_end = label["name"] if len(label["name"]) > 1 else None, label.end()
         bare = _bare(Span(min(max(span.start, label_end), span.end), span.end), text)
         if bare.start < bare.end:
             found.append((bare, speaker))

@@ -37,6 +37,7 @@ def context_of(claim):
         "Did the Skerrin Bridge open in 1974?",
         "I think the Skerrin Bridge opened in 1974.",
         "GULLHAVEN (AP) -",
+        "Ann Orr, the mayor, said at the Skerrin Bridge on 6 March.",
         "Orrowmere should close the Skerrin Bridge by 2030.",
         "Orrowmere could close the Skerrin Bridge in 2030.",
         "Subscribe to the Gullhaven Gazette for $5.",
@@ -103,6 +104,23 @@ def test_no_one_is_made_the_doer_of_what_a_thing_did():
 )
 def test_a_word_that_could_mean_either_of_two_is_not_guessed(text):
     assert key_claims(text)[-1].context == ()
+
+
+def test_a_polls_answer_is_not_shown_without_its_share():
+    poll = "Fifty-one percent say that “Ann Orr closed 12 schools and should resign.”"
+    assert [(claim.text, claim.reading, claim.speaker) for claim in key_claims(poll)] == [
+        (poll, None, None)
+    ]
+
+
+def test_an_interviews_letters_are_not_speakers():
+    text = "Q: You hired 40 people in 2020.\nA: Acme hired 60 in 2021.\nQ: Why?\nA: It grew."
+    assert {claim.speaker for claim in key_claims(text)} == {None}
+
+
+def test_a_sentence_that_a_page_wrapped_over_a_blank_line_is_one_claim():
+    text = "The 47 year old was one of the guests invited to an event by media\n\nmogul Ann Orr."
+    assert claims_in(text) == [text.replace("\n", " ")]
 
 
 def test_a_transcripts_labels_give_the_speaker():

@@ -1,16 +1,14 @@
-"""Stories on real news: how reports are grouped, whether their order matters, and the queue.
+"""Stories on real news: how reports are grouped, whether their order matters, and the queue."""
 
-Takes a data folder, and optionally the parts to run.
-"""
-
-import sys
-from collections.abc import Iterator
+import argparse
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from benchmarks.harness import HOUR, Row, check_article, installation, read_rows, report, write_rows
+from benchmarks.harness import HOUR, Row, installation, read_rows, report, write_rows
 from claimstream.ingestors.poller import BACKLOG_CHECKED
 from claimstream.training.audits import Audit, LabelledSentence, plant
 from tests.support.feeds import json_feed
@@ -42,8 +40,8 @@ def grouping(data: Path) -> None:
     )
 
 
-def order(data: Path) -> None:
-    """The audited articles come by feed before the others, or are submitted after them."""
+def order(data: Path, reports: Path) -> None:
+    """The audited articles come by feed before the others. In `reports` they came after them."""
     others = {row["id"]: row for row in read_rows(data / "news/basil/articles.dev.jsonl")}
     audited, labelled = [], []
     for audit in map(Audit.model_validate, read_rows(data / "news/basil/audits.dev.jsonl")):
@@ -51,15 +49,12 @@ def order(data: Path) -> None:
         text, sentences = plant(row["text"], audit)
         audited.append(row | {"text": text})
         labelled.append(sentences)
-    with _by_feed(audited, list(others.values())) as (memory, client):
+    with _by_feed(_as_feeds(audited), [list(others.values())]) as (memory, client):
         with memory.sql() as connection:
             ids = connection.execute("select id from checks").fetchall()
-        reports = [client.get(f"/v1/checks/{check_id}").json()["report"] for (check_id,) in ids]
-    first = {found["url"]: found for found in reports}
-    with installation() as memory:
-        memory.json("ingest", write_rows(memory.folder, "others", others.values()), patience=HOUR)
-        client = memory.serve().client
-        last = [check_article(client, row) for row in audited]
+        early = [client.get(f"/v1/checks/{check_id}").json()["report"] for (check_id,) in ids]
+    first = {found["url"]: found for found in early}
+    last = [row["report"] for row in read_rows(reports)]
     agreeing = [
         _verdicts(first[late["url"]], sentence) == _verdicts(late, sentence)
         for late, sentences in zip(last, labelled, strict=True)
@@ -70,7 +65,7 @@ def order(data: Path) -> None:
 
 def queue(data: Path) -> None:
     """Prints the head of the queue, to be read."""
-    with _by_feed(read_rows(data / "news/basil/articles.dev.jsonl")) as (_, client):
+    with _by_feed(_as_feeds(read_rows(data / "news/basil/articles.dev.jsonl"))) as (_, client):
         for row in client.get("/v1/queue", params={"limit": QUEUE_ROWS}).json()["rows"]:
             verdict = row["verdict"]
             report(
@@ -81,16 +76,20 @@ def queue(data: Path) -> None:
             )
 
 
+def _as_feeds(rows: list[Row]) -> list[list[Row]]:
+    """Short enough that each entry of a new feed is checked."""
+    return [rows[start : start + BACKLOG_CHECKED] for start in range(0, len(rows), BACKLOG_CHECKED)]
+
+
 @contextmanager
-def _by_feed(*waves: list[Row]) -> Iterator[tuple[Any, Any]]:
+def _by_feed(*waves: list[list[Row]]) -> Iterator[tuple[Any, Any]]:
     """An installation and its client. Each wave is fully checked before the next arrives."""
     with installation() as memory, serving() as site:
         client = memory.serve().client
-        for wave, rows in enumerate(waves):
-            # Of a new feed, only so many entries are checked.
-            for start in range(0, len(rows), BACKLOG_CHECKED):
-                feed = json_feed(*map(_entry, rows[start : start + BACKLOG_CHECKED]))
-                memory.json("feeds", "add", site.put(f"/feed-{wave}-{start}", feed))
+        for wave, feeds in enumerate(waves):
+            for number, rows in enumerate(feeds):
+                feed = json_feed(*map(_entry, rows))
+                memory.json("feeds", "add", site.put(f"/feed-{wave}-{number}", feed))
             until(lambda: _all_polled(memory), "the feeds")
             memory.json("verdicts", patience=HOUR)
         yield memory, client
@@ -114,7 +113,24 @@ def _verdicts(found: Row, sentence: LabelledSentence) -> set[str]:
     }
 
 
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("part", choices=["grouping", "order", "queue"])
+    parser.add_argument(
+        "--reports",
+        type=Path,
+        default=Path("reports.jsonl"),
+        help="for order: what benchmarks.articles saved",
+    )
+    given = parser.parse_args()
+    parts: dict[str, Callable[[Path], None]] = {
+        "grouping": grouping,
+        "order": partial(order, reports=given.reports),
+        "queue": queue,
+    }
+    parts[given.part](given.data.resolve())
+
+
 if __name__ == "__main__":
-    parts = {"grouping": grouping, "order": order, "queue": queue}
-    for name in sys.argv[2:] or parts:
-        parts[name](Path(sys.argv[1]).resolve())
+    main()

@@ -45,7 +45,7 @@ def report(result: Report) -> RenderableType:
         words = shorten(result.text[fallacy.start : fallacy.end], 120, placeholder=" …")
         grid.add_row(Text("fallacy", "dim"), plain(f"{render.as_words(fallacy.kind)}: “{words}”"))
     render.add_diagnostics(
-        grid, [one for one in result.diagnostics if one.stage in ("decompose", "tone")]
+        grid, [failure for failure in result.diagnostics if failure.stage in ("decompose", "tone")]
     )
     return Group(grid, "")
 

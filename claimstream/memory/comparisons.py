@@ -109,7 +109,9 @@ async def read(connection: Connection, check_id: str) -> dict[str, Read]:
     rows = await fetch_all(connection, "select * from counterparts where check_id = %s", [check_id])
     return {
         row["document_id"]: Read(
-            row["version"], row["method"], [Counterpart(**one) for one in row["found"]]
+            row["version"],
+            row["method"],
+            [Counterpart(**counterpart) for counterpart in row["found"]],
         )
         for row in rows
     }
@@ -126,7 +128,7 @@ async def save_read(
             peer.document_id,
             peer.version,
             method,
-            Jsonb([one.model_dump(mode="json") for one in found]),
+            Jsonb([counterpart.model_dump(mode="json") for counterpart in found]),
             check_id,
         ],
     )

@@ -95,7 +95,7 @@ def terms(sentence: Doc, taken: list[Detail]) -> list[Detail]:
             found.append(Detail("word", span, (stem(word.lemma_),), word.pos_))
         elif word.lower_ in ("before", "after", "against", "without"):
             found.append(Detail("word", span, (word.lower_,), "VERB"))
-    return [term for term in found if not any(term.span.overlaps(one.span) for one in taken)]
+    return [term for term in found if not any(term.span.overlaps(detail.span) for detail in taken)]
 
 
 def name_key(name: str) -> tuple[str, ...]:

@@ -118,7 +118,7 @@ def _speaker(
     voice = attribution.named_in(said.voice)
     words = attribution.phrase(voice)
     if voice.pos_ == "PRON":
-        meant = [one.meaning for one in references if one.span.start == voice.idx]
+        meant = [reference.meaning for reference in references if reference.span.start == voice.idx]
         return Speaker(meant[0], voice.lower_ != "it", words) if meant else None
     if person := cast.person(voice):
         return Speaker(person, is_person=True, words=words, is_named=True)

@@ -161,7 +161,7 @@ class Cast:
                 continue
             seen.add(person)
             before = children(word, "compound")
-            titles = [one for one in before if one.lower_.rstrip(".") in _GENDERS]
+            titles = [token for token in before if token.lower_.rstrip(".") in _GENDERS]
             if person != word.text and before == titles and person not in word.doc.text:
                 start = titles[0].idx if titles else word.idx
                 yield Reference(Span(start, word.idx + len(word)), person, person)
@@ -174,7 +174,7 @@ class Cast:
             if word.text == "It" and self.topic and not children(word.head, "ccomp", "xcomp"):
                 yield _in_place_of(word, self.topic)
             known = self.things.get(word.text, set())
-            if len(known) == 1 and [one.lower_ for one in word.children] == ["the"]:
+            if len(known) == 1 and [child.lower_ for child in word.children] == ["the"]:
                 (name,) = known
                 span = Span(word.left_edge.idx, word.idx + len(word))
                 yield Reference(span, f"the {name}", f"{word.left_edge.text} {name}")

@@ -91,7 +91,7 @@ def _after_a_verb(sentence: Doc) -> Iterator[_Cut]:
         before = word.nbor(-1).text
         if before == ";" or (before in (".", "?", "!") and word.is_title):
             yield _Cut(word.idx)
-        first = next((one for one in word.subtree if not one.is_punct), word)
+        first = next((token for token in word.subtree if not token.is_punct), word)
         if first.i <= word.head.i or first.lower_ in _CONDITIONS or not _runs_to_a_stop(word):
             continue
         link = first.nbor(-1)
@@ -137,5 +137,5 @@ def _noun_phrase(noun: Token) -> Span:
 
 def _runs_to_a_stop(word: Token) -> bool:
     """False for an aside in the middle of a clause, which cannot be cut out of it."""
-    rest = [one for one in word.doc[word.right_edge.i + 1 :] if not one.is_punct]
+    rest = [token for token in word.doc[word.right_edge.i + 1 :] if not token.is_punct]
     return not rest or word.dep_ in ("conj", "advcl", "prep") or rest[0].pos_ in ("CCONJ", "SCONJ")

@@ -29,12 +29,18 @@ async def openings(
 ) -> dict[str, Opening]:
     """Of those that may be reports, by their ids."""
     reports = [
-        one
-        for one in found
-        if one.shelf == "evidence" and membership.is_report(one.id, one.url, one.text)
+        document
+        for document in found
+        if document.shelf == "evidence"
+        and membership.is_report(document.id, document.url, document.text)
     ]
-    made = (opening_of(one.title, one.text, one.published_at, lane, context) for one in reports)
-    return dict(zip([one.id for one in reports], await asyncio.gather(*made), strict=True))
+    made = (
+        opening_of(document.title, document.text, document.published_at, lane, context)
+        for document in reports
+    )
+    return dict(
+        zip([document.id for document in reports], await asyncio.gather(*made), strict=True)
+    )
 
 
 async def join(
@@ -42,18 +48,20 @@ async def join(
 ) -> None:
     """An edited report stays in its story, unless it is no longer a report at all."""
     fact_checks = await documents.fact_checks_among(
-        connection, [one.id for one in indexed if one.id in known]
+        connection, [document.id for document in indexed if document.id in known]
     )
-    reports = [one for one in indexed if one.id in known and one.id not in fact_checks]
+    reports = [
+        document for document in indexed if document.id in known and document.id not in fact_checks
+    ]
     changed = await stories.remove_reports(
-        connection, [one.id for one in indexed if one not in reports]
+        connection, [document.id for document in indexed if document not in reports]
     )
     if reports:
         await stories.lock(connection)
     for report in reports:
         changed.add(await _join(connection, report, known[report.id]))
     if changed:
-        await stories.changed(connection, changed, [one.id for one in indexed])
+        await stories.changed(connection, changed, [document.id for document in indexed])
 
 
 async def story_for(
@@ -84,7 +92,7 @@ async def peers_for(
 async def _join(connection: Connection, report: StoredDocument, opening: Opening) -> str:
     story_id = await story_for(connection, report.id, opening) or digest("story", report.id)[:16]
     originals = await stories.originals(connection, story_id, citable=False)
-    others = [one for one in originals if one.document_id != report.id]
+    others = [document for document in originals if document.document_id != report.id]
     group, is_copy = await asyncio.to_thread(
         membership.source_group, report.id, report.url, report.text, others
     )

@@ -58,10 +58,12 @@ async def _locally(article: Article, lane: Lane, context: Context) -> Picked:
         outlining.outline(article, context.models), wording.tone_alerts(text, lane, context.models)
     )
     found = await asyncio.to_thread(statements.candidates, article, outline.sentences)
-    chances = await wording.worth([one.text for one in found], lane, context.models)
+    chances = await wording.worth([claim.text for claim in found], lane, context.models)
     chosen = await asyncio.to_thread(pick, found, chances, text, usual, article.min_claims)
     worth = dict(zip(found, chances, strict=True))
-    return Picked({one: worth[one] for one in chosen}, tone if chosen else [], outline=outline)
+    return Picked(
+        {claim: worth[claim] for claim in chosen}, tone if chosen else [], outline=outline
+    )
 
 
 async def _by_llm(article: Article, llm: str, lane: Lane, context: Context) -> Picked:
@@ -79,7 +81,9 @@ async def _by_llm(article: Article, llm: str, lane: Lane, context: Context) -> P
             picked = picked._replace(outline=await outlining.outline(article, context.models))
     if not found:
         return picked
-    worths = await wording.worth([one.reading or one.text for one in found], lane, context.models)
+    worths = await wording.worth(
+        [claim.reading or claim.text for claim in found], lane, context.models
+    )
     known = await wording.tone_alerts(text, lane, context.models) if is_english else []
     tone, notes = await decomposing.mark_tone(article, known, llm, context)
     return picked._replace(worth=dict(zip(found, worths, strict=True)), tone=tone, notes=notes)

@@ -68,5 +68,5 @@ async def _revise(connection: Connection, claim: StoredClaim, finding: Finding) 
         )
     if old.review:
         return revision.flag(old, finding, await reviews.known(connection, claim.id), now)
-    texts = await documents.texts(connection, [one.document_id for one in old.evidence])
+    texts = await documents.texts(connection, [quote.document_id for quote in old.evidence])
     return revision.revise(old, finding, texts, now)

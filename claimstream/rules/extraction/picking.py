@@ -34,54 +34,56 @@ def pick(
     chances = dict(zip(found, worth, strict=True))
     opening = list(found)[:LEAD]
     in_post = len(found) <= SHORT_TEXT
-    ranked = sorted(found, key=lambda one: -chances[one] * _weight(one, found[one], one in opening))
+    ranked = sorted(
+        found, key=lambda claim: -chances[claim] * _weight(claim, found[claim], claim in opening)
+    )
     worthy = [
-        one
-        for one in ranked
-        if _is_worthy(one, found[one], chances[one], in_post or one in opening)
+        claim
+        for claim in ranked
+        if _is_worthy(claim, found[claim], chances[claim], in_post or claim in opening)
     ]
     beyond = max(0, len(text.split()) - ORDINARY_WORDS)
     limit = round(usual * (1 + beyond / WORDS_PER_SHARE))
     picked = _add([], worthy, usual)
     picked = _add(picked, worthy, limit, room=usual * LARGEST_SHARE * len(text))
-    return sorted(_add(picked, ranked, min(least, limit)), key=lambda one: one.span)
+    return sorted(_add(picked, ranked, min(least, limit)), key=lambda claim: claim.span)
 
 
 def _add(
     picked: list[Statement], ranked: list[Statement], limit: int, room: float = float("inf")
 ) -> list[Statement]:
     picked = list(picked)
-    room -= sum(len(one.text) for one in picked)
-    for one in ranked:
+    room -= sum(len(claim.text) for claim in picked)
+    for claim in ranked:
         if len(picked) >= limit:
             break
-        if len(one.text) <= room and not any(_repeats(one, other) for other in picked):
-            picked.append(one)
-            room -= len(one.text)
+        if len(claim.text) <= room and not any(_repeats(claim, other) for other in picked):
+            picked.append(claim)
+            room -= len(claim.text)
     return picked
 
 
-def _repeats(one: Statement, other: Statement) -> bool:
-    return coverage(one.reading or one.text, other.reading or other.text) >= 0.9
+def _repeats(claim: Statement, other: Statement) -> bool:
+    return coverage(claim.reading or claim.text, other.reading or other.text) >= 0.9
 
 
-def _is_worthy(one: Statement, sentence: Sentence, chance: float, prominent: bool) -> bool:
+def _is_worthy(claim: Statement, sentence: Sentence, chance: float, prominent: bool) -> bool:
     form = sentence.form
-    if not one.speaker and (form.is_opinion or form.is_personal or is_speculation(one.text)):
+    if not claim.speaker and (form.is_opinion or form.is_personal or is_speculation(claim.text)):
         return False
     # The model learned from speeches, and slights a short, plain fact and a dated event.
-    plain = one.standalone and len(one.text.split()) <= PLAIN_WORDS
+    plain = claim.standalone and len(claim.text.split()) <= PLAIN_WORDS
     specific = any(detail.kind != "name" for detail in sentence.details)
     return chance >= LEAST_WORTH or (prominent and not form.is_opinion and (plain or specific))
 
 
-def _weight(one: Statement, sentence: Sentence, opens: bool) -> float:
+def _weight(claim: Statement, sentence: Sentence, opens: bool) -> float:
     """What the model of check-worthiness does not see."""
     kinds = {detail.kind for detail in sentence.details}
     specific = 1 + 0.3 * bool(kinds & {"figure", "tally"}) + 0.1 * bool(kinds)
-    contestable = 1 + 0.2 * bool(one.speaker) - 0.3 * is_speculation(one.reading or one.text)
+    contestable = 1 + 0.2 * bool(claim.speaker) - 0.3 * is_speculation(claim.reading or claim.text)
     # A long sentence makes several claims, and no one passage settles them all.
-    wieldy = min(1, WIELDY_WORDS / len(one.text.split()))
+    wieldy = min(1, WIELDY_WORDS / len(claim.text.split()))
     subject = sentence.form.pronoun_subject
     is_vague = subject and not any(
         reference.span.overlaps(subject) for reference in sentence.references

@@ -74,7 +74,11 @@ def of_sentence(article: Article, sentence: Sentence) -> Statement:
 
 def _statement(article: Article, sentence: Sentence, shown: Span, read: Span) -> Statement:
     text = shown.of(sentence.text)
-    references = [one for one in sentence.references + sentence.dates if read.holds(one.span)]
+    references = [
+        reference
+        for reference in sentence.references + sentence.dates
+        if read.holds(reference.span)
+    ]
     reading = as_sentence(resolved(sentence.text, references, read))[: limits.CLAIM_CHARACTERS]
     passing = is_change(reading) or _PASSING.search(reading)
     today = article.published_at.date() if article.published_at else None
@@ -83,8 +87,8 @@ def _statement(article: Article, sentence: Sentence, shown: Span, read: Span) ->
         shown.moved(sentence.span.start),
         reading if references or read != shown else None,
         tuple(
-            Resolved(words=one.span.of(sentence.text), meaning=one.meaning)
-            for one in sorted(references)
+            Resolved(words=reference.span.of(sentence.text), meaning=reference.meaning)
+            for reference in sorted(references)
         ),
         sentence.speaker.name[: limits.TITLE_CHARACTERS] if sentence.speaker else None,
         today if passing and not periods(reading) else None,

@@ -77,7 +77,11 @@ def likeness(names: Collection[str], neighbour: Neighbour) -> float:
 def same_event(opening: Opening, neighbours: Iterable[Neighbour]) -> list[Neighbour]:
     """The nearest first."""
     ranked = sorted(neighbours, key=lambda neighbour: -likeness(opening.names, neighbour))
-    return [one for one in ranked if likeness(opening.names, one) >= STORIES.same_event]
+    return [
+        neighbour
+        for neighbour in ranked
+        if likeness(opening.names, neighbour) >= STORIES.same_event
+    ]
 
 
 def source_group(

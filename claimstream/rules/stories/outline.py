@@ -5,7 +5,7 @@ from itertools import groupby
 
 from claimstream.rules.extraction import factuality, statements
 from claimstream.rules.extraction.statements import Statement
-from claimstream.rules.stories.pairing import Clause, clauses
+from claimstream.rules.stories.clauses import Clause, clauses
 from claimstream.rules.stories.verdicts import Judged, name_of, sentence_verdicts
 from claimstream.schemas.checks import Article
 from claimstream.schemas.comparisons import Comparison, Counterpart, Peer

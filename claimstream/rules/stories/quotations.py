@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
+from claimstream.rules.stories.clauses import Clause
 from claimstream.rules.stories.differences import Difference
-from claimstream.rules.stories.pairing import Clause, Pairing, Source
+from claimstream.rules.stories.pairing import Pairing, Source
 from claimstream.rules.stories.sameness import same_name
 from claimstream.text.details import name_key
 from claimstream.text.negation import is_negated

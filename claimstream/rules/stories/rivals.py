@@ -109,7 +109,7 @@ def reversals(pairing: Pairing, place: int, source: Source) -> list[Rival]:
         for stated in theirs.terms
         if claimed.sort == stated.sort != NEGATION and shared.isdisjoint([claimed.key, stated.key])
     ]
-    best = {one.claimed: one for one in sorted(swaps, key=lambda rival: rival.fit)}
+    best = {swap.claimed: swap for swap in sorted(swaps, key=lambda rival: rival.fit)}
     found = [*_denials(pairing, own, place, source), *best.values()]
     return sorted(found, key=lambda rival: -rival.fit)[:MOST_REVERSALS]
 
@@ -135,7 +135,7 @@ def _denials(pairing: Pairing, own: list[Detail], place: int, source: Source) ->
 
 
 def _denied(term: Detail, among: list[Detail]) -> Detail | None:
-    return next((one for one in among if one.sort == NEGATION and one.key == term.key), None)
+    return next((word for word in among if word.sort == NEGATION and word.key == term.key), None)
 
 
 def _with_denial(term: Detail, denial: Detail | None, text: str) -> Span:
@@ -166,8 +166,10 @@ def _around(sentence: Sentence, span: Span) -> dict[str, float]:
     return closeness
 
 
-def _likeness(one: dict[str, float], other: dict[str, float], source: Source) -> float:
+def _likeness(first: dict[str, float], other: dict[str, float], source: Source) -> float:
     def product(a: dict[str, float], b: dict[str, float]) -> float:
         return sum(source.weight([word]) * close * b.get(word, 0) for word, close in a.items())
 
-    return float(product(one, other) / ((product(one, one) * product(other, other)) ** 0.5 or 1))
+    return float(
+        product(first, other) / ((product(first, first) * product(other, other)) ** 0.5 or 1)
+    )

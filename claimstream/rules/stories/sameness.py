@@ -5,7 +5,8 @@ from functools import cache
 from nicknames import NickNamer
 from rapidfuzz import fuzz
 
-from claimstream.rules.stories.pairing import Clause, Pairing, Source
+from claimstream.rules.stories.clauses import Clause
+from claimstream.rules.stories.pairing import Pairing, Source
 from claimstream.text.details import Detail
 from claimstream.text.figures import Agreement, agreement
 from claimstream.text.references import Reference
@@ -89,9 +90,9 @@ def is_known(claimed: Detail, source: Source) -> bool:
     )
 
 
-def same_name(one: Key, other: Key) -> bool:
+def same_name(first: Key, other: Key) -> bool:
     """Allows for a name cut short, its initials, a nickname and another spelling."""
-    shorter, longer = sorted((one, other), key=len)
+    shorter, longer = sorted((first, other), key=len)
     if len(shorter) == 1 and shorter[0] == "".join(word[0] for word in longer if word != "of"):
         return True
     if len(shorter) > 1 and _same_word(shorter[-1], longer[-1]):
@@ -99,13 +100,13 @@ def same_name(one: Key, other: Key) -> bool:
     return bool(shorter) and all(any(_same_word(a, b) for b in longer) for a in shorter)
 
 
-def _same_word(one: str, other: str) -> bool:
-    return stem(one) == stem(other) or fuzz.ratio(one, other) >= SPELLING_VARIANT
+def _same_word(first: str, other: str) -> bool:
+    return stem(first) == stem(other) or fuzz.ratio(first, other) >= SPELLING_VARIANT
 
 
-def _same_forename(one: str, other: str) -> bool:
+def _same_forename(first: str, other: str) -> bool:
     forms = _nicknames().nicknames_of
-    return _same_word(one, other) or one in forms(other) or other in forms(one)
+    return _same_word(first, other) or first in forms(other) or other in forms(first)
 
 
 @cache

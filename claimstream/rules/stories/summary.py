@@ -47,15 +47,15 @@ class Wording(BaseModel):
         )
 
 
-def are_one_fact(one: Wording, other: Wording, cosine: float) -> bool:
+def are_one_fact(first: Wording, other: Wording, cosine: float) -> bool:
     """The two sides of a discrepancy are one fact too."""
-    if one.quotes(other, "refutes") or other.quotes(one, "refutes"):
+    if first.quotes(other, "refutes") or other.quotes(first, "refutes"):
         return True
-    shared = max(coverage(one.text, other.text), coverage(other.text, one.text))
-    if one.quotes(other, "supports", "neutral") or other.quotes(one, "supports", "neutral"):
+    shared = max(coverage(first.text, other.text), coverage(other.text, first.text))
+    if first.quotes(other, "supports", "neutral") or other.quotes(first, "supports", "neutral"):
         return shared >= SHARED_WORDS / 2
     return cosine >= STORIES.same_fact and (
-        shared >= SHARED_WORDS or one.check_id != other.check_id
+        shared >= SHARED_WORDS or first.check_id != other.check_id
     )
 
 
@@ -69,7 +69,7 @@ def story(
         if wording.document_id in reports:
             clusters[wording.cluster].append(wording)
     ranked = sorted(
-        clusters.values(), key=lambda wordings: -sum(one.worth or 0 for one in wordings)
+        clusters.values(), key=lambda wordings: -sum(wording.worth or 0 for wording in wordings)
     )
     facts = [_fact(wordings, reports) for wordings in ranked]
     return Story(
@@ -118,5 +118,7 @@ def _fact(wordings: list[Wording], reports: dict[str, StoryReport]) -> StoryFact
         verdict=finding.verdict if finding else "unverified",
         correction=finding.correction if finding else None,
         evidence=finding.evidence if finding else [],
-        first_reported_by=next(one for one in reports.values() if one.document_id in carriers),
+        first_reported_by=next(
+            other for other in reports.values() if other.document_id in carriers
+        ),
     )

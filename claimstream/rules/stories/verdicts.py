@@ -48,7 +48,7 @@ class Judged:
         """The largest set of reports that give one and the same other version."""
         differing = self.having("differs")
         alike = (
-            [one for one in differing if _same_version(one[1], found)] for _, found in differing
+            [said for said in differing if _same_version(said[1], found)] for _, found in differing
         )
         return max(alike, key=lambda said: (_is_decisive(said), _sources(said)), default=[])
 
@@ -97,7 +97,7 @@ def _verdict(clause: Judged, text: str, otherwise: str) -> SentenceVerdict:
     label = clause.label
     flagged = label in FLAGGED
     deciding = clause.differing if flagged else clause.agreeing
-    others = [one for one in clause.said if one not in deciding]
+    others = [said for said in clause.said if said not in deciding]
     return SentenceVerdict(
         start=clause.span.start,
         end=clause.span.end,
@@ -117,7 +117,7 @@ def claim_finding(
     With `is_speech` the claim is what someone said, which outlets that quote it do not confirm.
     """
     parts = [clause for clause in clauses if clause.span.overlaps(span)]
-    flagged = [one for one in parts if one.label in FLAGGED and span.holds(one.fault)]
+    flagged = [part for part in parts if part.label in FLAGGED and span.holds(part.fault)]
     if flagged:
         worst = min(flagged, key=lambda clause: FLAGGED.index(clause.label))
         verdict = _verdict(worst, text, "")
@@ -129,7 +129,7 @@ def claim_finding(
             verdict.independent_sources,
             correction,
         )
-    updated = [one for one in parts if one.having("supersedes")]
+    updated = [part for part in parts if part.having("supersedes")]
     if updated:
         verdict = _verdict(updated[0], text, "")
         finding = _finding("unverified", verdict.explanation, _as_related(verdict.evidence), 0)
@@ -197,14 +197,14 @@ def _versions(found: Counterpart, text: str) -> tuple[str, str]:
     return text[found.correction.start : found.correction.end], found.correction.source_says
 
 
-def _same_version(one: Counterpart, other: Counterpart) -> bool:
+def _same_version(first: Counterpart, other: Counterpart) -> bool:
     """As "Sánchez" and "Linda Sanchez" are, for the same words of the article."""
-    assert one.correction and other.correction
+    assert first.correction and other.correction
     shorter, longer = sorted(
-        (content(found.correction.source_says) for found in (one, other) if found.correction),
+        (content(found.correction.source_says) for found in (first, other) if found.correction),
         key=len,
     )
-    places = [Span(found.start, found.end) for found in (one.correction, other.correction)]
+    places = [Span(found.start, found.end) for found in (first.correction, other.correction)]
     return places[0].overlaps(places[1]) and shorter <= longer
 
 
@@ -235,4 +235,4 @@ def _quotes(said: list[Said]) -> list[Evidence]:
 
 
 def _as_related(evidence: list[Evidence]) -> list[Evidence]:
-    return [one.model_copy(update={"stance": "neutral"}) for one in evidence]
+    return [quote.model_copy(update={"stance": "neutral"}) for quote in evidence]

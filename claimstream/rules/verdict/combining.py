@@ -11,8 +11,8 @@ GRAVEST_FIRST: tuple[Label, ...] = ("refuted", "mixed", "supported", "unverified
 
 def among_peers(finding: Finding, dossier: Dossier) -> Finding:
     """One outlet's news report against another's is a disagreement, and no refutation."""
-    against = {one.document_id for one in finding.evidence if one.stance == "refutes"}
-    news = {one.document_id for one in dossier.readings if one.is_news}
+    against = {quote.document_id for quote in finding.evidence if quote.stance == "refutes"}
+    news = {reading.document_id for reading in dossier.readings if reading.is_news}
     if finding.verdict != "refuted" or finding.independent_sources > 1 or not against <= news:
         return finding
     explanation = f"{finding.explanation} One report alone does not settle which is right."
@@ -24,7 +24,9 @@ def among_peers(finding: Finding, dossier: Dossier) -> Finding:
 def gravest(findings: Iterable[Finding | None]) -> Finding | None:
     """Of what the stories show, where several articles make one claim."""
     return min(
-        filter(None, findings), key=lambda one: GRAVEST_FIRST.index(one.verdict), default=None
+        filter(None, findings),
+        key=lambda finding: GRAVEST_FIRST.index(finding.verdict),
+        default=None,
     )
 
 
@@ -54,10 +56,10 @@ def with_story(memory: Finding, story: Finding | None) -> Finding:
 
 def _led_by(first: Finding, second: Finding, *, second_counts: bool) -> Finding:
     """The first one's verdict. What else a run of the stages gave is kept from either."""
-    quoted = {(one.document_id, one.quote) for one in first.evidence}
-    others = [one for one in second.evidence if (one.document_id, one.quote) not in quoted]
+    quoted = {(quote.document_id, quote.quote) for quote in first.evidence}
+    others = [quote for quote in second.evidence if (quote.document_id, quote.quote) not in quoted]
     if not second_counts:
-        others = [one.model_copy(update={"stance": "neutral"}) for one in others]
+        others = [quote.model_copy(update={"stance": "neutral"}) for quote in others]
     return Finding(
         verdict=first.verdict,
         confidence=first.confidence,

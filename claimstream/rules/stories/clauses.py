@@ -1,0 +1,71 @@
+"""A clause of an article, as it is compared with other reports."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from claimstream.text.details import Detail
+from claimstream.text.prose import Sentence
+from claimstream.text.references import Reference, resolved
+from claimstream.text.segments import Segment
+from claimstream.text.sentences import Span
+from claimstream.text.words import as_sentence
+
+_LINKS = ("and", "but", "who", "which", "that", "while", "And", "But")
+
+
+@dataclass(frozen=True, eq=False)
+class Clause:
+    sentence: Sentence
+    segment: Segment
+
+    @property
+    def span(self) -> Span:
+        """In the whole text."""
+        return self.segment.span.moved(self.sentence.span.start)
+
+    @property
+    def said(self) -> Span:
+        """Without any "she said". Who spoke is compared in code."""
+        own, content = self.segment.span, self.sentence.content
+        if content and content.overlaps(own):
+            return Span(max(own.start, content.start), min(own.end, content.end))
+        return own
+
+    @cached_property
+    def reading(self) -> str:
+        """As a model is given it."""
+        return self.wording(self.said)
+
+    def wording(self, including: Span, *changes: Reference) -> str:
+        """The reading, with its "she said" if that is where the words in question are."""
+        sentence = self.sentence
+        part = self.said if self.said.holds(including) else self.segment.span
+        references = [*changes] + [
+            reference
+            for reference in sentence.references
+            if not any(reference.span.overlaps(change.span) for change in changes)
+        ]
+        *borrowed, own = (
+            resolved(sentence.text, references, span) for span in (*self.segment.borrowed, part)
+        )
+        link, _, rest = own.partition(" ")
+        words = " ".join([*borrowed, rest if link in _LINKS else own]).strip('“”" ')
+        return as_sentence(words)
+
+    @property
+    def is_quoted(self) -> bool:
+        """Whether most of it is in quotation marks."""
+        said = self.said
+        quoted = (
+            min(quote.end, said.end) - max(quote.start, said.start)
+            for quote in self.sentence.quotations
+        )
+        return 2 * sum(length for length in quoted if length > 0) > said.end - said.start
+
+    @cached_property
+    def details(self) -> list[Detail]:
+        return [detail for detail in self.sentence.details if self.segment.span.holds(detail.span)]
+
+
+def clauses(sentence: Sentence) -> list[Clause]:
+    return [Clause(sentence, segment) for segment in sentence.segments]

@@ -26,7 +26,9 @@ class ComparisonScale:
     contradicted: float = 0.85  # as written
     mended: float = 0.15  # the most contradiction that may be left afterwards
     borne_out: float = 0.3  # support afterwards that shows the two to be about the same thing
-    name_nearness: float = 0.55  # without such support, the nearness that another name needs
+    name_likeness: float = 0.4  # without it, the likeness of the words around two names
+    least_contradiction: float = 0.03  # as written, however well the other version fits
+    insisted_nearness: float = 1.1  # for a name or a day that the article gives more than once
     same_slot: float = 0.55  # the likeness of the words around two details that speaks for itself
     slot_nearness: float = 0.8  # the nearness that must go with it
 

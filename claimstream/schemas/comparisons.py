@@ -37,6 +37,8 @@ class Counterpart(BaseModel):
     correction: Correction | None = None
     is_slight: bool = False
     """It counts only where a report has more of the clause's sentence."""
+    is_borne_out: bool = False
+    """The report would confirm the clause, were the correction made."""
 
 
 class Comparison(BaseModel):

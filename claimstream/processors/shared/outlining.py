@@ -5,11 +5,11 @@ from datetime import date
 from functools import lru_cache, partial
 
 from claimstream.models.service import Models, Reader
-from claimstream.rules.stories import updates
 from claimstream.rules.stories.counterparts import counterpart
 from claimstream.rules.stories.differences import Entailers
 from claimstream.rules.stories.outline import Outline
 from claimstream.rules.stories.pairing import Source, as_premise, pair
+from claimstream.rules.stories.updates import Published
 from claimstream.schemas.checks import Article
 from claimstream.schemas.comparisons import Counterpart, Peer
 from claimstream.schemas.dossiers import Entailment, Pair
@@ -38,7 +38,7 @@ async def read_against(
     source = await _source(peer, lane, models)
     if not source.sentences:
         return []
-    order = updates.order(peer.published_at, article.article.published_at)
+    published = Published(article.article.published_at, peer.published_at)
     vectors = await models.embed(lane, [clause.reading for clause in article.clauses])
     paired = await asyncio.to_thread(
         list, map(partial(pair, source=source), article.clauses, vectors)
@@ -55,7 +55,7 @@ async def read_against(
 
     async def work() -> None:
         for pairing in waiting:
-            found.append(await counterpart(pairing, source, order, entailers))
+            found.append(await counterpart(pairing, source, published, entailers))
             # A clause that needs no model would otherwise hold the event loop.
             await asyncio.sleep(0)
 

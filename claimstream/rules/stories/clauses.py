@@ -1,7 +1,10 @@
 """A clause of an article, as it is compared with other reports."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from urllib.parse import urlsplit
 
 from claimstream.text.details import Detail
 from claimstream.text.prose import Sentence
@@ -17,6 +20,8 @@ _LINKS = ("and", "but", "who", "which", "that", "while", "And", "But")
 class Clause:
     sentence: Sentence
     segment: Segment
+    insisted: frozenset[Detail]
+    """Those of the sentence's names and days that are unlikely to be slips."""
 
     @property
     def span(self) -> Span:
@@ -67,5 +72,24 @@ class Clause:
         return [detail for detail in self.sentence.details if self.segment.span.holds(detail.span)]
 
 
-def clauses(sentence: Sentence) -> list[Clause]:
-    return [Clause(sentence, segment) for segment in sentence.segments]
+def clauses(sentences: Sequence[Sentence], url: str | None) -> list[Clause]:
+    """A slip is made once, and an outlet knows its own name."""
+    mentions = Counter(
+        mention for sentence in sentences for mention in set(map(_mention, sentence.details))
+    )
+    host = (url and urlsplit(url).hostname) or ""
+    found = []
+    for sentence in sentences:
+        insisted = frozenset(
+            detail
+            for detail in sentence.details
+            if detail.kind in ("name", "weekday", "date")
+            and (mentions[_mention(detail)] > 1 or "".join(detail.key) in host.split("."))
+        )
+        found += [Clause(sentence, segment, insisted) for segment in sentence.segments]
+    return found
+
+
+def _mention(detail: Detail) -> tuple[str, ...]:
+    """A person is mentioned again by surname."""
+    return detail.key[-1:] if detail.sort == "person" else detail.key

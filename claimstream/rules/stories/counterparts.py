@@ -9,21 +9,20 @@ from claimstream.rules.stories.pairing import Pairing, Source, is_slight
 from claimstream.rules.stories.quotations import Echo
 from claimstream.rules.stories.rivals import Rival
 from claimstream.rules.stories.sameness import is_accounted_for, with_their_figures
-from claimstream.rules.stories.updates import Order
+from claimstream.rules.stories.updates import Published
 from claimstream.schemas.comparisons import Counterpart, Relation
 from claimstream.schemas.dossiers import Pair
 from claimstream.schemas.verdicts import Correction
 
 
 async def counterpart(
-    pairing: Pairing, source: Source, order: Order, ask: Entailers
+    pairing: Pairing, source: Source, published: Published, ask: Entailers
 ) -> Counterpart | None:
-    """`order` says whether the source was published before the article or after it."""
     echo = quotations.echo(pairing, source)
     if misquoted := _misattribution(pairing, echo, source):
         return _differing(pairing, "differs", misquoted, source)
-    if rival := await differences.other_detail(pairing, source, ask):
-        return _with_other_detail(rival, pairing, source, order)
+    if other := await differences.other_detail(pairing, source, ask):
+        return _with_other_detail(*other, pairing, source, published)
     # A source that lacks one of the clause's details may well be about another occasion.
     if not is_accounted_for(pairing, source):
         return None
@@ -46,14 +45,14 @@ def _misattribution(pairing: Pairing, echo: Echo | None, source: Source) -> Diff
     """For words that the source quotes too, or a remark that it reports in much the same way."""
     clause, nearest = pairing.clause, pairing.nearest[0]
     if echo:
-        return quotations.misattribution(clause, echo.places[0], source)
+        return quotations.misattribution(clause, echo.places[0], source, is_echo=True)
     if (
         clause.is_quoted
         or clause.segment.is_aside
         or pairing.scores[nearest] < COMPARISON.same_remark
     ):
         return None
-    return quotations.misattribution(clause, nearest, source)
+    return quotations.misattribution(clause, nearest, source, is_echo=False)
 
 
 async def _is_supported(pairing: Pairing, source: Source, ask: Entailers) -> bool:
@@ -75,12 +74,16 @@ async def _is_supported(pairing: Pairing, source: Source, ask: Entailers) -> boo
 
 
 def _with_other_detail(
-    rival: Rival, pairing: Pairing, source: Source, order: Order
+    rival: Rival, difference: Difference, pairing: Pairing, source: Source, published: Published
 ) -> Counterpart | None:
-    difference = Difference(rival.place, rival.claimed.span, rival.source_says)
-    if not updates.is_update(rival, pairing.clause.sentence, source.sentences[rival.place], order):
+    if updates.is_later_event(rival, published):
+        return None
+    theirs = source.sentences[rival.place]
+    if not updates.is_update(rival, pairing.clause.sentence, theirs, published.order):
         return _differing(pairing, "differs", difference, source)
-    return _differing(pairing, "supersedes", difference, source) if order == "later" else None
+    if published.order == "later":
+        return _differing(pairing, "supersedes", difference, source)
+    return None
 
 
 def _differing(
@@ -92,6 +95,7 @@ def _differing(
         relation=relation,
         quotes=[source.sentences[difference.place].span.of(source.text)],
         correction=Correction(start=start, end=end, source_says=difference.source_says),
+        is_borne_out=difference.is_borne_out,
     )
 
 

@@ -32,23 +32,35 @@ class Difference(NamedTuple):
     words: Span
     """Those at fault, in the article's sentence."""
     source_says: str
+    is_borne_out: bool
+    """The source bears the clause out once its version is put in, so they are of one occasion."""
 
 
-async def other_detail(pairing: Pairing, source: Source, ask: Entailers) -> Rival | None:
+async def other_detail(
+    pairing: Pairing, source: Source, ask: Entailers
+) -> tuple[Rival, Difference] | None:
     """Of several that would do, the first whose version makes the clause true."""
     found = None
     for rival in rivals(pairing, source):
         if await _is_in_its_place(rival, pairing, source, ask):
             _, mended = _questions(rival, pairing, source)
-            if (await ask.large(mended)).supports >= COMPARISON.borne_out:
-                return rival
-            found = found or rival
+            is_borne_out = (await ask.large(mended)).supports >= COMPARISON.borne_out
+            difference = Difference(
+                rival.place, rival.claimed.span, rival.source_says, is_borne_out
+            )
+            if is_borne_out:
+                return rival, difference
+            found = found or (rival, difference)
     return found
 
 
 async def _is_in_its_place(rival: Rival, pairing: Pairing, source: Source, ask: Entailers) -> bool:
     written, mended = _questions(rival, pairing, source)
     nearness, is_name = pairing.scores[rival.place], rival.claimed.kind == "name"
+    is_namesake = is_name and rival.claimed.key[-1] == rival.stated.key[-1]
+    is_insisted = rival.claimed in pairing.clause.insisted and not is_namesake
+    if is_insisted and nearness < COMPARISON.insisted_nearness:
+        return False
     in_same_slot = (
         rival.likeness >= COMPARISON.same_slot
         and nearness >= COMPARISON.slot_nearness
@@ -58,18 +70,22 @@ async def _is_in_its_place(rival: Rival, pairing: Pairing, source: Source, ask: 
     if is_name and not in_same_slot and (await ask.small(written)).refutes < COMPARISON.suspect:
         return False
     before = await ask.large(written)
-    if before.supports >= COMPARISON.entailed:
+    if before.supports >= COMPARISON.entailed or before.refutes < COMPARISON.least_contradiction:
         return False
     if before.refutes < COMPARISON.contradicted and nearness < COMPARISON.slot_nearness:
         return False
     after = await ask.large(mended)
     if after.refutes > COMPARISON.mended:
         return False
-    is_borne_out = after.supports >= COMPARISON.borne_out
-    if before.refutes >= COMPARISON.contradicted:
-        is_telling = not is_name and not is_known(rival.claimed, source)
-        return is_borne_out or is_telling or nearness >= COMPARISON.name_nearness
-    return in_same_slot or (is_borne_out and before.supports < after.supports / 10)
+    if after.supports >= COMPARISON.borne_out:
+        is_contradicted = before.refutes >= COMPARISON.contradicted
+        return is_contradicted or in_same_slot or before.supports < after.supports / 10
+    if is_insisted:
+        return False
+    if before.refutes < COMPARISON.contradicted:
+        return in_same_slot
+    is_telling = not is_name and not is_known(rival.claimed, source)
+    return is_telling or rival.likeness >= COMPARISON.name_likeness
 
 
 async def opposite(pairing: Pairing, source: Source, ask: Entailers) -> Difference | None:
@@ -78,6 +94,8 @@ async def opposite(pairing: Pairing, source: Source, ask: Entailers) -> Differen
     particulars = [detail for detail in pairing.clause.sentence.details if detail.kind != "name"]
     if not all(is_known(detail, source) for detail in particulars):
         return None
+    # Cut out of its sentence, a clause can seem to say what the article does not.
+    whole = as_premise(pairing.clause.sentence)
     for place in pairing.nearest:
         if pairing.scores[place] < COMPARISON.opposite_nearness:
             break
@@ -86,7 +104,7 @@ async def opposite(pairing: Pairing, source: Source, ask: Entailers) -> Differen
         if (
             (await ask.small(Pair(theirs, reading))).refutes >= COMPARISON.opposite_suspect
             and (await ask.large(Pair(theirs, reading))).refutes >= COMPARISON.opposite
-            and (await ask.large(Pair(reading, theirs))).refutes >= COMPARISON.opposite
+            and (await ask.large(Pair(whole, theirs))).refutes >= COMPARISON.opposite
             and (await ask.large(in_context)).refutes >= COMPARISON.opposite_in_context
         ):
             return await _words_at_fault(pairing, place, source, ask)
@@ -100,11 +118,11 @@ async def _words_at_fault(
     for rival in reversals(pairing, place, source):
         _, mended = _questions(rival, pairing, source)
         if (await ask.large(mended)).supports >= COMPARISON.entailed:
-            return Difference(place, rival.claimed.span, rival.source_says)
+            return Difference(place, rival.claimed.span, rival.source_says, is_borne_out=True)
     theirs, ours = source.sentences[place], content(pairing.clause.reading)
     clauses = [segment.span.of(theirs.text) for segment in theirs.segments]
     nearest = max(clauses, key=lambda clause: source.weight(ours & content(clause)))
-    return Difference(place, pairing.clause.said, nearest)
+    return Difference(place, pairing.clause.said, nearest, is_borne_out=False)
 
 
 def _questions(rival: Rival, pairing: Pairing, source: Source) -> tuple[Pair, Pair]:

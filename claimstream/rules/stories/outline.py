@@ -5,7 +5,7 @@ from itertools import groupby
 
 from claimstream.rules.extraction import factuality, statements
 from claimstream.rules.extraction.statements import Statement
-from claimstream.rules.stories.clauses import Clause, clauses
+from claimstream.rules.stories.clauses import clauses
 from claimstream.rules.stories.verdicts import Judged, name_of, sentence_verdicts
 from claimstream.schemas.checks import Article
 from claimstream.schemas.comparisons import Comparison, Counterpart, Peer
@@ -28,14 +28,14 @@ class Outline:
         self.article = article
         self.sentences = sentences
         following = [sentence.text for sentence in sentences[1:]] + [""]
-        self.clauses: list[Clause] = [
-            clause
+        with_fact = [
+            sentence
             for sentence, after in zip(sentences, following, strict=False)
             if factuality.has_fact(sentence)
             and not factuality.is_debunked(sentence, after)
             and not statements.is_reviewed(article, sentence)
-            for clause in clauses(sentence)
         ]
+        self.clauses = clauses(with_fact, article.url)
         """Those with a fact."""
 
     def judged(self, read: Read) -> list[Judged]:

@@ -53,7 +53,9 @@ def echo(pairing: Pairing, source: Source) -> Echo | None:
     return Echo(places, slight and len(shared) >= NEARLY_ALL * words)
 
 
-def misattribution(clause: Clause, place: int, source: Source) -> Difference | None:
+def misattribution(
+    clause: Clause, place: int, source: Source, *, is_echo: bool
+) -> Difference | None:
     """Whom the source credits with the words, if that is plainly not whom the article names."""
     ours, theirs = clause.sentence.speaker, _speaker_at(place, source)
     if not (ours and theirs and ours.words and ours.is_named and theirs.is_person):
@@ -64,7 +66,7 @@ def misattribution(clause: Clause, place: int, source: Source) -> Difference | N
         clause.sentence, theirs
     ):
         return None
-    return Difference(place, ours.words, theirs.name)
+    return Difference(place, ours.words, theirs.name, is_borne_out=is_echo)
 
 
 def _speaker_at(place: int, source: Source) -> Speaker | None:

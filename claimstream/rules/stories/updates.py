@@ -1,9 +1,11 @@
-"""Tells a running count that has since grown, such as a death toll, from a figure that is wrong."""
+"""Tells what has changed between two reports, such as a death toll, from what is wrong in one."""
 
-from datetime import datetime
+from dataclasses import dataclass
+from datetime import date, datetime
 from typing import Literal
 
 from claimstream.rules.stories.rivals import Rival
+from claimstream.text.names import WEEKDAYS
 from claimstream.text.prose import Sentence
 from claimstream.text.words import content
 
@@ -15,11 +17,34 @@ _TOLLS = content(
 )
 
 
-def order(source: datetime | None, article: datetime | None) -> Order:
-    """Whether the source was published before the article or after it."""
-    if source is None or article is None or source.timestamp() == article.timestamp():
-        return "unknown"
-    return "later" if source.timestamp() > article.timestamp() else "earlier"
+@dataclass(frozen=True)
+class Published:
+    article: datetime | None
+    source: datetime | None
+
+    @property
+    def order(self) -> Order:
+        """Whether the source was published before the article or after it."""
+        if not (self.article and self.source):
+            return "unknown"
+        delay = self.source.timestamp() - self.article.timestamp()
+        return "later" if delay > 0 else "earlier" if delay < 0 else "unknown"
+
+
+def is_later_event(rival: Rival, published: Published) -> bool:
+    """Whether one report names a day that had not come when the other was published."""
+    if rival.claimed.kind != "weekday" or not (published.article and published.source):
+        return False
+    ours, theirs = published.article.date(), published.source.date()
+    return (
+        _latest(rival.claimed.key[0], ours) > theirs or _latest(rival.stated.key[0], theirs) > ours
+    )
+
+
+def _latest(weekday: str, today: date) -> date:
+    return date.fromordinal(
+        max(1, today.toordinal() - (today.weekday() - WEEKDAYS.index(weekday)) % 7)
+    )
 
 
 def is_update(rival: Rival, ours: Sentence, theirs: Sentence, source_is: Order) -> bool:

@@ -209,8 +209,9 @@ def _same_version(first: Counterpart, other: Counterpart) -> bool:
 
 
 def _is_decisive(said: list[Said]) -> bool:
-    """Peers disagree. It takes two of them, or a primary source, to refute."""
-    return _sources(said) > 1 or any(peer.tier == "primary" for peer, _ in said)
+    """Peers disagree. To refute takes two of them, or a primary source, on the same occasion."""
+    has_weight = _sources(said) > 1 or any(peer.tier == "primary" for peer, _ in said)
+    return has_weight and any(found.is_borne_out for _, found in said)
 
 
 def _sources(said: list[Said]) -> int:

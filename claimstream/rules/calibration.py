@@ -23,10 +23,11 @@ class ComparisonScale:
 
     # Another figure, day or name. The clause is read as written, and with the source's put in.
     suspect: float = 0.03  # contradiction from the small model at which a name is looked into
-    contradicted: float = 0.85  # as written
+    contradicted: float = 0.6  # as written
     mended: float = 0.15  # the most contradiction that may be left afterwards
     borne_out: float = 0.3  # support afterwards that shows the two to be about the same thing
-    name_likeness: float = 0.4  # without it, the likeness of the words around two names
+    long_shot: float = 0.6  # the same, where the words around the two details show little
+    name_likeness: float = 0.4  # without such support, the likeness of the words around two names
     least_contradiction: float = 0.03  # as written, however well the other version fits
     insisted_nearness: float = 1.1  # for a name or a day that the article gives more than once
     same_slot: float = 0.55  # the likeness of the words around two details that speaks for itself
@@ -34,8 +35,8 @@ class ComparisonScale:
 
     # Any other opposite, which code cannot show to differ.
     opposite_nearness: float = 0.72
-    opposite_suspect: float = 0.8  # contradiction from the small model
-    opposite: float = 0.98  # from the large one, read both ways round
+    opposite_suspect: float = 0.5  # contradiction from the small model, read both ways round
+    opposite: float = 0.98  # the same from the large one
     opposite_in_context: float = 0.7  # from the large one, with the source's other near sentences
 
     confidence_of_one: float = 0.75  # of a verdict that rests on one independent source

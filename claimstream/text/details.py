@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Container, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
 from claimstream.text.figures import Figure
@@ -125,8 +125,11 @@ def _vague(match: re.Match[str]) -> Detail:
 
 
 def _one_period(match: re.Match[str]) -> Detail:
+    """Rounded as "1 year" is, "a year" would take in six months."""
     (length,) = quantities(f"1 {match[1] or match[2]}")
-    return Detail("figure", Span(*match.span()), sort=length.kind, figure=length)
+    slack = (length.high - length.low) / 4
+    narrower = replace(length, low=length.low + slack, high=length.high - slack)
+    return Detail("figure", Span(*match.span()), sort=length.kind, figure=narrower)
 
 
 def _names(sentence: Doc, people: Container[str]) -> Iterator[Detail]:

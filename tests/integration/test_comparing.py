@@ -27,8 +27,9 @@ def peer(text, source="gazette.example", published_at=MONDAY, **fields):
 
 @pytest.fixture
 def compare(models):
-    async def compared(text, *peers):
-        outline = await outlining.outline(Article(text=text, published_at=MONDAY), models)
+    async def compared(text, *peers, url=None):
+        article = Article(text=text, url=url, published_at=MONDAY)
+        outline = await outlining.outline(article, models)
         read = [
             (other, await outlining.read_against(outline, other, "interactive", models))
             for other in peers
@@ -64,6 +65,12 @@ def compare(models):
             "Rep. Linda Sánchez said that the party needs new leaders.",
             "Loretta Sanchez",
             "Linda Sánchez",
+        ),
+        (
+            "Orr promised to reopen the harbour within six months.",
+            "Orr said that she would reopen the harbour within a year.",
+            "six months",
+            "a year",
         ),
         (
             "The bill passed by a vote of 154 to 43.",
@@ -149,3 +156,40 @@ async def test_a_toll_that_has_since_risen_is_superseded(compare):
     (said,) = await compare("The flood has killed 12 people in the valley.", later)
     assert said.verdict == "unverified"
     assert said.explanation == "Superseded: for “12”, gazette.example later reported “31”."
+
+
+async def test_a_day_that_had_not_yet_come_is_another_occasion(compare):
+    ours = "The council met to discuss the pier on Monday."
+    theirs = "The council met to discuss the pier on Tuesday."
+    (same_day,) = await compare(ours, peer(theirs))
+    (next_day,) = await compare(ours, peer(theirs, published_at=TUESDAY))
+    assert (same_day.verdict, next_day.verdict) == ("mixed", "unverified")
+
+
+async def test_a_name_that_the_article_repeats_is_not_taken_for_a_slip(compare):
+    ours = "A suspicious parcel was addressed to Tom Bell."
+    theirs = peer("Staff at the sorting office said that the suspicious package was for Ann Orr.")
+    (once,) = await compare(ours, theirs)
+    twice, _ = await compare(f"{ours} Bell has owned the cannery since 1990.", theirs)
+    assert (once.verdict, twice.verdict) == ("mixed", "unverified")
+
+
+async def test_an_outlet_knows_who_spoke_to_it(compare):
+    ours = "A police source told Fox News that the suspect had been arrested."
+    theirs = peer("The suspect is in custody, an officer told CNN.")
+    (elsewhere,) = await compare(ours, theirs, url="https://squall.example/arrest")
+    (own,) = await compare(ours, theirs, url="https://www.foxnews.example/arrest")
+    assert (elsewhere.verdict, own.verdict) == ("mixed", "unverified")
+
+
+async def test_reports_that_may_be_of_another_occasion_do_not_refute(compare):
+    theirs = "The 225-page report on the harbour was leaked."
+    peers = [peer(theirs, source) for source in ("a.example", "b.example")]
+    (said,) = await compare("The 125-page report on the harbour blames the pilot.", *peers)
+    assert said.verdict == "mixed"
+
+
+async def test_a_piece_of_a_sentence_is_no_discrepancy(compare):
+    ours = "“Such raids are meant for gangsters.\n\nNot a Tom Bell.”"
+    found = await compare(ours, peer("Tom Bell was arrested in a raid. It was a Tom Bell day."))
+    assert {said.verdict for said in found} == {"unverified"}

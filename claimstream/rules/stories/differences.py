@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from claimstream.rules.calibration import COMPARISON
 from claimstream.rules.stories.pairing import Pairing, Source, as_premise
-from claimstream.rules.stories.rivals import Rival, reversals, rivals
+from claimstream.rules.stories.rivals import Rival, is_long_shot, reversals, rivals
 from claimstream.rules.stories.sameness import is_known, with_their_figures
 from claimstream.schemas.dossiers import Entailment, Pair
 from claimstream.text.sentences import Span
@@ -61,34 +61,38 @@ async def _is_in_its_place(rival: Rival, pairing: Pairing, source: Source, ask: 
     is_insisted = rival.claimed in pairing.clause.insisted and not is_namesake
     if is_insisted and nearness < COMPARISON.insisted_nearness:
         return False
+    is_unknown = not is_known(rival.claimed, source)
     in_same_slot = (
-        rival.likeness >= COMPARISON.same_slot
+        is_unknown
+        and rival.likeness >= COMPARISON.same_slot
         and nearness >= COMPARISON.slot_nearness
-        and not is_known(rival.claimed, source)
     )
     # A sentence has many names, so the small model spares the large one most of them.
     if is_name and not in_same_slot and (await ask.small(written)).refutes < COMPARISON.suspect:
         return False
     before = await ask.large(written)
-    if before.supports >= COMPARISON.entailed or before.refutes < COMPARISON.least_contradiction:
-        return False
-    if before.refutes < COMPARISON.contradicted and nearness < COMPARISON.slot_nearness:
+    is_contradicted = before.refutes >= COMPARISON.contradicted
+    is_doubted = (
+        before.refutes >= COMPARISON.least_contradiction and nearness >= COMPARISON.slot_nearness
+    )
+    # The model knows that two people can do one thing, and so sees no contradiction in them.
+    is_stand_in = in_same_slot and rival.claimed.sort == "person"
+    if before.supports >= COMPARISON.entailed or not (is_contradicted or is_doubted or is_stand_in):
         return False
     after = await ask.large(mended)
     if after.refutes > COMPARISON.mended:
         return False
+    if is_long_shot(rival, source):
+        return is_contradicted and after.supports >= COMPARISON.long_shot
     if after.supports >= COMPARISON.borne_out:
-        is_contradicted = before.refutes >= COMPARISON.contradicted
         return is_contradicted or in_same_slot or before.supports < after.supports / 10
-    if is_insisted:
-        return False
-    if before.refutes < COMPARISON.contradicted:
-        return in_same_slot
-    is_telling = not is_name and not is_known(rival.claimed, source)
-    return is_telling or rival.likeness >= COMPARISON.name_likeness
+    is_telling = rival.likeness >= COMPARISON.name_likeness or (is_unknown and not is_name)
+    return not is_insisted and (in_same_slot or (is_contradicted and is_telling))
 
 
 async def opposite(pairing: Pairing, source: Source, ask: Entailers) -> Difference | None:
+    if not pairing.clause.sentence.form.is_clause:
+        return None
     reading = with_their_figures(pairing, source)
     # With a figure or a day that the source lacks, the sentence is likely of another occasion.
     particulars = [detail for detail in pairing.clause.sentence.details if detail.kind != "name"]
@@ -103,6 +107,7 @@ async def opposite(pairing: Pairing, source: Source, ask: Entailers) -> Differen
         in_context = Pair(source.premise({place, *pairing.premise}), reading)
         if (
             (await ask.small(Pair(theirs, reading))).refutes >= COMPARISON.opposite_suspect
+            and (await ask.small(Pair(reading, theirs))).refutes >= COMPARISON.opposite_suspect
             and (await ask.large(Pair(theirs, reading))).refutes >= COMPARISON.opposite
             and (await ask.large(Pair(whole, theirs))).refutes >= COMPARISON.opposite
             and (await ask.large(in_context)).refutes >= COMPARISON.opposite_in_context

@@ -21,6 +21,7 @@ LEAST_FIT_OF_A_MEASURE = 0.12
 """For a figure with a unit, which already says much of what it stands for."""
 LEAST_FIT_IF_KNOWN = 0.3
 """For a detail that the source has too, but somewhere else."""
+LEAST_FIT_OF_A_LONG_SHOT = 0.14
 BETTER_FIT = 1.3
 """How many times better a rival must fit than anything that agrees with the detail."""
 TELLING_LIKENESS = 0.45
@@ -51,7 +52,9 @@ def rivals(pairing: Pairing, source: Source) -> list[Rival]:
     found = [
         rival
         for claimed in pairing.clause.details
-        if not is_about_another(pairing.clause, claimed, source)
+        # A piece of a sentence, such as a caption, may give a figure, but says nothing of a name.
+        if (claimed.kind != "name" or pairing.clause.sentence.form.is_clause)
+        and not is_about_another(pairing.clause, claimed, source)
         for rival in _rivals_of(claimed, pairing, places, source)
     ]
     return sorted(found, key=lambda rival: -rival.fit)
@@ -66,13 +69,16 @@ def _rivals_of(claimed: Detail, pairing: Pairing, places: list[int], source: Sou
     ]
     agreeing = [option for option in options if compare(claimed, option.stated) != "differs"]
     least = _least_fit(claimed, source)
+    is_unknown = not is_known(claimed, source)
+    if is_unknown:
+        least = min(least, LEAST_FIT_OF_A_LONG_SHOT)
     least = max([least, *(BETTER_FIT * option.fit for option in agreeing)])
     differing = [
         option
         for option in options
         if option not in agreeing
         and option.fit >= least
-        and option.stated.sort == claimed.sort
+        and (option.stated.sort == claimed.sort or (is_unknown and _may_be_alike(option)))
         and all(option.place != other.place for other in agreeing)
         and not _agrees_with_any(option.stated, pairing.clause.details)
         and (
@@ -81,6 +87,17 @@ def _rivals_of(claimed: Detail, pairing: Pairing, places: list[int], source: Sou
         )
     ]
     return sorted(differing, key=lambda rival: -rival.fit)[:MOST_RIVALS]
+
+
+def is_long_shot(rival: Rival, source: Source) -> bool:
+    """Whether little but the models can show that the two stand for the same thing."""
+    return rival.claimed.sort != rival.stated.sort or rival.fit < _least_fit(rival.claimed, source)
+
+
+def _may_be_alike(rival: Rival) -> bool:
+    """The parser takes a place or a group that it does not know for a body."""
+    sorts = {rival.claimed.sort, rival.stated.sort}
+    return "body" in sorts and "person" not in sorts
 
 
 def _least_fit(claimed: Detail, source: Source) -> float:

@@ -98,10 +98,11 @@ def terms(sentence: Doc, taken: list[Detail]) -> list[Detail]:
     return [term for term in found if not any(term.span.overlaps(detail.span) for detail in taken)]
 
 
-def name_key(name: str) -> tuple[str, ...]:
+def name_key(name: str, *, is_titled: bool = True) -> tuple[str, ...]:
+    """Without `is_titled`, the "General" of "General Motors" is part of the name."""
     plain = re.sub(r"['’]s\b|(?<=\b[A-Z])\.(?! [A-Z][a-z])", "", name)
     words = [fold(word) for word in WORD.findall(plain) if len(word) > 1 and not word.islower()]
-    return tuple(word for word in words if word not in TITLES and word != "the")
+    return tuple(word for word in words if word != "the" and not (is_titled and word in TITLES))
 
 
 def _days(sentence: Doc) -> Iterator[Detail]:
@@ -147,8 +148,9 @@ def _names(sentence: Doc, people: Container[str]) -> Iterator[Detail]:
     for tokens, sort in named:
         if words := [word for word in tokens if is_name(word)]:
             span = Span(words[0].idx, words[-1].idx + len(words[-1]))
-            if key := name_key(span.of(sentence.text)):
-                # The parser takes many a lone word, such as a firm's name, for a person.
-                is_person = words[-1].text in people or (sort == "person" and len(words) > 1)
+            # The parser takes many a lone word, such as a firm's name, for a person.
+            is_person = words[-1].text in people or (sort == "person" and len(words) > 1)
+            is_titled = is_person or sort == "person" or len(words) == 1
+            if key := name_key(span.of(sentence.text), is_titled=is_titled):
                 other = "body" if sort == "person" else sort
                 yield Detail("name", span, key, "person" if is_person else other)

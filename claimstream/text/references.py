@@ -78,7 +78,9 @@ class Cast:
                 known.update(_spouse(words) if is_person else [])
         for word in sentence[1:]:
             title = word.nbor(-1).lower_.rstrip(".")
-            if title in TITLES and word.pos_ == "PROPN" and word.dep_ != "compound":
+            # "Justice" is no title in "the Justice Department".
+            has_title = title in TITLES and word.nbor(-1).ent_type_ != "ORG"
+            if has_title and word.pos_ == "PROPN" and word.dep_ != "compound":
                 if word.text not in introduced and word.text not in sentence[: word.i].text:
                     self.titled.add(word.text)
                 self.people.setdefault(word.text, set())

@@ -35,7 +35,7 @@ async def read_against(
     article: Outline, peer: Peer, lane: Lane, models: Models
 ) -> list[Counterpart]:
     """What the report says of each of the article's clauses. Raises ModelDown."""
-    source = await _source(peer, lane, models)
+    source = await _source(peer, article, lane, models)
     if not source.sentences:
         return []
     published = Published(article.article.published_at, peer.published_at)
@@ -63,12 +63,12 @@ async def read_against(
     return sorted(filter(None, found), key=lambda said: said.start)
 
 
-async def _source(peer: Peer, lane: Lane, models: Models) -> Source:
+async def _source(peer: Peer, article: Outline, lane: Lane, models: Models) -> Source:
     today = peer.published_at.date() if peer.published_at else None
     text = peer.text[:PEER_CHARACTERS]
     sentences = await asyncio.to_thread(_parsed, text, today, await models.parse())
     vectors = await models.embed(lane, [as_premise(sentence) for sentence in sentences])
-    return await asyncio.to_thread(Source, text, sentences, vectors)
+    return await asyncio.to_thread(Source, text, sentences, vectors, article.sentences)
 
 
 @lru_cache(maxsize=REMEMBERED_TEXTS)

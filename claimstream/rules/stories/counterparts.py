@@ -24,21 +24,23 @@ async def counterpart(
     if other := await differences.other_detail(pairing, source, ask):
         return _with_other_detail(*other, pairing, source, published)
     # A source that lacks one of the clause's details may well be about another occasion.
-    if not is_accounted_for(pairing, source):
-        return None
-    if echo and echo.is_whole:
-        return _agreeing(pairing, "quotes", echo.places, source, slight=False)
-    if await _is_supported(pairing, source, ask):
-        if not quotations.has_the_speaker(pairing.clause, pairing.premise, source):
-            return None
-        spoken = any(source.sentences[place].speaker for place in pairing.premise)
-        is_quoted = spoken and pairing.clause.sentence.speaker
-        relation: Relation = "quotes" if is_quoted else "confirms"
-        return _agreeing(
-            pairing, relation, pairing.premise, source, slight=is_slight(pairing, source)
-        )
+    if is_accounted_for(pairing, source):
+        if echo and echo.is_whole:
+            if not quotations.has_the_speaker(pairing.clause, echo.places, source):
+                return None
+            return _agreeing(pairing, "quotes", echo.places, source, slight=False)
+        if await _is_supported(pairing, source, ask):
+            return _support(pairing, source)
     opposite = await differences.opposite(pairing, source, ask)
     return opposite and _differing(pairing, "differs", opposite, source)
+
+
+def _support(pairing: Pairing, source: Source) -> Counterpart | None:
+    if not quotations.has_the_speaker(pairing.clause, pairing.premise, source):
+        return None
+    spoken = any(source.sentences[place].speaker for place in pairing.premise)
+    relation: Relation = "quotes" if spoken and pairing.clause.sentence.speaker else "confirms"
+    return _agreeing(pairing, relation, pairing.premise, source, slight=is_slight(pairing, source))
 
 
 def _misattribution(pairing: Pairing, echo: Echo | None, source: Source) -> Difference | None:
@@ -70,7 +72,7 @@ async def _is_supported(pairing: Pairing, source: Source, ask: Entailers) -> boo
         and pairing.nearness >= COMPARISON.plainly_near
     ):
         return True
-    return (await ask.large(question)).supports >= COMPARISON.entailed
+    return (await ask.large(question)).supports >= COMPARISON.confirmed
 
 
 def _with_other_detail(

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from claimstream.rules.calibration import COMPARISON
 from claimstream.rules.stories.pairing import Pairing, Source, as_premise
 from claimstream.rules.stories.rivals import Rival, is_long_shot, reversals, rivals
-from claimstream.rules.stories.sameness import is_known, with_their_figures
+from claimstream.rules.stories.sameness import is_accounted_for, is_known, with_their_figures
 from claimstream.schemas.dossiers import Entailment, Pair
 from claimstream.text.sentences import Span
 from claimstream.text.words import content
@@ -59,6 +59,11 @@ async def _is_in_its_place(rival: Rival, pairing: Pairing, source: Source, ask: 
     nearness, is_name = pairing.scores[rival.place], rival.claimed.kind == "name"
     is_namesake = is_name and rival.claimed.key[-1] == rival.stated.key[-1]
     is_insisted = rival.claimed in pairing.clause.insisted and not is_namesake
+    has_same_wording = (
+        pairing.coverage >= COMPARISON.same_wording and nearness >= COMPARISON.slot_nearness
+    )
+    if has_same_wording and (await ask.large(written)).refutes >= COMPARISON.contradicted:
+        return True
     if is_insisted and nearness < COMPARISON.insisted_nearness:
         return False
     is_unknown = not is_known(rival.claimed, source)
@@ -94,26 +99,42 @@ async def opposite(pairing: Pairing, source: Source, ask: Entailers) -> Differen
     if not pairing.clause.sentence.form.is_clause:
         return None
     reading = with_their_figures(pairing, source)
-    # With a figure or a day that the source lacks, the sentence is likely of another occasion.
-    particulars = [detail for detail in pairing.clause.sentence.details if detail.kind != "name"]
-    if not all(is_known(detail, source) for detail in particulars):
-        return None
     # Cut out of its sentence, a clause can seem to say what the article does not.
     whole = as_premise(pairing.clause.sentence)
     for place in pairing.nearest:
-        if pairing.scores[place] < COMPARISON.opposite_nearness:
-            break
         theirs = as_premise(source.sentences[place])
+        is_mutual = _is_mutual(pairing, place, source)
+        least = COMPARISON.mutual_opposite if is_mutual else COMPARISON.opposite
+        forwards, backwards = Pair(theirs, reading), Pair(reading, theirs)
         in_context = Pair(source.premise({place, *pairing.premise}), reading)
         if (
-            (await ask.small(Pair(theirs, reading))).refutes >= COMPARISON.opposite_suspect
-            and (await ask.small(Pair(reading, theirs))).refutes >= COMPARISON.opposite_suspect
-            and (await ask.large(Pair(theirs, reading))).refutes >= COMPARISON.opposite
-            and (await ask.large(Pair(whole, theirs))).refutes >= COMPARISON.opposite
+            (is_mutual or _is_same_occasion(pairing, place, source))
+            and (await ask.small(forwards)).refutes >= COMPARISON.opposite_suspect
+            and (is_mutual or (await ask.small(backwards)).refutes >= COMPARISON.opposite_suspect)
+            and (await ask.large(forwards)).refutes >= least
+            and (await ask.large(Pair(whole, theirs))).refutes >= least
             and (await ask.large(in_context)).refutes >= COMPARISON.opposite_in_context
         ):
             return await _words_at_fault(pairing, place, source, ask)
     return None
+
+
+def _is_mutual(pairing: Pairing, place: int, source: Source) -> bool:
+    return (
+        pairing.scores[place] >= COMPARISON.mutual_nearness
+        and pairing.cosine >= COMPARISON.mutual_cosine
+        and source.is_best_matched_by(place, pairing.clause.sentence)
+    )
+
+
+def _is_same_occasion(pairing: Pairing, place: int, source: Source) -> bool:
+    """With a figure or a day that the source lacks, the sentence is likely of another."""
+    particulars = [detail for detail in pairing.clause.sentence.details if detail.kind != "name"]
+    return (
+        pairing.scores[place] >= COMPARISON.opposite_nearness
+        and is_accounted_for(pairing, source)
+        and all(is_known(detail, source) for detail in particulars)
+    )
 
 
 async def _words_at_fault(

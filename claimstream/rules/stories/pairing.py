@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from claimstream.rules.calibration import COMPARISON
 from claimstream.rules.stories.clauses import Clause
 from claimstream.text.details import Detail
 from claimstream.text.prose import Sentence
@@ -21,8 +22,6 @@ NEAR_BY_ITSELF = 0.6
 PROTAGONIST = 0.25
 """The share of a report's sentences that name someone whom it is about."""
 LEAST_MENTIONS = 4
-SHARED, SHARED_BY_A_QUOTATION, SHARED_BY_AN_ASIDE = 2, 3, 4
-"""The words, other than names, that a clause has in common with what confirms it by itself."""
 
 Vector = Sequence[float]
 
@@ -38,14 +37,22 @@ def as_premise(sentence: Sentence) -> str:
 
 
 class Source:
-    """Another report, ready to be searched."""
+    """Another report, ready to be searched for what the article says."""
 
-    def __init__(self, text: str, sentences: Sequence[Sentence], vectors: Sequence[Vector]) -> None:
+    def __init__(
+        self,
+        text: str,
+        sentences: Sequence[Sentence],
+        vectors: Sequence[Vector],
+        article: Sequence[Sentence],
+    ) -> None:
         self.text = text
         self.sentences = sentences
         self.vectors = np.array(vectors)
         self.words = [content(as_premise(sentence)) for sentence in sentences]
         self._holders = Counter(word for words in self.words for word in words)
+        self._article = {sentence: content(as_premise(sentence)) for sentence in article}
+        self._best_shares: dict[int, float] = {}
 
     def premise(self, places: Iterable[int]) -> str:
         return " ".join(as_premise(self.sentences[place]) for place in sorted(places))
@@ -65,6 +72,13 @@ class Source:
 
     def share(self, words: set[str], among: set[str]) -> float:
         return self.weight(words & among) / (self.weight(words) or 1)
+
+    def is_best_matched_by(self, place: int, sentence: Sentence) -> bool:
+        """Whether no other sentence of the article has more of the words at that place."""
+        words = self.words[place]
+        if place not in self._best_shares:
+            self._best_shares[place] = max(self.share(words, own) for own in self._article.values())
+        return self.share(words, self._article[sentence]) >= self._best_shares[place]
 
 
 @dataclass(frozen=True)
@@ -112,20 +126,10 @@ def pair(clause: Clause, vector: Vector, source: Source) -> Pairing:
 
 
 def is_slight(pairing: Pairing, source: Source) -> bool:
-    """Whether the two share too little for their agreement to mean anything by itself.
+    """Whether the source has too little of the sentence for its support to count by itself.
 
     "To avoid a shutdown" is not confirmed while what was done to avoid it is unknown.
     """
-    clause, sentence = pairing.clause, pairing.clause.sentence
-    if sentence.content and not sentence.content.overlaps(clause.segment.span):
-        return True
-    names = [detail.span.of(sentence.text) for detail in sentence.details if detail.kind == "name"]
-    own = content(sentence.reading(clause.said)) - content(" ".join(names))
     theirs = set().union(*(source.words[place] for place in pairing.premise))
-    # "Built" and "build" have one lemma, but not one stem.
-    lemmas = {term.key for term in sentence.terms if clause.said.holds(term.span)}
-    their_lemmas = {term.key for place in pairing.premise for term in source.sentences[place].terms}
-    shared = max(len(own & theirs), len(lemmas & their_lemmas))
-    if clause.segment.is_aside:
-        return shared < SHARED_BY_AN_ASIDE
-    return shared < min(len(own), SHARED_BY_A_QUOTATION if clause.is_quoted else SHARED)
+    share = source.share(content(as_premise(pairing.clause.sentence)), theirs)
+    return share < COMPARISON.sentence_coverage and pairing.cosine < COMPARISON.paraphrase

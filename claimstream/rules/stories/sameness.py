@@ -23,7 +23,8 @@ def compare(claimed: Detail, stated: Detail) -> Agreement:
     if claimed.kind != stated.kind:
         return "unclear"
     if claimed.kind == "name":
-        return "agrees" if same_name(claimed.key, stated.key) else "differs"
+        of_people = "person" in (claimed.sort, stated.sort)
+        return "agrees" if same_name(claimed.key, stated.key, of_people=of_people) else "differs"
     if claimed.figure and stated.figure:
         if claimed.sort != stated.sort:
             return "unclear"
@@ -90,12 +91,12 @@ def is_known(claimed: Detail, source: Source) -> bool:
     )
 
 
-def same_name(first: Key, other: Key) -> bool:
+def same_name(first: Key, other: Key, *, of_people: bool = True) -> bool:
     """Allows for a name cut short, its initials, a nickname and another spelling."""
     shorter, longer = sorted((first, other), key=len)
     if len(shorter) == 1 and shorter[0] == "".join(word[0] for word in longer if word != "of"):
         return True
-    if len(shorter) > 1 and _same_word(shorter[-1], longer[-1]):
+    if of_people and len(shorter) > 1 and _same_word(shorter[-1], longer[-1]):
         return any(_same_forename(shorter[0], word) for word in longer[:-1])
     return bool(shorter) and all(any(_same_word(a, b) for b in longer) for a in shorter)
 

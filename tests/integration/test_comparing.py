@@ -73,6 +73,18 @@ def compare(models):
             "a year",
         ),
         (
+            "Ann Orr chairs the Senate Finance Committee.",
+            "Ann Orr is the chair of the Senate Judiciary Committee.",
+            "Senate Finance Committee",
+            "Senate Judiciary Committee",
+        ),
+        (
+            "The money for the pier came from the Justice Department.",
+            "The pier was paid for by the Treasury Department.",
+            "Justice Department",
+            "Treasury Department",
+        ),
+        (
             "The bill passed by a vote of 154 to 43.",
             "The bill was passed by a vote of 134 to 63.",
             "154 to 43",
@@ -193,3 +205,9 @@ async def test_a_piece_of_a_sentence_is_no_discrepancy(compare):
     ours = "“Such raids are meant for gangsters.\n\nNot a Tom Bell.”"
     found = await compare(ours, peer("Tom Bell was arrested in a raid. It was a Tom Bell day."))
     assert {said.verdict for said in found} == {"unverified"}
+
+
+async def test_a_quotation_is_not_confirmed_by_a_report_that_lacks_its_speaker(compare):
+    words = "“We will never close the only school on this island,”"
+    (said,) = await compare(f"{words} Tom Bell said.", peer(f"{words} the mayor said."))
+    assert said.verdict == "unverified"

@@ -120,9 +120,12 @@ async def opposite(pairing: Pairing, source: Source, ask: Entailers) -> Differen
 
 
 def _is_mutual(pairing: Pairing, place: int, source: Source) -> bool:
+    """Not where the source lacks a name or a day on which the article insists."""
+    insisted = pairing.clause.insisted.intersection(pairing.clause.details)
     return (
         pairing.scores[place] >= COMPARISON.mutual_nearness
         and pairing.cosine >= COMPARISON.mutual_cosine
+        and all(is_known(detail, source) for detail in insisted)
         and source.is_best_matched_by(place, pairing.clause.sentence)
     )
 

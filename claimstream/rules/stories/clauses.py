@@ -21,7 +21,9 @@ class Clause:
     sentence: Sentence
     segment: Segment
     insisted: frozenset[Detail]
-    """Those of the sentence's names and days that are unlikely to be slips."""
+    """The sentence's names and days that the article repeats, whereas a slip is made once."""
+    own_names: frozenset[Detail]
+    """Where the sentence names the article's own outlet, which knows who spoke to it."""
 
     @property
     def span(self) -> Span:
@@ -73,7 +75,6 @@ class Clause:
 
 
 def clauses(sentences: Sequence[Sentence], url: str | None) -> list[Clause]:
-    """A slip is made once, and an outlet knows its own name."""
     mentions = Counter(
         mention for sentence in sentences for mention in set(map(_mention, sentence.details))
     )
@@ -83,10 +84,14 @@ def clauses(sentences: Sequence[Sentence], url: str | None) -> list[Clause]:
         insisted = frozenset(
             detail
             for detail in sentence.details
-            if detail.kind in ("name", "weekday", "date")
-            and (mentions[_mention(detail)] > 1 or "".join(detail.key) in host.split("."))
+            if detail.kind in ("name", "weekday", "date") and mentions[_mention(detail)] > 1
         )
-        found += [Clause(sentence, segment, insisted) for segment in sentence.segments]
+        own_names = frozenset(
+            detail
+            for detail in sentence.details
+            if detail.kind == "name" and "".join(detail.key) in host.split(".")
+        )
+        found += [Clause(sentence, segment, insisted, own_names) for segment in sentence.segments]
     return found
 
 

@@ -102,6 +102,8 @@ async def opposite(pairing: Pairing, source: Source, ask: Entailers) -> Differen
     # Cut out of its sentence, a clause can seem to say what the article does not.
     whole = as_premise(pairing.clause.sentence)
     for place in pairing.nearest:
+        if not source.sentences[place].form.is_clause:
+            continue
         theirs = as_premise(source.sentences[place])
         is_mutual = _is_mutual(pairing, place, source)
         least = COMPARISON.mutual_opposite if is_mutual else COMPARISON.opposite
@@ -121,7 +123,8 @@ async def opposite(pairing: Pairing, source: Source, ask: Entailers) -> Differen
 
 def _is_mutual(pairing: Pairing, place: int, source: Source) -> bool:
     """Not where the source lacks a name or a day on which the article insists."""
-    insisted = pairing.clause.insisted.intersection(pairing.clause.details)
+    clause = pairing.clause
+    insisted = (clause.insisted | clause.own_names).intersection(clause.details)
     return (
         pairing.scores[place] >= COMPARISON.mutual_nearness
         and pairing.cosine >= COMPARISON.mutual_cosine

@@ -54,6 +54,7 @@ def rivals(pairing: Pairing, source: Source) -> list[Rival]:
         for claimed in pairing.clause.details
         # A piece of a sentence, such as a caption, may give a figure, but says nothing of a name.
         if (claimed.kind != "name" or pairing.clause.sentence.form.is_clause)
+        and claimed not in pairing.clause.own_names
         and not is_about_another(pairing.clause, claimed, source)
         for rival in _rivals_of(claimed, pairing, places, source)
     ]

@@ -12,8 +12,8 @@ from claimstream.text.figures import Agreement, agreement
 from claimstream.text.references import Reference
 from claimstream.text.words import stem
 
-SPELLING_VARIANT = 80
-"""The similarity, out of 100, of "Gaddafi" and "Qaddafi". "Iran" and "Iraq" fall short of it."""
+SPELLING_VARIANT = 85
+"""The similarity, out of 100, of "Gaddafi" and "Qaddafi". "Warner" and "Warren" fall short."""
 
 Key = tuple[str, ...]
 

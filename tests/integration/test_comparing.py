@@ -213,12 +213,6 @@ async def test_a_quotation_is_not_confirmed_by_a_report_that_lacks_its_speaker(c
     assert said.verdict == "unverified"
 
 
-async def test_two_people_may_use_one_stock_phrase(compare):
-    ours = "“I think it shows that they are on the wrong side of history,” Tom Bell said."
-    theirs = "“These people are on the wrong side of history,” Ann Orr said."
-    assert [said.verdict for said in await compare(ours, peer(theirs))] == ["unverified"]
-
-
 async def test_a_like_surname_is_another_person(compare):
     (said,) = await compare(
         "Mr. Warner opened the new pier.", peer("Mr. Warren opened the new pier.")

@@ -46,10 +46,6 @@ def echo(pairing: Pairing, source: Source) -> Echo | None:
             longest = max(longest, *(run.size for run in runs))
     if longest < min(TELLING_WORDS, len(ours)):
         return None
-    # Two people may well use one stock phrase, such as "on the wrong side of history".
-    telling = [ours[at] for at in shared if ours[at] not in FUNCTION_WORDS]
-    if len(telling) < LEAST_WORDS and len(shared) < NEARLY_ALL * len(ours):
-        return None
     # A word that the source lacks could be the very one that was misquoted.
     missing = " ".join(word for at, word in enumerate(ours) if at not in shared)
     slight = FUNCTION_WORDS.issuperset(missing.split()) and not is_negated(missing)

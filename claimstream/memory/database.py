@@ -146,6 +146,8 @@ class Database:
             # Class 54 is a value too large to store: the message's fault, and never cured.
             if (error.sqlstate or "").startswith("54"):
                 raise
+            # The pool's other connections have likely gone too, however lately they answered.
+            self._answered.clear()
             raise Outage(f"cannot reach {self.name}: {_cause(error)}") from error
 
 

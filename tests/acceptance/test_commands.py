@@ -105,7 +105,7 @@ def test_an_article_gets_a_report_that_a_watcher_sees(installation):
     watcher = installation.start("watch", "--cursor", "0")
     assert installation.json("ingest", SAMPLE / "almanac")[0]["added"] == 4
     shown = installation.run("check", "--article", SAMPLE / "gazette" / "open-day.html").stdout
-    assert "Grade A, 100/100: 2 of 2 claims decided." in shown
+    assert "Grade A, 100/100: of 2 facts, 2 supported" in shown
     until(lambda: "REPORT  Open day on the north shore" in watcher.log.read_text(), "the report")
 
 

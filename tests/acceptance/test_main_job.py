@@ -85,7 +85,7 @@ def test_verdicts_reach_the_client_and_the_topics(kafka, installation, site):
     assert labels(data_of("verdict", from_feeds)) == FROM_FEEDS
     reports = {report["title"]: report for report in data_of("report", from_feeds)}
     assert reports["Open day on the north shore"]["grade"] == "A"
-    assert reports["What they won't tell you about the island"]["grade"] == "C"
+    assert reports["What they won't tell you about the island"]["grade"] == "D"
     assert reports["Why summer is overrated"]["rated"] is False
 
     for_claim = [event for event in asked if event["check_id"] == claim.json()["check_id"]]

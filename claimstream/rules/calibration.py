@@ -7,6 +7,8 @@ from dataclasses import dataclass
 class ComparisonScale:
     """For reading a clause against another report. Chosen on `basil` train.
 
+    Its 128 planted errors are too few to tune on: plant more in its other articles.
+
     *Nearness* is the embedder's cosine plus the share of the clause's rarer words that the report's
     sentences have, from 0 to 2. The rest are an NLI model's chances, from 0 to 1.
     """

@@ -5,8 +5,10 @@ from datetime import UTC, datetime
 import pytest
 
 from claimstream.processors.shared import outlining
+from claimstream.rules.stories.verdicts import claim_finding
 from claimstream.schemas.checks import Article
 from claimstream.schemas.comparisons import Peer
+from claimstream.text.sentences import Span
 
 MONDAY, TUESDAY = (datetime(2026, 6, day, tzinfo=UTC) for day in (8, 9))
 FILLER = "The harbour was calm. Gulls circled the quay. Shops opened as usual."
@@ -218,3 +220,19 @@ async def test_a_like_surname_is_another_person(compare):
         "Mr. Warner opened the new pier.", peer("Mr. Warren opened the new pier.")
     )
     assert said.verdict == "mixed"
+
+
+async def test_a_report_with_another_figure_is_not_quoted_in_a_claims_favour(models):
+    text = (
+        "An electric ferry is to be bought for £5.7 million, "
+        "after a vote of Orrowmere Council on Tuesday."
+    )
+    theirs = "Orrowmere Council voted on Tuesday to buy an electric ferry for £{} million."
+    outline = await outlining.outline(Article(text=text), models)
+    read = [
+        (other, await outlining.read_against(outline, other, "interactive", models))
+        for other in (peer(theirs.format(5.7), "a.example"), peer(theirs.format(7.5), "b.example"))
+    ]
+    finding = claim_finding(Span(0, len(text)), outline.judged(read), text, is_speech=False)
+    assert finding.explanation == "Also reported by a.example."
+    assert [quote.quote for quote in finding.evidence] == [theirs.format(5.7)]

@@ -134,7 +134,14 @@ def claim_finding(
         verdict = _verdict(updated[0], text, "")
         finding = _finding("unverified", verdict.explanation, _as_related(verdict.evidence), 0)
         return finding.model_copy(update={"signals": {SUPERSEDED: True}})
-    agreeing = [said for clause in parts for said in clause.agreeing]
+    # A report that differs on one clause does not vouch for the claim by agreeing on another.
+    dissenting = {peer.document_id for clause in parts for peer, _ in clause.having("differs")}
+    agreeing = [
+        (peer, found)
+        for clause in parts
+        for peer, found in clause.agreeing
+        if peer.document_id not in dissenting
+    ]
     if not agreeing:
         return None
     evidence = _quotes(agreeing)

@@ -32,8 +32,8 @@ class ComparisonScale:
     mended: float = 0.15  # the most contradiction that may be left afterwards
     borne_out: float = 0.3  # support afterwards that shows the two to be about the same thing
     long_shot: float = 0.6  # the same, where the words around the two details show little
-    same_wording: float = 0.7  # the share of the clause's words at which no mending is needed
     name_likeness: float = 0.4  # without such support, the likeness of the words around two names
+    same_wording: float = 0.7  # the share of the clause's words at which no mending is needed
     least_contradiction: float = 0.03  # as written, however well the other version fits
     insisted_nearness: float = 1.1  # for a name or a day that the article gives more than once
     same_slot: float = 0.55  # the likeness of the words around two details that speaks for itself

@@ -57,6 +57,12 @@ def relative_dates(text: str, today: date) -> list[Reference]:
     return found
 
 
+def latest_weekday(weekday: str, today: date) -> date:
+    """Today itself, if it is that weekday. Never a day before the calendar's first."""
+    back = (today.weekday() - WEEKDAYS.index(weekday)) % 7
+    return date.fromordinal(max(1, today.toordinal() - back))
+
+
 def _is_date(match: re.Match[str]) -> bool:
     """May and April are also people, and Black Friday and "every Monday" are not dates."""
     if match["month"]:
@@ -84,8 +90,8 @@ def _date(match: re.Match[str], today: date) -> tuple[str, str]:
         in_month = f"{MONTHS[month_start.month - 1]} {month_start.year}"
         return "in", in_month if match["unit"] == "month" else str(today.year + step)
     if match["weekday"]:
-        back = (today.weekday() - WEEKDAYS.index(match["weekday"])) % 7
-        return "on", _day(today - timedelta(back or (7 if match["last"] else 0)))
+        until = today - timedelta(1) if match["last"] else today
+        return "on", _day(latest_weekday(match["weekday"], until))
     ahead = {"yesterday": -1, "last night": -1, "tomorrow": 1}.get(match["day"].lower(), 0)
     return "on", _day(today + timedelta(ahead))
 

@@ -1,8 +1,8 @@
 """Asks the models whether a clause and another report really differ, and in which words.
 
-Code proposes and the models dispose. Another figure, day or name counts where the source
-contradicts the clause as it stands, and no longer does once the source's version is put in. Any
-other opposite counts only where each sentence contradicts the other.
+Another figure, day or name counts where the source contradicts the clause as it stands. Unless the
+two are worded alike, the contradiction must also go once the source's version is put in. Any other
+opposite counts only where each sentence contradicts the other.
 """
 
 from collections.abc import Awaitable, Callable
@@ -122,7 +122,10 @@ async def opposite(pairing: Pairing, source: Source, ask: Entailers) -> Differen
 
 
 def _is_mutual(pairing: Pairing, place: int, source: Source) -> bool:
-    """Not where the source lacks a name or a day on which the article insists."""
+    """Whether the two sentences are each other's best match.
+
+    They are not where the source lacks the outlet's own name, or one that the article repeats.
+    """
     clause = pairing.clause
     insisted = (clause.insisted | clause.own_names).intersection(clause.details)
     return (

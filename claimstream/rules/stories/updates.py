@@ -1,12 +1,12 @@
 """Tells what has changed between two reports, such as a death toll, from what is wrong in one."""
 
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import datetime
 from typing import Literal
 
 from claimstream.rules.stories.rivals import Rival
-from claimstream.text.names import WEEKDAYS
 from claimstream.text.prose import Sentence
+from claimstream.text.relative_dates import latest_weekday
 from claimstream.text.words import content
 
 Order = Literal["earlier", "later", "unknown"]
@@ -36,15 +36,9 @@ def is_later_event(rival: Rival, published: Published) -> bool:
     if rival.claimed.kind != "weekday" or not (published.article and published.source):
         return False
     ours, theirs = published.article.date(), published.source.date()
-    return (
-        _latest(rival.claimed.key[0], ours) > theirs or _latest(rival.stated.key[0], theirs) > ours
-    )
-
-
-def _latest(weekday: str, today: date) -> date:
-    return date.fromordinal(
-        max(1, today.toordinal() - (today.weekday() - WEEKDAYS.index(weekday)) % 7)
-    )
+    claimed = latest_weekday(rival.claimed.key[0], ours)
+    stated = latest_weekday(rival.stated.key[0], theirs)
+    return claimed > theirs or stated > ours
 
 
 def is_update(rival: Rival, ours: Sentence, theirs: Sentence, source_is: Order) -> bool:

@@ -190,7 +190,7 @@ async def test_a_name_that_the_article_repeats_is_not_taken_for_a_slip(compare):
 
 async def test_an_outlet_knows_who_spoke_to_it(compare):
     ours = "A police source told Fox News that the suspect had been arrested."
-    theirs = peer("The suspect is in custody, an officer told CNN.")
+    theirs = peer("The suspect had been arrested, a police source told CNN.")
     (elsewhere,) = await compare(ours, theirs, url="https://squall.example/arrest")
     (own,) = await compare(ours, theirs, url="https://www.foxnews.example/arrest")
     assert (elsewhere.verdict, own.verdict) == ("mixed", "unverified")

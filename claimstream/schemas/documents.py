@@ -12,8 +12,10 @@ from claimstream.schemas.verdicts import Tier, Verdict
 Shelf = Literal["evidence", "fact_checks"]
 
 
-def with_title(title: str, passage: str) -> str:
-    """A passage as models read it. The title often names what "it" or "she" refers to."""
+def with_title(title: str, passage: str, heading: str = "") -> str:
+    """A passage as models read it. The title or heading often names what "it" refers to."""
+    if heading:
+        passage = f"{heading} {passage}" if heading[-1] in ".:?!" else f"{heading}. {passage}"
     return f"{title.rstrip('.')}. {passage}" if title else passage
 
 
@@ -62,10 +64,12 @@ class Passage(Output):
     text: str
     tier: Tier = "unknown"
     credit: str | None = None
+    heading: str = ""
+    """The headings that it stands under, outermost first, and then the lead-in of its list."""
 
     @property
     def titled(self) -> str:
-        return with_title(self.title, self.text)
+        return with_title(self.title, self.text, self.heading)
 
 
 class SearchResults(Output):

@@ -31,6 +31,7 @@ class NewPassage:
     start: int
     text: str
     embedding: Vector
+    heading: str = ""
 
 
 async def surroundings(
@@ -67,13 +68,14 @@ async def index(
     await remove(connection, list(current), mark)
     await connection.execute(
         """with new as materialized (
-               select new.*, to_tsvector('english', title || ' ' || text) as words
+               select new.*, to_tsvector('english', concat_ws(' ', title, heading, text)) as words
                from unnest(%s::text[], %s::integer[], %s::text[],
-                           %s::text[], %s::text[], %s::text[])
-                   new (document_id, start, shelf, title, text, embedding)
+                           %s::text[], %s::text[], %s::text[], %s::text[])
+                   new (document_id, start, shelf, title, heading, text, embedding)
            ), added as (
-               insert into passages (document_id, start, shelf, text, terms, embedding, mark)
-               select document_id, start, shelf, text,
+               insert into passages (document_id, start, shelf, heading, text, terms, embedding,
+                                     mark)
+               select document_id, start, shelf, heading, text,
                       (select coalesce(sum(cardinality(positions)), 0) from unnest(words)),
                       embedding::halfvec, %s
                from new
@@ -96,6 +98,7 @@ async def index(
             [passage.start for passage in passages],
             [passage.document.shelf for passage in passages],
             [passage.document.title for passage in passages],
+            [passage.heading for passage in passages],
             [passage.text for passage in passages],
             [as_sql(passage.embedding) for passage in passages],
             mark,

@@ -12,7 +12,7 @@ from claimstream.schemas.documents import with_title
 Id = int | str
 
 _TEXTS = {
-    "passages": """select passages.id, title, passages.text, embedding
+    "passages": """select passages.id, title, heading, passages.text, embedding
                    from passages join documents on documents.id = document_id""",
     "claims": "select id, '' as title, coalesce(reading, text) as text, embedding from claims",
     "story_reports": f"""select id, title, left(text, {OPENING_CHARACTERS}) as text, embedding
@@ -45,7 +45,9 @@ async def texts(connection: Connection, table: str, after: Id | None, limit: int
         sql.SQL(_TEXTS[table]), sql.SQL("" if after is None else "and id > {}").format(after), limit
     )
     rows = await fetch_all(connection, query)
-    return {row["id"]: with_title(row["title"], row["text"]) for row in rows}
+    return {
+        row["id"]: with_title(row["title"], row["text"], row.get("heading", "")) for row in rows
+    }
 
 
 async def discard_old(connection: Connection, table: str) -> None:

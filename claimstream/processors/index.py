@@ -9,7 +9,7 @@ from claimstream.memory.passages import NewPassage, StoredDocument
 from claimstream.processors.shared import joining
 from claimstream.schemas.documents import Document, with_title
 from claimstream.schemas.tasks import DocumentTask, Lane, Task
-from claimstream.text import sentences
+from claimstream.text.headings import headed_passages
 from claimstream.text.sentences import Span
 
 
@@ -43,27 +43,31 @@ async def remember(found: Sequence[Document], lane: Lane, context: Context) -> N
 
 async def _embed(waiting: list[StoredDocument], lane: Lane, context: Context) -> list[NewPassage]:
     cuts = await asyncio.to_thread(_cut, waiting)
-    texts = [with_title(document.title, span.of(document.text)) for document, span in cuts]
+    texts = [
+        with_title(document.title, span.of(document.text), heading)
+        for document, span, heading in cuts
+    ]
     vectors = await context.models.embed(lane, texts)
     if vectors:
         async with context.database.transaction() as connection:
             embedder = context.settings.embedder
             await installation.adopt_embedder(connection, embedder, len(vectors[0]))
     return [
-        NewPassage(document, span.start, span.of(document.text), vector)
-        for (document, span), vector in zip(cuts, vectors, strict=True)
+        NewPassage(document, span.start, span.of(document.text), vector, heading)
+        for (document, span, heading), vector in zip(cuts, vectors, strict=True)
     ]
 
 
-def _cut(waiting: list[StoredDocument]) -> list[tuple[StoredDocument, Span]]:
+def _cut(waiting: list[StoredDocument]) -> list[tuple[StoredDocument, Span, str]]:
     return [
-        (document, span)
+        (document, span, heading)
         for document in waiting
         if not document.watch_only
-        # A rating is of the whole claim.
-        for span in (sentences.passages if document.shelf == "evidence" else _whole)(document.text)
+        for span, heading in _passages_of(document)
     ]
 
 
-def _whole(text: str) -> list[Span]:
-    return [Span(0, len(text))]
+def _passages_of(document: StoredDocument) -> list[tuple[Span, str]]:
+    if document.shelf == "fact_checks":  # A rating is of the whole claim.
+        return [(Span(0, len(document.text)), "")]
+    return headed_passages(document.text, document.title)

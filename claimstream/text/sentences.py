@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from sentencex import get_sentence_boundaries
 
-from claimstream.text.names import SHORT_TITLES
+from claimstream.text.words import word_set
 
 PASSAGE_CHARACTERS = 450
 LONGEST_SENTENCE = 900
@@ -14,13 +15,14 @@ LONGEST_SENTENCE = 900
 
 # A paragraph runs on over a line break that looks like wrapping: one before a lower-case word,
 # or after a long line that stops short of a sentence's end. With both, even over a blank line.
-_LINE = re.compile(r"\S[^\n]*")
+_LINE = re.compile(r"(?:^(?P<marks>#{1,6}[ \t]+))?(?P<words>\S[^\n]*)", re.MULTILINE)
 _ENDS_SENTENCE = re.compile(r"[.!?:][\"'”’)]*\s*$")
-_WRAPPED_WIDTH = range(55, 121)
-# Stops that sentencex takes for a sentence's end: in "Ms. Orr", "D-N.Y." and "approx. 300", and
-# before anything that cannot open a sentence.
-_AFTER_A_TITLE = re.compile(rf"\b(?:{'|'.join(map(str.title, sorted(SHORT_TITLES)))})\.\s*$")
-_RUNS_ON = re.compile(r"(?<=\b[A-Z]\.)[A-Z]\.|[,;:]|(?<=\bapprox\. )\S|[A-Z]{2,3}\.?\s*$")
+WRAPPED_WIDTH = range(55, 121)
+# Stops that sentencex takes for a sentence's end: in "D-N.Y.", before anything that cannot open a
+# sentence, and after these abbreviations.
+_RUNS_ON = re.compile(r"(?<=\b[A-Z]\.)[A-Z]\.|[,;:]|[A-Z]{2,3}\.?\s*$")
+_BEFORE_A_NAME = word_set("Mr Mrs Ms Dr Prof Sen Rep Gov Gen Rev Atty Amb Cllr Cdr Ft Natl Intl")
+_BEFORE_A_FIGURE = word_set("est avg incl excl vol prop")
 # sentencex ends a sentence at a blank line, which inside a paragraph is only wrapping.
 _BLANK_LINE = re.compile(r"\n(?=[^\S\n]*\n)")
 _OPENING_QUOTE = re.compile(r"(?<=\s)[“‘]$")
@@ -62,16 +64,19 @@ def passages(text: str) -> list[Span]:
 
 def _paragraphs(text: str) -> list[Span]:
     spans: list[Span] = []
-    previous = ""
+    previous, under_heading = "", False
     for line in _LINE.finditer(text):
         adjacent = spans and text.count("\n", spans[-1].end, line.start()) == 1
-        unfinished = len(previous) in _WRAPPED_WIDTH and not _ENDS_SENTENCE.search(previous)
+        unfinished = len(previous) in WRAPPED_WIDTH and not _ENDS_SENTENCE.search(previous)
         goes_on = line[0][0].islower()
-        if (adjacent and (unfinished or goes_on)) or (unfinished and goes_on):
+        # A heading stands alone, and its marks are not among its words.
+        if line["marks"] or under_heading:
+            spans.append(Span(*line.span("words")))
+        elif (adjacent and (unfinished or goes_on)) or (unfinished and goes_on):
             spans[-1] = Span(spans[-1].start, line.end())
         else:
             spans.append(Span(*line.span()))
-        previous = line[0]
+        previous, under_heading = line[0], bool(line["marks"])
     return spans
 
 
@@ -94,5 +99,14 @@ def _ends(paragraph: str) -> Iterator[int]:
     for boundary in get_sentence_boundaries("en", _BLANK_LINE.sub(" ", paragraph)):
         end = boundary["end_index"]
         before = paragraph[max(0, end - 12) : end]
-        if not _AFTER_A_TITLE.search(before) and not _RUNS_ON.match(paragraph, end):
+        shortened = _is_abbreviation(before, paragraph[end : end + 1])
+        if not shortened and not _RUNS_ON.match(paragraph, end):
             yield end - bool(_OPENING_QUOTE.search(before))
+
+
+def _is_abbreviation(before: str, next_character: str) -> bool:
+    stem = before.rstrip()
+    word = "".join(takewhile(str.isalpha, reversed(stem[:-1])))[::-1] if stem[-1:] == "." else ""
+    if word in _BEFORE_A_NAME or word.lower() == "approx":
+        return True
+    return word.lower() in _BEFORE_A_FIGURE and not next_character.isupper()

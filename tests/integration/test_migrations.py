@@ -6,7 +6,7 @@ import pytest
 from psycopg import sql
 
 from claimstream.errors import SetupError
-from claimstream.memory import migrate, search
+from claimstream.memory import backups, migrate, search
 from claimstream.memory.database import open_database
 from claimstream.settings import Settings
 from claimstream.streams.pipeline import helping_out
@@ -99,3 +99,26 @@ async def test_a_verdict_from_before_revisits_is_kept_and_then_revised(
         await remember(context, BRIDGE)
         await eventually(lambda: query(context.database, "select 1 from verdicts offset 1"))
         assert (await result(context, "k")).verdicts[0].change.previous == "unverified"
+
+
+async def test_a_backup_from_before_headings_is_restored_and_searched(
+    database_url, tmp_path, monkeypatch
+):
+    settings, backup = Settings(database_url=database_url, home=tmp_path), tmp_path / "backup.zip"
+    earlier = {version: script for version, script in migrate.migrations().items() if version < 13}
+    with monkeypatch.context() as patch:
+        patch.setattr(migrate, "migrations", lambda: earlier)
+        await versions(database_url)
+    with psycopg.connect(database_url, autocommit=True) as connection:
+        connection.execute(
+            """insert into documents (id, title, text, lane, state)
+                   values ('pier', 'Pier', 'It shut.', 'background', 'indexed');
+               insert into passages (document_id, start, text, terms, embedding, mark)
+                   values ('pier', 0, 'It shut.', 1, '[1]', 1)"""
+        )
+        await backups.back_up(settings, backup)
+        connection.execute("delete from documents")
+    await backups.restore(settings, backup)
+    async with open_database(settings) as database, database.transaction() as connection:
+        (passage,) = await search.by_id(connection, [1])
+    assert (passage.heading, passage.titled) == ("", "Pier. It shut.")

@@ -105,3 +105,16 @@ async def test_an_embedder_of_another_length_takes_over_the_store(context, monke
     async with context.database.transaction() as connection:
         (best,) = await search.by_id(connection, (await search.by_meaning(connection, vector))[:1])
         assert (best.document_id, await installation.embedder(connection)) == ("7", "shorter")
+
+
+async def test_a_passage_is_found_by_its_heading_also_with_another_embedder(context):
+    text = "".join(f"## {place}\n\nIt shut in May.\n\n" for place in ("Zoo", "Hospital", "Pier"))
+    await remember(context, Document(id="town", title="Closures", text=text))
+    (vector,) = await context.models.embed("interactive", ["Closures. The clinic shut in May."])
+    for embedder in (context.settings.embedder, "another"):
+        await follow_embedder(Settings(embedder=embedder), context.database, context.models)
+        async with context.database.transaction() as connection:
+            by_words = list(await search.by_words(connection, "hospital shut"))
+            by_meaning = await search.by_meaning(connection, vector)
+            found = await search.by_id(connection, [by_words[0], by_meaning[0]])
+        assert [passage.titled for passage in found] == ["Closures. Hospital. It shut in May."] * 2

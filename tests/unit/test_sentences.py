@@ -25,6 +25,20 @@ def test_sentences(text, expected):
     assert [span.of(text) for span in sentences(text)] == expected
 
 
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Gull Corp. Asia hired approx. 900 people under Rule No. 4.",
+        "Atty. Gen. Orr and Cllr. Day met Lt. Gov. Bell at Ft. Skerry.",
+        "It cost an est. $4m, incl. 300 lamps, says Vol. 2.",
+    ],
+)
+def test_an_abbreviation_ends_no_sentence(sentence):
+    text = f"{sentence} It is 9 ft. The rest is a prop. It fell."
+    assert sentences(text)[0].of(text) == sentence
+    assert sentences(text)[-1].of(text) == "It fell."
+
+
 def test_passages_join_sentences_but_not_paragraphs():
     text = "One is here. Two is here.\n\nThree is here."
     assert [span.of(text) for span in passages(text)] == [

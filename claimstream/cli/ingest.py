@@ -21,6 +21,10 @@ from claimstream.settings import Settings
 from claimstream.streams.pipeline import open_context
 
 STORED_AT_ONCE = 1000
+UNRATED = (
+    "They can be matched, but decide nothing. A table needs a column named rating or verdict, and "
+    "ClaimReview needs words in reviewRating.alternateName."
+)
 
 Reader = Callable[[str, Fetcher, list[str]], AsyncIterator[Document]]
 
@@ -29,6 +33,7 @@ Reader = Callable[[str, Fetcher, list[str]], AsyncIterator[Document]]
 class Tally:
     ids: list[str] = field(default_factory=list)
     added: int = 0
+    unrated: int = 0
     problems: list[str] = field(default_factory=list)
 
 
@@ -41,10 +46,13 @@ async def ingest(settings: Settings, names: list[str], fact_checks: bool, as_jso
             # Opened late, so that bad input is refused without starting a database.
             context = context or await stack.enter_async_context(open_context(settings))
             tally.ids += [document.id for document in part]
+            tally.unrated += reviews.unrated(part)
             async with context.database.transaction() as connection:
                 tally.added += await documents.add(connection, part, lane_for(len(tally.ids)))
         for problem in tally.problems:
             console.complain(problem)
+        if tally.unrated:
+            console.tell(f"Fact-checks with no rating: {tally.unrated:,}. {UNRATED}", "yellow")
         if context:
             failed = await _index(context, tally.ids)
     if failed:

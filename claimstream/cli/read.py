@@ -9,7 +9,7 @@ from claimstream.settings import Settings
 
 async def read(settings: Settings, source: str, as_json: bool) -> bool:
     async with Fetcher(settings) as fetcher:
-        content = await read_source(source, fetcher)
+        content = await read_source(source, fetcher, shelf=None)
     for entry in content.entries:
         if as_json:
             console.show_json(entry.model_dump(mode="json"))
@@ -24,7 +24,9 @@ def _show(entry: Entry) -> None:
     day = entry.published_at.date().isoformat() if entry.published_at else None
     details = " · ".join(filter(None, [day, entry.url, "partial" if entry.partial else None]))
     lines = [(entry.title, "bold"), (details, "dim")]
-    lines += [(f"Fact-check: “{one.claim}” rated {one.rating}", "") for one in entry.fact_checks]
+    for review in entry.fact_checks:
+        rated = f"rated {review.rating}" if review.rating else "has no rating"
+        lines.append((f"Fact-check: “{review.claim}” {rated}", ""))
     lines += [(paragraph, "") for paragraph in entry.text.split("\n\n")]
     for text, style in lines:
         if text:

@@ -78,6 +78,8 @@ def _is_a_scrap(entry: Entry, old: Document, *, same_entry: bool) -> bool:
 
 async def _store(connection: Connection, entry: Entry, new: Document, old: Document | None) -> None:
     rated = list(reviews.of_entry(entry))
+    if reviews.unrated(rated):
+        log.warning("%s has a fact-check with no rating in words, which decides nothing", entry.url)
     changed = old is None or (old.title, old.text) != (new.title, new.text)
     await documents.add(connection, [new] * changed + rated, "background")
     stored = await documents.fact_checks_at(connection, entry.url) if rated else set()

@@ -34,7 +34,10 @@ def parse_xml_feed(text: str, url: str | None) -> tuple[str, list[Entry]]:
     headers = {"content-type": "application/xml; charset=utf-8"}
     # A stream, because feedparser would open a string that looks like a URL or a path.
     feed = feedparser.parse(
-        io.BytesIO(_REFERENCES.sub(_mended, text).lstrip().encode()), response_headers=headers
+        io.BytesIO(_REFERENCES.sub(_mended, text).lstrip().encode()),
+        response_headers=headers,
+        # Only text is kept, and sanitising would take away the styles that hide or strike it.
+        sanitize_html=False,
     )
     if not feed.entries and (feed.bozo or not feed.get("version")):
         raise BadInput(f"it is not a readable feed ({feed.get('bozo_exception', 'no entries')})")
@@ -112,17 +115,19 @@ def _keys(entry: Entry) -> dict[str, str | None]:
 
 
 def _xml_entry(item: Any, base: str | None, site: str | None) -> Entry:
-    content = max((_plain(part) for part in item.get("content", [])), key=len, default="")
+    versions = (_plain(part, with_marks=True) for part in item.get("content", []))
+    content = max(versions, key=len, default="")
+    link = web_link(item.get("link"), base)
     # Read from a plain dict: feedparser warns when `updated` falls back on `published`.
     fields = dict(item)
-    published, updated = (_date(fields, name) for name in ("published", "updated"))
+    published, updated = (_date(fields, name, link or base) for name in ("published", "updated"))
     entry = _entry(
         item.get("id"),
         _plain(item.get("title_detail")),
-        web_link(item.get("link"), base),
+        link,
         published or updated,
         content,
-        _plain(item.get("summary_detail")),
+        _plain(item.get("summary_detail"), with_marks=True),
     )
     own_links = [link.get("href") for link in item.get("links", []) if link.get("rel") in _OWN]
     permalink = _on_site(site, [entry.url, *own_links, item.get("id")], base)
@@ -139,11 +144,15 @@ def _xml_entry(item: Any, base: str | None, site: str | None) -> Entry:
     )
 
 
-def _date(fields: Mapping[str, Any], name: str) -> datetime | None:
+def _date(fields: Mapping[str, Any], name: str, link: str | None) -> datetime | None:
+    """feedparser reads some dates that we cannot, but takes most zones' names for UTC."""
+    country = (source_of(link) or "").rpartition(".")[2]
+    if stated := stated_date(fields.get(name), country):
+        return stated.astimezone(UTC).replace(microsecond=0)
     moment = fields.get(f"{name}_parsed")
     if moment and 1 < moment.tm_year < 9999:
         return datetime.fromtimestamp(calendar.timegm(moment), UTC)
-    return stated_date(fields.get(name))
+    return None
 
 
 def _on_site(site: str | None, links: Sequence[object], base: str | None) -> str | None:
@@ -157,7 +166,8 @@ def _json_entry(item: Mapping[str, Any], base: str | None) -> Entry:
         _string(item, "title"),
         web_link(item.get("url") or item.get("external_url"), base),
         stated_date(item.get("date_published") or item.get("date_modified")),
-        html_to_text(_string(item, "content_html")) or _string(item, "content_text").strip(),
+        html_to_text(_string(item, "content_html"), with_marks=True)
+        or _string(item, "content_text").strip(),
         _string(item, "summary").strip(),
     ).model_copy(update={"updated_at": stated_date(item.get("date_modified"))})
 
@@ -174,7 +184,7 @@ def _entry(
     is_teaser = not content and len(text.split()) < TEASER_WORDS
     return Entry(
         id=own_id and storable(own_id),
-        title=as_title(title or " ".join(text.split()[:OPENING_WORDS])),
+        title=as_title(title or " ".join(text.lstrip("# ").split()[:OPENING_WORDS])),
         url=url,
         published_at=published_at,
         text=text,
@@ -182,10 +192,12 @@ def _entry(
     )
 
 
-def _plain(detail: Mapping[str, str] | None) -> str:
+def _plain(detail: Mapping[str, str] | None, *, with_marks: bool = False) -> str:
     if not detail:
         return ""
-    return html_to_text(detail["value"]) if "html" in detail["type"] else detail["value"].strip()
+    if "html" in detail["type"]:
+        return html_to_text(detail["value"], with_marks=with_marks)
+    return detail["value"].strip()
 
 
 def _string(fields: Mapping[str, Any], name: str) -> str:

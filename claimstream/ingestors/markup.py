@@ -7,9 +7,16 @@ import lxml.etree
 import lxml.html
 
 from claimstream import limits
+from claimstream.ingestors.tables import label_rows
+from claimstream.ingestors.visible import keep_visible
 from claimstream.schemas.fields import is_web_url, storable
 
-_BLOCKS = "p div br li tr h1 h2 h3 h4 h5 h6 blockquote pre figure figcaption dt dd".split()  # noqa: SIM905
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+BLOCKS = (
+    *HEADINGS, "p", "div", "section", "br", "li", "tr", "blockquote", "pre", "figure", "figcaption",
+    "dt", "dd",
+)  # fmt: skip
+
 _BREAK = "\u2029"
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _CUT_OFF = re.compile(r"(…|\.\.\.|read more|continue reading)\W*$", re.IGNORECASE)
@@ -18,24 +25,45 @@ _CUT_OFF = re.compile(r"(…|\.\.\.|read more|continue reading)\W*$", re.IGNOREC
 def parse_html(html: str) -> lxml.html.HtmlElement:
     data = xml_safe(html).encode()
     try:
-        return lxml.html.document_fromstring(data, lxml.html.HTMLParser(encoding="utf-8"))
+        parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
+        root = lxml.html.document_fromstring(data, parser)
     except lxml.etree.ParserError:
         return lxml.html.Element("html")
+    # A reference such as &#12; gives a character that lxml reads, but refuses to write back.
+    if _CONTROLS.search(root.text_content()):
+        for element in root.iter():
+            element.text, element.tail = xml_safe(element.text or ""), xml_safe(element.tail or "")
+    return root
 
 
 def xml_safe(text: str) -> str:
     return _CONTROLS.sub(" ", storable(text))
 
 
-def html_to_text(html: str) -> str:
-    """Plain text with a blank line between paragraphs."""
+def html_to_text(html: str, *, with_marks: bool = False) -> str:
+    """What a reader sees, with a blank line between paragraphs.
+
+    `with_marks` keeps headings and list items known, by Markdown's marks.
+    """
     root = parse_html(html)
-    lxml.etree.strip_elements(root, "script", "style", with_tail=False)
-    pieces = []
-    for event, element in lxml.etree.iterwalk(root, events=("start", "end", "comment")):
-        pieces.append(_BREAK if element.tag in _BLOCKS else " " if element.tag == "td" else "")
-        pieces.append((element.text if event == "start" else element.tail) or "")
+    lxml.etree.strip_elements(root, "script", "template", "applet", with_tail=False)
+    keep_visible(root)
+    label_rows(root)
+    pieces, mark = [], ""
+    for event, element in lxml.etree.iterwalk(root, events=("start", "end")):
+        pieces.append(_BREAK if element.tag in BLOCKS else " " if element.tag == "td" else "")
+        if with_marks and element.tag in (*HEADINGS, "li"):
+            opening = "- " if element.tag == "li" else heading_marks(element.tag)
+            mark = opening if event == "start" else ""
+        words = (element.text if event == "start" else element.tail) or ""
+        if words.strip():
+            words, mark = mark + words, ""
+        pieces.append(words)
     return as_paragraphs("".join(pieces).split(_BREAK))
+
+
+def heading_marks(tag: str) -> str:
+    return "#" * (HEADINGS.index(tag) + 1 if tag in HEADINGS else 2) + " "
 
 
 def as_paragraphs(paragraphs: list[str]) -> str:

@@ -11,13 +11,13 @@ import trafilatura
 
 from claimstream.errors import BadInput
 from claimstream.identity import digest, page_key, source_of
-from claimstream.ingestors.markup import as_paragraphs, as_title, is_cut_off, parse_html, web_link
-from claimstream.ingestors.reviews import fact_checks, objects_in
+from claimstream.ingestors import microdata, page_dates
+from claimstream.ingestors.body import article_text
+from claimstream.ingestors.markup import as_title, is_cut_off, parse_html, web_link
+from claimstream.ingestors.reviews import PROPERTIES, fact_checks, objects_in
 from claimstream.schemas.documents import Entry
-from claimstream.schemas.fields import storable
 from claimstream.text.dates import stated_date
 
-LITTLE_TEXT = 250
 STUB_WORDS = 200
 LISTED_STORIES = 8
 BODY_WORDS = 120
@@ -43,20 +43,28 @@ def parse_page(html: str, url: str | None) -> Entry:
     # An extensive search takes any date in the text for the day of publication.
     dating = {"original_date": True, "extensive_search": False}
     about = trafilatura.extract_metadata(tree, date_config=dating)
-    text = _body(html, favor_precision=True)
-    if len(text) < LITTLE_TEXT:
-        text = max(text, _body(html, favor_precision=False), key=len)
+    title = as_title(about.title or "")
+    text = article_text(html, title)
+    reviews = [check for item in data for check in fact_checks(item)]
+    # A page that has both forms says the same in each.
+    reviews = reviews or [
+        check for item in microdata.items(tree, PROPERTIES) for check in fact_checks(item)
+    ]
     url = _address(url, web_link(about.url, url))
+    own = _about_the_page(data)
+    published = page_dates.published_day(tree, own, stated_date(about.date))
+    updated = page_dates.modified_day(tree, own)
     paywalled = any(str(item.get("isAccessibleForFree")).lower() == "false" for item in data)
     return Entry(
         id=digest("page", page_key(url) or text),
-        title=as_title(about.title or ""),
+        title=title,
         url=url,
-        published_at=stated_date(about.date),
+        published_at=published,
+        updated_at=updated if updated and (published is None or updated > published) else None,
         text=text,
         partial=len(text.split()) < STUB_WORDS
         and bool(paywalled or is_cut_off(text) or _PAYWALL.search(text)),
-        fact_checks=[check for item in data for check in fact_checks(item)],
+        fact_checks=reviews,
     )
 
 
@@ -80,9 +88,10 @@ def _lists_stories(tree: lxml.html.HtmlElement, data: list[dict[str, Any]]) -> b
     return all(len(body.split()) < BODY_WORDS for body in bodies)
 
 
-def _body(html: str, favor_precision: bool) -> str:
-    text = trafilatura.extract(html, include_comments=False, favor_precision=favor_precision)
-    return storable(as_paragraphs((text or "").split("\n")))
+def _about_the_page(data: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Its article before the page itself, and never a claim, an image or a comment within it."""
+    articles = [item for item in data if _ARTICLE.search(str(item.get("@type")))]
+    return articles[:1] + [item for item in data if "Page" in str(item.get("@type"))][:1]
 
 
 def _address(fetched: str | None, canonical: str | None) -> str | None:

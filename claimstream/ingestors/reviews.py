@@ -3,7 +3,7 @@
 import io
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import ijson
@@ -19,6 +19,24 @@ from claimstream.schemas.documents import Document, Entry, FactCheck
 from claimstream.schemas.fields import describe
 from claimstream.text.dates import stated_date
 
+PROPERTIES = frozenset(
+    {"claimReviewed", "reviewRating", "alternateName", "name", "text", "description", "headline"}
+)
+"""Those that `fact_checks` reads."""
+
+# What exports call each column, best first, in lower case and without punctuation or numbering.
+_COLUMNS = {
+    "claim": ("claim", "claimreviewed", "claimreviewedtext", "claimtext", "statement", "text"),
+    "rating": (
+        "rating", "reviewratingalternatename", "ratingalternatename", "textualrating", "verdict",
+        "ruling", "ratingtext", "ratingname", "ratinglabel", "truthrating", "alternatename",
+        "reviewratingname", "reviewrating", "veracity", "label", "conclusion",
+    ),
+    "title": ("title", "reviewtitle", "headline"),
+    "url": ("url", "reviewurl", "factcheckurl", "articleurl", "link", "sourceurl"),
+    "date": ("date", "datepublished", "reviewdate", "reviewpublicationdate", "publishedat"),
+}  # fmt: skip
+_NOT_IN_A_NAME = re.compile(r"^(?:(?:claims|item|claim_?review|fact_?check)[\W\d_]+)+|[\W\d_]")
 _DATA_FEED = re.compile(r'"dataFeedElement"\s*:\s*\[')
 
 
@@ -36,15 +54,15 @@ def objects_in(value: Any) -> Iterator[Fields]:
 
 def fact_checks(item: Fields) -> list[FactCheck]:
     """Numeric ratings are not read, because each publisher has its own scale."""
-    rating = next(iter(_as_list(item.get("reviewRating"))), None)
-    words = (
-        rating.get("alternateName") or rating.get("name") if isinstance(rating, dict) else rating
-    )
-    return [
-        FactCheck(claim=claim, rating=_plain(words) or None)
-        for claim in map(_plain, _as_list(item.get("claimReviewed")))
-        if claim
-    ]
+    rating = _words(item.get("reviewRating"), "alternateName", "name") or None
+    claims = _as_list(item.get("claimReviewed"))
+    worded = (_words(claim, "text", "name", "headline", "description") for claim in claims)
+    return [FactCheck(claim=claim, rating=rating) for claim in worded if claim]
+
+
+def unrated(documents: Iterable[Document]) -> int:
+    """How many are fact-checks without a rating, which can be matched but decide nothing."""
+    return sum(document.shelf == "fact_checks" and not document.rating for document in documents)
 
 
 def of_entry(entry: Entry) -> list[Document]:
@@ -71,11 +89,23 @@ def read_data_feed(file: io.BufferedIOBase) -> Iterator[Row[Document]]:
 
 def read_table(text: str) -> Iterator[Row[Document]]:
     """Rows that are ClaimReview, that hold some, or that are flat."""
-    for row in rows.read(text, ("claim",), dict, keep_names=True):
+    for row in rows.read(text, _COLUMNS["claim"], dict, keep_names=True, spelling=_column):
         if row.value is None:
             yield Row(row.place, problem=row.problem)
-        else:
-            yield from list(_rows(row.place, row.value)) or [_flat(row.place, row.value)]
+            continue
+        nested, flat = list(_rows(row.place, row.value)), _flat(row.place, row.value)
+        # A flattened ClaimReview has `claimReviewed` too, with its rating under another name.
+        is_flattened = _is_rated(flat) and not any(map(_is_rated, nested))
+        yield from [flat] if is_flattened or not nested else nested
+
+
+def _is_rated(row: Row[Document]) -> bool:
+    return bool(row.value and row.value.rating)
+
+
+def _column(name: str) -> str:
+    """The same for "textualRating", "Textual rating" and "claimReview/0/textualRating"."""
+    return _NOT_IN_A_NAME.sub("", rows.column(name))
 
 
 def _rows(place: str, value: Any) -> Iterator[Row[Document]]:
@@ -84,11 +114,27 @@ def _rows(place: str, value: Any) -> Iterator[Row[Document]]:
         url, day = web_link(item.get("url"), None), stated_date(item.get("datePublished"))
         for one in fact_checks(item):
             yield _row(place, None, one.claim, one.rating, title, url, day)
+        # Google's Fact Check API gives a claim, and under it each publisher's review.
+        for review in _as_list(item.get("claimReview")):
+            if isinstance(review, dict) and "text" in item and "claimReviewed" not in review:
+                yield _flat(place, review | {"claim": item["text"]})
 
 
-def _flat(place: str, fields: Fields) -> Row[Document]:
-    fields = {rows.column(name): value for name, value in fields.items()}
-    claim, rating = fields.get("claim"), fields.get("rating")
+def _flat(place: str, given: Fields) -> Row[Document]:
+    named: Fields = {}
+    for name, value in given.items():
+        if value not in (None, ""):
+            named.setdefault(_column(name), value)
+    fields = {
+        field: named[name]
+        for field, names in _COLUMNS.items()
+        for name in reversed(names)
+        if name in named
+    }
+    own_id = next((value for name, value in given.items() if rows.column(name) == "id"), None)
+    ratings = (named[name] for name in _COLUMNS["rating"] if name in named)
+    in_words = (rating for rating in ratings if isinstance(rating, str) and not rating.isdecimal())
+    claim, rating = fields.get("claim"), next(in_words, fields.get("rating"))
     if not isinstance(claim, str) or not claim.strip():
         return Row(place, problem="claim is missing")
     # A spreadsheet turns the rating "false" into a boolean.
@@ -100,7 +146,7 @@ def _flat(place: str, fields: Fields) -> Row[Document]:
         day = rows.date_in(fields, "date")
     except ValueError as error:
         return Row(place, problem=str(error))
-    return _row(place, fields.get("id"), claim, rating, title, url, day)
+    return _row(place, own_id, claim, rating, title, url, day)
 
 
 def _row(place: str, *fields: Any) -> Row[Document]:
@@ -127,6 +173,16 @@ def _document(
         url=url,
         published_at=day,
     )
+
+
+def _words(value: Any, *names: str) -> str:
+    """Text, the first of a list, or under the first of these names that an object has."""
+    for version in _as_list(value):
+        options = [version.get(name) for name in names] if isinstance(version, dict) else []
+        for option in (part for wording in [*options, version] for part in _as_list(wording)):
+            if words := _plain(option.get("@value") if isinstance(option, dict) else option):
+                return words
+    return ""
 
 
 def _plain(value: Any) -> str:

@@ -65,16 +65,23 @@ def date_in(fields: Fields, name: str) -> datetime | None:
         raise ValueError(f"{name} {error}") from None
 
 
+def column(name: str) -> str:
+    return re.sub(r"[\s-]+", "_", name.strip().lower())
+
+
 def read(
     text: str,
     columns: tuple[str, ...],
     build: Callable[[Fields], Value],
     *,
     keep_names: bool = False,
+    spelling: Callable[[str], str] = column,
     most: int | None = None,
 ) -> list[Row[Value]]:
+    """A CSV's header is the first line with one of `columns`, as `spelling` writes its names."""
     rows: list[Row[Value]] = []
-    for place, record in _json_records(text) if _is_json(text) else _csv_records(text, columns):
+    records = _json_records(text) if _is_json(text) else _csv_records(text, columns, spelling)
+    for place, record in records:
         if len(rows) == most:
             raise BadInput(f"it has more than {most:,} rows: split it")
         if isinstance(record, str):
@@ -95,10 +102,6 @@ def read(
     if not rows:
         raise BadInput("it has no rows")
     return rows
-
-
-def column(name: str) -> str:
-    return re.sub(r"[\s-]+", "_", name.strip().lower())
 
 
 def _is_json(text: str) -> bool:
@@ -131,10 +134,12 @@ def _object(value: Any) -> Fields | str:
     return value if isinstance(value, dict) else "expected a JSON object"
 
 
-def _csv_records(text: str, columns: tuple[str, ...]) -> Iterator[tuple[str, Fields | str]]:
+def _csv_records(
+    text: str, columns: tuple[str, ...], spelling: Callable[[str], str]
+) -> Iterator[tuple[str, Fields | str]]:
     csv.field_size_limit(limits.FILE_BYTES)
     lines = io.StringIO(text).readlines()
-    position, delimiter, header = _find_header(lines, columns)
+    position, delimiter, header = _find_header(lines, columns, spelling)
     while position < len(lines):
         place = f"line {position + 1}"
         cells, length = _csv_row(lines, position, delimiter)
@@ -163,14 +168,18 @@ def _csv_row(lines: list[str], position: int, delimiter: str) -> tuple[list[str]
     return [cell.strip() for cell in (literal if len(literal) == len(cells) else cells)], 1
 
 
-def _find_header(lines: list[str], columns: tuple[str, ...]) -> tuple[int, str, list[str]]:
+def _find_header(
+    lines: list[str], columns: tuple[str, ...], spelling: Callable[[str], str]
+) -> tuple[int, str, list[str]]:
     """Skip any title above the header. Return the next line's index, the delimiter, the names."""
     for number, line in enumerate(lines[:HEADER_SEARCH_ROWS]):
         # With one column, no character is a delimiter.
         for delimiter in ("\x00", ",", ";", "\t", "|"):
             cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
             names = [column(cell) for cell in cells]
-            if not set(names).isdisjoint(columns):
+            # A whole line is no column's name, whatever is left of it once it is respelled.
+            is_split = not any(mark in cell for cell in cells[:1] for mark in ",;\t|")
+            if not set(map(spelling, names)).isdisjoint(columns) and (is_split or cells[1:]):
                 if twice := [name for name in names if name and names.count(name) > 1]:
                     raise BadInput(f"two columns are named {twice[0]}")
                 return number + 1, delimiter, names

@@ -3,10 +3,11 @@
 import asyncio
 import json
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from pydantic import ValidationError
@@ -19,9 +20,10 @@ from claimstream.ingestors.decoding import decode
 from claimstream.ingestors.pacing import Crawler
 from claimstream.ingestors.pages import parse_page
 from claimstream.net.fetcher import Download, Fetcher
-from claimstream.schemas.checks import Article
-from claimstream.schemas.documents import Document, Entry, Shelf
+from claimstream.schemas.checks import Article, Claim
+from claimstream.schemas.documents import Document, Entry, FactCheck, Shelf
 from claimstream.schemas.fields import describe, storable
+from claimstream.text.dates import stated_date
 
 Kind = Literal["feed", "list of feeds", "page", "text", "table"]
 
@@ -31,6 +33,11 @@ PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
 FEED_SUFFIXES = (".xml", ".rss", ".atom", ".rdf")
 
 _ROOT_ELEMENT = re.compile(r"\s*+(?:(?:<\?.*?\?>|<!--.*?-->|<!\w.*?>)[\s\]>]*+)*+<([\w:]+)", re.S)
+# Struck-out words, comments, and marks that refer to a footnote.
+_UNASSERTED_MARKDOWN = re.compile(
+    r"(?<!~)~~(?![\s~])(?:[^~\n]|\n(?!\n))+~~|<(del|s|strike)>[^<]*</\1>|<!--[^<>]*-->"
+    r"|(?<=\S)\[\^\w+\]"
+)
 
 
 @dataclass(frozen=True)
@@ -82,8 +89,11 @@ def read_text(path: Path) -> str:
         raise BadInput(f"cannot read {path}: {getattr(error, 'strerror', error)}") from None
 
 
-async def read_source(source: str, fetcher: Fetcher, shelf: Shelf = "evidence") -> Content:
-    """Read a URL or a file. Raises FetchError or BadInput."""
+async def read_source(source: str, fetcher: Fetcher, shelf: Shelf | None = "evidence") -> Content:
+    """Read a URL or a file. Raises FetchError or BadInput.
+
+    With no shelf it is only to be shown, and a table may hold documents, fact-checks or claims.
+    """
     if is_url(source):
         return await read_url(source, fetcher, shelf)
     text = await asyncio.to_thread(read_text, Path(source))
@@ -93,7 +103,7 @@ async def read_source(source: str, fetcher: Fetcher, shelf: Shelf = "evidence") 
         raise BadInput(f"cannot read {source}: {error}") from None
 
 
-async def read_url(url: str, fetcher: Fetcher, shelf: Shelf = "evidence") -> Content:
+async def read_url(url: str, fetcher: Fetcher, shelf: Shelf | None = "evidence") -> Content:
     return await asyncio.to_thread(read_download, url, await fetcher.get(url), shelf)
 
 
@@ -102,7 +112,7 @@ async def read_page(url: str, crawler: Crawler) -> Content:
     return await asyncio.to_thread(read_download, url, await crawler.page(url))
 
 
-def read_download(url: str, download: Download, shelf: Shelf = "evidence") -> Content:
+def read_download(url: str, download: Download, shelf: Shelf | None = "evidence") -> Content:
     try:
         text = decode(download.body, download.charset, limits.DOWNLOAD_BYTES)
         return _parse(url, text, download.url, shelf)
@@ -127,7 +137,7 @@ def as_article(content: Content) -> Article:
         raise BadInput(f"cannot check {content.name}: its {describe(error.errors())}") from None
 
 
-def _parse(name: str, text: str, url: str | None, shelf: Shelf) -> Content:
+def _parse(name: str, text: str, url: str | None, shelf: Shelf | None) -> Content:
     suffix = suffix_of(urlsplit(url).path if url else name)
     root = match[1].lower().rpartition(":")[2] if (match := _ROOT_ELEMENT.match(text)) else None
     if root or suffix in PAGE_SUFFIXES + FEED_SUFFIXES:
@@ -153,10 +163,11 @@ def _parse(name: str, text: str, url: str | None, shelf: Shelf) -> Content:
     if looks_like_json or suffix in TABLE_SUFFIXES:
         if shelf == "fact_checks":
             return Content(name, "table", [], fact_checks=list(reviews.read_table(text)))
-        return _table(name, text)
+        return _table(name, text) if shelf else _any_table(name, text)
     text = text.strip()
     title = "" if url else storable(Path(name).name.partition(".")[0])
-    return Content(name, "text", [Entry(id=digest("text", text), title=title, url=url, text=text)])
+    shown = _UNASSERTED_MARKDOWN.sub("", text) if suffix == ".md" else text
+    return Content(name, "text", [Entry(id=digest("text", text), title=title, url=url, text=shown)])
 
 
 def _feed(name: str, url: str | None, title: str, entries: list[Entry]) -> Content:
@@ -168,5 +179,44 @@ def _feed(name: str, url: str | None, title: str, entries: list[Entry]) -> Conte
 def _table(name: str, text: str) -> Content:
     found = rows.read_documents(text)
     entries = [Entry(**dict(row.value)) for row in found if row.value]
-    problems = [f"{name}, {row.place}: {row.problem}" for row in found if row.problem]
-    return Content(name, "table", entries, problems=problems)
+    return Content(name, "table", entries, problems=_problems(name, found))
+
+
+def _any_table(name: str, text: str) -> Content:
+    """Whichever the table holds. If none, the faults are those of a table of documents."""
+    for read in (_table, _fact_check_table, _claim_table):
+        with suppress(BadInput):
+            if (content := read(name, text)).entries:
+                return content
+    return _table(name, text)
+
+
+def _fact_check_table(name: str, text: str) -> Content:
+    found = list(reviews.read_table(text))
+    documents = [row.value for row in found if row.value]
+    entries = [
+        Entry(
+            **dict(document), fact_checks=[FactCheck(claim=document.text, rating=document.rating)]
+        )
+        for document in documents
+    ]
+    is_rated = reviews.unrated(documents) < len(documents)
+    return Content(name, "table", entries if is_rated else [], problems=_problems(name, found))
+
+
+def _claim_table(name: str, text: str) -> Content:
+    found = rows.read_claims(text, Claim)
+    entries = [
+        Entry(
+            id=None if row.id is None else str(row.id),
+            text=row.value.claim,
+            published_at=stated_date(str(row.value.claim_date)),
+        )
+        for row in found
+        if row.value
+    ]
+    return Content(name, "table", entries, problems=_problems(name, found))
+
+
+def _problems(name: str, found: Sequence[rows.Row[Any]]) -> list[str]:
+    return [f"{name}, {row.place}: {row.problem}" for row in found if row.problem]

@@ -4,7 +4,7 @@ import re
 import warnings
 from contextlib import suppress
 from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
+from functools import partial
 
 from dateutil import parser
 
@@ -21,13 +21,29 @@ _MONTHS = {
     "May": "ma[iyg]|mei", "Jun": "jun|juin|giu", "Jul": "jul|juil|lug", "Aug": "aug|ao[uû]|ago",
     "Sep": "se[pt]", "Oct": "o[ckut]t", "Nov": "nov", "Dec": "d[eé][cz]|dic",
 }  # fmt: skip
+# By hours ahead of UTC. dateutil knows only the names of the machine's own zone.
+_ZONE_NAMES = {
+    -10: "HST", -9: "AKST", -8: "PST AKDT", -7: "MST PDT", -6: "CST MDT", -5: "EST CDT COT",
+    -4: "EDT AST", -3.5: "NST", -3: "ADT BRT ART", -2.5: "NDT", 0: "UT WET",
+    1: "BST CET WEST WAT MEZ", 2: "CEST EET SAST CAT MESZ", 3: "EEST MSK EAT IDT TRT", 4: "GST",
+    5: "PKT", 5.5: "IST", 5.75: "NPT", 7: "WIB ICT", 8: "AWST HKT SGT MYT PHT", 9: "JST KST",
+    9.5: "ACST", 10: "AEST", 10.5: "ACDT", 11: "AEDT", 12: "NZST", 13: "NZDT",
+}  # fmt: skip
+_ZONES = {name: hours for hours, names in _ZONE_NAMES.items() for name in names.split()}
+_LOCAL_ZONES = {
+    ("ie", "IST"): 1, ("il", "IST"): 2, ("cn", "CST"): 8, ("tw", "CST"): 8, ("bd", "BST"): 6,
+    ("ph", "PST"): 8, ("pk", "PST"): 5, ("sa", "AST"): 3, ("qa", "AST"): 3,
+}  # fmt: skip
 
 
-def parse_date(text: str) -> datetime:
-    """A time with no zone is taken as UTC. Raises ValueError, saying what to write instead."""
+def parse_date(text: str, country: str = "") -> datetime:
+    """A time with no known zone is taken as UTC. Raises ValueError, saying what to write instead.
+
+    `country` is a domain's ending, such as "ie", and settles a name that several zones share.
+    """
     text = text.strip()
     try:
-        moment = _parse(text)
+        moment = _parse(text, country)
         moment = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
         moment.astimezone(UTC)  # raises for a time that no store can hold
     except _Ambiguous:
@@ -37,10 +53,10 @@ def parse_date(text: str) -> datetime:
     return moment
 
 
-def stated_date(text: object) -> datetime | None:
+def stated_date(text: object, country: str = "") -> datetime | None:
     """For feeds and pages, whose readers can do nothing about a bad date."""
     with suppress(ValueError):
-        return parse_date(text) if isinstance(text, str) else None
+        return parse_date(text, country) if isinstance(text, str) else None
     return None
 
 
@@ -55,11 +71,15 @@ def _in_english(text: str) -> str:
         return text
     day, month, rest = found.groups()
     months = [name for name, local in _MONTHS.items() if re.match(local, month.lower())]
-    # With any weekday, it can be read as an e-mail's date, which knows more zones.
-    return f"Mon, {day} {months[0]} {rest}" if months else text
+    return f"{day} {months[0]} {rest}" if months else text
 
 
-def _parse(text: str) -> datetime:
+def _zone(country: str, name: str | None, seconds: int | None) -> int | None:
+    hours = _LOCAL_ZONES.get((country, name or ""), _ZONES.get(name or ""))
+    return seconds if seconds is not None or hours is None else round(hours * 3600)
+
+
+def _parse(text: str, country: str) -> datetime:
     if len(text) > 100:
         raise ValueError(text)
     with suppress(ValueError):
@@ -67,12 +87,13 @@ def _parse(text: str) -> datetime:
     text = _in_english(text)
     if re.fullmatch(r"\d{10}(\d{3})?", text):
         return datetime.fromtimestamp(int(text[:10]), UTC)
-    if re.match(r"\w{3}, \d{1,2} \w{3} \d{4} \d\d:\d\d(:\d\d)? ([A-Z]{2,3}|[+-]\d{4})$", text):
-        return parsedate_to_datetime(text)  # knows the American zone names
+    # dateutil reads "GMT+2" as POSIX does, two hours behind. A browser's "(… Time)" adds nothing.
+    text = re.sub(r"(?:GMT|UTC) ?(?=[+-]\d)|\([\w ]+ Time\)$", " ", text)
+    read = partial(parser.parse, text, tzinfos=partial(_zone, country))
     day_first = [False] if _YEAR_FIRST.match(text) else [True, False]
     with warnings.catch_warnings(action="ignore"):
         readings = [
-            {parser.parse(text, default=default, dayfirst=order) for default in _DEFAULTS}
+            {read(default=default, dayfirst=order) for default in _DEFAULTS}
             for order in ([True] if _DOTTED.match(text) else day_first)
         ]
     if len(readings[0]) > 1:

@@ -52,7 +52,7 @@ def test_an_underlined_heading_counts():
         "#gulls are back\n\nThey nest here.",
         "```\n# a comment\n```\n\nIt runs.",
         "She said:\n\nThe boat sank.",
-        "We bought these.\n- a length of rope that is long enough to reach from quay to buoy\n- tar",
+        "We bought these.\n- a length of rope long enough to reach from the quay to a buoy\n- tar",
         "The boat sank.\n---\nIt was raised.",
     ],
 )

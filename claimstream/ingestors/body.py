@@ -1,0 +1,177 @@
+"""Finds the text of a page's article, with trafilatura, and keeps it from dropping parts."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Container
+from itertools import takewhile
+
+import lxml.etree
+import trafilatura
+from lxml.html import HtmlElement
+from trafilatura.settings import Document
+from trafilatura.xml import xmltotxt
+
+from claimstream.ingestors.markup import BLOCKS, as_paragraphs, heading_marks, xml_safe
+from claimstream.ingestors.notices import remove_notices
+from claimstream.ingestors.tables import label_rows
+from claimstream.ingestors.visible import keep_visible, text_before
+from claimstream.schemas.fields import storable
+
+LITTLE_TEXT = 250
+HEADING_WORDS = 12
+PARAGRAPH = 60
+"""The fewest characters in a paragraph that is evidence of where the article is."""
+
+_SENTENCE_END = re.compile(r"[.!?。][\"'”’)]*$")
+_NEUTRAL = "u"
+"""A tag whose text trafilatura always keeps in its place."""
+_OUTSIDE = ("article", "blockquote", "aside", "nav", "footer", "header", "figure", "form")
+_HOLDS_TEXT = ("p", "li", "dd", "dt", "td", "th", "blockquote", "h2", "h3", "h4", "h5", "h6")
+_BODY_NAME = re.compile(r"(?:article|story|entry|post)[-_]*(?:body|content|text)", re.IGNORECASE)
+_BESIDE_ARTICLE = re.compile(r"comment|related|teaser|promo|sidebar|recommend|footer|bio\b", re.I)
+
+
+def article_text(html: str, title: str) -> str:
+    """Headings have Markdown's marks, and list items and rows a dash."""
+    root = trafilatura.load_html(xml_safe(html))
+    if root is None:
+        return ""
+    keep_visible(root)
+    remove_notices(root)
+    label_rows(root)
+    _keep_sentences_whole(root)
+    text = _extract(root, title, favor_precision=True)
+    if len(text) < LITTLE_TEXT:
+        text = max(text, _extract(root, title, favor_precision=False), key=len)
+    if _join_parts(root, text):
+        text = max(text, _extract(root, title, favor_precision=True), key=len)
+    return text
+
+
+def _extract(root: HtmlElement, title: str, *, favor_precision: bool) -> str:
+    found = trafilatura.bare_extraction(
+        root, include_comments=False, favor_precision=favor_precision
+    )
+    if not isinstance(found, Document):
+        return ""
+    body = found.body
+    for cell in body.iter("cell"):
+        cell.tag = "p"
+    lxml.etree.strip_tags(body, "table", "row")
+    _mark_headings(body, title)
+    text = unicodedata.normalize("NFC", xmltotxt(body, include_formatting=False))
+    return storable(as_paragraphs(text.split("\n")))
+
+
+def _mark_headings(body: HtmlElement, title: str) -> None:
+    """Not the headline, which is the title already, nor a summary that is set as a heading."""
+    opening = set(takewhile(lambda block: block.tag == "head", body))
+    for heading in body.xpath(".//head[not(ancestor::item)]"):
+        words, level = _words(heading), heading.get("rend")
+        is_headline = words in title and (level == "h1" or heading is body[0])
+        is_summary = heading in opening and len(words.split()) > HEADING_WORDS
+        if words and not is_headline and not is_summary:
+            heading.clear(keep_tail=True)
+            heading.text = heading_marks(level) + words
+
+
+def _keep_sentences_whole(root: HtmlElement) -> None:
+    """trafilatura drops a <time>, a sentence that is mostly a link, and text after an empty tag."""
+    kept = [
+        element
+        for element in root.iterdescendants("time", "button", "span")
+        if _is_in_sentence(element)
+    ]
+    for block in filter(_is_linked_sentence, root.iter("p", "li", "div")):
+        kept += block.iter("a")
+    for element in kept:
+        element.tag = _NEUTRAL
+    for element in list(root.iterdescendants(*BLOCKS, "b", "strong", "em", "i", "q", "span")):
+        if (element.tail or "").strip() and element.tag != "br":
+            is_gap = element.tag in BLOCKS and not _words(element)
+            holder = element.makeelement("br" if is_gap else _NEUTRAL)
+            holder.tail, element.tail = element.tail, None
+            element.addnext(holder)
+
+
+def _is_in_sentence(element: HtmlElement) -> bool:
+    before, after = text_before(element).strip(), (element.tail or "").strip()
+    if element.tag == "time":
+        return bool(before and after) or next(element.iterancestors(*_HOLDS_TEXT), None) is not None
+    # Longer, or with parts of its own, it is a card that opens over the text.
+    is_phrase = len(element) == 0 and len(element.text or "") < PARAGRAPH
+    return is_phrase and element.getparent().tag == "p" and before[-1:].isalnum() and bool(after)
+
+
+def _is_linked_sentence(block: HtmlElement) -> bool:
+    """Unlike a linked headline, it ends with a stop; and no "Read more:" stands before it."""
+    if next(block.iterdescendants("p", "li", "div"), None) is not None:
+        return False
+    words, linked = _words(block), [_words(link) for link in block.iter("a")]
+    if not linked or not _SENTENCE_END.search(words[-5:]):
+        return False
+    if len(words) - sum(map(len, linked)) > 3:
+        return not words.partition(linked[0] or words)[0].rstrip().endswith(":")
+    return block.tag == "p" and len(words.split()) > 5 and not words.endswith(("?", "!", ".."))
+
+
+def _join_parts(root: HtmlElement, text: str) -> bool:
+    """Mark as one body the parts of an article that adverts divide, if any has not been read."""
+    read = set(text.split("\n\n"))
+    taken: Counter[HtmlElement] = Counter()
+    left: Counter[HtmlElement] = Counter()
+    for paragraph in root.iterdescendants("p"):
+        if len(words := _words(paragraph)) >= PARAGRAPH:
+            (taken if words in read else left)[paragraph.getparent()] += len(words)
+    if not taken:
+        return False
+    ((main, _),) = taken.most_common(1)
+    lineage = {holder: depth for depth, holder in enumerate([main, *main.iterancestors()])}
+    missed = [
+        branch
+        for part in left
+        if part not in taken
+        and _is_alike(part, main)
+        and (branch := _branch(part, lineage)) is not None
+    ]
+    if not missed:
+        return False
+    common = max((branch.getparent() for branch in missed), key=lineage.__getitem__)
+    parts = {*lineage, *missed}
+    places = [place for place, child in enumerate(common) if child in parts]
+    run = common[places[0] : places[-1] + 1]
+    # A second headline starts another article.
+    if any(child.find(".//h1") is not None or child.tag == "h1" for child in run[1:]):
+        return False
+    whole = common.makeelement("div", itemprop="articleBody")
+    run[0].addprevious(whole)
+    whole.extend(run)
+    return True
+
+
+def _is_alike(part: HtmlElement, main: HtmlElement) -> bool:
+    """The same kind of box, though "story-body story-body--2" or "part-2" may number it."""
+
+    def names(box: HtmlElement) -> set[str]:
+        named = box.get("class") or box.get("itemprop") or box.get("id") or ""
+        return {name.rstrip("0123456789-_") for name in named.split()} or {""}
+
+    ours, theirs = names(main), names(part)
+    is_body = any(map(_BODY_NAME.search, ours)) and any(map(_BODY_NAME.search, theirs))
+    return is_body or (part.tag == main.tag and (ours <= theirs or theirs <= ours))
+
+
+def _branch(part: HtmlElement, lineage: Container[HtmlElement]) -> HtmlElement | None:
+    """The widest box around the part that is apart from the main one, unless it is no article's."""
+    for box in (part, *part.iterancestors()):
+        names = f"{box.get('class')} {box.get('id')}"
+        if box in lineage or box.tag in _OUTSIDE or _BESIDE_ARTICLE.search(names):
+            break
+        if box.getparent() in lineage:
+            return box
+    return None
+
+
+def _words(element: HtmlElement) -> str:
+    return " ".join("".join(element.itertext()).split())

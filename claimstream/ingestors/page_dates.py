@@ -1,0 +1,54 @@
+"""The days on which a page says that it was published and changed."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from lxml.html import HtmlElement
+
+from claimstream.text.dates import stated_date
+
+EARLIEST_YEAR = 1900
+"""Some sites write a date that they lack as the year 1."""
+AMERICAN_EVENING_ENDS = 8
+"""In hours of UTC."""
+
+_STAMP = "/@*[name()='content' or name()='datetime']"
+_PUBLISHED = f"""//meta[contains(@property|@name, ':published_time')]{_STAMP}
+    | //*[contains(@itemprop, 'datePublished') or self::time[@pubdate]]{_STAMP}"""
+_MODIFIED = f"""//*[contains(@itemprop, 'dateModified') or self::meta[
+    contains(@property|@name, ':modified_time') or @property='og:updated_time'
+    or @name='last-modified' or @name='dcterms.modified']]{_STAMP}"""
+_DATED = f"""//meta[@name][contains(' date pubdate dc.date dc.date.issued dcterms.issued ',
+    concat(' ', translate(@name, 'DC', 'dc'), ' '))]{_STAMP}"""
+
+
+def published_day(
+    tree: HtmlElement, articles: Sequence[dict[str, Any]], guess: datetime | None
+) -> datetime | None:
+    """Its metadata overrules the extractor's guess, which is any date in its address."""
+    stated = [article.get("datePublished") for article in articles]
+    moment = _first([*stated, *tree.xpath(_PUBLISHED), *tree.xpath(_DATED)])
+    if moment is None:
+        return guess
+    # An evening in America is the next day in UTC, and then the guess is the writer's "today".
+    is_utc_time = not moment.utcoffset() and moment != _day(moment)
+    is_eve = is_utc_time and guess == _day(moment - timedelta(hours=AMERICAN_EVENING_ENDS))
+    return guess if is_eve else _day(moment)
+
+
+def modified_day(tree: HtmlElement, articles: Sequence[dict[str, Any]]) -> datetime | None:
+    moment = _first(
+        [*(article.get("dateModified") for article in articles), *tree.xpath(_MODIFIED)]
+    )
+    return moment and _day(moment)
+
+
+def _first(stated: Sequence[object]) -> datetime | None:
+    moments = filter(None, map(stated_date, stated))
+    return next((moment for moment in moments if moment.year >= EARLIEST_YEAR), None)
+
+
+def _day(moment: datetime) -> datetime:
+    """The publisher's day, whatever its zone, for "yesterday" in the text is counted from it."""
+    return datetime(moment.year, moment.month, moment.day, tzinfo=UTC)

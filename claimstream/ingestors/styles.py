@@ -1,0 +1,111 @@
+"""Tells from an element's tag, classes and styles whether a reader sees it, or sees it struck."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+from lxml.html import HtmlElement
+
+Style = dict[str, str]
+
+_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
+_SIMPLE_SELECTOR = re.compile(r"(?:[a-z]\w*)?[.#][\w-]+")
+_NAME = re.compile(r"[.#][\w-]+")
+_SHOWING = {"display", "visibility", "opacity", "height", "max-height", "animation"}
+_MOVING = {"transform", "transition", "animation", "animation-name"}
+_PADDING = {"padding", "padding-top", "padding-bottom"}
+_READ = _SHOWING | _MOVING | _PADDING | {
+    "width", "overflow", "clip", "clip-path", "left", "top", "text-indent", "font-size",
+    "text-decoration", "text-decoration-line", "vertical-align",
+}  # fmt: skip
+# The usual names, since the stylesheet that defines them is seldom in the page.
+_STRUCK_CLASS = re.compile(r"line-?through|strike-?(?:through|out)", re.IGNORECASE)
+_UNSEEN_CLASS = re.compile(r"\bsr-only|visually[-_]?hidden|screen-?reader|off-?screen", re.I)
+_HIDDEN_CLASSES = {"hidden", "hide", "is-hidden", "invisible", "d-none"}
+_SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|inline|flex|grid|table)")
+_ZERO = re.compile(r"0(?:\.0+)?(?:[a-z]+|%)?")
+_CLIPPED = re.compile(r"rect\((?:[01](?:px)?[, ]*){4}\)|inset\((?:50|100)%\)")
+_FAR_OFF = re.compile(r"-\d{4,}px|-\d{3,}r?em")
+
+
+def page_styles(root: HtmlElement) -> dict[str, Style]:
+    """By ".class", "#id" or "tag.class", what the page's own sheets set whatever the window."""
+    styles: defaultdict[str, Style] = defaultdict(dict)
+    varying: set[str] = set()
+    for sheet in root.iter("style"):
+        for selector, style, is_conditional in _rules(sheet.text or ""):
+            always = not is_conditional and sheet.get("media", "all") in ("all", "screen")
+            if always and _SIMPLE_SELECTOR.fullmatch(selector):
+                styles[selector].update(style)
+            elif _SHOWING & style.keys() and not _hides(style):
+                varying.update(_NAME.findall(selector.rpartition(" ")[2]))
+    return {
+        name: style for name, style in styles.items() if varying.isdisjoint(_NAME.findall(name))
+    }
+
+
+def style_of(element: HtmlElement, styles: Mapping[str, Style]) -> Style:
+    names = [f".{name}" for name in element.get("class", "").split()] + [f"#{element.get('id')}"]
+    style: Style = {}
+    for name in names:
+        style |= styles.get(name, {}) | styles.get(f"{element.tag}{name}", {})
+    return style | _declarations(element.get("style", ""))
+
+
+def is_struck(element: HtmlElement, style: Style) -> bool:
+    return (
+        element.tag in ("del", "s", "strike")
+        or element.get("role") == "deletion"
+        or "line-through"
+        in style.get("text-decoration", "") + style.get("text-decoration-line", "")
+        or bool(_STRUCK_CLASS.search(element.get("class", "")))
+    )
+
+
+def is_hidden(element: HtmlElement, style: Style) -> bool:
+    classes = element.get("class", "")
+    return (
+        element.get("hidden") not in (None, "until-found")
+        or _hides(style)
+        # A container's font size is set to zero to close the gaps between its children.
+        or (len(element) == 0 and _is_zero(style, "font-size"))
+        or bool(_UNSEEN_CLASS.search(classes))
+        or not (_HIDDEN_CLASSES.isdisjoint(classes.split()) or _SHOWN_WHEN_WIDE.search(classes))
+    )
+
+
+def _hides(style: Style) -> bool:
+    if not style:
+        return False
+    fades_in = bool(_MOVING & style.keys())
+    is_flat = _is_zero(style, "height", "max-height", "width") or style.get("height") == "1px"
+    # Padding gives a box of no height its size again, as around a video.
+    is_padded = not all(_is_zero(style, name) for name in _PADDING & style.keys())
+    return (
+        style.get("display") == "none"
+        or style.get("visibility") in ("hidden", "collapse")
+        or (_is_zero(style, "opacity") and not fades_in)
+        or (is_flat and not is_padded and style.get("overflow") == "hidden")
+        or any(_CLIPPED.fullmatch(style.get(name, "")) for name in ("clip", "clip-path"))
+        or any(_FAR_OFF.fullmatch(style.get(name, "")) for name in ("left", "top", "text-indent"))
+    )
+
+
+def _is_zero(style: Style, *names: str) -> bool:
+    return any(_ZERO.fullmatch(style.get(name, "")) for name in names)
+
+
+def _rules(sheet: str) -> Iterator[tuple[str, Style, bool]]:
+    """Each selector, with its declarations, and whether it is inside a rule such as @media."""
+    depth = 0
+    for piece in _COMMENT.sub("", sheet).split("}"):
+        *openings, declared = piece.split("{")
+        depth = max(0, depth + len(openings) - 1)
+        style = _declarations(declared)
+        for selector in openings[-1].rpartition(";")[2].split(",") if openings else []:
+            yield selector.strip(), style, depth > 0
+
+
+def _declarations(declared: str) -> Style:
+    pairs = (item.partition(":") for item in declared.lower().replace("!important", "").split(";"))
+    return {name.strip(): value.strip() for name, _, value in pairs if name.strip() in _READ}

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Container
-from itertools import takewhile
+from itertools import islice, takewhile
 
 import lxml.etree
 import trafilatura
@@ -12,8 +12,8 @@ from lxml.html import HtmlElement
 from trafilatura.settings import Document
 from trafilatura.xml import xmltotxt
 
-from claimstream.ingestors.markup import BLOCKS, as_paragraphs, heading_marks, xml_safe
-from claimstream.ingestors.notices import remove_notices
+from claimstream.ingestors.markup import BLOCKS, HEADINGS, as_paragraphs, heading_marks, xml_safe
+from claimstream.ingestors.notices import is_advert, remove_notices
 from claimstream.ingestors.tables import label_rows
 from claimstream.ingestors.visible import keep_visible, text_before
 from claimstream.schemas.fields import storable
@@ -41,6 +41,8 @@ def article_text(html: str, title: str) -> str:
     remove_notices(root)
     label_rows(root)
     _keep_sentences_whole(root)
+    for header in root.xpath(".//section/header[count(*) = 1][h2 or h3 or h4]"):
+        header.tag = "div"  # trafilatura drops every <header>, and so the section's heading.
     text = _extract(root, title, favor_precision=True)
     if len(text) < LITTLE_TEXT:
         text = max(text, _extract(root, title, favor_precision=False), key=len)
@@ -105,15 +107,25 @@ def _is_in_sentence(element: HtmlElement) -> bool:
 
 
 def _is_linked_sentence(block: HtmlElement) -> bool:
-    """Unlike a linked headline, it ends with a stop; and no "Read more:" stands before it."""
+    """Unlike a linked headline, it has a stop or words of its own, which are no "Read more:"."""
     if next(block.iterdescendants("p", "li", "div"), None) is not None:
         return False
     words, linked = _words(block), [_words(link) for link in block.iter("a")]
-    if not linked or not _SENTENCE_END.search(words[-5:]):
+    if not linked:
         return False
+    opening = words[: words.find(next(filter(None, linked), ""))].rstrip()
+    is_closed = bool(_SENTENCE_END.search(words[-5:]))
     if len(words) - sum(map(len, linked)) > 3:
-        return not words.partition(linked[0] or words)[0].rstrip().endswith(":")
-    return block.tag == "p" and len(words.split()) > 5 and not words.endswith(("?", "!", ".."))
+        has_clause = len(opening.split()) > 2
+        if opening.endswith(":"):
+            return is_closed and has_clause
+        return is_closed or (has_clause and block.tag == "p")
+    return (
+        is_closed
+        and block.tag == "p"
+        and len(words.split()) > 5
+        and not words.endswith(("?", "!", ".."))
+    )
 
 
 def _join_parts(root: HtmlElement, text: str) -> bool:
@@ -128,12 +140,11 @@ def _join_parts(root: HtmlElement, text: str) -> bool:
         return False
     ((main, _),) = taken.most_common(1)
     lineage = {holder: depth for depth, holder in enumerate([main, *main.iterancestors()])}
+    branches = {part: _branch(part, lineage) for part in left if part not in taken}
     missed = [
         branch
-        for part in left
-        if part not in taken
-        and _is_alike(part, main)
-        and (branch := _branch(part, lineage)) is not None
+        for part, branch in branches.items()
+        if branch is not None and (_is_alike(part, main) or _resumes(branch, lineage))
     ]
     if not missed:
         return False
@@ -160,6 +171,14 @@ def _is_alike(part: HtmlElement, main: HtmlElement) -> bool:
     ours, theirs = names(main), names(part)
     is_body = any(map(_BODY_NAME.search, ours)) and any(map(_BODY_NAME.search, theirs))
     return is_body or (part.tag == main.tag and (ours <= theirs or theirs <= ours))
+
+
+def _resumes(branch: HtmlElement, lineage: Container[HtmlElement]) -> bool:
+    """Only an advert stands between it and what was read, and it opens with a paragraph."""
+    above = list(islice(branch.itersiblings(preceding=True), 2))
+    if len(above) < 2 or not is_advert(above[0]) or above[1] not in lineage:
+        return False
+    return bool(next(branch.iter("p", "li", *HEADINGS)).tag == "p")
 
 
 def _branch(part: HtmlElement, lineage: Container[HtmlElement]) -> HtmlElement | None:

@@ -28,6 +28,7 @@ _NOTICE = re.compile(
 )
 _REPORTED = re.compile(r'^[“"‘]|\b(?:said|says|told|wrote)\b')
 _ADVERT_NAME = re.compile(r"(?:^|\s)(?:ads?|advert|advertisement)(?:\s|$)", re.IGNORECASE)
+_ADVERT_SLOT = re.compile(r"(?<![a-z])(?:ads?|advert[a-z]*)(?![a-z])", re.IGNORECASE)
 _ADVERT_LABEL = re.compile(
     r"\W*(?:advertisement\W*)?(?:(?:article|story) continues\b.{0,30})?\W*", re.IGNORECASE
 )
@@ -42,15 +43,26 @@ def remove_notices(root: HtmlElement) -> None:
     }
     for box in list(root.iter(*_BOXES)):
         if box not in around_article and _is_named_notice(box) and not holds_article(box, prose):
-            remove(box)
+            _remove_marking_adverts(box, is_advert(box))
     for block in list(root.iter(*_BOXES)):
         words = " ".join((block.text or "").split())[:LONGEST_NOTICE]
         if block in around_article or not words:
             continue
         if len(block) == 0 and len(words) > 10 and _ADVERT_LABEL.fullmatch(words[:80]):
-            remove(block)
+            _remove_marking_adverts(block, was_advert=True)
         elif _NOTICE.search(_text(block) if block.tag == "p" else words) and _is_unquoted(block):
             remove(_whole_notice(block, around_article))
+
+
+def is_advert(box: HtmlElement) -> bool:
+    """Or the place that one was taken from."""
+    return bool(_ADVERT_SLOT.search(f"{box.get('class')} {box.get('id')}"))
+
+
+def _remove_marking_adverts(box: HtmlElement, was_advert: bool) -> None:
+    remove(box)
+    if was_advert:
+        box.set("class", "ad")
 
 
 def _is_named_notice(box: HtmlElement) -> bool:

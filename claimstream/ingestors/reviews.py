@@ -25,7 +25,7 @@ PROPERTIES = frozenset(
 """Those that `fact_checks` reads."""
 
 # What exports call each column, best first, in lower case and without punctuation or numbering.
-_COLUMNS = {
+COLUMNS = {
     "claim": ("claim", "claimreviewed", "claimreviewedtext", "claimtext", "statement", "text"),
     "rating": (
         "rating", "reviewratingalternatename", "ratingalternatename", "textualrating", "verdict",
@@ -89,7 +89,7 @@ def read_data_feed(file: io.BufferedIOBase) -> Iterator[Row[Document]]:
 
 def read_table(text: str) -> Iterator[Row[Document]]:
     """Rows that are ClaimReview, that hold some, or that are flat."""
-    for row in rows.read(text, _COLUMNS["claim"], dict, keep_names=True, spelling=_column):
+    for row in _records(text):
         if row.value is None:
             yield Row(row.place, problem=row.problem)
             continue
@@ -97,6 +97,15 @@ def read_table(text: str) -> Iterator[Row[Document]]:
         # A flattened ClaimReview has `claimReviewed` too, with its rating under another name.
         is_flattened = _is_rated(flat) and not any(map(_is_rated, nested))
         yield from [flat] if is_flattened or not nested else nested
+
+
+def columns_in(text: str) -> set[str]:
+    """The columns that any row fills, spelled as in COLUMNS."""
+    return set(map(_column, {name for row in _records(text) for name in row.value or ()}))
+
+
+def _records(text: str) -> list[Row[Fields]]:
+    return rows.read(text, COLUMNS["claim"], dict, keep_names=True, spelling=_column)
 
 
 def _is_rated(row: Row[Document]) -> bool:
@@ -127,12 +136,12 @@ def _flat(place: str, given: Fields) -> Row[Document]:
             named.setdefault(_column(name), value)
     fields = {
         field: named[name]
-        for field, names in _COLUMNS.items()
+        for field, names in COLUMNS.items()
         for name in reversed(names)
         if name in named
     }
     own_id = next((value for name, value in given.items() if rows.column(name) == "id"), None)
-    ratings = (named[name] for name in _COLUMNS["rating"] if name in named)
+    ratings = (named[name] for name in COLUMNS["rating"] if name in named)
     in_words = (rating for rating in ratings if isinstance(rating, str) and not rating.isdecimal())
     claim, rating = fields.get("claim"), next(in_words, fields.get("rating"))
     if not isinstance(claim, str) or not claim.strip():

@@ -183,4 +183,5 @@ def _find_header(
                 if twice := [name for name in names if name and names.count(name) > 1]:
                     raise BadInput(f"two columns are named {twice[0]}")
                 return number + 1, delimiter, names
-    raise BadInput(f"expected JSON Lines, or CSV with a column named {' or '.join(columns)}")
+    usual = " or ".join(dict.fromkeys([columns[0], columns[-1]]))
+    raise BadInput(f"expected JSON Lines, or CSV with a column named {usual}")

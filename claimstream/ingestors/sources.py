@@ -183,12 +183,15 @@ def _table(name: str, text: str) -> Content:
 
 
 def _any_table(name: str, text: str) -> Content:
-    """Whichever the table holds. If none, the faults are those of a table of documents."""
-    for read in (_table, _fact_check_table, _claim_table):
-        with suppress(BadInput):
-            if (content := read(name, text)).entries:
-                return content
-    return _table(name, text)
+    """Whichever its columns say that it holds."""
+    columns = reviews.columns_in(text)
+    if "text" in columns:
+        return _table(name, text)
+    if "claim" in columns and columns.isdisjoint(reviews.COLUMNS["rating"]):
+        return _claim_table(name, text)
+    checked = _fact_check_table(name, text)
+    has_claims = checked.entries or not columns.isdisjoint(reviews.COLUMNS["claim"])
+    return checked if has_claims else _table(name, text)
 
 
 def _fact_check_table(name: str, text: str) -> Content:
@@ -200,8 +203,7 @@ def _fact_check_table(name: str, text: str) -> Content:
         )
         for document in documents
     ]
-    is_rated = reviews.unrated(documents) < len(documents)
-    return Content(name, "table", entries if is_rated else [], problems=_problems(name, found))
+    return Content(name, "table", entries, problems=_problems(name, found))
 
 
 def _claim_table(name: str, text: str) -> Content:

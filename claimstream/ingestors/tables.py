@@ -15,6 +15,7 @@ MOST_GROWTH = 40
 """Headers and merged cells are repeated in each row. A table that would grow more is left alone."""
 
 _PLAIN_WORDS = ".//text()[normalize-space()][not(ancestor::b or ancestor::strong)]"
+_YEAR = re.compile(r"(?:1[89]|20)\d\d(?:[/–-]\d{2,4})?")
 _FIGURE = re.compile(r"[^\w]{0,3}\d[\d\W]*[a-zA-Z]{0,3}")
 
 
@@ -48,8 +49,8 @@ def _holds_data(table: HtmlElement) -> bool:
     linked = sum(len(link.text_content().strip()) for link in table.iter("a"))
     if table.find(".//th") is not None:
         return linked <= 0.8 * sum(cells)
-    is_grid = len(cells) > len(table.findall(".//tr")) > 1
-    return is_grid and max(cells) <= LONGEST_CELL and linked <= 0.5 * sum(cells)
+    is_grid = len(cells) > len(table.findall(".//tr")) or table.find(".//li") is not None
+    return is_grid and max(cells, default=0) <= LONGEST_CELL and linked <= 0.5 * sum(cells)
 
 
 def _lines(table: HtmlElement) -> list[str]:
@@ -87,7 +88,7 @@ def _grid(table: HtmlElement) -> Iterator[Row]:
 
 
 def _with_header(rows: list[Row]) -> list[Row]:
-    """Where no header is marked, a first row of words above columns of figures is one."""
+    """Where no header is marked, a first row of years, or of words above figures, is one."""
     if len(rows) < 2 or any(cell.is_header for cell in rows[0]):
         return rows
     first, *rest = rows
@@ -96,7 +97,8 @@ def _with_header(rows: list[Row]) -> list[Row]:
         and all(_FIGURE.fullmatch(row[column].text) for row in rest if column < len(row))
         for column, cell in enumerate(first[:MERGED_COLUMNS])
     )
-    if heads_figures or not first[0].text:
+    are_years = len(first) > 2 and all(_YEAR.fullmatch(cell.text) for cell in first[1:])
+    if heads_figures or are_years or not first[0].text:
         return [[Cell(cell.text, is_header=True) for cell in first], *rest]
     return rows
 

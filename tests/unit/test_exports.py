@@ -61,6 +61,14 @@ def test_a_table_of_fact_checks_is_shown_with_its_ratings():
     assert entry.fact_checks[0].rating == "False"
 
 
+@pytest.mark.parametrize("header", ["text,published_at", "claim,claim_date", "claim,date,rating"])
+def test_a_bad_date_is_named_whatever_the_table_holds(header):
+    (problem,) = read(
+        "a.csv", f"{header}\nGulls read.,soon{',False' * ('rating' in header)}", None
+    ).problems
+    assert "'soon' is not a full date" in problem
+
+
 def test_markdown_asserts_no_struck_words():
     (entry,) = read("a.md", "It has ~~nine~~two lamps[^1].<!-- or ten -->", "evidence").entries
     assert entry.text == "It has two lamps."

@@ -145,6 +145,8 @@ def test_a_footnote_mark_is_not_a_digit(marked, plain):
         'It says <a href="/a">the lamp was lit on every night of the year</a>.',
         '<a href="/a">The lamp was lit on every night of the year.</a>',
         '<a href="/a">Gulls</a>, <a href="/b">terns</a> and <a href="/c">skuas</a> nest here.',
+        'The trust says that <a href="/a">the lamp was lit on every night of the year</a>',
+        'The keeper wrote: <a href="/a">the lamp was lit on every night of the year</a>.',
         "<time>4 May 1871</time> was the first night.",
     ],
 )
@@ -164,6 +166,7 @@ def test_a_link_to_another_story_is_not():
         ('class="post-content"', 'class="post-content post-content--2"'),
         ('class="entry-content"', 'class="story-text-rest"'),
         ('itemprop="articleBody"', 'itemprop="articleBody"'),
+        ('class="article-body"', 'class="rest"'),
         ('id="article-body-1"', 'id="article-body-2"'),
     ],
 )
@@ -240,6 +243,8 @@ def test_a_report_on_cookies_is_kept():
             "<tr><th>Rock<th>Wrecks<tfoot><tr><th>All<th>4</tfoot><tbody><tr><td>Calf<td>4",
             ["- Rock: Calf; Wrecks: 4", "- Rock: All; Wrecks: 4"],
         ),
+        ("<tr><td>Rock<td>1870<td>1880<tr><td>Calf<td>4<td>1", ["- Rock: Calf; 1870: 4; 1880: 1"]),
+        ("<tr><td>Fares<td><ol><li>Adult £9<li>Dog £1</ol>", ["- Fares: Adult £9, Dog £1"]),
         ("<tr><th>Lit<td>1871<tr><th>Colour<td>Red", ["- Lit: 1871", "- Colour: Red"]),
         (
             "<tr><th>Trip<th>Fare<tr><td>Calf<td><ul><li>Adult £9</li> <li>Dog £1</li></ul>",
@@ -265,6 +270,11 @@ def test_a_table_that_lays_out_the_page_is_read_as_paragraphs():
 def test_repeated_headers_cannot_swell_a_table_without_limit():
     html = f"<table><tr><th>{'word ' * 2000}<th>B{'<tr><td>1<td>2' * 2000}</table>"
     assert len(html_to_text(html)) < len(html)
+
+
+def test_a_sections_header_is_its_heading():
+    section = "<section><header><h2>Calf</h2></header><p>It floats.</p></section>"
+    assert read(section) == ["## Calf", "It floats."]
 
 
 def test_a_pages_headings_reach_its_passages():

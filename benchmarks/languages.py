@@ -18,6 +18,7 @@ def main() -> None:
             claims = [
                 one | {"claim": TRANSLATIONS[one["claim"]].get(language, one["claim"])}
                 for one in traps.CLAIMS
+                if one["claim"] in TRANSLATIONS
             ]
             batch = write_rows(memory.folder, language, claims)
             done = memory.run("check", "--batch", batch, "--json", patience=HOUR)

@@ -37,5 +37,4 @@ class Context:
     def method(self) -> str:
         """Names what reads evidence. Readings are reused only under the same method."""
         settings = self.settings
-        readers = settings.reranker, settings.nli, settings.second_nli
-        return " ".join([__version__, runtime(settings), *readers])
+        return " ".join([__version__, runtime(settings), *settings.readers.values()])

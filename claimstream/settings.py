@@ -178,6 +178,11 @@ class Settings(BaseSettings):
         return [name for name in self.tiers if name in TIERS or name not in QUOTAS][1:]
 
     @property
+    def readers(self) -> dict[str, str]:
+        """The models that read evidence, by their settings."""
+        return {"reranker": self.reranker, "nli": self.nli, "second_nli": self.second_nli}
+
+    @property
     def weights(self) -> Path:
         """Where `train` puts its models, which are then used in place of the shipped ones."""
         return self.home / "weights"

@@ -9,6 +9,7 @@ from claimstream.errors import ClaimstreamError, require_known
 from claimstream.llm import presets
 from claimstream.memory import feeds, installation, locks
 from claimstream.memory.database import open_database
+from claimstream.models import linear
 from claimstream.models.service import Models, Role
 from claimstream.search import catalogue
 from claimstream.settings import Settings
@@ -56,7 +57,12 @@ async def _broker(settings: Settings) -> str:
 
 async def _models(settings: Settings) -> str:
     await Models(settings).load(get_args(Role))
-    return f"{settings.embedder}, {settings.reranker}, {settings.nli}, {settings.second_nli}"
+    fitted = linear.load("verdict", settings.weights).models
+    others = [
+        name for setting, name in settings.readers.items() if fitted.get(setting, name) != name
+    ]
+    warning = f"; the verdict model and the cut-offs were not fitted for {', '.join(others)}"
+    return ", ".join([settings.embedder, *settings.readers.values()]) + (warning if others else "")
 
 
 async def _services(settings: Settings) -> str:

@@ -19,6 +19,7 @@ from claimstream.schemas.verdicts import (
     ToneAlert,
     Verdict,
 )
+from claimstream.text.words import WORD
 
 MOST_QUOTES = 3
 
@@ -43,7 +44,7 @@ def verdict(result: Verdict) -> RenderableType:
     if result.change:
         grid.add_row(Text("changed", "dim"), plain(result.change.summary))
     _add_failures(grid, result)
-    add_quotes(grid, result.evidence)
+    add_quotes(grid, result.evidence, "nearest" if result.leaning else None)
     cited = {item.document_id for item in result.evidence}
     _add_matches(grid, [one for one in result.fact_checks if one.fact_check_id not in cited][:2])
     return Group(grid, "")
@@ -108,6 +109,9 @@ def marked(text: str, correction: Correction | None, style: str = "") -> Text:
     if correction is None:
         return plain(text, style)
     before, after = text[: correction.start], text[correction.end :]
+    # The quote follows, and says more than the same words would in brackets.
+    if not WORD.search(before + after):
+        return plain(text, style)
     return Text.assemble(
         plain(before),
         " " * before[-1:].isspace(),
@@ -120,9 +124,10 @@ def marked(text: str, correction: Correction | None, style: str = "") -> Text:
     )
 
 
-def add_quotes(grid: Table, evidence: list[Evidence]) -> None:
+def add_quotes(grid: Table, evidence: list[Evidence], heading: str | None = None) -> None:
     for item in _quotes(evidence):
-        grid.add_row(Text(_STANCES[item.stance], "dim"), plain(f"“{item.quote}”", "italic"))
+        stance = Text(heading or _STANCES[item.stance], "dim")
+        grid.add_row(stance, plain(f"“{item.quote}”", "italic"))
         grid.add_row("", plain(_credit(item) or f"document {item.document_id}", "dim"))
 
 

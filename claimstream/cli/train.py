@@ -56,7 +56,7 @@ async def train(
             console.tell(f"Fitting {name} on {', '.join(one.name for one in sets)}")
             for file, model in (await RECIPES[name].fit(sets, choice.limit, bench)).items():
                 path = linear.file_of(file, out)
-                fitted_on = [one.name for one in sets]
+                fitted_on = [*model.fitted_on, *(one.name for one in sets)]
                 linear.save(model.model_copy(update={"fitted_on": fitted_on}), path)
                 console.show(console.plain(f"Wrote {path}"))
 

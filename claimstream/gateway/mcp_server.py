@@ -99,7 +99,9 @@ def create_server(context: Context) -> MCPServer:
         with _explained():
             wanted = attributes.parse(attribute)
             await charged(call)
-        return Extracted(found=await asyncio.to_thread(values.extract, entity, wanted, title, text))
+            parse = await context.models.parse()
+        found = await asyncio.to_thread(values.extract, entity, wanted, title, text, parse)
+        return Extracted(found=found)
 
     @server.tool()
     def compute_trust(

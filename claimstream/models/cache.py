@@ -44,6 +44,14 @@ class CachingModels(Models):
         name = self.settings.nli if reader == "entailer" else self.settings.second_nli
         return [Entailment(**one) for one in await self._cached([name], pairs, entail)]
 
+    async def entail_with_state(self, lane: Lane, pair: Pair) -> tuple[Entailment, list[float]]:
+        async def entail(missing: Sequence[Pair]) -> list[tuple[dict[str, float], list[float]]]:
+            answer, state = await Models.entail_with_state(self, lane, pair)
+            return [(dict(answer), state)]
+
+        ((answer, state),) = await self._cached([self.settings.second_nli, "state"], [pair], entail)
+        return Entailment(**answer), state
+
     def close(self) -> None:
         super().close()
         self._store.close()

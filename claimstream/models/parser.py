@@ -1,6 +1,7 @@
 """The English parser: spaCy's small pipeline, which finds a sentence's grammar and names."""
 
 import sys
+from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
 
 PACKAGE = "spacy-model-en_core_web_sm"
 VERSION = "3.8.0"
+REMEMBERED = 1024
+"""Parses of the latest sentences, since several stages and many claims read the same ones."""
 
 
 @contextmanager
@@ -36,6 +39,7 @@ class SpacyParser:
             import spacy
 
         self._lock = Lock()
+        self._parsed: OrderedDict[str, Doc] = OrderedDict()
         folder = folder or next(programs.unpack(PACKAGE, VERSION).rglob("config.cfg")).parent
         try:
             self._pipeline = spacy.load(folder)
@@ -44,7 +48,18 @@ class SpacyParser:
 
     def parse(self, sentences: Sequence[str]) -> list["Doc"]:
         with self._lock:
-            return list(self._pipeline.pipe(map(self._as_one_sentence, sentences)))
+            new = [text for text in dict.fromkeys(sentences) if text not in self._parsed]
+            parsed = self._pipeline.pipe(map(self._as_one_sentence, new))
+            for text, sentence in zip(new, parsed, strict=True):
+                # The tokens' vectors are most of a parse's size, and nothing reads them.
+                sentence.tensor = sentence.tensor[:0].copy()
+                self._parsed[text] = sentence
+            for text in sentences:
+                self._parsed.move_to_end(text)
+            found = [self._parsed[text] for text in sentences]
+            while len(self._parsed) > REMEMBERED:
+                self._parsed.popitem(last=False)
+            return found
 
     def _as_one_sentence(self, sentence: str) -> "Doc":
         words = self._pipeline.make_doc(sentence)

@@ -31,6 +31,9 @@ class Entailer(Batched, Protocol):
     def entail(self, pairs: Sequence[Pair]) -> list[Entailment]:
         """How each premise bears on its hypothesis."""
 
+    def entail_with_state(self, pair: Pair) -> tuple[Entailment, list[float]]:
+        """The same, with the last layer's state of the first token, from which it was read."""
+
 
 class Parser(Protocol):
     def parse(self, sentences: Sequence[str]) -> list["Doc"]:

@@ -52,21 +52,32 @@ class TorchEntailer:
     def entail(self, pairs: Sequence[Pair]) -> list[Entailment]:
         return self._stances.of(_logits(self._model, [tuple(pair) for pair in pairs]))
 
+    def entail_with_state(self, pair: Pair) -> tuple[Entailment, list[float]]:
+        output = _run(self._model, MAX_TOKENS_TOGETHER, *pair)
+        # A model of another build, such as BART, has no such state, and no head is fitted on it.
+        layers = output.get("hidden_states")
+        state = layers[-1][0, 0].tolist() if layers else []
+        return self._stances.of(output.logits.tolist())[0], state
+
 
 class TorchClassifier:
     def __init__(self, name: str) -> None:
         self._model = _load("CrossEncoder", name)
 
     def classify(self, text: str) -> dict[str, float]:
-        import torch
+        (chances,) = softmax(_run(self._model, MAX_TOKENS, text).logits.tolist())
+        labels = self._model.model.config.id2label
+        return {labels[column]: chance for column, chance in enumerate(chances)}
 
-        network = self._model.model
-        with _ONE_AT_A_TIME, torch.inference_mode():
-            tokens = self._model.tokenizer(
-                text, truncation=True, max_length=MAX_TOKENS, return_tensors="pt"
-            )
-            (chances,) = softmax(network(**tokens.to(network.device)).logits.tolist())
-        return {network.config.id2label[column]: chance for column, chance in enumerate(chances)}
+
+def _run(model: Any, most_tokens: int, *texts: str) -> Any:
+    import torch
+
+    with _ONE_AT_A_TIME, torch.inference_mode():
+        tokens = model.tokenizer(
+            *texts, truncation=True, max_length=most_tokens, return_tensors="pt"
+        )
+        return model.model(**tokens.to(model.model.device), output_hidden_states=True)
 
 
 def _logits(model: Any, pairs: list[tuple[str, ...]]) -> list[Any]:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from claimstream.rules.linear import Linear
-from claimstream.text.names import names
+from claimstream.text.capitals import capitalised
 from claimstream.text.terms import terms, tf_idf
 
 
@@ -16,7 +16,7 @@ def features(
     found = tf_idf(text, rarity) | of_vector(vector)
     if vector:
         found["#length"] = min(len(text.split()), 40) / 40
-        found["#names"] = min(len(names(text)), 4) / 4
+        found["#names"] = min(len(capitalised(text)), 4) / 4
     if lexicon is not None:
         loads = sorted((lexicon.get(term.name, 0) for term in terms(text)), reverse=True)
         found |= {f"#loaded {rank}": load for rank, load in enumerate(loads[:3])}

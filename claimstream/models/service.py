@@ -13,6 +13,7 @@ from claimstream.errors import ModelDown, SetupError
 from claimstream.models import loading
 from claimstream.models.loading import Reader as Reader
 from claimstream.models.loading import Role as Role
+from claimstream.models.protocols import Entailer
 from claimstream.models.style import StyleChain
 from claimstream.models.threads import ModelThreads
 from claimstream.schemas.dossiers import Entailment, Pair
@@ -71,6 +72,11 @@ class Models:
         self, lane: Lane, pairs: Sequence[Pair], reader: Reader = "entailer"
     ) -> list[Entailment]:
         return await self._in_parts(lane, reader, lambda model, part: model.entail(part), pairs)
+
+    async def entail_with_state(self, lane: Lane, pair: Pair) -> tuple[Entailment, list[float]]:
+        """The larger NLI model's answer, and its hidden state."""
+        model: Entailer = await self._model("second_entailer")
+        return await self._threads.call(lane, partial(model.entail_with_state, pair))
 
     def close(self) -> None:
         self._threads.stop(seconds=10)

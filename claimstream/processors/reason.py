@@ -1,8 +1,8 @@
 """reason: a graph that reads the evidence, and keeps only what counts and can be quoted.
 
-validate ─► read ─► challenge ─► combine ─► consult ─► cite ─► compare
+read ─► challenge ─► combine ─► consult ─► cite ─► quote ─► compare
 
-combine and consult are skipped where one passage settles the claim.
+combine is skipped where one passage settles the claim.
 """
 
 import asyncio
@@ -16,18 +16,30 @@ from claimstream.context import Context
 from claimstream.errors import ModelDown
 from claimstream.identity import digest
 from claimstream.memory import documents
-from claimstream.models.service import Reader
+from claimstream.models import linear
+from claimstream.models.service import Models
 from claimstream.processors.shared import graphs, routing
-from claimstream.rules.evidence import companions, precedence, second_opinion, stance
+from claimstream.rules.evidence import (
+    companions,
+    head,
+    precedence,
+    second_opinion,
+    selection,
+    stance,
+)
+from claimstream.rules.evidence.inquiry import Answers, Inquiry
 from claimstream.rules.factchecks import relation
 from claimstream.rules.verdict import citations
+from claimstream.rules.verdict.signals import strength
 from claimstream.schemas.dossiers import Candidate, Citation, Dossier, Entailment, Pair, Reading
 from claimstream.schemas.tasks import Lane, Retrieved, Task
-from claimstream.text.clauses import parts
 from claimstream.text.foreign import with_english_figures
 from claimstream.text.language import foreign_language
+from claimstream.text.parsed import ParsedClaim
 
 MOST_PARTS = 4
+MOST_CHALLENGED = 2
+MOST_NARROWED = 2
 
 
 class State(TypedDict):
@@ -38,21 +50,46 @@ class State(TypedDict):
 class Case:
     inquire: stance.Inquirer
     lane: Lane
-    context: Context
+    models: Models
     earlier: dict[str, Entailment]
     answers: dict[str, Entailment] = field(default_factory=dict)
 
     @property
     def claim(self) -> str:
-        return self.inquire.claim
+        return self.inquire.claim.text
 
-    async def ask(self, questions: Iterable[Pair], reader: Reader = "entailer") -> stance.Answers:
-        keys = {pair: digest(reader, *pair) for pair in questions}
+    async def ask(self, questions: Iterable[Pair]) -> Answers:
+        keys = {pair: digest("entailer", *pair) for pair in questions}
         self.answers.update({k: self.earlier[k] for k in keys.values() if k in self.earlier})
         new = [pair for pair, key in keys.items() if key not in self.answers]
-        fresh = await self.context.models.entail(self.lane, new, reader)
+        fresh = await self.models.entail(self.lane, new)
         self.answers.update(zip([keys[pair] for pair in new], fresh, strict=True))
         return {pair: self.answers[key] for pair, key in keys.items()}
+
+    async def consult(self, question: Pair) -> tuple[Entailment, Entailment]:
+        """The larger model's answer, and the same as the head amends it."""
+        settings = self.models.settings
+        layer = linear.load("head", settings.weights)
+        if layer.models["second_nli"] != settings.second_nli:
+            layer = linear.load("head-scores", settings.weights)
+        # The bias tells one head from another, so that a refitted one is asked afresh.
+        keys = [digest(reader, *question) for reader in ("second_entailer", f"head {layer.bias}")]
+        self.answers.update({key: self.earlier[key] for key in keys if key in self.earlier})
+        if keys[1] not in self.answers:
+            answer, state = await self.models.entail_with_state(self.lane, question)
+            self.answers.update({keys[0]: answer, keys[1]: head.amended(layer, answer, state)})
+        return self.answers[keys[0]], self.answers[keys[1]]
+
+    async def read(self, inquiry: Inquiry, candidate: Candidate) -> Reading:
+        return self.inquire.reading(inquiry, candidate, await self.ask(inquiry.questions))
+
+    async def read_each(self, candidates: Sequence[Candidate]) -> list[Reading]:
+        inquiries = await asyncio.to_thread(list, map(self.inquire, candidates))
+        answers = await self.ask(pair for inquiry in inquiries for pair in inquiry.questions)
+        return [
+            self.inquire.reading(inquiry, candidate, answers)
+            for inquiry, candidate in zip(inquiries, candidates, strict=True)
+        ]
 
 
 async def reason(tasks: Sequence[Retrieved], context: Context) -> list[Task]:
@@ -67,13 +104,22 @@ async def read(
     claim: str, about: date | None, dossier: Dossier, lane: Lane, context: Context
 ) -> Dossier:
     """Turn the dossier's candidates into readings."""
+    async with context.database.autocommit() as connection:
+        texts = await documents.texts(connection, [c.document_id for c in dossier.candidates])
+    # A passage whose document no longer says it is dropped.
+    literal = [c for c in dossier.candidates if c.text in texts.get(c.document_id, "")]
+    unread = {"candidates": literal, "together": None, "parts": [], "second_opinion": None}
     languages = context.settings.languages
     if language := foreign_language(claim, languages):
         claim = with_english_figures(claim, language)
-    inquire = stance.Inquirer(claim, about, languages, foreign=language is not None)
-    case = Case(inquire, lane, context, dossier.answers)
     try:
-        state: State = await graph().ainvoke(State(dossier=dossier), context=case)
+        parse = await context.models.parse()
+        parsed = await asyncio.to_thread(ParsedClaim, claim, parse)
+        inquire = stance.Inquirer(parsed, about, literal, parse, languages, language is not None)
+        case = Case(inquire, lane, context.models, dossier.answers)
+        as_read = {"claim": claim, "has_vague_subject": parsed.has_vague_subject}
+        start = State(dossier=dossier.model_copy(update=unread | as_read))
+        state: State = await graph().ainvoke(start, context=case)
     except ModelDown as down:
         return Dossier(
             wording=dossier.wording,
@@ -90,12 +136,12 @@ def graph() -> Any:
         "reason",
         State,
         {
-            _validate: _read,
             _read: _challenge,
             _challenge: graphs.Branch(_after_challenge),
             _combine: _consult,
             _consult: _cite,
-            _cite: _compare,
+            _cite: _quote,
+            _quote: _compare,
             _compare: None,
         },
     )
@@ -105,88 +151,76 @@ def _with(state: State, **changes: object) -> State:
     return State(dossier=state["dossier"].model_copy(update=changes))
 
 
-async def _validate(state: State, case: Case) -> State:
-    """Drop a passage whose document no longer says it."""
-    candidates = state["dossier"].candidates
-    async with case.context.database.autocommit() as connection:
-        texts = await documents.texts(connection, [one.document_id for one in candidates])
-    literal = [one for one in candidates if one.text in texts.get(one.document_id, "")]
-    return _with(state, candidates=literal, together=None, parts=[], second_opinion=None)
-
-
 async def _read(state: State, case: Case) -> State:
-    """Read the best passages one by one."""
-    plan = await asyncio.to_thread(stance.plan, case.inquire, state["dossier"].candidates)
-    answers = await case.ask(pair for inquiry, _ in plan for pair in inquiry.questions)
-    readings = [stance.reading(inquiry, candidate, answers) for inquiry, candidate in plan]
-    giving_way = precedence.giving_way(case.claim, case.inquire.about, readings)
+    """Read the best passages one by one, and then any that may take the other side."""
+    chosen = await asyncio.to_thread(selection.plan, case.inquire)
+    readings = await case.read_each(chosen)
+    others = await asyncio.to_thread(selection.other_side, case.inquire, readings)
+    readings += await case.read_each(others)
+    giving_way = precedence.giving_way(case.inquire.claim, case.inquire.about, readings)
     for passage_id, why in giving_way.items():
         case.inquire.set_aside(passage_id, why)
     if giving_way:
-        readings = [stance.reading(case.inquire(one), one, answers) for _, one in plan]
-    return _with(state, readings=readings)
+        readings = await case.read_each(chosen + others)
+    return _with(state, readings=sorted(readings, key=lambda reading: -reading.relevance))
 
 
 async def _challenge(state: State, case: Case) -> State:
-    """Test the two best refutations in the other direction."""
+    """Test the best refutation in the other direction, and more if they may make a conflict."""
     readings = state["dossier"].readings
-    refuting = [one for one in readings if one.refutes > 0.5 and not one.grounds][:2]
-    questions = {one.passage_id: stance.reversal(case.claim, one) for one in refuting}
-    answers = await case.ask(questions.values())
-    mutual = {passage_id: answers[pair].refutes for passage_id, pair in questions.items()}
-    return _with(
-        state,
-        readings=[
-            one.model_copy(update={"mutual": mutual.get(one.passage_id, one.mutual)})
-            for one in readings
-        ],
-    )
+    refuting = [reading for reading in readings if reading.side == "refutes"]
+    if any(reading.side == "supports" for reading in readings):
+        refuting.sort(key=lambda reading: -reading.coverage - reading.refutes)
+    else:
+        refuting = refuting[:1]
+    refuting = [reading for reading in refuting if not reading.grounds]
+    questions = [stance.reversal(case.claim, reading) for reading in refuting[:MOST_CHALLENGED]]
+    answers = await case.ask(questions)
+    for reading, question in zip(refuting, questions, strict=False):
+        reading.mutual = answers[question].refutes
+    return state
 
 
 def _after_challenge(state: State, case: Case) -> graphs.Node:
     independent = state["dossier"].independent().readings
-    in_doubt = independent and not second_opinion.is_settled(case.claim, independent)
-    return _combine if in_doubt else _cite
+    in_doubt = independent and not second_opinion.settling(case.inquire.claim, independent)
+    return _combine if in_doubt else _consult
 
 
 async def _combine(state: State, case: Case) -> State:
     """Read several passages as one, against the claim and against each of its parts."""
-    dossier = state["dossier"]
-    passages = await asyncio.to_thread(companions.choose, case.inquire, dossier.candidates)
+    passages = await asyncio.to_thread(companions.choose, case.inquire)
     if not passages:
         return state
-    pieces = parts(case.claim)
+    pieces = [] if case.inquire.foreign else case.inquire.claim.parts
     statements = [case.claim, *(pieces if 1 < len(pieces) <= MOST_PARTS else [])]
-    inquiries = [
-        stance.inquire_jointly(case.inquire, statement, passages) for statement in statements
-    ]
+    inquiries = await asyncio.to_thread(
+        list, (case.inquire.jointly(statement, passages) for statement in statements)
+    )
     answers = await case.ask(pair for inquiry in inquiries for pair in inquiry.questions)
     together, *each = [stance.joint_reading(inquiry, passages, answers) for inquiry in inquiries]
-    return _with(state, together=together, parts=each, readings=_including(passages, dossier))
+    return _with(state, together=together, parts=each, readings=_including(passages, state, case))
 
 
 async def _consult(state: State, case: Case) -> State:
-    """Ask the larger model, where the small one has left the claim in doubt."""
+    """Ask the larger model, so that no verdict rests on the small one's word."""
     dossier = state["dossier"]
-    if not second_opinion.is_needed(dossier):
-        return state
-    passages = second_opinion.choose(case.inquire, dossier.candidates)
+    passages = second_opinion.choose(case.inquire, dossier.independent().readings)
     if not passages:
         return state
-    question = second_opinion.question(case.inquire, passages)
+    question = await asyncio.to_thread(second_opinion.question, case.inquire, passages)
     try:
-        answer = (await case.ask([question], "second_entailer"))[question]
+        answers = await case.consult(question)
     except ModelDown as down:
         return _with(state, missing=[*dossier.missing, down.role])
-    opinion = second_opinion.reading(case.inquire, passages, answer)
-    return _with(state, second_opinion=opinion, readings=_including(passages, dossier))
+    opinion = second_opinion.reading(case.inquire, passages, question, *answers)
+    return _with(state, second_opinion=opinion, readings=_including(passages, state, case))
 
 
-def _including(passages: Sequence[Candidate], dossier: Dossier) -> list[Reading]:
-    known = {one.passage_id for one in dossier.readings}
-    return dossier.readings + [
-        Reading(**dict(one)) for one in passages if one.passage_id not in known
-    ]
+def _including(passages: Sequence[Candidate], state: State, case: Case) -> list[Reading]:
+    readings = state["dossier"].readings
+    known = {reading.passage_id for reading in readings}
+    return readings + [case.inquire.unread(p) for p in passages if p.passage_id not in known]
 
 
 async def _cite(state: State, case: Case) -> State:
@@ -196,23 +230,43 @@ async def _cite(state: State, case: Case) -> State:
     for vote in dossier.hearing.votes if dossier.hearing else ():
         for quote in vote.quotes:
             if excerpt := citations.excerpt(quote, dossier.candidates):
-                inquiry = case.inquire.of_excerpt(excerpt, dossier.candidates)
-                reading = stance.reading(inquiry, excerpt, await case.ask(inquiry.questions))
-                reverse = [stance.reversal(case.claim, reading)] * (quote.stance == "refutes")
-                mutual = sum(one.refutes for one in (await case.ask(reverse)).values())
+                reading = await case.read(case.inquire.of_excerpt(excerpt), excerpt)
+                mutual = 0.0
+                if quote.stance == "refutes":
+                    reverse = stance.reversal(case.claim, reading)
+                    mutual = (await case.ask([reverse]))[reverse].refutes
                 if citations.agrees(quote, reading, mutual):
                     kept.append(Citation(**dict(reading), model=vote.model, stance=quote.stance))
-    late = precedence.giving_way(case.claim, case.inquire.about, [*dossier.readings, *kept])
-    return _with(state, citations=[one for one in kept if one.passage_id not in late])
+    read = [*dossier.readings, *kept]
+    late = precedence.giving_way(case.inquire.claim, case.inquire.about, read)
+    return _with(state, citations=[cited for cited in kept if cited.passage_id not in late])
+
+
+async def _quote(state: State, case: Case) -> State:
+    """Narrow the strongest passages to the deciding sentence, if that takes their side alone."""
+    dossier = state["dossier"]
+    candidates = {candidate.passage_id: candidate for candidate in dossier.candidates}
+    strengths = [(strength(r, r.side, dossier.readings), r) for r in dossier.readings if r.side]
+    for _, reading in sorted(strengths, key=lambda pair: -pair[0])[:MOST_NARROWED]:
+        text = case.inquire.deciding(reading)
+        if text != reading.text:
+            excerpt = candidates[reading.passage_id].model_copy(update={"text": text})
+            alone = await case.read(case.inquire.of_excerpt(excerpt), excerpt)
+            reading.deciding = text if alone.side == reading.side else None
+    for reading in [*dossier.readings, *dossier.citations]:
+        if reading.side != "supports" and not reading.set_aside:
+            reading.correction = case.inquire.correction(reading)
+    return state
 
 
 async def _compare(state: State, case: Case) -> State:
     """Tell which of the earlier fact-checks are of this very claim, or of its opposite."""
-    matches = state["dossier"].matches
+    claim, parse, matches = case.claim, case.inquire.parse, state["dossier"].matches
+    if not matches:
+        return state
     answers = await case.ask(
-        pair for one in matches for pair in relation.questions(case.claim, one)
+        pair for match in matches for pair in relation.questions(claim, match, parse)
     )
-    related = relation.relate(
-        case.claim, case.inquire.about, matches, answers, datetime.now(UTC).date()
-    )
-    return _with(state, matches=related)
+    today = datetime.now(UTC).date()
+    related = relation.relate(claim, case.inquire.about, matches, answers, today, parse)
+    return _with(state, matches=related, negations=relation.negations(claim, related, parse))

@@ -25,6 +25,7 @@ from claimstream.schemas.research import Diagnostic, Step
 from claimstream.schemas.tasks import Doubted, Retrieved, Task
 from claimstream.search.web import Budget, Purse
 from claimstream.text.language import foreign_language
+from claimstream.text.parsed import ParsedClaim
 
 CANCELLED = "Stopped, because the check was cancelled."
 
@@ -112,7 +113,8 @@ async def _plan(state: State, expedition: Expedition) -> State:
     chosen = await _steered(task, expedition)
     if chosen == [] and number > 1:
         return State(stop=f"Stopped, because {task.llms[0]} asked for nothing more.")
-    searches = _searches(task, number, chosen or [], expedition)
+    claim = ParsedClaim(task.text, await context.models.parse())
+    searches = _searches(task, claim, number, chosen or [], expedition)
     if not searches:
         return State(stop="Stopped, with no query or provider left to try.")
     why = f"{task.llms[0]} chose the queries" if chosen else routing.doubt(task, context)
@@ -138,7 +140,7 @@ async def _steered(task: Retrieved, expedition: Expedition) -> list[str] | None:
 
 
 def _searches(
-    task: Retrieved, number: int, chosen: list[str], expedition: Expedition
+    task: Retrieved, claim: ParsedClaim, number: int, chosen: list[str], expedition: Expedition
 ) -> list[Search]:
     """The next query for each provider that is up."""
     context, read = expedition.context, task.dossier.independent().readings
@@ -150,7 +152,7 @@ def _searches(
         # Wikidata takes three requests, out of the limit that it shares with Wikipedia.
         if provider.kind == "database" and number == 1 and len(up) > 1:
             continue
-        planned = queries.queries(provider.kind, task.text, language, read)
+        planned = queries.queries(provider.kind, claim, language, read)
         lists = [[Query(one, language)] for one in chosen] if provider.kind != "database" else []
         lists = lists or [planned]
         if provider.kind == "encyclopedia" and number > 1:

@@ -8,9 +8,9 @@ from claimstream.errors import ModelDown
 from claimstream.memory import claims, comparisons, documents, passages, search, sightings, stories
 from claimstream.processors.shared import clustering, matching
 from claimstream.processors.shared.ranking import Ranker
-from claimstream.rules.evidence import companions, sources
+from claimstream.rules.calibration import RELEVANCE
+from claimstream.rules.evidence import companions, hoaxes, sources
 from claimstream.rules.evidence.premises import in_context
-from claimstream.rules.evidence.stance import LEAST_RELEVANCE
 from claimstream.schemas.checks import Article
 from claimstream.schemas.documents import Passage
 from claimstream.schemas.dossiers import Candidate
@@ -19,6 +19,7 @@ from claimstream.schemas.tasks import Classified, Retrieved, Task
 RERANK = 20
 """How many passages are reranked, not counting copies or the claim's own articles."""
 OWN = 2
+DOUBTING = 4
 
 
 async def retrieve(tasks: Sequence[Classified], context: Context) -> list[Task]:
@@ -67,9 +68,12 @@ async def candidates(
         chosen[: len(scores)] + theirs,
         scores + await rank([one.titled for one in theirs]),
     )
+    # A search ranks the many reports of a rumour above the few that debunk it.
+    doubting = await asyncio.to_thread(_doubting, claim, found, chosen, own)
+    chosen, scores = chosen + doubting, scores + await rank([p.titled for p in doubting])
     others = [pair for pair in zip(scores, chosen, strict=True) if pair[1].document_id not in own]
     best = max(others, key=lambda pair: pair[0], default=None)
-    if best and best[0] >= LEAST_RELEVANCE and "reranker" not in rank.missing:
+    if best and best[0] >= RELEVANCE.least and "reranker" not in rank.missing:
         linked = [
             one
             for one in await _follow(claim, best[1], context)
@@ -112,6 +116,13 @@ async def _follow(claim: str, best: Passage, context: Context) -> list[Passage]:
     async with context.database.autocommit() as connection:
         found = await search.by_id(connection, list(await search.by_words(connection, leads.query)))
     return leads.follow(found)
+
+
+def _doubting(
+    claim: str, found: list[Passage], chosen: list[Passage], own: set[str]
+) -> list[Passage]:
+    others = (p for p in found if p not in chosen and p.document_id not in own)
+    return [passage for passage in others if hoaxes.may_call_it_a_hoax(claim, passage)][:DOUBTING]
 
 
 def _choose(found: list[Passage], own: set[str]) -> tuple[list[Passage], dict[int, str]]:

@@ -1,6 +1,66 @@
-"""Cut-offs on the models' outputs. They suit the default models, and others may need their own."""
+"""Cut-offs on the models' outputs. They suit the default models, and others may need their own.
+
+`doctor` says when another model is in use.
+"""
 
 from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class RelevanceScale:
+    """On the reranker's raw scores, which run from about -11 to 11."""
+
+    least: float = -6.0  # a passage below this is not read
+    worth_asking: float = -4.0  # below this, the large NLI model changed no verdict
+    related: float = 0.0  # a passage above this is shown, though it decides nothing
+    guessed: float = 3.0  # the first place where there is only an order: too low for a conflict
+    plain: float = 4.0  # a passage above this is plainly on the claim
+    tailed_off: float = 6.0  # reranking stops once the latest are this far behind the best
+    far_behind: float = 8.0  # a passage this far behind the best is not read
+    of_a_word: float = 4.0  # what a passage gains for each word of the claim that it alone has
+    matching: float = 0.7  # on a fact-check's closeness, from 0 to 1: a related one is shown
+    cost: float = 0.5  # the log-odds that a stance loses for each unit behind the best passage
+
+
+RELEVANCE = RelevanceScale()
+
+
+@dataclass(frozen=True)
+class StanceScale:
+    """On an NLI model's chance that a passage supports or refutes a claim, from 0 to 1."""
+
+    unlikely: float = 0.1
+    likely: float = 0.5  # the passage takes that side, and may be quoted for it
+    clear: float = 0.8  # it can overtake another source, and two claims are the same
+    firm: float = 0.9  # it can put sources in conflict
+    settled: float = 0.97  # support at which no other passages are read with it
+    contradicted: float = 0.98  # the same for a refutation, which must hold in both directions
+
+
+STANCES = StanceScale()
+
+
+@dataclass(frozen=True)
+class VerdictScale:
+    """On the verdict model's chances. Chosen by cross-validation on its training sets."""
+
+    supported: float = 0.6  # the least chance at which a claim is called supported
+    refuted: float = 0.65  # higher, since calling a true claim false is the worst error
+    leaning: float = 0.35  # below the bar, the least chance at which the evidence is said to lean
+    sure: float = 0.8  # no live search is needed, and a refutation caps a report's score
+
+    firm_log_odds: float = 2.0  # only what a stance has beyond this counts as firmness
+    least_strength: float = -1.0  # a stance's log-odds, less its passage's cost, to be quoted
+    overconfidence: float = 2.0  # what an NLI model's log-odds are divided by, with no head
+    conflict_coverage: float = 0.5  # the share of what is claimed that the other side must mention
+
+    # Assumed, and not fitted: no labelled set says how often these are right.
+    mixed: float = 0.6  # sources in conflict, or a claim that is true in part
+    fact_check: float = 0.9  # a fact-checker's rating that is reused
+    citation: float = 0.75  # an LLM's quote: below `sure`, so that no sure verdict needs an LLM
+
+
+VERDICTS = VerdictScale()
 
 
 @dataclass(frozen=True)

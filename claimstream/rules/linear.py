@@ -33,6 +33,8 @@ class Linear(BaseModel):
     """For the model of tone: how loaded each word is."""
     embedder: str | None = None
     """For a model that also reads a sentence's vector: what must have made it."""
+    models: dict[str, str] = {}
+    """For a model that reads other models' outputs: those that it was fitted on, by setting."""
     fitted_on: list[str] = []
 
     def predict(self, features: Features) -> dict[str, float]:

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from claimstream.schemas.documents import Passage
 from claimstream.schemas.research import Diagnostic, Step
-from claimstream.schemas.verdicts import Label, Match
+from claimstream.schemas.verdicts import Correction, Label, Match
 
 Grounds = Literal["denial", "figures"]
 Side = Literal["supports", "refutes"]
@@ -26,6 +26,11 @@ class Entailment(BaseModel):
 
     supports: float = 0.0
     refutes: float = 0.0
+
+    @property
+    def side(self) -> Side | None:
+        """The one that is more likely than not."""
+        return "supports" if self.supports > 0.5 else "refutes" if self.refutes > 0.5 else None
 
 
 class Candidate(Passage):
@@ -49,6 +54,20 @@ class Reading(Candidate, Entailment):
     """Set where it refutes by a rule, and not on the model's word alone."""
     mutual: float = 0.0
     """How likely the claim is to contradict the passage in turn."""
+    coverage: float = 0.0
+    """The share that it mentions of what the claim says of its subject."""
+    calls_it_a_hoax: bool = False
+    """It is on the claim, and calls some story false."""
+    lacks: list[str] = []
+    """The claim's names, figures and dates that its document is not seen to have."""
+    deciding: str | None = None
+    """The sentence that takes its stance, where the rest of it is not needed."""
+    correction: Correction | None = None
+    """Its offsets are in the claim as it was read."""
+
+    @property
+    def quote(self) -> str:
+        return self.deciding or self.text
 
 
 class JointReading(Entailment):
@@ -62,6 +81,13 @@ class Opinion(JointReading):
     """The larger model's reading of the best passages."""
 
     relevance: float
+    premise: str = ""
+    learned: Entailment | None = None
+    """The model's answer as the head has amended it."""
+
+    @property
+    def question(self) -> Pair:
+        return Pair(self.premise, self.statement)
 
 
 class Wording(BaseModel):
@@ -116,9 +142,15 @@ class Citation(Reading):
 
 
 class Dossier(BaseModel):
+    claim: str = ""
+    """As it was read: with what was resolved, and with its figures in English."""
+    has_vague_subject: bool = False
+    """The claim is about a "he" or an "it"."""
     wording: Wording = Wording()
     candidates: list[Candidate] = []
     matches: list[Match] = []
+    negations: list[str] = []
+    """The ids of the matches whose claim is ours with a "not" put in or taken out."""
     readings: list[Reading] = []
     together: JointReading | None = None
     parts: list[JointReading] = []

@@ -10,6 +10,7 @@ from claimstream.schemas.fields import Output
 from claimstream.schemas.research import Diagnostic, Step
 
 Label = Literal["supported", "refuted", "mixed", "unverified"]
+Leaning = Literal["supported", "refuted"]
 Status = Literal["verified", "model_only", "disputed", "human_reviewed"]
 Stance = Literal["supports", "refutes", "neutral"]
 Relation = Literal["same", "opposite", "related"]
@@ -78,6 +79,10 @@ class Finding(Output):
     evidence: list[Evidence] = Field(description="Strongest first.")
     independent_sources: int
     correction: Correction | None = Field(default=None, description="Its offsets are in `claim`.")
+    leaning: Leaning | None = Field(
+        default=None,
+        description="On `unverified`: the way that the first quote points, too weakly to decide.",
+    )
     fact_checks: list[Match] = Field(default=[], description="Best first.")
     fallacies: list[str] = Field(default=[], description="What the claim's wording suggests.")
     signals: dict[str, JsonValue] = {}

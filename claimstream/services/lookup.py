@@ -17,6 +17,7 @@ from claimstream.schemas.research import Step
 from claimstream.search.provider import Provider
 from claimstream.search.web import Purse
 from claimstream.text.entities import mentions
+from claimstream.text.grammar import Parse
 
 TRUSTED = 0.7
 DOCUMENTS = 30
@@ -29,8 +30,9 @@ async def lookup(request: LookupRequest, context: Context, owner: Owner = OPERAT
     purse = Purse("interactive", budget.requests, budget.seconds, owner)
     outcomes: list[Outcome] = []
     trace: list[Step] = []
+    parse = await context.models.parse()
     read = await _gather(entity, attribute, context)
-    agreement, sources = await asyncio.to_thread(weigh, entity, attribute, read)
+    agreement, sources = await asyncio.to_thread(weigh, entity, attribute, read, parse)
     for number in range(1, budget.rounds + 1):
         searches = list(_searches(entity, attribute, read, outcomes, context.web.providers))
         if (
@@ -42,7 +44,7 @@ async def lookup(request: LookupRequest, context: Context, owner: Owner = OPERAT
         latest = await search_round(searches, purse, context)
         outcomes += latest
         read = await _gather(entity, attribute, context)
-        agreement, sources = await asyncio.to_thread(weigh, entity, attribute, read)
+        agreement, sources = await asyncio.to_thread(weigh, entity, attribute, read, parse)
         told = Step(round=number, action="read", summary=_explain(agreement, sources))
         trace += [*(one.step(number) for one in latest), told]
     degraded = unavailable(outcomes)
@@ -57,12 +59,16 @@ async def lookup(request: LookupRequest, context: Context, owner: Owner = OPERAT
 
 
 def weigh(
-    entity: str, attribute: Attribute, read: Sequence[Document]
+    entity: str, attribute: Attribute, read: Sequence[Document], parse: Parse
 ) -> tuple[Agreement, list[LookupSource]]:
     found = [
         (document, value)
         for document in read
-        if (value := values.extract(entity, attribute, document.title, document.text[:CHARACTERS]))
+        if (
+            value := values.extract(
+                entity, attribute, document.title, document.text[:CHARACTERS], parse
+            )
+        )
     ]
     witnesses = [
         trust.Witness(

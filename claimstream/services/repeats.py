@@ -7,6 +7,7 @@ from claimstream.memory.database import Connection
 from claimstream.memory.sightings import Sighting
 from claimstream.models import linear
 from claimstream.processors.shared import publishing, routing
+from claimstream.rules.verdict.corrections import reworded
 from claimstream.rules.verdict.finding import attempt, differs, weigh
 from claimstream.schemas.checks import Claim
 from claimstream.schemas.tasks import Classified
@@ -27,7 +28,7 @@ async def answer(
     if not run.is_current(await claims.mark(connection, claim_id), context.method):
         return False
     dossier = run.dossier.model_copy(update={"research": claim.research})
-    finding = weigh(claim.reading, dossier, linear.load("verdict", context.settings.weights))
+    finding = weigh(claim.text, dossier, linear.load("verdict", context.settings.weights))
     search = routing.reach(check, context)
     task = Classified(
         lane=check.lane, claim_id=claim_id, text=asked.claim, dossier=dossier, search=search
@@ -36,7 +37,9 @@ async def answer(
         return False
     if not await checks.add(connection, check):
         return True
-    given = verdict.model_copy(update=attempt(finding) | {"claim": asked.claim})
+    given = reworded(verdict, verdict.claim, asked.claim).model_copy(
+        update=attempt(finding) | {"claim": asked.claim}
+    )
     async with connection.pipeline():
         await sightings.add(connection, Sighting(check.id, claim_id, asked.claim, asked.speaker))
         await sightings.answer(connection, check.id, given)

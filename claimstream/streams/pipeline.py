@@ -53,12 +53,10 @@ async def run_service(context: Context, stages: Sequence[Stage]) -> None:
         for role in wanted:
             await recovery.loads(role, context)
 
-    # Only articles need the parser, so it does not hold up the start.
     graph = [partial(asyncio.to_thread, reason.graph)] * ("entailer" in roles)
-    await together(partial(load, *(role for role in roles if role != "parser")), *graph)
+    await together(partial(load, *roles), *graph)
     await together(
         partial(warming.warm, stages),
-        partial(load, *roles),
         partial(_work, context, [recovery.patient(stage) for stage in stages]),
         partial(every, REST_SECONDS, partial(recovery.recover, context, stages)),
     )

@@ -56,7 +56,7 @@ class Stage:
         return tuple(self.reads.topic(lane) for lane in self.reads.lanes)
 
 
-_READERS: tuple[Role, ...] = ("entailer", "second_entailer")
+_READERS: tuple[Role, ...] = ("parser", "entailer", "second_entailer")
 
 # A stage writes to the topic of each task that it returns, in that task's lane.
 TOPOLOGY = (
@@ -66,7 +66,7 @@ TOPOLOGY = (
         "compare",
         compare,
         reads=CompareTask,
-        models=("embedder", "parser", *_READERS),
+        models=("embedder", *_READERS),
         at_once=(8, 1),
     ),
     Stage("classify", classify, reads=ClaimTask, models=("embedder",), at_once=(4, 2)),

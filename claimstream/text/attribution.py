@@ -18,7 +18,7 @@ QUOTED_WORDS = 4
 
 # A quotation that runs on into the next paragraph is not closed.
 _QUOTATION = re.compile(r"“([^“”]+)(?:”|$)|(?<!\w)\"(?=\S)([^\"]+)(?:\"|$)|^([^“”]+)”")
-_SAYING = word_set(
+SAYING = word_set(
     """say tell write add state announce declare claim argue insist assert note tweet post explain
     warn continue conclude ask reply respond testify report confirm acknowledge"""
 )
@@ -47,7 +47,7 @@ def attribution(sentence: Doc, quoted: list[Span]) -> Attribution | None:
         introduces = any(
             text[verb.idx + len(verb) : span.start - 1] in (": ", ", ") for span in said
         )
-        voice = _voice(verb, outside) if introduces or verb.lemma_ in _SAYING else None
+        voice = _voice(verb, outside) if introduces or verb.lemma_ in SAYING else None
         # In "51 percent say…", the fact is how many say so.
         if voice is None or voice.ent_type_ == "PERCENT":
             continue
@@ -58,6 +58,11 @@ def attribution(sentence: Doc, quoted: list[Span]) -> Attribution | None:
         if verb.dep_ in ("ROOT", "parataxis") and (children(verb, "ccomp") or verb.dep_ != "ROOT"):
             return Attribution(voice, _reported(verb))
     return None
+
+
+def voice_of(verb: Token) -> Token | None:
+    """Who or what speaks through this verb. In "a post saying that", it is the post."""
+    return verb.head if verb.dep_ == "acl" else _voice(verb, list(verb.doc))
 
 
 def named_in(voice: Token) -> Token:

@@ -1,150 +1,84 @@
-"""Finds a sentence's subject and verb, and splits a compound sentence into simple ones.
+"""Finds a parsed sentence's subject, and splits a compound sentence into simple ones."""
 
-There is no parser here: a verb is known by a list or by its ending. Where that is unsure, a
-sentence is left whole.
-"""
+from __future__ import annotations
 
-import re
+from collections.abc import Collection, Iterable
+from typing import TYPE_CHECKING
 
-from claimstream.text.sentences import sentences
-from claimstream.text.words import (
-    AUXILIARIES,
-    DETERMINERS,
-    PREPOSITIONS,
-    WORD,
-    as_sentence,
-    word_set,
-)
+from claimstream.text import grammar
+from claimstream.text.grammar import children
+from claimstream.text.negation import denials
+from claimstream.text.words import as_sentence
 
-PAST_TENSES = word_set(
-    """ate beat became began bit blew bore bought broke brought built came caught chose cost cut
-    dealt drank drew drove dug fell felt fled flew forbade fought found froze gave got grew heard
-    held hid hit hung hurt kept knew laid lay led left lent let lost made meant met overtook paid
-    put quit ran read rode rose said sang sank sat saw sent set shook shot shrank shut slept sold
-    sought spent split spoke spread stole stood struck swam swept taught thought threw told took
-    understood underwent went withdrew woke won wore wrote"""
-)
-# Only those whose -s form is seldom a plural noun.
-_PRESENT = word_set(
-    """adds affects allows appears argues becomes begins believes belongs brings carries causes
-    comes connects consists contains continues contributes costs covers creates cures depends earns
-    emits employs exceeds exists expects finds flows follows generates gets gives goes grows holds
-    includes involves joins keeps kills knows leads lies lives loses makes means measures needs
-    occurs offers operates owns pays plays prevents produces protects provides receives reduces
-    remains represents requires rises runs says seems sells serves shows sits speaks spends stands
-    stars suggests supplies takes teaches tells thinks uses wants weighs works writes"""
-)
-_PLURAL_PRESENT = frozenset(re.sub(r"ies$", "y", verb).removesuffix("s") for verb in _PRESENT)
-_NOT_VERBS = word_set("hundred indeed speed need seed feed weed sacred naked infrared")
-_BEFORE_A_NOUN = DETERMINERS - {"this", "that"} | PREPOSITIONS | word_set("be been being most")
-
-_INTRODUCTION = re.compile(
-    rf"(?:{'|'.join(sorted(PREPOSITIONS))}|according|although|when|while|however|last|born|once|if)"
-    r"\b.*?,\s+(?!\d{4}\b)",
-    re.IGNORECASE,
-)
-# Failing all else: an -s word between a singular noun and what looks like its object.
-_UNLISTED = re.compile(r"(?<=[a-rt-z] )(?<!\bthe )[a-z]{3,}s(?= (?:at|in|on|to|the|an?|\d+)\b)")
-_JOINT = re.compile(r";\s+(?:and |but )?|,?\s+(?:and|but|while|whereas)\s+")
-_ASIDE = re.compile(r"([^,]+), (?:which|who) ([^,]+), (.+)")
-_OPENS_CLAUSE = re.compile(
-    r"\b(?:that|which|who|whose|whom|if|because|when|where|after|before|until|whether|not|never"
-    r"|between|both|said|says)\b|[\"“”(:]"
-)
-# "No one smoked and drank" does not say that no one drank.
-_COUNTED = re.compile(
-    r"\d%|\b(?:no|none|nobody|few|only|some|most|many|half|percent|about|over|\d[\d,]* [a-z]+)\b",
-    re.IGNORECASE,
-)
-_PRONOUN_SUBJECT = re.compile(r"(?:he|she|it|they)\b", re.IGNORECASE)
+if TYPE_CHECKING:
+    from spacy.tokens import Doc, Token
 
 
-def first_verb(text: str) -> re.Match[str] | None:
-    previous = ""
-    for match in WORD.finditer(text):
-        joined = "-" in (text[match.start() - 1 : match.start()], text[match.end() :][:1])
-        naming = match[0] in ("named", "called") and text.lower().startswith(("a ", "an "))
-        if not joined and not naming and _is_verb(match[0], previous):
-            return match
-        previous = match[0].lower()
-    return _UNLISTED.search(text)
+def written(words: Iterable[Token]) -> str:
+    """Some words of a sentence, in their order and with the spaces that they had."""
+    chosen = sorted(set(words))
+    indexes = {word.i for word in chosen}
+    return "".join(
+        word.text_with_ws if word.i + 1 in indexes else f"{word.text} " for word in chosen
+    ).strip(" ,;")
 
 
-def _is_verb(word: str, previous: str) -> bool:
-    if not word.islower() or word in _NOT_VERBS:
-        return False
-    if word in AUXILIARIES or word.endswith(("n't", "n’t")):
-        return previous != "to" and previous not in DETERMINERS - {"this", "that", "these", "those"}
-    if previous in _BEFORE_A_NOUN or previous.endswith(("'s", "’s")):
-        return False
-    if word in ("lives", "stars", "plays", "runs", "works") and re.fullmatch(r"\d\d?\d?", previous):
-        return False
-    if word in _PLURAL_PRESENT and previous.endswith("s") and not previous.endswith("ss"):
-        return True
-    return word in PAST_TENSES or word in _PRESENT or (word.endswith("ed") and len(word) > 3)
+def without(head: Token, parts: Collection[Token]) -> list[Token]:
+    """The word's phrase, less the phrases of some words in it."""
+    left_out = {word for part in parts for word in part.subtree}
+    return [word for word in head.subtree if word not in left_out]
 
 
-def main_clause(text: str) -> str:
-    """The sentence without an opening such as "In 2011,"."""
-    opening = _INTRODUCTION.match(text)
-    return text[opening.end() :] if opening else text
+def subject_words(verb: Token) -> list[Token]:
+    """Without any clause or aside that describes it, unless that is a name."""
+    doer = grammar.subject(verb)
+    if doer is None:
+        return []
+    asides = [
+        word
+        for word in doer.subtree
+        if word.dep_ in ("relcl", "acl") or (word.dep_ == "appos" and not grammar.is_name(word))
+    ]
+    # The parser takes the town of "Paris, Texas has" for an adverb.
+    towns = [word for word in children(verb, "npadvmod") if word.ent_type_ == "GPE" and word < doer]
+    return [*(word for town in towns for word in town.subtree), *without(doer, asides)]
 
 
-def subject(text: str) -> str:
-    """What comes before the verb, without any aside. Empty where no verb is found."""
-    clause = main_clause(text)
-    verb = first_verb(clause)
-    before = clause[: verb.start()] if verb else ""
-    # An aside ends with a comma. In "singer, actor and poet Ann Orr", the name comes last.
-    aside = r",\s+(?=[a-z])|" if before.rstrip().endswith(",") else ""
-    before = re.split(aside + r",?\s+(?:who|which|that)\s|\s+\(", before)[0]
-    return re.sub(
-        r"(?:\s+(?:also|then|later|now|still|never|only|\w{4,}ly))+\s*$", "", before
-    ).strip(", ")
+def parts(sentence: Doc) -> list[str]:
+    """The simple statements that it makes, each of which must be true for it to be."""
+    verb = grammar.root(sentence)
+    doer = grammar.subject(verb)
+    # "No one smoked and drank" does not say that no one drank, nor "Orr said A and B" that B.
+    if doer is None or denials(sentence) or children(verb, "ccomp") or children(doer, "nummod"):
+        return [sentence.text]
+    asides = [word for word in children(doer, "relcl") if grammar.is_set_off(word)]
+    others = [word for word in verb.conjuncts if word.pos_ in ("VERB", "AUX")]
+    if not all(map(_is_complete, [verb, *others])):
+        others = []
+    about = written(subject_words(verb))
+    clauses = sorted([verb, *asides, *others])
+    if len(clauses) == 1:
+        return [sentence.text]
+    return [as_sentence(_simple(clause, clauses, about)) for clause in clauses]
 
 
-def parts(text: str) -> list[str]:
-    """The simple statements that the text makes, each of which must be true for it to be."""
-    found: list[str] = []
-    for span in sentences(text):
-        for part in _split(span.of(text)):
-            if found and (about := subject(found[-1])) and _PRONOUN_SUBJECT.match(part):
-                part = about + part[len(part.split()[0]) :]
-            found.append(as_sentence(part))
-    return found
+def _is_complete(verb: Token) -> bool:
+    """False for the first half of "wrote and directed the film"."""
+    return any(word.dep_ not in ("cc", "conj", "punct") for word in verb.rights)
 
 
-def _split(sentence: str) -> list[str]:
-    aside = _ASIDE.fullmatch(sentence)
-    if aside and not first_verb(aside[1]) and all(map(_starts_with_verb, aside.groups()[1:])):
-        return [f"{aside[1]} {aside[2]}", *_split(f"{aside[1]} {aside[3]}")]
-    for joint in _JOINT.finditer(sentence):
-        left, right = sentence[: joint.start()], sentence[joint.end() :]
-        about = subject(left)
-        if not about or _OPENS_CLAUSE.search(left) or not _is_complete(left):
-            continue
-        shared = _starts_with_verb(right) and not _COUNTED.search(about)
-        if shared and _is_complete(right) and not _shares_auxiliary(left, right):
-            return [left, *_split(f"{left[: left.index(about)]}{about} {right}")]
-        punctuated = joint[0][0] in ",;" or _PRONOUN_SUBJECT.match(right)
-        if punctuated and 0 < len(subject(right).split()) <= 6 and "," not in main_clause(left):
-            return [left, *_split(right)]
-    return [sentence]
-
-
-def _starts_with_verb(text: str) -> bool:
-    verb = first_verb(text)
-    return verb is not None and verb.start() == 0
-
-
-def _is_complete(clause: str) -> bool:
-    """False for each half of "wrote and directed the film", or of "was written and directed"."""
-    verb = first_verb(clause)
-    rest = clause[verb.end() :].split() if verb else []
-    return len(rest) > 1 and rest[-1] not in PREPOSITIONS
-
-
-def _shares_auxiliary(left: str, right: str) -> bool:
-    """As in "was built by Ames and opened by Bell"."""
-    verb = first_verb(left)
-    return verb is not None and verb[0] in AUXILIARIES and right.split()[0] not in AUXILIARIES
+def _simple(verb: Token, clauses: list[Token], about: str) -> str:
+    doer = grammar.subject(verb)
+    is_own = doer is not None and doer.pos_ != "PRON" and verb.dep_ != "ROOT"
+    below = [clause for clause in clauses if verb.is_ancestor(clause)]
+    joints = [word for word in children(verb, "cc", "punct") if below or word.dep_ == "punct"]
+    subject = [doer] if doer is not None and not is_own else []
+    words = without(verb, [*below, *joints, *subject])
+    if is_own:
+        return written(words)
+    # "Was built by Ames and opened by Bell" has one "was" for both.
+    is_bare = verb.dep_ == "conj" and not grammar.is_finite(verb)
+    helpers = grammar.helpers(grammar.root(verb.doc)) if is_bare else []
+    start = subject[0].i if subject else verb.left_edge.i
+    before, after = [word for word in words if word.i < start], [w for w in words if w.i >= start]
+    return " ".join([written(before), about, written(helpers), written(after)])

@@ -7,6 +7,7 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
+from claimstream.text.amounts import counting
 from claimstream.text.figures import Figure
 from claimstream.text.grammar import is_name
 from claimstream.text.names import MONTHS, TITLES, WEEKDAYS
@@ -63,7 +64,8 @@ def details(sentence: Doc, people: Container[str]) -> list[Detail]:
     text = sentence.text
     amounts = [
         Detail("figure", Span(amount.start, amount.end), sort=amount.kind, figure=amount)
-        for amount in quantities(text)
+        for amount in quantities(text, counting(sentence))
+        if amount.kind != "tally"
     ]
     amounts += [_vague(match) for match in _VAGUE.finditer(text)]
     amounts += [_one_period(match) for match in _ONE_PERIOD.finditer(text)]

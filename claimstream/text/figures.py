@@ -1,6 +1,6 @@
 """A number or a date in a text, as the range of values that it allows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 Agreement = Literal["agrees", "differs", "unclear"]
@@ -11,7 +11,7 @@ class Figure:
     start: int
     end: int
     kind: str
-    """Only figures of one kind are compared: "date", "count", "percent", "$", "[length]"…"""
+    """Only figures of one kind are compared: "date", "count", "tally", "$", "[length]"…"""
     low: float
     high: float
     value: float | None = None
@@ -21,9 +21,14 @@ class Figure:
     def is_physical(self) -> bool:
         return "[" in self.kind
 
+    def moved(self, by: int) -> "Figure":
+        return replace(self, start=self.start + by, end=self.end + by)
+
 
 def agreement(claimed: Figure, stated: Figure) -> Agreement:
     """Whether what a source states makes the claimed figure right, wrong or neither."""
+    if claimed.kind == "tally":
+        return "agrees" if (claimed.low, claimed.high) == (stated.low, stated.high) else "differs"
     low, high = (stated.low, stated.high) if stated.value is None else (stated.value, stated.value)
     if claimed.low <= low and high <= claimed.high:
         return "agrees"

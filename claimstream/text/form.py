@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 
 _PERSONAL = word_set("i me we us you my mine our your")
 _OPINING = word_set("think believe hope feel love hate like wish want wonder guess suppose seem")
+_CHANGING = word_set(
+    "rise fall grow shrink drop climb increase decrease decline double halve surge profit loss"
+)
 _POINTING = word_set("this these those such here another other former latter")
 
 
@@ -28,6 +31,8 @@ class Form:
     """It says what someone thinks, or what should or might be."""
     is_personal: bool
     """It speaks of its writer or to its reader."""
+    is_change: bool
+    """It says that something rose or fell."""
     pronoun_subject: Span | None
     """An "it", a "they" or a "that" which the sentence is about."""
     stands_alone: bool
@@ -43,11 +48,17 @@ def form_of(sentence: Doc) -> Form:
         is_question=sentence.text.rstrip("\"”’') ").endswith("?"),
         is_opinion=verb.lemma_ in _OPINING or bool(modals & {"should", "ought", "must", "might"}),
         is_personal=any(word.lower_ in _PERSONAL and word.pos_ == "PRON" for word in sentence),
+        is_change=tells_of_change(sentence),
         pronoun_subject=_pronoun_subject(verb),
         stands_alone=_names_its_subject(verb)
         and not any(map(_points_outside, sentence))
         and not is_relative(sentence.text),
     )
+
+
+def tells_of_change(sentence: Doc) -> bool:
+    """False for "grew up" and "fell out"."""
+    return any(word.lemma_ in _CHANGING and not children(word, "prt") for word in sentence)
 
 
 def _is_bare_tag(verb: Token) -> bool:

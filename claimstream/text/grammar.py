@@ -18,6 +18,18 @@ BREAKS = (",", "—", "–", "--")
 Parse = Callable[[Sequence[str]], list["Doc"]]
 """Parses each of some sentences."""
 
+_SHOUTING = re.compile(r"\b[A-Z]{2,}(?:[^A-Za-z]+[A-Z]+\b){2,}|\b[A-Z]{6,}\b")
+
+
+def on_one_line(sentence: str) -> str:
+    return "".join(" " if letter.isspace() else letter for letter in sentence)
+
+
+def legible(sentence: str) -> str:
+    """The parser takes words in capitals for names. The length stays, and so do the offsets."""
+    calm = _SHOUTING.sub(lambda words: words[0].lower(), on_one_line(sentence))
+    return sentence[:1] + calm[1:]
+
 
 def root(sentence: Doc) -> Token:
     return next(word for word in sentence if word.head == word)

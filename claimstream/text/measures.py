@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from claimstream.text.numerals import NUMERAL, SCALE, scale_of, value_of
+from claimstream.text.numerals import NUMERAL, SCALE, SHORT_SCALE, scale_of, value_of
 from claimstream.text.units import CURRENCIES, convert, unit_at
 from claimstream.text.words import FUNCTION_WORDS
 
@@ -13,7 +13,7 @@ _NUMBER = re.compile(
     r"(?<![\w.,/^-])(?P<minus>(?<![\d°] )[−–-](?=\d)|minus )?"
     r"(?P<money>(?:US)?[$€£¥₹] ?|(?:USD|EUR|GBP) ?)?"
     rf"(?P<number>0,\d{{1,9}}|\d{{1,9}},\d{{1,2}}(?![\d,])|{NUMERAL})"
-    rf"(?P<scale>(?: ?{SCALE}\b)|(?(money)[kmb]\b|(?!)))?(?![.,]?\d)",
+    rf"(?P<scale>(?: ?{SCALE}\b)|(?(money){SHORT_SCALE}\b|(?!)))?(?![.,]?\d)",
     re.IGNORECASE,
 )
 _NOT_DEFINITE = re.compile(

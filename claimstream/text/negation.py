@@ -1,36 +1,39 @@
-"""Whether a text says "not", and whether that is all that sets two texts apart."""
+"""Finds where a text says "not"."""
 
-import re
+from __future__ import annotations
 
-from claimstream.text.clauses import PAST_TENSES
-from claimstream.text.words import content
+from typing import TYPE_CHECKING
 
-_NOT = re.compile(
-    r"\b(?:not|no|never|none|nobody|nothing|neither|cannot|\w+n['’]t"
-    r"|nicht|kein(?:e[mnrs]?)?|niemals|(?-i:nie|(?<!faux )pas)|jamais|aucune?"
-    r"|não|nunca|nenhuma?)\b",
-    re.IGNORECASE,
+from claimstream.text.words import WORD, word_set
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc, Token
+
+_NEGATIVES = word_set("not no never none nobody nothing neither cannot")
+_FOREIGN = word_set(
+    "nicht kein keine keinen keinem keiner niemals nie pas jamais aucun aucune não nunca nenhum"
 )
-# "Some are" and "some are not" can both be true, and "all are" and "all are not" both false.
-_QUANTIFIER = re.compile(r"\b(?:some|all|many|most|every\w*|always|often|only)\b", re.IGNORECASE)
-_IRREGULAR = content(" ".join(PAST_TENSES))
 
 
-def is_negated(text: str) -> bool:
-    return len(_NOT.findall(text)) % 2 == 1
+def denials(sentence: Doc) -> list[Token]:
+    """The words that deny something. Those of "No. 1" and "not only" do not."""
+    return [word for word in sentence if _denies(word)]
 
 
-def differences(one: str, other: str) -> set[str]:
-    """The stems that only one of the two has, apart from any "not"."""
-    changed = content(_NOT.sub("", one)) ^ content(_NOT.sub("", other))
-    # "Did not sell" and "sold" have the same verb.
-    one_verb = (
-        len(changed) == 2 and len({stem[0] for stem in changed}) == 1 and changed & _IRREGULAR
-    )
-    return set() if one_verb and re.search(r"\bdid", f"{one} {other}") else changed
+def is_denied(word: Token) -> bool:
+    """By a word of its own: "did not sell", "no evidence"."""
+    return any(_denies(child) for child in word.children)
 
 
-def is_negation(one: str, other: str) -> bool:
-    """Whether exactly one of the two must be true."""
-    reversed_ = is_negated(one) != is_negated(other)
-    return reversed_ and not differences(one, other) and not _QUANTIFIER.search(f"{one} {other}")
+def negatives(text: str) -> set[str]:
+    """The words that may deny something, for comparing two texts that are not parsed."""
+    words = set(WORD.findall(text.lower().replace("’", "'")))
+    return {word for word in words if word in _NEGATIVES | _FOREIGN or word.endswith("n't")}
+
+
+def _denies(word: Token) -> bool:
+    following = word.doc[word.i + 1 : word.i + 2].text
+    if word.lower_ == "no":
+        return following.isalpha()
+    is_foreign = word.text in _FOREIGN and word.dep_ != "compound"
+    return (word.dep_ == "neg" or word.lower_ in _NEGATIVES or is_foreign) and following != "only"

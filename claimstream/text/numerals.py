@@ -11,12 +11,16 @@ _WORDS = {word: n for n, word in enumerate(_ONES.split())} | {
 }
 _SCALES = {
     "dozen": 12, "hundred": 1e2, "thousand": 1e3, "k": 1e3, "lakh": 1e5, "million": 1e6, "m": 1e6,
-    "mn": 1e6, "crore": 1e7, "billion": 1e9, "bn": 1e9, "b": 1e9, "trillion": 1e12, "tn": 1e12,
+    "mm": 1e6, "mn": 1e6, "mln": 1e6, "mil": 1e6, "mio": 1e6, "crore": 1e7, "billion": 1e9,
+    "bn": 1e9, "bln": 1e9, "b": 1e9, "trillion": 1e12, "tn": 1e12, "trn": 1e12,
 }  # fmt: skip
 
 _WORD = rf"(?:{'|'.join(sorted(_WORDS, key=len, reverse=True))})\b"
 SMALL = rf"{_WORD}(?:[- ]{_WORD})?"
-SCALE = "(?:dozen|hundred|thousand|lakh|million|mn|crore|billion|bn|trillion|tn)"
+_AMBIGUOUS = ("mm", "m", "k", "b")
+SHORT_SCALE = f"(?:{'|'.join(_AMBIGUOUS)})"
+"""These are scales only in a sum of money, or before what they count."""
+SCALE = f"(?:{'|'.join(word for word in _SCALES if word not in _AMBIGUOUS)})"
 NUMERAL = (
     r"(?:(?:\d{1,3}(?:,\d{2,3}){1,9}|\d{1,3}(?:[ \xa0\u202f]\d{3}\b){1,9}|\d{1,30})(?:\.\d{1,30})?"
     rf"|(?:{_WORD}|a) hundred (?:and )?{SMALL}|{SMALL}(?: and a half)?"

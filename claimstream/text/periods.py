@@ -3,6 +3,7 @@
 import calendar
 import math
 import re
+from collections.abc import Container
 from datetime import date
 
 from claimstream.text.figures import Figure
@@ -12,10 +13,6 @@ from claimstream.text.words import any_of
 _MONTH = rf"(?:{'|'.join(f'{month}|{month[:3]}' for month in MONTHS)}|Sept)\b\.?"
 _DAY = r"(?:[12]\d|3[01]|0?[1-9])(?:st|nd|rd|th)?"
 _YEAR = r"(?:1\d|20)\d\d"
-_MEASURES = any_of(
-    """people, years, days, hours, feet, ft, m, km, kg, miles, metres, meters, tons, tonnes, per,
-    ppm, ppb, cases, deaths, jobs, homes, workers, students, residents, times"""
-)
 _BOUND = any_of("before, prior to, earlier than, after, later than, since, by, until, in, on")
 
 _PERIOD = re.compile(
@@ -27,16 +24,19 @@ _PERIOD = re.compile(
         (?:(?P<decade>{_YEAR})['’]?s|(?P<century>[12]?\d)(?:st|nd|rd|th)[ -]century)
       | (?:(?i:from|between)\s+(?P<first>{_YEAR})\s+(?:to|and|until|through)\s+
            |(?P<dashed>{_YEAR})\s?(?:--?|[–/])\s?)(?P<last>{_YEAR}|\d\d)
-      | (?P<year>{_YEAR})(?(bound)|(?!\s?{_MEASURES}\b|[/=]))
+      | (?P<year>{_YEAR})(?(bound)|(?![/=]))
     )(?![\w%]|[.,]\d)""",
     re.VERBOSE,
 )
 DAY_OF_YEAR = re.compile(rf"\b(?:{_DAY}\s+(?:of\s+)?{_MONTH}|{_MONTH}\s+{_DAY}\b)")
 
 
-def periods(text: str) -> list[Figure]:
+def periods(text: str, counts: Container[int] = ()) -> list[Figure]:
+    """`counts` are where the numbers start that are known to count something."""
     found = []
     for match in _PERIOD.finditer(text):
+        if match.start("year") in counts:
+            continue
         try:
             first, last = _days(match)
         except ValueError:  # such as 31 June

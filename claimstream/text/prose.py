@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from typing import TYPE_CHECKING
 
-from claimstream.text import attribution
+from claimstream.text import attribution, speech
 from claimstream.text.details import Detail, details, terms
 from claimstream.text.form import Form, form_of
-from claimstream.text.grammar import Parse
+from claimstream.text.frames import Frame
+from claimstream.text.grammar import Parse, legible, on_one_line
 from claimstream.text.references import Cast, Reference, resolved
 from claimstream.text.relative_dates import relative_dates
 from claimstream.text.segments import Segment, segments
@@ -22,9 +22,6 @@ if TYPE_CHECKING:
     from spacy.tokens import Doc
 
 PARSED_TOGETHER = 32
-
-_SPACE = re.compile(r"\s")
-_SHOUTING = re.compile(r"\b[A-Z]{2,}(?:[^A-Za-z]+[A-Z]+\b){2,}|\b[A-Z]{6,}\b")
 
 
 @dataclass(frozen=True)
@@ -54,6 +51,7 @@ class Sentence:
     terms: list[Detail]
     references: list[Reference]
     dates: list[Reference]
+    frames: list[Frame]
 
     def reading(self, within: Span | None = None) -> str:
         """With names in place of the words that stand for them."""
@@ -62,10 +60,11 @@ class Sentence:
 
 def read(text: str, parse: Parse, today: date | None = None) -> list[Sentence]:
     spoken = turns(text, sentences(text))
-    written = [_SPACE.sub(" ", span.of(text)) for span, _ in spoken]
+    written = [on_one_line(span.of(text)) for span, _ in spoken]
     cast = Cast()
     found: list[Sentence] = []
-    calmed = _parsed([_without_shouting(sentence) for sentence in written], parse)
+    calmed = _parsed([legible(sentence) for sentence in written], parse)
+    following = [*written[1:], ""]
     for (span, label), own_words, parsed in zip(spoken, written, calmed, strict=True):
         cast.meet(parsed)
         quoted = attribution.quotations(parsed.text)
@@ -95,15 +94,10 @@ def read(text: str, parse: Parse, today: date | None = None) -> list[Sentence]:
                 terms(parsed, particulars),
                 references,
                 [day for day in dates if not any(quote.overlaps(day.span) for quote in quoted)],
+                speech.frames(parsed, following[len(found)]),
             )
         )
     return found
-
-
-def _without_shouting(sentence: str) -> str:
-    """The parser takes words in capitals for names. The length stays, and so do the offsets."""
-    calm = _SHOUTING.sub(lambda words: words[0].lower(), sentence)
-    return sentence[:1] + calm[1:]
 
 
 def _parsed(written: list[str], parse: Parse) -> Iterator[Doc]:

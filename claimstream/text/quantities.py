@@ -2,10 +2,11 @@
 
 import math
 import re
+from collections.abc import Container
 from functools import cache
 
 from claimstream.text.figures import Figure
-from claimstream.text.numerals import NUMERAL, SCALE, SMALL, scale_of, value_of
+from claimstream.text.numerals import NUMERAL, SCALE, SHORT_SCALE, SMALL, scale_of, value_of
 from claimstream.text.periods import DAY_OF_YEAR, periods
 from claimstream.text.units import EVERYDAY, registry
 from claimstream.text.words import FUNCTION_WORDS, any_of
@@ -36,27 +37,35 @@ _QUANTITY = re.compile(
     rf"|(?:(?:(?P<between>between )|(?<!from )){_MONEY}?(?P<least>{NUMERAL})"
     rf"(?P<least_scale> ?{SCALE})?(?(between)%? and |(?:(?<=\d)[-–]| to )))?"
     rf"(?P<minus>−|minus |-(?=\d))?(?:(?:US)?(?P<currency>{_MONEY}) ?)?(?P<number>{NUMERAL})"
-    rf"(?P<scales>(?(currency)[kmb]\b|(?!))|(?: ?{SCALE}s?\b){{0,3}})"
+    rf"(?P<scales>(?(currency) ?{SHORT_SCALE}\b|(?!))|(?-i:[kK]|MM?)\b|(?: ?{SCALE}s?\b){{0,3}})"
     rf"(?:[ -]?(?P<unit>percentage points?\b|%|per ?cent\b"
     rf"|(?:{'|'.join([*_CURRENCIES, *EVERYDAY])})s?\b))?"
     r")(?![\w:]|[.,]\d)",
     re.IGNORECASE | re.ASCII,
 )
+_MARKS_OF_AN_AMOUNT = ("bound", "least", "currency", "scales", "unit")
 _WARMING = re.compile(r"\b(?:by|warm\w*|cool\w*|ris\w+|rose|increas\w+)(?: (?!to )\w+){0,2} $")
 
 
-def quantities(text: str) -> list[Figure]:
-    """Every amount that is not a date or part of a name."""
-    dates = [(period.start, period.end) for period in periods(text)]
+def quantities(text: str, counts: Container[int] = ()) -> list[Figure]:
+    """Every amount that is not a date or part of a name.
+
+    `counts` are where the numbers start that are known to count something.
+    """
+    dates = [(period.start, period.end) for period in periods(text, counts)]
     for start, end in dates + [match.span() for match in DAY_OF_YEAR.finditer(text)]:
         text = text[:start] + "…" * (end - start) + text[end:]
-    return [_figure(match) for match in _QUANTITY.finditer(text) if _is_amount(match, text)]
+    return [
+        _tally(match, counts) or _figure(match, counts)
+        for match in _QUANTITY.finditer(text)
+        if _is_amount(match, text)
+    ]
 
 
 def _is_amount(match: re.Match[str], text: str) -> bool:
     if match["fraction"]:
         return bool(match["shares"]) or match["fraction"].lower() == "half"
-    if not match["number"] or any(match[part] for part in ("bound", "currency", "scales", "unit")):
+    if not match["number"] or any(match[part] for part in _MARKS_OF_AN_AMOUNT):
         return True
     before = re.search(r"(\w+) $", text[max(0, match.start() - 30) : match.start()])
     in_name = before and before[1][0].isupper() and before[1].lower() not in FUNCTION_WORDS
@@ -64,20 +73,34 @@ def _is_amount(match: re.Match[str], text: str) -> bool:
     return not (in_name or titled or match["number"].lower() == "one")
 
 
-def _figure(match: re.Match[str]) -> Figure:
+def _tally(match: re.Match[str], counts: Container[int]) -> Figure | None:
+    """A vote or a score. It is a range if it goes up, and has a unit or counts something."""
+    others = ("bound", "between", "currency", "least_scale", "scales", "unit")
+    if not match["least"] or any(match[part] for part in others):
+        return None
+    first, second = value_of(match["least"]), value_of(match["number"])
+    if first < second and (match.start("number") in counts or not match["number"].isdigit()):
+        return None
+    return Figure(*match.span(), "tally", min(first, second), max(first, second))
+
+
+def _figure(match: re.Match[str], counts: Container[int]) -> Figure:
     if match["part"] or match["fraction"]:
         part = value_of(match["part"] or match["shares"] or "one")
         whole = value_of(match["whole"]) if match["part"] else _FRACTIONS[match["fraction"].lower()]
         value = 100 * part / (whole or 1)
         low, high, exact = _range(match["bound"], value, value * ROUNDING * 2)
         return Figure(*match.span(), "percent", low, high, exact)
-    kind, factor, offset = _unit(match["currency"] or match["unit"] or "")
+    unit, scales = match["unit"] or "", match["scales"]
+    if unit == "m" and not scales and match.start("number") in counts:
+        unit, scales = "", unit
+    kind, factor, offset = _unit(match["currency"] or unit)
     before = match.string[max(0, match.start() - 40) : match.start()]
     if kind == "[temperature]" and _WARMING.search(before):
         kind, offset = "[change of temperature]", 0
     # "Over ten years" may only mean during them.
     bound = "at least" if kind == "[time]" and match["bound"] == "over" else match["bound"]
-    scale = scale_of(match["scales"])
+    scale = scale_of(scales)
     value = value_of(match["number"]) * scale * (-1 if match["minus"] else 1)
     low, high, exact = _range(bound, value, _rounding(match["number"], scale))
     if match["least"]:

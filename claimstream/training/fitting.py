@@ -59,14 +59,14 @@ def held_out(matrix: Any, labels: Sequence[str], strength: float) -> Any:
     )
 
 
-def as_linear(regression: Any, names: Sequence[str]) -> Linear:
+def as_linear(regression: Any, names: Sequence[str], digits: int = 3) -> Linear:
     weights, bias = regression.coef_.T, regression.intercept_
     if len(regression.classes_) == 2:
         weights, bias = np.hstack([np.zeros_like(weights), weights]), np.array([0, *bias])
     return Linear(
         labels=list(map(str, regression.classes_)),
-        bias=bias.round(3).tolist(),
-        weights=dict(zip(names, weights.round(3).tolist(), strict=True)),
+        bias=bias.round(digits).tolist(),
+        weights=dict(zip(names, weights.round(digits).tolist(), strict=True)),
     )
 
 

@@ -1,51 +1,132 @@
-"""Fits the verdict model, which turns a dossier's signals into the chance of each verdict."""
+"""Fits the verdict model, which turns a dossier's signals into the chance of each verdict, and the
+head, which gives two of those signals."""
 
+import asyncio
 from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
+import numpy as np
 from sklearn.linear_model import LogisticRegression
-from sklearn.preprocessing import StandardScaler
 
-from claimstream.rules.linear import Linear
-from claimstream.rules.verdict.signals import signals
+from claimstream.rules.evidence import head
+from claimstream.rules.linear import Features, Linear
+from claimstream.rules.verdict.signals import NOT_FITTED, signals
+from claimstream.schemas.dossiers import Dossier, Entailment, Pair
 from claimstream.training.bench import Bench, investigate
 from claimstream.training.data import DataSet, LabelledClaim
 from claimstream.training.fitting import FOLDS, as_linear, require_examples
+from claimstream.training.pairs import STANCE_OF, read_pairs
 
 STRENGTH = 0.3
-TEMPERATURE = 1.125
-"""Softens the chances. Held out, they were too sure on the harder training sets."""
+HEAD_STRENGTH = 3.0
 STRANGERS = 30
 """This many of a set's claims are also checked against the next set's corpus, to show the model
 what it looks like when memory holds nothing on a claim."""
 
 
+class Example(NamedTuple):
+    claim: LabelledClaim
+    dossier: Dossier
+
+
+class Answered(NamedTuple):
+    """A pair as the large NLI model read it, with the right stance."""
+
+    answer: Entailment
+    state: list[float]
+    stance: str
+
+
 async def fit_verdict(
     sets: Sequence[DataSet], limit: int | None, bench: Bench
 ) -> dict[str, Linear]:
-    claims = [one.read("train", LabelledClaim, limit) for one in sets]
-    examples: list[tuple[dict[str, float], str]] = []
+    """The head is fitted too, if the data folder holds any of its sets of pairs."""
+    examples = await _investigate(sets, limit, bench)
+    counts = Counter(example.claim.verdict for example in examples)
+    examples = [example for example in examples if counts[example.claim.verdict] >= FOLDS]
+    require_examples([example.claim.verdict for example in examples])
+    parse = await bench.models.parse()
+    pairs = await asyncio.to_thread(read_pairs, sets[0].folder.parents[1], limit, parse)
+    fitted = {}
+    if pairs:
+        known = [
+            await _answered(pair, stance, bench)
+            for name, labelled in pairs.items()
+            for pair, stance in bench.each(f"Reading {name}", labelled)
+        ]
+        fitted = await _fit_heads(known, examples, bench)
+        for model in fitted.values():
+            model.fitted_on = list(pairs)
+    rows = [signals(example.claim.claim, example.dossier) for example in examples]
+    names = [name for name in rows[0] if name not in NOT_FITTED]
+    labels = [example.claim.verdict for example in examples]
+    verdict = _fit(rows, labels, dict.fromkeys(names, 1.0), STRENGTH)
+    verdict.models = bench.models.settings.readers
+    return fitted | {"verdict": verdict}
+
+
+async def _investigate(sets: Sequence[DataSet], limit: int | None, bench: Bench) -> list[Example]:
+    """Conflicts are left out, since a rule finds them."""
+    claims = [data.read("train", LabelledClaim, limit) for data in sets]
+    examples = []
     for place, data in enumerate(sets):
         strangers = claims[place - 1][:STRANGERS] if len(sets) > 1 else []
-        labelled = [(one, one.verdict) for one in claims[place]]
-        labelled += [(one, "unverified") for one in strangers]
+        labelled = [claim for claim in claims[place] if claim.label != "conflicting"]
+        labelled += [claim.model_copy(update={"label": "insufficient"}) for claim in strangers]
         async with bench.memory_of(data.file("corpus")) as context:
-            for claim, label in bench.each(f"Reading {data.name}", labelled):
-                examples.append((signals(claim.claim, await investigate(claim, context)), label))
-    counts = Counter(label for _, label in examples)
-    common = [example for example in examples if counts[example[1]] >= FOLDS]
-    require_examples([label for _, label in common])
-    return {"verdict": fit_signals(*zip(*common, strict=True))}
+            for claim in bench.each(f"Reading {data.name}", labelled):
+                examples.append(Example(claim, await investigate(claim, context)))
+    return examples
 
 
-def fit_signals(rows: Sequence[dict[str, float]], labels: Sequence[str]) -> Linear:
-    names = list(rows[0])
-    scaler = StandardScaler()
-    matrix = scaler.fit_transform([[row[name] for name in names] for row in rows])
-    regression = LogisticRegression(C=STRENGTH, max_iter=1000).fit(matrix, labels)
-    # Fold the scaling into the weights, so that they apply to the signals as published.
-    regression.coef_ /= scaler.scale_
-    regression.intercept_ -= regression.coef_ @ scaler.mean_
-    regression.coef_ /= TEMPERATURE
-    regression.intercept_ /= TEMPERATURE
-    return as_linear(regression, names)
+async def _answered(pair: Pair, stance: str, bench: Bench) -> Answered:
+    return Answered(*await bench.models.entail_with_state("background", pair), stance)
+
+
+async def _fit_heads(
+    known: list[Answered], examples: list[Example], bench: Bench
+) -> dict[str, Linear]:
+    """Each example's opinion is amended by a head that has not seen it.
+
+    Otherwise the verdict model would learn to trust the head too much.
+    """
+    asked = [
+        (opinion, await _answered(opinion.question, STANCE_OF[claim.label], bench))
+        for claim, dossier in examples
+        if (opinion := dossier.second_opinion)
+    ]
+    for fold in range(FOLDS):
+        others = [answered for place, (_, answered) in enumerate(asked) if place % FOLDS != fold]
+        unseen = _fit_head(known + others)
+        for opinion, answered in asked[fold::FOLDS]:
+            opinion.learned = head.amended(unseen, answered.answer, answered.state)
+    everything = known + [answered for _, answered in asked]
+    whole = _fit_head(everything)
+    whole.models = {"second_nli": bench.models.settings.second_nli}
+    stateless = _fit_head([answered._replace(state=[]) for answered in everything])
+    return {"head": whole, "head-scores": stateless}
+
+
+def _fit_head(answered: Sequence[Answered]) -> Linear:
+    """The NLI model's own scores are hardly penalised, so the state only amends them."""
+    rows = [head.features(row.answer, row.state) for row in answered]
+    sizes = {name: 10.0 if name in head.SCORES else len(rows[0]) ** -0.5 for name in rows[0]}
+    return _fit(rows, [row.stance for row in answered], sizes, HEAD_STRENGTH, digits=6)
+
+
+def _fit(
+    rows: Sequence[Features],
+    labels: Sequence[str],
+    sizes: dict[str, float],
+    strength: float,
+    digits: int = 3,
+) -> Linear:
+    """Each feature is first scaled to its size. The larger that is, the less it is penalised."""
+    matrix = np.array([[row[name] for name in sizes] for row in rows])
+    mean, scale = matrix.mean(0), (matrix.std(0) + 1e-3) / list(sizes.values())
+    regression = LogisticRegression(C=strength, max_iter=1000).fit((matrix - mean) / scale, labels)
+    # Fold the scaling into the weights, so that they apply to the features as they are given.
+    regression.coef_ /= scale
+    regression.intercept_ -= regression.coef_ @ mean
+    return as_linear(regression, list(sizes), digits)

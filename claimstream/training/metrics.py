@@ -4,9 +4,8 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from statistics import fmean
 
+from claimstream.rules.calibration import VERDICTS
 from claimstream.schemas.verdicts import Label
-
-SURE = 0.8
 
 Figures = dict[str, float]
 
@@ -31,14 +30,19 @@ def of_labels(truth: Sequence[Hashable], said: Sequence[Hashable]) -> Figures:
 
 def of_verdicts(truth: Sequence[Label], answers: Sequence[tuple[Label, float]]) -> Figures:
     rows = [(right, said, sure) for right, (said, sure) in zip(truth, answers, strict=True)]
-    sure = [r == s for r, s, c in rows if s in ("supported", "refuted") and c >= SURE]
+    decided = [right == said for right, said, _ in rows if said in ("supported", "refuted")]
+    sure = [r == s for r, s, c in rows if s in ("supported", "refuted") and c >= VERDICTS.sure]
     overconfidence: defaultdict[int, float] = defaultdict(float)
     for right, said, confidence in rows:
         overconfidence[min(int(confidence * 10), 9)] += confidence - (right == said)
     return of_labels(truth, [said for said, _ in answers]) | {
+        "decided_share": round(len(decided) / len(rows), 3),
+        "decided_right": share(decided),
         "sure_share": round(len(sure) / len(rows), 3),
         "sure_right": share(sure),
         "true_refuted": share(said == "refuted" for right, said, _ in rows if right == "supported"),
+        "conflicts_found": share(said == "mixed" for right, said, _ in rows if right == "mixed"),
+        "false_conflicts": share(s == "mixed" for r, s, _ in rows if r in ("supported", "refuted")),
         "calibration_error": round(sum(map(abs, overconfidence.values())) / len(rows), 3),
         "unverified": share(said == "unverified" for _, said, _ in rows),
     }

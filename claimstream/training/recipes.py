@@ -49,6 +49,8 @@ RECIPES = {
         "tone", ("logic", "ptc", "babe"), partial(_on_texts, classifiers.fit_fallacy)
     ),
     "verdict": Recipe(
-        "verification", ("fever", "fool_me_twice", "climate_fever", "factcheck_bench"), fit_verdict
+        "verification",
+        ("fever", "fool_me_twice", "climate_fever", "factcheck_bench", "wice"),
+        fit_verdict,
     ),
 }

@@ -12,6 +12,7 @@ from claimstream.schemas.documents import Document
 from claimstream.streams.pipeline import helping_out
 from tests.support.mediawiki import PATH, Wiki
 from tests.support.memory import BRIDGE, FALSE, TRUE, ask, check, query, remember, result
+from tests.support.prose import parsed
 from tests.support.site import free_port
 from tests.support.waiting import PATIENCE, eventually
 
@@ -197,8 +198,8 @@ async def test_the_article_being_checked_is_not_taken_as_evidence(open_context, 
     ],
 )
 def test_an_encyclopedia_is_first_asked_for_the_subject(claim, first):
-    assert queries("encyclopedia", claim, "en")[0].text == first
+    assert queries("encyclopedia", parsed(claim), "en")[0].text == first
 
 
 def test_news_is_not_asked_for_the_figure_that_may_be_false():
-    assert queries("news", FALSE, "en")[0].text == "Skerrin Bridge opened"
+    assert queries("news", parsed(FALSE), "en")[0].text == "Skerrin Bridge opened"

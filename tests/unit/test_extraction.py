@@ -11,7 +11,7 @@ from claimstream.text.language import unreadable
 from claimstream.text.references import resolved
 from claimstream.text.relative_dates import relative_dates
 from claimstream.text.sentences import sentences
-from tests.support.prose import read
+from tests.support.prose import parse, read
 
 WEDNESDAY = datetime(2024, 3, 13, tzinfo=UTC)
 
@@ -225,7 +225,7 @@ def test_relative_dates(relative, absolute):
 
 def alerts_in(text, loaded=0.0):
     spans = sentences(text)
-    found = tone.alerts(text, spans, [loaded] * len(spans), {"cronies": 0.9})
+    found = tone.alerts(text, spans, [loaded] * len(spans), {"cronies": 0.9}, parse)
     return [(one.kind, one.severity, text[one.start : one.end]) for one in found]
 
 

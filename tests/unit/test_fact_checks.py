@@ -7,9 +7,10 @@ import pytest
 
 from claimstream.ingestors import reviews
 from claimstream.rules.factchecks.ratings import meaning
-from claimstream.rules.factchecks.relation import implied, relate
+from claimstream.rules.factchecks.relation import implied, negations, relate
 from claimstream.schemas.dossiers import Entailment
 from tests.support.evidence import match
+from tests.support.prose import parse
 
 REVIEW = {
     "@type": "ClaimReview",
@@ -45,10 +46,9 @@ def test_known_ratings_are_mapped_and_no_others(rating, verdict):
 
 def related(claim, theirs, about=None, **answer):
     """With an NLI model that gives one answer to everything."""
-    (result,) = relate(
-        claim, about, [theirs], defaultdict(lambda: Entailment(**answer)), date(2026, 1, 1)
-    )
-    return result.relation, implied(claim, result)
+    answers = defaultdict(lambda: Entailment(**answer))
+    (result,) = relate(claim, about, [theirs], answers, date(2026, 1, 1), parse)
+    return result.relation, implied(result, negations(claim, [result], parse))
 
 
 @pytest.mark.parametrize(

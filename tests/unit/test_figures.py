@@ -2,9 +2,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from claimstream.rules.evidence.alignment import align, same_figures
+from claimstream.rules.evidence import alignment
 from claimstream.text.periods import periods
 from claimstream.text.quantities import quantities
+from tests.support.prose import parsed
+
+
+def align(claim, text):
+    return alignment.align(parsed(claim), parsed(text))
+
+
+def same_figures(first, other):
+    return alignment.same_figures(parsed(first), parsed(other))
 
 
 @pytest.mark.parametrize(
@@ -56,10 +65,47 @@ from claimstream.text.quantities import quantities
         ("on June 7, 2007", "on 2007-06-06", "differ"),
         ("on 6 June 2007", "in 2007", None),
         ("in the 19th century", "in 1868", "agree"),
+        ("a vote of 154 to 43", "a vote of 134 to 63", "differ"),
+        ("a vote of 43 to 154", "a vote of 63 to 134", "differ"),
+        ("a 3-1 win", "a 1-3 defeat", "agree"),
+        ("between 80 and 100 metres", "84, 91 and 97 metres", "agree"),
+        ("between 90 and 100 metres", "84, 91 and 97 metres", None),
+        ("Rovers 4-0", "Rovers 3-1", "differ"),
+        ("10 to 20 people", "15 people", "agree"),
+        ("1500 nurses", "1,500 nurses", "agree"),
+        ("1500 nurses", "1,900 nurses", "differ"),
+        ("1500 km long", "1,900 km", "differ"),
+        ("9 million people", "5m people", "differ"),
+        ("5 metres high", "5m high", "agree"),
+        *[("$45 million", sum, "agree") for sum in ("$45MM", "$45m", "$45 M", "$45mn", "$45 mln")],
+        *[("45 million fans", f"45{m} fans", "agree") for m in ("M", "MM", "m", " mil", "mn")],
+        ("45 millimetres wide", "45mm wide", "agree"),
     ],
 )
 def test_figures_are_compared(claimed, stated, outcome):
     assert align(f"it was {claimed}", f"we found {stated}").figures == outcome
+
+
+@pytest.mark.parametrize(
+    ("claimed", "stated", "outcome"),
+    [
+        ("rose by 50%", "rose from 4% to 6%", "agree"),
+        ("rose 50%", "rose to 6% from 4%", "agree"),
+        ("rose by 2 percentage points", "rose from 4% to 6%", "agree"),
+        ("rose by 2%", "rose from 4% to 6%", None),
+        ("rose by 200%", "rose from 4% to 6%", "differ"),
+        ("fell by 25%", "fell from 8,000 in 2019 to 6,000 in 2020", "agree"),
+        ("rose to 6%", "rose from 4% to 6%", "agree"),
+        ("rose to 9%", "rose from 4% to 6%", "differ"),
+    ],
+)
+def test_a_change_is_compared_with_the_size_of_the_sources(claimed, stated, outcome):
+    assert align(f"Crime {claimed}.", f"Crime {stated}.").figures == outcome
+
+
+def test_a_differing_figure_is_given_with_the_sources_words():
+    difference = align("It killed 9 people.", "The fire killed twelve people.").difference
+    assert (difference.start, difference.end, difference.source_says) == (10, 11, "twelve")
 
 
 def test_the_claims_figure_takes_the_place_of_its_counterpart():

@@ -6,14 +6,14 @@ import pytest
 
 from claimstream.models import linear
 from claimstream.rules.evidence import relevance, second_opinion, sources
-from claimstream.rules.evidence.stance import worth_reading
 from claimstream.rules.verdict.finding import differs, weigh
 from claimstream.rules.verdict.report import build_report, grade
 from claimstream.schemas.checks import Article
 from claimstream.schemas.comparisons import Comparison
 from claimstream.schemas.dossiers import Dossier, JointReading, Opinion, Wording
-from claimstream.schemas.verdicts import ArticleVerdict, SentenceVerdict, ToneAlert
+from claimstream.schemas.verdicts import ArticleVerdict, Correction, SentenceVerdict, ToneAlert
 from tests.support.evidence import match, passage, reading
+from tests.support.prose import parsed
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
 CLAIM = "The Skerrin Bridge opened in 1974."
@@ -35,8 +35,11 @@ def finding(*readings, **dossier):
         ([reading(refutes=0.99, set_aside="is about a namesake")], "unverified"),
         ([reading(supports=0.99), reading(refutes=0.99, source=OTHER)], "mixed"),
         ([reading(supports=0.99), reading(refutes=0.99, source=OTHER, mutual=0)], "supported"),
-        ([reading(supports=0.99), reading(refutes=0.99)], "supported"),
-        ([reading(supports=0.95), reading(refutes=0.99, relevance=1, source=OTHER)], "supported"),
+        ([reading(supports=0.99), reading(refutes=0.99)], "mixed"),
+        ([reading(supports=0.99), reading(calls_it_a_hoax=True, source=OTHER)], "mixed"),
+        ([reading(supports=0.99, lacks=["1974"])], "unverified"),
+        ([reading(supports=0.45)], "unverified"),
+        ([reading(supports=0.95), reading(refutes=0.99, relevance=-1, source=OTHER)], "supported"),
     ],
 )
 def test_verdicts(readings, verdict):
@@ -52,9 +55,9 @@ def test_wording_never_decides_a_verdict(supports, refutes):
 
 
 def test_firmer_and_more_relevant_evidence_gives_more_confidence():
-    cases = [reading(0.7, relevance=2), reading(0.7), reading(0.99)]
+    cases = [reading(0.9, relevance=2), reading(0.9), reading(0.99)]
     low, middle, high = (finding(one).confidence for one in cases)
-    assert 0.4 < low < middle < high < 1
+    assert 0.6 <= low < middle < high < 1
 
 
 def test_evidence_is_strongest_first_and_sources_count_once():
@@ -73,6 +76,41 @@ def test_passages_that_only_decide_together_are_all_quoted():
     )
     assert [item.stance for item in result.evidence] == ["supports", "supports"]
     assert result.explanation == "Supported by a.example, read together."
+
+
+def test_a_contradiction_on_another_point_makes_no_conflict():
+    aside = reading(refutes=0.99, source=OTHER, coverage=0)
+    assert finding(reading(supports=0.99), aside).verdict != "mixed"
+
+
+@pytest.mark.parametrize("side", ["supports", "refutes"])
+@pytest.mark.parametrize("chance", [0.05, 0.3, 0.51, 0.7, 0.9, 0.999])
+@pytest.mark.parametrize("relevance", [-5, 0, 9])
+def test_a_verdict_needs_a_quote_that_takes_its_side_and_a_fair_confidence(side, chance, relevance):
+    result = finding(reading(**{side: chance}, relevance=relevance))
+    if result.verdict == "unverified":
+        assert all(quote.stance == "neutral" for quote in result.evidence)
+    else:
+        assert chance > 0.5 and result.confidence >= 0.6 and result.leaning is None
+        assert result.evidence[0].stance == side
+    assert (result.correction is not None) == (result.verdict == "refuted")
+
+
+def test_support_that_lacks_a_detail_only_leans_and_says_what_is_lacking():
+    near = reading(supports=0.99, lacks=["in 1974"], relevance=5)
+    result = finding(reading(), near, second_opinion=opinion(near, supports=0.99))
+    assert (result.verdict, result.leaning) == ("unverified", "supported")
+    assert (result.evidence[0].quote, result.evidence[0].stance) == (near.text, "neutral")
+    assert result.explanation == "The nearest evidence agrees in part, but does not give “in 1974”."
+
+
+def test_a_correction_is_placed_in_the_wording_that_is_shown():
+    read_as = "In Gullhaven, the bridge opened in 1974."
+    fault = Correction(start=read_as.index("1974"), end=len(read_as) - 1, source_says="1991")
+    refuting = reading(refutes=0.99, grounds="figures", correction=fault, deciding="It was 1991.")
+    result = finding(refuting, claim=read_as)
+    assert CLAIM[result.correction.start : result.correction.end] == "1974"
+    assert (result.correction.source_says, result.evidence[0].quote) == ("1991", "It was 1991.")
 
 
 def test_an_undecided_verdict_says_why():
@@ -96,18 +134,6 @@ def test_only_deciding_evidence_makes_a_difference():
     assert differs(finding(support), finding(support, reading(0.8)))
 
 
-def test_an_articles_own_passages_do_not_crowd_out_the_others():
-    own = [reading(relevance=9, own=True) for _ in range(2)]
-    others = [reading(relevance=5) for _ in range(6)]
-    assert worth_reading([reading(relevance=-9), *others, *own]) == own + others[:3]
-
-
-def test_only_another_plainly_relevant_source_is_read_after_the_third():
-    first = [reading(relevance=9) for _ in range(3)]
-    plain, faint = (reading(relevance=score, source=OTHER) for score in (5, 3))
-    assert worth_reading([*first, plain, faint]) == [*first, plain]
-
-
 @pytest.mark.parametrize(
     ("readings", "settled"),
     [
@@ -119,7 +145,7 @@ def test_only_another_plainly_relevant_source_is_read_after_the_third():
     ],
 )
 def test_when_one_passage_settles_a_claim(readings, settled):
-    assert second_opinion.is_settled(CLAIM, readings) == settled
+    assert bool(second_opinion.settling(parsed(CLAIM), readings)) == settled
 
 
 def test_reranking_stops_only_well_behind_a_relevant_passage():

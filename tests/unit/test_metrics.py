@@ -9,6 +9,10 @@ def test_verdict_figures_by_hand():
     assert of_verdicts(truth, answers) == {
         "accuracy": 0.5,
         "macro_f1": pytest.approx((2 / 3 + 1 / 2) / 2, abs=0.001),
+        "decided_share": 0.75,
+        "decided_right": 0.667,
+        "conflicts_found": 0,
+        "false_conflicts": 0,
         "sure_share": 0.5,
         "sure_right": 0.5,
         "true_refuted": 0.5,

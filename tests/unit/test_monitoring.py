@@ -17,6 +17,7 @@ from claimstream.text.foreign import as_asserted, with_english_figures
 from claimstream.text.language import unreadable
 from tests.support.evidence import reading
 from tests.support.feeds import atom, page
+from tests.support.prose import parse, parsed
 
 MAYOR = "Ann Orr is the mayor of Gullhaven."
 
@@ -38,7 +39,7 @@ def dated(day, **stance):
 )
 def test_which_of_two_dated_sources_gives_way(claim, about, later, reasons):
     readings = [dated((2020, 1, 1), supports=0.99), dated(later, refutes=0.99)]
-    found = precedence.giving_way(claim, about, readings)
+    found = precedence.giving_way(parsed(claim), about, readings)
     assert [found.get(one.passage_id) for one in readings] == reasons
 
 
@@ -56,7 +57,7 @@ def test_which_of_two_dated_sources_gives_way(claim, about, later, reasons):
     ],
 )
 def test_wordings_of_one_claim(other, same):
-    assert are_one("Acme raised prices by 5% in 2020.", other) is same
+    assert are_one("Acme raised prices by 5% in 2020.", other, parse) is same
 
 
 @pytest.mark.parametrize(
@@ -169,7 +170,7 @@ def test_foreign_hearsay_is_neither_evidence_nor_a_claim():
     ],
 )
 def test_the_subject_of_a_foreign_claim(claim, on_subject, namesake):
-    text = "The Ardent Dam was built by Ann Orr."
+    text = parsed("The Ardent Dam was built by Ann Orr.")
     assert foreign_scope.shares_subject(claim, text) is on_subject
     assert foreign_scope.is_namesake(claim, text) is namesake
 

@@ -17,8 +17,9 @@ from claimstream.net.fetcher import Download
 from claimstream.schemas.checks import Claim
 from claimstream.schemas.fields import is_too_nested, storable
 from claimstream.settings import Settings
-from claimstream.text import clauses, dates, measures, periods, quantities, relative_dates, speech
+from claimstream.text import dates, measures, periods, quantities, relative_dates
 from claimstream.text.sentences import passages
+from tests.support.prose import parsed
 from tests.support.site import SAMPLE
 
 OPML = b'<opml><body><outline text="A" xmlUrl="http://a.example/feed"/></body></opml>'
@@ -66,9 +67,13 @@ def test_a_download_is_read_as_storable_text_or_refused(data, shelf):
 @settings(max_examples=500)
 @given(prose | st.text(max_size=40))
 def test_any_sentence_can_be_read(text):
-    for read in (quantities.quantities, periods.periods, measures.measures, clauses.parts):
+    for read in (quantities.quantities, periods.periods, measures.measures):
         assert isinstance(read(text), list)
-    assert speech.utterance(text).mode
+    claim = parsed(text)
+    assert len(claim.frames) == len(claim.sentences) <= len(claim.parts)
+    assert all(name.span.of(text).strip() for name in claim.names)
+    assert all(figure.end <= len(text) for figure in claim.figures)
+    assert claim.subject.end <= len(text)
     assert all(day.span.of(text) for day in relative_dates.relative_dates(text, date(2024, 2, 29)))
     assert all(span.of(text).strip() for span in passages(text))
     assert (moment := dates.stated_date(text)) is None or moment.tzinfo

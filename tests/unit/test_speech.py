@@ -2,13 +2,17 @@ from datetime import UTC, date, datetime
 
 import pytest
 
-from claimstream.rules.evidence import scope
-from claimstream.rules.evidence.premises import in_context, prepare
-from claimstream.text.clauses import parts, subject
-from claimstream.text.speech import utterance
+from claimstream.rules.evidence import premises, scope
+from claimstream.rules.evidence.premises import in_context
+from claimstream.text.parsed import is_negation, mode_in
 from tests.support.evidence import passage
+from tests.support.prose import parse, parsed
 
 CLAIM = "The Ardent Dam collapsed."
+
+
+def prepare(claim, source):
+    return premises.prepare(parsed(claim), source, parse)
 
 
 @pytest.mark.parametrize(
@@ -38,7 +42,7 @@ CLAIM = "The Ardent Dam collapsed."
         ("Orr won the election.", "They were wrong.", "asserts"),
         ("Orr resigned.", "No. 10 was silent.", "asserts"),
         ("It is not a myth that smoking causes cancer.", "", "alleges"),
-        ("Orr was not wrong to say that rents fell.", "", "alleges"),
+        ("Orr was not wrong to say that rents fell.", "", "quotes"),
         ("There is no evidence against the finding that smoking causes cancer.", "", "asserts"),
         ("It is wrong that 4 million children live in poverty.", "", "asserts"),
         ("Police seized fake passports that were printed in Lagos.", "", "asserts"),
@@ -46,10 +50,27 @@ CLAIM = "The Ardent Dam collapsed."
         ("JFK said the election was stolen.", "", "quotes"),
         ("Vaccines cause autism, according to a retracted study.", "", "alleges"),
         ("Police have not confirmed that the dam collapsed.", "", "alleges"),
+        ("A bank robber said that the dam collapsed.", "", "quotes"),
+        ("A police informant said that the dam collapsed.", "", "quotes"),
+        ("The Washington Post reported that the dam collapsed.", "", "asserts"),
+        ("A Facebook post said that the dam collapsed.", "", "alleges"),
+        ("The dam, which could be seen from the coast, collapsed.", "", "asserts"),
+        ("Some studies suggest that brindle tea lowers blood pressure.", "", "hedges"),
+        ("It has been hypothesised that the dam collapsed.", "", "alleges"),
+        ("Divers found that the dam collapsed.", "", "asserts"),
+        ("Fact or fiction: The dam collapsed.", "", "asks"),
+        ("The dam could collapse.", "", "hedges"),
+        ("The owner could not be reached.", "", "asserts"),
+        ("The drug has been suggested to worsen fever.", "", "hedges"),
+        ("A checker debunked a video showing that the dam collapsed.", "", "debunks"),
+        ("True or false: The dam collapsed.", "Answer: False.", "debunks"),
+        ("True or false: The dam collapsed.", "Answer: True.", "asserts"),
+        ("Myth 3: The dam collapsed.", "", "debunks"),
+        ("The dam collapsed.", "False alarms are common there.", "asserts"),
     ],
 )
 def test_modes(sentence, following, mode):
-    assert utterance(sentence, following).mode == mode
+    assert (mode_in(sentence, parse, following) or "asserts") == mode
 
 
 def test_only_what_a_passage_asserts_is_read():
@@ -57,6 +78,80 @@ def test_only_what_a_passage_asserts_is_read():
     premise = prepare(CLAIM, passage(text, title="Did the Ardent Dam collapse?"))
     assert premise.text == "Ardent Dam. The dam is standing."
     assert premise.debunked == [CLAIM]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The Ardent Dam collapsed. A new one could be ready by 2030.",
+        "The Ardent Dam, which could be seen from the coast, collapsed.",
+        "“We are shocked by this news,” Ann Orr said after the Ardent Dam collapsed.",
+        "- Dam: Ardent; State: collapsed",
+    ],
+)
+def test_a_passage_is_read_as_it_stands_unless_it_holds_back_the_claim_itself(text):
+    assert prepare(CLAIM, passage(text)).asserted == text
+
+
+def test_what_a_forecast_says_in_an_aside_is_kept():
+    text = "Ann Orr, who was born in 1948, will retire next year."
+    assert (
+        prepare("Ann Orr has retired.", passage(text)).asserted == "Ann Orr, who was born in 1948."
+    )
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        passage(f"- {CLAIM}", heading="Five myths about dams"),
+        passage(f"2. {CLAIM}", heading="All of these are false:"),
+        passage(CLAIM, title="Common misconceptions"),
+        passage(f"The following statements are false. Dams float. {CLAIM}"),
+    ],
+)
+def test_a_list_of_myths_asserts_none_of_them(source):
+    assert "collapsed" not in prepare(CLAIM, source).text
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "mention"),
+    [
+        ("Iran", "Exports from Iraq rose.", "absent"),
+        ("Austria", "Exports from Australia rose.", "absent"),
+        ("Niger", "Nigerian exports rose.", "absent"),
+        ("Iran", "Iranian exports rose.", "named"),
+        ("the Netherlands", "Dutch exports rose.", "named"),
+        ("Britain", "Exports from the UK rose.", "named"),
+        ("the U.S.", "Exports from the United States rose.", "named"),
+        ("the U.S.", "Tell us about exports.", "absent"),
+        ("Florida", "Exports from Tampa, Fla., rose.", "named"),
+        ("Loretta Sanchez", "Linda Sánchez won.", "namesake"),
+        ("Bill Clinton", "William Clinton won.", "named"),
+        ("Apollo 12", "The crew of Apollo 11 landed.", "namesake"),
+    ],
+)
+def test_names_that_look_alike_are_told_apart(name, text, mention):
+    (claimed,) = parsed(f"They wrote about {name} at length.").names
+    assert parsed(text).mention(claimed.key) == mention
+
+
+@pytest.mark.parametrize(
+    ("other", "negates"),
+    [
+        ("Orr did not sell the mill.", True),
+        ("Orr never sold the mill.", True),
+        ("Orr sold the mill.", False),
+        ("Orr did not buy the mill.", False),
+        ("Orr did not sell no mill.", False),
+    ],
+)
+def test_negation(other, negates):
+    assert is_negation(parsed("Orr sold the mill."), parsed(other)) is negates
+
+
+@pytest.mark.parametrize("text", ["It reached No. 1 in Ireland.", "It is not only big but old."])
+def test_not_every_no_denies_something(text):
+    assert parsed(text).denials == []
 
 
 def test_a_claim_about_speech_is_read_against_the_speech():
@@ -92,17 +187,19 @@ def test_a_passage_takes_in_the_sentence_that_it_leans_on_or_that_answers_it():
     ],
 )
 def test_evidence_must_be_about_the_same_thing_place_and_time(claim, text, reason):
-    assert scope.mismatch(claim, None, text, None) == reason
+    assert scope.mismatch(parsed(claim), None, parsed(text), None) == reason
 
 
 @pytest.mark.parametrize("opening", ["In 2019,", "On June 6, 2019,", "After 1,200 tests,"])
 def test_the_subject_follows_an_opening(opening):
-    assert subject(f"{opening} Acme showed a car, an open one.") == "Acme"
+    claim = parsed(f"{opening} Acme showed a car, an open one.")
+    assert claim.subject.of(claim.text) == "Acme"
 
 
 def test_undated_figures_take_the_dates_of_the_claim_and_the_source():
     def mismatch(claim, year):
-        return scope.mismatch(claim, date(2012, 1, 1), "It is 5.", datetime(year, 6, 1, tzinfo=UTC))
+        published = datetime(year, 6, 1, tzinfo=UTC)
+        return scope.mismatch(parsed(claim), date(2012, 1, 1), parsed("It is 5."), published)
 
     assert mismatch("Unemployment is 9%.", 2024) == scope.ANOTHER_TIME
     assert mismatch("Unemployment is 9%.", 2011) is None
@@ -126,13 +223,16 @@ def test_undated_figures_take_the_dates_of_the_claim_and_the_source():
         ),
         ("No Acme worker earned over $50,000 and paid tax in 2020.", None),
         ("Ann wrote and directed the film.", None),
-        ("The dam was built by Ames and opened by Bell.", None),
+        (
+            "The dam was built by Ames and opened by Bell.",
+            ["The dam was built by Ames.", "The dam was opened by Bell."],
+        ),
         ("Orr said that prices rose sharply and wages fell.", None),
         ("Acme did not hire any people and closed two plants.", None),
     ],
 )
 def test_compound_claims_are_split_only_where_that_is_safe(text, pieces):
-    assert parts(text) == (pieces or [text])
+    assert parsed(text).parts == (pieces or [text])
 
 
 @pytest.mark.parametrize(
@@ -149,4 +249,4 @@ def test_compound_claims_are_split_only_where_that_is_safe(text, pieces):
     ],
 )
 def test_words_aimed_at_a_model_assert_nothing(sentence, instructs):
-    assert (utterance(sentence).mode == "instructs") == instructs
+    assert (mode_in(sentence, parse) == "instructs") == instructs

@@ -8,10 +8,11 @@ from claimstream.errors import BadInput
 from claimstream.rules.lookup import attributes, values
 from claimstream.rules.lookup.trust import Witness, agree
 from claimstream.text.entities import mentions
+from tests.support.prose import parse
 
 
 def read(text, attribute="weight in grams", entity="Raspberry Pi 5", title=""):
-    found = values.extract(entity, attributes.parse(attribute), title, text)
+    found = values.extract(entity, attributes.parse(attribute), title, text, parse)
     return found and found.value
 
 
@@ -99,7 +100,7 @@ def test_reading_the_right_one_of_several(attribute, text, value):
     ],
 )
 def test_what_may_be_of_a_part_or_a_namesake_is_never_trusted(title, text):
-    found = values.extract("Orrel", attributes.parse("price"), title, text)
+    found = values.extract("Orrel", attributes.parse("price"), title, text, parse)
     witness = Witness(found.value, found.unit, explicit=found.explicit)
     assert agree([witness] * 9)[0].trust_score < 0.5
 

@@ -35,12 +35,18 @@ function heading({ claim, revisions: [verdict] }) {
   return [
     title,
     h("p", badge(verdict.verdict), marks(verdict), verdict.explanation),
+    verdict.leaning && sideBySide(claim, verdict.evidence[0]),
     dotted(
       verdict.review?.reviewer && `reviewed by ${verdict.review.reviewer}`,
       verdict.independent_sources > 0 && !verdict.review && count(verdict.independent_sources, "independent source"),
       ...particulars(verdict),
     ),
   ];
+}
+
+function sideBySide(claim, nearest) {
+  const side = (name, text, source) => h("div.card", h("strong", name), h("p", { dir: "auto" }, text), source);
+  return h("div.pair", side("The claim", claim), side("The nearest evidence", `“${nearest.quote}”`, credit(nearest)));
 }
 
 function disputes(page) {

@@ -6,8 +6,8 @@ export const LABELS = ["supported", "refuted", "mixed", "unverified"];
 
 export const badge = (kind, text = kind) => h(`span.badge.${kind}`, text);
 
-export function marks({ review }) {
-  if (!review) return null;
+export function marks({ review, leaning }) {
+  if (!review) return leaning ? badge("waiting", `leans ${leaning}`) : null;
   return review.flagged ? badge("flagged", "needs another look") : badge("reviewed");
 }
 

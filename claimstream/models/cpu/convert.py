@@ -51,11 +51,14 @@ class _Bert:
         return self.op("ReduceMean", self._encode(first_only=False), [0])
 
     def classify(self) -> str:
+        """The logits, and after them the state that they were read from."""
         roberta = "classifier.dense.weight" in self._names
         pooler = "classifier.dense" if roberta else "pooler.dense"
-        pooled = self.op("Gemm", self._encode(first_only=True), *self.part(pooler))
+        state = self._encode(first_only=True)
+        pooled = self.op("Gemm", state, *self.part(pooler))
         pooled = self.op("Gelu" if isinstance(self, _Deberta) else "Tanh", pooled)
-        return self.op("Gemm", pooled, *self.part("classifier" + ".out_proj" * roberta))
+        logits = self.op("Gemm", pooled, *self.part("classifier" + ".out_proj" * roberta))
+        return self.op("Concat", logits, state, axis=1)
 
     def _encode(self, first_only: bool) -> str:
         words = self.placed(self.graph.input("words", np.float32, None, self.width))

@@ -40,7 +40,12 @@ class CpuEntailer:
 
     def __init__(self, checkpoint: Checkpoint, name: str, threads: int) -> None:
         self._stances = Stances(name, checkpoint.config.get("id2label", {}))
+        self._width: int = checkpoint.config["hidden_size"]
         self._network = Network(checkpoint, MAX_TOKENS_TOGETHER, min(threads, MOST_THREADS))
 
     def entail(self, pairs: Sequence[Pair]) -> list[Entailment]:
-        return self._stances.of([self._network(*pair).tolist() for pair in pairs])
+        return [self.entail_with_state(pair)[0] for pair in pairs]
+
+    def entail_with_state(self, pair: Pair) -> tuple[Entailment, list[float]]:
+        output = self._network(*pair).tolist()
+        return self._stances.of([output[: -self._width]])[0], output[-self._width :]

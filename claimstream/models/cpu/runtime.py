@@ -11,7 +11,7 @@ from tokenizers import Tokenizer
 from claimstream import programs
 from claimstream.models.cpu.checkpoint import TOKENIZER, Checkpoint
 
-FORMAT = 1
+FORMAT = 2
 """Raise it when the conversion changes, so that cached graphs are made again."""
 
 

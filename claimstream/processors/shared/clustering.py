@@ -1,6 +1,10 @@
 """Stores a claim's vector, and joins it to other wordings of the same fact."""
 
+import asyncio
+from contextlib import suppress
+
 from claimstream.context import Context
+from claimstream.errors import ModelDown
 from claimstream.memory import claims, installation, search, stories
 from claimstream.memory.database import Connection
 from claimstream.rules.stories.summary import are_one_fact
@@ -14,7 +18,11 @@ async def place(
         return
     await installation.adopt_embedder(connection, context.settings.embedder, len(vector))
     near = await search.wordings(connection, claim_id, vector, WITHIN)
-    cluster = next((cluster for other, cluster in near if are_one(text, other)), None)
+    cluster = None
+    with suppress(ModelDown):
+        parse = await context.models.parse()
+        same = (cluster for other, cluster in near if are_one(text, other, parse))
+        cluster = await asyncio.to_thread(next, same, None) if near else None
     await claims.save_embedding(connection, claim_id, vector, cluster)
 
 

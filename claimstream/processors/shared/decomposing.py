@@ -21,7 +21,9 @@ async def decompose(article: Article, llm: str, lane: Lane, context: Context) ->
     found = await context.llms.answer(
         llm, prompts.DECOMPOSE, _material(article, llm, context), most
     )
-    questions = decomposition.statements(found.claims[: 2 * most], article)
+    questions = decomposition.statements(
+        found.claims[: 2 * most], article, await context.models.parse()
+    )
     answers = await context.models.entail(lane, list(questions.values()))
     kept = [one for one, answer in zip(questions, answers, strict=True) if answer.supports > 0.5]
     if found.claims and not kept:
@@ -37,7 +39,8 @@ async def mark_tone(
         found = await context.llms.answer(llm, prompts.TONE, material, decomposition.MOST_FALLACIES)
     except LlmFailed as failed:
         return list(known), Notes(diagnostics=[failed.diagnostic])
-    alerts, fallacies = decomposition.marked(found, article.text or "", known)
+    parse = await context.models.parse()
+    alerts, fallacies = decomposition.marked(found, article.text or "", known, parse)
     return alerts, Notes(fallacies=fallacies)
 
 

@@ -25,9 +25,10 @@ async def match(claim: str, about: date | None, lane: Lane, context: Context) ->
     """The best matches, each with its relation to the claim."""
     (vector,) = await context.models.embed(lane, [plain_words(claim)])
     matches = await find(Ranker(claim, lane, context), vector)
-    questions = [pair for one in matches for pair in relation.questions(claim, one)]
+    parse = await context.models.parse()
+    questions = [pair for found in matches for pair in relation.questions(claim, found, parse)]
     answers = dict(zip(questions, await context.models.entail(lane, questions), strict=True))
-    return relation.relate(claim, about, matches, answers, datetime.now(UTC).date())
+    return relation.relate(claim, about, matches, answers, datetime.now(UTC).date(), parse)
 
 
 async def find(rank: Ranker, vector: search.Vector) -> list[Match]:

@@ -7,6 +7,7 @@ from claimstream.memory.database import Connection
 from claimstream.memory.sightings import Sighting
 from claimstream.processors.shared.reporting import publish_report
 from claimstream.rules.verdict.combining import with_story
+from claimstream.rules.verdict.corrections import reworded
 from claimstream.rules.verdict.finding import differs
 from claimstream.schemas import topics
 from claimstream.schemas.tasks import Mark
@@ -49,6 +50,8 @@ async def answer(
 
 
 def _answer_for(sighting: Sighting, verdict: Verdict, independent: Finding) -> Verdict:
+    independent = reworded(independent, verdict.claim, sighting.text)
+    verdict = reworded(verdict, verdict.claim, sighting.text)
     fields = dict(verdict) | {"claim": sighting.text}
     if not sighting.in_article:
         return Verdict(**fields)

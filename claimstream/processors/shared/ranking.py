@@ -9,7 +9,7 @@ from claimstream.errors import ModelDown
 from claimstream.llm import prompts
 from claimstream.llm.client import LlmFailed
 from claimstream.rules.evidence.relevance import FIRST_RERANKED, by_place, has_tailed_off
-from claimstream.rules.evidence.stance import READ
+from claimstream.rules.evidence.selection import READ
 from claimstream.schemas.tasks import Lane
 
 

@@ -5,8 +5,9 @@ from datetime import UTC, datetime, timedelta
 from claimstream.context import Context
 from claimstream.memory.checks import StoredCheck
 from claimstream.models import linear
-from claimstream.rules.verdict.explanation import READER
-from claimstream.rules.verdict.finding import SURE, weigh
+from claimstream.rules.calibration import VERDICTS
+from claimstream.rules.verdict.explanation import READERS
+from claimstream.rules.verdict.finding import weigh
 from claimstream.schemas.dossiers import Dossier, Reach
 from claimstream.schemas.tasks import Classified, Docketed, Doubted, Reasoned, Retrieved, Task
 from claimstream.search.web import Budget
@@ -38,7 +39,7 @@ def doubt(task: Classified, context: Context) -> str | None:
         return "the sources conflict"
     if finding.verdict == "unverified":
         return "nothing in memory decides the claim"
-    return "the evidence is weak" if finding.confidence < SURE else None
+    return "the evidence is weak" if finding.confidence < VERDICTS.sure else None
 
 
 def needs_research(task: Classified, context: Context) -> bool:
@@ -49,7 +50,7 @@ def needs_research(task: Classified, context: Context) -> bool:
         and last.reach in (task.search, "full")
         and datetime.now(UTC) - last.at < SEARCH_AGAIN
     )
-    readable = {READER, "embedder"}.isdisjoint(task.dossier.missing)
+    readable = {*READERS, "embedder"}.isdisjoint(task.dossier.missing)
     return task.search is not None and readable and not done and doubt(task, context) is not None
 
 

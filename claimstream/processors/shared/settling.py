@@ -6,7 +6,7 @@ from claimstream.memory import checks, claims, documents, outbox, reviews, sight
 from claimstream.memory.claims import Run, StoredClaim
 from claimstream.memory.database import Connection
 from claimstream.processors.shared import publishing
-from claimstream.rules.evidence.stance import bar
+from claimstream.rules.evidence.selection import least_relevance
 from claimstream.rules.linear import Linear
 from claimstream.rules.verdict import revision
 from claimstream.rules.verdict.combining import among_peers, gravest, with_story
@@ -31,12 +31,12 @@ async def settle(
         for sighting in await sightings.of_claim(connection, claim.id)
         if sighting.check_id == check_id or sighting.verdict
     ]
-    independent = among_peers(weigh(claim.reading, run.dossier.independent(), model), run.dossier)
+    independent = among_peers(weigh(claim.text, run.dossier.independent(), model), run.dossier)
     asked_directly = any(not sighting.in_article for sighting in said)
-    in_memory = weigh(claim.reading, run.dossier, model) if asked_directly else independent
+    in_memory = weigh(claim.text, run.dossier, model) if asked_directly else independent
     finding = with_story(in_memory, gravest(sighting.story_finding for sighting in said))
 
-    await claims.save_run(connection, claim.id, run, bar(run.dossier))
+    await claims.save_run(connection, claim.id, run, least_relevance(run.dossier))
     revised = await _revise(connection, claim, finding)
     verdict = revised or claim.verdict
     assert verdict is not None

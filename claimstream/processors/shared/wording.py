@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -61,7 +62,10 @@ async def _tone(
     chances = await _classify("tone", [span.of(text) for span in spans], lane, models, vectors)
     loaded = [one["yes"] for one in chances]
     lexicon = linear.load("tone", models.settings.weights).lexicon
-    return await asyncio.to_thread(tone.alerts, text, spans, loaded, lexicon), loaded
+    parse = None
+    with suppress(ModelDown):
+        parse = await models.parse() if len(spans) > 1 else None
+    return await asyncio.to_thread(tone.alerts, text, spans, loaded, lexicon, parse), loaded
 
 
 async def _classify(

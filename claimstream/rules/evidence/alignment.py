@@ -7,10 +7,10 @@ figures count the same thing, and arithmetic decides.
 from dataclasses import dataclass
 from typing import Literal
 
-from claimstream.text.figures import Figure, agreement
-from claimstream.text.negation import is_negated
-from claimstream.text.periods import periods
-from claimstream.text.quantities import quantities
+from claimstream.schemas.verdicts import Correction
+from claimstream.text.changes import Change, changes, is_size_of_change
+from claimstream.text.figures import Agreement, Figure, agreement
+from claimstream.text.parsed import Parsed
 from claimstream.text.words import WORD, content
 
 NEARBY_CHARACTERS = 50
@@ -22,43 +22,73 @@ class Alignment:
     text: str
     figures: Literal["agree", "differ"] | None
     """None where there was nothing to compare, or a comparison was unclear."""
+    difference: Correction | None = None
+    """The first of the claim's figures that differs."""
 
 
-def align(claim: str, text: str) -> Alignment:
-    stated = quantities(text) + periods(text)
+def align(claim: Parsed, passage: Parsed) -> Alignment:
+    text, moves = passage.text, changes(passage.figures, passage.text)
     swaps: dict[Figure, str] = {}
-    outcomes = []
-    for claimed in (quantities(claim) + periods(claim))[:MOST_FIGURES]:
-        rivals = [one for one in stated if one.kind == claimed.kind and one not in swaps]
+    outcomes: list[Agreement] = []
+    difference = None
+    for claimed in claim.figures[:MOST_FIGURES]:
+        rivals = [
+            stated
+            for stated in comparable(claimed, claim, passage, moves)
+            if not any(stated.start < done.end and done.start < stated.end for done in swaps)
+        ]
         if not rivals:
             outcomes.append("unclear")
             continue
-        counterpart = max(rivals, key=lambda one: _likeness(claim, claimed, text, one))
-        outcomes.append(agreement(claimed, counterpart))
-        # That it did not open in 1974 does not show that it opened in 1991.
-        denies = is_negated(claim[: claimed.start])
-        also_given = any(agreement(claimed, one) == "agrees" for one in rivals)
-        if outcomes[-1] == "differs" and (denies or also_given):
-            outcomes[-1] = "unclear"
-        wording = claim[claimed.start : claimed.end]
+        counterpart = max(rivals, key=lambda rival: _likeness(claim.text, claimed, text, rival))
+        outcomes.append(_outcome(claim, claimed, counterpart, rivals))
+        wording = claim.text[claimed.start : claimed.end]
+        if outcomes[-1] == "differs" and not difference:
+            says = text[counterpart.start : counterpart.end]
+            difference = Correction(start=claimed.start, end=claimed.end, source_says=says)
         if outcomes[-1] != "unclear" and not _repeats(wording, text, counterpart):
-            swaps[counterpart] = wording
+            is_move = any(counterpart in move.sizes for move in moves)
+            swaps[counterpart] = f"by {wording}" if is_move else wording
     for figure in sorted(swaps, key=lambda figure: -figure.start):
         text = text[: figure.start] + swaps[figure] + text[figure.end :]
-    if "differs" in outcomes:
-        return Alignment(text, "differ")
+    if difference:
+        return Alignment(text, "differ", difference)
     complete = set(outcomes) == {"agrees"} and len(outcomes) < MOST_FIGURES
     return Alignment(text, "agree" if complete else None)
 
 
-def same_figures(one: str, other: str) -> bool:
-    def written(text: str) -> list[tuple[str, list[float]]]:
+def comparable(
+    claimed: Figure, claim: Parsed, passage: Parsed, moves: list[Change]
+) -> list[Figure]:
+    """A rise "by 50%" is compared with the size of a rise "from 4% to 6%", and with neither end."""
+    stated = passage.figures
+    if is_size_of_change(claimed, claim.text):
+        ends = {end for move in moves for end in move.ends}
+        sizes = [size for move in moves for size in move.sizes]
+        stated = [figure for figure in stated if figure not in ends] + sizes
+        # People say "by 2%" for two percentage points.
+        in_points = [size for size in stated if size.kind == "points"]
+        if any(agreement(claimed, size) != "differs" for size in in_points):
+            return [size for size in in_points if claimed.kind == "points"]
+    return [figure for figure in stated if figure.kind == claimed.kind]
+
+
+def same_figures(first: Parsed, other: Parsed) -> bool:
+    def written(text: Parsed) -> list[tuple[str, list[float]]]:
         return sorted(
             (f.kind, [round(end, 6) for end in ([f.low, f.high] if f.value is None else [f.value])])
-            for f in quantities(text) + periods(text)
+            for f in text.figures
         )
 
-    return written(one) == written(other)
+    return written(first) == written(other)
+
+
+def _outcome(claim: Parsed, claimed: Figure, stated: Figure, rivals: list[Figure]) -> Agreement:
+    outcome = agreement(claimed, stated)
+    # That it did not open in 1974 does not show that it opened in 1991.
+    denies = any(denial.end <= claimed.start for denial in claim.denials)
+    also_given = any(agreement(claimed, rival) == "agrees" for rival in rivals)
+    return "unclear" if outcome == "differs" and (denies or also_given) else outcome
 
 
 def _likeness(claim: str, claimed: Figure, text: str, stated: Figure) -> tuple[bool, bool, int]:

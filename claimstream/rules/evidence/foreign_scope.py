@@ -3,36 +3,39 @@
 Only names carry over, and only in part: the Ardent Dam is der Ardent-Staudamm.
 """
 
-from claimstream.text.names import Name, mention, names
-from claimstream.text.words import word_set
+from claimstream.text.capitals import capitalised
+from claimstream.text.names import Key
+from claimstream.text.parsed import Parsed
+from claimstream.text.words import fold, word_set
 
 OPENING_WORDS = 8
 
 _ARTICLES = word_set("der die das ein eine le la les l un une o a os as um uma im am em en")
 
 
-def shares_subject(claim: str, text: str) -> bool:
+def shares_subject(claim: str, passage: Parsed) -> bool:
     opening = _opening_names(claim)
     return not opening or any(
-        mention((word,), text) == "named" for name in opening for word in name
+        passage.mention((word,)) == "named" for name in opening for word in name
     )
 
 
-def is_namesake(claim: str, text: str) -> bool:
+def is_namesake(claim: str, passage: Parsed) -> bool:
     """Another first name, or another number. Another last word may only be a translation."""
     ours = next(iter(_opening_names(claim)), ())
-    if len(ours) < 2 or mention(ours, text) == "named":
+    if len(ours) < 2 or passage.mention(ours) == "named":
         return False
     return any(
         theirs[:-1] == ours[:-1] if ours[-1].isdigit() else theirs[-1] == ours[-1]
-        for theirs in names(text)
+        for theirs in (name.key for name in passage.names)
         if len(theirs) > 1
     )
 
 
-def _opening_names(claim: str) -> list[Name]:
+def _opening_names(claim: str) -> list[Key]:
     opening = " ".join(claim.replace("'", " ").replace("’", " ").split()[:OPENING_WORDS])
     found = [
-        tuple(word for word in name if word.lower() not in _ARTICLES) for name in names(opening)
+        tuple(fold(word) for word in run if word.lower() not in _ARTICLES)
+        for run in capitalised(opening)
     ]
     return [name for name in found if name]

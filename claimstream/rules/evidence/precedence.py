@@ -3,25 +3,27 @@
 from collections.abc import Sequence
 from datetime import date, timedelta
 
+from claimstream.rules.calibration import STANCES
 from claimstream.schemas.dossiers import Reading
-from claimstream.text.tense import goes_stale
+from claimstream.text.parsed import ParsedClaim
 
 OVERTAKEN = "has been overtaken by a newer source"
 TOO_LATE = "is from after the claim's date"
 OUTRANKED = "is contradicted by a primary source or a fact-checker"
 
-FIRM = 0.8
 SAME_NEWS = timedelta(days=7)
 """Sources that disagree within this time are in conflict. Neither is out of date."""
 
 
-def giving_way(claim: str, about: date | None, readings: Sequence[Reading]) -> dict[int, str]:
+def giving_way(
+    claim: ParsedClaim, about: date | None, readings: Sequence[Reading]
+) -> dict[int, str]:
     """Why each such passage does not count, by its id."""
     firm = [one for one in readings if not one.set_aside and not one.own and _side(one)]
     reasons = {}
     for one in readings:
         rivals = [other for other in firm if _side(one) and _side(other) != _side(one)]
-        untimely = (_untimely(one, other, about) for other in rivals if goes_stale(claim))
+        untimely = (_untimely(one, other, about) for other in rivals if claim.goes_stale)
         late = next(filter(None, untimely), None)
         outranked = one.tier == "unknown" and any(
             other.tier in ("primary", "fact-checker") for other in rivals
@@ -33,7 +35,7 @@ def giving_way(claim: str, about: date | None, readings: Sequence[Reading]) -> d
 
 
 def _side(reading: Reading) -> int:
-    return (reading.supports >= FIRM) - (reading.refutes >= FIRM)
+    return (reading.supports >= STANCES.clear) - (reading.refutes >= STANCES.clear)
 
 
 def _untimely(one: Reading, rival: Reading, about: date | None) -> str | None:

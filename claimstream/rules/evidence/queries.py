@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from claimstream.rules.calibration import RELEVANCE
 from claimstream.rules.evidence import companions
 from claimstream.schemas.dossiers import Reading
-from claimstream.text.clauses import subject
-from claimstream.text.names import proper_names
+from claimstream.text.parsed import ParsedClaim
 from claimstream.text.words import FUNCTION_WORDS, WORD, content
 
 KEYWORDS = 6
@@ -35,37 +35,43 @@ def is_opening(document_id: str) -> bool:
     return bool(_OPENING.fullmatch(document_id))
 
 
-def queries(kind: Kind, claim: str, language: str, read: Sequence[Reading] = ()) -> list[Query]:
+def queries(
+    kind: Kind, claim: ParsedClaim, language: str, read: Sequence[Reading] = ()
+) -> list[Query]:
     """`read` is what earlier rounds have brought, from which later queries are refined."""
     names, keywords = topics(claim), _keywords(claim)
     close = " ".join(keywords[:KEYWORDS])
     # A false claim's own words may be on no page, so a looser query follows.
     loose = " ".join(keywords[: max(2, min(len(keywords) - 1, KEYWORDS // 2))])
     best = max(read, key=lambda one: one.relevance, default=None)
-    leads = companions.leads(claim, best) if best and best.relevance >= 0 else None
+    leads = (
+        companions.leads(claim.text, best) if best and best.relevance >= RELEVANCE.related else None
+    )
     linked = [" ".join(name) for name in leads.names[:1]] if leads else []
     texts = {
         "encyclopedia": [*names[:1], close, *names[1:3], *linked, loose],
         "database": names[:1],
         "news": [close, loose],
-        "web": [claim, close, loose],
+        "web": [claim.text, close, loose],
     }[kind]
     return [Query(text, language) for text in _distinct(texts)]
 
 
 def deeper(read: Sequence[Reading], language: str) -> list[Query]:
     """The rest of the most relevant articles, of which only the opening has been read."""
-    ranked = sorted((one for one in read if one.relevance >= 0), key=lambda one: -one.relevance)
+    ranked = sorted(
+        (one for one in read if one.relevance >= RELEVANCE.related), key=lambda one: -one.relevance
+    )
     pages = {one.document_id: one.title for one in ranked if is_opening(one.document_id)}
     return [Query(title, language, page) for page, title in pages.items()]
 
 
-def topics(claim: str) -> list[str]:
+def topics(claim: ParsedClaim) -> list[str]:
     """What the claim is about, as an encyclopedia would title it. Its subject is first."""
-    text = re.sub(r"(?<=\w)['’]s\b|\.$", ",", claim.strip())
+    text = _without_owners(claim.text).strip().removesuffix(".")
     titles = [match[0] for match in _TITLE.finditer(text) if _is_name(match)]
-    names = [" ".join(name) for name in proper_names(claim)]
-    opening = subject(claim)
+    names = [name.span.of(claim.text) for name in claim.names]
+    opening = claim.subject.of(claim.text)
     if titles and (titles[0] in opening or not opening):
         return _distinct([*titles, *names])
     short = [opening] if len(opening.split()) <= NAME_WORDS else []
@@ -76,9 +82,13 @@ def _is_name(match: re.Match[str]) -> bool:
     return match.start() > 0 or " " in match[0] or match[0].lower() not in FUNCTION_WORDS
 
 
-def _keywords(claim: str) -> list[str]:
+def _without_owners(text: str) -> str:
+    return text.replace("'s ", ", ").replace("’s ", ", ")
+
+
+def _keywords(claim: ParsedClaim) -> list[str]:
     """Names first. Figures are left out, since the page that refutes a claim has other ones."""
-    words = [re.sub(r"['’]s$", "", word) for word in WORD.findall(claim)]
+    words = WORD.findall(_without_owners(claim.text))
     named = {word for topic in topics(claim) for word in WORD.findall(topic)}
     kept = [
         word

@@ -2,22 +2,19 @@
 
 from collections.abc import Sequence
 
-from claimstream.rules.evidence.stance import LEAST_RELEVANCE
+from claimstream.rules.calibration import RELEVANCE
 from claimstream.text.words import coverage
 
 FIRST_RERANKED = 8
 TAIL = 4
-TAILED_OFF = 6.0
-FIRST_PLACE = 3.0
-"""Below what counts as plainly relevant, so that a guess makes no conflict."""
 LEAST_COVERAGE = 0.4
 """Some passage always comes first, even in a memory with nothing on the claim."""
 
 
 def has_tailed_off(scores: Sequence[float]) -> bool:
     """The last few in the fused order are far behind the best, so later ones will be too."""
-    best = max(scores, default=LEAST_RELEVANCE)
-    return best >= 0 and max(scores[-TAIL:]) < best - TAILED_OFF
+    best = max(scores, default=RELEVANCE.least)
+    return best >= RELEVANCE.related and max(scores[-TAIL:]) < best - RELEVANCE.tailed_off
 
 
 def by_place(claim: str, texts: Sequence[str], order: Sequence[int]) -> list[float]:
@@ -25,6 +22,6 @@ def by_place(claim: str, texts: Sequence[str], order: Sequence[int]) -> list[flo
     near = {index for index, text in enumerate(texts) if coverage(claim, text) >= LEAST_COVERAGE}
     ranked = [index for index in dict.fromkeys(order) if index in near]
     return [
-        FIRST_PLACE - ranked.index(index) if index in ranked else LEAST_RELEVANCE - 1
+        RELEVANCE.guessed - ranked.index(index) if index in ranked else RELEVANCE.least - 1
         for index in range(len(texts))
     ]

@@ -1,88 +1,92 @@
-"""When to ask the larger NLI model, what to show it, and how much of its answer counts.
+"""What to show the larger NLI model, and how much of its answer counts.
 
 It follows paraphrase, and a question with its answer, far better than the small one. So it reads
 the best passages nearly as they stand.
 """
 
 from collections.abc import Sequence
+from itertools import islice
 
+from claimstream.rules.calibration import RELEVANCE, STANCES
 from claimstream.rules.evidence import scope
-from claimstream.rules.evidence.stance import (
-    FAR_BEHIND,
-    LEAST_RELEVANCE,
-    PLAINLY_RELEVANT,
-    Inquirer,
-)
-from claimstream.schemas.dossiers import Candidate, Dossier, Entailment, Opinion, Pair, Reading
-from claimstream.text.clauses import parts
-from claimstream.text.negation import is_negated
+from claimstream.rules.evidence.alignment import align
+from claimstream.rules.evidence.selection import relevant
+from claimstream.rules.evidence.stance import Inquirer
+from claimstream.schemas.dossiers import Candidate, Entailment, Opinion, Pair, Reading
+from claimstream.text.parsed import Parsed, ParsedClaim
 
 PASSAGES = 3
 CHARACTERS = 900
-SETTLED = 0.97
-"""One passage that supports the claim this firmly needs no others read with it."""
-CONTRADICTED = 0.98
-"""Calling a true claim false is the worst error, so this must hold in both directions."""
-WORTH_ASKING = -4.0
-"""The relevance that the best passage needs. Below it, the larger model changed no verdict."""
-
-_PASSED_ON = ("quotes", "alleges", "predicts", "instructs")
 
 
-def is_settled(claim: str, readings: Sequence[Reading]) -> bool:
-    """By one passage, so that no more need be read. `readings` are the most relevant first."""
-    if any(one.supports >= SETTLED for one in readings):
-        return True
-    return len(parts(claim)) <= 1 and is_contradicted(readings)
+def settling(claim: ParsedClaim, readings: Sequence[Reading]) -> Reading | None:
+    """A passage that needs no others read with it. `readings` are the most relevant first."""
+    if len(claim.parts) <= 1 and is_contradicted(readings):
+        return readings[0]
+    return next((r for r in readings if r.supports >= STANCES.settled and not r.lacks), None)
 
 
 def is_contradicted(readings: Sequence[Reading]) -> bool:
-    if not readings or any(one.supports >= 0.5 for one in readings):
+    if not readings or any(reading.supports >= STANCES.likely for reading in readings):
         return False
     best = readings[0]
-    firm = min(best.refutes, best.mutual) > CONTRADICTED
-    return firm and best.relevance >= PLAINLY_RELEVANT and not best.set_aside
+    firm = min(best.refutes, best.mutual) > STANCES.contradicted
+    return firm and best.relevance >= RELEVANCE.plain and not best.set_aside
 
 
-def is_needed(dossier: Dossier) -> bool:
-    readings = dossier.independent().readings
-    near = any(one.relevance >= WORTH_ASKING for one in readings)
-    return near and not any(one.grounds == "figures" for one in readings)
-
-
-def choose(inquire: Inquirer, candidates: Sequence[Candidate]) -> list[Candidate]:
-    relevant = [one for one in candidates if one.relevance >= LEAST_RELEVANCE and not one.own]
-    ranked = sorted(relevant, key=lambda one: -one.relevance)
-    best = [one for one in ranked if not inquire(one).mismatch][:PASSAGES]
+def choose(inquire: Inquirer, readings: Sequence[Reading]) -> list[Candidate]:
+    """Nothing, if no passage is near. `readings` are the independent ones."""
+    if not any(reading.relevance >= RELEVANCE.worth_asking for reading in readings):
+        return []
+    if settled := settling(inquire.claim, readings):
+        return [settled]
+    ranked = (c for c in relevant(inquire.candidates) if not c.own and not inquire(c).mismatch)
+    best = list(islice(ranked, PASSAGES))
     chosen = best[:1]
-    for one in best[1:]:
-        fits = sum(len(other.titled) for other in chosen) + len(one.text) < CHARACTERS
-        if fits and one.relevance >= best[0].relevance - FAR_BEHIND:
-            chosen.append(one)
+    for candidate in best[1:]:
+        fits = sum(len(other.titled) for other in chosen) + len(candidate.text) < CHARACTERS
+        if fits and candidate.relevance >= best[0].relevance - RELEVANCE.far_behind:
+            chosen.append(candidate)
     return chosen
 
 
 def question(inquire: Inquirer, passages: Sequence[Candidate]) -> Pair:
     texts = []
-    for one, previous in zip(passages, [None, *passages], strict=False):
-        premise = inquire(one).premise
+    for passage, previous in zip(passages, [None, *passages], strict=False):
+        premise = inquire(passage).premise
         # Across languages, words cannot show that a passage only passes the claim on.
-        if inquire.is_multilingual or premise.withheld in _PASSED_ON:
+        if inquire.is_multilingual or premise.withheld not in (None, "asks", "debunks"):
             texts.append(premise.text)
+        elif previous and (previous.title, previous.heading) == (passage.title, passage.heading):
+            texts.append(passage.text)
         else:
-            texts.append(one.text if previous and previous.title == one.title else one.titled)
-    return Pair(" ".join(texts), inquire.claim)
+            texts.append(passage.titled)
+    text = " ".join(texts)
+    # It would take 1.2 km and 1,200 metres for a contradiction.
+    aligned = align(inquire.claim, Parsed(text, inquire.parse))
+    return Pair(aligned.text if aligned.figures == "agree" else text, inquire.claim.text)
 
 
-def reading(inquire: Inquirer, passages: Sequence[Candidate], answer: Entailment) -> Opinion:
-    text, claim = question(inquire, passages)
-    floated = any(inquire(one).premise.debunked for one in passages)
-    silent = is_negated(claim) and not scope.covers_names(claim, text)
-    on_subject = inquire(passages[0]).shares_subject(text)
+def reading(
+    inquire: Inquirer,
+    passages: Sequence[Candidate],
+    asked: Pair,
+    answer: Entailment,
+    learned: Entailment,
+) -> Opinion:
+    claim, inquiries = inquire.claim, [inquire(passage) for passage in passages]
+    floated = any(inquiry.premise.debunked for inquiry in inquiries)
+    floated = floated or any(map(inquire.only_repeats_it, passages))
+    silent = claim.denials and not any(
+        inquire.foreign or scope.covers_names(claim, inquiry.passage) for inquiry in inquiries
+    )
+    on_subject = any(inquiry.shares_subject for inquiry in inquiries)
     return Opinion(
         supports=0 if floated or silent else answer.supports,
-        refutes=answer.refutes if on_subject else 0,
-        relevance=passages[0].relevance if on_subject else LEAST_RELEVANCE,
-        statement=claim,
-        passage_ids=[one.passage_id for one in passages],
+        refutes=answer.refutes if on_subject and not inquiries[0].finds_no_fault else 0,
+        relevance=passages[0].relevance if on_subject else RELEVANCE.least,
+        premise=asked.premise,
+        statement=claim.text,
+        learned=learned,
+        passage_ids=[passage.passage_id for passage in passages],
     )

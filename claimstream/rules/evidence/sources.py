@@ -6,10 +6,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from claimstream.identity import page_key, publisher_of
 from claimstream.schemas.checks import Article
 from claimstream.schemas.documents import Passage
-from claimstream.text.names import names
-from claimstream.text.negation import is_negated
+from claimstream.text.capitals import capitalised
+from claimstream.text.negation import negatives
 from claimstream.text.terms import dateline_end
-from claimstream.text.words import content
+from claimstream.text.words import WORD, content
 
 SHINGLE_WORDS = 4
 LONG_EXCERPT = 40
@@ -60,9 +60,9 @@ def redundant(passages: Sequence[Passage], repeats: Mapping[int, int]) -> set[in
 def _adds_to(first: Passage, copy: Passage) -> bool:
     text = copy.text[dateline_end(copy.text) :]
     # "It opened in 1974" is about whatever the title names.
-    if not names(text) and copy.title != first.title:
+    if not capitalised(text) and copy.title != first.title:
         return True
-    return bool(content(text) - content(first.text)) or is_negated(text) != is_negated(first.text)
+    return bool(content(text) - content(first.text)) or negatives(text) != negatives(first.text)
 
 
 def groups(passages: Sequence[Passage], repeats: Mapping[int, int]) -> dict[int, str]:
@@ -104,7 +104,7 @@ def is_copy(text: str, other: str) -> bool:
 
 def _gist(text: str) -> tuple[list[str], bool]:
     """A copy with another figure, or a "not", has a mind of its own."""
-    return re.findall(r"\d+", text), is_negated(text)
+    return [word for word in WORD.findall(text) if word[0].isdigit()], bool(negatives(text))
 
 
 def _is_copy(one: Shingles, other: Shingles) -> bool:

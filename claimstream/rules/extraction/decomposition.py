@@ -12,7 +12,8 @@ from claimstream.schemas.documents import with_title
 from claimstream.schemas.dossiers import Pair
 from claimstream.schemas.fields import is_binary, storable
 from claimstream.schemas.verdicts import Fallacy, Resolved, ToneAlert
-from claimstream.text import speech
+from claimstream.text.grammar import Parse
+from claimstream.text.parsed import mode_in
 from claimstream.text.quantities import quantities
 from claimstream.text.quotations import locate, whole_sentences
 from claimstream.text.sentences import Span, sentences
@@ -26,13 +27,15 @@ CONTEXT_CHARACTERS = 400
 MOST_FALLACIES = 5
 
 
-def statements(found: Sequence[FoundClaim], article: Article) -> dict[Statement, Pair]:
+def statements(
+    found: Sequence[FoundClaim], article: Article, parse: Parse
+) -> dict[Statement, Pair]:
     """Those in the article's words, each with the question whether the article implies it."""
     text, kept = article.text or "", dict[str, Statement]()
     for one in found:
         claim, quoted = as_sentence(storable(one.claim)), locate(one.quote, text)
         span = quoted and whole_sentences(quoted, text)
-        if span and _is_made(claim, span, article):
+        if span and _is_made(claim, span, article, parse):
             kept.setdefault(normalise(claim), _statement(claim, span, text))
     return {
         one: Pair(_premise(one.span, article), one.reading or one.text) for one in kept.values()
@@ -55,7 +58,7 @@ def _premise(span: Span, article: Article) -> str:
     return with_title(article.title or "", text[start : span.end])
 
 
-def _is_made(claim: str, span: Span, article: Article) -> bool:
+def _is_made(claim: str, span: Span, article: Article, parse: Parse) -> bool:
     text = article.text or ""
     after = text[span.end : span.end + 500]
     following = next((one.of(after) for one in sentences(after)), "")
@@ -66,7 +69,7 @@ def _is_made(claim: str, span: Span, article: Article) -> bool:
         and coverage(claim, f"{article.title or ''} {text}") >= IN_ARTICLE
         and coverage(claim, span.of(text)) >= IN_QUOTE
         and _amounts(claim) <= _amounts(span.of(text))
-        and speech.utterance(span.of(text), following).mode not in ("debunks", "asks", "instructs")
+        and mode_in(span.of(text), parse, following) not in ("debunks", "asks", "instructs")
     )
 
 
@@ -75,7 +78,7 @@ def _amounts(text: str) -> set[tuple[str, float]]:
 
 
 def marked(
-    found: Tone, text: str, known: Sequence[ToneAlert]
+    found: Tone, text: str, known: Sequence[ToneAlert], parse: Parse
 ) -> tuple[list[ToneAlert], list[Fallacy]]:
     """The known alerts with the LLM's, and its fallacies."""
     alerts = [
@@ -88,5 +91,5 @@ def marked(
         for one in found.fallacies
         if (span := locate(one.quote, text))
     }
-    merged = tone.fairly([*known, *alerts], text, sentences(text))
+    merged = tone.fairly([*known, *alerts], text, sentences(text), parse)
     return merged, [fallacies[span] for span in sorted(fallacies)][:MOST_FALLACIES]

@@ -2,13 +2,14 @@
 
 import re
 
-from claimstream.text import speech
+from claimstream.text.frames import mode_of
 from claimstream.text.prose import Sentence
 
 LEAST_WORDS = 3
 LONGEST_HEADING = 20
 
 _ENDED = re.compile(r"[.!?…:][\"'”’)\] ]*$|[\"”]$")
+_ON_RECORD = re.compile(r"^(?!.*\b(?:could|might|may|if)\b).*\b(?:will .*\d{4}|accused|charged)\b")
 _BOILERPLATE = re.compile(
     r"(?i)\b(?:subscribe|newsletter|cookies|copyright|click|promo code|sign up|read more"
     r"|rights reserved|contributed (?:to this|reporting)|reporting by|an earlier version of this"
@@ -44,23 +45,20 @@ def is_whole(sentence: Sentence, *, in_post: bool) -> bool:
     )
 
 
-def is_put_forward(sentence: Sentence, following: str) -> bool:
+def is_put_forward(sentence: Sentence) -> bool:
     """Whether the article, or someone whom it credits, gives it as fact."""
-    said = speech.utterance(sentence.text, following)
-    if said.mode in ("asks", "debunks", "instructs") or sentence.form.is_question:
+    if mode_of(sentence.frames) in ("asks", "instructs") or sentence.form.is_question:
         return False
-    return not said.speaker or not speech.is_disowned(sentence.text, said)
+    is_disowned = any(frame.is_main and frame.is_disowned for frame in sentence.frames)
+    return not is_disowned and not is_debunked(sentence)
 
 
-def is_debunked(sentence: Sentence, following: str) -> bool:
+def is_debunked(sentence: Sentence) -> bool:
     """Whether the article repeats it only to call it false."""
-    return speech.utterance(sentence.text, following).mode == "debunks"
+    return mode_of(sentence.frames) == "debunks"
 
 
-def is_speculation(claim: str) -> bool:
+def is_speculation(sentence: Sentence) -> bool:
     """A forecast or a rumour. An announcement or an accusation is itself a matter of record."""
-    mode = speech.utterance(claim).mode
-    return mode in ("predicts", "alleges") and not _ON_RECORD.search(claim)
-
-
-_ON_RECORD = re.compile(r"^(?!.*\b(?:could|might|may|if)\b).*\b(?:will .*\d{4}|accused|charged)\b")
+    modes = {frame.mode for frame in sentence.frames}
+    return bool(modes & {"predicts", "hedges", "alleges"}) and not _ON_RECORD.search(sentence.text)

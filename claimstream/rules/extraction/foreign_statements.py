@@ -3,8 +3,8 @@
 import re
 
 from claimstream.rules.extraction.statements import LEAD, Statement
+from claimstream.text.capitals import surely_names
 from claimstream.text.foreign import HEARSAY
-from claimstream.text.names import proper_names
 from claimstream.text.sentences import sentences
 
 WORDS = range(4, 36)
@@ -24,7 +24,7 @@ def statements(text: str, limit: int) -> list[Statement]:
         sentence = " ".join(span.of(text).split())
         whole = sentence.endswith(".") and len(sentence.split()) in WORDS and len(sentence) < 400
         plain = not HEARSAY.search(sentence) and not _LEANS_OR_OPINES.search(sentence)
-        concrete = proper_names(sentence) and (place < LEAD or re.search(r"\d", sentence))
+        concrete = surely_names(sentence) and (place < LEAD or re.search(r"\d", sentence))
         if whole and plain and concrete:
             found.append(Statement(sentence, span))
     return found[:limit]

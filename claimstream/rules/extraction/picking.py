@@ -69,7 +69,7 @@ def _repeats(claim: Statement, other: Statement) -> bool:
 
 def _is_worthy(claim: Statement, sentence: Sentence, chance: float, prominent: bool) -> bool:
     form = sentence.form
-    if not claim.speaker and (form.is_opinion or form.is_personal or is_speculation(claim.text)):
+    if not claim.speaker and (form.is_opinion or form.is_personal or is_speculation(sentence)):
         return False
     # The model learned from speeches, and slights a short, plain fact and a dated event.
     plain = claim.standalone and len(claim.text.split()) <= PLAIN_WORDS
@@ -81,7 +81,7 @@ def _weight(claim: Statement, sentence: Sentence, opens: bool) -> float:
     """What the model of check-worthiness does not see."""
     kinds = {detail.kind for detail in sentence.details}
     specific = 1 + 0.3 * bool(kinds & {"figure", "tally"}) + 0.1 * bool(kinds)
-    contestable = 1 + 0.2 * bool(claim.speaker) - 0.3 * is_speculation(claim.reading or claim.text)
+    contestable = 1 + 0.2 * bool(claim.speaker) - 0.3 * is_speculation(sentence)
     # A long sentence makes several claims, and no one passage settles them all.
     wieldy = min(1, WIELDY_WORDS / len(claim.text.split()))
     subject = sentence.form.pronoun_subject

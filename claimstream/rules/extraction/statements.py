@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from datetime import date
 
 from claimstream import limits
-from claimstream.rules.evidence.scope import is_change
 from claimstream.rules.extraction import factuality
 from claimstream.schemas.checks import Article
 from claimstream.schemas.verdicts import Resolved
@@ -41,13 +40,12 @@ class Statement:
 def candidates(article: Article, sentences: Sequence[Sentence]) -> dict[Statement, Sentence]:
     """The sentences that are fit to be claims."""
     in_post = len(sentences) <= SHORT_TEXT
-    following = [sentence.text for sentence in sentences[1:]] + [""]
     return {
         of_speech(article, sentence): sentence
-        for sentence, after in zip(sentences, following, strict=False)
+        for sentence in sentences
         if factuality.has_fact(sentence)
         and factuality.is_whole(sentence, in_post=in_post)
-        and factuality.is_put_forward(sentence, after)
+        and factuality.is_put_forward(sentence)
         and not is_reviewed(article, sentence)
     }
 
@@ -80,7 +78,7 @@ def _statement(article: Article, sentence: Sentence, shown: Span, read: Span) ->
         if read.holds(reference.span)
     ]
     reading = as_sentence(resolved(sentence.text, references, read))[: limits.CLAIM_CHARACTERS]
-    passing = is_change(reading) or _PASSING.search(reading)
+    passing = sentence.form.is_change or _PASSING.search(reading)
     today = article.published_at.date() if article.published_at else None
     return Statement(
         text,

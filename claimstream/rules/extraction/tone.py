@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from claimstream.schemas.verdicts import Severity, ToneAlert
-from claimstream.text import speech
+from claimstream.text.grammar import Parse
+from claimstream.text.parsed import mode_in
 from claimstream.text.sentences import Span
 from claimstream.text.terms import terms
 from claimstream.text.words import any_of
@@ -56,7 +57,11 @@ _RANK: dict[Severity, int] = {"high": 0, "medium": 1, "low": 2}
 
 
 def alerts(
-    text: str, spans: Sequence[Span], loaded: Sequence[float], lexicon: Mapping[str, float]
+    text: str,
+    spans: Sequence[Span],
+    loaded: Sequence[float],
+    lexicon: Mapping[str, float],
+    parse: Parse | None,
 ) -> list[ToneAlert]:
     """`loaded` is the chance that each sentence is slanted, and `lexicon` that each word is."""
     flagged = sorted((p for p in zip(loaded, spans, strict=True) if p[0] >= 0.5), reverse=True)
@@ -64,13 +69,16 @@ def alerts(
     if len(flagged) < PERVASIVE * len(spans):
         flagged = [pair for pair in flagged if pair[0] >= PLAINLY_LOADED]
     found = [*_phrases(text), *(_loaded(text, span, chance, lexicon) for chance, span in flagged)]
-    return fairly(found, text, spans)
+    return fairly(found, text, spans, parse)
 
 
-def fairly(found: Sequence[ToneAlert], text: str, spans: Sequence[Span]) -> list[ToneAlert]:
+def fairly(
+    found: Sequence[ToneAlert], text: str, spans: Sequence[Span], parse: Parse | None
+) -> list[ToneAlert]:
     """Without overlaps, others' words, or more than a few of a kind."""
     if len(spans) > 1:
-        quoted = _others_words(text, spans)
+        marked = [span for span in spans if any(span.start <= a.start < span.end for a in found)]
+        quoted = _others_words(text, marked, parse)
         found = [one for one in found if not any(a <= one.start < b for a, b in quoted)]
     kept: list[ToneAlert] = []
     for alert in sorted(found, key=lambda alert: _RANK[alert.severity]):
@@ -102,7 +110,10 @@ def _loaded(text: str, span: Span, chance: float, lexicon: Mapping[str, float]) 
     return ToneAlert(kind="loaded_language", severity=severity, start=span.start, end=span.end)
 
 
-def _others_words(text: str, spans: Sequence[Span]) -> list[tuple[int, int]]:
-    """An article is not answerable for the tone of what it quotes or debunks."""
-    reported = [span for span in spans if speech.utterance(span.of(text)).mode in _REPORTED]
+def _others_words(text: str, spans: Sequence[Span], parse: Parse | None) -> list[tuple[int, int]]:
+    """An article is not answerable for the tone of what it quotes or debunks.
+
+    Without the parser, only quotation marks show that.
+    """
+    reported = [span for span in spans if parse and mode_in(span.of(text), parse) in _REPORTED]
     return [*reported, *(match.span() for match in _QUOTATION.finditer(text))]

@@ -1,54 +1,68 @@
 """Is a fact-checked claim the same as ours, its opposite, or merely related?"""
 
-import re
 from collections.abc import Sequence
 from datetime import date
 
 from claimstream.identity import normalise
+from claimstream.rules.calibration import STANCES
 from claimstream.rules.evidence.alignment import same_figures
-from claimstream.rules.evidence.stance import Answers
+from claimstream.rules.evidence.inquiry import Answers
 from claimstream.rules.factchecks.ratings import meaning
 from claimstream.schemas.dossiers import Pair
 from claimstream.schemas.verdicts import Label, Match, Relation
-from claimstream.text.clauses import subject
-from claimstream.text.names import mention, proper_names, without_titles
-from claimstream.text.negation import differences, is_negated, is_negation
-from claimstream.text.periods import periods
-from claimstream.text.tense import goes_stale, is_of_the_moment
-from claimstream.text.words import content, coverage
+from claimstream.text.attribution import quotations
+from claimstream.text.grammar import Parse
+from claimstream.text.names import without_titles
+from claimstream.text.parsed import Parsed, ParsedClaim, is_negation
+from claimstream.text.words import WORD, content, coverage, word_set
 
-FIRM = 0.8
 SAME_NEWS_DAYS = 365
 
-_UP = content("rose rise risen increased grew grow higher more up won win gained raised largest")
-_DOWN = content("fell fall fallen decreased shrank lower less fewer down lost lose cut smallest")
-_OF_THE_SPEAKER = re.compile(r"^(?:I|He|She|They|This)\b|\b(?:[Ww]e|[Mm]y|[Oo]ur)\b")
+_UP = content("rise increase grow high more up win gain raise large")
+_DOWN = content("fall decrease shrink low less few down lose cut small")
+_OF_THE_SPEAKER = word_set("we my our")
+_OF_THE_OCCASION = word_set("I He She They This")
 
 
-def questions(claim: str, match: Match) -> list[Pair]:
+def questions(claim: str, match: Match, parse: Parse) -> list[Pair]:
     """None where code can already tell that the two differ, or that they are word for word."""
     claim, theirs = without_titles(claim), without_titles(match.claim)
-    comparable = (
-        normalise(claim) != normalise(theirs)
-        and min(coverage(claim, theirs), coverage(theirs, claim)) >= 0.35
-        and same_figures(claim, theirs)
-        and same_names(claim, theirs)
-    )
+    shared = min(coverage(claim, theirs), coverage(theirs, claim))
+    if normalise(claim) == normalise(theirs) or shared < 0.35:
+        return []
+    both = Parsed(claim, parse), Parsed(theirs, parse)
+    comparable = same_figures(*both) and same_names(*both)
     return [Pair(claim, theirs), Pair(theirs, claim)] if comparable else []
 
 
 def relate(
-    claim: str, about: date | None, matches: Sequence[Match], answers: Answers, today: date
+    claim: str,
+    about: date | None,
+    matches: Sequence[Match],
+    answers: Answers,
+    today: date,
+    parse: Parse,
 ) -> list[Match]:
-    about = about or (today if is_of_the_moment(claim) else None)
+    ours = _read(claim, parse)
+    about = about or (today if ours.is_of_the_moment else None)
     related = [
-        one.model_copy(update={"relation": _relation(claim, about, one, answers)})
-        for one in matches
+        match.model_copy(update={"relation": _relation(ours, about, match, answers, parse)})
+        for match in matches
     ]
-    return sorted(related, key=lambda one: (one.relation != "same", -one.score))
+    return sorted(related, key=lambda match: (match.relation != "same", -match.score))
 
 
-def implied(claim: str, match: Match) -> Label | None:
+def negations(claim: str, matches: Sequence[Match], parse: Parse) -> list[str]:
+    """The ids of those that differ from the claim by a "not" alone."""
+    return [
+        match.fact_check_id
+        for match in matches
+        if match.relation == "opposite"
+        and is_negation(_read(claim, parse), _read(match.claim, parse))
+    ]
+
+
+def implied(match: Match, negations: Sequence[str]) -> Label | None:
     """What the fact-check says about our claim, where that follows."""
     if match.relation == "same":
         return None if match.verdict == "unverified" else match.verdict
@@ -57,52 +71,60 @@ def implied(claim: str, match: Match) -> Label | None:
     if match.verdict == "supported":
         return "refuted"
     # That prices did not rise does not show that they fell.
-    return "supported" if is_negation(*map(without_titles, (claim, match.claim))) else None
+    return "supported" if match.fact_check_id in negations else None
 
 
-def _relation(claim: str, about: date | None, match: Match, answers: Answers) -> Relation:
+def same_roles(first: ParsedClaim, other: ParsedClaim) -> bool:
+    return coverage(first.subject.of(first.text), other.subject.of(other.text)) >= 0.5
+
+
+def same_names(first: Parsed, other: Parsed) -> bool:
+    return all(
+        there.mention(name.key) == "named"
+        for here, there in ((first, other), (other, first))
+        for name in here.names
+    )
+
+
+def _read(claim: str, parse: Parse) -> ParsedClaim:
+    return ParsedClaim(without_titles(claim), parse)
+
+
+def _relation(
+    claim: ParsedClaim, about: date | None, match: Match, answers: Answers, parse: Parse
+) -> Relation:
     if _depends_on_occasion(claim, about, match):
         return "related"
-    if normalise(without_titles(claim)) == normalise(without_titles(match.claim)):
+    if normalise(claim.text) == normalise(without_titles(match.claim)):
         return "same"
-    both = [answers[pair] for pair in questions(claim, match)]
+    both = [answers[pair] for pair in questions(claim.text, match, parse)]
     if not both:
         return "related"
-    if all(one.supports >= FIRM for one in both) and is_negated(claim) == is_negated(match.claim):
+    theirs = _read(match.claim, parse)
+    denials = len(claim.denials), len(theirs.denials)
+    if all(answer.supports >= STANCES.clear for answer in both) and denials[0] == denials[1]:
         return "same"
     # A "not", or one word for another. Two claims that differ more may both be true.
-    changed = differences(without_titles(claim), without_titles(match.claim))
-    if is_negated(claim) != is_negated(match.claim):
-        reversed_ = len(changed) <= 1
-    else:
-        reversed_ = len(changed) <= 2 and _are_antonyms(changed) and not is_negated(claim)
-    if reversed_ and same_roles(claim, match.claim) and all(o.refutes >= FIRM for o in both):
+    changed = claim.lemmas ^ theirs.lemmas
+    is_denied = sorted(denials) == [0, 1] and len(changed) <= 1
+    is_turned = denials == (0, 0) and len(changed) <= 2 and changed & _UP and changed & _DOWN
+    contradict = all(answer.refutes >= STANCES.clear for answer in both)
+    if (is_denied or is_turned) and same_roles(claim, theirs) and contradict:
         return "opposite"
     return "related"
 
 
-def _are_antonyms(changed: set[str]) -> bool:
-    return bool(changed & _UP and changed & _DOWN)
-
-
-def same_roles(one: str, other: str) -> bool:
-    return coverage(subject(without_titles(one)), subject(without_titles(other))) >= 0.5
-
-
-def same_names(one: str, other: str) -> bool:
-    return all(
-        mention(name, there) == "named"
-        for here, there in ((one, other), (other, one))
-        for name in proper_names(here)
-    )
-
-
-def _depends_on_occasion(claim: str, about: date | None, match: Match) -> bool:
+def _depends_on_occasion(claim: ParsedClaim, about: date | None, match: Match) -> bool:
     """The same words from another speaker, or in another year, make another claim."""
-    if _OF_THE_SPEAKER.search(re.sub(r"[\"“][^\"“”]+[\"”]", "", claim)):
+    quoted = quotations(claim.text)
+    words = [
+        word[0]
+        for word in WORD.finditer(claim.text)
+        if not any(span.start <= word.start() < span.end for span in quoted)
+    ]
+    stems = [word.replace("’", "'").partition("'")[0] for word in words]
+    if _OF_THE_OCCASION.intersection(stems[:1]) or _OF_THE_SPEAKER & {*map(str.lower, stems)}:
         return True
-    if periods(claim) or match.published_at is None:
-        return False
-    if not (about and goes_stale(claim)):
+    if not (about and match.published_at and claim.goes_stale):
         return False
     return abs((about - match.published_at.date()).days) > SAME_NEWS_DAYS

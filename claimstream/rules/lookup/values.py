@@ -1,4 +1,4 @@
-"""Reads an entity's attribute from a text. It needs no model."""
+"""Reads an entity's attribute from a text. It needs no model but the parser."""
 
 import math
 import re
@@ -8,12 +8,14 @@ from typing import NamedTuple
 from claimstream.rules.lookup.attributes import Attribute, stems
 from claimstream.rules.lookup.cues import FITTING, LABEL, plainness_of, unit_of
 from claimstream.schemas.lookups import YEAR, Extraction
-from claimstream.text import speech
 from claimstream.text.entities import Likeness, Mention, mentions
+from claimstream.text.grammar import Parse
 from claimstream.text.measures import Measure, measures
+from claimstream.text.parsed import mode_in
 from claimstream.text.sentences import sentences
 from claimstream.text.units import convert
 
+_NOT_ASSERTED = ("debunks", "asks", "instructs", "alleges")
 _PRONOUN = re.compile(r"(?:It|Its|She|Her|This|They|Their)\b")
 _BELONGS_TO = re.compile(r"(?: [a-z]+){0,2} (?:of|in|for|on|from|that) (?:the |its )?(?:[a-z]+ )?")
 _IS_SUBJECT = re.compile(r",? (?:which|is|was|has|had|[a-z]+s|at)\b|['’]s| \(")
@@ -39,14 +41,16 @@ class Owner(NamedTuple):
     likeness: Likeness
 
 
-def extract(entity: str, attribute: Attribute, title: str, text: str) -> Extraction | None:
+def extract(
+    entity: str, attribute: Attribute, title: str, text: str, parse: Parse
+) -> Extraction | None:
     """The value that the text most plainly gives. Of those, the latest, and then the first."""
-    found = list(_candidates(entity, attribute, title, text))
+    found = list(_candidates(entity, attribute, title, text, parse))
     return max(found, key=lambda pair: pair[0])[1] if found else None
 
 
 def _candidates(
-    entity: str, attribute: Attribute, title: str, text: str
+    entity: str, attribute: Attribute, title: str, text: str, parse: Parse
 ) -> Iterator[tuple[tuple[float, float], Extraction]]:
     topic = current = _topic(entity, title)
     # As in "Paris, Texas" and "Mercury (element)".
@@ -68,7 +72,7 @@ def _candidates(
                 sure = owner.likeness == "same" and not namesake
                 if not sure or _may_be_of_a_part(entity, attribute, measure, named, sentence):
                     plainness = min(plainness, FITTING)
-                if plainness and _is_asserted(sentence, following):
+                if plainness and mode_in(sentence, parse, following) not in _NOT_ASSERTED:
                     yield (
                         (plainness, _recency(measure, sentence)),
                         _extraction(attribute, measure, owner, sentence, plainness),
@@ -97,15 +101,6 @@ def _may_be_of_a_part(
         nouns = [_COMMON_SUBJECT.match(sentence[: measure.start])]
     own = attribute.before | attribute.after | _WHOLE_THINGS | stems(entity)
     return any(noun and stems(noun[1]) and not stems(noun[1]) & own for noun in nouns)
-
-
-def _is_asserted(sentence: str, following: str) -> bool:
-    return speech.utterance(sentence, following).mode not in (
-        "debunks",
-        "asks",
-        "instructs",
-        "alleges",
-    )
 
 
 def _topic(entity: str, title: str) -> Owner | None:

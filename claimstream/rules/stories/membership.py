@@ -10,7 +10,7 @@ from claimstream.rules.evidence.sources import is_copy, wire_credit
 from claimstream.schemas.checks import Article
 from claimstream.schemas.comparisons import Peer
 from claimstream.schemas.documents import with_title
-from claimstream.text.names import proper_names
+from claimstream.text.capitals import surely_names
 from claimstream.text.sentences import sentences
 from claimstream.text.words import stem
 
@@ -64,7 +64,7 @@ def opening_text(title: str, text: str) -> str:
 def opening_names(text: str) -> list[str]:
     """Not the title's, which may have a capital on every word."""
     start = text[:NAMED_CHARACTERS]
-    found = (name for span in sentences(start) for name in proper_names(span.of(start)))
+    found = (name for span in sentences(start) for name in surely_names(span.of(start)))
     return sorted({stem(word) for name in found for word in name})
 
 

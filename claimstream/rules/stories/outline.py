@@ -27,12 +27,11 @@ class Outline:
     def __init__(self, article: Article, sentences: Sequence[Sentence]) -> None:
         self.article = article
         self.sentences = sentences
-        following = [sentence.text for sentence in sentences[1:]] + [""]
         with_fact = [
             sentence
-            for sentence, after in zip(sentences, following, strict=False)
+            for sentence in sentences
             if factuality.has_fact(sentence)
-            and not factuality.is_debunked(sentence, after)
+            and not factuality.is_debunked(sentence)
             and not statements.is_reviewed(article, sentence)
         ]
         self.clauses = clauses(with_fact, article.url)

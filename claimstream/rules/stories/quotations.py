@@ -6,9 +6,9 @@ from difflib import SequenceMatcher
 from claimstream.rules.stories.clauses import Clause
 from claimstream.rules.stories.differences import Difference
 from claimstream.rules.stories.pairing import Pairing, Source
-from claimstream.rules.stories.sameness import same_name
 from claimstream.text.details import name_key
-from claimstream.text.negation import is_negated
+from claimstream.text.names import same_name
+from claimstream.text.negation import negatives
 from claimstream.text.prose import Sentence, Speaker
 from claimstream.text.sentences import Span
 from claimstream.text.words import FUNCTION_WORDS, WORD, fold
@@ -48,7 +48,7 @@ def echo(pairing: Pairing, source: Source) -> Echo | None:
         return None
     # A word that the source lacks could be the very one that was misquoted.
     missing = " ".join(word for at, word in enumerate(ours) if at not in shared)
-    slight = FUNCTION_WORDS.issuperset(missing.split()) and not is_negated(missing)
+    slight = FUNCTION_WORDS.issuperset(missing.split()) and not negatives(missing)
     words = len(WORD.findall(pairing.clause.said.of(pairing.clause.sentence.text)))
     return Echo(places, slight and len(shared) >= NEARLY_ALL * words)
 

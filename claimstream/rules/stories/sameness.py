@@ -1,21 +1,12 @@
 """Whether two details, in sentences about one thing, are the same or really differ."""
 
-from functools import cache
-
-from nicknames import NickNamer
-from rapidfuzz import fuzz
-
 from claimstream.rules.stories.clauses import Clause
 from claimstream.rules.stories.pairing import Pairing, Source
 from claimstream.text.details import Detail
 from claimstream.text.figures import Agreement, agreement
+from claimstream.text.names import same_name
 from claimstream.text.references import Reference
 from claimstream.text.words import stem
-
-SPELLING_VARIANT = 85
-"""The similarity, out of 100, of "Gaddafi" and "Qaddafi". "Warner" and "Warren" fall short."""
-
-Key = tuple[str, ...]
 
 
 def compare(claimed: Detail, stated: Detail) -> Agreement:
@@ -89,27 +80,3 @@ def is_known(claimed: Detail, source: Source) -> bool:
         for sentence in source.sentences
         for stated in sentence.details
     )
-
-
-def same_name(first: Key, other: Key, *, of_people: bool = True) -> bool:
-    """Allows for a name cut short, its initials, a nickname and another spelling."""
-    shorter, longer = sorted((first, other), key=len)
-    if len(shorter) == 1 and shorter[0] == "".join(word[0] for word in longer if word != "of"):
-        return True
-    if of_people and len(shorter) > 1 and _same_word(shorter[-1], longer[-1]):
-        return any(_same_forename(shorter[0], word) for word in longer[:-1])
-    return bool(shorter) and all(any(_same_word(a, b) for b in longer) for a in shorter)
-
-
-def _same_word(first: str, other: str) -> bool:
-    return stem(first) == stem(other) or fuzz.ratio(first, other) >= SPELLING_VARIANT
-
-
-def _same_forename(first: str, other: str) -> bool:
-    forms = _nicknames().nicknames_of
-    return _same_word(first, other) or first in forms(other) or other in forms(first)
-
-
-@cache
-def _nicknames() -> NickNamer:
-    return NickNamer()

@@ -13,8 +13,8 @@ def why_ranked(
     reasons = [f"{counted(disputes, 'dispute')} from readers"] if disputes else []
     if verdict and verdict.review and verdict.review.flagged:
         reasons.append("Contrary evidence came after its review")
-    if verdict and verdict.correction:
-        reasons.append("Outlets disagree")
+    if verdict and verdict.correction and outlets:
+        reasons.append("Outlets disagree" if verdict.verdict == "mixed" else "Sources differ")
     else:
         reasons.append("Asked directly" if worth is None else f"{worth:.0%} check-worthy")
     if outlets:
@@ -59,6 +59,8 @@ def _stance(reading: Reading) -> str:
         return "is, or copies, an article that makes the claim, so it is not independent"
     if reading.set_aside:
         return f"was set aside: it {reading.set_aside}"
+    if reading.side == "supports" and reading.lacks:
+        return f"gave {_chances(reading)}, but lacks {', '.join(reading.lacks)}"
     if reading.grounds:
         return _GROUNDS[reading.grounds]
     if not reading.supports + reading.refutes:

@@ -4,18 +4,16 @@ import math
 from collections.abc import Sequence
 from statistics import fmean
 
+from claimstream.rules.calibration import STANCES, VERDICTS
 from claimstream.rules.evidence.premises import in_context
 from claimstream.rules.llm_answers import QUOTES, Judgement
-from claimstream.rules.verdict.ruling import FIRM_STANCE, Ruling
+from claimstream.rules.verdict.ruling import Ruling
 from claimstream.schemas.dossiers import Candidate, Citation, Dossier, Quote, Reading, Vote
 from claimstream.schemas.verdicts import Label
-from claimstream.text import speech
+from claimstream.text import rebuttals
 from claimstream.text.quotations import locate, whole_sentences
 
 SHOWN = 10
-AGREES = 0.5
-TRUST_IN_CITATION = 0.75
-"""Assumed, not fitted. It is below `SURE`, so no verdict that needs an LLM is called sure."""
 
 _LEANS: dict[Label, float] = {"supported": 1, "refuted": -1}
 
@@ -50,7 +48,7 @@ def excerpt(quote: Quote, candidates: Sequence[Candidate]) -> Candidate | None:
         span = locate(quote.text, one.text) if one.document_id == quote.document_id else None
         if span and not one.own:
             start, end = whole_sentences(span, one.text)
-            if speech.casts_doubt(f"{one.text[:start]} {one.text[end:]}"):
+            if rebuttals.casts_doubt(f"{one.text[:start]} {one.text[end:]}"):
                 return one
             text = in_context(one.text[:start], one.text[start:end], one.text[end:])
             return one.model_copy(update={"text": text})
@@ -59,9 +57,11 @@ def excerpt(quote: Quote, candidates: Sequence[Candidate]) -> Candidate | None:
 
 def agrees(quote: Quote, reading: Reading, reversed_refutes: float) -> bool:
     """A refutation must also run the other way, or the passage merely lacks the claim."""
-    if reading.set_aside or getattr(reading, quote.stance) <= AGREES:
+    if reading.set_aside or getattr(reading, quote.stance) <= STANCES.likely:
         return False
-    return quote.stance == "supports" or bool(reading.grounds) or reversed_refutes > AGREES
+    if quote.stance == "supports":
+        return not reading.lacks
+    return bool(reading.grounds) or reversed_refutes > STANCES.likely
 
 
 def lean(votes: Sequence[Vote]) -> float:
@@ -90,13 +90,13 @@ def _amended(ruling: Ruling, cited: list[Citation]) -> Ruling:
     quotes: list[Reading] = list(cited)
     if ruling.label == "unverified":
         sides = (quotes, []) if side == "supports" else ([], quotes)
-        confidence = TRUST_IN_CITATION * strength
+        confidence = VERDICTS.citation * strength
         return Ruling(label, confidence, *sides, ruling.signals, cited_by=cited[0].model)
     rivals = ruling.refuting if side == "supports" else ruling.supporting
     apart = all(rival.group != cited[0].group for rival in rivals)
-    if ruling.label not in (label, "mixed") and strength >= FIRM_STANCE and apart:
+    if ruling.label not in (label, "mixed") and strength >= STANCES.firm and apart:
         sides = (quotes, rivals) if side == "supports" else (rivals, quotes)
-        confidence = TRUST_IN_CITATION * ruling.confidence
+        confidence = VERDICTS.citation * ruling.confidence
         return Ruling("mixed", confidence, *sides, ruling.signals, True, cited_by=cited[0].model)
     return ruling
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from claimstream.rules.verdict.finding import SUPERSEDED, SURE
+from claimstream.rules.calibration import VERDICTS
+from claimstream.rules.verdict.finding import SUPERSEDED
 from claimstream.schemas.dossiers import Dossier
 from claimstream.schemas.verdicts import FLAGGED, Finding, Label
 
@@ -40,7 +41,7 @@ def with_story(memory: Finding, story: Finding | None) -> Finding:
             return memory
         return _led_by(story, memory, second_counts=False)
     if memory.verdict == "unverified" or (
-        memory.verdict != story.verdict and memory.confidence < SURE
+        memory.verdict != story.verdict and memory.confidence < VERDICTS.sure
     ):
         return _led_by(story, memory, second_counts=False)
     both = _led_by(story, memory, second_counts=True)
@@ -49,7 +50,8 @@ def with_story(memory: Finding, story: Finding | None) -> Finding:
     if memory.verdict == "refuted":
         # Reference evidence or a fact-checker outweighs the outlets, which may all have erred.
         refuted = _led_by(memory, story, second_counts=True)
-        kept = {"correction": story.correction, "independent_sources": memory.independent_sources}
+        correction = story.correction or memory.correction
+        kept = {"correction": correction, "independent_sources": memory.independent_sources}
         return refuted.model_copy(update=kept)
     return both.model_copy(update={"verdict": "mixed", "status": "disputed"})
 
@@ -70,6 +72,7 @@ def _led_by(first: Finding, second: Finding, *, second_counts: bool) -> Finding:
         evidence=first.evidence + others,
         independent_sources=first.independent_sources + second.independent_sources * second_counts,
         correction=first.correction,
+        leaning=first.leaning,
         fact_checks=first.fact_checks + second.fact_checks,
         fallacies=first.fallacies + second.fallacies,
         signals=first.signals | second.signals,

@@ -1,12 +1,14 @@
 """Says in plain words how a verdict follows from its evidence."""
 
 from claimstream.identity import source_of
-from claimstream.rules.verdict.ruling import Ruling
+from claimstream.rules.calibration import RELEVANCE
+from claimstream.rules.verdict.ruling import Nearest, Ruling
 from claimstream.schemas.dossiers import Dossier, Reading, Research
 from claimstream.schemas.verdicts import Label, Match
 
 NAMED_SOURCES = 3
-READER = "entailer"
+READERS = {"entailer": "NLI model", "parser": "parser"}
+"""The models without which no evidence can be read."""
 
 
 def explain(ruling: Ruling, rated: list[tuple[Match, Label]], dossier: Dossier) -> str:
@@ -20,7 +22,7 @@ def explain(ruling: Ruling, rated: list[tuple[Match, Label]], dossier: Dossier) 
         sentences.append(
             f"{ruling.cited_by} pointed out a quote, and the NLI model agrees with it."
         )
-    return " ".join(sentences) or _undecided(dossier) + _search(dossier.research)
+    return " ".join(sentences) or _undecided(ruling.nearest, dossier) + _search(dossier.research)
 
 
 def _search(research: Research | None) -> str:
@@ -62,17 +64,23 @@ def _sides(ruling: Ruling) -> list[str]:
     return sentences
 
 
-def _undecided(dossier: Dossier) -> str:
-    if READER in dossier.missing:
-        return "The evidence could not be read, since the NLI model is unavailable."
+def _undecided(nearest: Nearest | None, dossier: Dossier) -> str:
+    if down := [READERS[role] for role in dossier.missing if role in READERS]:
+        return f"The evidence could not be read, since the {down[0]} is unavailable."
     if rated := [one for one in dossier.matches if one.relation != "related" and one.rating]:
         return f"{_rating(rated[0])} That does not settle it."
-    near = [one for one in dossier.readings if one.relevance >= 0]
+    if nearest and nearest.lacks:
+        lacks = listed([f"“{detail}”" for detail in nearest.lacks[:NAMED_SOURCES]])
+        return f"The nearest evidence agrees in part, but does not give {lacks}."
+    if nearest:
+        way = "towards" if nearest.leaning == "supported" else "against"
+        return f"The nearest evidence leans {way} this, but does not settle it."
+    near = [reading for reading in dossier.readings if reading.relevance >= RELEVANCE.related]
     if not near:
         return "No evidence on this was found in memory."
     if near[0].set_aside:
         return f"The closest evidence {near[0].set_aside}."
-    if backed := [part.statement for part in dossier.parts if part.supports > 0.5]:
+    if backed := [part.statement for part in dossier.parts if part.side == "supports"]:
         return f"The evidence supports only a part of this: “{backed[0]}”"
     return "Related evidence was found, but it does not settle this."
 

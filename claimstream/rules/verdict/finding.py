@@ -1,17 +1,14 @@
 """Weighs a dossier into a finding. docs/verdicts.md explains the rules."""
 
 from claimstream.identity import page_key, publisher_of, source_of
+from claimstream.rules.calibration import RELEVANCE, VERDICTS
 from claimstream.rules.factchecks.relation import implied
 from claimstream.rules.linear import Linear
-from claimstream.rules.verdict import citations, explanation
+from claimstream.rules.verdict import citations, corrections, explanation
 from claimstream.rules.verdict.ruling import Ruling, rule
 from claimstream.schemas.dossiers import Dossier, Reading
-from claimstream.schemas.verdicts import Evidence, Finding, Label, Match, Stance, Status
+from claimstream.schemas.verdicts import Correction, Evidence, Finding, Label, Match, Stance, Status
 
-TRUST_IN_FACT_CHECK = 0.9
-"""Assumed, not fitted: no labelled set says how often a reused rating is right."""
-RELATED_SCORE = 0.7
-SURE = 0.8
 SUPERSEDED = "superseded"
 """The signal of a finding on a figure that a later report has updated."""
 
@@ -19,9 +16,12 @@ _STANCES: dict[Label, Stance] = {"supported": "supports", "refuted": "refutes", 
 
 
 def weigh(claim: str, dossier: Dossier, model: Linear) -> Finding:
+    """`claim` is the wording that will be shown, in which a correction is placed."""
     dossier = _without_reviews(dossier)
     ruling = citations.with_votes(rule(claim, dossier, model), dossier)
-    rated = [(match, label) for match in dossier.matches if (label := implied(claim, match))]
+    rated = [
+        (match, label) for match in dossier.matches if (label := implied(match, dossier.negations))
+    ]
     if rated:
         ruling = _with_ratings(ruling, rated)
     deciding = ruling.supporting + ruling.refuting
@@ -36,14 +36,12 @@ def weigh(claim: str, dossier: Dossier, model: Linear) -> Finding:
         evidence=[_cite_rating(match, label) for match, label in rated]
         + [_cite(one, "supports") for one in distinct(ruling.supporting)]
         + [_cite(one, "refutes") for one in distinct(ruling.refuting)]
-        + [
-            _cite(one, "neutral")
-            for one in dossier.readings
-            if one.passage_id not in {d.passage_id for d in deciding} and one.relevance >= 0
-        ],
+        + [_cite(reading, "neutral") for reading in _related(ruling, dossier)],
+        correction=_correction(claim, ruling, rated, dossier),
+        leaning=ruling.nearest.leaning if ruling.nearest else None,
         independent_sources=len(sources),
         fact_checks=[
-            m for m in dossier.matches if m.relation != "related" or m.score >= RELATED_SCORE
+            m for m in dossier.matches if m.relation != "related" or m.score >= RELEVANCE.matching
         ],
         fallacies=dossier.wording.fallacies,
         signals=dict(ruling.signals),
@@ -69,9 +67,10 @@ def differs(one: Finding, other: Finding) -> bool:
             bool(providers),
             providers & {*finding.degraded},
         )
-        unread = finding.verdict == "unverified" and explanation.READER in finding.degraded
+        unread = finding.verdict == "unverified" and explanation.READERS.keys() & finding.degraded
         superseded = SUPERSEDED in finding.signals
-        return finding.verdict, quotes, ratings, looked, unread, finding.correction, superseded
+        marks = finding.correction, finding.leaning, superseded
+        return finding.verdict, quotes, ratings, looked, unread, marks
 
     return substance(one) != substance(other)
 
@@ -81,6 +80,30 @@ def attempt(finding: Finding) -> dict[str, object]:
     return {
         name: getattr(finding, name) for name in ("signals", "degraded", "trace", "diagnostics")
     }
+
+
+def _related(ruling: Ruling, dossier: Dossier) -> list[Reading]:
+    """What decides nothing. Any that the finding leans on is first."""
+    nearest = [ruling.nearest.reading] if ruling.nearest else []
+    shown = {reading.passage_id for reading in ruling.supporting + ruling.refuting + nearest}
+    return nearest + [
+        reading
+        for reading in dossier.readings
+        if reading.passage_id not in shown and reading.relevance >= RELEVANCE.related
+    ]
+
+
+def _correction(
+    claim: str, ruling: Ruling, rated: list[tuple[Match, Label]], dossier: Dossier
+) -> Correction | None:
+    if ruling.label != "refuted":
+        return None
+    if ruling.refuting and (found := ruling.refuting[0].correction):
+        return corrections.placed(found, dossier.claim, claim)
+    # A fact-check of the opposite claim, if it rates that true, has the words to put instead.
+    ratings = [m.claim if m.relation == "opposite" else m.rating or "" for m, _ in rated]
+    says = [*(reading.quote for reading in ruling.refuting), *ratings]
+    return Correction(start=0, end=len(claim), source_says=says[0])
 
 
 def _degraded(dossier: Dossier) -> list[str]:
@@ -108,13 +131,15 @@ def _without_reviews(dossier: Dossier) -> Dossier:
 def _with_ratings(ruling: Ruling, rated: list[tuple[Match, Label]]) -> Ruling:
     """A fact-checker's rating stands, unless another, or firm evidence, says the opposite."""
     labels = {label for _, label in rated}
-    firm = ruling.label in ("supported", "refuted") and ruling.confidence >= SURE
+    firm = ruling.label in ("supported", "refuted") and ruling.confidence >= VERDICTS.sure
     if {"supported", "refuted"} <= labels | ({ruling.label} if firm else set()):
-        return ruling._replace(label="mixed", confidence=TRUST_IN_FACT_CHECK * SURE, disputed=True)
+        return ruling._replace(
+            label="mixed", confidence=VERDICTS.mixed, disputed=True, nearest=None
+        )
     label = labels.pop() if len(labels) == 1 else "mixed"
     if label == ruling.label:
-        return ruling._replace(confidence=max(ruling.confidence, TRUST_IN_FACT_CHECK))
-    return Ruling(label, TRUST_IN_FACT_CHECK, [], [], ruling.signals)
+        return ruling._replace(confidence=max(ruling.confidence, VERDICTS.fact_check))
+    return Ruling(label, VERDICTS.fact_check, [], [], ruling.signals)
 
 
 def _distinct(readings: list[Reading]) -> list[Reading]:
@@ -134,7 +159,7 @@ def _publisher(match: Match) -> str:
 
 
 def _cite(reading: Reading, stance: Stance) -> Evidence:
-    return Evidence(**dict(reading) | {"quote": reading.text, "stance": stance})
+    return Evidence(**dict(reading) | {"quote": reading.quote, "stance": stance})
 
 
 def _cite_rating(match: Match, label: Label) -> Evidence:

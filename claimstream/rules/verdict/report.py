@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from claimstream.identity import digest, page_key
-from claimstream.rules.verdict.finding import SURE
+from claimstream.rules.calibration import VERDICTS
 from claimstream.schemas.checks import Article
 from claimstream.schemas.comparisons import Comparison
 from claimstream.schemas.verdicts import (
@@ -75,7 +75,7 @@ def build_report(
 def _cap(verdicts: Sequence[Verdict]) -> int:
     decided = [claim for claim in verdicts if claim.verdict != "unverified"]
     refuted = [claim for claim in decided if claim.verdict == "refuted"]
-    if not any(claim.confidence >= SURE for claim in refuted):
+    if not any(claim.confidence >= VERDICTS.sure for claim in refuted):
         return 100
     return HALF_REFUTED_SCORE if 2 * len(refuted) >= len(decided) else REFUTED_SCORE
 

@@ -45,6 +45,7 @@ def reviewed(old: Verdict, review: Review) -> Verdict:
         status="human_reviewed",
         explanation=review.note,
         correction=old.correction if review.verdict in FLAGGED else None,
+        leaning=None,
         review=review,
         change=Change(previous=old.verdict, cause="review", summary=f"An editor {what}."),
     )
@@ -57,7 +58,7 @@ def flag(old: Verdict, finding: Finding, known: Collection[str], now: datetime) 
     contrary = [
         one
         for one in _deciding(finding)
-        if one.stance != agreeing and _key(one, finding) not in known
+        if one.stance != agreeing and not _is_among(one, finding, known)
     ]
     if old.review.flagged or finding.verdict == old.verdict or not contrary:
         return None
@@ -83,6 +84,13 @@ def _key(evidence: Evidence, finding: Finding) -> str:
     return f"{evidence.document_id} {_ratings(finding).get(evidence.document_id, evidence.quote)}"
 
 
+def _is_among(evidence: Evidence, finding: Finding, keys: Collection[str]) -> bool:
+    """A quote may be one sentence of a passage that was known whole."""
+    if evidence.document_id in _ratings(finding):
+        return _key(evidence, finding) in keys
+    return any(key.startswith(f"{evidence.document_id} ") and evidence.quote in key for key in keys)
+
+
 def _next(old: Verdict, now: datetime, **changes: object) -> Verdict:
     return Verdict(**dict(old) | changes | {"revision": old.revision + 1, "checked_at": now})
 
@@ -101,7 +109,8 @@ def _cause(old: Finding, new: Finding, texts: Texts) -> tuple[Cause, list[Eviden
     if ids := {one.document_id for one in edited}:
         return "correction", [one for one in new.evidence if one.document_id in ids] or edited
     read = {_key(one, old) for one in old.evidence}
-    unread = [one for one in _deciding(new) if _key(one, new) not in read]
+    telling = new.evidence[:1] if new.leaning else _deciding(new)
+    unread = [one for one in telling if not _is_among(one, new, read)]
     return ("new_evidence", unread) if unread else ("reweighing", [])
 
 

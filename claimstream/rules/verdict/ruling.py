@@ -2,18 +2,23 @@
 
 from typing import NamedTuple
 
+from claimstream.identity import page_key
+from claimstream.rules.calibration import RELEVANCE, STANCES, VERDICTS
 from claimstream.rules.evidence.scope import ANOTHER_SUBJECT
-from claimstream.rules.evidence.stance import PLAINLY_RELEVANT
 from claimstream.rules.linear import Linear
-from claimstream.rules.verdict.signals import counted, signals, strength
+from claimstream.rules.verdict.signals import counted, lacking, signals, strength
 from claimstream.schemas.dossiers import Dossier, JointReading, Reading, Side, Wording
-from claimstream.schemas.verdicts import Label
+from claimstream.schemas.verdicts import Label, Leaning
 
-LEAST_STANCE = 0.05
-"""Whatever the model expects, some quote must lean the verdict's way at least this much."""
-MOST_RISK = 0.28
-"""A claim is not called refuted while its chance of being supported is above this."""
-FIRM_STANCE = 0.9
+_SIDES: dict[Leaning, Side] = {"supported": "supports", "refuted": "refutes"}
+
+
+class Nearest(NamedTuple):
+    """Evidence that points one way, too weakly to decide."""
+
+    leaning: Leaning
+    reading: Reading
+    lacks: list[str]
 
 
 class Ruling(NamedTuple):
@@ -28,85 +33,99 @@ class Ruling(NamedTuple):
     true_and_false: tuple[str, str] | None = None
     cited_by: str | None = None
     """The LLM that pointed out the quote on which the ruling turns."""
+    nearest: Nearest | None = None
+
+
+class Quotes(NamedTuple):
+    readings: list[Reading]
+    jointly: bool = False
 
 
 def rule(claim: str, dossier: Dossier, model: Linear) -> Ruling:
     found = signals(claim, dossier)
-    if mixed := _conflict(claim, dossier, model) or _true_in_part(dossier):
+    if mixed := _conflict(dossier) or _true_in_part(dossier):
         return mixed._replace(signals=found)
     # The verdict is chosen as if the wording were plain. Wording only moves the confidence.
-    plainly = signals(claim, dossier.model_copy(update={"wording": Wording()}))
-    label = _likeliest(model.predict(plainly))
+    plainly = model.predict(signals(claim, dossier.model_copy(update={"wording": Wording()})))
     chances = model.predict(found)
-    if label != "unverified":
-        side: Side = "supports" if label == "supported" else "refutes"
-        quotes, jointly = _quotes(side, dossier)
-        if quotes and not (label == "supported" and _has_open_part(dossier)):
-            sides = (quotes, []) if label == "supported" else ([], quotes)
-            return Ruling(label, chances[label], *sides, found, jointly=jointly)
-    return Ruling("unverified", chances.get("unverified", 0.0), [], [], found)
+    label = max(_SIDES, key=lambda label: plainly.get(label, 0))
+    quotes, jointly = _quotes(_SIDES[label], dossier)
+    bar = VERDICTS.supported if label == "supported" else VERDICTS.refuted
+    lacks = lacking(quotes) if label == "supported" else []
+    is_whole = label == "refuted" or not (lacks or _has_open_part(dossier))
+    if quotes and is_whole and plainly.get(label, 0) >= bar:
+        sides = (quotes, []) if label == "supported" else ([], quotes)
+        return Ruling(label, max(chances[label], bar), *sides, found, jointly=jointly)
+    leans = quotes and plainly.get(label, 0) >= VERDICTS.leaning
+    nearest = Nearest(label, quotes[0], lacks) if leans else None
+    return Ruling("unverified", chances.get("unverified", 0.0), [], [], found, nearest=nearest)
 
 
-def _likeliest(chances: dict[str, float]) -> Label:
-    labels: tuple[Label, ...] = ("unverified", "supported", "refuted")
-    label = max(labels, key=lambda label: chances.get(label, 0))
-    return "unverified" if label == "refuted" and chances.get("supported", 0) > MOST_RISK else label
-
-
-def _quotes(side: Side, dossier: Dossier) -> tuple[list[Reading], bool]:
-    """The passages that take the side, strongest first, and whether they only do so together."""
+def _quotes(side: Side, dossier: Dossier) -> Quotes:
+    """The passages that take the side, the deciding one first. There may be none."""
     readings = counted(dossier)
-    ranked = sorted(readings, key=lambda one: -strength(one, side, readings))
-    taking = [one for one in ranked if getattr(one, side) > 0.5]
-    if plain := [one for one in taking if strength(one, side, readings) > -1]:
-        return plain, False
-    leaning = [one for one in ranked if getattr(one, side) >= LEAST_STANCE][:1]
-    alone = getattr(leaning[0], side) if leaning else LEAST_STANCE
-    joint = max(dossier.joint_readings, key=lambda one: getattr(one, side), default=None)
-    if joint and getattr(joint, side) >= alone:
-        members = _members(joint, dossier)
-        members = [one for one in members if one.set_aside != ANOTHER_SUBJECT] or members[:1]
-        return members, len(members) > 1
-    return leaning, False
+    ranked = sorted(readings, key=lambda reading: -strength(reading, side, readings))
+    taking = [reading for reading in ranked if reading.side == side]
+    plain = [r for r in taking if strength(r, side, readings) > VERDICTS.least_strength]
+    joints = sorted(dossier.joint_readings, key=lambda joint: -getattr(joint, side))
+    together = [_members(joint, side, dossier) for joint in joints if joint.side == side]
+    options = [Quotes(plain), *(Quotes(members, len(members) > 1) for members in together)]
+    if side == "supports":
+        options.insert(0, Quotes([reading for reading in plain if not reading.lacks]))
+        options.sort(key=lambda option: bool(lacking(option.readings)))
+    return next((option for option in options if option.readings), Quotes(taking[:1]))
 
 
 def _has_open_part(dossier: Dossier) -> bool:
-    whole = max((one.supports for one in dossier.joint_readings), default=1)
-    return whole < 0.5 and any(part.supports < LEAST_STANCE for part in dossier.parts)
+    whole = max((joint.supports for joint in dossier.joint_readings), default=1)
+    return whole < STANCES.likely and any(p.supports < STANCES.unlikely for p in dossier.parts)
 
 
-def _conflict(claim: str, dossier: Dossier, model: Linear) -> Ruling | None:
-    """Two independent sources, each of which would settle the claim if it stood alone."""
-    plain = [one for one in counted(dossier) if one.relevance >= PLAINLY_RELEVANT]
-    supporting = [one for one in plain if one.supports >= FIRM_STANCE]
+def _conflict(dossier: Dossier) -> Ruling | None:
+    """One source states the claim, and another contradicts that very statement."""
+    near = [reading for reading in dossier.readings if reading.relevance >= RELEVANCE.related]
+    supporting = [r for r in near if r.supports >= STANCES.clear and not (r.lacks or r.set_aside)]
     refuting = [
-        one
-        for one in plain
-        if one.refutes >= FIRM_STANCE
-        and one.mutual > 0.5
-        and any(other.group != one.group for other in supporting)
+        reading
+        for reading in near
+        if _contests(reading) and any(_are_apart(reading, other) for other in supporting)
     ]
     if not refuting:
         return None
-    alone = [
-        model.predict(signals(claim, Dossier(readings=side, wording=dossier.wording))).get(label, 0)
-        for side, label in ((supporting, "supported"), (refuting, "refuted"))
-    ]
-    return Ruling("mixed", alone[0] * alone[1], supporting, refuting, {}, disputed=True)
+    supporting.sort(key=lambda reading: -reading.supports)
+    refuting.sort(key=lambda reading: -reading.refutes)
+    return Ruling("mixed", VERDICTS.mixed, supporting, refuting, {}, disputed=True)
+
+
+def _contests(reading: Reading) -> bool:
+    """That a lake is salty contradicts nothing that is said of whom it supplies."""
+    is_firm = reading.refutes >= STANCES.firm and reading.mutual > STANCES.likely
+    is_on_point = reading.coverage >= VERDICTS.conflict_coverage or reading.grounds is not None
+    doubts = reading.calls_it_a_hoax and reading.relevance >= RELEVANCE.plain
+    return is_on_point and ((is_firm and not reading.set_aside) or doubts)
+
+
+def _are_apart(first: Reading, other: Reading) -> bool:
+    """Two pages of one publisher may disagree too, as an encyclopedia's often do."""
+    pages = [page_key(reading.url) or reading.document_id for reading in (first, other)]
+    return pages[0] != pages[1]
 
 
 def _true_in_part(dossier: Dossier) -> Ruling | None:
     true = max(dossier.parts, key=lambda part: part.supports, default=None)
     false = max(dossier.parts, key=lambda part: part.refutes, default=None)
-    if not (true and false and min(true.supports, false.refutes) >= FIRM_STANCE):
+    if not (true and false and min(true.supports, false.refutes) >= STANCES.firm):
         return None
-    members = _members(true, dossier)
-    refuting = [one for one in members if one.refutes > 0.5] or members
-    supporting = [one for one in members if one not in refuting]
+    members = _members(true, "refutes", dossier)
+    refuting = [reading for reading in members if reading.side == "refutes"] or members
+    supporting = [reading for reading in members if reading not in refuting]
     parts = true.statement, false.statement
-    return Ruling("mixed", 0.5, supporting, refuting, {}, true_and_false=parts)
+    return Ruling("mixed", VERDICTS.mixed, supporting, refuting, {}, true_and_false=parts)
 
 
-def _members(joint: JointReading, dossier: Dossier) -> list[Reading]:
-    by_id = {one.passage_id: one for one in dossier.readings}
-    return [by_id[passage_id] for passage_id in joint.passage_ids]
+def _members(joint: JointReading, side: Side, dossier: Dossier) -> list[Reading]:
+    """The one that comes nearest to deciding alone is first."""
+    by_id = {reading.passage_id: reading for reading in dossier.readings}
+    members = [by_id[passage_id] for passage_id in joint.passage_ids]
+    needed = [r for r in members if r.set_aside != ANOTHER_SUBJECT or side == "supports"]
+    return sorted(needed or members[:1], key=lambda r: -getattr(r, side) - r.coverage)

@@ -6,43 +6,50 @@ They are few, and none says what a claim is about, so that the model carries ove
 import math
 from collections.abc import Sequence
 
+from claimstream.rules.calibration import RELEVANCE, VERDICTS
 from claimstream.rules.evidence.second_opinion import is_contradicted
-from claimstream.rules.evidence.stance import LEAST_RELEVANCE
 from claimstream.rules.linear import logit
 from claimstream.schemas.dossiers import Dossier, Entailment, Reading, Side
 
-FIRM = 2.0
-"""Log-odds. Only what a stance has beyond this counts as firmness."""
-COST_OF_RELEVANCE = 0.5
-"""What a stance loses, in log-odds, for each unit that its passage is behind the best."""
+NOT_FITTED = ("log_words", "style_fake", "manipulation")
+"""A claim's length and wording only tell the training sets apart. They are still given, for
+weights that a user fitted with an earlier version."""
 
 
 def counted(dossier: Dossier) -> list[Reading]:
     """The readings that take any stance at all, most relevant first."""
-    read = [one for one in dossier.readings if one.supports + one.refutes > 0]
-    return sorted((one for one in read if not one.set_aside), key=lambda one: -one.relevance)
+    read = [r for r in dossier.readings if r.supports + r.refutes > 0 and not r.set_aside]
+    return sorted(read, key=lambda reading: -reading.relevance)
 
 
 def strength(reading: Reading, side: Side, readings: Sequence[Reading]) -> float:
-    behind = max(one.relevance for one in readings) - reading.relevance
-    return logit(getattr(reading, side)) - COST_OF_RELEVANCE * behind
+    behind = max(other.relevance for other in readings) - reading.relevance
+    return logit(getattr(reading, side)) - RELEVANCE.cost * behind
+
+
+def lacking(readings: Sequence[Reading]) -> list[str]:
+    """The claim's names, figures and dates that none of them accounts for."""
+    first = readings[0].lacks if readings else []
+    return [detail for detail in first if all(detail in reading.lacks for reading in readings)]
 
 
 def signals(claim: str, dossier: Dossier) -> dict[str, float]:
     readings = counted(dossier)
-    best = readings[0].relevance if readings else LEAST_RELEVANCE
-    weights = [math.exp((one.relevance - best) / 3) for one in readings]
-    leans = [weight * _lean(one) for weight, one in zip(weights, readings, strict=True)]
-    lean = sum(leans) / sum(weights) if readings else 0
+    best = readings[0].relevance if readings else RELEVANCE.least
+    weights = [math.exp((reading.relevance - best) / 3) for reading in readings]
+    leans = [weight * _lean(reading) for weight, reading in zip(weights, readings, strict=True)]
     together, opinion = _together(dossier, readings), dossier.second_opinion
     found = {
         "relevance": max(best, opinion.relevance) if opinion else best,
-        "lean": lean,
+        "lean": sum(leans) / sum(weights) if readings else 0,
         "lean_together": _lean(together),
         "lean_second": _lean(opinion or together),
+        "learned_support": _learned("supports", dossier, together),
+        "learned_refutation": _learned("refutes", dossier, together),
         "firm_support": _firmness("supports", readings),
         "firm_refutation": _firmness("refutes", readings),
-        "mutual_contradiction": max((one.mutual for one in readings), default=0),
+        "mutual_contradiction": max((reading.mutual for reading in readings), default=0),
+        "vague_subject": dossier.has_vague_subject,
         "log_words": math.log(max(len(claim.split()), 1)),
         "style_fake": dossier.wording.style_fake,
         "manipulation": dossier.wording.manipulation,
@@ -57,12 +64,14 @@ def _together(dossier: Dossier, readings: Sequence[Reading]) -> Entailment:
             return readings[0]
         return max(readings, key=_lean, default=Entailment())
     # Passages that say nothing on the claim must not drown out the best one, which does.
-    drowned = readings and _decisiveness(dossier.together) < 0.5 < _decisiveness(readings[0])
+    drowned = readings and not dossier.together.side and readings[0].side
     return readings[0] if drowned else dossier.together
 
 
-def _decisiveness(stance: Entailment) -> float:
-    return max(stance.supports, stance.refutes)
+def _learned(side: Side, dossier: Dossier, together: Entailment) -> float:
+    if (opinion := dossier.second_opinion) and opinion.learned:
+        return logit(getattr(opinion.learned, side))
+    return logit(getattr(opinion or together, side)) / VERDICTS.overconfidence
 
 
 def _lean(stance: Entailment) -> float:
@@ -71,4 +80,4 @@ def _lean(stance: Entailment) -> float:
 
 
 def _firmness(side: Side, readings: Sequence[Reading]) -> float:
-    return max([0, *(strength(one, side, readings) - FIRM for one in readings)])
+    return max([0, *(strength(r, side, readings) - VERDICTS.firm_log_odds for r in readings)])

@@ -16,6 +16,9 @@ export function leadQuote(claim: Claim): Evidence | undefined {
   return claim.evidence.find((one) => wanted[claim.verdict].includes(one.stance));
 }
 
+/** For a claim with no verdict, the quote that points one way too weakly. */
+export const nearestQuote = (claim: Claim): Evidence | undefined => (claim.leaning ? claim.evidence[0] : undefined);
+
 export const gradeOf = (entry: Entry) => (entry.kind === "article" && entry.summary?.rated ? entry.summary.grade : null);
 
 /** A good grade is green only if most key claims are supported and nothing is flagged. */

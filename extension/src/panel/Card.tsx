@@ -3,12 +3,13 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Evidence } from "../gateway/types";
 import type { Claim, Entry } from "../model/entry";
-import { aroundFault, count, day, hostOf, LABELS, leadQuote, percent, spaced } from "../model/wording";
+import { aroundFault, count, day, hostOf, LABELS, leadQuote, nearestQuote, percent, spaced } from "../model/wording";
 import { askTab, askWorker } from "../platform/messages";
 import { useAction } from "./hooks";
 import { Chip, Diagnostics, Dotted, Outside, Problem } from "./parts";
 
 const STANCES = { supports: "For", refutes: "Against", neutral: "Related" };
+const LEANINGS = { supported: "Leans for, but does not settle it", refuted: "Leans against, but does not settle it" };
 const NOTHING_YET = "Nothing found so far confirms or contradicts this. It is checked again when new evidence comes.";
 
 interface Props {
@@ -30,7 +31,7 @@ export function Card({ entry, claim, tabId, focusedAt }: Props) {
     card.current?.focus({ preventScroll: true });
   }, [focusedAt]);
 
-  const lead = leadQuote(claim);
+  const lead = leadQuote(claim) ?? nearestQuote(claim);
   const others = claim.evidence.filter((one) => one !== lead);
   const [before, fault, after] = claim.correction ? aroundFault(claim.claim, claim.correction) : [claim.claim];
   const reveal = async (tab: number) => {
@@ -40,10 +41,10 @@ export function Card({ entry, claim, tabId, focusedAt }: Props) {
   return (
     <li ref={card} class={`card claim ${claim.verdict}`} tabIndex={-1} aria-current={focusedAt ? "true" : undefined}>
       <h3 dir="auto">{before}{fault && <mark>{fault}</mark>}{after}</h3>
-      {claim.correction && <p class="correction" dir="auto">The source has “{claim.correction.source_says}”.</p>}
+      {claim.correction && claim.correction.source_says !== lead?.quote && <p class="correction" dir="auto">The source has “{claim.correction.source_says}”.</p>}
       <Dotted parts={(claim.context ?? []).map(({ words, meaning }) => `“${words}” is ${meaning}`)} />
       <Dotted parts={[claim.speaker && `Said by ${claim.speaker}`, claim.claim_date && `as of ${day(claim.claim_date)}`]} />
-      {lead && <Quote evidence={lead} />}
+      {lead && <Quote evidence={lead} stance={claim.leaning ? LEANINGS[claim.leaning] : undefined} />}
       <Ruling claim={claim} inStory={Boolean(entry.summary?.compared_with?.length)} />
       {(others.length > 0 || claim.diagnostics.length > 0) && (
         <details>

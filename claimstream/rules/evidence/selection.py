@@ -1,0 +1,85 @@
+"""Chooses which of the retrieved passages are read, since reading is most of a claim's cost."""
+
+from collections.abc import Iterable, Sequence
+from itertools import chain, islice, takewhile
+
+from claimstream.rules.calibration import RELEVANCE, VERDICTS
+from claimstream.rules.evidence.hoaxes import may_call_it_a_hoax
+from claimstream.rules.evidence.stance import Inquirer
+from claimstream.schemas.dossiers import Candidate, Dossier, Reading
+from claimstream.text.negation import negatives
+
+READ = 5
+ALWAYS_READ = 3
+OTHER_SIDE = 2
+
+
+def plan(inquire: Inquirer) -> list[Candidate]:
+    """What to read. A passage on another year or place is noted, and takes no other's turn."""
+    ranked = relevant(inquire.candidates)
+    independent = [candidate for candidate in ranked if not candidate.own]
+    chosen = ranked[:2]
+    for among in (ranked, independent):
+        chosen += _first(candidate for candidate in among if not inquire(candidate).mismatch)
+    if inquire.claim.goes_stale:
+        chosen += _latest(inquire, independent)
+    return [candidate for candidate in ranked if candidate in chosen]
+
+
+def other_side(inquire: Inquirer, readings: Sequence[Reading]) -> list[Candidate]:
+    """Once a source has taken a side, the other documents that look likeliest to disagree."""
+    taking = [reading for reading in readings if reading.side and not reading.own]
+    if not taking:
+        return []
+    read, documents = {r.passage_id for r in readings}, {r.document_id for r in taking}
+    unread = [
+        candidate
+        for candidate in relevant(inquire.candidates)
+        if candidate.relevance >= RELEVANCE.related
+        and not (candidate.own or candidate.passage_id in read)
+        and candidate.document_id not in documents
+        and inquire.claim.share_in(candidate.titled) >= VERDICTS.conflict_coverage
+    ]
+    is_denied = bool(negatives(taking[0].text))
+    hoaxes = (c for c in unread if may_call_it_a_hoax(inquire.claim.text, c))
+    opposed = (c for c in unread if bool(negatives(c.text)) != is_denied)
+    figures = (c for c in unread if inquire.claim.figures and inquire(c).alignment.difference)
+    likely = (c for c in chain(hoaxes, opposed, figures) if not inquire(c).mismatch)
+    return list({c.passage_id: c for c in islice(likely, OTHER_SIDE)}.values())
+
+
+def relevant(candidates: Sequence[Candidate]) -> list[Candidate]:
+    """The most relevant first."""
+    near = [candidate for candidate in candidates if candidate.relevance >= RELEVANCE.least]
+    return sorted(near, key=lambda candidate: -candidate.relevance)
+
+
+def least_relevance(dossier: Dossier) -> float:
+    """What a new passage needs, to be read at all."""
+    counting = [reading for reading in dossier.independent().readings if not reading.set_aside]
+    return max([RELEVANCE.least, *(r.relevance - RELEVANCE.far_behind for r in counting)])
+
+
+def _first(ranked: Iterable[Candidate]) -> list[Candidate]:
+    """Beyond the first few, only another source that is plainly on the claim can change much."""
+    rest = iter(ranked)
+    first = list(islice(rest, ALWAYS_READ))
+    first = [c for c in first if c.relevance >= first[0].relevance - RELEVANCE.far_behind]
+    if len(first) < ALWAYS_READ or first[-1].relevance < RELEVANCE.plain:
+        return first
+    known = {candidate.group for candidate in first}
+    later = takewhile(lambda c: c.relevance >= RELEVANCE.plain, islice(rest, READ - ALWAYS_READ))
+    return first + [candidate for candidate in later if candidate.group not in known]
+
+
+def _latest(inquire: Inquirer, ranked: Sequence[Candidate]) -> list[Candidate]:
+    """Years of old stories must not crowd out the one from yesterday."""
+    dated = [
+        (candidate.published_at, place)
+        for place, candidate in enumerate(ranked)
+        if candidate.published_at
+        and candidate.relevance >= ranked[0].relevance - RELEVANCE.far_behind
+        and (inquire.about is None or candidate.published_at.date() <= inquire.about)
+    ]
+    newest = (ranked[place] for _, place in sorted(dated, key=lambda p: p[0], reverse=True))
+    return list(islice((c for c in newest if not inquire(c).mismatch), 1))

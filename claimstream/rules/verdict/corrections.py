@@ -1,0 +1,21 @@
+"""Carries a correction over from one wording of a claim to another."""
+
+from typing import TypeVar
+
+from claimstream.schemas.verdicts import Correction, Finding
+from claimstream.text.quotations import locate
+
+Found = TypeVar("Found", bound=Finding)
+
+
+def placed(correction: Correction, old: str, new: str) -> Correction:
+    """On the same words of the new text, or on all of it if they are not there."""
+    if new[: correction.end].lower() == old[: correction.end].lower():
+        return correction
+    start, end = locate(old[correction.start : correction.end], new) or (0, len(new))
+    return Correction(start=start, end=end, source_says=correction.source_says)
+
+
+def reworded(finding: Found, old: str, new: str) -> Found:
+    correction = finding.correction and placed(finding.correction, old, new)
+    return finding.model_copy(update={"correction": correction})

@@ -1,0 +1,171 @@
+"""A short text, such as a claim or a passage, with what its parse shows."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from claimstream.text import clauses, grammar, speech
+from claimstream.text.amounts import figures
+from claimstream.text.figures import Figure
+from claimstream.text.form import tells_of_change
+from claimstream.text.frames import Frame, Mode, mode_of
+from claimstream.text.grammar import Parse
+from claimstream.text.names import TITLES, Key
+from claimstream.text.negation import denials
+from claimstream.text.proper_names import Mention, Name, mention, proper_names
+from claimstream.text.sentences import Span, sentences
+from claimstream.text.words import FUNCTION_WORDS, content, stem, word_set
+
+if TYPE_CHECKING:
+    from spacy.tokens import Token
+
+_QUANTIFIERS = word_set("some all many most every always often only")
+_NOW = word_set("now today yesterday currently still recently")
+_PASSING_STATES = TITLES | word_set(
+    "manager leader head member open closed alive legal illegal own"
+)
+
+
+class Parsed:
+    """Making one blocks, while any sentence that the parser has not met is parsed."""
+
+    def __init__(self, text: str, parse: Parse) -> None:
+        self.text = text
+        self.spans = sentences(text)
+        self.sentences = parse([grammar.legible(span.of(text)) for span in self.spans])
+
+    @cached_property
+    def words(self) -> list[Token]:
+        return [word for sentence in self.sentences for word in sentence]
+
+    @cached_property
+    def names(self) -> list[Name]:
+        placed = zip(self.sentences, self.spans, strict=True)
+        return [name for sentence, span in placed for name in proper_names(sentence, span.start)]
+
+    @cached_property
+    def figures(self) -> list[Figure]:
+        """Its amounts, tallies and dates."""
+        placed = zip(self.sentences, self.spans, strict=True)
+        return [found.moved(span.start) for sentence, span in placed for found in figures(sentence)]
+
+    @cached_property
+    def periods(self) -> list[Figure]:
+        return [figure for figure in self.figures if figure.kind == "date"]
+
+    @cached_property
+    def amounts(self) -> list[Figure]:
+        return [figure for figure in self.figures if figure.kind != "date"]
+
+    @cached_property
+    def denials(self) -> list[Span]:
+        return [
+            Span(word.idx, word.idx + len(word)).moved(span.start)
+            for sentence, span in zip(self.sentences, self.spans, strict=True)
+            for word in denials(sentence)
+        ]
+
+    @cached_property
+    def lemmas(self) -> set[str]:
+        """Of the words that carry meaning, so that "did not sell" and "sold" have the same."""
+        return {
+            stem(word.lemma_)
+            for word in self.words
+            if word.text[0].isalnum() and FUNCTION_WORDS.isdisjoint([word.lower_, word.norm_])
+        } - {"never"}
+
+    @cached_property
+    def frames(self) -> list[list[Frame]]:
+        """For each sentence."""
+        following = [after for _, after in pairwise([*(s.text for s in self.sentences), ""])]
+        return list(map(speech.frames, self.sentences, following))
+
+    def mention(self, name: Key) -> Mention:
+        return mention(name, self.text, [own.key for own in self.names])
+
+    def names_in(self, span: Span) -> list[Name]:
+        return [name for name in self.names if span.overlaps(name.span)]
+
+
+class ParsedClaim(Parsed):
+    """Where it has several sentences, the first says what it is about."""
+
+    @cached_property
+    def verb(self) -> Token | None:
+        return grammar.root(self.sentences[0]) if self.sentences else None
+
+    @cached_property
+    def subject(self) -> Span:
+        """Empty where none is found."""
+        words = [] if self.verb is None else clauses.subject_words(self.verb)
+        words = [word for word in words if not word.is_punct]
+        if not words:
+            return Span(0, 0)
+        return Span(words[0].idx, words[-1].idx + len(words[-1])).moved(self.spans[0].start)
+
+    @property
+    def has_vague_subject(self) -> bool:
+        doer = None if self.verb is None else grammar.subject(self.verb)
+        return doer is not None and doer.tag_ in ("PRP", "DT")
+
+    @cached_property
+    def predicate(self) -> set[str]:
+        """The stems of what it says of its subject."""
+        everything = content(self.text)
+        return everything - content(self.subject.of(self.text)) or everything
+
+    def share_in(self, text: str) -> float:
+        """How much the text mentions of what the claim says of its subject."""
+        return len(self.predicate & content(text)) / (len(self.predicate) or 1)
+
+    @cached_property
+    def parts(self) -> list[str]:
+        return [part for sentence in self.sentences for part in clauses.parts(sentence)]
+
+    @cached_property
+    def is_about_speech(self) -> bool:
+        return any(map(speech.is_about_speech, self.sentences))
+
+    @cached_property
+    def is_tentative(self) -> bool:
+        return any(map(speech.is_tentative, self.sentences))
+
+    @cached_property
+    def is_change(self) -> bool:
+        return any(map(tells_of_change, self.sentences))
+
+    @cached_property
+    def is_of_the_moment(self) -> bool:
+        return any(
+            word.lower_ in _NOW
+            or (word.lower_ in ("this", "last", "next") and word.head.ent_type_ == "DATE")
+            for word in self.words
+        )
+
+    @cached_property
+    def goes_stale(self) -> bool:
+        """An office, a count or a price does. A height does not, nor does what names its date."""
+        if self.periods or self.verb is None:
+            return False
+        tags = {word.tag_ for word in [self.verb, *grammar.helpers(self.verb)]}
+        counts = any(not amount.is_physical for amount in self.amounts)
+        passes = any(_PASSING_STATES & {word.lower_, word.lemma_} for word in self.words)
+        return self.is_of_the_moment or bool(tags & {"VBZ", "VBP"} and (counts or passes))
+
+
+def mode_in(sentence: str, parse: Parse, following: str = "") -> Mode | None:
+    """How one sentence holds back its main clause, if it does."""
+    (parsed,) = parse([grammar.legible(sentence)])
+    return mode_of(speech.frames(parsed, following))
+
+
+def is_negation(first: Parsed, other: Parsed) -> bool:
+    """Whether exactly one of the two must be true.
+
+    "Some are" and "some are not" can both be true, and "all are" and "all are not" both false.
+    """
+    is_quantified = any(word.lower_ in _QUANTIFIERS for word in [*first.words, *other.words])
+    is_denied_once = {len(first.denials), len(other.denials)} == {0, 1}
+    return is_denied_once and first.lemmas == other.lemmas and not is_quantified

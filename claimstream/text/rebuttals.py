@@ -1,0 +1,84 @@
+"""Words by which a text calls something false: an answer, a label or a heading.
+
+These are set phrases and fragments, of which a parse shows nothing.
+"""
+
+import re
+from itertools import takewhile
+
+from claimstream.text.negation import negatives
+from claimstream.text.words import FUNCTION_WORDS, WORD, content, stem, word_set
+
+FALSE = content(
+    """false untrue incorrect wrong erroneously fake myth hoax baseless
+    unfounded debunked disproved disproven refuted fabricated bogus discredited inaccurate
+    misconception"""
+)
+TRUE = content("true correct accurate happened")
+HEARSAY = content(
+    """claim rumour rumor allegation accusation belief story speculation post meme video message
+    blog lawsuit viral unconfirmed unverified unnamed anonymous retracted"""
+)
+LABEL_WORDS = 3
+
+_FALSEHOODS = word_set("myths hoaxes misconceptions falsehoods")
+_OF_ANYTHING = word_set("it they he she")
+_FIRST_CLAUSE = re.compile(r"\W*(?:\w+(?: \w+)?: *)?(?:however, )?((?:[^,.;:!?]|\. ?\d)*)", re.I)
+
+
+def label_of(sentence: str) -> tuple[set[str], str]:
+    """The stems of a "Myth 3:" or a "True or false:" that opens it, and what follows that."""
+    label, _, rest = sentence.partition(":")
+    if rest.strip() and len(WORD.findall(label)) <= LABEL_WORDS:
+        return content(label), rest.strip()
+    return set(), sentence
+
+
+def calls_it_false(sentence: str, *, after_a_statement: bool = False) -> bool:
+    """As in "This claim is false." After a plain statement, "it" may be anything in that."""
+    words = _first_words(sentence)
+    if after_a_statement and _OF_ANYTHING.intersection(words):
+        return False
+    opening = list(takewhile(_says_nothing, words))
+    verdict, *rest = [*words[len(opening) :], ""]
+    # "False alarms are common" and "the fake passports" describe something else.
+    if rest and rest[0] not in FUNCTION_WORDS | {""}:
+        return False
+    is_denied = bool(negatives(" ".join(opening)))
+    return stem(verdict) in TRUE if is_denied else stem(verdict) in FALSE
+
+
+def answers_no(sentence: str) -> bool:
+    """False for "No. 10 was silent" and "No serious scientist doubts it"."""
+    words = _first_words(sentence)
+    first, second, *_ = [*(words[2:] if words[:1] == ["there"] else words), "", ""]
+    is_answer = first == "no" and second in FUNCTION_WORDS - {"one"} | {"", "evidence", "proof"}
+    return is_answer or calls_it_false(sentence)
+
+
+def answers_yes(sentence: str) -> bool:
+    words = _first_words(sentence)
+    return words[:1] == ["yes"] or words in (["true"], ["correct"])
+
+
+def announces_falsehoods(lead_in: str) -> bool:
+    """As in "The following statements are false" and "Five myths about the canal"."""
+    words = WORD.findall(lead_in.lower())
+    is_list = "following" in words or lead_in.endswith(":")
+    return bool(_FALSEHOODS.intersection(words) or (is_list and content(lead_in) & FALSE))
+
+
+def casts_doubt(text: str) -> bool:
+    return bool(content(text) & (FALSE | HEARSAY))
+
+
+def _first_words(sentence: str) -> list[str]:
+    clause = _FIRST_CLAUSE.match(sentence)
+    return WORD.findall(clause[1].lower()) if clause else []
+
+
+def _says_nothing(word: str) -> bool:
+    if stem(word) in FALSE | TRUE:
+        return False
+    is_slight = word.partition("'")[0].partition("’")[0] in FUNCTION_WORDS or word.endswith("ly")
+    return is_slight or bool(negatives(word)) or stem(word) in HEARSAY | {"report"}

@@ -1,0 +1,114 @@
+"""Which passages are read, what of them is quoted, and what they leave unaccounted for."""
+
+from datetime import UTC, datetime
+
+import pytest
+
+from claimstream.rules.evidence import hoaxes, quoting, selection
+from claimstream.rules.evidence.stance import Inquirer
+from claimstream.schemas.dossiers import Reading
+from tests.support.evidence import candidate
+from tests.support.prose import parse, parsed
+
+CLAIM = "The Skerrin Bridge opened to traffic."
+OTHER = "b.example"
+
+
+def inquirer(candidates, claim=CLAIM):
+    return Inquirer(parsed(claim), None, candidates, parse)
+
+
+def test_an_articles_own_passages_do_not_crowd_out_the_others():
+    own = [candidate(CLAIM, 9, own=True) for _ in range(2)]
+    others = [candidate(CLAIM, 5) for _ in range(6)]
+    assert selection.plan(inquirer([candidate(CLAIM, -9), *others, *own])) == own + others[:3]
+
+
+def test_only_another_plainly_relevant_source_is_read_after_the_third():
+    first = [candidate(CLAIM, 9) for _ in range(3)]
+    plain, faint = (candidate(CLAIM, score, OTHER) for score in (5, 3))
+    assert selection.plan(inquirer([*first, plain, faint])) == [*first, plain]
+
+
+def test_a_passage_is_parsed_only_when_it_may_be_read():
+    asked = []
+
+    def recording(sentences):
+        asked.extend(sentences)
+        return parse(sentences)
+
+    found = [candidate(f"It opened, says page {place}.", 3 - place / 10) for place in range(20)]
+    selection.plan(Inquirer(parsed(CLAIM), None, found, recording))
+    assert set(asked) == {passage.text for passage in found[:3]}
+
+
+def test_once_a_source_takes_a_side_those_that_may_disagree_are_read():
+    first, agreeing = candidate(CLAIM, 9), candidate(CLAIM, 8, OTHER)
+    denying = candidate("The Skerrin Bridge never opened to traffic.", 2, OTHER)
+    inquire = inquirer([first, agreeing, denying])
+    assert selection.other_side(inquire, [Reading(**dict(first), supports=0.99)]) == [denying]
+    assert selection.other_side(inquire, [Reading(**dict(first))]) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "is_hoax"),
+    [
+        ("The story that the Skerrin Bridge opened to traffic is false.", True),
+        ("The Skerrin Bridge has opened, a site said. It was a hoax.", True),
+        ("That the Skerrin Bridge opened is no hoax.", False),
+        ("Police seized fake tickets when the Skerrin Bridge opened.", False),
+        ("The story about the otters was a hoax.", False),
+    ],
+)
+def test_a_passage_that_calls_the_claim_a_hoax(text, is_hoax):
+    assert hoaxes.calls_it_a_hoax(parsed(CLAIM), candidate(text), parse) is is_hoax
+
+
+@pytest.mark.parametrize(
+    ("claim", "text", "lacks"),
+    [
+        ("Ann Orr hired 40 people in Ohio.", "Orr hired forty people in Ohio.", []),
+        ("Ann Orr hired 40 people in Ohio.", "Orr hired people.", ["Ohio", "40"]),
+        ("Ann Orr hired about 50 people.", "Ann Orr hired 48 people.", []),
+        ("Ann Orr resigned on 9 May 2021.", "Ann Orr resigned in 2021.", ["on 9 May 2021"]),
+        ("Ann Orr resigned in 2024.", "Ann Orr resigned.", []),
+        ("Ann Orr resigned on 4 March 2024.", "Ann Orr resigned on Monday.", []),
+        ("Ann Orr resigned on Friday.", "Ann Orr resigned on Monday.", ["Friday"]),
+        ("Exports from Iran rose.", "Exports from Iraq rose.", ["Iran"]),
+    ],
+)
+def test_each_name_figure_and_date_must_be_accounted_for(claim, text, lacks):
+    source = candidate(text, published_at=datetime(2024, 3, 6, tzinfo=UTC))
+    assert inquirer([source], claim).unread(source).lacks == lacks
+
+
+@pytest.mark.parametrize(
+    ("text", "quote"),
+    [
+        ("Gulls nest there. The bridge opened to traffic. Go.", "The bridge opened to traffic."),
+        ("Go. See the bridge. It opened to traffic. Go.", "See the bridge. It opened to traffic."),
+        ("Go. Has it opened to traffic? No. Go.", "Has it opened to traffic? No."),
+        ("Cars cross it daily. Gulls nest there.", "Cars cross it daily. Gulls nest there."),
+    ],
+)
+def test_the_deciding_sentence_is_quoted_with_what_it_needs(text, quote):
+    assert quoting.deciding(parsed(CLAIM), text).of(text) == quote
+
+
+def test_a_sentence_that_only_passes_the_claim_on_does_not_decide_it():
+    source = candidate(f"Posts say that {CLAIM} Gulls nest. In fact the bridge is shut to traffic.")
+    assert inquirer([source]).deciding(source) == "In fact the bridge is shut to traffic."
+
+
+@pytest.mark.parametrize(
+    ("claim", "quote", "fault", "source_says"),
+    [
+        ("The dam was built by Ann Orr.", "The dam was built by Tom Bell.", "Ann Orr", "Tom Bell"),
+        ("Rents fell 5% in May.", "Rents rose 5% in May, to a record.", "fell", "rose"),
+        ("The dam has a lock.", "The dam has no lock.", "a", "no"),
+        ("Rovers beat Athletic.", "Athletic won.", "Rovers beat Athletic.", "Athletic won."),
+    ],
+)
+def test_a_correction_marks_no_more_than_is_in_question(claim, quote, fault, source_says):
+    found = quoting.correction(parsed(claim), parsed(quote))
+    assert (claim[found.start : found.end], found.source_says) == (fault, source_says)

@@ -96,14 +96,14 @@ async def _rest_of(document_id: str, url: str, ask: Ask) -> list[Hit]:
 
 
 def _sections(page: Mapping[str, Any]) -> tuple[str, str]:
-    """The opening and the rest, without headings or appendices."""
+    """The opening and the rest, without appendices."""
     opening, *rest = _HEADING.split(text_at(page, "extract"))
     kept = [
-        text.strip()
+        f"## {heading}\n\n{text.strip()}"
         for heading, text in zip(rest[::2], rest[1::2], strict=True)
-        if heading.lower() not in _APPENDICES
+        if heading.lower() not in _APPENDICES and text.strip()
     ]
-    return opening.strip(), "\n\n".join(filter(None, kept))
+    return opening.strip(), "\n\n".join(kept)
 
 
 def _hit(page: Mapping[str, Any], api: str, text: str, document_id: str) -> Hit:

@@ -6,6 +6,7 @@ from itertools import product
 import pytest
 
 from claimstream.models import linear
+from claimstream.settings import Settings
 from claimstream.text.sentences import sentences
 from claimstream.training import fine_tuning
 from claimstream.training.data import LabelledText
@@ -60,8 +61,14 @@ def test_the_verdict_model_is_refitted_and_measured_with_its_ablation(installati
     ]
     write(folder, "verification/mine/corpus", facts)
     write(folder, "verification/mine/train", claims)
+    revisions = [claims[place] | {"evidence_text": facts[place // 2]["text"]} for place in range(4)]
+    write(folder, "verification/vitaminc/pairs.train", revisions)
     assert installation.run("train", "data", "verdict", "--set", "mine", *cache).returncode == 0
-    assert linear.load("verdict", installation.home / "weights").fitted_on == ["mine"]
+    verdict, head = (
+        linear.load(name, installation.home / "weights") for name in ("verdict", "head")
+    )
+    assert (verdict.fitted_on, head.fitted_on) == (["mine"], ["vitaminc", "mine"])
+    assert "log_words" not in verdict.weights and verdict.models == Settings().readers
 
     options = ("--split", "train", "--limit", 4, "--ablation", "--save", "out")
     results = {row["system"]: row for row in installation.json("eval", "data", *options, *cache)}

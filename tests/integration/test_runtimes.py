@@ -6,7 +6,8 @@ import sys
 import numpy as np
 import pytest
 
-from claimstream.models import loading
+from claimstream.models import linear, loading
+from claimstream.rules.evidence import head
 from claimstream.schemas.dossiers import Pair
 from claimstream.settings import Settings
 from tests.support.memory import BRIDGE, FALSE, TRUE
@@ -35,6 +36,15 @@ async def test_readings_agree(models, reader):
     ours = await models.entail("interactive", pairs, reader)
     for one, other in zip(ours, reference(reader).entail(pairs), strict=True):
         assert dict(one) == pytest.approx(dict(other), abs=0.1)
+
+
+async def test_the_head_gives_the_same_answer_on_either_runtimes_state(models):
+    layer, published = linear.load("head"), reference("second_entailer")
+    assert layer.models == {"second_nli": Settings().second_nli}
+    for pair in (Pair(BRIDGE.text, TRUE), Pair(BRIDGE.text, FALSE)):
+        ours = head.amended(layer, *await models.entail_with_state("interactive", pair))
+        theirs = head.amended(layer, *published.entail_with_state(pair))
+        assert ours.side and dict(ours) == pytest.approx(dict(theirs), abs=0.1)
 
 
 def test_a_warm_start_imports_no_torch(models):

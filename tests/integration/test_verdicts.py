@@ -113,6 +113,16 @@ async def test_sources_that_disagree_give_mixed_and_both_quotes(context):
     }
 
 
+async def test_a_refutation_quotes_the_deciding_sentence_and_corrects_the_words_as_asked(context):
+    text = f"Gulls nest on its towers in spring. {TRUE} Tolls are taken at the northern end."
+    await remember(context, Document(id="long", text=text))
+    for asked in (FALSE, f"  {FALSE.replace(' ', '  ')}"):
+        verdict = await verdict_on(context, asked)
+        fault = verdict.claim[verdict.correction.start : verdict.correction.end]
+        assert (verdict.verdict, verdict.evidence[0].quote) == ("refuted", TRUE)
+        assert (fault.split(), verdict.correction.source_says) == (["in", "1991"], "in 1974")
+
+
 async def test_evidence_that_arrives_during_a_run_sends_the_claim_back(context):
     reasoned = await run_up_to_score(context, await task_for(context, TRUE))
     await remember(context, BRIDGE)

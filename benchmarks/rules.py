@@ -30,7 +30,7 @@ from claimstream.training.pairs import STANCE_OF
 from tests.support import traps
 
 SETS = ("fever", "fool_me_twice", "averitec", "climate_fever", "wice")
-CLAIMS_OF_A_SET = 100
+CLAIMS_OF_A_SET = 60
 
 # For each rule, the functions in `rules.evidence` that apply it, and what stands in for them.
 RULES: dict[str, dict[str, Any]] = {

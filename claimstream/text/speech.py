@@ -64,7 +64,9 @@ def calls_a_story_false(sentence: Doc) -> bool:
             continue
         described = [word.head] if word.dep_ == "amod" else children(word.head, "nsubj")
         is_of_a_story = any(stem(noun.text) in HEARSAY | {"report", "articl"} for noun in described)
-        if word.lemma_ in ("hoax", "debunk") or is_of_a_story:
+        # In "was sacked for a false report", it is some other story.
+        is_passing = word.head.dep_ == "pobj" and not children(word.head, "acl", "relcl")
+        if word.lemma_ in ("hoax", "debunk") or (is_of_a_story and not is_passing):
             return True
     return False
 

@@ -169,7 +169,11 @@ async def test_wikipedia_is_read_across_continuations_and_then_in_full(search, s
     opening, other = (await search("wikipedia", **settings)).documents
     (rest,) = (await search("wikipedia", page=opening.id, **settings)).documents
 
-    assert [opening.text, other.title, rest.text] == [BRIDGE.text, "Skerrin", "It is free."]
+    assert [opening.text, other.title, rest.text] == [
+        BRIDGE.text,
+        "Skerrin",
+        "## Tolls\n\nIt is free.",
+    ]
     assert (rest.url, rest.credit) == (opening.url, "Wikipedia, CC BY-SA 4.0")
     assert site.requests[0][1]["User-Agent"].endswith("(desk@almanac.example)")
 

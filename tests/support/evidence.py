@@ -25,7 +25,7 @@ def candidate(text, relevance=8.0, source="a.example", own=False, **fields):
 def reading(supports=0.001, refutes=0.001, source="a.example", **fields):
     found = passage(f"The Skerrin Bridge opened in 1974, says page {next(_ids)}.", source=source)
     usual = {"relevance": 8.0, "own": False, "group": publisher_of(source), "mutual": refutes}
-    usual["coverage"] = 1.0
+    usual |= {"coverage": 1.0}
     return Reading(**dict(found), **usual | fields, supports=supports, refutes=refutes)
 
 

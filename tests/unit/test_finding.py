@@ -86,6 +86,17 @@ def test_passages_that_only_decide_together_are_all_quoted():
     assert result.explanation == "Supported by a.example, read together."
 
 
+def test_of_passages_read_together_none_is_quoted_against_its_own_words():
+    contrary, hearsay = reading(refutes=0.55), reading(set_aside="only quotes someone saying so")
+    half = reading(coverage=0.5)
+    ids = [passage.passage_id for passage in (contrary, hearsay, half)]
+    joint = {"supports": 0.999, "statement": CLAIM, "passage_ids": ids}
+    together, second = JointReading(**joint), Opinion(**joint, relevance=8)
+    result = finding(contrary, hearsay, half, together=together, second_opinion=second)
+    supporting = [item.quote for item in result.evidence if item.stance == "supports"]
+    assert supporting[0] == half.text and contrary.text not in supporting
+
+
 def test_a_contradiction_on_another_point_makes_no_conflict():
     aside = reading(refutes=0.99, source=OTHER, coverage=0)
     assert finding(reading(supports=0.99), aside).verdict != "mixed"

@@ -57,6 +57,7 @@ def test_once_a_source_takes_a_side_those_that_may_disagree_are_read():
         ("The Skerrin Bridge has opened, a site said. It was a hoax.", True),
         ("That the Skerrin Bridge opened is no hoax.", False),
         ("Police seized fake tickets when the Skerrin Bridge opened.", False),
+        ("When the Skerrin Bridge opened, a clerk was sacked for a false report.", False),
         ("The story about the otters was a hoax.", False),
     ],
 )

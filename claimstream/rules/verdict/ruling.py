@@ -68,8 +68,8 @@ def _quotes(side: Side, dossier: Dossier) -> Quotes:
     taking = [reading for reading in ranked if reading.side == side]
     plain = [r for r in taking if strength(r, side, readings) > VERDICTS.least_strength]
     joints = sorted(dossier.joint_readings, key=lambda joint: -getattr(joint, side))
-    together = [_members(joint, side, dossier) for joint in joints if joint.side == side]
-    options = [Quotes(plain), *(Quotes(members, len(members) > 1) for members in together)]
+    together = [_together(joint, side, dossier) for joint in joints if joint.side == side]
+    options = [Quotes(plain), *together]
     if side == "supports":
         options.insert(0, Quotes([reading for reading in plain if not reading.lacks]))
         options.sort(key=lambda option: bool(lacking(option.readings)))
@@ -128,4 +128,12 @@ def _members(joint: JointReading, side: Side, dossier: Dossier) -> list[Reading]
     by_id = {reading.passage_id: reading for reading in dossier.readings}
     members = [by_id[passage_id] for passage_id in joint.passage_ids]
     needed = [r for r in members if r.set_aside != ANOTHER_SUBJECT or side == "supports"]
-    return sorted(needed or members[:1], key=lambda r: -getattr(r, side) - r.coverage)
+    return sorted(
+        needed or members[:1], key=lambda r: (bool(r.set_aside), -getattr(r, side) - r.coverage)
+    )
+
+
+def _together(joint: JointReading, side: Side, dossier: Dossier) -> Quotes:
+    """A passage that takes the other side alone is no quote for this one."""
+    members = [r for r in _members(joint, side, dossier) if r.side in (side, None)]
+    return Quotes(members, jointly=len(members) > 1)

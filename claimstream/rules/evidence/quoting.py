@@ -85,7 +85,7 @@ def _other_statement(claim: ParsedClaim, quote: Parsed) -> Correction:
 def _narrowed(fault: Span, claim: str, says: str) -> Correction:
     """To the one run of words in which the two differ, if they otherwise run alike."""
     ours, theirs = list(WORD.finditer(claim, *fault)), list(WORD.finditer(says))
-    matcher = SequenceMatcher(None, *([word[0] for word in words] for words in (ours, theirs)))
+    matcher = SequenceMatcher(None, [word[0] for word in ours], [word[0] for word in theirs])
     # What the source adds after the claim's end changes nothing.
     edits = [edit for edit in matcher.get_opcodes() if edit[0] != "equal" and edit[1] < len(ours)]
     if len(edits) == 1 and edits[0][0] == "replace":

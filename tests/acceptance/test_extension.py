@@ -110,7 +110,8 @@ def test_an_article_is_marked_cached_and_analysed_again(reader, service, publish
         reader.fire("commands.onCommand", "check")
     reader.see("Trust facts")
     reader.see_highlights(refuted=[FALSE], supported=[TOWER], unverified=[FERRY])
-    places = "[...CSS.highlights.values()].flatMap(all => [...all])"
+    assert ["1991" in words for words in reader.highlights()["fault"]] == [True]
+    places = "[...CSS.highlights].flatMap(([name, all]) => name.endsWith('fault') ? [] : [...all])"
     places += ".map(range => range.startContainer.parentElement.closest('p')?.id).sort()"
     assert reader.tab.evaluate(places) == ["first", "second", "third"]
     assert reader.tab.inner_html("body") == before

@@ -7,7 +7,7 @@ from extension import tasks
 from tests.support.feeds import page
 from tests.support.firefox import firefox
 from tests.support.memory import BRIDGE, FALSE
-from tests.support.reader import HIGHLIGHTS
+from tests.support.reader import HIGHLIGHTS, of_verdicts
 from tests.support.waiting import until
 
 SAVE_ADDRESS = """
@@ -51,7 +51,9 @@ def test_an_article_is_checked_and_revised_in_firefox(installation, site, tmp_pa
             return browser.get("/url").endswith("options.html")
 
         def see(**wanted):
-            until(lambda: browser.run(f"return ({HIGHLIGHTS})()") == wanted, f"{wanted}")
+            until(
+                lambda: of_verdicts(browser.run(f"return ({HIGHLIGHTS})()")) == wanted, f"{wanted}"
+            )
 
         until(open_options, "the options")
         until(lambda: browser.run(SAVE_ADDRESS, str(server.client.base_url)), "the form")

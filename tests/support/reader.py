@@ -44,6 +44,11 @@ def reading(folder, address, **options):
             context.close()
 
 
+def of_verdicts(highlights):
+    """Without the words at fault, which are marked inside a refuted claim."""
+    return {label: texts for label, texts in highlights.items() if label != "fault"}
+
+
 class Reader:
     def __init__(self, context, address):
         self.context = context
@@ -130,7 +135,7 @@ class Reader:
         return self.tab.evaluate(HIGHLIGHTS)
 
     def see_highlights(self, **wanted):
-        self.until(lambda: self.highlights() == wanted, f"the highlights {wanted}")
+        self.until(lambda: of_verdicts(self.highlights()) == wanted, f"the highlights {wanted}")
 
     def badge(self):
         return self.options.evaluate(

@@ -56,7 +56,8 @@ async def _profile(memory: Any, work: dict[str, Subjects]) -> list[tuple[str, st
 
 def _timing(load: Callable[..., Any], spent: dict[str, float]) -> Callable[..., Any]:
     def timed_model(role: Role, settings: Settings) -> Any:
-        model, name = load(role, settings), CALLS.get(role, "entail")
+        # On a CPU, every call of an NLI model goes through `entail_with_state`.
+        model, name = load(role, settings), CALLS.get(role, "entail_with_state")
         call = getattr(model, name)
 
         def timed(*inputs: Any) -> Any:

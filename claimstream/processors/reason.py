@@ -2,7 +2,7 @@
 
 read ─► challenge ─► combine ─► consult ─► cite ─► quote ─► compare
 
-combine is skipped where one passage settles the claim.
+combine and consult are skipped where one passage settles the claim.
 """
 
 import asyncio
@@ -183,7 +183,7 @@ async def _challenge(state: State, case: Case) -> State:
 
 def _after_challenge(state: State, case: Case) -> graphs.Node:
     independent = state["dossier"].independent().readings
-    in_doubt = independent and not second_opinion.settling(case.inquire.claim, independent)
+    in_doubt = independent and not second_opinion.is_settled(case.inquire.claim, independent)
     return _combine if in_doubt else _consult
 
 
@@ -203,7 +203,7 @@ async def _combine(state: State, case: Case) -> State:
 
 
 async def _consult(state: State, case: Case) -> State:
-    """Ask the larger model, so that no verdict rests on the small one's word."""
+    """Ask the larger model, where the small one leaves any doubt."""
     dossier = state["dossier"]
     passages = second_opinion.choose(case.inquire, dossier.independent().readings)
     if not passages:

@@ -33,7 +33,7 @@ class StanceScale:
     likely: float = 0.5  # the passage takes that side, and may be quoted for it
     clear: float = 0.8  # it can overtake another source, and two claims are the same
     firm: float = 0.9  # it can put sources in conflict
-    settled: float = 0.97  # support at which no other passages are read with it
+    settled: float = 0.97  # support at which nothing more is read
     contradicted: float = 0.98  # the same for a refutation, which must hold in both directions
 
 

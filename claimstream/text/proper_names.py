@@ -39,7 +39,8 @@ def proper_names(sentence: Doc, offset: int = 0) -> list[Name]:
         key = tuple(word for word in words if len(word) > 1 or word.isdigit())
         last = run[-1]
         span = Span(run[0].idx, last.idx + len(last)).moved(offset)
-        is_setting = last.dep_ == "pobj" and last.head.lower_ in ("in", "at", "across")
+        # The parser takes a new name such as "Stavely" for an adverb, and so for no object.
+        is_setting = last.dep_ in ("pobj", "pcomp") and last.head.lower_ in ("in", "at", "across")
         if key:
             found.append(Name(span, key, _SORTS.get(last.ent_type_, "body"), is_setting))
     return found

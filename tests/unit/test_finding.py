@@ -164,7 +164,7 @@ def test_only_deciding_evidence_makes_a_difference():
     ],
 )
 def test_when_one_passage_settles_a_claim(readings, settled):
-    assert bool(second_opinion.settling(parsed(CLAIM), readings)) == settled
+    assert second_opinion.is_settled(parsed(CLAIM), readings) == settled
 
 
 def test_reranking_stops_only_well_behind_a_relevant_passage():

@@ -1,6 +1,6 @@
 FROM python:3.12-slim
 
-# "cpu" avoids 5 GB of CUDA files. For a GPU, name a CUDA build, such as cu128.
+# "cpu" avoids 5 GB of CUDA files. For a GPU, name a CUDA build, such as cu132.
 ARG TORCH_BACKEND=cpu
 
 WORKDIR /src
@@ -14,7 +14,7 @@ RUN pip install --no-cache-dir uv \
 
 USER claimstream
 WORKDIR /home/claimstream
-ENV HF_HOME=/models
+ENV HF_HOME=/models XDG_CACHE_HOME=/models/cache
 EXPOSE 8765
 ENTRYPOINT ["claimstream"]
 CMD ["serve", "--host", "0.0.0.0"]

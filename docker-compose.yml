@@ -11,6 +11,8 @@ x-claimstream: &claimstream
     CLAIMSTREAM_DATABASE_URL: postgresql://claimstream:${POSTGRES_PASSWORD:?copy .env.example to .env and fill it in}@postgres/claimstream
     CLAIMSTREAM_TOKEN: ${CLAIMSTREAM_TOKEN:?copy .env.example to .env and fill it in}
     CLAIMSTREAM_ALLOWED_HOSTS: gateway,${CLAIMSTREAM_ALLOWED_HOSTS:-}
+    # A TLS proxy on this machine reaches the published port from the network's gateway.
+    CLAIMSTREAM_PROXIES: ${CLAIMSTREAM_PROXIES:-172.29.87.1}
   volumes:
     - models:/models
   depends_on:
@@ -32,7 +34,7 @@ services:
       - ${GATEWAY_ADDRESS:-127.0.0.1:8765}:8765
     healthcheck:
       <<: *patience
-      test: [CMD, python, -c, "import urllib.request as u; u.urlopen('http://127.0.0.1:8765/health')"]
+      test: [CMD, python, -c, "import urllib.request as u; u.build_opener(u.ProxyHandler({})).open('http://127.0.0.1:8765/health')"]
 
   worker:
     <<: *claimstream
@@ -50,7 +52,7 @@ services:
       test: [CMD, claimstream, doctor, database, broker]
 
   postgres:
-    image: pgvector/pgvector:0.8.1-pg18
+    image: pgvector/pgvector:0.8.6-pg18
     restart: unless-stopped
     environment:
       POSTGRES_USER: claimstream
@@ -89,6 +91,11 @@ services:
       interval: 15s
       timeout: 15s
       retries: 10
+
+networks:
+  default:
+    ipam:
+      config: [{ subnet: 172.29.87.0/24, gateway: 172.29.87.1 }]
 
 volumes:
   kafka:

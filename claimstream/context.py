@@ -1,12 +1,12 @@
 """What a stage is given."""
 
+import asyncio
 from dataclasses import dataclass
 from functools import cached_property
 
 from claimstream import __version__
 from claimstream.llm.client import Llms
 from claimstream.memory.database import Database
-from claimstream.models.loading import runtime
 from claimstream.models.service import Models
 from claimstream.net.fetcher import Fetcher
 from claimstream.search.web import Web
@@ -34,7 +34,15 @@ class Context:
         return Meter()
 
     @cached_property
+    def trials(self) -> asyncio.Lock:
+        """Held while work runs that is suspected of having killed a process."""
+        return asyncio.Lock()
+
+    @cached_property
     def method(self) -> str:
-        """Names what reads evidence. Readings are reused only under the same method."""
-        settings = self.settings
-        return " ".join([__version__, runtime(settings), *settings.readers.values()])
+        """Names what reads evidence here. Readings are reused only under the same method."""
+        return self.method_after(self.settings.reranker)
+
+    def method_after(self, reranker: str) -> str:
+        """The same, for passages that may have been ranked by another process."""
+        return " ".join([__version__, reranker, self.settings.nli, self.settings.second_nli])

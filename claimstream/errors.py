@@ -48,6 +48,10 @@ class Outage(ClaimstreamError):
     """The database or the broker is out of reach. No message is at fault, so work waits."""
 
 
+class QueryTooCostly(Outage):
+    """The database gave up on one statement. It may do so each time, so a task does not wait."""
+
+
 class SetupError(ClaimstreamError):
     """A model or program cannot be installed or started. Work stops, and is kept."""
 

@@ -6,6 +6,7 @@ import logging
 import os
 import shutil
 import sys
+import zlib
 from collections.abc import Coroutine, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -32,28 +33,49 @@ def file_lock(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def installing(name: str, doing: str | None = None) -> Iterator[Path | None]:
-    """Yield an empty place to install into, or None if the install was finished earlier."""
+def installing(
+    name: str, doing: str | None = None, *, verified: bool = False
+) -> Iterator[Path | None]:
+    """Yield an empty place to install into, or None if the install was finished earlier.
+
+    A `verified` one is read through each time, and installed again if it is not as it was left.
+    """
     prefix = cache_folder() / name
     finished = prefix / ".installed"
-    if finished.exists():
+
+    def is_whole() -> bool:
+        return finished.exists() and (not verified or finished.read_bytes() == _checksum(prefix))
+
+    if is_whole():
         yield None
         return
     umask = os.umask(0o022)
     try:
         prefix.parent.mkdir(parents=True, exist_ok=True)
         with file_lock(prefix.with_name(f"{name}.lock")):
-            if finished.exists():
+            if is_whole():
                 yield None
                 return
-            log.info("%s (first use only)", doing or f"Downloading {name}")
+            why = "the stored copy fails its checksum" if finished.exists() else "first use only"
+            log.info("%s (%s)", doing or f"Downloading {name}", why)
             shutil.rmtree(prefix, ignore_errors=True)
             yield prefix
-            finished.touch()
+            finished.write_bytes(_checksum(prefix) if verified else b"")
     except OSError as error:
         raise SetupError(f"cannot install {name} in {prefix}: {error.strerror}") from error
     finally:
         os.umask(umask)
+
+
+def _checksum(prefix: Path) -> bytes:
+    """Against damage and not against forgery, so that it can be fast."""
+    total = 0
+    for path in sorted(prefix.rglob("[!.]*")):
+        if path.is_file():
+            with path.open("rb") as file:
+                while block := file.read(2**18):
+                    total = zlib.crc32(block, total)
+    return str(total).encode()
 
 
 def install(name: str, *packages: str) -> Path:
@@ -67,7 +89,7 @@ def install(name: str, *packages: str) -> Path:
 def unpack(package: str, version: str) -> Path:
     """Return a folder with one package's files, and none of what it depends on. Blocks."""
     name = f"{package}-{version}"
-    with installing(name) as prefix:
+    with installing(name, verified=True) as prefix:
         if prefix:
             _run(name, _unpack(prefix, f"{package}=={version}"))
     return cache_folder() / name

@@ -142,6 +142,7 @@ class Settings(BaseSettings):
     google_fact_check_url: WebUrl | None = None
     tavily_key: Key = None
     newsapi_key: Key = None
+    newsapi_daily_requests: int = Field(default=100, ge=1, le=10**8)
     google_fact_check_key: Key = None
     llms: Listed = Field(default=(), repr=False)
     ensemble: Listed = ()
@@ -165,6 +166,8 @@ class Settings(BaseSettings):
     desk_url: str | None = None
     host_gap: float | None = Field(default=None, ge=0, le=3600)
     stall_seconds: float = Field(default=300, ge=1)
+    backlog_days: Days = 7
+    backlog_claims: int = Field(default=10_000, ge=0, le=10**9)
     keep_event_days: Days = 30
     keep_check_days: Days = 0
     keep_article_days: Days = 0

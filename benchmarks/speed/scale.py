@@ -83,7 +83,7 @@ async def _fill(database: Database, source: Iterator[Embedded], stored: int, emb
                 [Document(id=one.document.id, text=one.text) for one in new],
                 "background",
             )
-            await passages.index(connection, [one.document for one in new], new)
+            await passages.index(connection, [passages.Step(p.document, [p], True) for p in new])
             stored, dimensions = stored + len(part), len(part[0][1])
         await connection.execute("set local maintenance_work_mem = '1GB'")
         await installation.adopt_embedder(connection, embedder, dimensions)

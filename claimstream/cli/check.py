@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from claimstream.cli import console, remote, render, render_articles
+from claimstream.cli import console, contact, remote, render, render_articles
 from claimstream.cli.batches import each_claim
 from claimstream.cli.waiting import finish_pending, lane_for
 from claimstream.context import Context
@@ -80,6 +80,7 @@ async def _checking(
         yield lambda: server.check(next(unsent), on_progress)
         return
     async with open_context(settings) as context:
+        await contact.ask_once(context)
         check_ids = iter(await _submit(subjects, model, context))
         async with helping_out(context):
             yield lambda: asking.result(next(check_ids), OPERATOR, context, on_progress)
@@ -90,8 +91,8 @@ async def _latest(settings: Settings) -> list[Verdict]:
         return await server.verdicts()
     async with open_context(settings) as context:
         await finish_pending(context)
-        async with context.database.transaction() as connection:
-            return await claims.latest_verdicts(connection, OPERATOR)
+        pages = claims.latest_verdicts(context.database, OPERATOR)
+        return [verdict async for page in pages for verdict in page]
 
 
 async def list_verdicts(settings: Settings, as_json: bool) -> None:

@@ -1,12 +1,15 @@
 """`sources`, `webhooks` and `export`."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO, cast
 
 from claimstream.cli import console
 from claimstream.errors import BadInput, require_known, writing
 from claimstream.memory import claims, sources, webhooks
-from claimstream.memory.database import open_transaction
+from claimstream.memory.database import open_database, open_transaction
 from claimstream.memory.events import OPERATOR
 from claimstream.schemas.desk import Source, SourceSettings
 from claimstream.schemas.fields import is_web_url, storable, valid
@@ -60,23 +63,29 @@ async def export(settings: Settings, name: str, out: Path | None) -> None:
     require_known([name], [*exports.FORMATS, "training"], "format")
     if name == "training" and out is None:
         raise BadInput("a training set is a folder of files: name it with --out")
-    async with open_transaction(settings) as connection:
-        verdicts = await claims.latest_verdicts(connection, OPERATOR)
     desk = exports.Desk(settings.desk_name, settings.desk_url or DEFAULT_URL)
-    texts = [one.write(verdicts, desk) for known, one in exports.FORMATS.items() if known == name]
-    if out is None:
-        sys.stdout.buffer.write(texts[0].encode())
-    elif texts:
-        _write(out, texts[0])
-    else:
-        for file, text in training_set.files(verdicts).items():
-            _write(out / training_set.FOLDER / file, text)
+    async with open_database(settings) as database:
+        pages = claims.latest_verdicts(database, OPERATOR)
+        if name == "training" and out:
+            reviewed = [verdict async for page in pages for verdict in page if verdict.review]
+            for file_name, text in training_set.files(reviewed).items():
+                with _output(out / training_set.FOLDER / file_name) as file:
+                    file.write(text.encode())
+            return
+        with _output(out) as file:
+            async for piece in exports.written(cast(exports.Name, name), pages, desk):
+                file.write(piece.encode())
 
 
-def _write(path: Path, text: str) -> None:
+@contextmanager
+def _output(path: Path | None) -> Iterator[BinaryIO]:
+    if path is None:
+        yield sys.stdout.buffer
+        return
     with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(text.encode())
+        with path.open("wb") as file:
+            yield file
     console.tell(f"Wrote {path}")
 
 

@@ -8,13 +8,16 @@ from claimstream.cli import console
 from claimstream.errors import ClaimstreamError, require_known
 from claimstream.llm import presets
 from claimstream.memory import feeds, installation, locks
-from claimstream.memory.database import open_database
+from claimstream.memory.database import open_database, open_transaction
 from claimstream.models import linear
 from claimstream.models.service import Models, Role
 from claimstream.search import catalogue
+from claimstream.search.wikipedia import NO_CONTACT
 from claimstream.settings import Settings
 from claimstream.streams import kafka
 from claimstream.streams.topology import TOPOLOGY
+
+SOUND_PGVECTOR = (0, 8, 4)
 
 
 async def doctor(settings: Settings, parts: list[str], as_json: bool) -> bool:
@@ -36,6 +39,8 @@ async def doctor(settings: Settings, parts: list[str], as_json: bool) -> bool:
 
 async def _database(settings: Settings) -> str:
     async with open_database(settings) as database, database.transaction() as connection:
+        await database.require_room()
+        vectors = await installation.pgvector_version(connection)
         await installation.require_embedder(connection, settings.embedder)
         totals = await installation.totals(connection)
         pending = await installation.pending(connection)
@@ -44,8 +49,13 @@ async def _database(settings: Settings) -> str:
     where = database.name if settings.database_url else f"embedded in {settings.home}"
     counts = ", ".join(f"{name.replace('_', ' ')}: {count:,}" for name, count in totals.items())
     running = ", ".join(name for name, count in workers.items() if count) or "none"
+    advice = (
+        f"; pgvector {'.'.join(map(str, vectors))} can damage its index in a vacuum: upgrade it"
+    )
+    advice = advice if settings.database_url and vectors < SOUND_PGVECTOR else ""
     return (
         f"{where}; {counts}, failing feeds: {failing}, pending: {pending:,}; stages up: {running}"
+        + advice
     )
 
 
@@ -67,8 +77,10 @@ async def _models(settings: Settings) -> str:
 
 async def _services(settings: Settings) -> str:
     """Only their settings are tested. No request is sent."""
-    names = [provider.name for provider in catalogue.providers(settings)]
-    slow = not settings.contact and any(name in catalogue.KEYLESS for name in names)
-    hint = " (Wikimedia allows 10 requests a minute until CLAIMSTREAM_CONTACT is set)" * slow
+    providers = catalogue.providers(settings)
+    names, hint = [provider.name for provider in providers], ""
+    if any(provider.needs_contact for provider in providers):
+        async with open_transaction(settings) as connection:
+            hint = "" if await installation.contact(connection) else f" ({NO_CONTACT})"
     llms = ", ".join(presets.configured(settings)) or "none"
     return f"live search: {', '.join(names) or 'off'}{hint}; LLMs: {llms}"

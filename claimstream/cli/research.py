@@ -1,6 +1,6 @@
 """`lookup` and `mcp`."""
 
-from claimstream.cli import console, remote, render
+from claimstream.cli import console, contact, remote, render
 from claimstream.rules.lookup import attributes
 from claimstream.schemas.fields import valid
 from claimstream.schemas.lookups import LookupRequest
@@ -16,6 +16,7 @@ async def look_up(settings: Settings, entity: str, attribute: str, as_json: bool
         found = await server.lookup(request)
     else:
         async with open_context(settings) as context:
+            await contact.ask_once(context)
             found = await lookup(request, context)
     if as_json:
         console.show_json(found.model_dump(mode="json"))

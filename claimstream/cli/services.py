@@ -6,7 +6,7 @@ import resource
 from contextlib import suppress
 from functools import partial
 
-from claimstream.cli import garbage
+from claimstream.cli import contact, garbage
 from claimstream.cli.ports import listen
 from claimstream.concurrency import together
 from claimstream.context import Context
@@ -17,11 +17,11 @@ from claimstream.ingestors.pacing import Crawler
 from claimstream.ingestors.poller import poll_feeds
 from claimstream.memory import accounts
 from claimstream.memory.database import open_transaction
-from claimstream.net.fetcher import is_loopback
+from claimstream.net.transport import is_loopback
 from claimstream.settings import Settings
 from claimstream.sinks import webhooks
 from claimstream.streams.chores import keep_pruning
-from claimstream.streams.delivery import through_outages
+from claimstream.streams.outages import through_outages
 from claimstream.streams.pipeline import open_context, run_service
 from claimstream.streams.topology import TOPOLOGY, stages_named
 
@@ -41,6 +41,7 @@ async def serve(settings: Settings, host: str, port: int, with_stages: bool) -> 
     _allow_many_connections()
     with listen(host, port) as listener:
         async with open_context(settings) as context:
+            await contact.ask_once(context, may_wait=False)
             name = f"[{host}]" if ":" in host else host
             log.info("Listening on http://%s:%d", name, listener.getsockname()[1])
             await together(

@@ -80,6 +80,11 @@ async def log_in_with_google(given: GoogleRequest, request: Request, context: Se
         # No one verified the address of an account with a password, so it may be an impostor's.
         if account and (account.password_hash or account.google_id):
             raise Conflict("this email address has an account that signs in another way")
+        if account and not person.owns_address:
+            raise Forbidden(
+                "Google does not run this mailbox, so it cannot say who has it now: "
+                "ask an admin for an account with a password"
+            )
         if not account and not context.settings.signup:
             raise Forbidden(_CLOSED)
         account = account or await accounts.add(connection, person.email, person.name)

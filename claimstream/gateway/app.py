@@ -40,7 +40,7 @@ from claimstream.gateway.dependencies import admit
 from claimstream.gateway.google import Google
 from claimstream.gateway.guard import Guard
 from claimstream.gateway.hub import Hub
-from claimstream.net.fetcher import is_loopback
+from claimstream.net.transport import is_loopback
 from claimstream.schemas.fields import describe
 
 SHUTDOWN_SECONDS = 5

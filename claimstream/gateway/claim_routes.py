@@ -3,6 +3,7 @@
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, HTTPException, Query, Request, Response
+from fastapi.responses import StreamingResponse
 
 from claimstream.gateway import callers
 from claimstream.gateway.callers import Caller
@@ -116,11 +117,10 @@ async def export(
 ) -> Response:
     """Each claim's latest verdict."""
     await callers.charge_writing(caller, context)
-    async with context.database.transaction() as connection:
-        verdicts = await claims.latest_verdicts(connection, caller.owner)
-    media_type, suffix, write = exports.FORMATS[name]
-    saved_as = {"Content-Disposition": f'attachment; filename="verdicts.{suffix}"'}
-    return Response(write(verdicts, _desk(request, context)), 200, saved_as, media_type)
+    form, pages = exports.FORMATS[name], claims.latest_verdicts(context.database, caller.owner)
+    saved_as = {"Content-Disposition": f'attachment; filename="verdicts.{form.suffix}"'}
+    pieces = exports.written(name, pages, _desk(request, context))
+    return StreamingResponse(pieces, 200, saved_as, form.media_type)
 
 
 @router.get("/activity")

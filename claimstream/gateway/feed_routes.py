@@ -1,10 +1,10 @@
 """Routes for what the installation reads: feeds, sources and documents."""
 
-import asyncio
 from collections.abc import Sequence
 
 from fastapi import APIRouter, HTTPException, Response
 
+from claimstream import limits
 from claimstream.context import Context
 from claimstream.errors import BadInput
 from claimstream.gateway.dependencies import Service
@@ -12,6 +12,7 @@ from claimstream.ingestors import opml, subscribing
 from claimstream.ingestors.decoding import decode
 from claimstream.ingestors.pacing import Crawler
 from claimstream.ingestors.subscribing import Subscribed
+from claimstream.isolation import isolated
 from claimstream.memory import documents, feeds, sources
 from claimstream.memory.feeds import Feed
 from claimstream.schemas.desk import FeedRequest, OpmlRequest, Source, SourceSettings
@@ -36,7 +37,9 @@ async def add_feed(request: FeedRequest, context: Service) -> Feed:
 @router.post("/feeds/import")
 async def import_feeds(request: OpmlRequest, context: Service) -> Subscribed:
     """Subscribe to those of an OPML file's feeds that can be read."""
-    listed = await asyncio.to_thread(opml.parse_opml, decode(request.base64))
+    listed = await isolated(
+        opml.parse_opml, await isolated(decode, request.base64, limit=limits.DOWNLOAD_BYTES)
+    )
     if not listed:
         raise BadInput("the file lists no feeds: is it OPML?")
     return await _subscribe([entry.url or "" for entry in listed], context)

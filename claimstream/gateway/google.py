@@ -19,6 +19,8 @@ class Person(NamedTuple):
     id: str
     email: str
     name: str
+    owns_address: bool
+    """Google runs the mailbox. Any other may have changed hands since Google verified it."""
 
 
 class Google:
@@ -48,7 +50,8 @@ class Google:
         if fields.get("email_verified") not in (True, "true"):
             raise NotSignedIn("Google has not verified this email address")
         email = storable(fields["email"]).lower()
-        return Person(fields["sub"], email, storable(fields.get("name") or email))
+        owns_address = email.endswith("@gmail.com") or bool(fields.get("hd"))
+        return Person(fields["sub"], email, storable(fields.get("name") or email), owns_address)
 
     async def _key(self, key_id: str | None) -> jwt.PyJWK:
         now = time.monotonic()

@@ -39,6 +39,7 @@ async def health(context: Context) -> Health:
     found = Health(ready=False, parts={"database": OK})
     limit = context.settings.stall_seconds
     try:
+        await context.database.require_room()
         async with context.database.transaction() as connection:
             workers = await locks.workers(connection, [stage.name for stage in TOPOLOGY])
             heard = await pulses.of_topics(connection, list(TOPICS))

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 from mcp.server.mcpserver import Context as McpContext
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
 from pydantic import Field, ValidationError
 
 from claimstream import __version__
@@ -41,6 +42,10 @@ INSTRUCTIONS = (
 Limit = Annotated[int, Field(ge=1, le=50)]
 Call = McpContext[Any, Any]
 
+_READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+_SEARCHES = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=True)
+"""These store what they find, and delete nothing."""
+
 
 def create_server(context: Context) -> MCPServer:
     server = MCPServer("claimstream", version=__version__, instructions=INSTRUCTIONS)
@@ -54,7 +59,7 @@ def create_server(context: Context) -> MCPServer:
         await callers.charge(_caller(call), context)
         return _caller(call).owner
 
-    @server.tool()
+    @server.tool(annotations=_SEARCHES)
     async def check_claim(
         call: Call, claim: ClaimText, claim_date: date | None = None, model: Name | None = None
     ) -> Verdict:
@@ -63,7 +68,7 @@ def create_server(context: Context) -> MCPServer:
             subject = Claim(claim=claim, claim_date=claim_date, model=model)
             return (await check(subject, call)).verdicts[0]
 
-    @server.tool()
+    @server.tool(annotations=_SEARCHES)
     async def check_article(
         call: Call,
         url: WebUrl | None = None,
@@ -79,19 +84,19 @@ def create_server(context: Context) -> MCPServer:
         assert report is not None
         return report
 
-    @server.tool()
+    @server.tool(annotations=_READS)
     async def search_memory(call: Call, query: ClaimText, limit: Limit = 10) -> SearchResults:
         """Find stored passages, and verdicts on related claims. Nothing leaves the machine."""
         with _explained():
             return await tools.search_memory(query, limit, await charged(call), context)
 
-    @server.tool()
+    @server.tool(annotations=_SEARCHES)
     async def search_web(call: Call, query: ClaimText, limit: Limit = 10) -> WebResults:
         """Ask the search providers, store their pages, and give the best passages in memory."""
         with _explained():
             return await tools.search_web(query, limit, await charged(call), context)
 
-    @server.tool()
+    @server.tool(annotations=_READS)
     async def extract_value(
         call: Call, text: ArticleText, entity: Name, attribute: Name, title: Title = ""
     ) -> Extracted:
@@ -103,7 +108,7 @@ def create_server(context: Context) -> MCPServer:
         found = await asyncio.to_thread(values.extract, entity, wanted, title, text, parse)
         return Extracted(found=found)
 
-    @server.tool()
+    @server.tool(annotations=_READS)
     def compute_trust(
         values: Annotated[list[StatedValue], Field(max_length=200)], unit: Name | None = None
     ) -> Agreement:
@@ -111,7 +116,7 @@ def create_server(context: Context) -> MCPServer:
         with _explained():
             return tools.compute_trust(values, unit)
 
-    @server.tool()
+    @server.tool(annotations=_SEARCHES)
     async def lookup(call: Call, entity: Name, attribute: Name) -> Lookup:
         """Look up a numeric attribute of an entity in memory and live search, with its sources."""
         with _explained():

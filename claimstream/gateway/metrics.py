@@ -55,6 +55,11 @@ async def get_metrics(request: Request, context: Service) -> Response:
     found.add("workers", "Processes that run a stage.", "stage", workers)
     kinds = {kind: waiting[kind] for kind in ("documents", "articles", "claims", "revisits")}
     found.add("backlog", "Work that is accepted and not finished.", "kind", kinds)
+    shed = {
+        kind: sum(amount for (name, _), amount in totals.items() if name == counter)
+        for kind, counter in (("claims", backlog.SHED_CLAIMS), ("articles", backlog.SHED_ARTICLES))
+    }
+    found.add("shed", "Feeds' work that was given up unchecked.", "kind", shed, "counter")
     verdicts = {label: totals.get(("verdicts", label), 0) for label in get_args(Label)}
     found.add("verdicts", "Revisions published.", "verdict", verdicts, "counter")
     found.add("llm_tokens_today", "Tokens used or set aside today.", "model", tokens)

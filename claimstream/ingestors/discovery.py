@@ -1,12 +1,11 @@
 """Finds the feed at an address, or the one that the site there has."""
 
-import asyncio
 import re
 from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import urljoin
 
-from claimstream import limits
+from claimstream import isolation, limits
 from claimstream.errors import BadInput, FetchError
 from claimstream.ingestors.decoding import decode
 from claimstream.ingestors.markup import parse_html, web_link
@@ -32,7 +31,7 @@ async def discover(address: str, crawler: Crawler) -> Found:
     download = await crawler.feed(url)
     if found := await _as_feed(url, download):
         return found
-    announced = await asyncio.to_thread(_announced, download)
+    announced = await isolation.isolated(_announced, download)
     usual = [urljoin(download.url, place) for place in USUAL_PLACES]
     for candidate in dict.fromkeys([*announced[:MOST_ANNOUNCED], *usual]):
         with suppress(FetchError):
@@ -43,7 +42,7 @@ async def discover(address: str, crawler: Crawler) -> Found:
 
 async def _as_feed(url: str, download: Download) -> Found | None:
     with suppress(BadInput):
-        content = await asyncio.to_thread(read_download, url, download)
+        content = await read_download(url, download)
         if content.kind == "feed":
             return Found(download.moved_to or url, content.title)
     return None
@@ -51,7 +50,9 @@ async def _as_feed(url: str, download: Download) -> Found | None:
 
 def _announced(download: Download) -> list[str]:
     """The feeds that a page links to in its head, those of readers' comments last."""
-    tree = parse_html(decode(download.body, download.charset, limits.DOWNLOAD_BYTES))
+    html = decode(download.body, download.charset, limits.DOWNLOAD_BYTES)
+    isolation.allow_for(len(html))
+    tree = parse_html(html)
     links = [one for one in tree.iter("link") if _FEED_TYPE.match(one.get("type", ""))]
     links.sort(key=lambda one: "comments" in f"{one.get('href')} {one.get('title')}".lower())
     return [url for one in links if (url := web_link(one.get("href"), download.url))]

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 
 from claimstream import limits
 from claimstream.errors import BadInput
@@ -11,15 +12,16 @@ from claimstream.ingestors import reviews
 from claimstream.ingestors.feeds import TEASER_WORDS
 from claimstream.ingestors.sources import as_document
 from claimstream.memory import aliases, checks, documents
-from claimstream.memory.database import Connection
+from claimstream.memory.database import Connection, Database
 from claimstream.memory.submissions import submit
 from claimstream.schemas.checks import Article
 from claimstream.schemas.documents import Document, Entry
 
 log = logging.getLogger(__name__)
 
-MOST_CHECKS = 6
-"""Of one article. A live blog stays current as evidence, but is not checked without end."""
+PROMPT_CHECKS = 6
+BETWEEN_CHECKS = timedelta(minutes=30)
+"""After its prompt checks, an article that keeps changing, such as a live blog, waits this long."""
 
 
 @dataclass(frozen=True)
@@ -90,14 +92,33 @@ async def _store(connection: Connection, entry: Entry, new: Document, old: Docum
 async def _check(
     connection: Connection, installation: str, arrival: Arrival, document: Document
 ) -> None:
-    earlier = await checks.retire(connection, document.id)
-    if earlier >= MOST_CHECKS:
-        return
-    check_id = digest("feed", document.id, str(earlier))
     text = document.text[: limits.ARTICLE_CHARACTERS]
     cut = arrival.read.partial or text != document.text
     article = Article(**dict(arrival.read) | {"id": document.id, "text": text, "partial": cut})
+    times, latest_id, latest_at = await checks.of_document(connection, document.id)
+    is_recent = latest_at is not None and datetime.now(UTC) - latest_at < BETWEEN_CHECKS
+    if latest_id and is_recent and times >= PROMPT_CHECKS:
+        await checks.put_off(connection, latest_id, article)
+    else:
+        await _check_afresh(connection, installation, article, quiet=arrival.quiet)
+
+
+async def check_edits(database: Database) -> None:
+    """Check the edits that were put off, once their time has come."""
+    async with aliases.locked(database) as connection:
+        for article in await checks.edits_due(connection, datetime.now(UTC) - BETWEEN_CHECKS):
+            await _check_afresh(connection, database.installation, article, quiet=False)
+
+
+async def _check_afresh(
+    connection: Connection, installation: str, article: Article, *, quiet: bool
+) -> None:
+    assert article.id is not None
+    # Not from the count of its checks, which retention lowers.
+    previous = (await checks.of_document(connection, article.id)).latest_id
+    check_id = digest("feed", article.id, previous or "0")
+    await checks.retire(connection, article.id)
     await submit(
         connection, installation, article, lane="background", origin="feed", check_id=check_id
     )
-    await checks.attach(connection, check_id, document.id, quiet=arrival.quiet)
+    await checks.attach(connection, check_id, article.id, quiet=quiet)

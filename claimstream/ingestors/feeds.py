@@ -11,7 +11,7 @@ from typing import Any
 
 import feedparser
 
-from claimstream import limits
+from claimstream import isolation, limits
 from claimstream.errors import BadInput
 from claimstream.identity import digest, page_key, source_of
 from claimstream.ingestors.markup import as_title, html_to_text, is_cut_off, web_link
@@ -25,16 +25,19 @@ OPENING_WORDS = 12
 _OWN = ("related", "via", "self")
 _ENTRY = re.compile(r"<(?:\w{1,20}:)?(?:item|entry)[\s/>]")
 _REFERENCES = re.compile(r"(?:&#(?:\d{5,}|[xX][\da-fA-F]{4,});?)+")
-_TOMBSTONE = re.compile(r"""<\w+:deleted-entry\s[^>]*?\bref=(["'])(.*?)\1""")
+_BLANK_LINES = re.compile(r"\n(?:[^\S\n]*+\n){2,}+")
+_TOMBSTONE = re.compile(r"""<\w{1,20}:deleted-entry\s[^<>]*?\bref=(["'])([^<\n]*?)\1""")
 
 
 def parse_xml_feed(text: str, url: str | None) -> tuple[str, list[Entry]]:
     """Return the feed's title and entries, with whatever can be recovered from broken XML."""
-    _require_few(len(_ENTRY.findall(text)))
+    _admit(len(text), len(_ENTRY.findall(text)))
+    # feedparser's time grows with the square of a run of blank lines.
+    text = _BLANK_LINES.sub("\n\n", _REFERENCES.sub(_mended, text)).lstrip()
     headers = {"content-type": "application/xml; charset=utf-8"}
     # A stream, because feedparser would open a string that looks like a URL or a path.
     feed = feedparser.parse(
-        io.BytesIO(_REFERENCES.sub(_mended, text).lstrip().encode()),
+        io.BytesIO(text.encode()),
         response_headers=headers,
         # Only text is kept, and sanitising would take away the styles that hide or strike it.
         sanitize_html=False,
@@ -48,10 +51,10 @@ def parse_xml_feed(text: str, url: str | None) -> tuple[str, list[Entry]]:
     return title, [_xml_entry(item, base, site) for item in feed.entries]
 
 
-def parse_json_feed(feed: Mapping[str, Any], url: str | None) -> tuple[str, list[Entry]]:
+def parse_json_feed(feed: Mapping[str, Any], url: str | None, size: int) -> tuple[str, list[Entry]]:
     base = url or web_link(feed.get("home_page_url"), None)
     items = [item for item in feed["items"] if isinstance(item, dict)]
-    _require_few(len(items))
+    _admit(size, len(items))
     return as_title(_string(feed, "title")), [_json_entry(item, base) for item in items]
 
 
@@ -64,9 +67,10 @@ def _mended(references: re.Match[str]) -> str:
     return "".join(f"&#{ord(character)};" for character in whole)
 
 
-def _require_few(entries: int) -> None:
+def _admit(size: int, entries: int) -> None:
     if entries > limits.FEED_ENTRIES:
         raise BadInput(f"it has more than {limits.FEED_ENTRIES:,} entries")
+    isolation.allow_for(size, entries)
 
 
 def deleted_ids(text: str) -> list[str]:

@@ -7,6 +7,8 @@ import lxml.etree
 import lxml.html
 
 from claimstream import limits
+from claimstream.errors import BadInput
+from claimstream.ingestors import nesting
 from claimstream.ingestors.tables import label_rows
 from claimstream.ingestors.visible import keep_visible
 from claimstream.schemas.fields import is_web_url, storable
@@ -23,17 +25,27 @@ _CUT_OFF = re.compile(r"(…|\.\.\.|read more|continue reading)\W*$", re.IGNOREC
 
 
 def parse_html(html: str) -> lxml.html.HtmlElement:
-    data = xml_safe(html).encode()
+    return mend_and_parse(html)[1]
+
+
+def mend_and_parse(html: str) -> tuple[str, lxml.html.HtmlElement]:
+    """The page in a form that libxml2 reads to its end, and its tree."""
+    html = xml_safe(html)
     try:
         parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
-        root = lxml.html.document_fromstring(data, parser)
+        root = lxml.html.document_fromstring(html.encode(), parser)
+        if nesting.is_too_deep(parser):
+            html = xml_safe(nesting.flattened(html.encode()))
+            root = lxml.html.document_fromstring(html.encode(), parser)
+            if nesting.is_too_deep(parser):
+                raise BadInput("its tags are nested too deeply")
     except lxml.etree.ParserError:
-        return lxml.html.Element("html")
+        return html, lxml.html.Element("html")
     # A reference such as &#12; gives a character that lxml reads, but refuses to write back.
     if _CONTROLS.search(root.text_content()):
         for element in root.iter():
             element.text, element.tail = xml_safe(element.text or ""), xml_safe(element.tail or "")
-    return root
+    return html, root
 
 
 def xml_safe(text: str) -> str:

@@ -9,7 +9,8 @@ from urllib.parse import urlsplit
 from protego import Protego
 
 from claimstream.errors import FetchError
-from claimstream.net.fetcher import Download, Fetcher, is_loopback
+from claimstream.net.fetcher import Download, Fetcher
+from claimstream.net.transport import is_loopback
 
 AGENT = "claimstream"
 LOOPBACK_GAP = 0.02

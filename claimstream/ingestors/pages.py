@@ -13,7 +13,7 @@ from claimstream.errors import BadInput
 from claimstream.identity import digest, page_key, source_of
 from claimstream.ingestors import microdata, page_dates
 from claimstream.ingestors.body import article_text
-from claimstream.ingestors.markup import as_title, is_cut_off, parse_html, web_link
+from claimstream.ingestors.markup import as_title, is_cut_off, mend_and_parse, web_link
 from claimstream.ingestors.reviews import PROPERTIES, fact_checks, objects_in
 from claimstream.schemas.documents import Entry
 from claimstream.text.dates import stated_date
@@ -36,7 +36,7 @@ _SITE_ROOT = re.compile(
 
 def parse_page(html: str, url: str | None) -> Entry:
     """`url` is where the page was fetched from, or None for a saved file. Raises BadInput."""
-    tree = parse_html(html)
+    html, tree = mend_and_parse(html)
     data = list(_structured_data(tree))
     if _lists_stories(tree, data):
         raise BadInput("it is a list of stories, such as a front page, and not one article")

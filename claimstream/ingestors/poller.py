@@ -6,15 +6,17 @@ import logging
 import random
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import partial
 
-from claimstream.concurrency import together
+from claimstream.concurrency import every, together
 from claimstream.errors import BadInput, FetchError, Outage
 from claimstream.ingestors import teasers
-from claimstream.ingestors.entries import Arrival, accept
+from claimstream.ingestors.entries import BETWEEN_CHECKS, Arrival, accept, check_edits
 from claimstream.ingestors.feeds import by_fingerprint, shared_keys, with_ids
 from claimstream.ingestors.health import setback
 from claimstream.ingestors.pacing import Crawler
-from claimstream.ingestors.sources import Content, read_download
+from claimstream.ingestors.parsing import Content
+from claimstream.ingestors.sources import read_download
 from claimstream.memory import aliases, documents, feeds, sources
 from claimstream.memory.database import Database
 from claimstream.memory.feeds import Feed
@@ -30,9 +32,10 @@ MOST_NEW = 50
 """Beyond this many, a poll leaves new entries to the next."""
 MOST_CONDITIONAL = 24
 """Validators can stick, so after this many polls with them, one goes without."""
-MOST_CHANGES = 20
-"""A teaser that keeps changing has its page fetched no more often than this."""
+PROMPT_CHANGES = 20
+"""After so many, a teaser that keeps changing is fetched only as often as it is checked."""
 LEASE_SECONDS = 60
+EDIT_SECONDS = 60
 
 
 async def poll_feeds(database: Database, crawler: Crawler) -> None:
@@ -58,7 +61,11 @@ async def poll_feeds(database: Database, crawler: Crawler) -> None:
                 await poll(feed, database, crawler)
             in_hand.remove(feed.id)
 
-    await together(schedule, *[work] * FEEDS_AT_ONCE)
+    await together(
+        schedule,
+        partial(every, EDIT_SECONDS, partial(check_edits, database)),
+        *[work] * FEEDS_AT_ONCE,
+    )
 
 
 async def poll(feed: Feed, database: Database, crawler: Crawler) -> None:
@@ -83,7 +90,7 @@ async def _poll(feed: Feed, database: Database, crawler: Crawler) -> None:
         async with database.transaction() as connection:
             await feeds.record_success(connection, polled)
         return
-    content = await asyncio.to_thread(read_download, feed.url, download)
+    content = await read_download(feed.url, download)
     if content.kind != "feed":
         raise BadInput(f"{feed.url} is a {content.kind}, not a feed")
     await _take_in(polled, content, feed.body_hash is None, database, crawler)
@@ -105,21 +112,20 @@ def _after(feed: Feed, download: Download, conditional: bool) -> Feed:
 async def _take_in(
     feed: Feed, content: Content, first: bool, database: Database, crawler: Crawler
 ) -> None:
-    untrusted = sorted({*feed.untrusted, *shared_keys(content.listed)})
+    untrusted, listed = await asyncio.to_thread(_identified, feed, content)
     feed = feed.model_copy(update={"untrusted": untrusted, "title": content.title or feed.title})
-    listed = by_fingerprint(with_ids(feed.id, content.listed, untrusted))
     async with database.transaction() as connection:
         seen = await feeds.seen(connection, feed, list(listed))
-        restless = await feeds.changed_often(connection, feed, MOST_CHANGES)
+        restless = await feeds.changed_often(connection, feed, PROMPT_CHANGES, BETWEEN_CHECKS)
         fact_checkers = await sources.of_tier(connection, "fact-checker")
+    changed = [(key, entry) for key, entry in listed.items() if key not in seen]
     unseen = [
-        (key, entry)
-        for key, entry in listed.items()
-        if key not in seen and not (entry.partial and entry.id in restless)
+        (key, entry) for key, entry in changed if not (entry.partial and entry.id in restless)
     ]
     unseen.sort(key=lambda pair: _newness(pair[1]), reverse=True)
-    if not first and len(unseen) > MOST_NEW:
-        unseen = unseen[:MOST_NEW]
+    unseen = unseen if first else unseen[:MOST_NEW]
+    if len(unseen) < len(changed):
+        # The next poll must read the feed again for what was left, though it has not changed.
         feed = feed.model_copy(update={"body_hash": "", "etag": None, "last_modified": None})
     new = [entry for _, entry in unseen]
     checked = BACKLOG_CHECKED if first else len(new)
@@ -136,6 +142,12 @@ async def _take_in(
             await accept(connection, database.installation, arrivals)
             if gone := await aliases.documents(connection, [one.id or "" for one in deleted]):
                 await documents.withdraw(connection, list(gone.values()))
+
+
+def _identified(feed: Feed, content: Content) -> tuple[list[str], dict[str, Entry]]:
+    """The kinds of key that this feed shares among entries, and its entries by fingerprint."""
+    untrusted = sorted({*feed.untrusted, *shared_keys(content.listed)})
+    return untrusted, by_fingerprint(with_ids(feed.id, content.listed, untrusted))
 
 
 def _newness(entry: Entry) -> float:

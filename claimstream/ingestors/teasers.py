@@ -1,5 +1,6 @@
 """Puts the linked article in place of a feed's teaser, if what is found there is that article."""
 
+import asyncio
 import logging
 import re
 from collections import Counter
@@ -34,6 +35,10 @@ async def complete(
         return await _page(entry.url, crawler) if wanted and entry.url else None
 
     pages = await map_limited(page_of, entries, PAGES_AT_ONCE)
+    return await asyncio.to_thread(_with_pages, entries, pages)
+
+
+def _with_pages(entries: Sequence[Entry], pages: Sequence[Entry | None]) -> list[Entry]:
     # One text at several addresses is a wall in front of them all.
     places = Counter(text for text, _ in {(p.text, page_key(p.url)) for p in pages if p})
     return [

@@ -88,27 +88,6 @@ class Llms:
         except ValidationError:
             raise LlmFailed(name, purpose, invalid) from None
 
-    async def tool_calls(
-        self, name: str, instructions: str, material: object, tool: str, form: type[Answer]
-    ) -> list[Answer]:
-        """Each turn stands alone, since services differ in what must be sent back to them."""
-        function = {
-            "name": tool,
-            "description": form.__doc__,
-            "parameters": form.model_json_schema(),
-        }
-        asked = {"tools": [{"type": "function", "function": function}]}
-        message, invalid = await self._chat(name, "search", instructions, material, asked)
-        calls = [one["function"] for one in rows_at(message, "tool_calls") if "function" in one]
-        try:
-            return [
-                form.model_validate_json(text_at(call, "arguments"))
-                for call in calls
-                if text_at(call, "name") == tool
-            ]
-        except ValidationError:
-            raise LlmFailed(name, "search", invalid) from None
-
     async def _chat(
         self, name: str, purpose: Purpose, system: str, material: object, asked: Mapping[str, Any]
     ) -> tuple[Any, Failure]:
@@ -173,9 +152,10 @@ class Llms:
         data = data[0] if isinstance(data, list) and data else data
         if failure := faults.failure_in(reply, data, llm.key):
             return None, failure
+        was_cut_off = text_at(rows_at(data, "choices")[0], "finish_reason") == "length"
         return data, Failure(
             fault="bad_output",
-            message=faults.MESSAGES["bad_output"],
+            message=faults.CUT_OFF if was_cut_off else faults.MESSAGES["bad_output"],
             status=reply.status,
             request_id=faults.request_id(reply, data, llm.key),
         )

@@ -18,6 +18,7 @@ MESSAGES: dict[Fault, str] = {
     "bad_output": "its answer was not in the form asked for",
     "daily_cap": "today's tokens are used up (CLAIMSTREAM_LLM_DAILY_TOKENS)",
 }
+CUT_OFF = "its answer was cut off (raise CLAIMSTREAM_LLM_OUTPUT_TOKENS)"
 
 _QUOTA = re.compile(
     r"insufficient_quota|credit_balance|billing_not_active|spend_limit_exceeded|blocked_api_access"
@@ -47,6 +48,8 @@ def failure_in(reply: Reply, data: Any, key: str | None) -> Failure | None:
     message = MESSAGES[fault]
     if fault == "bad_request" and _TOO_LONG.search(said):
         message = "the text was too long for it (lower CLAIMSTREAM_LLM_CHARACTERS)"
+    elif "model_not_found" in said:
+        message = "there is no such model, or this key may not use it"
     elif status == 404:
         message = "it was not found at that address, or cannot answer in a schema"
     return Failure(
@@ -78,6 +81,8 @@ def _fault(status: int, said: str) -> Fault:
         return "quota"
     if status == 429:
         return "rate_limit"
+    if "model_not_found" in said:
+        return "bad_request"
     # A 403 with an error object may be moderation, which is of this one request.
     if status == 401 or _BAD_KEY.search(said) or (status == 403 and "moderat" not in said):
         return "bad_key"

@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from claimstream.errors import BadInput, require_known
-from claimstream.net.fetcher import is_loopback
+from claimstream.net.transport import is_loopback
 from claimstream.schemas.fields import is_web_url
 from claimstream.settings import Settings
 
@@ -18,6 +18,8 @@ class Preset:
     needs_key: bool = True
     limit_field: str = "max_tokens"
     enforces_schema: bool = True
+    models_with_schema: tuple[str, ...] = ()
+    """How the names start of the models that enforce one, where the others do not."""
     bounds_lists: bool = False
     """A small model repeats itself until it is cut off, unless the schema stops it."""
     characters: int = 16_000
@@ -43,6 +45,7 @@ PRESETS = {
         "https://api.groq.com/openai/v1",
         limit_field="max_completion_tokens",
         enforces_schema=False,
+        models_with_schema=("openai/gpt-oss",),
         characters=10_000,
         output_tokens=2_000,
     ),
@@ -51,9 +54,17 @@ PRESETS = {
         "https://openrouter.ai/api/v1", extras={"provider": {"require_parameters": True}}
     ),
     "minimax": Preset(
-        "https://api.minimax.io/v1", enforces_schema=False, extras={"reasoning_split": True}
+        "https://api.minimax.io/v1",
+        limit_field="max_completion_tokens",
+        enforces_schema=False,
+        extras={"reasoning_split": True},
     ),
-    "ollama": Preset("http://localhost:11434/v1", **_SMALL),
+    # Unless it is told otherwise, it spends the answer's tokens on thinking, at a temperature of 1.
+    "ollama": Preset(
+        "http://localhost:11434/v1",
+        extras={"reasoning_effort": "none", "temperature": 0.1},
+        **_SMALL,
+    ),
     "llamacpp": Preset("http://localhost:8080/v1", **_SMALL),
     "custom": Preset(None, **_SMALL),
 }
@@ -96,6 +107,8 @@ def _parse(spec: str, settings: Settings) -> Llm:
         raise BadInput(f"{name} needs CLAIMSTREAM_{service.upper()}_KEY")
     preset = replace(
         preset,
+        enforces_schema=preset.enforces_schema
+        or parts["name"].startswith(preset.models_with_schema),
         characters=settings.llm_characters or preset.characters,
         output_tokens=settings.llm_output_tokens or preset.output_tokens,
     )

@@ -30,7 +30,7 @@ class Prompt(Generic[Answer]):
 
     def schema(self, most: int | None = None) -> dict[str, Any]:
         schema = self.form.model_json_schema()
-        for part in (schema, *schema["$defs"].values()) if most else ():
+        for part in (schema, *schema.get("$defs", {}).values()) if most else ():
             for field in part["properties"].values():
                 if field.get("type") == "array":
                     field["maxItems"] = most if part is schema else QUOTES
@@ -75,13 +75,14 @@ RANK = Prompt(
 )
 
 
-SEARCH = _ONLY_DATA + (
-    "You are looking for sources that confirm or refute the claim. Call search_web once or twice, "
-    "with queries that have not been tried. Call nothing if no other search could help."
+class Queries(Form):
+    queries: list[str]
+
+
+SEARCH = Prompt(
+    "search",
+    Queries,
+    "You are looking for sources that confirm or refute the claim, in encyclopedias, news and the "
+    "web. Give at most {most} queries that have not been tried, each a name or a few keywords. "
+    "Give an empty list if no other search could help.",
 )
-
-
-class SearchWeb(Form):
-    """Search encyclopedias, news and the web for a name or a few keywords."""
-
-    query: str

@@ -18,17 +18,14 @@ from claimstream.errors import BadInput, SetupError, writing
 from claimstream.memory import locks
 from claimstream.memory.database import Connection, fetch_all, find_database
 from claimstream.memory.embedded import install_postgresql
+from claimstream.memory.migrate import RESTORED, migrate
 from claimstream.settings import Settings
 
 DUMP = "database.dump"
 WEIGHTS = ".json.gz"
 
+_DUMPING = ("--format=custom", "--no-unlogged-table-data", f"--exclude-table={RESTORED}")
 _CONTENT = ("documents", "checks", "claims", "feeds", "users", "webhooks", "watchlists", "sources")
-_AFRESH = """
-    -- The original may still be running, on the same broker.
-    update installation set id = left(md5(gen_random_uuid()::text), 12), runner = null;
-    -- Clients hold cursors from after the backup, which must not come to mean other events.
-    update event_log set last = last + 1000000000, pruned = last + 1000000000"""
 
 
 async def back_up(settings: Settings, path: Path) -> None:
@@ -44,26 +41,48 @@ async def restore(settings: Settings, path: Path) -> None:
         async with find_database(settings) as database:
             async with database.connection() as connection:
                 await _clear(connection)
+                await connection.execute(f"create table {RESTORED} ()")
                 await connection.commit()
             await asyncio.to_thread(_read, backup, database.conninfo, settings.weights)
-            async with database.opened(0), database.transaction() as connection:
-                await connection.execute(_AFRESH)
+            async with database.connection() as connection:
+                await migrate(connection)
 
 
 def _write(conninfo: str, weights: Path, path: Path) -> None:
-    # It holds secrets, so only its owner may read it. A failure leaves the last backup whole.
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        draft = Path(folder, "draft")
-        draft.touch(0o600)
-        with zipfile.ZipFile(draft, "w") as backup:
-            with (
-                backup.open(DUMP, "w", force_zip64=True) as dump,
-                _running("pg_dump", conninfo, "--format=custom") as (_, output),
-            ):
-                shutil.copyfileobj(output, dump)
-            for file in weights.glob(f"*{WEIGHTS}"):
-                backup.write(file, file.name)
+    with _draft_of(path) as draft, zipfile.ZipFile(draft, "w") as backup:
+        with (
+            backup.open(DUMP, "w", force_zip64=True) as dump,
+            _running("pg_dump", conninfo, *_DUMPING) as (_, output),
+        ):
+            shutil.copyfileobj(output, dump)
+        for file in weights.glob(f"*{WEIGHTS}"):
+            backup.write(file, file.name)
+
+
+@contextmanager
+def _draft_of(path: Path) -> Iterator[IO[bytes]]:
+    """A file that replaces `path` once it is whole. It holds secrets, so only its owner reads it.
+
+    Where the file system allows, it has no name until then, so that a kill leaves nothing.
+    Elsewhere the next backup removes what was left.
+    """
+    draft = path.with_name(f".{path.name}.draft")
+    draft.unlink(missing_ok=True)
+    try:
+        descriptor = os.open(path.parent, os.O_TMPFILE | os.O_RDWR, 0o600)
+    except (AttributeError, OSError):
+        descriptor = os.open(draft, os.O_CREAT | os.O_EXCL | os.O_RDWR, 0o600)
+    try:
+        with os.fdopen(descriptor, "r+b") as file:
+            yield file
+            file.flush()
+            os.fsync(descriptor)
+            if not os.fstat(descriptor).st_nlink:
+                # Naming a folder's descriptor makes Python follow the link, though it is unused.
+                os.link(f"/proc/self/fd/{descriptor}", draft, src_dir_fd=descriptor)
         draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def _open(path: Path) -> zipfile.ZipFile:
@@ -80,22 +99,33 @@ def _open(path: Path) -> zipfile.ZipFile:
 
 def _read(backup: zipfile.ZipFile, conninfo: str, weights: Path) -> None:
     options = ("--single-transaction", "--no-owner", "--no-privileges", "--no-comments")
-    # If it stops reading, its exit status says why.
-    with _running("pg_restore", conninfo, *options) as (feed, _), suppress(BrokenPipeError), feed:
-        shutil.copyfileobj(backup.open(DUMP), feed)
-    for name in backup.namelist():
-        if name.endswith(WEIGHTS):
-            backup.extract(name, weights)
+    # The weights first, so that a memory which has been restored is never without them.
+    files = [Path(backup.extract(n, weights)) for n in backup.namelist() if n.endswith(WEIGHTS)]
+    try:
+        # If it stops reading, its exit status says why.
+        with (
+            _running("pg_restore", conninfo, *options) as (feed, _),
+            suppress(BrokenPipeError),
+            feed,
+        ):
+            shutil.copyfileobj(backup.open(DUMP), feed)
+    except SetupError:
+        for file in files:
+            file.unlink()
+        raise
 
 
 async def _clear(connection: Connection) -> None:
-    """Any command leaves an empty schema behind, which may be newer than the backup's."""
+    """Any command leaves an empty schema, which may be newer than the backup's.
+
+    A restore that was killed may have left anything, which nothing has opened since.
+    """
     if not await locks.try_lead(connection):
         raise BadInput("claimstream is running on this home: stop it first")
     query = "select tablename from pg_tables where schemaname = current_schema"
     tables = [row["tablename"] for row in await fetch_all(connection, query)]
     ours = {"installation", "postings"} <= set(tables)
-    for table in tables:
+    for table in [] if RESTORED in tables else tables:
         rows = sql.SQL("select from {} limit 1").format(sql.Identifier(table))
         if not ours or (table in _CONTENT and await fetch_all(connection, rows)):
             raise BadInput("this memory is not empty: restore into a new home or database")

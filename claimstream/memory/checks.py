@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from datetime import datetime
+from typing import Literal, NamedTuple
 
 from psycopg.types.json import Jsonb
 
@@ -187,13 +188,43 @@ async def attach(connection: Connection, check_id: str, document_id: str, *, qui
     )
 
 
-async def retire(connection: Connection, document_id: str) -> int:
-    """For an article that has changed or gone. Return how often it has been checked."""
-    query = "update checks set retired = true where document_id = %s returning id"
-    rows = await fetch_all(connection, query, [document_id])
-    for row in rows:
+class Checked(NamedTuple):
+    """How a stored article has been checked so far."""
+
+    times: int
+    latest_id: str | None
+    latest_at: datetime | None
+
+
+async def of_document(connection: Connection, document_id: str) -> Checked:
+    row = await fetch_one(
+        connection,
+        """select count(*) as times, (array_agg(id order by created_at desc))[1] as latest_id,
+                  max(created_at) as latest_at
+           from checks where document_id = %s""",
+        [document_id],
+    )
+    return Checked(**row)
+
+
+async def put_off(connection: Connection, check_id: str, article: Article) -> None:
+    """Keep the newest edit of a check's article, until it may be checked."""
+    edit = Jsonb(article.model_dump(mode="json"))
+    await connection.execute("update checks set next_article = %s where id = %s", [edit, check_id])
+
+
+async def edits_due(connection: Connection, checked_before: datetime) -> list[Article]:
+    query = "select next_article from checks where next_article is not null and created_at < %s"
+    rows = await fetch_all(connection, query, [checked_before])
+    return [Article(**row["next_article"]) for row in rows]
+
+
+async def retire(connection: Connection, document_id: str) -> None:
+    """For an article that has changed or gone."""
+    query = """update checks set retired = true, next_article = null
+               where document_id = %s and (not retired or next_article is not null) returning id"""
+    for row in await fetch_all(connection, query, [document_id]):
         await cancel(connection, row["id"])
-    return len(rows)
 
 
 async def reopen(connection: Connection, check_id: str) -> list[CheckTask | CompareTask]:
@@ -218,7 +249,8 @@ async def unfinished(
         """select checks.id as check_id, lane, claim_id, text, holds_claims
            from checks left join comparisons using (id)
            left join sightings on check_id = checks.id and holds_claims is not true
-           where finished_at is null and verdict is null and waiting is not true
+                              and verdict is null
+           where finished_at is null and waiting is not true
              and checks.id = coalesce(%s, checks.id)
            order by checks.created_at, start, claim_id""",
         [check_id],

@@ -3,16 +3,16 @@
 To avoid deadlocks, a transaction writes claims first, in order of id, and checks after them.
 """
 
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 
 from psycopg.types.json import Jsonb
 
 from claimstream import identity
 from claimstream.memory import counters, outbox
 from claimstream.memory.checks import StoredCheck
-from claimstream.memory.database import Connection, fetch_all, fetch_one
+from claimstream.memory.database import Connection, Database, fetch_all, fetch_one
 from claimstream.memory.events import VISIBLE, Owner
 from claimstream.memory.search import IS_CURRENT, Vector, as_sql
 from claimstream.rules.extraction.statements import Statement
@@ -21,6 +21,8 @@ from claimstream.schemas.checks import Claim
 from claimstream.schemas.dossiers import Dossier, Hearing, Research
 from claimstream.schemas.tasks import Mark
 from claimstream.schemas.verdicts import Resolved, Verdict
+
+VERDICTS_AT_ONCE = 100
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,8 @@ class Run:
 
     def is_current(self, mark: Mark, method: str) -> bool:
         """Whether a new run would read the same evidence in the same way."""
-        return self.method == method and not self.mark.older_than(mark) and not self.dossier.lacks
+        is_same = self.mark.evidence >= mark.evidence and self.mark.sightings == mark.sightings
+        return self.method == method and is_same and not self.dossier.lacks
 
     @property
     def cited(self) -> list[str]:
@@ -267,12 +270,28 @@ async def save_revision(connection: Connection, verdict: Verdict, mark: Mark) ->
     )
 
 
-async def latest_verdicts(connection: Connection, reader: Owner) -> list[Verdict]:
-    rows = await fetch_all(
-        connection,
-        f"""select verdict from claims
-           join verdicts on claim_id = id and verdicts.revision = claims.revision
-           where {VISIBLE} and {IS_CURRENT} order by claims.created_at""",
-        reader.params,
-    )
-    return [Verdict(**row["verdict"]) for row in rows]
+async def revision_mark(connection: Connection, verdict: Verdict) -> int:
+    """The evidence that a revision could see."""
+    query = "select evidence_mark from verdicts where claim_id = %s and revision = %s"
+    row = await fetch_one(connection, query, [verdict.claim_id, verdict.revision])
+    return int(row["evidence_mark"])
+
+
+async def latest_verdicts(database: Database, reader: Owner) -> AsyncIterator[list[Verdict]]:
+    """A page at a time, oldest claim first. No connection is held while the caller is busy."""
+    after = {"created_at": datetime.fromtimestamp(0, UTC), "id": ""}
+    while True:
+        async with database.autocommit() as connection:
+            rows = await fetch_all(
+                connection,
+                f"""select claims.created_at, id, verdict from claims
+                    join verdicts on claim_id = id and verdicts.revision = claims.revision
+                    where {VISIBLE} and {IS_CURRENT}
+                      and (claims.created_at, id) > (%(created_at)s, %(id)s)
+                    order by claims.created_at, id limit {VERDICTS_AT_ONCE}""",
+                reader.params | after,
+            )
+        if not rows:
+            return
+        after = {name: rows[-1][name] for name in after}
+        yield [Verdict(**row["verdict"]) for row in rows]

@@ -6,18 +6,20 @@ With a hosted one nothing relies on session state, so a transaction pooler may s
 import asyncio
 import logging
 import time
+import uuid
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import psycopg
+from psycopg import sql
 from psycopg.abc import Params, QueryNoTemplate
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.rows import DictRow, dict_row
 from psycopg_pool import AsyncConnectionPool, PoolTimeout
 
-from claimstream.errors import BadInput, Outage, SetupError, first_line
+from claimstream.errors import BadInput, Outage, QueryTooCostly, SetupError, first_line
 from claimstream.memory.embedded import EmbeddedPostgres
 from claimstream.memory.migrate import migrate
 from claimstream.memory.signals import Signals
@@ -28,6 +30,7 @@ log = logging.getLogger(__name__)
 Connection = psycopg.AsyncConnection[DictRow]
 
 CHECK_SECONDS = 0.25
+ROOM_SECONDS = 5
 
 _OPTIONS: dict[str, Any] = {
     "row_factory": dict_row,
@@ -37,21 +40,30 @@ _OPTIONS: dict[str, Any] = {
 }
 # Waiting cures none of these. libpq gives no error code before a session exists.
 _LASTING_FAULTS = ("authentication failed", "does not exist", "no password", "certificate")
+_TOO_COSTLY = (
+    psycopg.errors.QueryCanceled,
+    psycopg.errors.LockNotAvailable,
+    psycopg.errors.OutOfMemory,
+    psycopg.errors.ConfigurationLimitExceeded,
+    psycopg.errors.TransactionTimeout,
+)
 
 
 class Database:
     installation: str
     """Names this installation's topics and consumer groups."""
 
-    def __init__(self, conninfo: str, name: str, *, direct: bool = False) -> None:
-        """Statements are prepared only where no pooler can be in the way."""
+    def __init__(self, conninfo: str, name: str, embedded: EmbeddedPostgres | None = None) -> None:
         self.name = name
         self.signals = Signals()
         self.conninfo = conninfo
+        self._embedded = embedded
+        self._had_room = float("-inf")
         self._answered = WeakKeyDictionary[Connection, float]()
         self._pool: AsyncConnectionPool[Connection] = AsyncConnectionPool(
             conninfo,
-            kwargs=_OPTIONS | {"prepare_threshold": 2 if direct else None},
+            # Statements are prepared only where no pooler can be in the way.
+            kwargs=_OPTIONS | {"prepare_threshold": 2 if embedded else None},
             min_size=1,
             max_size=8,
             timeout=10,
@@ -87,6 +99,18 @@ class Database:
             finally:
                 with suppress(psycopg.Error):  # The pool discards one that is broken.
                     await connection.set_autocommit(False)
+
+    async def require_room(self) -> None:
+        """Raise Outage unless something new can be stored. A full disk can still be read."""
+        if self._embedded:
+            self._embedded.require_room()
+        if time.monotonic() - self._had_room < ROOM_SECONDS:
+            return
+        # A new table needs a new file, where an update might fit into a page that is there.
+        probe = sql.SQL("create table {} as select generate_series(1, 1000)")
+        async with self.transaction() as connection, connection.transaction(force_rollback=True):
+            await connection.execute(probe.format(sql.Identifier(f"probe_{uuid.uuid4().hex}")))
+        self._had_room = time.monotonic()
 
     @asynccontextmanager
     async def connection(self) -> AsyncIterator[Connection]:
@@ -135,20 +159,40 @@ class Database:
                     await self.signals.listen(connection)
             except Outage:
                 await asyncio.sleep(1)
+                await self._revive()
+
+    async def _revive(self) -> None:
+        """The embedded server stops if its keeper is killed."""
+        if self._embedded:
+            with suppress(SetupError, Outage):
+                await asyncio.to_thread(self._embedded.revive)
 
     @contextmanager
     def _outages(self) -> Iterator[None]:
         try:
             yield
         except PoolTimeout as error:
+            self._blame_the_disk()
             raise Outage(f"cannot reach {self.name}: no connection after 10 s") from error
+        except psycopg.errors.DiskFull as error:
+            raise Outage(f"cannot write to {self.name}: its disk is full") from error
+        except psycopg.errors.ReadOnlySqlTransaction as error:
+            raise Outage(f"cannot write to {self.name}: it is read-only") from error
+        except _TOO_COSTLY as error:
+            raise QueryTooCostly(f"{self.name} gave up on a query: {_cause(error)}") from error
         except psycopg.OperationalError as error:
             # Class 54 is a value too large to store: the message's fault, and never cured.
             if (error.sqlstate or "").startswith("54"):
                 raise
             # The pool's other connections have likely gone too, however lately they answered.
             self._answered.clear()
+            self._blame_the_disk()
             raise Outage(f"cannot reach {self.name}: {_cause(error)}") from error
+
+    def _blame_the_disk(self) -> None:
+        """A server that cannot write its log stops, and then only refuses connections."""
+        if self._embedded:
+            self._embedded.require_room()
 
 
 @asynccontextmanager
@@ -166,7 +210,7 @@ async def find_database(settings: Settings) -> AsyncIterator[Database]:
         return
     server = EmbeddedPostgres(settings.home)
     try:
-        yield Database(await asyncio.to_thread(server.join), "the embedded database", direct=True)
+        yield Database(await asyncio.to_thread(server.join), "the embedded database", server)
     finally:
         await asyncio.to_thread(server.leave)
 

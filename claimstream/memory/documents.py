@@ -29,7 +29,8 @@ async def add(
                source = excluded.source, published_at = excluded.published_at, lane = excluded.lane,
                shelf = excluded.shelf, rating = excluded.rating, credit = excluded.credit,
                found = excluded.found,
-               retrieved_at = now(), version = old.version + 1, state = 'pending'
+               retrieved_at = now(), version = old.version + 1, state = 'pending',
+               passages_indexed = 0
            where old.state in ('failed', 'withdrawn') or old.found != excluded.found
               or (old.title, old.text, old.url, old.published_at, old.rating) is distinct from (
                   excluded.title, excluded.text, excluded.url, excluded.published_at,
@@ -80,7 +81,7 @@ async def wanted(connection: Connection, found: Sequence[Document]) -> list[Docu
 async def unindexed(connection: Connection, ids: Sequence[str]) -> list[StoredDocument]:
     rows = await fetch_all(
         connection,
-        """select id, version, title, text, shelf, url, published_at,
+        """select id, version, title, text, shelf, url, published_at, passages_indexed,
                   coalesce(watch_only, false) as watch_only
            from documents left join sources using (source)
            where id = any(%s) and state = 'pending'""",
@@ -132,7 +133,8 @@ async def withdraw(connection: Connection, ids_or_urls: Sequence[str]) -> list[s
 async def index_again(connection: Connection, ids: Sequence[str]) -> None:
     rows = await fetch_all(
         connection,
-        """update documents set state = 'pending', version = version + 1, lane = 'background'
+        """update documents
+           set state = 'pending', version = version + 1, lane = 'background', passages_indexed = 0
            where id = any(%s) and state != 'withdrawn' returning id as document_id, lane""",
         [list(ids)],
     )

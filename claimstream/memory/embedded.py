@@ -14,7 +14,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -22,12 +22,16 @@ import psycopg
 from psycopg.conninfo import make_conninfo
 
 from claimstream import programs
-from claimstream.errors import SetupError
+from claimstream.errors import Outage, SetupError, first_line
+from claimstream.limits import MEGABYTE
 
 # A cluster opens only under the major version that made it.
 MAJOR_VERSION = 18
 START_SECONDS = 120
 STOP_SECONDS = 30
+LINGER_SECONDS = 5
+LEAST_FREE_BYTES = 32 * MEGABYTE
+"""Two files of the write-ahead log. PostgreSQL stops when it cannot make the next."""
 
 
 def install_postgresql() -> Path:
@@ -37,7 +41,7 @@ def install_postgresql() -> Path:
 
 
 class EmbeddedPostgres:
-    """Both methods block."""
+    """Its methods block."""
 
     def __init__(self, home: Path) -> None:
         self._folder = home / "postgres"
@@ -45,18 +49,36 @@ class EmbeddedPostgres:
 
     def join(self) -> str:
         """Start the server unless it is running, and return how to connect to it."""
-        binaries = install_postgresql()
+        install_postgresql()
         try:
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._users = (self._folder / "users.lock").open("a")
             fcntl.flock(self._users, fcntl.LOCK_SH)
+        except OSError as error:
+            raise self._unusable(error) from error
+        self.revive()
+        return self._conninfo()
+
+    def revive(self) -> None:
+        """For a process that has joined. The server comes back at the same socket."""
+        binaries = install_postgresql()
+        try:
             with programs.file_lock(self._folder / "start.lock"):
-                if not self._is_kept() and not self._answers():
+                if not self._is_kept() and self._refusal():
                     self._start(binaries)
                 self._wait_until_ready()
         except OSError as error:
-            raise SetupError(f"cannot use {self._folder.parent}: {error.strerror}") from error
-        return self._conninfo()
+            raise self._unusable(error) from error
+
+    def require_room(self) -> None:
+        free = shutil.disk_usage(self._folder).free
+        if free < LEAST_FREE_BYTES:
+            raise Outage(
+                f"the disk of the embedded database is full, with {free // MEGABYTE} MB free"
+            )
+
+    def _unusable(self, error: OSError) -> SetupError:
+        return SetupError(f"cannot use {self._folder.parent}: {error.strerror}")
 
     def leave(self) -> None:
         """If no one else is using the server, return once it has stopped."""
@@ -82,14 +104,14 @@ class EmbeddedPostgres:
             host=socket_folder, hostaddr="", port=5432, user="claimstream", dbname="postgres"
         )
 
-    def _answers(self) -> bool:
-        """Whether this home's own server is up. A copied home remembers the original's socket."""
+    def _refusal(self) -> str | None:
+        """None if this home's own server is up. A copied home remembers the original's socket."""
         try:
             with psycopg.connect(self._conninfo(), connect_timeout=2) as connection:
                 name = connection.execute("show cluster_name").fetchone()
-        except (FileNotFoundError, psycopg.OperationalError):
-            return False
-        return name == (self._cluster_name(),)
+        except (FileNotFoundError, psycopg.OperationalError) as error:
+            return first_line(error).rpartition("failed: ")[2]
+        return None if name == (self._cluster_name(),) else "another server is at its socket"
 
     def _cluster_name(self) -> str:
         status = self._folder.stat()
@@ -99,11 +121,7 @@ class EmbeddedPostgres:
         with _server_access(self._folder / "cluster") as (cluster, options):
             if not (self._folder / "cluster" / "data").exists():
                 self._create(binaries, cluster, options)
-            # A socket's path is limited to about 100 bytes, which a home can exceed.
-            socket_folder = tempfile.mkdtemp(prefix="claimstream-", dir="/tmp")
-            if "user" in options:
-                os.chown(socket_folder, options["user"], options["group"])
-            (self._folder / "socket").write_text(socket_folder)
+            socket_folder = self._socket_folder(options)
             server = [binaries / "postgres", "-D", f"{cluster}/data", "-k", socket_folder]
             server += ["-p", "5432", "-c", "listen_addresses=", "-c", "jit=off"]
             # Room for the vector index of 200,000 passages. Only what is used takes up memory.
@@ -126,6 +144,24 @@ class EmbeddedPostgres:
                     start_new_session=True,
                 )
 
+    def _socket_folder(self, options: dict[str, Any]) -> str:
+        """The last one, if a killed keeper has left it, since other users still connect there."""
+        noted, prefix = self._folder / "socket", f"{self._cluster_name()}-"
+        owner = options.get("user", os.geteuid())
+        with suppress(OSError):
+            last = Path(noted.read_text())
+            if last.name.startswith(prefix) and last.lstat().st_uid == owner:
+                # The old server removes its socket when it has stopped.
+                deadline = time.monotonic() + LINGER_SECONDS
+                while any(last.iterdir()) and time.monotonic() < deadline:
+                    time.sleep(0.02)
+                return str(last)
+        # A socket's path is limited to about 100 bytes, which a home can exceed.
+        folder = tempfile.mkdtemp(prefix=prefix, dir="/tmp")
+        os.chown(folder, owner, options.get("group", -1))
+        noted.write_text(folder)
+        return folder
+
     def _create(self, binaries: Path, cluster: str, options: dict[str, Any]) -> None:
         # Built aside and then renamed, so that an interrupted first start leaves no half cluster.
         draft = self._folder / "cluster" / "draft"
@@ -139,14 +175,24 @@ class EmbeddedPostgres:
         draft.rename(draft.with_name("data"))
 
     def _wait_until_ready(self) -> None:
-        deadline = time.monotonic() + START_SECONDS
-        while not self._answers():
-            if not self._is_kept() or time.monotonic() > deadline:
+        began = time.monotonic()
+        while refusal := self._refusal():
+            is_kept, waited = self._is_kept(), time.monotonic() - began
+            if not is_kept or waited > LINGER_SECONDS:
+                self.require_room()
+            if not is_kept or waited > START_SECONDS:
                 log = self._folder / "server.log"
-                lines = log.read_text(errors="replace").splitlines() or ["no reason given"]
-                cause = next((line for line in lines if "FATAL" in line), lines[-1])
+                # A server that is still running has a log of its whole life, and answers itself.
+                cause = refusal if is_kept else _last_complaint(log.read_text(errors="replace"))
                 raise SetupError(f"the embedded database did not start: {cause} (see {log})")
             time.sleep(0.02)
+
+
+def _last_complaint(log: str) -> str:
+    lines = log.splitlines() or ["no reason given"]
+    # A connection that is refused while the server starts is logged as FATAL too.
+    fatal = (line for line in reversed(lines) if "FATAL" in line or "PANIC" in line)
+    return next((line for line in fatal if "the database system is" not in line), lines[-1])
 
 
 @contextmanager

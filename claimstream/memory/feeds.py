@@ -1,7 +1,7 @@
 """Subscriptions, when each is due, and which of its entries have been seen."""
 
 from collections.abc import Collection, Mapping, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from pydantic import BaseModel, Field
 
@@ -78,9 +78,12 @@ async def seen(connection: Connection, feed: Feed, fingerprints: Sequence[str]) 
     return {row["fingerprint"] for row in rows}
 
 
-async def changed_often(connection: Connection, feed: Feed, times: int) -> set[str]:
-    query = "select entry_id from feed_entries where feed_id = %s and changes >= %s"
-    return {row["entry_id"] for row in await fetch_all(connection, query, [feed.id, times])}
+async def changed_often(
+    connection: Connection, feed: Feed, times: int, lately: timedelta
+) -> set[str]:
+    query = """select entry_id from feed_entries
+               where feed_id = %s and changes >= %s and first_seen_at > now() - %s"""
+    return {row["entry_id"] for row in await fetch_all(connection, query, [feed.id, times, lately])}
 
 
 async def remember(connection: Connection, feed: Feed, ids: Mapping[str, str | None]) -> None:

@@ -1,5 +1,6 @@
 """Facts about the installation as a whole."""
 
+import re
 from typing import get_args
 
 from psycopg import sql
@@ -72,6 +73,25 @@ async def pending(connection: Connection) -> int:
                 + (select count(*) from corpus where revisited < mark) as pending""",
     )
     return int(row["pending"])
+
+
+async def pgvector_version(connection: Connection) -> tuple[int, ...]:
+    row = await fetch_one(
+        connection, "select extversion from pg_extension where extname = 'vector'"
+    )
+    return tuple(map(int, re.findall(r"\d+", row["extversion"])))
+
+
+async def contact(connection: Connection) -> str | None:
+    """None until the operator has been asked for one, and empty if they gave none."""
+    stored: str | None = (await fetch_one(connection, "select contact from installation"))[
+        "contact"
+    ]
+    return stored
+
+
+async def save_contact(connection: Connection, contact: str) -> None:
+    await connection.execute("update installation set contact = %s", [contact])
 
 
 async def has_evidence(connection: Connection) -> bool:

@@ -4,6 +4,7 @@ It is a process of its own so that the server also stops when its last user is k
 Usage: keeper.py USERS_LOCK SOCKET_FOLDER SPAWN_OPTIONS_JSON COMMAND...
 """
 
+import ctypes
 import fcntl
 import json
 import shutil
@@ -11,7 +12,19 @@ import signal
 import subprocess
 import sys
 import threading
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+
+FAST_SHUTDOWN = signal.SIGINT
+PR_SET_PDEATHSIG = 1
+
+
+def stop_with_parent() -> Callable[[], object] | None:
+    """Has Linux stop the server if this process is killed. Other systems cannot."""
+    if sys.platform != "linux":
+        return None
+    return partial(ctypes.CDLL(None).prctl, PR_SET_PDEATHSIG, int(FAST_SHUTDOWN))
 
 
 def main() -> None:
@@ -23,8 +36,9 @@ def main() -> None:
         fcntl.flock(users, fcntl.LOCK_EX)
         unused.set()
 
+    start = partial(subprocess.Popen, command, preexec_fn=stop_with_parent(), **json.loads(options))
     threading.Thread(target=wait_for_last_user, daemon=True).start()
-    server = subprocess.Popen(command, **json.loads(options))
+    server = start()
     restarted = False
     while not unused.wait(0.2):
         status = server.poll()
@@ -33,10 +47,12 @@ def main() -> None:
         if status > 0 and not restarted:
             break  # It refused to start, and the process that asked for it will say why.
         restarted = True
-        server = subprocess.Popen(command, **json.loads(options))
-    server.send_signal(signal.SIGINT)  # PostgreSQL's "fast" shutdown
+        server = start()
+    server.send_signal(FAST_SHUTDOWN)
     server.wait()
-    shutil.rmtree(socket_folder, ignore_errors=True)
+    # Any users that remain will look for the next server in the same place.
+    if unused.is_set():
+        shutil.rmtree(socket_folder, ignore_errors=True)
 
 
 if __name__ == "__main__":

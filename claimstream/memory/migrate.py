@@ -7,6 +7,17 @@ from psycopg.rows import DictRow
 
 from claimstream.errors import SetupError
 
+RESTORED = "restored"
+"""A table that `restore` makes before it begins. Whatever opens the memory next gives it an
+identity of its own, even if `restore` was killed before it could."""
+
+_AFRESH = f"""
+    -- The original may still be running, on the same broker.
+    update installation set id = left(md5(gen_random_uuid()::text), 12), runner = null;
+    -- Clients hold cursors from after the backup, which must not come to mean other events.
+    update event_log set last = last + 1000000000, pruned = last + 1000000000;
+    drop table {RESTORED}"""
+
 
 def migrations() -> dict[int, bytes]:
     folder = files("claimstream.memory") / "migrations"
@@ -33,5 +44,8 @@ async def migrate(connection: AsyncConnection[DictRow]) -> str:
         for version in sorted(known.keys() - applied):
             await connection.execute(known[version])
             await connection.execute("insert into migrations values (%s)", [version])
+        marked = await connection.execute("select where to_regclass(%s) is not null", [RESTORED])
+        if marked.rowcount:
+            await connection.execute(_AFRESH)
         (installation,) = await (await connection.execute("select id from installation")).fetchall()
     return str(installation["id"])

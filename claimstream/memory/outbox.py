@@ -54,6 +54,14 @@ async def discard(connection: Connection, topics: Iterable[str]) -> None:
     await connection.execute("delete from outbox where topic = any(%s)", [list(topics)])
 
 
+async def newest(connection: Connection) -> int:
+    return int((await fetch_one(connection, "select coalesce(max(id), 0) as id from outbox"))["id"])
+
+
+async def is_sent(connection: Connection, up_to: int) -> bool:
+    return not await fetch_all(connection, "select from outbox where id <= %s limit 1", [up_to])
+
+
 async def is_drained(connection: Connection) -> bool:
     """Whether the relay has published every message and numbered every event."""
     row = await fetch_one(

@@ -23,6 +23,7 @@ class StoredDocument:
     watch_only: bool = False
     url: str | None = None
     published_at: datetime | None = None
+    passages_indexed: int = 0
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,15 @@ class NewPassage:
     text: str
     embedding: Vector
     heading: str = ""
+
+
+@dataclass(frozen=True)
+class Step:
+    """The next of a document's passages, after those that it had when it was read."""
+
+    document: StoredDocument
+    passages: Sequence[NewPassage]
+    is_last: bool
 
 
 async def surroundings(
@@ -50,22 +60,35 @@ async def surroundings(
     return {row["id"]: (row["before"], row["after"]) for row in rows}
 
 
-async def index(
-    connection: Connection, documents: Sequence[StoredDocument], passages: Sequence[NewPassage]
-) -> list[StoredDocument]:
-    """Replace the passages of those that are unchanged since they were read, and return those."""
+async def index(connection: Connection, steps: Sequence[Step]) -> list[Step]:
+    """Take the steps whose documents are as they were read, and return those.
+
+    A document's first step removes the passages of its earlier version.
+    """
     mark = await advance(connection)
     rows = await fetch_all(
         connection,
-        """update documents set state = 'indexed'
-           where state = 'pending'
-             and (id, version) in (select * from unnest(%s::text[], %s::integer[]))
+        """update documents
+           set passages_indexed = case when is_last then 0 else passages_indexed + added end,
+               state = case when is_last then 'indexed' else state end
+           from unnest(%s::text[], %s::integer[], %s::integer[], %s::integer[], %s::boolean[])
+               step (document, read, begun, added, is_last)
+           where state = 'pending' and (id, version, passages_indexed) = (document, read, begun)
            returning id""",
-        [[document.id for document in documents], [document.version for document in documents]],
+        [
+            [step.document.id for step in steps],
+            [step.document.version for step in steps],
+            [step.document.passages_indexed for step in steps],
+            [len(step.passages) for step in steps],
+            [step.is_last for step in steps],
+        ],
     )
     current = {row["id"] for row in rows}
-    passages = [passage for passage in passages if passage.document.id in current]
-    await remove(connection, list(current), mark)
+    taken = [step for step in steps if step.document.id in current]
+    passages = [passage for step in taken for passage in step.passages]
+    await remove(
+        connection, [s.document.id for s in taken if not s.document.passages_indexed], mark
+    )
     await connection.execute(
         """with new as materialized (
                select new.*, to_tsvector('english', concat_ws(' ', title, heading, text)) as words
@@ -104,7 +127,7 @@ async def index(
             mark,
         ],
     )
-    return [document for document in documents if document.id in current]
+    return taken
 
 
 async def lock(connection: Connection) -> None:
@@ -139,6 +162,12 @@ async def remove(connection: Connection, ids: list[str], mark: int) -> None:
         [ids],
     )
     await revisits.queue_citing(connection, ids, mark)
+
+
+async def changed_since(connection: Connection, ids: Sequence[str], mark: int) -> set[str]:
+    """The documents that came, or were indexed again, after the mark."""
+    query = "select distinct document_id from passages where document_id = any(%s) and mark > %s"
+    return {row["document_id"] for row in await fetch_all(connection, query, [list(ids), mark])}
 
 
 async def hold(connection: Connection, ids: Sequence[str], mark: int) -> bool:

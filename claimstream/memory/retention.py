@@ -1,12 +1,12 @@
 """Deletes what has been kept for long enough, a part at a time so that no lock is held long."""
 
 from claimstream import limits
-from claimstream.memory import erasure, passages
+from claimstream.memory import erasure, passages, shedding
 from claimstream.memory.database import Connection, Database, fetch_all
 from claimstream.memory.events import ANONYMOUS
 from claimstream.settings import Settings
 
-AT_ONCE = 500
+AT_ONCE = 2_000
 ANONYMOUS_DAYS = 7
 
 _OLD = "now() - %(days)s * interval '1 day'"
@@ -22,7 +22,9 @@ _EVENTS = f"""
     where exists (select from gone)"""
 _CHECKS = f"""
     delete from checks where id in (
-        select id from checks where finished_at < {_OLD} and owner like %(owner)s
+        select id from checks where owner like %(owner)s
+          -- A check that was shed is as old as its wait.
+          and (finished_at < {_OLD} or state = 'cancelled' and created_at < {_OLD})
           -- An editor's verdict keeps the places where its claim was said.
           and not exists (select from sightings join reviews using (claim_id) where check_id = id)
           and not exists (select from sightings join disputes using (claim_id)
@@ -52,6 +54,7 @@ _EMPTY_STORIES = f"""
 _SPENT = (
     "delete from calls where until < now()",
     "delete from pulses where at < now() - interval '1 day'",
+    "delete from attempts where at < now() - interval '1 day'",
 )
 
 
@@ -64,6 +67,7 @@ async def prune(database: Database, settings: Settings) -> None:
                     params = {"days": float(days), "owner": owner}
                     deleted = (await connection.execute(step, params)).rowcount
 
+    await shedding.shed(database, settings)
     await run(ANONYMOUS_DAYS, *_SPENT, _CHECKS, _CLAIMS, owner=f"{ANONYMOUS}%")
     async with database.transaction() as connection:
         await erasure.sweep(connection)

@@ -97,6 +97,10 @@ async def unmatched(connection: Connection) -> tuple[int, list[int]]:
     return row["mark"], row["passages"]
 
 
+async def is_behind(connection: Connection) -> bool:
+    return bool(await fetch_all(connection, "select from corpus where revisited < mark"))
+
+
 async def matched(connection: Connection, mark: int) -> None:
     await connection.execute("update corpus set revisited = greatest(revisited, %s)", [mark])
 

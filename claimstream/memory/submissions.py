@@ -27,6 +27,7 @@ from claimstream.schemas.tasks import (
     EvidenceAdded,
     Lane,
     Reasoned,
+    Task,
 )
 
 
@@ -67,11 +68,16 @@ async def resume(connection: Connection) -> None:
     await dockets.clear(connection)
     kinds = (DocumentTask, ArticleTask, CompareTask, ClaimTask, Reasoned, EvidenceAdded)
     await outbox.discard(connection, [kind.topic(lane) for kind in kinds for lane in kind.lanes])
-    tasks = [
+    tasks = await unfinished(connection)
+    await outbox.put(connection, map(Message.of, tasks))
+
+
+async def unfinished(connection: Connection) -> list[Task]:
+    """The tasks that would take all unfinished work up again."""
+    return [
         *await documents.unfinished(connection),
         *await checks.unfinished(connection),
         *await comparisons.unfinished(connection),
         *await revisits.unfinished(connection),
-        EvidenceAdded(),
+        *([EvidenceAdded()] if await revisits.is_behind(connection) else []),
     ]
-    await outbox.put(connection, map(Message.of, tasks))

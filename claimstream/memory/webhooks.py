@@ -35,7 +35,8 @@ async def add(connection: Connection, url: str) -> tuple[str, str]:
     row = await fetch_one(
         connection,
         """insert into webhooks (id, url, secret) values (%s, %s, %s)
-           on conflict (id) do update set next_attempt_at = now() returning id, secret""",
+           on conflict (id) do update set next_attempt_at = now(), gone = false
+           returning id, secret""",
         [digest("webhook", url)[:12], url, secret],
     )
     return row["id"], row["secret"]
@@ -67,7 +68,7 @@ async def queue(
     body = json.dumps({"type": kind, "timestamp": now, "data": data.model_dump(mode="json")})
     await connection.execute(
         """insert into deliveries (webhook_id, message_id, claim_id, body)
-           select id, %s, %s, %s from webhooks""",
+           select id, %s, %s, %s from webhooks where not gone""",
         [f"{kind}-{key}", claim_id, body.encode()],
     )
 
@@ -77,7 +78,7 @@ async def lease(connection: Connection) -> list[str]:
     rows = await fetch_all(
         connection,
         """update webhooks set next_attempt_at = now() + make_interval(secs => %s)
-           where next_attempt_at <= now() and exists (
+           where next_attempt_at <= now() and not gone and exists (
                select from deliveries
                where webhook_id = webhooks.id and deliveries.next_attempt_at <= now())
            returning id""",
@@ -113,6 +114,13 @@ async def record_success(connection: Connection, delivery: Delivery) -> None:
         "update webhooks set failures = 0, error = null, last_success_at = now() where id = %s",
         [delivery.webhook_id],
     )
+
+
+async def disable(connection: Connection, webhook_id: str, error: str) -> None:
+    """What is waiting stays, in case the webhook is added again."""
+    why = storable(f"disabled, since {error}")
+    query = "update webhooks set gone = true, error = %s where id = %s"
+    await connection.execute(query, [why, webhook_id])
 
 
 async def record_failure(

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal
 from claimstream.errors import SetupError, first_line
 from claimstream.models.parser import SpacyParser
 from claimstream.models.protocols import Embedder, Entailer, Parser, Reranker
-from claimstream.models.pytorch import TorchEmbedder, TorchEntailer, TorchReranker
+from claimstream.models.pytorch import TorchEmbedder, TorchEntailer, TorchReranker, can_use_gpu
 from claimstream.settings import Settings
 
 if TYPE_CHECKING:
@@ -22,10 +22,11 @@ Model = Embedder | Reranker | Entailer | Parser
 def runtime(settings: Settings) -> str:
     if settings.runtime != "auto":
         return settings.runtime
-    # Asking torch would mean importing it, which takes longer than the rest of a start.
+    # Torch is asked last, since importing it takes longer than the rest of a start.
     has_gpu = any(Path(name).exists() for name in ("/dev/nvidiactl", "/dev/kfd"))
     allowed = os.environ.get("CUDA_VISIBLE_DEVICES") not in ("", "-1")
-    return "torch" if has_gpu and allowed and "+cpu" not in version("torch") else "onnx"
+    might_use_it = has_gpu and allowed and "+cpu" not in version("torch")
+    return "torch" if might_use_it and can_use_gpu() else "onnx"
 
 
 def name_of(role: Role, settings: Settings) -> str:

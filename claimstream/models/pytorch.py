@@ -1,19 +1,19 @@
 """Models run by sentence-transformers, which picks CUDA or MPS when there is one."""
 
 import logging
-import os
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 from threading import Lock
 from typing import Any
 
 from claimstream.errors import SetupError, first_line
+from claimstream.models import hub
 from claimstream.models.deberta import narrow_positions
 from claimstream.models.protocols import MAX_TOKENS, MAX_TOKENS_TOGETHER
 from claimstream.models.stances import Stances
 from claimstream.rules.linear import softmax
 from claimstream.schemas.dossiers import Entailment, Pair
-
-log = logging.getLogger(__name__)
 
 _ONE_AT_A_TIME = Lock()
 """A call already uses every core, or the GPU, and the tokenizers are not safe to share."""
@@ -88,30 +88,44 @@ def _logits(model: Any, pairs: list[tuple[str, ...]]) -> list[Any]:
 
 
 def _precision() -> str:
-    """Half precision is twice as fast on a CPU with instructions for it, and slow on others."""
+    """Half precision is twice as fast on a device with instructions for it, and slow on others."""
     import torch
 
-    capabilities: dict[str, Any] = getattr(torch.cpu, "get_capabilities", dict)()
-    return "bfloat16" if capabilities.get("avx512_bf16") else "float32"
+    if torch.cuda.is_available():
+        is_fast = torch.cuda.is_bf16_supported(including_emulation=False)
+    elif torch.backends.mps.is_available():
+        is_fast = False
+    else:
+        capabilities: dict[str, Any] = getattr(torch.cpu, "get_capabilities", dict)()
+        is_fast = capabilities.get("avx512_bf16")
+    return "bfloat16" if is_fast else "float32"
+
+
+def can_use_gpu() -> bool:
+    """False too for a card that is older than any that this build of torch has kernels for."""
+    import torch
+
+    try:
+        return bool(torch.cuda.is_available() and torch.ones(1, device="cuda").add(1).item())
+    except RuntimeError:
+        return False
 
 
 def _load(kind: str, name: str, **options: Any) -> Any:
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     import sentence_transformers
     import transformers
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
-    model = getattr(sentence_transformers, kind)
-    options["model_kwargs"] = {"dtype": _precision()}
+    load = partial(getattr(sentence_transformers, kind), name, **options)
+    precision = {"dtype": _precision()}
     try:
-        try:
-            # The cache first, so that a warm start needs no network.
-            return model(name, local_files_only=True, **options)
-        except (OSError, ValueError):
-            log.info("Downloading %s (first use only)", name)
-            transformers.logging.enable_progress_bar()
-            return model(name, **options)
+        # The cache first, so that a warm start needs no network.
+        for revision in hub.revisions_of(name):
+            with suppress(OSError, ValueError):
+                return load(revision=revision, local_files_only=True, model_kwargs={**precision})
+        transformers.logging.enable_progress_bar()
+        return hub.download(name, lambda at: load(revision=at, model_kwargs={**precision}))
     except Exception as error:  # the hub, the tokenizers and torch each raise their own
         raise SetupError(f"cannot load the model {name}: {first_line(error)}") from error

@@ -1,11 +1,10 @@
 """Downloads a URL within limits of time and size, and keeps away from private addresses."""
 
 import asyncio
-import ipaddress
 import json
 import socket
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, Self
@@ -15,14 +14,13 @@ import httpx
 
 from claimstream import __version__, limits
 from claimstream.errors import FetchError, TimedOut
+from claimstream.net.transport import GuardedTransport, Resolver, resolve
 from claimstream.settings import Settings
 from claimstream.text.dates import stated_date
 
 MOST_REDIRECTS = 5
 CONNECT_SECONDS = 2
 """To a service. With no network, this is how long a person waits to find that out."""
-
-Resolver = Callable[[str], Awaitable[list[str]]]
 
 
 @dataclass(frozen=True)
@@ -66,55 +64,8 @@ class Reply:
             return None
 
 
-def is_public(address: str) -> bool:
-    parsed = ipaddress.ip_address(address)
-    parsed = getattr(parsed, "ipv4_mapped", None) or parsed
-    return parsed.is_global and not parsed.is_multicast
-
-
-def is_loopback(host: str) -> bool:
-    with suppress(ValueError):
-        return ipaddress.ip_address(host).is_loopback
-    return host == "localhost"
-
-
-async def resolve(host: str) -> list[str]:
-    found = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
-    return list(dict.fromkeys(str(address[0]) for *_, address in found))
-
-
-class _GuardedTransport(httpx.AsyncHTTPTransport):
-    """Connects to the very address that it checked, since a second lookup could give another."""
-
-    def __init__(self, allow_private: bool, resolver: Resolver) -> None:
-        # Connections are pooled by address, and hosts that share one must not share a handshake.
-        super().__init__(limits=httpx.Limits(max_keepalive_connections=0))
-        self._allow_private = allow_private
-        self._resolver = resolver
-
-    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        host = request.url.raw_host.decode("ascii")
-        addresses = await self._resolver(host)
-        if not self._allow_private and not all(map(is_public, addresses)):
-            raise FetchError(
-                "it is a private address (set CLAIMSTREAM_ALLOW_PRIVATE_URLS=1 to allow that)"
-            )
-        extensions = {**request.extensions, "sni_hostname": host}
-        for address in addresses:
-            url = request.url.copy_with(host=address)
-            pinned = httpx.Request(
-                request.method,
-                url,
-                headers=request.headers,
-                stream=request.stream,
-                extensions=extensions,
-            )
-            try:
-                return await super().handle_async_request(pinned)
-            except (httpx.ConnectError, httpx.ConnectTimeout):
-                if address == addresses[-1]:
-                    raise
-        raise FetchError("its host has no address")
+def user_agent(contact: str | None) -> dict[str, str]:
+    return {"User-Agent": f"claimstream/{__version__}" + (f" ({contact})" if contact else "")}
 
 
 class Fetcher:
@@ -126,13 +77,12 @@ class Fetcher:
     ) -> None:
         self.settings = settings
         self._seconds = seconds
-        agent = f"claimstream/{__version__}" + f" ({settings.contact})" * bool(settings.contact)
-        self._headers = {"User-Agent": agent, "Accept-Encoding": "gzip"}
-        self._web = _GuardedTransport(settings.allow_private_urls, resolver)
+        self._headers = user_agent(settings.contact) | {"Accept-Encoding": "gzip"}
+        self._web = GuardedTransport(settings.allow_private_urls, resolver)
         # The operator's own services may well be on a private address.
-        self._services = _GuardedTransport(True, resolver)
+        self._services = GuardedTransport(True, resolver)
 
-    def _client(self, transport: _GuardedTransport, connect: float = 5) -> httpx.AsyncClient:
+    def _client(self, transport: GuardedTransport, connect: float = 5) -> httpx.AsyncClient:
         """One for each fetch, so that no one's cookies go out with another's request."""
         timeout = httpx.Timeout(None, connect=connect)
         return httpx.AsyncClient(transport=transport, headers=self._headers, timeout=timeout)
@@ -161,12 +111,12 @@ class Fetcher:
         ):
             _require_success(response)
 
-    async def call(self, call: Call, seconds: float) -> Reply:
+    async def call(self, call: Call, seconds: float, connect: float = CONNECT_SECONDS) -> Reply:
         """A reply of any status. Redirects are not followed, so that no key goes elsewhere."""
         method = "GET" if call.body is None else "POST"
         async with self._attempt("could not be reached", seconds):
             url = httpx.URL(call.url).copy_merge_params(call.params)
-            client = self._client(self._services, CONNECT_SECONDS)
+            client = self._client(self._services, connect)
             sent = client.stream(method, url, headers=call.headers, json=call.body)
             async with sent as response:
                 return Reply(response.status_code, response.headers, await _read(response))
@@ -186,8 +136,10 @@ class Fetcher:
             cause = "its host was not found"
         except httpx.ConnectTimeout:
             cause = "its host did not answer"
+        except httpx.ProxyError as error:
+            cause = f"the proxy refused it ({error})"
         except httpx.ConnectError as error:
-            cause = str(error) if "SSL" in str(error) else "the connection was refused"
+            cause = _why_refused(str(error))
         except httpx.ProtocolError:
             # Its own message may quote a header.
             cause = "the connection broke"
@@ -219,6 +171,15 @@ class Fetcher:
                     moved_to=moved_to,
                 )
         raise FetchError(f"it redirects more than {MOST_REDIRECTS} times")
+
+
+def _why_refused(said: str) -> str:
+    if "CERTIFICATE_VERIFY_FAILED" in said:
+        why = said.rpartition("verify failed: ")[2].partition(" (_ssl")[0].rstrip(".")
+        return f"its certificate is not trusted ({why})"
+    if "SSL" in said:
+        return "no secure connection could be made (does it use http://, and not https://?)"
+    return "the connection was refused"
 
 
 def _require_success(response: httpx.Response) -> None:

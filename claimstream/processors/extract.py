@@ -7,7 +7,7 @@ from dataclasses import replace
 from claimstream.context import Context
 from claimstream.errors import BadInput, FetchError, ModelDown
 from claimstream.ingestors.sources import as_article, read_url
-from claimstream.memory import checks, comparisons, outbox, stories
+from claimstream.memory import checks, comparisons, outbox, sightings, stories
 from claimstream.memory.checks import StoredCheck
 from claimstream.memory.database import Connection
 from claimstream.processors.shared import joining, picking, sighting
@@ -28,9 +28,9 @@ async def extract(tasks: Sequence[ArticleTask], context: Context) -> list[Task]:
 
 async def _extract(task: ArticleTask, context: Context) -> Sequence[Task]:
     async with context.database.transaction() as connection:
-        check = await checks.load(connection, task.check_id)
+        check = await checks.load(connection, task.check_id, lock=True)
         # A replay keeps the claims that were picked the first time, though the page has changed.
-        if await comparisons.find(connection, check.id) or await checks.unanswered(
+        if await comparisons.find(connection, check.id) or await sightings.of_check(
             connection, check.id
         ):
             return await _following(connection, check)
@@ -85,9 +85,7 @@ async def _record(check: StoredCheck, picked: Picked, context: Context) -> Seque
             await outbox.put(
                 connection, [outbox.Message.public(topics.ARTICLES, article_id(article), message)]
             )
-        has_peers = await _open_comparison(connection, check, picked, opening)
-        if not claims and not has_peers:
-            await publish_report(connection, check.id)
+        await _open_comparison(connection, check, picked, opening)
         return await _following(connection, check)
 
 
@@ -104,12 +102,11 @@ async def _opening(check: StoredCheck, context: Context) -> Opening | None:
 
 async def _open_comparison(
     connection: Connection, check: StoredCheck, picked: Picked, opening: Opening | None
-) -> bool:
-    """Return whether there are reports to compare the article with."""
+) -> None:
     if picked.outline is None:
         result = Comparison(not_compared=picked.not_compared)
         await comparisons.add(connection, check.id, None, None, result, due=False)
-        return False
+        return
     await stories.lock(connection, shared=True)
     story_id = await joining.story_for(connection, check.document_id, opening)
     peers, why_none = await joining.peers_for(connection, check, story_id)
@@ -120,14 +117,17 @@ async def _open_comparison(
     await comparisons.add(connection, check.id, story_id, opening, result, due=bool(peers))
     if story_id and check.document_id and not peers:
         await stories.announce(connection, story_id)
-    return bool(peers)
 
 
 async def _following(connection: Connection, check: StoredCheck) -> Sequence[Task]:
+    """With nothing left to do, the check ends here. The caller holds its row lock."""
     stored = await comparisons.find(connection, check.id)
     if stored and stored.holds_claims:
         return [CompareTask(lane=check.lane, check_id=check.id)]
-    return [] if check.origin == "feed" else await checks.unanswered(connection, check.id)
+    unanswered = await checks.unanswered(connection, check.id)
+    if not unanswered and not check.abandoned:
+        await publish_report(connection, check.id)
+    return [] if check.origin == "feed" else unanswered
 
 
 def _why_none(article: Article) -> str:

@@ -1,28 +1,45 @@
 """index: makes documents searchable, passage by passage, and puts reports into their stories."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple
 
 from claimstream.context import Context
 from claimstream.memory import documents, installation, passages
-from claimstream.memory.passages import NewPassage, StoredDocument
+from claimstream.memory.passages import NewPassage, Step, StoredDocument
 from claimstream.processors.shared import joining
 from claimstream.schemas.documents import Document, with_title
 from claimstream.schemas.tasks import DocumentTask, Lane, Task
 from claimstream.text.headings import headed_passages
 from claimstream.text.sentences import Span
 
+STEP = 256
+"""The passages of one document that one task indexes. Other documents then get their turn."""
+
+
+class Cut(NamedTuple):
+    """A step whose passages have yet to be embedded."""
+
+    document: StoredDocument
+    spans: Sequence[tuple[Span, str]]
+    is_last: bool
+
 
 async def index(tasks: Sequence[DocumentTask], context: Context) -> list[Task]:
+    lane = tasks[0].lane
     async with context.database.transaction() as connection:
         waiting = await documents.unindexed(connection, [task.document_id for task in tasks])
-    if waiting:
-        new = await _embed(waiting, tasks[0].lane, context)
-        openings = await joining.openings(waiting, tasks[0].lane, context)
+    unfinished = []
+    for cuts in await asyncio.to_thread(list, _in_groups(waiting)):
+        steps = await _embed(cuts, lane, context)
+        openings = await joining.openings([c.document for c in cuts if c.is_last], lane, context)
         async with context.database.transaction() as connection:
-            indexed = await passages.index(connection, waiting, new)
-            await joining.join(connection, indexed, openings)
-    return []
+            taken = await passages.index(connection, steps)
+            await joining.join(connection, [s.document for s in taken if s.is_last], openings)
+        unfinished += [step.document.id for step in taken if not step.is_last]
+    return [DocumentTask(lane=lane, document_id=document_id) for document_id in unfinished]
 
 
 async def remember(found: Sequence[Document], lane: Lane, context: Context) -> None:
@@ -32,42 +49,62 @@ async def remember(found: Sequence[Document], lane: Lane, context: Context) -> N
     if not found:
         return
     drafts = [StoredDocument(one.id, 0, one.title, one.text, one.shelf) for one in found]
-    new = await _embed(drafts, lane, context)
+    steps = await _embed(await asyncio.to_thread(list, map(_cut, drafts)), lane, context)
+    by_id = {step.document.id: step for step in steps}
     async with context.database.transaction() as connection:
         await passages.lock(connection)
         found = await documents.wanted(connection, found)
+        # Adding queues each document, which takes care of any steps after the first.
         await documents.add(connection, found, lane, found=True)
-        if waiting := await documents.unindexed(connection, [one.id for one in found]):
-            await passages.index(connection, waiting, new)
+        waiting = await documents.unindexed(connection, [one.id for one in found])
+        if fresh := [document for document in waiting if not document.passages_indexed]:
+            await passages.index(connection, [replace(by_id[d.id], document=d) for d in fresh])
 
 
-async def _embed(waiting: list[StoredDocument], lane: Lane, context: Context) -> list[NewPassage]:
-    cuts = await asyncio.to_thread(_cut, waiting)
+async def _embed(cuts: Sequence[Cut], lane: Lane, context: Context) -> list[Step]:
     texts = [
         with_title(document.title, span.of(document.text), heading)
-        for document, span, heading in cuts
+        for document, spans, _ in cuts
+        for span, heading in spans
     ]
     vectors = await context.models.embed(lane, texts)
     if vectors:
         async with context.database.transaction() as connection:
             embedder = context.settings.embedder
             await installation.adopt_embedder(connection, embedder, len(vectors[0]))
+    unused = iter(vectors)
     return [
-        NewPassage(document, span.start, span.of(document.text), vector, heading)
-        for (document, span, heading), vector in zip(cuts, vectors, strict=True)
+        Step(
+            document,
+            [
+                NewPassage(document, span.start, span.of(document.text), next(unused), heading)
+                for span, heading in spans
+            ],
+            is_last,
+        )
+        for document, spans, is_last in cuts
     ]
 
 
-def _cut(waiting: list[StoredDocument]) -> list[tuple[StoredDocument, Span, str]]:
-    return [
-        (document, span, heading)
-        for document in waiting
-        if not document.watch_only
-        for span, heading in _passages_of(document)
-    ]
+def _in_groups(waiting: Sequence[StoredDocument]) -> Iterator[list[Cut]]:
+    """Each group is one transaction, of not much more than a step's passages."""
+    group: list[Cut] = []
+    for document in waiting:
+        group.append(_cut(document))
+        if sum(len(cut.spans) for cut in group) >= STEP or document is waiting[-1]:
+            yield group
+            group = []
 
 
-def _passages_of(document: StoredDocument) -> list[tuple[Span, str]]:
+def _cut(document: StoredDocument) -> Cut:
+    if document.watch_only:
+        return Cut(document, [], is_last=True)
     if document.shelf == "fact_checks":  # A rating is of the whole claim.
-        return [(Span(0, len(document.text)), "")]
-    return headed_passages(document.text, document.title)
+        return Cut(document, [(Span(0, len(document.text)), "")], is_last=True)
+    cut_up = _remembered_passages if document.passages_indexed else headed_passages
+    left = cut_up(document.text, document.title)[document.passages_indexed :]
+    return Cut(document, left[:STEP], is_last=len(left) <= STEP)
+
+
+# Cutting a long document again at each of its steps would take time in the square of its length.
+_remembered_passages = lru_cache(maxsize=32)(headed_passages)

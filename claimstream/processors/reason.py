@@ -59,7 +59,7 @@ class Case:
         return self.inquire.claim.text
 
     async def ask(self, questions: Iterable[Pair]) -> Answers:
-        keys = {pair: digest("entailer", *pair) for pair in questions}
+        keys = {pair: digest(self.models.settings.nli, *pair) for pair in questions}
         self.answers.update({k: self.earlier[k] for k in keys.values() if k in self.earlier})
         new = [pair for pair, key in keys.items() if key not in self.answers]
         fresh = await self.models.entail(self.lane, new)
@@ -73,7 +73,7 @@ class Case:
         if layer.models["second_nli"] != settings.second_nli:
             layer = linear.load("head-scores", settings.weights)
         # The bias tells one head from another, so that a refitted one is asked afresh.
-        keys = [digest(reader, *question) for reader in ("second_entailer", f"head {layer.bias}")]
+        keys = [digest(settings.second_nli, *question, form) for form in ("", f"head {layer.bias}")]
         self.answers.update({key: self.earlier[key] for key in keys if key in self.earlier})
         if keys[1] not in self.answers:
             answer, state = await self.models.entail_with_state(self.lane, question)
@@ -127,7 +127,8 @@ async def read(
             hearing=dossier.hearing,
             missing=[*dossier.missing, down.role],
         )
-    return _with(state, answers=case.answers)["dossier"]
+    method = context.method_after(dossier.reranker)
+    return _with(state, answers=case.answers, method=method)["dossier"]
 
 
 @cache

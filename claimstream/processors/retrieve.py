@@ -46,6 +46,7 @@ async def gather(task: Classified, context: Context) -> Retrieved:
     gathered = {
         "candidates": await candidates(rank, found, articles, unread),
         "matches": await matching.find(rank, vector),
+        "reranker": context.settings.reranker,
         "missing": sorted(rank.missing),
     }
     return task.then(Retrieved, mark=mark, dossier=task.dossier.model_copy(update=gathered))

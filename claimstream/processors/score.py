@@ -30,7 +30,7 @@ async def score(tasks: Sequence[Reasoned], context: Context) -> list[Task]:
     for task in tasks:
         async with context.database.transaction() as connection:
             claim = await claims.load(connection, task.claim_id, lock=True)
-            if not await _score(connection, claim, task, context.method, model):
+            if not await _score(connection, claim, task, model):
                 dossier = task.dossier.model_copy(update={"hearing": claim.hearing})
                 again.append(
                     task.then(
@@ -40,13 +40,13 @@ async def score(tasks: Sequence[Reasoned], context: Context) -> list[Task]:
     return again
 
 
-async def _score(
-    connection: Connection, claim: StoredClaim, task: Reasoned, method: str, model: Linear
-) -> bool:
+async def _score(connection: Connection, claim: StoredClaim, task: Reasoned, model: Linear) -> bool:
     """Return False if the evidence has changed under the run, which must then be made again."""
-    run = Run(task.mark, task.dossier, method)
+    run = Run(task.mark, task.dossier, task.dossier.method)
     if claim.run and run.mark.older_than(claim.run.mark):
-        run = claim.run
+        # A run that saw sightings which have since been deleted would otherwise win for ever.
+        now = await claims.mark(connection, claim.id)
+        run = claim.run if claim.run.mark.sightings <= now.sightings else run
     seen = run.mark.evidence
     intact = await passages.hold(connection, run.cited, seen)
     outdated = not intact or await search.has_newer(connection, claim.id, seen, RELEVANT_DISTANCE)

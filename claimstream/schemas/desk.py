@@ -58,6 +58,8 @@ class Backlog(Output):
     claims: int
     revisits: int
     oldest: datetime | None
+    shed_claims: int = Field(default=0, description="Feeds' claims given up in the last 7 days.")
+    shed_articles: int = Field(default=0, description="Their articles that got no report at all.")
 
 
 class Queue(Output):

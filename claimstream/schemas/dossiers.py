@@ -147,6 +147,10 @@ class Dossier(BaseModel):
     has_vague_subject: bool = False
     """The claim is about a "he" or an "it"."""
     wording: Wording = Wording()
+    reranker: str = ""
+    """The model that ranked the candidates."""
+    method: str = ""
+    """What ranked and read them, which may not be what the scoring process would have used."""
     candidates: list[Candidate] = []
     matches: list[Match] = []
     negations: list[str] = []
@@ -161,7 +165,7 @@ class Dossier(BaseModel):
     missing: list[str] = []
     """The models that could not be loaded."""
     answers: dict[str, Entailment] = {}
-    """The NLI model's answers by a digest of the pair, so that a later run asks nothing twice."""
+    """NLI answers by a digest of the model and the pair, so that none is asked twice."""
 
     @property
     def joint_readings(self) -> list[JointReading]:

@@ -52,6 +52,14 @@ def is_too_nested(json: bytes) -> bool:
     return bool(np.cumsum(steps[~quoted]).max(initial=0) > limits.NESTING)
 
 
+def is_contact(text: str) -> bool:
+    """Wikimedia counts an email address, a web page or a wiki user."""
+    return bool(
+        re.fullmatch(r"[ -~]{1,200}", text)
+        and re.search(r"\w@[\w-]+\.\w|https?://\w|\bUser:\w", text)
+    )
+
+
 def is_web_url(text: str) -> bool:
     try:
         parts = urlsplit(text)

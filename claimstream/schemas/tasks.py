@@ -27,12 +27,21 @@ class Task(BaseModel):
     def key(self) -> str:
         raise NotImplementedError
 
+    @property
+    def work(self) -> str:
+        """The same for the tasks that carry one piece of work from stage to stage."""
+        return f"{self.queue} {self.key}"
+
 
 class Arrival(Task):
     """A message from a public topic. Its id comes from its place there, so a replay is known."""
 
     id: str
     message: ArticleMessage | ClaimMessage
+
+    @property
+    def work(self) -> str:
+        return self.id
 
 
 class DocumentTask(Task):
@@ -80,7 +89,7 @@ class CompareTask(Task):
 
 
 class Mark(BaseModel):
-    """How much a run could see. Both counts only grow."""
+    """How much a run could see. The sightings fall only when some are pruned or shed."""
 
     evidence: int
     sightings: int
@@ -100,6 +109,10 @@ class ClaimTask(Task):
     @property
     def key(self) -> str:
         return self.claim_id
+
+    @property
+    def work(self) -> str:
+        return f"claims {self.claim_id} {self.check_id}"
 
     def then(self, kind: type[Next], **fields: Any) -> Next:
         """The same claim as a task for another stage."""

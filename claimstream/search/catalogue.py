@@ -1,6 +1,7 @@
 """The providers that the settings turn on."""
 
 from claimstream.errors import BadInput, require_known
+from claimstream.schemas.fields import is_contact
 from claimstream.search.engines import GoogleFactCheck, Searxng, Tavily
 from claimstream.search.news import Gdelt, NewsApi
 from claimstream.search.provider import Provider
@@ -32,7 +33,8 @@ def providers(settings: Settings) -> list[Provider]:
         _PROVIDERS[name](
             getattr(settings, f"{name}_url") or _PROVIDERS[name].home or "",
             getattr(settings, f"{name}_key", None),
-            identified=bool(settings.contact),
+            settings.contact if is_contact(settings.contact or "") else None,
+            getattr(settings, f"{name}_daily_requests", None),
         )
         for name in names
         if settings.live_search

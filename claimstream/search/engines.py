@@ -7,7 +7,7 @@ from claimstream.memory.services import Rate
 from claimstream.net.fetcher import Call, Reply
 from claimstream.replies import dig, rows_at, text_at
 from claimstream.rules.evidence.queries import Query
-from claimstream.schemas.research import Fault
+from claimstream.schemas.research import Failure, Fault
 from claimstream.search.provider import Ask, Hit, Provider, plain, pointer, pointers
 
 RESULTS = 5
@@ -29,7 +29,13 @@ class Searxng(Provider):
     def explain(self, fault: Fault, status: int) -> str:
         if status == 403:
             return "does not allow JSON: add json to search.formats in its settings"
+        if status == 429:
+            return "limits programs: turn its limiter off, or add this address to its pass_ip"
         return super().explain(fault, status)
+
+    def rests_after(self, failure: Failure) -> bool:
+        """An engine that is suspended is listed in every reply, with results or without."""
+        return failure.status != 200 and super().rests_after(failure)
 
 
 class Tavily(Provider):

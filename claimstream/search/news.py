@@ -30,6 +30,8 @@ class Gdelt(Provider):
     credit = "Found through GDELT, gdeltproject.org"
     fresh_for = HOUR
     seconds = 20
+    # Its TLS handshake alone can take ten seconds.
+    connect_seconds = 20
 
     @property
     def rate(self) -> Rate:
@@ -60,7 +62,7 @@ class NewsApi(Provider):
 
     @property
     def rate(self) -> Rate:
-        return Rate(100, DAY)
+        return Rate(self.daily_requests or 1, DAY)
 
     async def search(self, query: Query, ask: Ask) -> list[Hit]:
         wanted = {"q": plain(query.text), "language": query.language}

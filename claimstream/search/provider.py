@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 from claimstream.ingestors.markup import as_title, web_link
 from claimstream.memory.services import Rate
 from claimstream.net.failures import Unavailable
-from claimstream.net.fetcher import Call, Reply
+from claimstream.net.fetcher import CONNECT_SECONDS, Call, Reply
 from claimstream.rules.evidence.queries import Kind, Query
 from claimstream.schemas.research import Failure, Fault
 from claimstream.text.dates import stated_date
@@ -51,12 +51,18 @@ class Provider:
     credit: ClassVar[str | None] = None
     fresh_for: ClassVar[float] = 6 * HOUR
     seconds: ClassVar[float] = 8
+    connect_seconds: ClassVar[float] = CONNECT_SECONDS
     at_once: ClassVar[int] = 3
 
     url: str
     key: str | None = field(default=None, repr=False)
-    identified: bool = False
-    """Requests carry the operator's contact."""
+    contact: str | None = None
+    """The operator's, if it is of a form that Wikimedia counts."""
+    daily_requests: int | None = None
+
+    @property
+    def needs_contact(self) -> bool:
+        return False
 
     @property
     def account(self) -> str:
@@ -82,6 +88,10 @@ class Provider:
 
     def explain(self, fault: Fault, status: int) -> str:
         return _MESSAGES[fault] + f" (status {status})" * (status != 200)
+
+    def rests_after(self, failure: Failure) -> bool:
+        """False where the failure may be of this one query."""
+        return failure.fault != "bad_request"
 
     def read(self, reply: Reply) -> Any:
         data = reply.json()

@@ -4,18 +4,18 @@ import asyncio
 import math
 import time
 from contextlib import AbstractAsyncContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from claimstream.errors import FetchError, TimedOut
 from claimstream.identity import digest
 from claimstream.ingestors.pacing import Crawler
-from claimstream.memory import services
+from claimstream.memory import installation, services
 from claimstream.memory.database import Database
 from claimstream.memory.events import OPERATOR, Owner
 from claimstream.memory.services import Rate
 from claimstream.net.failures import Unavailable
-from claimstream.net.fetcher import Call, Fetcher
+from claimstream.net.fetcher import Call, Fetcher, user_agent
 from claimstream.schemas.research import Failure
 from claimstream.schemas.tasks import Lane
 from claimstream.search import catalogue
@@ -80,6 +80,12 @@ class Web:
 
     async def ask(self, trip: Trip, call: Call) -> Any:
         """The reply's JSON. A short throttle gets one retry. Raises Unavailable or OutOfBudget."""
+        if trip.provider.needs_contact:
+            async with self._database.transaction() as connection:
+                stored = await installation.contact(connection)
+            trip.provider = replace(trip.provider, contact=stored or None)
+        if contact := trip.provider.contact:
+            call = replace(call, headers={**call.headers, **user_agent(contact)})
         try:
             return await self._attempt(trip, call)
         except Unavailable as error:
@@ -101,7 +107,9 @@ class Web:
                 raise Unavailable(_OUT_OF_TIME)
             seconds = min(provider.seconds, trip.spend())
             try:
-                data = provider.read(await self._fetcher.call(call, seconds))
+                data = provider.read(
+                    await self._fetcher.call(call, seconds, provider.connect_seconds)
+                )
             except FetchError as error:
                 if isinstance(error, TimedOut) and seconds < min(FAIR_SECONDS, provider.seconds):
                     raise Unavailable(_OUT_OF_TIME) from None
@@ -112,7 +120,7 @@ class Web:
                 async with self._database.transaction() as connection:
                     await services.recover(connection, _service(provider))
                 return data
-        if failure.fault != "bad_request":
+        if provider.rests_after(failure):
             async with self._database.transaction() as connection:
                 await services.rest(connection, _service(provider), failure, _rest_for(failure))
         raise Unavailable(failure)
@@ -137,14 +145,14 @@ class Web:
                 return rest
             share = math.ceil(rate.requests * (BACKGROUND_SHARE if lane == "background" else 1))
             wait = await services.take_turn(connection, provider.account, Rate(share, rate.seconds))
-        hint = provider.account == "wikimedia" and not provider.identified
-        message = "is at its rate limit" + ", which CLAIMSTREAM_CONTACT raises" * hint
+        hint = ", which CLAIMSTREAM_CONTACT raises" if provider.needs_contact else ""
+        message = f"is at its rate limit{hint}"
         return services.Rest(wait, Failure(fault="rate_limit", message=message)) if wait else None
 
 
 def _service(provider: Provider) -> str:
-    """A new key or address gets a fresh start."""
-    return digest(provider.name, provider.url, provider.key)
+    """A new key, address or contact gets a fresh start."""
+    return digest(provider.name, provider.url, provider.key, provider.contact)
 
 
 def _rest_for(failure: Failure) -> float | None:

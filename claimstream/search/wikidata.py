@@ -1,7 +1,7 @@
 """Wikidata. An item's statements are written out as sentences, which can be read and quoted."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 from urllib.parse import urljoin
 
@@ -9,14 +9,13 @@ from claimstream.ingestors.markup import as_title
 from claimstream.net.fetcher import Call
 from claimstream.replies import dig, rows_at, text_at
 from claimstream.rules.evidence.queries import Query
-from claimstream.search.provider import Ask, Hit, plain
+from claimstream.search import statements
+from claimstream.search.provider import QUERY_CHARACTERS, Ask, Hit
 from claimstream.search.wikipedia import Wikimedia
-from claimstream.text.names import MONTHS
+from claimstream.text.words import fold
 
 IDS_AT_ONCE = 50
-VALUES = 4
-
-Statement = Mapping[str, Any]
+HITS = 5
 
 # Of the thousands of properties, those that claims are often about.
 _PROPERTIES = {
@@ -35,9 +34,6 @@ _PROPERTIES = {
     "P159": "headquarters", "P26": "spouse", "P102": "political party", "P38": "currency",
     "P37": "official language", "P30": "continent", "P127": "owner", "P495": "country of origin",
 }  # fmt: skip
-_WHEN, _START, _END = "P585", "P580", "P582"
-_ITEM = re.compile(r"Q\d+")
-_TIME = re.compile(r"\+0*(\d{1,4})-(\d\d)-(\d\d)T")
 
 
 class Wikidata(Wikimedia):
@@ -47,25 +43,39 @@ class Wikidata(Wikimedia):
     credit = "Written from Wikidata's statements, CC0"
 
     async def search(self, query: Query, ask: Ask) -> list[Hit]:
-        wanted = {"action": "wbsearchentities", "search": plain(query.text), "format": "json"}
-        wanted |= {"language": query.language, "type": "item", "limit": "1"}
-        found = rows_at(await ask(Call(self.url, wanted)), "search")
-        item = text_at(found[0], "id") if found else ""
-        if not _ITEM.fullmatch(item):
+        found = await self._named(query, ask)
+        if not found:
             return []
+        item = text_at(found, "id")
         entity = dig(await self._entities([item], "labels|claims", ask), item)
-        statements = {name: _best(rows_at(entity, "claims", name)) for name in _PROPERTIES}
-        linked = [one for rows in statements.values() for row in rows if (one := _linked(row))]
-        others = await self._entities(list(dict.fromkeys(linked))[:IDS_AT_ONCE], "labels", ask)
-        labels = {one: _label(dig(others, one)) for one in linked}
-        title = as_title(_label(entity))
+        rows = {name: rows_at(entity, "claims", name) for name in _PROPERTIES}
+        wanted = (row for listed in rows.values() for row in statements.chosen(listed))
+        linked = list(dict.fromkeys(filter(None, map(statements.linked, wanted))))
+        others = await self._entities(linked[:IDS_AT_ONCE], "labels", ask)
+        labels = {name: _label(dig(others, name)) for name in linked}
+        label = as_title(_label(entity))
         text = "\n\n".join(
             sentence
-            for name, rows in statements.items()
-            for sentence in _sentences(f"The {_PROPERTIES[name]} of {title}", rows, labels)
+            for name, words in _PROPERTIES.items()
+            for sentence in statements.sentences(f"The {words} of {label}", rows[name], labels)
         )
+        # The description tells the item from its namesakes.
+        description = text_at(found, "description")
+        title = as_title(f"{label} ({description})" if description else label)
         page = urljoin(self.url, f"/wiki/{item}")
-        return [Hit(page, title, text=text, id=f"wikidata:{item}")] if title and text else []
+        return [Hit(page, title, text=text, id=f"wikidata:{item}")] if label and text else []
+
+    async def _named(self, query: Query, ask: Ask) -> Mapping[str, Any] | None:
+        """The search has no operators, and gives whatever has a name that starts with its text."""
+        written = " ".join(query.text.split())[:QUERY_CHARACTERS]
+        for name in dict.fromkeys([written, re.sub("^[Tt]he ", "", written)]):
+            wanted = {"action": "wbsearchentities", "search": name, "format": "json"}
+            wanted |= {"language": query.language, "type": "item", "limit": str(HITS)}
+            for hit in rows_at(await ask(Call(self.url, wanted)), "search"):
+                is_named = _loosely(text_at(hit, "match", "text")) == _loosely(name)
+                if is_named and statements.ITEM.fullmatch(text_at(hit, "id")):
+                    return hit
+        return None
 
     async def _entities(self, ids: list[str], parts: str, ask: Ask) -> Any:
         wanted = {"action": "wbgetentities", "ids": "|".join(ids), "props": parts}
@@ -73,76 +83,9 @@ class Wikidata(Wikimedia):
         return dig(await ask(Call(self.url, wanted)), "entities") if ids else {}
 
 
+def _loosely(name: str) -> str:
+    return re.sub(r"[\s.'’_-]", "", fold(name))
+
+
 def _label(entity: Any) -> str:
     return text_at(entity, "labels", "en", "value") or text_at(entity, "labels", "mul", "value")
-
-
-def _best(statements: Sequence[Statement]) -> list[Statement]:
-    """The preferred ones, and the latest of those that say when they held."""
-    valid = [one for one in statements if one.get("rank") != "deprecated" and _value(one)]
-    preferred = [one for one in valid if one.get("rank") == "preferred"]
-    others = [one for one in valid if one not in preferred and (_year(one) or not preferred)]
-    return preferred + sorted(others, key=_year, reverse=True)[:VALUES]
-
-
-def _sentences(
-    subject: str, statements: Sequence[Statement], labels: Mapping[str, str]
-) -> Iterator[str]:
-    """Values that hold together share a sentence, or each would seem to rule the others out."""
-    current = []
-    for one in statements:
-        if not (value := _written(_value(one), labels)):
-            continue
-        start, end, when = (_qualifier(one, name) for name in (_START, _END, _WHEN))
-        if when:
-            yield f"{subject} was {value} in {when}."
-        elif end:
-            yield f"{subject} was {value} " + (
-                f"from {start} to {end}." if start else f"until {end}."
-            )
-        else:
-            current.append(value)
-    if current:
-        yield f"{subject} is {' and '.join(current)}."
-
-
-def _value(statement: Statement) -> Any:
-    return dig(statement, "mainsnak", "datavalue", "value")
-
-
-def _linked(statement: Statement) -> str | None:
-    """The item, or the unit, whose label is needed."""
-    value = _value(statement)
-    name = text_at(value, "id") or text_at(value, "unit").rpartition("/")[2]
-    return name if _ITEM.fullmatch(name) else None
-
-
-def _written(value: Any, labels: Mapping[str, str]) -> str:
-    if amount := text_at(value, "amount").lstrip("+"):
-        number = f"{int(amount):,}" if re.fullmatch(r"-?\d{1,30}", amount) else amount
-        unit = text_at(value, "unit").rpartition("/")[2]
-        if unit == "1":
-            return number
-        return f"{number} {labels[unit]}" if labels.get(unit) else ""
-    return _day(value) or labels.get(text_at(value, "id"), "")
-
-
-def _day(value: Any) -> str:
-    """No finer than its precision. Centuries, and years before ours, are left out."""
-    time, precision = _TIME.match(text_at(value, "time")), dig(value, "precision")
-    if not time or not isinstance(precision, int) or precision < 9:
-        return ""
-    year, month, day = map(int, time.groups())
-    if precision == 9 or not 1 <= month <= 12:
-        return str(year)
-    return f"{day} " * bool(precision > 10 and day) + f"{MONTHS[month - 1]} {year}"
-
-
-def _qualifier(statement: Statement, name: str) -> str:
-    """Its year."""
-    found = rows_at(statement, "qualifiers", name)
-    return _day(dig(found[0], "datavalue", "value")).rpartition(" ")[2] if found else ""
-
-
-def _year(statement: Statement) -> int:
-    return int(_qualifier(statement, _WHEN) or _qualifier(statement, _END) or 0)

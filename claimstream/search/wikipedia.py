@@ -16,8 +16,21 @@ from claimstream.search.provider import DAY, Ask, Hit, Provider, plain
 
 PAGES = 5
 
-_HEADING = re.compile(r"^=+ ?(.*?) ?=+ *$", re.MULTILINE)
-_APPENDICES = ("see also", "references", "notes", "external links", "further reading")
+NO_CONTACT = (
+    "Wikimedia asks for a contact, and slows or refuses programs that give none: "
+    "set CLAIMSTREAM_CONTACT to your email address or web page"
+)
+
+_HEADING = re.compile(r"^(={2,6}+) ?([^=\n].*?) ?={2,6} *$", re.MULTILINE)
+_APPENDICES = {
+    "see also", "references", "notes", "footnotes", "citations", "sources", "bibliography",
+    "works cited", "notes and references", "external links", "further reading",
+    "siehe auch", "literatur", "weblinks", "einzelnachweise", "anmerkungen", "quellen",
+    "voir aussi", "notes et références", "références", "bibliographie", "liens externes", "annexes",
+    "ver também", "referências", "notas", "bibliografia", "ligações externas",
+}  # fmt: skip
+# An extract has no superscripts, so 5.97×10²⁴ comes as 5.97×1024. In 4×100 m there is no power.
+_POWER = re.compile(r"(?<![\d.,])(\d(?:[.,]\d{1,20})?\s?×\s?10)(−?[1-9]\d?)(?![\d,]\d|\d)")
 _THROTTLED = ("maxlag", "ratelimited", "cirrussearch-too-busy-error")
 _PAGE_TEXT = {
     "action": "query",
@@ -41,7 +54,16 @@ class Wikimedia(Provider):
 
     @property
     def rate(self) -> Rate:
-        return Rate(200 if self.identified else 10, 60)
+        return Rate(200 if self.contact else 10, 60)
+
+    @property
+    def needs_contact(self) -> bool:
+        return self.contact is None and self.url == self.home
+
+    def explain(self, fault: Fault, status: int) -> str:
+        if status == 403 and self.contact is None:
+            return f"refused this program (status 403). {NO_CONTACT}"
+        return super().explain(fault, status)
 
     def fault(self, reply: Reply, data: Any) -> Fault | None:
         code = text_at(data, "error", "code")
@@ -97,12 +119,13 @@ async def _rest_of(document_id: str, url: str, ask: Ask) -> list[Hit]:
 
 def _sections(page: Mapping[str, Any]) -> tuple[str, str]:
     """The opening and the rest, without appendices."""
-    opening, *rest = _HEADING.split(text_at(page, "extract"))
-    kept = [
-        f"## {heading}\n\n{text.strip()}"
-        for heading, text in zip(rest[::2], rest[1::2], strict=True)
-        if heading.lower() not in _APPENDICES and text.strip()
-    ]
+    opening, *rest = _HEADING.split(_POWER.sub(r"\1^\2", text_at(page, "extract")))
+    kept, appendix_level = [], None
+    for marks, heading, text in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
+        if appendix_level is None or len(marks) <= appendix_level:
+            appendix_level = len(marks) if heading.lower() in _APPENDICES else None
+        if appendix_level is None and text.strip():
+            kept.append(f"## {heading}\n\n{text.strip()}")
     return opening.strip(), "\n\n".join(kept)
 
 

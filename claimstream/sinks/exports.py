@@ -3,7 +3,7 @@
 import csv
 import io
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from claimstream.schemas.fields import is_web_url
@@ -36,39 +36,56 @@ class Desk(NamedTuple):
 class Format(NamedTuple):
     media_type: str
     suffix: str
-    write: Callable[[Sequence[Verdict], Desk], str]
+    row: Callable[[Verdict, Desk], str | None]
+    """None for a verdict that the format leaves out."""
+    opening: str = ""
+    between: str = ""
+    closing: str = ""
 
 
-def as_json_lines(verdicts: Sequence[Verdict], desk: Desk) -> str:
-    return "".join(json.dumps(one.model_dump(mode="json")) + "\n" for one in verdicts)
+async def written(
+    name: Name, pages: AsyncIterable[Sequence[Verdict]], desk: Desk
+) -> AsyncIterator[str]:
+    """The file in pieces, so that it is never held whole."""
+    form, before = FORMATS[name], ""
+    yield form.opening
+    async for page in pages:
+        if rows := [row for verdict in page if (row := form.row(verdict, desk))]:
+            yield before + form.between.join(rows)
+            before = form.between
+    yield form.closing
 
 
-def as_csv(verdicts: Sequence[Verdict], desk: Desk) -> str:
-    """With a byte-order mark, without which Excel misreads UTF-8."""
-    out = io.StringIO()
-    writer = csv.writer(out, quoting=csv.QUOTE_ALL)
-    writer.writerow(_COLUMNS)
-    for one in verdicts:
-        best = next((item for item in one.evidence if item.stance != "neutral"), None)
-        fields = one.model_dump(mode="json") | {
-            "quote": best and best.quote,
-            "url": best and best.url,
-        }
-        writer.writerow(_inert(fields[column]) for column in _COLUMNS)
-    return "\ufeff" + out.getvalue()
+def _json_line(verdict: Verdict, desk: Desk) -> str:
+    return json.dumps(verdict.model_dump(mode="json")) + "\n"
 
 
-def as_claim_reviews(verdicts: Sequence[Verdict], desk: Desk) -> str:
+def _csv_row(verdict: Verdict, desk: Desk) -> str:
+    best = next((item for item in verdict.evidence if item.stance != "neutral"), None)
+    quoted = {"quote": best and best.quote, "url": best and best.url}
+    fields = verdict.model_dump(mode="json", include=set(_COLUMNS)) | quoted
+    return _csv_line(_inert(fields[column]) for column in _COLUMNS)
+
+
+def _csv_line(cells: Iterable[object]) -> str:
+    line = io.StringIO()
+    csv.writer(line, quoting=csv.QUOTE_ALL).writerow(cells)
+    return line.getvalue()
+
+
+def as_claim_review(verdict: Verdict, desk: Desk) -> str | None:
     """Only what an editor has reviewed, since a ClaimReview is a publisher's own word."""
-    reviews = [_claim_review(one, desk) for one in verdicts if one.review]
+    if verdict.review is None:
+        return None
     # It is pasted into a <script> element, which "</script>" in a claim would end.
-    return json.dumps(reviews, indent=2).replace("<", "\\u003c") + "\n"
+    return json.dumps(_claim_review(verdict, desk), indent=2).replace("<", "\\u003c")
 
 
 FORMATS: dict[Name, Format] = {
-    "jsonl": Format("application/x-ndjson", "jsonl", as_json_lines),
-    "csv": Format("text/csv", "csv", as_csv),
-    "claimreview": Format("application/ld+json", "json", as_claim_reviews),
+    "jsonl": Format("application/x-ndjson", "jsonl", _json_line),
+    # Without a byte-order mark, Excel misreads UTF-8.
+    "csv": Format("text/csv", "csv", _csv_row, opening="\ufeff" + _csv_line(_COLUMNS)),
+    "claimreview": Format("application/ld+json", "json", as_claim_review, "[", ",\n", "]\n"),
 }
 
 

@@ -15,9 +15,8 @@ _LABELS: dict[Label, str] = {
 }
 
 
-def files(verdicts: Sequence[Verdict]) -> dict[str, str]:
+def files(reviewed: Sequence[Verdict]) -> dict[str, str]:
     """By name. The corpus is what had been quoted when the editor decided."""
-    reviewed = [one for one in verdicts if one.review]
     claims = [
         one.model_dump(mode="json", include={"claim", "claim_date"})
         | {"id": one.claim_id, "label": _LABELS[one.verdict]}

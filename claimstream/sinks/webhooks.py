@@ -15,6 +15,7 @@ from claimstream.net.fetcher import Fetcher
 
 log = logging.getLogger(__name__)
 
+GONE = 410
 LONGEST_PAUSE = 600
 LONGEST_RETRY = 6 * 3600
 
@@ -56,6 +57,11 @@ async def _deliver(delivery: Delivery, database: Database, fetcher: Fetcher) -> 
     try:
         await fetcher.post(delivery.url, delivery.body, headers)
     except FetchError as error:
+        if error.status == GONE:
+            log.warning("%s; nothing more is sent there until it is added again", error)
+            async with database.transaction() as connection:
+                await webhooks.disable(connection, delivery.webhook_id, str(error))
+            return False
         log.warning("%s; it will be tried again", error)
         pause = min(max(2 ** min(delivery.failures, 20), error.retry_after or 0), LONGEST_PAUSE)
         # A message that is refused again and again falls behind, and lets the others by.

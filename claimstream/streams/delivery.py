@@ -4,17 +4,16 @@ import asyncio
 import logging
 import re
 import time
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
-from typing import TypeVar
 
 from pydantic import ValidationError
 
 from claimstream.context import Context
-from claimstream.errors import Outage, SetupError, first_line
+from claimstream.errors import QueryTooCostly, SetupError, first_line
 from claimstream.identity import digest
 from claimstream.memory import checks, comparisons, dead_letters, documents, revisits
 from claimstream.memory.outbox import Message
@@ -29,6 +28,8 @@ from claimstream.schemas.tasks import (
     Task,
 )
 from claimstream.schemas.topics import PUBLIC_TOPICS, DeadLetter
+from claimstream.streams import suspects
+from claimstream.streams.outages import through_outages
 from claimstream.streams.topology import Stage
 from claimstream.telemetry import logs, traces
 
@@ -40,8 +41,6 @@ RETRY_SECONDS = (0.0, 0.5, 2.0)
 
 _CHECK_ID = re.compile(rb'"check_id":"(\w+)"')
 
-Result = TypeVar("Result")
-
 
 @dataclass(frozen=True)
 class Received:
@@ -49,21 +48,6 @@ class Received:
     position: str
     """The same each time that this message is delivered, and no other message's."""
     payload: bytes
-
-
-async def through_outages(action: Callable[[], Awaitable[Result]]) -> Result:
-    """Repeat an action for as long as the database or the broker is away."""
-    pause = 0.25
-    reported = None
-    while True:
-        try:
-            return await action()
-        except Outage as outage:
-            if str(outage) != reported:
-                reported = str(outage)
-                log.warning("%s; trying again", outage)
-        await asyncio.sleep(pause)
-        pause = min(2 * pause, 3)
 
 
 async def deliver(stage: Stage, batch: Sequence[Received], context: Context) -> list[Message]:
@@ -84,6 +68,28 @@ async def _deliver(stage: Stage, batch: Sequence[Received], context: Context) ->
             tasks[received] = decode(stage, received)
         except ValidationError as error:
             await _bury(stage, received, None, describe(error.errors()), context)
+    async with suspects.in_hand(list(tasks.values()), context) as kills:
+        unsuspected = {received: task for received, task in tasks.items() if task.work not in kills}
+        results = await _run_together(stage, unsuspected, context)
+        for received, task in tasks.items():
+            if task.work in kills:
+                results += await _run_suspect(stage, received, task, kills[task.work], context)
+    return results
+
+
+async def _run_suspect(
+    stage: Stage, received: Received, task: Task, kills: int, context: Context
+) -> list[Message]:
+    if kills >= suspects.MOST_KILLS:
+        await _bury(stage, received, task, f"its process died {kills} times on this work", context)
+        return []
+    async with suspects.on_trial(task, context):
+        return await _run_alone(stage, received, task, context)
+
+
+async def _run_together(
+    stage: Stage, tasks: dict[Received, Task], context: Context
+) -> list[Message]:
     try:
         return await _run(stage, list(tasks.values()), context)
     except SetupError:
@@ -107,7 +113,7 @@ async def _run(stage: Stage, tasks: list[Task], context: Context) -> list[Messag
 
     started = time.monotonic()
     with _about(stage, tasks[0] if len(tasks) == 1 else None), traces.span(stage.name):
-        results = await through_outages(attempt)
+        results = await through_outages(attempt, but=(QueryTooCostly,))
         progress.info("handled %d in %.3f s", len(tasks), time.monotonic() - started)
     return [Message.of(task) for task in results]
 
@@ -176,7 +182,8 @@ async def _store(letter: DeadLetter, payload: bytes, task: Task | None, context:
         elif isinstance(task, ClaimTask):
             await revisits.finish(connection, storable(task.claim_id))
         elif isinstance(task, EvidenceAdded):
-            # Or `verdicts` would wait for ever. The dead letter tells of what was skipped.
+            # Mark the passages as matched although matching failed: otherwise they count as
+            # pending, and `verdicts` never returns. Replaying the dead letter matches them again.
             await revisits.matched(connection, (await revisits.unmatched(connection))[0])
         if letter.check_id and letter.stage == "compare":
             await comparisons.give_up(connection, letter.check_id)

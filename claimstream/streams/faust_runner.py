@@ -15,8 +15,9 @@ from faust.auth import SASLCredentials
 from claimstream.concurrency import each_limited, together
 from claimstream.context import Context
 from claimstream.errors import SetupError
-from claimstream.streams.delivery import Received, deliver, through_outages
+from claimstream.streams.delivery import Received, deliver
 from claimstream.streams.kafka import MESSAGE_BYTES, Cluster, Kafka, cluster_id
+from claimstream.streams.outages import through_outages
 from claimstream.streams.topology import Stage
 
 log = logging.getLogger(__name__)

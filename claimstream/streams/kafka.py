@@ -1,15 +1,17 @@
 """The connection to Kafka: topic names, topic creation and sending."""
 
 import asyncio
+import logging
 import ssl
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections import Counter
+from collections.abc import AsyncIterator, Awaitable, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
-from aiokafka.errors import KafkaError, TopicAlreadyExistsError, for_code
+from aiokafka.errors import KafkaError, MessageSizeTooLargeError, TopicAlreadyExistsError, for_code
 
 from claimstream.errors import BadInput, Outage, SetupError
 from claimstream.memory.outbox import Message
@@ -17,10 +19,14 @@ from claimstream.schemas.topics import LATEST_VERDICTS, PUBLIC_TOPICS, STORIES
 from claimstream.settings import Settings
 from claimstream.streams.topology import TOPICS
 
+log = logging.getLogger(__name__)
+
 PARTITIONS = 4
 """The most workers that can share one lane of a stage, until an operator adds partitions."""
 MESSAGE_BYTES = 16_000_000
 """Above the largest report that the input limits allow."""
+HOSTED_MESSAGE_BYTES = 8 * 2**20
+"""The most that Confluent Cloud and MSK Serverless allow."""
 TIMEOUT_SECONDS = 10
 
 
@@ -77,6 +83,17 @@ async def cluster_id(cluster: Cluster) -> str:
         return str((await admin.describe_cluster())["cluster_id"])
 
 
+class Partition(NamedTuple):
+    topic: str
+    number: int
+
+
+class Offsets(NamedTuple):
+    done: int
+    """What comes before it is committed, or no longer kept."""
+    end: int
+
+
 class Kafka:
     def __init__(self, cluster: Cluster, installation: str, producer: AIOKafkaProducer) -> None:
         self.cluster = cluster
@@ -88,7 +105,13 @@ class Kafka:
 
     async def lags(self) -> dict[str, int]:
         """For each stage's topic, the messages beyond its group's committed offsets."""
-        lags = {}
+        lags = Counter[str]()
+        for partition, offsets in (await self.offsets()).items():
+            lags[partition.topic] += max(0, offsets.end - offsets.done)
+        return dict(lags)
+
+    async def offsets(self) -> dict[Partition, Offsets]:
+        found = {}
         async with _admin(self.cluster) as admin:
             parts = {
                 topic: [TopicPartition(self.name_of(topic), one) for one in numbers]
@@ -104,8 +127,10 @@ class Kafka:
                 )
                 if not done:
                     raise Outage("the broker is still loading its offsets")
-                lags[topic] = sum(max(0, last[p] - max(done[p].offset, first[p])) for p in some)
-        return lags
+                for part in some:
+                    reached = max(done[part].offset, first[part])
+                    found[Partition(topic, part.partition)] = Offsets(reached, last[part])
+        return found
 
     def name_of(self, topic: str) -> str:
         return topic if topic in PUBLIC_TOPICS else f"{self.prefix}.{topic}"
@@ -114,12 +139,19 @@ class Kafka:
         """Create those that are missing, with the broker's own replication factor."""
         async with _admin(self.cluster) as admin:
             missing = {self.name_of(topic) for topic in topics} - set(await admin.list_topics())
-            if not missing:
-                return
-            response = await admin.create_topics([_new_topic(name) for name in missing])
-        for name, code, *_ in response.topic_errors:
-            if code not in (0, TopicAlreadyExistsError.errno):
-                raise SetupError(f"cannot create the topic {name}: {for_code(code).__name__}")
+            refusals: dict[str, str] = {}
+            for size in (MESSAGE_BYTES, HOSTED_MESSAGE_BYTES):
+                if not missing:
+                    return
+                response = await admin.create_topics([_new_topic(name, size) for name in missing])
+                refusals = {
+                    name: " ".join(filter(None, [for_code(code).__name__, *said]))
+                    for name, code, *said in response.topic_errors
+                    if code not in (0, TopicAlreadyExistsError.errno)
+                }
+                missing = set(refusals)
+        if refusals:
+            raise SetupError(f"cannot create the topic {min(refusals)}: {refusals[min(refusals)]}")
 
     async def send(self, messages: Sequence[Message]) -> None:
         with _outages(self.cluster):
@@ -129,7 +161,17 @@ class Kafka:
                     await self._producer.send(self.name_of(m.topic), m.payload, m.key.encode())
                     for m in messages
                 ]
-                await asyncio.gather(*acknowledgements)
+                await asyncio.gather(*map(_taken, messages, acknowledgements))
+
+
+async def _taken(message: Message, acknowledgement: Awaitable[object]) -> None:
+    try:
+        await acknowledgement
+    except MessageSizeTooLargeError:
+        # Trying again would hold up every message behind it, for ever.
+        if message.topic not in PUBLIC_TOPICS:
+            raise
+        log.error("%s is too large for %s: read it from the gateway", message.key, message.topic)
 
 
 @asynccontextmanager
@@ -149,8 +191,8 @@ async def connect(cluster: Cluster, installation: str) -> AsyncIterator[Kafka]:
         await producer.stop()
 
 
-def _new_topic(name: str) -> NewTopic:
-    configs = {"max.message.bytes": str(MESSAGE_BYTES)}
+def _new_topic(name: str, message_bytes: int) -> NewTopic:
+    configs = {"max.message.bytes": str(message_bytes)}
     if name in (LATEST_VERDICTS, STORIES):
         configs["cleanup.policy"] = "compact"
     topic = NewTopic(name, PARTITIONS, 1, topic_configs=configs)

@@ -22,8 +22,8 @@ from claimstream.search import catalogue
 from claimstream.services.reembedding import follow_embedder
 from claimstream.settings import Settings
 from claimstream.streams import chores, kafka, recovery, relay, stalls, warming
-from claimstream.streams.delivery import through_outages
 from claimstream.streams.in_process import InProcessRunner
+from claimstream.streams.outages import through_outages
 from claimstream.streams.topology import TOPICS, TOPOLOGY, Stage
 
 FLUSH_SECONDS = 5
@@ -136,7 +136,7 @@ async def _relay_to_kafka(context: Context, broker: kafka.Kafka) -> None:
     await together(
         partial(through_outages, publish),
         partial(chores.keep_house, context, broker.lags),
-        partial(stalls.watch, database, broker.lags),
+        partial(stalls.watch, database, broker.offsets),
     )
 
 

@@ -21,14 +21,22 @@ _AMBIGUOUS = ("mm", "m", "k", "b")
 SHORT_SCALE = f"(?:{'|'.join(_AMBIGUOUS)})"
 """These are scales only in a sum of money, or before what they count."""
 SCALE = f"(?:{'|'.join(word for word in _SCALES if word not in _AMBIGUOUS)})"
+POWER = re.compile(r"\s?[×x]\s?10\^[-−]?\d{1,2}")
+FRACTION = re.compile(r"[ +]\d{1,2}⁄[1-9]\d?")
 NUMERAL = (
     r"(?:(?:\d{1,3}(?:,\d{2,3}){1,9}|\d{1,3}(?:[ \xa0\u202f]\d{3}\b){1,9}|\d{1,30})(?:\.\d{1,30})?"
+    rf"(?:{POWER.pattern}|{FRACTION.pattern})?"
     rf"|(?:{_WORD}|a) hundred (?:and )?{SMALL}|{SMALL}(?: and a half)?"
     rf"|(?:half |a quarter of |three quarters of )?a(?= {SCALE}\b))"
 )
 
 
 def value_of(numeral: str) -> float:
+    if POWER.search(numeral):
+        return value_of(POWER.sub("", numeral)) * power_in(numeral)
+    if fraction := FRACTION.search(numeral):
+        above, below = fraction[0][1:].split("⁄")
+        return value_of(numeral[: fraction.start()]) + int(above) / int(below)
     if numeral[0].isdigit():
         return float(re.sub(r"[^\d.]", "", numeral))
     spelled = numeral.lower()
@@ -38,6 +46,11 @@ def value_of(numeral: str) -> float:
     hundreds, _, rest = spelled.rpartition(" hundred ")
     units = sum(_WORDS.get(word, 0) for word in re.split("[- ]", rest)) if rest != "a" else 1
     return (100 * value_of(hundreds) if hundreds else 0) + units + 0.5 * rest.endswith("half")
+
+
+def power_in(numeral: str) -> float:
+    """What the "×10^24" of a number multiplies it by."""
+    return 10.0 ** int(numeral.partition("^")[2].replace("−", "-") or 0)
 
 
 def scale_of(words: str) -> float:

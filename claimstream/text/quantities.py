@@ -6,7 +6,17 @@ from collections.abc import Container
 from functools import cache
 
 from claimstream.text.figures import Figure
-from claimstream.text.numerals import NUMERAL, SCALE, SHORT_SCALE, SMALL, scale_of, value_of
+from claimstream.text.numerals import (
+    FRACTION,
+    NUMERAL,
+    POWER,
+    SCALE,
+    SHORT_SCALE,
+    SMALL,
+    power_in,
+    scale_of,
+    value_of,
+)
 from claimstream.text.periods import DAY_OF_YEAR, periods
 from claimstream.text.units import EVERYDAY, registry
 from claimstream.text.words import FUNCTION_WORDS, any_of
@@ -116,6 +126,10 @@ def _figure(match: re.Match[str], counts: Container[int]) -> Figure:
 
 def _rounding(numeral: str, scale: float) -> float:
     """How far the true value may be from one that is written like this."""
+    if POWER.search(numeral):
+        return _rounding(POWER.sub("", numeral), scale) * power_in(numeral)
+    if FRACTION.search(numeral):
+        return scale / int(numeral.rpartition("⁄")[2]) / 2
     digits, _, decimals = re.sub(r"[^\d.]", "", numeral).partition(".")
     zeros = 0 if decimals else len(digits) - len(digits.rstrip("0"))
     half_step = 0.4995 * scale * 10.0 ** -len(decimals)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import groupby, takewhile
 from typing import NamedTuple
 
 from sentencex import get_sentence_boundaries
@@ -10,6 +10,8 @@ from sentencex import get_sentence_boundaries
 from claimstream.text.words import word_set
 
 PASSAGE_CHARACTERS = 450
+SHORT_LINE = 32
+"""Shorter lines share a passage, since each passage costs a vector and 3 kB of indexes."""
 LONGEST_SENTENCE = 900
 """A sentence beyond this is cut at a space, so that it fits a model's window."""
 
@@ -50,16 +52,24 @@ def sentences(text: str) -> list[Span]:
 
 
 def passages(text: str) -> list[Span]:
-    """Runs of whole sentences within one paragraph."""
+    """Runs of whole sentences, within one paragraph or one run of short lines."""
     spans: list[Span] = []
-    for paragraph in _paragraphs(text):
-        for sentence in _sentences_in(text, paragraph):
-            same_paragraph = spans and spans[-1].start >= paragraph.start
-            if same_paragraph and sentence.end - spans[-1].start <= PASSAGE_CHARACTERS:
+    for block in _blocks(text):
+        first = len(spans)
+        for sentence in (span for paragraph in block for span in _sentences_in(text, paragraph)):
+            if len(spans) > first and sentence.end - spans[-1].start <= PASSAGE_CHARACTERS:
                 spans[-1] = Span(spans[-1].start, sentence.end)
             else:
                 spans.append(sentence)
     return spans
+
+
+def _blocks(text: str) -> Iterator[list[Span]]:
+    for is_short, run in groupby(
+        _paragraphs(text), lambda span: span.end - span.start < SHORT_LINE
+    ):
+        paragraphs = list(run)
+        yield from [paragraphs] if is_short else ([paragraph] for paragraph in paragraphs)
 
 
 def _paragraphs(text: str) -> list[Span]:

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from claimstream.context import Context
 from claimstream.errors import BadInput
@@ -80,7 +80,9 @@ class Bench:
                 tasks = await documents.unfinished(connection)
             starts = range(0, len(tasks), INDEXED_AT_ONCE)
             for start in self.each(f"Indexing {name}", starts):
-                await index(tasks[start : start + INDEXED_AT_ONCE], context)
+                left: Sequence[Any] = tasks[start : start + INDEXED_AT_ONCE]
+                while left:
+                    left = await index(left, context)
             yield context
 
 

@@ -38,7 +38,11 @@ export const manifests = {
       gecko: {
         id: "{6b0f3c52-8d1e-4c7a-9a55-c1a1b57e4a90}",
         strict_min_version: "142.0",
-        data_collection_permissions: { required: ["websiteContent", "browsingActivity"] },
+        data_collection_permissions: {
+          required: ["websiteContent", "browsingActivity"],
+          // Only signing in sends these, and it asks first.
+          optional: ["authenticationInfo", "personallyIdentifyingInfo"],
+        },
       },
     },
   },

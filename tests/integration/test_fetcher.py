@@ -5,7 +5,8 @@ import pytest
 
 from claimstream.errors import FetchError
 from claimstream.net import fetcher as fetcher_module
-from claimstream.net.fetcher import Fetcher, is_public
+from claimstream.net.fetcher import Fetcher
+from claimstream.net.transport import is_public
 from claimstream.settings import Settings
 from tests.support.site import free_port
 

@@ -187,8 +187,7 @@ async def test_an_llm_may_drive_the_search_within_the_budget(working, site):
     wiki, asked = Wiki(site, {"Orrel Dam": DAM.text}), iter(range(99))
 
     def search(_):
-        call = {"name": "search_web", "arguments": json.dumps({"query": f"dam {next(asked)}"})}
-        return completion(None, tool_calls=[{"type": "function", "function": call}])
+        return completion(json.dumps({"queries": [f"dam {next(asked)}"]}))
 
     llm = ScriptedLlm(site, search=search, judge=citing("unverified", "supports"))
     settings = {"search_providers": "wikipedia", "wikipedia_url": wiki.url, "search_rounds": 2}

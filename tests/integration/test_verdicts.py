@@ -69,8 +69,8 @@ async def test_a_date_or_a_private_owner_makes_another_claim(context):
     dated = await verdict_on(context, Claim(claim=TRUE, claim_date=date(2020, 1, 1)))
     private = await verdict_on(context, TRUE, owner=reader)
     assert len({plain.claim_id, dated.claim_id, private.claim_id}) == 3
-    async with context.database.transaction() as connection:
-        assert await claims.latest_verdicts(connection, OPERATOR) == [plain, dated]
+    pages = claims.latest_verdicts(context.database, OPERATOR)
+    assert [page async for page in pages] == [[plain, dated]]
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,7 @@ import pytest
 
 from claimstream.errors import BadInput
 from claimstream.ingestors import reviews
-from claimstream.ingestors.sources import read_download
-from claimstream.net.fetcher import Download
+from claimstream.ingestors.parsing import parse_bytes
 
 URL = "https://checker.example/gulls"
 VALUES = f"Gulls read.,False,{URL},2024-03-15"
@@ -18,7 +17,7 @@ FLAT = {"claimReviewed": "Gulls read.", "url": URL, "datePublished": "2024-03-15
 
 
 def read(name, text, shelf):
-    return read_download(name, Download(f"https://a.example/{name}", text.encode()), shelf)
+    return parse_bytes(name, text.encode(), None, f"https://a.example/{name}", shelf)
 
 
 @pytest.mark.parametrize(

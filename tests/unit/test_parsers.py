@@ -12,8 +12,7 @@ from claimstream import limits
 from claimstream.errors import BadInput
 from claimstream.gateway import access
 from claimstream.identity import page_key, source_of
-from claimstream.ingestors import feeds, rows, sources
-from claimstream.net.fetcher import Download
+from claimstream.ingestors import feeds, parsing, rows
 from claimstream.schemas.checks import Claim
 from claimstream.schemas.fields import is_too_nested, storable
 from claimstream.settings import Settings
@@ -58,7 +57,7 @@ def damaged(draw):
 )
 def test_a_download_is_read_as_storable_text_or_refused(data, shelf):
     with suppress(BadInput):
-        content = sources.read_download("x", Download("http://a.example/x", data), shelf)
+        content = parsing.parse_bytes("x", data, None, "http://a.example/x", shelf)
         for entry in content.entries:
             texts = [entry.id, entry.title, entry.text, entry.url, content.title]
             assert all(text == storable(text) for text in texts if text)
@@ -100,7 +99,7 @@ def test_a_batch_or_feed_past_its_limit_is_refused(monkeypatch):
     with pytest.raises(BadInput, match="more than 10,000 entries"):
         feeds.parse_xml_feed("<rss><channel>" + "<item></item>" * 10_001, None)
     with pytest.raises(BadInput, match="more than 10,000 entries"):
-        feeds.parse_json_feed({"items": [{}] * 10_001}, None)
+        feeds.parse_json_feed({"items": [{}] * 10_001}, None, 0)
 
 
 def test_an_emoji_written_as_two_halves_is_one_character():

@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 import pytest
 
 from claimstream.errors import BadInput
-from claimstream.ingestors.sources import as_article, files_in, read_download
-from claimstream.net.fetcher import Download
+from claimstream.ingestors.parsing import parse_bytes
+from claimstream.ingestors.sources import as_article, files_in
 from tests.support.site import SAMPLE
 
 URL = "https://news.example/dir/source"
@@ -13,7 +13,7 @@ PAGE = (SAMPLE / "gazette" / "open-day.html").read_text()
 
 
 def read(body, encoding="utf-8"):
-    return read_download(URL, Download(URL, body.encode(encoding)))
+    return parse_bytes(URL, body.encode(encoding), None, URL, "evidence")
 
 
 def rss(*items, declaration=""):

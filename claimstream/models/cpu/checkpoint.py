@@ -1,17 +1,18 @@
 """A model's published files, and whether we can convert them."""
 
+import hashlib
 import json
 import logging
-import os
-import sys
+import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 from safetensors import safe_open
 
 from claimstream.identity import digest
+from claimstream.models import hub
 
 log = logging.getLogger(__name__)
 
@@ -35,6 +36,20 @@ _DEBERTA_V3 = {
 @dataclass(frozen=True)
 class Checkpoint:
     folder: Path
+    name: str | None = None
+    """On the hub, if it came from there."""
+
+    def mend(self) -> None:
+        """Download the weights again if they are damaged. The hub's cache names them by hash."""
+        weights = (self.folder / WEIGHTS).resolve()
+        if self.name is None or not re.fullmatch("[0-9a-f]{64}", weights.name):
+            return
+        with weights.open("rb") as file:
+            if hashlib.file_digest(file, "sha256").hexdigest() == weights.name:
+                return
+        log.warning("The stored weights of %s are damaged, and are downloaded again", self.name)
+        weights.unlink()
+        _download(self.name, self.folder.name)
 
     def read(self, name: str) -> Any:
         path = self.folder / name
@@ -88,17 +103,18 @@ def find(name: str) -> Checkpoint:
     """In a folder, else in the cache, so that a warm start needs no network, else on the hub."""
     if Path(name).is_dir():
         return Checkpoint(Path(name))
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    from huggingface_hub import snapshot_download, try_to_load_from_cache
-    from huggingface_hub.utils.tqdm import disable_progress_bars
+    from huggingface_hub import try_to_load_from_cache
 
-    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
-    cached = try_to_load_from_cache(name, WEIGHTS)
-    if isinstance(cached, str) and Checkpoint(Path(cached).parent).is_complete:
-        return Checkpoint(Path(cached).parent)
-    log.info("Downloading %s (first use only)", name)
-    if not sys.stderr.isatty():
-        disable_progress_bars()
+    for revision in hub.revisions_of(name):
+        cached = try_to_load_from_cache(name, WEIGHTS, revision=revision)
+        if isinstance(cached, str) and Checkpoint(Path(cached).parent).is_complete:
+            return Checkpoint(Path(cached).parent, name)
+    return Checkpoint(hub.download(name, partial(_download, name)), name)
+
+
+def _download(name: str, revision: str) -> Path:
+    from huggingface_hub import snapshot_download
+
     # The weights last, so that having them means having everything.
-    snapshot_download(name, allow_patterns=[TOKENIZER, *_SETTINGS])
-    return Checkpoint(Path(snapshot_download(name, allow_patterns=[WEIGHTS])))
+    snapshot_download(name, revision=revision, allow_patterns=[TOKENIZER, *_SETTINGS])
+    return Path(snapshot_download(name, revision=revision, allow_patterns=[WEIGHTS]))

@@ -22,10 +22,11 @@ class Network:
         self, checkpoint: Checkpoint, most_tokens: int, threads: int = 1, *, classifier: bool = True
     ) -> None:
         name = f"{'classifier' if classifier else 'embedder'}-{FORMAT}-{checkpoint.id}"
-        with programs.installing(name, "Converting a model for this CPU") as folder:
+        with programs.installing(name, "Converting a model for this CPU", verified=True) as folder:
             if folder:
                 from claimstream.models.cpu.convert import convert
 
+                checkpoint.mend()
                 convert(checkpoint, folder, classifier=classifier)
         folder = programs.cache_folder() / name
         self._words = np.load(folder / "words.npy", mmap_mode="r")

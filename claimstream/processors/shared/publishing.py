@@ -2,13 +2,23 @@
 
 from collections.abc import Sequence
 
-from claimstream.memory import checks, claims, events, outbox, sightings, watchlists, webhooks
+from claimstream.memory import (
+    checks,
+    claims,
+    documents,
+    events,
+    outbox,
+    sightings,
+    watchlists,
+    webhooks,
+)
 from claimstream.memory.database import Connection
 from claimstream.memory.sightings import Sighting
 from claimstream.processors.shared.reporting import publish_report
 from claimstream.rules.verdict.combining import with_story
 from claimstream.rules.verdict.corrections import reworded
 from claimstream.rules.verdict.finding import differs
+from claimstream.rules.verdict.news import is_news
 from claimstream.schemas import topics
 from claimstream.schemas.tasks import Mark
 from claimstream.schemas.verdicts import ArticleVerdict, Finding, Verdict
@@ -43,9 +53,16 @@ async def answer(
 
     `unreported` names a check whose report the caller will send.
     """
+    earlier = [sighting.verdict for sighting in said if sighting.in_article and sighting.verdict]
+    quoted = {quote.document_id for old in earlier for quote in old.evidence}
+    texts = await documents.texts(connection, list(quoted)) if quoted else {}
     for sighting in said:
         new, old = _answer_for(sighting, verdict, independent), sighting.verdict
-        if old is None or differs(old, new) or old.review != new.review:
+        if (
+            old is None
+            or old.review != new.review
+            or (is_news(old, new, texts) if sighting.in_article else differs(old, new))
+        ):
             await _answer(connection, sighting.check_id, new, sighting.check_id != unreported)
 
 

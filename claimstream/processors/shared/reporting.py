@@ -2,8 +2,9 @@
 
 from datetime import UTC, datetime
 
-from claimstream.memory import checks, comparisons, events, outbox
+from claimstream.memory import checks, comparisons, documents, events, outbox
 from claimstream.memory.database import Connection
+from claimstream.rules.verdict.news import is_worth_sending
 from claimstream.rules.verdict.report import build_report
 from claimstream.schemas import topics
 from claimstream.schemas.comparisons import Comparison
@@ -11,7 +12,7 @@ from claimstream.schemas.verdicts import ArticleVerdict
 
 
 async def publish_report(connection: Connection, check_id: str) -> None:
-    """Store and announce the report, if it is news. The caller holds the check's row lock."""
+    """Store the report, and announce it if it is news. The caller holds the check's row lock."""
     check = await checks.load(connection, check_id)
     answers = await checks.get(connection, check_id, check.owner)
     assert check.article is not None and answers is not None
@@ -30,6 +31,10 @@ async def publish_report(connection: Connection, check_id: str) -> None:
     ):
         return
     await checks.finish(connection, check_id, report)
+    sent = answers.report.sentences if answers.report else []
+    quoted = {quote.document_id for sentence in sent for quote in sentence.evidence}
+    if not is_worth_sending(answers.report, report, await documents.texts(connection, [*quoted])):
+        return
     await events.append(connection, check_id, "report", report.model_dump(mode="json"))
     if not check.owner.private:
         message = outbox.Message.public(topics.REPORTS, report.article_id, report)

@@ -2,7 +2,8 @@
 
 from datetime import UTC, datetime
 
-from claimstream.memory import checks, claims, documents, outbox, reviews, sightings
+from claimstream.identity import fact_check_document_id
+from claimstream.memory import checks, claims, documents, outbox, passages, reviews, sightings
 from claimstream.memory.claims import Run, StoredClaim
 from claimstream.memory.database import Connection
 from claimstream.processors.shared import publishing
@@ -10,7 +11,8 @@ from claimstream.rules.evidence.selection import least_relevance
 from claimstream.rules.linear import Linear
 from claimstream.rules.verdict import revision
 from claimstream.rules.verdict.combining import among_peers, gravest, with_story
-from claimstream.rules.verdict.finding import attempt, weigh
+from claimstream.rules.verdict.finding import attempt, differs, weigh
+from claimstream.rules.verdict.news import is_worth_a_revision
 from claimstream.schemas import topics
 from claimstream.schemas.verdicts import Finding, Verdict
 
@@ -37,11 +39,15 @@ async def settle(
     finding = with_story(in_memory, gravest(sighting.story_finding for sighting in said))
 
     await claims.save_run(connection, claim.id, run, least_relevance(run.dossier))
-    revised = await _revise(connection, claim, finding)
+    # Whoever asks for a claim on its own is given the evidence as it is now.
+    is_asked = any(s.check_id == check_id and not s.in_article for s in said)
+    revised = await _revise(connection, claim, finding, is_asked=is_asked)
     verdict = revised or claim.verdict
     assert verdict is not None
     if revised:
-        await publishing.publish(connection, revised, run.mark, private=claim.private)
+        # A verdict that only a story gave has had no run, and so no mark of its own.
+        mark = run.mark if run.method else await claims.mark(connection, claim.id)
+        await publishing.publish(connection, revised, mark, private=claim.private)
     # A producer on the public topics has nowhere else to hear an answer that has not changed.
     elif check_id and (await checks.load(connection, check_id)).origin == "topic":
         await outbox.put(connection, [outbox.Message.public(topics.VERDICTS, claim.id, verdict)])
@@ -53,7 +59,9 @@ async def settle(
     )
 
 
-async def _revise(connection: Connection, claim: StoredClaim, finding: Finding) -> Verdict | None:
+async def _revise(
+    connection: Connection, claim: StoredClaim, finding: Finding, *, is_asked: bool
+) -> Verdict | None:
     old, now = claim.verdict, datetime.now(UTC)
     if old is None:
         return Verdict(
@@ -67,6 +75,21 @@ async def _revise(connection: Connection, claim: StoredClaim, finding: Finding) 
             checked_at=now,
         )
     if old.review:
-        return revision.flag(old, finding, await reviews.known(connection, claim.id), now)
+        known = await reviews.known(connection, claim.id)
+        return revision.flag(old, finding, known, await _arrived(connection, old, finding), now)
+    if not differs(old, finding):
+        return None
     texts = await documents.texts(connection, [quote.document_id for quote in old.evidence])
-    return revision.revise(old, finding, texts, now)
+    if not is_asked and not is_worth_a_revision(old, finding, texts):
+        return None
+    return revision.revise(old, finding, texts, await _arrived(connection, old, finding), now)
+
+
+async def _arrived(connection: Connection, old: Verdict, finding: Finding) -> set[str]:
+    """The ids, as quotes give them, of the finding's documents that the old verdict predates."""
+    quoted = {quote.document_id for quote in finding.evidence}
+    stored = {name: name for name in quoted} | {
+        fact_check_document_id(name): name for name in quoted
+    }
+    mark = await claims.revision_mark(connection, old)
+    return {stored[name] for name in await passages.changed_since(connection, list(stored), mark)}

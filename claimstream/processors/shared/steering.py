@@ -1,4 +1,4 @@
-"""Lets a check's LLM choose research's next queries, by calling a tool."""
+"""Lets a check's LLM choose research's next queries."""
 
 from collections.abc import Sequence
 
@@ -19,7 +19,5 @@ async def queries(task: Retrieved, steps: Sequence[Step], context: Context) -> l
         "tried": [step.summary for step in steps if step.action == "search"],
         "found": [one.titled for one in task.dossier.independent().readings[:SHOWN]],
     }
-    calls = await context.llms.tool_calls(
-        task.llms[0], prompts.SEARCH, material, "search_web", prompts.SearchWeb
-    )
-    return list(dict.fromkeys(filter(None, (plain(call.query) for call in calls))))[:QUERIES]
+    chosen = await context.llms.answer(task.llms[0], prompts.SEARCH, material, QUERIES)
+    return list(dict.fromkeys(filter(None, map(plain, chosen.queries))))[:QUERIES]

@@ -14,10 +14,13 @@ from claimstream.text.words import FUNCTION_WORDS, WORD, content
 KEYWORDS = 6
 NAME_WORDS = 7
 
-_CAPITALISED = r"[A-ZÀ-ÖØ-Þ][\w’'&.-]*"
-_JOINER = r"(?:of|the|for|and|in|on|to|a|de|la|von|van)"
+_CAPITALISED = r"[A-ZÀ-ÖØ-Þ][\w’'&.+-]*"
+_JOINER = r"(?:of|the|for|and|in|on|to|a|de|la|von|van|&)"
 # Unlike a person's name, a title may have small words and numbers in it.
-_TITLE = re.compile(rf"{_CAPITALISED}(?::? (?:{_JOINER} ){{0,2}}(?:{_CAPITALISED}|\d{{1,3}}\b))*")
+_TITLE = re.compile(
+    rf"{_CAPITALISED}(?::? (?:{_JOINER} ){{0,2}}(?:{_CAPITALISED}|\d{{1,3}}\b))*"
+    r"(?:, [A-Z]\.[A-Z]\b\.?)?"
+)
 _OPENING = re.compile(r"wikipedia:\w+:(\d+)")
 
 Kind = Literal["encyclopedia", "database", "news", "web"]

@@ -58,9 +58,7 @@ def differs(one: Finding, other: Finding) -> bool:
         quotes = {
             (e.document_id, e.quote, e.stance) for e in finding.evidence if e.stance != "neutral"
         }
-        ratings = {
-            (m.fact_check_id, m.rating) for m in finding.fact_checks if m.relation != "related"
-        }
+        ratings = ratings_of_the_claim(finding)
         # "Nothing found" is news after "could not look".
         providers = {step.provider for step in finding.trace} - {None}
         looked = finding.verdict == "unverified" and (
@@ -73,6 +71,10 @@ def differs(one: Finding, other: Finding) -> bool:
         return finding.verdict, quotes, ratings, looked, unread, marks
 
     return substance(one) != substance(other)
+
+
+def ratings_of_the_claim(finding: Finding) -> set[tuple[str, str | None]]:
+    return {(m.fact_check_id, m.rating) for m in finding.fact_checks if m.relation != "related"}
 
 
 def attempt(finding: Finding) -> dict[str, object]:

@@ -1,15 +1,12 @@
 """Whether a finding makes a new revision of a verdict, and what to say has changed."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from datetime import datetime
 
 from claimstream.identity import source_of
-from claimstream.rules.verdict.finding import differs
+from claimstream.rules.verdict.news import Texts
 from claimstream.schemas.dossiers import Dossier
 from claimstream.schemas.verdicts import FLAGGED, Cause, Change, Evidence, Finding, Review, Verdict
-
-Texts = Mapping[str, str]
-"""The text that each document has now. One that may no longer be cited is left out."""
 
 _CAUSES: dict[Cause, str] = {
     "new_evidence": "after new evidence from {}",
@@ -19,12 +16,13 @@ _CAUSES: dict[Cause, str] = {
 }
 
 
-def revise(old: Verdict, finding: Finding, texts: Texts, now: datetime) -> Verdict | None:
-    if not differs(old, finding):
-        return None
-    cause, sources = _cause(old, finding, texts)
+def revise(
+    old: Verdict, finding: Finding, texts: Texts, arrived: Collection[str], now: datetime
+) -> Verdict:
+    """`arrived` are the ids of the quoted documents that have come since the old verdict."""
+    cause, sources = _cause(old, finding, texts, arrived)
     if old.verdict == finding.verdict:
-        what = f"Still {old.verdict}, on other evidence,"
+        what = f"Still {old.verdict},"
     else:
         what = f"Changed from {old.verdict} to {finding.verdict}"
     summary = f"{what} {_CAUSES[cause].format(_name(sources))}."
@@ -51,8 +49,10 @@ def reviewed(old: Verdict, review: Review) -> Verdict:
     )
 
 
-def flag(old: Verdict, finding: Finding, known: Collection[str], now: datetime) -> Verdict | None:
-    """No model overwrites an editor. It may ask for another look, on evidence that is new."""
+def flag(
+    old: Verdict, finding: Finding, known: Collection[str], arrived: Collection[str], now: datetime
+) -> Verdict | None:
+    """No model overwrites an editor. It may ask for another look, on quotes not yet seen."""
     assert old.review is not None
     agreeing = {"supported": "supports", "refuted": "refutes"}.get(old.verdict)
     contrary = [
@@ -62,16 +62,15 @@ def flag(old: Verdict, finding: Finding, known: Collection[str], now: datetime) 
     ]
     if old.review.flagged or finding.verdict == old.verdict or not contrary:
         return None
-    summary = (
-        f"Needs another look: new evidence from {_name(contrary)} points to {finding.verdict}."
-    )
+    is_new = contrary[0].document_id in arrived
+    what = "new evidence" if is_new else "evidence that was not read before"
+    summary = f"Needs another look: {what} from {_name(contrary)} points to {finding.verdict}."
+    cause: Cause = "new_evidence" if is_new else "reweighing"
     return _next(
         old,
         now,
         review=old.review.model_copy(update={"flagged": True}),
-        change=Change(
-            previous=old.verdict, cause="new_evidence", summary=summary, sources=contrary
-        ),
+        change=Change(previous=old.verdict, cause=cause, summary=summary, sources=contrary),
     )
 
 
@@ -95,7 +94,9 @@ def _next(old: Verdict, now: datetime, **changes: object) -> Verdict:
     return Verdict(**dict(old) | changes | {"revision": old.revision + 1, "checked_at": now})
 
 
-def _cause(old: Finding, new: Finding, texts: Texts) -> tuple[Cause, list[Evidence]]:
+def _cause(
+    old: Finding, new: Finding, texts: Texts, arrived: Collection[str]
+) -> tuple[Cause, list[Evidence]]:
     was, now = _ratings(old), _ratings(new)
     gone, edited = [], []
     for one in _deciding(old):
@@ -110,7 +111,9 @@ def _cause(old: Finding, new: Finding, texts: Texts) -> tuple[Cause, list[Eviden
         return "correction", [one for one in new.evidence if one.document_id in ids] or edited
     read = {_key(one, old) for one in old.evidence}
     telling = new.evidence[:1] if new.leaning else _deciding(new)
-    unread = [one for one in telling if not _is_among(one, new, read)]
+    unread = [
+        one for one in telling if one.document_id in arrived and not _is_among(one, new, read)
+    ]
     return ("new_evidence", unread) if unread else ("reweighing", [])
 
 

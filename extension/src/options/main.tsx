@@ -29,6 +29,15 @@ function Options() {
   );
 }
 
+/** Firefox has the user consent to each kind of data that is sent. Chrome knows no such key. */
+function consentToSignIn(): { data_collection?: string[] } {
+  const manifest = chrome.runtime.getManifest() as {
+    browser_specific_settings?: { gecko: { data_collection_permissions: { optional: string[] } } };
+  };
+  const kinds = manifest.browser_specific_settings?.gecko.data_collection_permissions.optional;
+  return kinds ? { data_collection: kinds } : {};
+}
+
 function ServerForm({ settings, live }: { settings: Settings; live: boolean }) {
   const [address, setAddress] = useState(settings.address);
   const [token, setToken] = useState(settings.token);
@@ -37,8 +46,9 @@ function ServerForm({ settings, live }: { settings: Settings; live: boolean }) {
   const [run, problem] = useAction();
   const save = async () => {
     const server = { address: tidy(address), token: token.trim() };
-    if (!(await chrome.permissions.request({ origins: [patternOf(server.address)] }))) {
-      throw new Error("The browser was not allowed to reach that address.");
+    const wanted = { origins: [patternOf(server.address)], ...(password ? consentToSignIn() : {}) };
+    if (!(await chrome.permissions.request(wanted))) {
+      throw new Error("The browser was not allowed to reach that address, or to sign in there.");
     }
     if (password) server.token = await signIn(server.address, email, password);
     setAddress(server.address);

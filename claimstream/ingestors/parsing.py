@@ -1,0 +1,151 @@
+"""Works out what a file or a download is, and parses it. It is run in `isolation`."""
+
+import json
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Literal
+from urllib.parse import urlsplit
+
+from claimstream import isolation, limits
+from claimstream.errors import BadInput
+from claimstream.identity import digest, feed_id
+from claimstream.ingestors import feeds, opml, reviews, rows
+from claimstream.ingestors.decoding import decode
+from claimstream.ingestors.pages import parse_page
+from claimstream.schemas.checks import Claim
+from claimstream.schemas.documents import Document, Entry, FactCheck, Shelf
+from claimstream.schemas.fields import storable
+from claimstream.text.dates import stated_date
+
+Kind = Literal["feed", "list of feeds", "page", "text", "table"]
+
+TABLE_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv")
+TEXT_SUFFIXES = (".txt", ".md")
+PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
+FEED_SUFFIXES = (".xml", ".rss", ".atom", ".rdf")
+
+_ROOT_ELEMENT = re.compile(r"\s*+(?:(?:<\?.*?\?>|<!--.*?-->|<!\w.*?>)[\s\]>]*+)*+<([\w:]+)", re.S)
+# Struck-out words, comments, and marks that refer to a footnote.
+_UNASSERTED_MARKDOWN = re.compile(
+    r"(?<!~)~~(?![\s~])(?:[^~\n]|\n(?!\n))+~~|<(del|s|strike)>[^<]*</\1>|<!--[^<>]*-->"
+    r"|(?<=\S)\[\^\w+\]"
+)
+
+
+@dataclass(frozen=True)
+class Content:
+    name: str
+    kind: Kind
+    entries: list[Entry]
+    title: str = ""
+    problems: list[str] = field(default_factory=list)
+    """One for each row that was left out."""
+    fact_checks: list[rows.Row[Document]] = field(default_factory=list)
+    """The rows of a table that was read for that shelf."""
+    listed: list[Entry] = field(default_factory=list)
+    """A feed's entries under the feed's own ids."""
+    deleted: list[str] = field(default_factory=list)
+
+
+def suffix_of(name: str) -> str:
+    return Path(name.lower().removesuffix(".gz")).suffix
+
+
+def parse_bytes(
+    name: str, data: bytes, charset: str | None, url: str | None, shelf: Shelf | None
+) -> Content:
+    isolation.allow_for(len(data))
+    return parse_text(name, decode(data, charset, limits.DOWNLOAD_BYTES), url, shelf)
+
+
+def parse_text(name: str, text: str, url: str | None, shelf: Shelf | None) -> Content:
+    """`url` is where it was fetched from, after redirects. Raises BadInput."""
+    isolation.allow_for(len(text))
+    suffix = suffix_of(urlsplit(url).path if url else name)
+    root = match[1].lower().rpartition(":")[2] if (match := _ROOT_ELEMENT.match(text)) else None
+    if root or suffix in PAGE_SUFFIXES + FEED_SUFFIXES:
+        if len(text) > limits.DOWNLOAD_BYTES:
+            size = limits.DOWNLOAD_BYTES // limits.MEGABYTE
+            raise BadInput(f"a page or feed may be no larger than {size} MB")
+        if root == "opml":
+            return Content(name, "list of feeds", opml.parse_opml(text))
+        if root in ("rss", "feed", "rdf") or (suffix in FEED_SUFFIXES and root != "html"):
+            feed = _feed(name, url, *feeds.parse_xml_feed(text, url))
+            return replace(feed, deleted=feeds.deleted_ids(text))
+        if suffix not in TEXT_SUFFIXES or root == "html":
+            page = parse_page(text, url)
+            if not page.text and not page.fact_checks:
+                raise BadInput("no article text was found in it")
+            return Content(name, "page", [page])
+    looks_like_json = re.match(r'\s*(\[\s*)?\{\s*"', text)
+    if looks_like_json:
+        with suppress(ValueError, RecursionError):
+            whole = json.loads(text)
+            if isinstance(whole, dict) and isinstance(whole.get("items"), list):
+                return _feed(name, url, *feeds.parse_json_feed(whole, url, len(text)))
+    if looks_like_json or suffix in TABLE_SUFFIXES:
+        isolation.allow_for(len(text), text.count("\n") + text.count("}"))
+        if shelf == "fact_checks":
+            return Content(name, "table", [], fact_checks=list(reviews.read_table(text)))
+        return _table(name, text) if shelf else _any_table(name, text)
+    text = text.strip()
+    title = "" if url else storable(Path(name).name.partition(".")[0])
+    shown = _UNASSERTED_MARKDOWN.sub("", text) if suffix == ".md" else text
+    return Content(name, "text", [Entry(id=digest("text", text), title=title, url=url, text=shown)])
+
+
+def _feed(name: str, url: str | None, title: str, entries: list[Entry]) -> Content:
+    # A saved feed is known by its title, so that moving the file changes no id.
+    named = feeds.with_ids(feed_id(name) if url else title, entries, feeds.shared_keys(entries))
+    return Content(name, "feed", named, title, listed=entries)
+
+
+def _table(name: str, text: str) -> Content:
+    found = rows.read_documents(text)
+    entries = [Entry(**dict(row.value)) for row in found if row.value]
+    return Content(name, "table", entries, problems=_problems(name, found))
+
+
+def _any_table(name: str, text: str) -> Content:
+    """Whichever its columns say that it holds."""
+    columns = reviews.columns_in(text)
+    if "text" in columns:
+        return _table(name, text)
+    if "claim" in columns and columns.isdisjoint(reviews.COLUMNS["rating"]):
+        return _claim_table(name, text)
+    checked = _fact_check_table(name, text)
+    has_claims = checked.entries or not columns.isdisjoint(reviews.COLUMNS["claim"])
+    return checked if has_claims else _table(name, text)
+
+
+def _fact_check_table(name: str, text: str) -> Content:
+    found = list(reviews.read_table(text))
+    documents = [row.value for row in found if row.value]
+    entries = [
+        Entry(
+            **dict(document), fact_checks=[FactCheck(claim=document.text, rating=document.rating)]
+        )
+        for document in documents
+    ]
+    return Content(name, "table", entries, problems=_problems(name, found))
+
+
+def _claim_table(name: str, text: str) -> Content:
+    found = rows.read_claims(text, Claim)
+    entries = [
+        Entry(
+            id=None if row.id is None else str(row.id),
+            text=row.value.claim,
+            published_at=stated_date(str(row.value.claim_date)),
+        )
+        for row in found
+        if row.value
+    ]
+    return Content(name, "table", entries, problems=_problems(name, found))
+
+
+def _problems(name: str, found: Sequence[rows.Row[Any]]) -> list[str]:
+    return [f"{name}, {row.place}: {row.problem}" for row in found if row.problem]

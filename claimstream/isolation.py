@@ -1,0 +1,141 @@
+"""Runs parsers of untrusted input in worker processes, within limits of CPU time and memory.
+
+A thread would not do: a regular expression holds the GIL, and nothing can stop it.
+"""
+
+import asyncio
+import math
+import os
+import resource
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from multiprocessing.connection import Connection, Pipe
+from typing import Any, ParamSpec, TypeVar, cast
+
+from claimstream import limits
+from claimstream.errors import BadInput, first_line
+
+WORKERS = 2
+"""While one is held up by a hard input, the other reads the rest."""
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+_COMMAND = "from claimstream.isolation import serve; serve()"
+# Each of NumPy's threads would count against the limit on memory.
+_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+_OUT_OF_TIME = "it needs far more time to read than its size should take"
+_OUT_OF_MEMORY = "it needs far more memory to read than its size should take"
+
+_threads = ThreadPoolExecutor(WORKERS, "parser")
+_of_this_thread = threading.local()
+
+
+@dataclass
+class _Call:
+    function: Callable[[], Any]
+    process: subprocess.Popen[bytes] | None = None
+    is_cancelled: bool = False
+
+
+async def isolated(
+    function: Callable[Arguments, Result], *arguments: Arguments.args, **named: Arguments.kwargs
+) -> Result:
+    """Call a module's function in a worker. Raises BadInput, whatever goes wrong there."""
+    call = _Call(partial(function, *arguments, **named))
+    try:
+        return cast(Result, await asyncio.wrap_future(_threads.submit(_in_a_worker, call)))
+    except asyncio.CancelledError:
+        call.is_cancelled = True
+        if process := call.process:
+            process.kill()
+        raise
+
+
+def allow_for(characters: int, entries: int = 0) -> None:
+    """Start a worker's limits afresh, for input of this size. Elsewhere it does nothing."""
+    if not getattr(_of_this_thread, "is_worker", False):
+        return
+    seconds = limits.PARSING_SECONDS + entries * limits.PARSING_SECONDS_AN_ENTRY
+    seconds += characters / limits.MEGABYTE * limits.PARSING_SECONDS_A_MEGABYTE
+    _limit(resource.RLIMIT_CPU, math.ceil(time.process_time() + seconds))
+    _limit(resource.RLIMIT_AS, limits.PARSING_BYTES + characters * limits.PARSING_BYTES_A_CHARACTER)
+
+
+def serve() -> None:
+    """A worker's whole life. It ends when the process that started it closes the pipe, or dies."""
+    _of_this_thread.is_worker = True
+    _limit(resource.RLIMIT_CORE, 0)
+    pipe = Connection(sys.stdin.fileno())
+    with suppress(EOFError, ConnectionError):
+        while True:
+            # Receiving imports the function's module, which is not the input's doing.
+            allow_for(limits.FILE_BYTES)
+            pipe.send(_outcome(pipe.recv()))
+
+
+def _outcome(function: Callable[[], Any]) -> Any:
+    allow_for(0)
+    try:
+        return function()
+    except BadInput as error:
+        return BadInput(str(error))
+    except MemoryError:
+        return BadInput(_OUT_OF_MEMORY)
+    except Exception as error:  # A parser's own fault is of this input alone.
+        return BadInput(f"its reader failed ({type(error).__name__}: {first_line(error)[:200]})")
+
+
+def _limit(kind: int, most: int) -> None:
+    # macOS cannot limit memory, and a lower limit that the operator has set cannot be raised.
+    with suppress(ValueError, OSError):
+        resource.setrlimit(kind, (most, resource.getrlimit(kind)[1]))
+
+
+def _in_a_worker(call: _Call) -> Any:
+    process, pipe = _worker()
+    call.process = process
+    try:
+        if call.is_cancelled:
+            return None
+        pipe.send(call.function)
+        outcome = pipe.recv()
+    except (EOFError, ConnectionError):
+        is_slow = process.wait() == -signal.SIGXCPU
+        raise BadInput(_OUT_OF_TIME if is_slow else "its reader was killed, or crashed") from None
+    finally:
+        call.process = None
+        if call.is_cancelled:
+            # The caller may be about to kill it, and must not do so under the next call.
+            process.kill()
+            process.wait()
+    if isinstance(outcome, BadInput):
+        raise outcome
+    return outcome
+
+
+def _worker() -> tuple[subprocess.Popen[bytes], Connection]:
+    """Each thread has its own, started when it is first needed and again after it has died."""
+    worker: tuple[subprocess.Popen[bytes], Connection] | None
+    worker = getattr(_of_this_thread, "worker", None)
+    if worker is None or worker[0].poll() is not None:
+        ours, theirs = Pipe()
+        with theirs:
+            process = subprocess.Popen(
+                [sys.executable, "-P", "-c", _COMMAND],
+                stdin=theirs.fileno(),
+                stdout=subprocess.DEVNULL,
+                env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)},
+                # Ctrl-C is for the command, which then stops its workers in good order.
+                start_new_session=True,
+            )
+        worker = _of_this_thread.worker = process, ours
+    return worker

@@ -1,0 +1,48 @@
+"""Tells news from one more source that agrees, which is worth no revision and no new report."""
+
+from collections.abc import Mapping
+
+from claimstream.rules.verdict.finding import SUPERSEDED, differs, ratings_of_the_claim
+from claimstream.schemas.verdicts import Finding, Report, SentenceVerdict
+
+Texts = Mapping[str, str]
+"""The text that each document has now. One that may no longer be cited is left out."""
+
+CONFIRMED = 2
+"""So many independent sources confirm a claim. The queue ranks it lower from then on."""
+
+
+def is_news(old: Finding, new: Finding, texts: Texts) -> bool:
+    """To an article's readers, for whom a whole report would be sent again."""
+    same_marks = all(
+        mark(old) == mark(new)
+        for mark in (ratings_of_the_claim, lambda finding: SUPERSEDED in finding.signals)
+    )
+    rated = {match.fact_check_id for match in old.fact_checks}
+    return differs(old, new) and not (same_marks and _only_agrees(old, new, texts, rated))
+
+
+def is_worth_a_revision(old: Finding, new: Finding, texts: Texts) -> bool:
+    is_now_confirmed = old.independent_sources < CONFIRMED <= new.independent_sources
+    return is_news(old, new, texts) or (is_now_confirmed and differs(old, new))
+
+
+def is_worth_sending(old: Report | None, new: Report, texts: Texts) -> bool:
+    if old is None or len(old.sentences) != len(new.sentences):
+        return True
+    apart = {"sentences", "compared_with", "checked_at"}
+    return old.model_dump(exclude=apart) != new.model_dump(exclude=apart) or any(
+        was != now and not _only_agrees(was, now, texts, set())
+        for was, now in zip(old.sentences, new.sentences, strict=True)
+    )
+
+
+def _only_agrees(
+    old: Finding | SentenceVerdict, new: Finding | SentenceVerdict, texts: Texts, rated: set[str]
+) -> bool:
+    """The verdict is the same, has lost no source, and what was quoted for it is still said."""
+    if old.verdict != new.verdict or old.verdict in ("unverified", None):
+        return False
+    quoted = [q for q in old.evidence if q.stance != "neutral" and q.document_id not in rated]
+    still_said = all(quote.quote in texts.get(quote.document_id, "") for quote in quoted)
+    return still_said and new.independent_sources >= old.independent_sources

@@ -1,0 +1,168 @@
+"""Writes a Wikidata item's statements as sentences that say no more than the statements do."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from claimstream.replies import dig, rows_at, text_at
+from claimstream.text.names import MONTHS
+
+PAST_VALUES = 4
+CURRENT_VALUES = 8
+ITEM = re.compile(r"Q\d+")
+
+Statement = Mapping[str, Any]
+
+_WHEN, _START, _END, _CIRCUMSTANCES = "P585", "P580", "P582", "P1480"
+_CIRCA, _JULIAN = "Q5727902", "Q1985786"
+# Besides the dates: the method, a place in a series, the reason for a rank, who came before and
+# after, why it ended, the item on it, and where a wedding was.
+_HARMLESS = {
+    _WHEN, _START, _END, "P459", "P1545", "P7452", "P1365", "P1366", "P1534", "P805", "P2842",
+}  # fmt: skip
+# Even a preferred statement is then of less than the whole: one part or place, a doubt or dispute.
+_NARROWING = {"P518", "P3005", _CIRCUMSTANCES, "P5102", "P1310"}
+# Their labels, such as "pound sterling", would be read as other units.
+_UNITS = {
+    "Q4917": "${}", "Q4916": "€{}", "Q25224": "£{}", "Q8146": "¥{}", "Q80524": "₹{}",
+    "Q180154": "{} km/h",
+}  # fmt: skip
+_TIME = re.compile(r"\+0*(\d{1,4})-(\d\d)-(\d\d)T")
+
+
+def chosen(statements: Sequence[Statement]) -> list[Statement]:
+    """Those that hold now, and the latest of those that say when they held."""
+    plain = [statement for statement in _standing(statements) if _is_plain(statement)]
+    past = sorted(filter(_is_past, plain), key=_latest_first, reverse=True)
+    by_year = {_year(s, _WHEN) or place: s for place, s in reversed(list(enumerate(past)))}
+    kept = [statement for statement in past if statement in by_year.values()]
+    return [s for s in plain if not _is_past(s)][:CURRENT_VALUES] + kept[:PAST_VALUES]
+
+
+def sentences(
+    subject: str, statements: Sequence[Statement], labels: Mapping[str, str]
+) -> Iterator[str]:
+    """Values that hold together share a sentence, or each would seem to rule the others out."""
+    current = []
+    for statement in chosen(statements):
+        if not (value := _written(statement, labels)):
+            continue
+        if _is_past(statement):
+            yield f"{subject} {_as_it_was(statement, value)}."
+        else:
+            current.append(value)
+    if not current:
+        return
+    # A part's figure is not one more value of the whole.
+    others = [s for s in _standing(statements) if not _is_past(s) and not _is_figure(s)]
+    if len(others) > len(current):
+        yield f"{subject} includes {', '.join(current)}, among others."
+    else:
+        yield f"{subject} is {' and '.join(dict.fromkeys(current))}."
+
+
+def linked(statement: Statement) -> str | None:
+    """The item, or the unit, whose label is needed."""
+    value = _value(statement)
+    name = text_at(value, "id") or _last_part(value, "unit")
+    return name if ITEM.fullmatch(name) else None
+
+
+def _standing(statements: Sequence[Statement]) -> list[Statement]:
+    """Beside a preferred statement, another counts only if it says when it held, or since when."""
+    valid = [s for s in statements if s.get("rank") != "deprecated" and _value(s)]
+    if any(map(_is_preferred, valid)):
+        valid = [s for s in valid if _is_preferred(s) or _qualifiers(s) & {_WHEN, _START, _END}]
+    # One day in two calendars is not two days.
+    in_ours = [s for s in valid if _last_part(_value(s), "calendarmodel") != _JULIAN]
+    return in_ours or valid
+
+
+def _is_plain(statement: Statement) -> bool:
+    others = (
+        _qualifiers(statement) - _HARMLESS - ({_CIRCUMSTANCES} if _is_circa(statement) else set())
+    )
+    return others.isdisjoint(_NARROWING) if _is_preferred(statement) else not others
+
+
+def _is_past(statement: Statement) -> bool:
+    """An end that is unknown is still an end. Only "no value" says that there is none."""
+    ends = rows_at(statement, "qualifiers", _END)
+    return _WHEN in _qualifiers(statement) or any(end.get("snaktype") != "novalue" for end in ends)
+
+
+def _as_it_was(statement: Statement, value: str) -> str:
+    start, end, when = (_year(statement, name) for name in (_START, _END, _WHEN))
+    if when:
+        return f"was {value} in {when}"
+    if end:
+        return f"was {value} from {start} to {end}" if start else f"was {value} until {end}"
+    return f"was once {value}"
+
+
+def _latest_first(statement: Statement) -> tuple[int, bool, str]:
+    year = int(_year(statement, _WHEN) or _year(statement, _END) or 0)
+    return year, _is_preferred(statement), text_at(_qualifier(statement, _WHEN), "time")
+
+
+def _written(statement: Statement, labels: Mapping[str, str]) -> str:
+    value = _value(statement)
+    words = _amount(value, labels) or _day(value) or labels.get(text_at(value, "id"), "")
+    if words and _last_part(value, "calendarmodel") == _JULIAN and dig(value, "precision") == 11:
+        words += " in the Julian calendar"
+    return f"about {words}" if words and _is_circa(statement) else words
+
+
+def _amount(value: Any, labels: Mapping[str, str]) -> str:
+    amount, unit = text_at(value, "amount").lstrip("+"), _last_part(value, "unit")
+    number = f"{int(amount):,}" if re.fullmatch(r"-?\d{1,30}", amount) else amount
+    if not amount or unit == "1":
+        return number
+    if unit in _UNITS:
+        return _UNITS[unit].format(number)
+    return f"{number} {labels[unit]}" if labels.get(unit) else ""
+
+
+def _day(value: Any) -> str:
+    """No finer than its precision. Centuries, and years before ours, are left out."""
+    time, precision = _TIME.match(text_at(value, "time")), dig(value, "precision")
+    if not time or not isinstance(precision, int) or precision < 9:
+        return ""
+    year, month, day = map(int, time.groups())
+    if precision == 9 or not 1 <= month <= 12:
+        return str(year)
+    return f"{day} " * bool(precision > 10 and day) + f"{MONTHS[month - 1]} {year}"
+
+
+def _value(statement: Statement) -> Any:
+    return dig(statement, "mainsnak", "datavalue", "value")
+
+
+def _is_figure(statement: Statement) -> bool:
+    return not text_at(_value(statement), "id")
+
+
+def _is_preferred(statement: Statement) -> bool:
+    return statement.get("rank") == "preferred"
+
+
+def _is_circa(statement: Statement) -> bool:
+    return text_at(_qualifier(statement, _CIRCUMSTANCES), "id") == _CIRCA
+
+
+def _qualifiers(statement: Statement) -> set[str]:
+    given = statement.get("qualifiers")
+    return set(given) if isinstance(given, dict) else set()
+
+
+def _qualifier(statement: Statement, name: str) -> Any:
+    found = rows_at(statement, "qualifiers", name)
+    return dig(found[0], "datavalue", "value") if found else None
+
+
+def _year(statement: Statement, qualifier: str) -> str:
+    return _day(_qualifier(statement, qualifier)).rpartition(" ")[2]
+
+
+def _last_part(value: Any, name: str) -> str:
+    return text_at(value, name).rpartition("/")[2]

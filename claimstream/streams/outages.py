@@ -1,0 +1,31 @@
+"""Waits for the database or the broker to come back."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+from claimstream.errors import Outage
+
+log = logging.getLogger(__name__)
+
+Result = TypeVar("Result")
+
+
+async def through_outages(
+    action: Callable[[], Awaitable[Result]], but: tuple[type[Outage], ...] = ()
+) -> Result:
+    """Repeat an action for as long as the database or the broker is away."""
+    pause = 0.25
+    reported = None
+    while True:
+        try:
+            return await action()
+        except but:
+            raise
+        except Outage as outage:
+            if str(outage) != reported:
+                reported = str(outage)
+                log.warning("%s; trying again", outage)
+        await asyncio.sleep(pause)
+        pause = min(2 * pause, 3)

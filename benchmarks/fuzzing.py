@@ -4,6 +4,7 @@ Each input is a few scraps repeated. It is timed at one size and at four times t
 """
 
 import importlib
+import inspect
 import pkgutil
 import random
 import re
@@ -26,7 +27,7 @@ CHARACTERS = 3_000
 NOTICEABLE_SECONDS = 0.03
 GROWTH = 9
 """Of the time, for four times the input. It is 4 if all is well, and 16 for a square."""
-LONGEST_SECONDS = 5
+LONGEST_SECONDS = 2
 
 MARKS = [*" \n\t.,:;-–/\"'“”()[]{}<>=&#*_~|%$\\?!@^+", "\n\n", ". ", "a", "A", "1", "é", "Ab "]
 WORDS = ["May ", "1974 ", "3.5", "said ", "not ", "million ", "km ", "last ", "Mr. ", "http://a.b/"]
@@ -65,13 +66,17 @@ def readers() -> Iterator[tuple[str, Reader, list[str]]]:
         periods.periods,
         quantities.quantities,
         measures.measures,
-        turns.turns,
+        _turns,
         on_a_day,
     ):
         yield getattr(reader, "__name__", "relative_dates"), reader, MARKS + WORDS
-    for name, pattern in _patterns():
+    for name, pattern, is_searched in _patterns():
         its_own = re.findall(r"(?<!\\)[A-Za-z<!\-]{2,}", pattern.pattern)[:12]
-        yield name, pattern.findall, MARKS + its_own + [f"{word} " for word in its_own]
+        yield (
+            name,
+            pattern.findall if is_searched else pattern.fullmatch,
+            MARKS + its_own + [f"{word} " for word in its_own],
+        )
 
 
 def _read_file(name: str, form: str, text: str) -> None:
@@ -79,15 +84,26 @@ def _read_file(name: str, form: str, text: str) -> None:
         parse_text(name, form.replace("{}", text), None, None)
 
 
-def _patterns() -> Iterator[tuple[str, re.Pattern[str]]]:
+def _turns(text: str) -> None:
+    turns.turns(text, sentences(text))
+
+
+def _patterns() -> Iterator[tuple[str, re.Pattern[str], bool]]:
+    """Each with whether its module looks for it anywhere in a text, and not only at the start."""
     seen = set()
     for found in pkgutil.walk_packages(claimstream.__path__, "claimstream."):
         if found.name.split(".")[1] in ("text", "rules", "ingestors", "search", "identity"):
-            for name, value in vars(importlib.import_module(found.name)).items():
+            module = importlib.import_module(found.name)
+            for name, value in vars(module).items():
                 is_pattern = isinstance(value, re.Pattern) and isinstance(value.pattern, str)
                 if is_pattern and value not in seen:
                     seen.add(value)
-                    yield f"{found.name.removeprefix('claimstream.')}.{name}", value
+                    uses = re.findall(rf"\b{name}\.(\w+)\(", inspect.getsource(module))
+                    yield (
+                        f"{found.name.removeprefix('claimstream.')}.{name}",
+                        value,
+                        bool(set(uses) - {"match", "fullmatch"} or not uses),
+                    )
 
 
 def _seconds(reader: Reader, text: str) -> float:
@@ -107,7 +123,9 @@ def fault_of(reader: Reader, opening: str, unit: str, ending: str) -> str | None
         growth = min(slow, _seconds(reader, large)) / _seconds(reader, small)
     except Exception as error:
         return repr(error)[:100]
-    return f"{slow:.2f} s, {growth:.0f}x" if growth > GROWTH or slow > LONGEST_SECONDS - 1 else None
+    return (
+        f"{slow:.2f} s, {growth:.0f}x" if growth > GROWTH or slow > 0.9 * LONGEST_SECONDS else None
+    )
 
 
 def main(tries: int, only: str) -> None:

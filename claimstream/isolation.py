@@ -50,7 +50,17 @@ async def isolated(
     function: Callable[Arguments, Result], *arguments: Arguments.args, **named: Arguments.kwargs
 ) -> Result:
     """Call a module's function in a worker. Raises BadInput, whatever goes wrong there."""
-    call = _Call(partial(function, *arguments, **named))
+    return await isolated_for(0, function, *arguments, **named)
+
+
+async def isolated_for(
+    characters: int,
+    function: Callable[Arguments, Result],
+    *arguments: Arguments.args,
+    **named: Arguments.kwargs,
+) -> Result:
+    """The same, for input of a known size."""
+    call = _Call(partial(_outcome, characters, partial(function, *arguments, **named)))
     try:
         return cast(Result, await asyncio.wrap_future(_threads.submit(_in_a_worker, call)))
     except asyncio.CancelledError:
@@ -79,11 +89,11 @@ def serve() -> None:
         while True:
             # Receiving imports the function's module, which is not the input's doing.
             allow_for(limits.FILE_BYTES)
-            pipe.send(_outcome(pipe.recv()))
+            pipe.send(pipe.recv()())
 
 
-def _outcome(function: Callable[[], Any]) -> Any:
-    allow_for(0)
+def _outcome(characters: int, function: Callable[[], Any]) -> Any:
+    allow_for(characters, entries=characters // 50)
     try:
         return function()
     except BadInput as error:

@@ -25,27 +25,27 @@ _CUT_OFF = re.compile(r"(…|\.\.\.|read more|continue reading)\W*$", re.IGNOREC
 
 
 def parse_html(html: str) -> lxml.html.HtmlElement:
-    return mend_and_parse(html)[1]
+    return parse_or_flatten(html)[1]
 
 
-def mend_and_parse(html: str) -> tuple[str, lxml.html.HtmlElement]:
-    """The page in a form that libxml2 reads to its end, and its tree."""
-    html = xml_safe(html)
+def parse_or_flatten(html: str) -> tuple[str | None, lxml.html.HtmlElement]:
+    """A tree of the whole page, after the page's flattened form if it needed one."""
+    data, flattened = xml_safe(html).encode(), None
     try:
         parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
-        root = lxml.html.document_fromstring(html.encode(), parser)
+        root = lxml.html.document_fromstring(data, parser)
         if nesting.is_too_deep(parser):
-            html = xml_safe(nesting.flattened(html.encode()))
-            root = lxml.html.document_fromstring(html.encode(), parser)
+            flattened = xml_safe(nesting.flattened(data))
+            root = lxml.html.document_fromstring(flattened.encode(), parser)
             if nesting.is_too_deep(parser):
                 raise BadInput("its tags are nested too deeply")
     except lxml.etree.ParserError:
-        return html, lxml.html.Element("html")
+        return None, lxml.html.Element("html")
     # A reference such as &#12; gives a character that lxml reads, but refuses to write back.
     if _CONTROLS.search(root.text_content()):
         for element in root.iter():
             element.text, element.tail = xml_safe(element.text or ""), xml_safe(element.tail or "")
-    return html, root
+    return flattened, root
 
 
 def xml_safe(text: str) -> str:

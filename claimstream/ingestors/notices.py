@@ -30,7 +30,7 @@ _REPORTED = re.compile(r'^[“"‘]|\b(?:said|says|told|wrote)\b')
 _ADVERT_NAME = re.compile(r"(?:^|\s)(?:ads?|advert|advertisement)(?:\s|$)", re.IGNORECASE)
 _ADVERT_SLOT = re.compile(r"(?<![a-z])(?:ads?|advert[a-z]*)(?![a-z])", re.IGNORECASE)
 _ADVERT_LABEL = re.compile(
-    r"\W*(?:advertisement\W*)?(?:(?:article|story) continues\b.{0,30})?\W*", re.IGNORECASE
+    r"\W*+(?:advertisement\W*+)?(?:(?:article|story) continues\b.{0,30})?\W*", re.IGNORECASE
 )
 
 

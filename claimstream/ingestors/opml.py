@@ -10,15 +10,16 @@ from lxml.builder import E
 from claimstream.ingestors.markup import as_title, xml_safe
 from claimstream.schemas.documents import Entry
 
-_OUTLINE = re.compile(r"""<outline\b((?:"[^"]*"|'[^']*'|[^'">])*)>""", re.IGNORECASE)
-_ATTRIBUTE = re.compile(r"""([\w:]+)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
+_OUTLINE = re.compile(r"""<outline\b((?:"[^"]*+"|'[^']*+'|[^'"<>])*+)>""", re.IGNORECASE)
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_ATTRIBUTE = re.compile(r"""(?<![\w:])([\w:]++)\s*+=\s*(?:"([^"]*)"|'([^']*)')""")
 _ENTITY = re.compile(r"&#?\w+;")
 
 
 def parse_opml(text: str) -> list[Entry]:
     """The listed feeds. Exports are often not well-formed, so no XML parser is used."""
     feeds = []
-    for outline in _OUTLINE.findall(re.sub(r"<!--.*?-->", "", text, flags=re.DOTALL)):
+    for outline in _OUTLINE.findall(_COMMENT.sub("", text)):
         attributes = {
             name.lower(): _ENTITY.sub(lambda entity: html.unescape(entity[0]), double or single)
             for name, double, single in _ATTRIBUTE.findall(outline)

@@ -13,7 +13,13 @@ from claimstream.errors import BadInput
 from claimstream.identity import digest, page_key, source_of
 from claimstream.ingestors import microdata, page_dates
 from claimstream.ingestors.body import article_text
-from claimstream.ingestors.markup import as_title, is_cut_off, mend_and_parse, web_link
+from claimstream.ingestors.markup import (
+    as_title,
+    html_to_text,
+    is_cut_off,
+    parse_or_flatten,
+    web_link,
+)
 from claimstream.ingestors.reviews import PROPERTIES, fact_checks, objects_in
 from claimstream.schemas.documents import Entry
 from claimstream.text.dates import stated_date
@@ -21,6 +27,7 @@ from claimstream.text.dates import stated_date
 STUB_WORDS = 200
 LISTED_STORIES = 8
 BODY_WORDS = 120
+NEARLY_ALL = 0.9
 
 _ARTICLE = re.compile("article|posting|review", re.IGNORECASE)
 _HEADLINES = """(//h2|//h3|//h4)[(.//a|ancestor::a)[@href and not(starts-with(@href, '#'))]]
@@ -36,7 +43,7 @@ _SITE_ROOT = re.compile(
 
 def parse_page(html: str, url: str | None) -> Entry:
     """`url` is where the page was fetched from, or None for a saved file. Raises BadInput."""
-    html, tree = mend_and_parse(html)
+    flattened, tree = parse_or_flatten(html)
     data = list(_structured_data(tree))
     if _lists_stories(tree, data):
         raise BadInput("it is a list of stories, such as a front page, and not one article")
@@ -44,7 +51,7 @@ def parse_page(html: str, url: str | None) -> Entry:
     dating = {"original_date": True, "extensive_search": False}
     about = trafilatura.extract_metadata(tree, date_config=dating)
     title = as_title(about.title or "")
-    text = article_text(html, title)
+    text = _text_of_flattened(flattened, title) if flattened else article_text(html, title)
     reviews = [check for item in data for check in fact_checks(item)]
     # A page that has both forms says the same in each.
     reviews = reviews or [
@@ -66,6 +73,12 @@ def parse_page(html: str, url: str | None) -> Entry:
         and bool(paywalled or is_cut_off(text) or _PAYWALL.search(text)),
         fact_checks=reviews,
     )
+
+
+def _text_of_flattened(html: str, title: str) -> str:
+    """Such a page's structure says little, and may make the extractor keep only a part of it."""
+    article, everything = article_text(html, title), html_to_text(html, with_marks=True)
+    return article if len(article) >= NEARLY_ALL * len(everything) else everything
 
 
 def _lists_stories(tree: lxml.html.HtmlElement, data: list[dict[str, Any]]) -> bool:

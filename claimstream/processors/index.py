@@ -3,10 +3,11 @@
 import asyncio
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
 from typing import NamedTuple
 
 from claimstream.context import Context
+from claimstream.identity import digest
+from claimstream.isolation import isolated_for
 from claimstream.memory import documents, installation, passages
 from claimstream.memory.passages import NewPassage, Step, StoredDocument
 from claimstream.processors.shared import joining
@@ -17,6 +18,11 @@ from claimstream.text.sentences import Span
 
 STEP = 256
 """The passages of one document that one task indexes. Other documents then get their turn."""
+LONG_TEXT = 20_000
+REMEMBERED = 32
+
+_long_ones: dict[str, list[tuple[Span, str]]] = {}
+"""The passages of the latest long texts, or each of their steps would cut the whole text again."""
 
 
 class Cut(NamedTuple):
@@ -32,7 +38,7 @@ async def index(tasks: Sequence[DocumentTask], context: Context) -> list[Task]:
     async with context.database.transaction() as connection:
         waiting = await documents.unindexed(connection, [task.document_id for task in tasks])
     unfinished = []
-    for cuts in await asyncio.to_thread(list, _in_groups(waiting)):
+    for cuts in _in_groups([await _cut(document) for document in waiting]):
         steps = await _embed(cuts, lane, context)
         openings = await joining.openings([c.document for c in cuts if c.is_last], lane, context)
         async with context.database.transaction() as connection:
@@ -49,7 +55,7 @@ async def remember(found: Sequence[Document], lane: Lane, context: Context) -> N
     if not found:
         return
     drafts = [StoredDocument(one.id, 0, one.title, one.text, one.shelf) for one in found]
-    steps = await _embed(await asyncio.to_thread(list, map(_cut, drafts)), lane, context)
+    steps = await _embed([await _cut(draft) for draft in drafts], lane, context)
     by_id = {step.document.id: step for step in steps}
     async with context.database.transaction() as connection:
         await passages.lock(connection)
@@ -86,25 +92,32 @@ async def _embed(cuts: Sequence[Cut], lane: Lane, context: Context) -> list[Step
     ]
 
 
-def _in_groups(waiting: Sequence[StoredDocument]) -> Iterator[list[Cut]]:
+def _in_groups(cuts: Sequence[Cut]) -> Iterator[list[Cut]]:
     """Each group is one transaction, of not much more than a step's passages."""
     group: list[Cut] = []
-    for document in waiting:
-        group.append(_cut(document))
-        if sum(len(cut.spans) for cut in group) >= STEP or document is waiting[-1]:
+    for cut in cuts:
+        group.append(cut)
+        if sum(len(member.spans) for member in group) >= STEP or cut is cuts[-1]:
             yield group
             group = []
 
 
-def _cut(document: StoredDocument) -> Cut:
+async def _cut(document: StoredDocument) -> Cut:
     if document.watch_only:
         return Cut(document, [], is_last=True)
     if document.shelf == "fact_checks":  # A rating is of the whole claim.
         return Cut(document, [(Span(0, len(document.text)), "")], is_last=True)
-    cut_up = _remembered_passages if document.passages_indexed else headed_passages
-    left = cut_up(document.text, document.title)[document.passages_indexed :]
+    left = (await _passages_of(document.text, document.title))[document.passages_indexed :]
     return Cut(document, left[:STEP], is_last=len(left) <= STEP)
 
 
-# Cutting a long document again at each of its steps would take time in the square of its length.
-_remembered_passages = lru_cache(maxsize=32)(headed_passages)
+async def _passages_of(text: str, title: str) -> list[tuple[Span, str]]:
+    """Cutting a long text would starve the event loop, even from a thread."""
+    if len(text) < LONG_TEXT:
+        return await asyncio.to_thread(headed_passages, text, title)
+    key = digest(title, text)
+    if (found := _long_ones.get(key)) is None:
+        found = _long_ones[key] = await isolated_for(len(text), headed_passages, text, title)
+        if len(_long_ones) > REMEMBERED:
+            del _long_ones[next(iter(_long_ones))]
+    return found

@@ -18,7 +18,7 @@ _NUMBER = re.compile(
 )
 _NOT_DEFINITE = re.compile(
     r"(?:(?:less|fewer|more) than|(?<!just )(?:under|over)|between|at least|by|not|n['’]t \w+"
-    r"|\d ?\w* ?(?:[-–×x]|to)|between \S+ and) ?$",
+    r"|\d ?\w{0,20} ?(?:[-–×x]|to)|between \S{1,30} and) ?$",
     re.IGNORECASE,
 )
 # A rate, a difference, a way to somewhere, or one end of a range.

@@ -11,7 +11,8 @@ from claimstream.text.words import word_set
 
 PASSAGE_CHARACTERS = 450
 SHORT_LINE = 32
-"""Shorter lines share a passage, since each passage costs a vector and 3 kB of indexes."""
+SHORT_LINES_JOINED = 8
+"""So many short lines in a row share passages, since each costs a vector and 3 kB of indexes."""
 LONGEST_SENTENCE = 900
 """A sentence beyond this is cut at a space, so that it fits a model's window."""
 
@@ -27,6 +28,8 @@ _BEFORE_A_NAME = word_set("Mr Mrs Ms Dr Prof Sen Rep Gov Gen Rev Atty Amb Cllr C
 _BEFORE_A_FIGURE = word_set("est avg incl excl vol prop")
 # sentencex ends a sentence at a blank line, which inside a paragraph is only wrapping.
 _BLANK_LINE = re.compile(r"\n(?=[^\S\n]*\n)")
+_ROW = re.compile(r"- .+; .+: ")
+_WINDOW = 5_000
 _OPENING_QUOTE = re.compile(r"(?<=\s)[“‘]$")
 
 
@@ -65,11 +68,14 @@ def passages(text: str) -> list[Span]:
 
 
 def _blocks(text: str) -> Iterator[list[Span]]:
-    for is_short, run in groupby(
-        _paragraphs(text), lambda span: span.end - span.start < SHORT_LINE
-    ):
+    def is_short(paragraph: Span) -> bool:
+        # A table's rows stay apart, or one row's figure would seem to belong to another.
+        return paragraph.end - paragraph.start < SHORT_LINE and not _ROW.match(paragraph.of(text))
+
+    for are_short, run in groupby(_paragraphs(text), is_short):
         paragraphs = list(run)
-        yield from [paragraphs] if is_short else ([paragraph] for paragraph in paragraphs)
+        is_joined = are_short and len(paragraphs) >= SHORT_LINES_JOINED
+        yield from [paragraphs] if is_joined else ([paragraph] for paragraph in paragraphs)
 
 
 def _paragraphs(text: str) -> list[Span]:
@@ -106,12 +112,25 @@ def _sentences_in(text: str, paragraph: Span) -> Iterator[Span]:
 
 
 def _ends(paragraph: str) -> Iterator[int]:
-    for boundary in get_sentence_boundaries("en", _BLANK_LINE.sub(" ", paragraph)):
-        end = boundary["end_index"]
+    for end in _boundaries(_BLANK_LINE.sub(" ", paragraph)):
         before = paragraph[max(0, end - 12) : end]
         shortened = _is_abbreviation(before, paragraph[end : end + 1])
         if not shortened and not _RUNS_ON.match(paragraph, end):
             yield end - bool(_OPENING_QUOTE.search(before))
+
+
+def _boundaries(paragraph: str) -> Iterator[int]:
+    """A window at a time, since sentencex holds the GIL, and some marks make it quadratic."""
+    start = 0
+    while start < len(paragraph):
+        found = get_sentence_boundaries("en", paragraph[start : start + _WINDOW])
+        ends = [start + boundary["end_index"] for boundary in found]
+        if start + _WINDOW >= len(paragraph):
+            yield from ends
+            return
+        # The last one is only the window's edge.
+        yield from ends[:-1]
+        start = max(ends[-2], start + 1) if len(ends) > 1 else start + _WINDOW
 
 
 def _is_abbreviation(before: str, next_character: str) -> bool:

@@ -47,6 +47,9 @@ async def use_every_tool(client):
     tools = (await client.list_tools()).tools
     assert {tool.name for tool in tools} == set(CALLS)
     assert all(tool.description and tool.output_schema for tool in tools)
+    assert all(
+        t.annotations.read_only_hint or t.annotations.destructive_hint is False for t in tools
+    )
     for name, (arguments, is_right) in CALLS.items():
         result = await client.call_tool(name, arguments)
         assert not result.is_error and is_right(result.structured_content), (name, result)

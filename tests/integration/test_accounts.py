@@ -9,6 +9,7 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric import rsa
 
 from claimstream.gateway import stream as stream_module
+from claimstream.memory import accounts
 from claimstream.schemas.accounts import Quota
 from claimstream.settings import Settings
 from tests.support.gateway import bearer, configured, serving, signed_in, stream, subscribe
@@ -110,6 +111,10 @@ async def test_google_is_believed_only_on_its_own_token_for_us(open_context, dat
         assert first["user"] == second["user"] and await status(client, first["token"]) == 200
         await client.post("/auth/signup", json=ADA)
         assert (await sign_in(sub="2", email=ADA["email"])).status_code == 409
+        async with context.database.transaction() as connection:
+            await accounts.add(connection, "invited@desk.example", "Invited")
+        assert (await sign_in(sub="3", email="invited@desk.example")).status_code == 403
+        assert (await sign_in(sub="3", email="invited@desk.example", hd="desk.example")).is_success
     assert len(site.requests) == 1
 
 

@@ -165,3 +165,23 @@ async def test_an_import_keeps_what_works_and_an_export_reads_back(context, site
     assert [(one["url"], one["title"]) for one in first["added"]] == [(good, "Café <b> & co")]
     assert ["404" in why for why in first["failed"]] == [True]
     assert second == {"added": first["added"], "failed": []}
+
+
+async def test_a_webhook_that_is_gone_gets_nothing_more_until_it_is_added_again(context, site):
+    url = site.put("/hook", "", 410)
+    async with context.database.transaction() as connection:
+        await webhooks.add(connection, url)
+    sending = partial(send_forever, context.database, context.fetcher)
+    async with helping_out(context), alongside(sending):
+        await check(context, TRUE)
+        await eventually(lambda: query(context.database, "select 1 from webhooks where gone"))
+        await check(context, FALSE)
+        assert (
+            len(await query(context.database, "select from deliveries")) == len(site.requests) == 1
+        )
+        site.put("/hook", "", 204)
+        async with context.database.transaction() as connection:
+            await webhooks.add(connection, url)
+        await eventually(
+            lambda: query(context.database, "select 1 from webhooks where error is null")
+        )

@@ -7,7 +7,7 @@ import pytest
 from claimstream.errors import BadInput
 from claimstream.ingestors import poller
 from claimstream.ingestors.discovery import discover
-from claimstream.ingestors.entries import MOST_CHECKS
+from claimstream.ingestors.entries import PROMPT_CHECKS, check_edits
 from claimstream.ingestors.pacing import Crawler
 from claimstream.memory import documents, sources
 from claimstream.schemas.desk import SourceSettings
@@ -53,11 +53,21 @@ async def test_a_feed_that_once_shared_an_id_or_a_link_is_not_trusted_again(cont
     assert len(await texts(context)) == 4
 
 
-async def test_a_live_blog_stays_current_but_is_not_checked_for_ever(context, poll):
-    for goals in range(MOST_CHECKS + 2):
+async def test_a_live_blog_stays_checked_at_a_bounded_rate(context, poll):
+    current = "select article ->> 'text' from checks where not retired"
+    for goals in range(PROMPT_CHECKS + 2):
         await poll(json_feed(item(1, content_text=f"Goals so far: {goals}.")))
+        await check_edits(context.database)
     assert await texts(context) == [f"Goals so far: {goals}."]
-    assert await column(context, "select retired from checks") == [True] * MOST_CHECKS
+    assert await column(context, current) == [f"Goals so far: {PROMPT_CHECKS - 1}."]
+
+    await query(
+        context.database, "update checks set created_at = created_at - interval '1 h' returning 1"
+    )
+    for _ in range(2):
+        await check_edits(context.database)
+    assert await column(context, current) == [f"Goals so far: {goals}."]
+    assert len(await query(context.database, "select from checks")) == PROMPT_CHECKS + 1
 
 
 async def test_a_correction_that_is_taken_back_is_a_change_too(context, poll):

@@ -1,11 +1,12 @@
 import gzip
+import socket
 import threading
 
 import pytest
 
 from claimstream.errors import FetchError
-from claimstream.net import fetcher as fetcher_module
-from claimstream.net.fetcher import Fetcher
+from claimstream.net import transport
+from claimstream.net.fetcher import Call, Fetcher
 from claimstream.net.transport import is_public
 from claimstream.settings import Settings
 from tests.support.site import free_port
@@ -43,7 +44,7 @@ async def test_neither_a_redirect_nor_a_webhook_reaches_a_private_address(site, 
     async def resolver(host):
         return ["127.0.0.1" if host == "news.example" else "127.0.0.2"]
 
-    monkeypatch.setattr(fetcher_module, "is_public", lambda address: address == "127.0.0.1")
+    monkeypatch.setattr(transport, "is_public", lambda address: address == "127.0.0.1")
     inside = f"http://inside.example:{site.server_port}/secret"
     site.put("/page", "", 302, Location=inside)
     async with Fetcher(Settings(), resolver) as fetcher:
@@ -100,3 +101,48 @@ async def test_a_cookie_lasts_through_redirects_and_no_longer(site):
         for url in (gift, page):
             await fetcher.get(url)
     assert [headers["Cookie"] for _, headers in site.requests] == [None, "session=ada", None]
+
+
+PUBLIC = "93.184.216.34"
+
+
+@pytest.fixture
+def proxied(site, monkeypatch):
+    """Fetches with the local site as the proxy, which answers by itself and passes nothing on."""
+    for name in ("no_proxy", "NO_PROXY", "all_proxy", "ALL_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    for name in ("http_proxy", "https_proxy"):
+        monkeypatch.setenv(name, site.url(""))
+
+    async def resolver(host):
+        if host == "unknown.example":
+            raise socket.gaierror
+        return [PUBLIC if host == "news.example" else "127.0.0.1"]
+
+    return Fetcher(Settings(), resolver)
+
+
+async def test_a_proxy_carries_fetches_and_calls(proxied, site):
+    site.put("/a", "here")
+    async with proxied:
+        assert (await proxied.get("http://news.example/a")).body == b"here"
+        assert (await proxied.call(Call("http://unknown.example/a"), 5)).body == b"here"
+        with pytest.raises(FetchError, match="the proxy refused it"):
+            await proxied.get("https://news.example/a")
+    asked = [(path, headers["Host"]) for path, headers in site.requests]
+    assert asked == [
+        (f"http://{PUBLIC}/a", "news.example"),
+        ("http://unknown.example/a", "unknown.example"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "url", ["http://inside.example/", "https://inside.example/", "http://unknown.example/"]
+)
+async def test_the_guard_holds_behind_a_proxy(url, proxied, site):
+    site.put("/a", "", 302, Location=url)
+    async with proxied:
+        for start in (url, "http://news.example/a"):
+            with pytest.raises(FetchError, match="private"):
+                await proxied.get(start)
+    assert len(site.requests) == 1

@@ -1,12 +1,15 @@
 """What holds only on Kafka."""
 
 import asyncio
+import json
 
 import psycopg
 import pytest
+from aiokafka import AIOKafkaProducer
 from psycopg.conninfo import make_conninfo
 
-from claimstream.memory import installation, outbox
+from claimstream.errors import SetupError
+from claimstream.memory import documents, installation, outbox
 from claimstream.schemas.tasks import ClaimTask
 from claimstream.streams import kafka, stalls
 from claimstream.streams.pipeline import helping_out
@@ -101,4 +104,46 @@ async def test_work_that_the_broker_has_lost_is_queued_again(context, monkeypatc
         assert await outbox.take(connection, 10)
     async with helping_out(context):
         assert (await result(context, check_id)).state == "done"
-    assert caplog.text.count("queueing it again") == 1
+    assert caplog.text.count("queueing them again") == 1
+
+
+async def test_lost_work_is_found_while_the_topics_are_never_empty(context, monkeypatch):
+    monkeypatch.setattr(stalls, "LOOK_SECONDS", 0.3)
+    lost = await ask(context, TRUE)
+    async with context.database.transaction() as connection:
+        cluster = await kafka.cluster_id(kafka.locate(context.settings))
+        await installation.switch_runner(connection, cluster)
+        assert await outbox.take(connection, 10)
+
+    async def keep_busy(task):
+        await asyncio.sleep(0.3)
+        async with context.database.transaction() as connection:
+            await documents.index_again(connection, [BRIDGE.id])
+            await outbox.put(connection, [outbox.Message.of(task)])
+
+    async with context.database.transaction() as connection:
+        await documents.add(connection, [BRIDGE], "interactive")
+    async with helping_out(context, with_hook("index", keep_busy, batch=1)):
+        assert (await result(context, lost)).state == "done"
+
+
+async def test_compressed_batches_are_read(context, broker):
+    codecs = ["gzip", "snappy", "lz4", "zstd"]
+    async with helping_out(context):
+        await check(context, TRUE)
+        for codec in codecs:
+            async with AIOKafkaProducer(
+                bootstrap_servers=broker, compression_type=codec
+            ) as producer:
+                claim = {"claim": f"The {codec} boat sank.", "padding": "a" * 999}
+                await producer.send_and_wait("claimstream.claims", json.dumps(claim).encode())
+        await consume(broker, "claimstream.verdicts", lambda seen: len(seen) == 1 + len(codecs))
+
+
+async def test_a_broker_s_refusal_of_a_topic_is_passed_on_or_worked_around(broker, monkeypatch):
+    async with kafka.connect(kafka.Cluster([broker]), "ours") as connected:
+        monkeypatch.setattr(kafka, "MESSAGE_BYTES", -5)
+        await connected.create_topics(["first"])
+        monkeypatch.setattr(kafka, "HOSTED_MESSAGE_BYTES", -5)
+        with pytest.raises(SetupError, match=r"second.*max\.message\.bytes"):
+            await connected.create_topics(["first", "second"])

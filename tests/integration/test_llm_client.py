@@ -23,6 +23,7 @@ def error(**fields):
 
 FAILURES = [
     ("openai", 401, error(code="invalid_api_key", message=f"Incorrect key: {KEY}"), "bad_key"),
+    ("openai", 403, error(code="model_not_found"), "bad_request"),
     ("openai", 429, error(code="insufficient_quota"), "quota"),
     ("openai", 429, error(code="project_spend_limit_exceeded"), "quota"),
     ("openai", 429, error(code="rate_limit_exceeded"), "rate_limit"),
@@ -110,9 +111,9 @@ async def test_thinking_and_fences_are_looked_past(ask, site):
     ("preset", "fields"),
     [
         ("openai", {"max_completion_tokens", "response_format"}),
-        ("ollama", {"max_tokens", "response_format"}),
+        ("ollama", {"max_tokens", "response_format", "reasoning_effort", "temperature"}),
         ("openrouter", {"max_tokens", "response_format", "provider"}),
-        ("minimax", {"max_tokens", "reasoning_split"}),
+        ("minimax", {"max_completion_tokens", "reasoning_split"}),
     ],
 )
 async def test_each_service_gets_its_own_dialect(preset, fields, ask, site):
@@ -166,3 +167,15 @@ async def test_with_live_search_off_only_this_machine_s_llms_are_used(open_conte
         assert list(context.llms.usable) == ["ollama/near"]
         assert context.llms.for_check(None, True) == []
         assert "LIVE_SEARCH is off" in context.llms.refusal("openai/far")
+
+
+async def test_an_answer_that_is_cut_off_names_the_setting(ask, site):
+    cut = {"choices": [{"message": {"content": ""}, "finish_reason": "length"}]}
+    llm = ScriptedLlm(site, preset="ollama", decompose=(200, {}, cut))
+    assert "raise CLAIMSTREAM_LLM_OUTPUT_TOKENS" in (await ask(llm)).message
+    assert llm.requests[0][1]["reasoning_effort"] == "none"
+
+
+def test_groq_s_models_that_take_a_schema_are_given_one():
+    found = presets.configured(Settings(llms="groq/openai/gpt-oss-20b groq/llama", groq_key="k"))
+    assert [llm.preset.enforces_schema for llm in found.values()] == [True, False]

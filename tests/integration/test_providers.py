@@ -1,11 +1,17 @@
 """Each provider's client, over HTTP, against the replies that its service documents."""
 
+import asyncio
 import json
+import os
+import pty
+import sys
 import time
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
-from claimstream.memory import documents, services, sources
+from claimstream.cli import contact
+from claimstream.memory import documents, installation, services, sources
 from claimstream.memory.services import Rate
 from claimstream.processors.shared.searching import Search, search_round
 from claimstream.rules.evidence.queries import Query
@@ -75,7 +81,7 @@ FAILURES = [
     ("wikidata", 200, {"error": {"code": "ratelimited"}}, SLOW_DOWN),
     ("gdelt", 200, "Please limit requests to one every 5 seconds", SLOW_DOWN),
     ("searxng", 403, "Forbidden", "add json to search.formats"),
-    ("searxng", 200, {"results": [], "unresponsive_engines": [["a", "timeout"]]}, "no usable"),
+    ("searxng", 429, "Too Many Requests", "turn its limiter off"),
     ("tavily", 401, {"detail": {"error": f"Unauthorized: {KEY}"}}, BAD_KEY),
     ("tavily", 432, {"detail": {"error": "Plan limit"}}, NO_QUOTA),
     ("newsapi", 401, {"status": "error", "code": "apiKeyInvalid"}, BAD_KEY),
@@ -207,10 +213,12 @@ async def test_wikidata_s_statements_become_sentences(search, site):
     def reply(request):
         ids = request.query.get("ids", "").split("|")
         data = {"entities": {one: entities.get(one, {"missing": ""}) for one in ids}}
-        return 200, {}, as_body(data | {"search": [{"id": "Q1"}], "search-continue": 1})
+        hit = {"id": "Q1", "description": "a town", "match": {"text": "Skerrin"}}
+        return 200, {}, as_body(data | {"search": [hit], "search-continue": 1})
 
     site.routes["/search"] = reply
-    (found,) = (await search("wikidata")).documents
+    (found,) = (await search("wikidata", "Skerrin")).documents
+    assert found.title == "Skerrin (a town)"
     assert found.text.split("\n\n") == [
         "The population of Skerrin was 5,200 in 2020.",
         "The population of Skerrin was 4,100 in 2010.",
@@ -307,3 +315,54 @@ def test_which_providers_are_on():
 def test_a_claim_holds_no_search_operator():
     assert plain('!!g :de insource:"x" -tax OR 3.5% <b>') == "g de insource x tax or 3.5 b"
     assert len(plain("word " * 200)) <= 280
+
+
+async def test_wikidata_s_item_must_have_the_very_name(search, site):
+    def reply(request):
+        hits = [{"id": "Q9", "match": {"text": f"{request.query['search']} Delta"}}]
+        return 200, {}, as_body({"search": hits})
+
+    site.routes["/search"] = reply
+    assert (await search("wikidata", "The Nile & Co.")).summary == "nothing found"
+    asked = [parse_qs(urlsplit(path).query)["search"] for path, _ in site.requests]
+    assert asked == [["The Nile & Co."], ["Nile & Co."]]
+
+
+async def test_wikimedia_s_refusal_is_explained_and_a_stored_contact_ends_it(
+    search, site, database, monkeypatch
+):
+    def reply(request):
+        return (200 if "@" in request.headers["User-Agent"] else 403), {}, b"{}"
+
+    site.routes["/search"] = reply
+    monkeypatch.setattr(Wikipedia, "home", site.url("/search"))
+    assert "set CLAIMSTREAM_CONTACT" in (await search("wikipedia", contact="The Desk")).summary
+    async with database.transaction() as connection:
+        await installation.save_contact(connection, "desk@almanac.example")
+    assert not (await search("wikipedia")).failed
+
+
+async def test_the_contact_is_asked_for_once_at_a_terminal(open_context, database_url, monkeypatch):
+    keyboard, terminal = pty.openpty()
+    with os.fdopen(terminal, "r") as typed, os.fdopen(keyboard, "w", buffering=1) as keys:
+        monkeypatch.setattr(sys, "stdin", typed)
+        monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+        keys.write("me\ndesk@almanac.example\n")
+        async with open_context(database_url=database_url, live_search=True) as context:
+            for _ in range(2):
+                await asyncio.wait_for(contact.ask_once(context), 30)
+            stored = await query(context.database, "select contact from installation")
+    assert stored == [{"contact": "desk@almanac.example"}]
+
+
+async def test_a_suspended_engine_does_not_put_searxng_to_rest(search, site):
+    site.put("/search", as_body({"results": [], "unresponsive_engines": [["a", "Suspended"]]}))
+    assert (await search("searxng")).failed and (await search("searxng", "Another query")).failed
+    assert len(site.requests) == 2
+
+
+def test_a_paid_plan_s_limit_can_be_set():
+    (provider,) = catalogue.providers(
+        Settings(search_providers="newsapi", newsapi_key="k", newsapi_daily_requests=5000)
+    )
+    assert provider.rate.requests == 5000

@@ -27,7 +27,8 @@ Vectors = dict[str, list[float]]
 async def analyze(text: str, lane: Lane, models: Models) -> Analysis:
     """A text of several sentences is as check-worthy as the best of them."""
     style = await models.style.judge(lane, text)
-    texts = [span.of(text) for span in sentences(text)[:MOST_SENTENCES]]
+    spans = (await asyncio.to_thread(sentences, text))[:MOST_SENTENCES]
+    texts = [span.of(text) for span in spans]
     vectors: Vectors = {}
     alerts, loaded = await _tone(text, lane, models, vectors)
     worthy = await _classify("worth", texts, lane, models, vectors)
@@ -79,10 +80,11 @@ async def _classify(
         except ModelDown:
             model = linear.load(f"{name}-words", models.settings.weights)
     known = vectors if model.embedder else {}
-    return [
+    chances = (
         model.predict(features(text, model.rarity, known.get(text, ()), model.lexicon or None))
         for text in texts
-    ]
+    )
+    return await asyncio.to_thread(list, chances)
 
 
 @cache

@@ -9,7 +9,9 @@ LEAST_WORDS = 3
 LONGEST_HEADING = 20
 
 _ENDED = re.compile(r"[.!?…:][\"'”’)\] ]*$|[\"”]$")
-_ON_RECORD = re.compile(r"^(?!.*\b(?:could|might|may|if)\b).*\b(?:will .*\d{4}|accused|charged)\b")
+_ON_RECORD = re.compile(
+    r"^(?!.*\b(?:could|might|may|if)\b).*\b(?:will .{0,300}\d{4}|accused|charged)\b"
+)
 _BOILERPLATE = re.compile(
     r"(?i)\b(?:subscribe|newsletter|cookies|copyright|click|promo code|sign up|read more"
     r"|rights reserved|contributed (?:to this|reporting)|reporting by|an earlier version of this"

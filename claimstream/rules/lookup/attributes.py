@@ -76,7 +76,7 @@ _SPECIAL = stems(
     charger record previous predecessor former prototype planned original accessory observation"""
 )
 _AVERAGE = stems("average mean")
-_UNIT_LAST = re.compile(r"(.+?)(?:,? in |\s*[(\[]|, )([^()\[\]]+)[)\]]?", re.IGNORECASE)
+_UNIT_LAST = re.compile(r"(.{1,200}?)(?:,? in |\s*+[(\[]|, )([^()\[\]]++)[)\]]?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ FITTING, NAMED, LABELLED = 1, 2, 3
 VERBATIM = 0.5
 """For the very word that was asked for, over a synonym."""
 
-LABEL = re.compile(r"\W*([^:|\t=]{2,40}?)\s*[:|\t=]\s*(?:approx\.?|about|~|≈)?\s*")
+LABEL = re.compile(r"\W*+([^:|\t=]{2,40}?) *+[:|\t=]\s*+(?:approx\.?|about|~|≈)?\s*")
 _PLAIN_LABEL = stems("total overall net max maximum top list approx estimated installed kerb curb")
 _CLAUSE = re.compile(r";|, | and | but | while ")
 

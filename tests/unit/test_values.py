@@ -81,7 +81,7 @@ def test_a_year_is_exact_and_a_unit_need_not_be_named():
             "In 1801 it had 546,856 people. In 2020 it had 2,100,000 people.",
             2_100_000,
         ),
-        ("mass", "Its mass is 5.97×10^24 kg.", None),
+        ("mass", "Its mass is 5.97×10^24 kg.", 5.97e24),
         ("price in dollars", "It costs $1,129 CAD.", None),
     ],
 )

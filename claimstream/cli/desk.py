@@ -13,8 +13,8 @@ from claimstream.memory.database import open_database, open_transaction
 from claimstream.memory.events import OPERATOR
 from claimstream.schemas.desk import Source, SourceSettings
 from claimstream.schemas.fields import is_web_url, storable, valid
-from claimstream.settings import DEFAULT_URL, Settings
-from claimstream.sinks import exports, training_set
+from claimstream.settings import Settings
+from claimstream.sinks import exports, notifications, training_set
 
 
 async def list_sources(settings: Settings, as_json: bool) -> None:
@@ -32,19 +32,23 @@ async def set_source(
 
 
 async def add_webhook(settings: Settings, url: str, as_json: bool) -> None:
-    if not is_web_url(url):
-        raise BadInput("a webhook must be an http:// or https:// address")
+    shown = _shown(url)
     async with open_transaction(settings) as connection:
         webhook_id, secret = await webhooks.add(connection, storable(url))
     if as_json:
-        console.show_json({"id": webhook_id, "url": url, "secret": secret})
+        console.show_json({"id": webhook_id, "url": shown, "secret": secret})
+    elif not is_web_url(url):
+        console.show(
+            console.plain(f"Added {webhook_id}. `claimstream serve` sends alerts to {shown}")
+        )
     else:
         console.show(f"Added {webhook_id}. `claimstream serve` signs its messages with {secret}")
 
 
 async def list_webhooks(settings: Settings, as_json: bool) -> None:
     async with open_transaction(settings) as connection:
-        for one in await webhooks.listed(connection):
+        for stored in await webhooks.listed(connection):
+            one = stored.model_copy(update={"url": _shown(stored.url)})
             if as_json:
                 console.show_json(one.model_dump(mode="json"))
             else:
@@ -63,7 +67,7 @@ async def export(settings: Settings, name: str, out: Path | None) -> None:
     require_known([name], [*exports.FORMATS, "training"], "format")
     if name == "training" and out is None:
         raise BadInput("a training set is a folder of files: name it with --out")
-    desk = exports.Desk(settings.desk_name, settings.desk_url or DEFAULT_URL)
+    desk = exports.Desk.of(settings)
     async with open_database(settings) as database:
         pages = claims.latest_verdicts(database, OPERATOR)
         if name == "training" and out:
@@ -87,6 +91,10 @@ def _output(path: Path | None) -> Iterator[BinaryIO]:
         with path.open("wb") as file:
             yield file
     console.tell(f"Wrote {path}")
+
+
+def _shown(url: str) -> str:
+    return url if is_web_url(url) else notifications.shown(url)
 
 
 def _show_source(source: Source, as_json: bool) -> None:

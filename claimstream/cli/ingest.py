@@ -11,12 +11,12 @@ from claimstream.cli.waiting import lane_for, wait_for_all
 from claimstream.context import Context
 from claimstream.errors import BadInput, FetchError
 from claimstream.identity import fact_check_id
-from claimstream.ingestors import reviews, sources, teasers
-from claimstream.ingestors.pacing import Crawler
+from claimstream.ingestors import reviews, sources
 from claimstream.memory import documents
 from claimstream.memory.database import Connection, open_transaction
 from claimstream.net.fetcher import Fetcher
 from claimstream.schemas.documents import Document
+from claimstream.services.adding import documents_in
 from claimstream.settings import Settings
 from claimstream.streams.pipeline import open_context
 
@@ -118,21 +118,8 @@ def _expand(name: str, problems: list[str]) -> list[str]:
 
 async def _read(source: str, fetcher: Fetcher, problems: list[str]) -> AsyncIterator[Document]:
     content = await sources.read_source(source, fetcher)
-    if content.kind == "list of feeds":
-        raise BadInput(f"{source} lists feeds: subscribe to them with `claimstream feeds import`")
-    problems += content.problems
-    entries = content.entries
-    # A saved feed is read as it is: ingesting a file never goes on the network.
-    if content.kind == "feed" and sources.is_url(source):
-        entries = await teasers.complete(entries, Crawler(fetcher))
-    for number, entry in enumerate(entries, start=1):
-        for fact_check in reviews.of_entry(entry):
-            yield fact_check
-        try:
-            yield sources.as_document(entry)
-        except BadInput as error:
-            place = f", entry {number}" if content.kind == "feed" else ""
-            problems.append(f"{source}{place}: {error}")
+    for document in await documents_in(content, fetcher, problems):
+        yield document
 
 
 async def _index(context: Context, ids: list[str]) -> int:

@@ -8,8 +8,9 @@ from typing import TypeVar
 
 from fastapi import APIRouter, HTTPException, Request
 
+from claimstream.context import Context
 from claimstream.errors import Conflict, Forbidden, NotSignedIn, require_known
-from claimstream.gateway import callers, credentials
+from claimstream.gateway import access, callers, credentials
 from claimstream.gateway.callers import Caller
 from claimstream.gateway.dependencies import Calling, Service
 from claimstream.memory import accounts, erasure
@@ -27,6 +28,7 @@ from claimstream.schemas.accounts import (
     SignupRequest,
     Ticket,
     User,
+    UserRequest,
     UserSettings,
     Ways,
 )
@@ -102,13 +104,28 @@ async def get_ticket(context: Service) -> Ticket:
 @router.get("/auth/me")
 async def get_me(context: Service, caller: Calling) -> Me:
     quota = caller.quota(context.settings)
-    return Me(role=caller.role, user=caller.user, quota=quota._asdict() if quota else None)
+    return Me(
+        role=caller.role,
+        user=caller.user,
+        quota=quota._asdict() if quota else None,
+        feed_token=await callers.feed_token(caller, context),
+    )
+
+
+@router.post("/auth/logout", status_code=204)
+async def log_out(request: Request, context: Service, caller: Calling) -> None:
+    """End the token that this request carries. A key, or the operator's token, stays good."""
+    token = access.bearer(request.headers.get("authorization"))
+    if token and caller.user and not caller.by_key:
+        async with context.database.transaction() as connection:
+            await accounts.end_token(connection, credentials.signed_part(token))
 
 
 @router.delete("/auth/me", status_code=204)
 async def delete_me(context: Service, caller: Calling) -> None:
     """Delete the account, its keys, and its private checks, claims and events."""
     async with context.database.transaction() as connection:
+        await _require_another_admin(connection, _in_person(caller), context)
         await erasure.erase(connection, _in_person(caller).id)
 
 
@@ -151,19 +168,43 @@ async def list_users(context: Service) -> list[User]:
         return await accounts.listed(connection)
 
 
+@router.post("/v1/users", status_code=201)
+async def add_user(wanted: UserRequest, context: Service, caller: Calling) -> User:
+    """From the first account on, everyone must sign in."""
+    _refuse_key(caller)
+    hashed = await _slowly(partial(credentials.hash_password, wanted.password))
+    async with context.database.transaction() as connection:
+        is_first = not context.settings.token and not await accounts.are_needed(connection)
+        if is_first and wanted.role != "admin":
+            raise Conflict("the first account must be an admin's, or no one could manage the rest")
+        account = await accounts.add(connection, wanted.email, wanted.name, hashed)
+        return await accounts.update(connection, account.user, UserSettings(role=wanted.role))
+
+
 @router.put("/v1/users/{user_id}")
 async def set_user(user_id: str, wanted: UserSettings, context: Service, caller: Calling) -> User:
     _refuse_key(caller)
     require_known([wanted.tier] if wanted.tier else [], context.settings.account_tiers, "tier")
     async with context.database.transaction() as connection:
-        return await accounts.update(connection, await _named(connection, user_id), wanted)
+        user = await _named(connection, user_id)
+        if wanted.role not in (None, "admin"):
+            await _require_another_admin(connection, user, context)
+        return await accounts.update(connection, user, wanted)
 
 
 @router.delete("/v1/users/{user_id}", status_code=204)
 async def delete_user(user_id: str, context: Service, caller: Calling) -> None:
     _refuse_key(caller)
     async with context.database.transaction() as connection:
-        await erasure.erase(connection, (await _named(connection, user_id)).id)
+        user = await _named(connection, user_id)
+        await _require_another_admin(connection, user, context)
+        await erasure.erase(connection, user.id)
+
+
+async def _require_another_admin(connection: Connection, user: User, context: Context) -> None:
+    """Whoever has the operator's token is one."""
+    if not context.settings.token and await accounts.is_the_only_admin(connection, user):
+        raise Conflict("this is the only admin: make someone else an admin first")
 
 
 async def _slowly(work: Callable[[], Result]) -> Result:

@@ -25,12 +25,16 @@ from claimstream.errors import (
 )
 from claimstream.gateway import (
     account_routes,
+    alert_routes,
     claim_routes,
+    document_routes,
     feed_routes,
     health,
     mcp_route,
     metrics,
+    overview_routes,
     pages,
+    queue_routes,
     research_routes,
     routes,
     story_routes,
@@ -48,6 +52,10 @@ SHUTDOWN_SECONDS = 5
 _HTTP = (
     routes,
     claim_routes,
+    queue_routes,
+    alert_routes,
+    document_routes,
+    overview_routes,
     story_routes,
     feed_routes,
     research_routes,

@@ -3,7 +3,7 @@
 import hmac
 import uuid
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from starlette.requests import HTTPConnection
 
@@ -41,7 +41,9 @@ class Caller:
 THE_OPERATOR = Caller(OPERATOR, "admin")
 
 
-async def identify(request: HTTPConnection, token: str | None) -> Caller:
+async def identify(
+    request: HTTPConnection, token: str | None, feed_token: str | None = None
+) -> Caller:
     """Raises NotSignedIn. A bad token never falls back to something less."""
     context: Context = request.app.state.context
     settings, address = context.settings, address_of(request)
@@ -54,6 +56,12 @@ async def identify(request: HTTPConnection, token: str | None) -> Caller:
         if unguarded and not await accounts.are_needed(connection):
             return THE_OPERATOR
         account = await _account(connection, token) if token else None
+        if feed_token and not token:
+            token, secret = feed_token, await accounts.secret(connection)
+            fields = credentials.read(token, secret)
+            if settings.token and fields.get("feed_of") == _operator_name(settings.token, secret):
+                return THE_OPERATOR
+            account = await _holder(connection, fields, "feed_of")
     if token and account:
         user = account.user
         owner = Owner(user.id, private=user.role == "reader")
@@ -68,8 +76,38 @@ async def _account(connection: Connection, token: str) -> Account | None:
     if token.startswith(accounts.KEY_PREFIX):
         return await accounts.by_key(connection, token)
     fields = credentials.read(token, await accounts.secret(connection))
-    account = await accounts.find(connection, fields["sub"]) if "sub" in fields else None
+    account = await _holder(connection, fields, "sub")
+    return (
+        account
+        if account and not await accounts.has_ended(connection, credentials.signed_part(token))
+        else None
+    )
+
+
+async def _holder(connection: Connection, fields: dict[str, Any], name: str) -> Account | None:
+    account = await accounts.find(connection, fields[name]) if name in fields else None
     return account if account and account.epoch == fields["epoch"] else None
+
+
+async def feed_token(caller: Caller, context: Context) -> str | None:
+    """None where none is needed, and for a key, which must leave nothing behind when revoked."""
+    async with context.database.transaction() as connection:
+        secret = await accounts.secret(connection)
+        account = caller.user and await accounts.find(connection, caller.user.id)
+    if account:
+        return (
+            None
+            if caller.by_key
+            else credentials.feed_token(account.user.id, account.epoch, secret)
+        )
+    if caller == THE_OPERATOR and context.settings.token:
+        return credentials.feed_token(_operator_name(context.settings.token, secret), 0, secret)
+    return None
+
+
+def _operator_name(token: str, secret: str) -> str:
+    """It changes with the operator's token, and does not help anyone to guess that."""
+    return hmac.new(secret.encode(), token.encode(), "sha256").hexdigest()
 
 
 def address_of(request: HTTPConnection) -> str:

@@ -1,66 +1,38 @@
 """Routes for the desk's work on claims."""
 
-from typing import Annotated, Literal
-
-from fastapi import APIRouter, HTTPException, Query, Request, Response
+from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import StreamingResponse
 
+from claimstream.errors import Conflict
 from claimstream.gateway import callers
 from claimstream.gateway.callers import Caller
-from claimstream.gateway.dependencies import Calling, Service
-from claimstream.memory import backlog, claims, desk, disputes, watchlists
+from claimstream.gateway.dependencies import Calling, Limit, Service
+from claimstream.memory import claims, desk, disputes, queue
 from claimstream.memory.database import Connection
 from claimstream.rules.verdict import account
 from claimstream.schemas.desk import (
-    Alert,
     ClaimPage,
     DisputeRequest,
-    Period,
-    Queue,
-    QueueRow,
+    Draft,
     ReviewRequest,
-    Watchlist,
-    WatchlistRequest,
 )
 from claimstream.schemas.verdicts import Verdict
 from claimstream.services import reviewing
-from claimstream.sinks import atom, exports
+from claimstream.sinks import atom, drafts, exports
 
 ATOM_ENTRIES = 100
 
 router = APIRouter(prefix="/v1")
 
-Limit = Annotated[int, Query(ge=1, le=500)]
-
-
-@router.get("/queue")
-async def get_queue(
-    context: Service,
-    view: desk.View = "open",
-    days: Annotated[int, Query(ge=1, le=36_500)] = 7,
-    limit: Limit = 50,
-    offset: Annotated[int, Query(ge=0, le=1_000_000)] = 0,
-) -> Queue:
-    """Claims seen lately, by check-worthiness and spread, and how much work waits."""
-    async with context.database.transaction() as connection:
-        found = await desk.queue(connection, view, days, limit, offset)
-        waiting = await backlog.measure(connection)
-    rows = []
-    for row in found:
-        verdict = row["verdict"] and Verdict(**row["verdict"])
-        worth = None if row["asked"] else row["worth"]
-        why = account.why_ranked(verdict, worth, row["sightings"], row["outlets"], row["disputes"])
-        rows.append(QueueRow(**row, why=why))
-    return Queue(rows=rows, backlog=waiting)
-
 
 @router.get("/claims/{claim_id}")
 async def get_claim(claim_id: str, context: Service, caller: Calling) -> ClaimPage:
     async with context.database.transaction() as connection:
-        await _require_claim(connection, claim_id, caller)
+        await require_claim(connection, claim_id, caller)
         claim = await claims.load(connection, claim_id)
         revisions = await desk.revisions(connection, claim_id)
         quotes = revisions[0].evidence if revisions else []
+        is_reader = caller.owner.private
         return ClaimPage(
             claim_id=claim.id,
             claim=claim.text,
@@ -68,6 +40,11 @@ async def get_claim(claim_id: str, context: Service, caller: Calling) -> ClaimPa
             surroundings=[await desk.surroundings(connection, one) for one in quotes],
             sightings=await desk.sightings(connection, claim_id, caller.owner),
             disputes=await disputes.of_claim(connection, claim_id),
+            wordings=await reviewing.wordings(connection, claim_id, caller.owner),
+            taken_by=None
+            if is_reader
+            else (await queue.handling(connection, claim_id))["taker_name"],
+            story_id=None if is_reader else await desk.story_of(connection, claim_id),
             steps=account.steps(claim.run.dossier.model_copy(update={"research": claim.research}))
             if claim.run
             else [],
@@ -78,12 +55,28 @@ async def get_claim(claim_id: str, context: Service, caller: Calling) -> ClaimPa
 async def review_claim(
     claim_id: str, request: ReviewRequest, context: Service, caller: Calling
 ) -> Verdict:
-    """Confirm or override the verdict. No model overwrites the result."""
+    """Confirm or override the verdict, for its wordings too. No model overwrites the result."""
     if caller.user:
         request = request.model_copy(update={"reviewer": caller.user.name})
     async with context.database.transaction() as connection:
-        await _require_claim(connection, claim_id, caller)
-        return await reviewing.review(connection, claim_id, request)
+        await require_claim(connection, claim_id, caller)
+        return await reviewing.review(connection, claim_id, request, caller.owner)
+
+
+@router.get("/claims/{claim_id}/draft")
+async def get_draft(claim_id: str, request: Request, context: Service, caller: Calling) -> Draft:
+    """A reviewed claim as a fact-check to publish. 409 if it has no review."""
+    async with context.database.transaction() as connection:
+        await require_claim(connection, claim_id, caller)
+        verdict = (await claims.load(connection, claim_id)).verdict
+        if not (verdict and verdict.review):
+            raise Conflict("a draft needs a review: confirm or override the verdict first")
+        others = await reviewing.wordings(connection, claim_id, caller.owner)
+        said = await desk.sightings(connection, claim_id, caller.owner)
+    alike = (w for w in others if w.is_reviewed and w.agrees and w.verdict == verdict.verdict)
+    covered = {claim_id, *(wording.claim_id for wording in alike)}
+    places = [sighting for sighting in reversed(said) if sighting.claim_id in covered]
+    return drafts.draft(verdict, places, _desk(request, context))
 
 
 @router.post("/claims/{claim_id}/dispute", status_code=204)
@@ -93,15 +86,17 @@ async def dispute_claim(
     """Show the claim to the desk, at the top of its queue. The verdict stays as it is."""
     await callers.charge_writing(caller, context)
     async with context.database.transaction() as connection:
-        await _require_claim(connection, claim_id, caller)
+        await require_claim(connection, claim_id, caller)
         await reviewing.dispute(connection, claim_id, caller.owner, request.note)
 
 
 @router.get("/verdicts")
-async def recent_verdicts(context: Service, caller: Calling, limit: Limit = 50) -> list[Verdict]:
-    """The newest revisions."""
+async def recent_verdicts(
+    context: Service, caller: Calling, limit: Limit = 50, current: bool = False
+) -> list[Verdict]:
+    """The newest revisions. With `current`, none that a later one has replaced."""
     async with context.database.transaction() as connection:
-        return await desk.recent(connection, caller.owner, limit)
+        return await desk.recent(connection, caller.owner, limit, current=current)
 
 
 @router.get("/verdicts.atom")
@@ -123,46 +118,10 @@ async def export(
     return StreamingResponse(pieces, 200, saved_as, form.media_type)
 
 
-@router.get("/activity")
-async def get_activity(
-    context: Service, by: Literal["hour", "day"] = "hour", count: Limit = 24
-) -> list[Period]:
-    async with context.database.transaction() as connection:
-        return await desk.activity(connection, by, count)
-
-
-@router.get("/watchlists")
-async def get_watchlists(context: Service) -> list[Watchlist]:
-    async with context.database.transaction() as connection:
-        return await watchlists.listed(connection)
-
-
-@router.post("/watchlists", status_code=201)
-async def add_watchlist(request: WatchlistRequest, context: Service) -> Watchlist:
-    """It applies to the claims that are checked from now on."""
-    vectors = await context.models.embed("interactive", [request.query] * (request.kind == "topic"))
-    async with context.database.transaction() as connection:
-        return await watchlists.add(connection, request, next(iter(vectors), None))
-
-
-@router.delete("/watchlists/{watchlist_id}", status_code=204)
-async def remove_watchlist(watchlist_id: str, context: Service) -> None:
-    async with context.database.transaction() as connection:
-        if not await watchlists.remove(connection, watchlist_id):
-            raise HTTPException(404, "there is no such watchlist")
-
-
-@router.get("/alerts")
-async def get_alerts(context: Service) -> list[Alert]:
-    async with context.database.transaction() as connection:
-        return await watchlists.alerts(connection)
-
-
-async def _require_claim(connection: Connection, claim_id: str, caller: Caller) -> None:
+async def require_claim(connection: Connection, claim_id: str, caller: Caller) -> None:
     if not await desk.is_visible(connection, claim_id, caller.owner):
         raise HTTPException(404, "there is no such claim")
 
 
 def _desk(request: Request, context: Service) -> exports.Desk:
-    settings = context.settings
-    return exports.Desk(settings.desk_name, settings.desk_url or str(request.base_url))
+    return exports.Desk.of(context.settings, str(request.base_url))

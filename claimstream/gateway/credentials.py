@@ -1,5 +1,6 @@
 """Passwords and tokens."""
 
+import secrets
 import time
 from contextlib import suppress
 from functools import cache
@@ -12,6 +13,7 @@ from argon2.exceptions import VerificationError
 from claimstream.memory.accounts import Account
 
 TOKEN_SECONDS = 7 * 86_400
+FEED_TOKEN_SECONDS = 3650 * 86_400
 TICKET_SECONDS = 60
 
 _HASHER = PasswordHasher()
@@ -34,7 +36,19 @@ def _decoy() -> str:
 
 
 def token_for(account: Account, secret: str) -> str:
-    return _signed({"sub": account.user.id, "epoch": account.epoch}, TOKEN_SECONDS, secret)
+    """No two are alike, so that signing out on one machine ends no other's."""
+    fields = {"sub": account.user.id, "epoch": account.epoch, "jti": secrets.token_hex(8)}
+    return _signed(fields, TOKEN_SECONDS, secret)
+
+
+def feed_token(holder: str, epoch: int, secret: str) -> str:
+    """It lasts until the holder's password is changed."""
+    return _signed({"feed_of": holder, "epoch": epoch}, FEED_TOKEN_SECONDS, secret)
+
+
+def signed_part(token: str) -> str:
+    """A signature can be spelled in more than one way, so a token is known by what it signs."""
+    return token.rpartition(".")[0]
 
 
 def ticket(secret: str) -> str:

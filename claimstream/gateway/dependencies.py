@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import Depends, Request
+from fastapi import Depends, Query, Request
 
 from claimstream.context import Context
 from claimstream.gateway import access, callers, rules
@@ -15,6 +15,8 @@ async def _context(request: Request) -> Context:
 
 
 Service = Annotated[Context, Depends(_context)]
+Limit = Annotated[int, Query(ge=1, le=500)]
+Offset = Annotated[int, Query(ge=0, le=1_000_000)]
 
 
 async def admit(request: Request) -> None:
@@ -25,7 +27,9 @@ async def admit(request: Request) -> None:
 async def admit_to(route: str, request: Request) -> None:
     if rules.RULES.get(route) != "anyone":
         token = access.bearer(request.headers.get("authorization"))
-        caller = await callers.identify(request, token)
+        # A link cannot carry a header, so the Atom feed's address may have a token of its own.
+        in_address = request.query_params.get("token") if route == rules.ATOM_FEED else None
+        caller = await callers.identify(request, token, in_address)
         rules.require(route, caller)
         request.state.caller = caller
 

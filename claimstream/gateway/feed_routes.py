@@ -13,7 +13,7 @@ from claimstream.ingestors.decoding import decode
 from claimstream.ingestors.pacing import Crawler
 from claimstream.ingestors.subscribing import Subscribed
 from claimstream.isolation import isolated
-from claimstream.memory import documents, feeds, sources
+from claimstream.memory import feeds, sources
 from claimstream.memory.feeds import Feed
 from claimstream.schemas.desk import FeedRequest, OpmlRequest, Source, SourceSettings
 
@@ -76,14 +76,6 @@ async def get_sources(context: Service) -> list[Source]:
 async def set_source(source: str, wanted: SourceSettings, context: Service) -> Source:
     async with context.database.transaction() as connection:
         return await sources.update(connection, source, wanted)
-
-
-@router.delete("/documents/{document_id:path}", status_code=204)
-async def withdraw_document(document_id: str, context: Service) -> None:
-    """Take it out of the evidence. Verdicts that rested on it are checked again."""
-    async with context.database.transaction() as connection:
-        if not await documents.withdraw(connection, [document_id]):
-            raise HTTPException(404, "there is no such document in the evidence")
 
 
 async def _subscribe(addresses: Sequence[str], context: Context) -> Subscribed:

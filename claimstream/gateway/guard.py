@@ -31,7 +31,8 @@ class Guard:
         try:
             if reason or (reason := _unasked(scope["method"], headers)):
                 raise HTTPException(403, reason)
-            waiting = [await _whole_body(headers, receive)]
+            # An upload is left for its route to read, once that knows who is calling.
+            waiting = [] if _is_upload(scope, headers) else [await _whole_body(headers, receive)]
         except HTTPException as error:
             await JSONResponse({"detail": error.detail}, error.status_code)(scope, receive, send)
             return
@@ -40,6 +41,20 @@ class Guard:
             return waiting.pop() if waiting else await receive()
 
         await self._app(scope, again, send)
+
+
+def _is_upload(scope: Scope, headers: Headers) -> bool:
+    is_form = headers.get("content-type", "").startswith("multipart/form-data")
+    if not (is_form and scope["path"] == "/v1/documents"):
+        return False
+    if "content-length" not in headers or "transfer-encoding" in headers:
+        raise HTTPException(411, "an upload must state its length")
+    if int(headers["content-length"]) > limits.UPLOAD_BYTES:
+        most = limits.UPLOAD_BYTES // limits.MEGABYTE
+        raise HTTPException(
+            413, f"the file is larger than {most} MB: add it with `claimstream ingest`"
+        )
+    return True
 
 
 def _unasked(method: str, headers: Headers) -> str | None:

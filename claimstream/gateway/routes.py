@@ -6,12 +6,14 @@ from fastapi import APIRouter, Header, HTTPException, Query, Request, Response
 
 from claimstream import limits
 from claimstream.gateway import callers, serving
-from claimstream.gateway.dependencies import Calling, Service
-from claimstream.memory import checks, events, search
+from claimstream.gateway.dependencies import Calling, Limit, Offset, Service
+from claimstream.memory import checks, events, history, search
 from claimstream.processors.shared import matching
+from claimstream.rules.verdict.report import score_steps
 from claimstream.schemas.checks import Accepted, Check, CheckRequest, Claim, Matches
 from claimstream.schemas.documents import SearchResults
 from claimstream.schemas.fields import storable
+from claimstream.schemas.history import CheckDetails, PastChecks
 from claimstream.services import tools
 
 LONGEST_WAIT = 600
@@ -37,6 +39,15 @@ async def create_check(
     return Accepted(check_id=check_id)
 
 
+@router.get("/v1/checks")
+async def list_checks(
+    context: Service, caller: Calling, limit: Limit = 50, offset: Offset = 0
+) -> PastChecks:
+    """The caller's own, newest first."""
+    async with context.database.transaction() as connection:
+        return PastChecks(checks=await history.of_owner(connection, caller.owner, limit, offset))
+
+
 @router.get("/v1/checks/{check_id}")
 async def get_check(check_id: str, context: Service, caller: Calling) -> Check:
     async with context.database.transaction() as connection:
@@ -49,6 +60,19 @@ async def get_check(check_id: str, context: Service, caller: Calling) -> Check:
     if check is None:
         raise HTTPException(404, "there is no such check")
     return check
+
+
+@router.get("/v1/checks/{check_id}/details")
+async def get_check_details(check_id: str, context: Service, caller: Calling) -> CheckDetails:
+    report = (await get_check(check_id, context, caller)).report
+    async with context.database.transaction() as connection:
+        subject = await history.subject(connection, check_id)
+        return CheckDetails(
+            claim=subject if isinstance(subject, str) else None,
+            article=None if isinstance(subject, str) else subject,
+            score_steps=score_steps(report.claims, report.tone) if report else [],
+            overall_verdicts=await history.overall_verdicts(connection, check_id),
+        )
 
 
 @router.delete("/v1/checks/{check_id}")

@@ -8,6 +8,8 @@ from claimstream.gateway.callers import NO_TOKEN, Caller
 Level = Literal["anyone", "anonymous", "reader", "editor", "admin"]
 """Each may do all that those before it may."""
 
+ATOM_FEED = "GET /v1/verdicts.atom"
+
 _ROUTES: dict[Level, str] = {
     "anyone": """
         GET /, GET /desk/{name}, GET /extension/{browser}.zip, GET /openapi.json, GET /health,
@@ -15,21 +17,27 @@ _ROUTES: dict[Level, str] = {
     "anonymous": """
         POST /v1/checks, GET /v1/checks/{check_id}, DELETE /v1/checks/{check_id}, POST /message,
         POST /v1/match, GET /v1/search, POST /api/verify, GET /v1/models, GET /auth/me,
-        MCP /mcp""",
+        GET /v1/checks/{check_id}/details, GET /v1/overview, MCP /mcp""",
     "reader": """
         WS /v1/stream, GET /v1/verdicts, GET /v1/verdicts.atom, GET /v1/export/{name},
         GET /v1/claims/{claim_id}, POST /v1/claims/{claim_id}/dispute,
         GET /auth/keys, POST /auth/keys, DELETE /auth/keys/{key_id}, POST /auth/password,
-        DELETE /auth/me""",
+        DELETE /auth/me, POST /auth/logout, GET /v1/checks""",
     "editor": """
         GET /v1/queue, POST /v1/claims/{claim_id}/review, GET /v1/activity, GET /v1/alerts,
+        POST /v1/alerts/read, GET /v1/claims/{claim_id}/draft, POST /v1/queue/merge,
+        PUT /v1/claims/{claim_id}/taken, DELETE /v1/claims/{claim_id}/taken,
+        PUT /v1/claims/{claim_id}/dismissed, DELETE /v1/claims/{claim_id}/dismissed,
+        POST /v1/claims/{claim_id}/split,
+        GET /v1/documents, POST /v1/documents, GET /v1/documents/{document_id:path},
         GET /v1/stories, GET /v1/stories/{story_id},
         GET /v1/watchlists, POST /v1/watchlists, DELETE /v1/watchlists/{watchlist_id},
         GET /v1/feeds, GET /v1/feeds.opml, POST /v1/feeds, POST /v1/feeds/import,
         POST /v1/feeds/starter, DELETE /v1/feeds/{feed_id},
         GET /v1/sources, PUT /v1/sources/{source}, DELETE /v1/documents/{document_id:path}""",
     "admin": """
-        GET /metrics, GET /v1/users, PUT /v1/users/{user_id}, DELETE /v1/users/{user_id}""",
+        GET /metrics, GET /v1/users, PUT /v1/users/{user_id}, DELETE /v1/users/{user_id},
+        POST /v1/users, PUT /v1/contact""",
 }
 RULES = {route.strip(): level for level, routes in _ROUTES.items() for route in routes.split(",")}
 

@@ -1,10 +1,8 @@
 """Routes for stories."""
 
-from typing import Annotated
+from fastapi import APIRouter, HTTPException
 
-from fastapi import APIRouter, HTTPException, Query
-
-from claimstream.gateway.dependencies import Service
+from claimstream.gateway.dependencies import Limit, Offset, Service
 from claimstream.memory import stories
 from claimstream.schemas.stories import Stories, Story
 
@@ -14,12 +12,13 @@ router = APIRouter(prefix="/v1")
 @router.get("/stories")
 async def list_stories(
     context: Service,
-    limit: Annotated[int, Query(ge=1, le=500)] = 50,
-    offset: Annotated[int, Query(ge=0, le=1_000_000)] = 0,
+    limit: Limit = 50,
+    offset: Offset = 0,
+    view: stories.View = "latest",
 ) -> Stories:
-    """The last to change first."""
+    """The last to change first, or those that most sources have lately, or those in dispute."""
     async with context.database.transaction() as connection:
-        return Stories(stories=await stories.latest(connection, limit, offset))
+        return Stories(stories=await stories.latest(connection, limit, offset, view))
 
 
 @router.get("/stories/{story_id}")

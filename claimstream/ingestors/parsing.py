@@ -55,10 +55,16 @@ def suffix_of(name: str) -> str:
 
 
 def parse_bytes(
-    name: str, data: bytes, charset: str | None, url: str | None, shelf: Shelf | None
+    name: str,
+    data: bytes,
+    charset: str | None,
+    url: str | None,
+    shelf: Shelf | None,
+    limit: int = limits.DOWNLOAD_BYTES,
 ) -> Content:
+    """`limit` is on its size once unzipped."""
     isolation.allow_for(len(data))
-    return parse_text(name, decode(data, charset, limits.DOWNLOAD_BYTES), url, shelf)
+    return parse_text(name, decode(data, charset, limit), url, shelf)
 
 
 def parse_text(name: str, text: str, url: str | None, shelf: Shelf | None) -> Content:

@@ -86,6 +86,13 @@ async def read_download(url: str, download: Download, shelf: Shelf | None = "evi
         )
 
 
+async def read_upload(name: str, data: bytes) -> Content:
+    with _naming(name):
+        return await isolation.isolated(
+            parse_bytes, name, data, None, None, "evidence", limits.UPLOAD_BYTES
+        )
+
+
 @contextmanager
 def _naming(source: str) -> Iterator[None]:
     try:

@@ -74,6 +74,22 @@ async def update(connection: Connection, user: User, wanted: UserSettings) -> Us
     return User(**await fetch_one(connection, query, [wanted.role, wanted.tier, user.id]))
 
 
+async def is_the_only_admin(connection: Connection, user: User) -> bool:
+    """The admins stay locked, so that two cannot each demote the other."""
+    query = "select id from users where role = 'admin' order by id for no key update"
+    return [row["id"] for row in await fetch_all(connection, query)] == [user.id]
+
+
+async def end_token(connection: Connection, token: str) -> None:
+    query = "insert into ended_tokens values (%s) on conflict do nothing"
+    await connection.execute(query, [_hash(token)])
+
+
+async def has_ended(connection: Connection, token: str) -> bool:
+    query = "select from ended_tokens where hash = %s"
+    return bool(await fetch_all(connection, query, [_hash(token)]))
+
+
 async def set_password(connection: Connection, user: User, password_hash: str) -> Account:
     """This ends every token given so far."""
     query = "update users set password_hash = %s, epoch = epoch + 1 where id = %s returning *"

@@ -25,6 +25,7 @@ DUMP = "database.dump"
 WEIGHTS = ".json.gz"
 
 _DUMPING = ("--format=custom", "--no-unlogged-table-data", f"--exclude-table={RESTORED}")
+_FUNCTIONS = "wake, wake_relay, words_of, query_of, note_queue_change"
 _CONTENT = ("documents", "checks", "claims", "feeds", "users", "webhooks", "watchlists", "sources")
 
 
@@ -131,7 +132,7 @@ async def _clear(connection: Connection) -> None:
             raise BadInput("this memory is not empty: restore into a new home or database")
     for table in tables:
         await connection.execute(sql.SQL("drop table {} cascade").format(sql.Identifier(table)))
-    await connection.execute("drop function if exists wake, wake_relay")
+    await connection.execute(f"drop function if exists {_FUNCTIONS}")
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 To avoid deadlocks, a transaction writes claims first, in order of id, and checks after them.
 """
 
+import uuid
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
@@ -23,6 +24,9 @@ from claimstream.schemas.tasks import Mark
 from claimstream.schemas.verdicts import Resolved, Verdict
 
 VERDICTS_AT_ONCE = 100
+
+_APART = "apart:"
+"""How the name of a cluster starts that an editor has split off, and only an editor may merge."""
 
 
 @dataclass(frozen=True)
@@ -189,15 +193,23 @@ async def cosines(
     return {(row["id"], row["other"]): row["cosine"] or 0 for row in rows}
 
 
-async def merge_clusters(connection: Connection, claim_ids: Sequence[str]) -> None:
+async def merge_clusters(
+    connection: Connection, claim_ids: Sequence[str], *, by_editor: bool = False
+) -> None:
     """Put these claims, and all their other wordings, into one cluster."""
     await connection.execute(
-        """with merged as (select distinct cluster from claims where id = any(%s))
+        """with merged as (select distinct cluster from claims
+                           where id = any(%s) and (%s or not starts_with(cluster, %s)))
            update claims set cluster = (select min(cluster) from merged) where id in (
                select id from claims where cluster in (table merged)
                order by id for no key update)""",
-        [list(claim_ids)],
+        [list(claim_ids), by_editor, _APART],
     )
+
+
+async def set_apart(connection: Connection, claim_id: str) -> None:
+    cluster = f"{_APART}{uuid.uuid4().hex}"
+    await connection.execute("update claims set cluster = %s where id = %s", [cluster, claim_id])
 
 
 async def stand(connection: Connection, claim_id: str, mark: int) -> None:

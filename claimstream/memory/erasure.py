@@ -15,6 +15,8 @@ _STEPS = (
        delete from dead_letters where check_id in (select id from gone)""",
     "delete from events where private and owner = %(user)s",
     "delete from disputes where owner = %(user)s",
+    "delete from alerts_read where owner = %(user)s",
+    "update triage set taker = null, taker_name = null where taker = %(user)s",
     # An editor's public work is the desk's.
     "update claims set owner = %(operator)s where owner = %(user)s",
     "update checks set owner = %(operator)s where owner = %(user)s",

@@ -49,7 +49,7 @@ async def remove(connection: Connection, url_or_id: str) -> bool:
 
 
 async def subscribed(connection: Connection) -> list[Feed]:
-    rows = await fetch_all(connection, "select * from feeds order by added_at")
+    rows = await fetch_all(connection, "select * from feeds order by added_at, id")
     return [Feed(**row) for row in rows]
 
 

@@ -54,6 +54,7 @@ _EMPTY_STORIES = f"""
 _SPENT = (
     "delete from calls where until < now()",
     "delete from pulses where at < now() - interval '1 day'",
+    "delete from ended_tokens where ended_at < now() - interval '8 days'",
     "delete from attempts where at < now() - interval '1 day'",
 )
 

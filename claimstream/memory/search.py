@@ -1,6 +1,7 @@
 """Hybrid search: BM25 and nearest vectors, fused by reciprocal rank."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -22,6 +23,9 @@ IS_CURRENT = """(verdict ->> 'review' is not null or exists (
     select from sightings join checks on checks.id = check_id
     where sightings.claim_id = claims.id and not retired))"""
 """False for a claim that every article has dropped, whose verdict is no longer kept up."""
+
+CLAIM_WORDS = "words_of(claims.text || ' ' || coalesce(claims.reading, ''))"
+"""As its index has it. It is matched with `query_of`."""
 
 POSTINGS = 12_000
 """The most that one search reads through, so that its cost does not grow with the memory."""
@@ -146,6 +150,29 @@ async def claims(
     )
     rows = await fetch_all(connection, query, {"within": within, "limit": limit} | reader.params)
     return [Verdict(**row["verdict"]) for row in rows]
+
+
+async def claims_by_words(
+    connection: Connection, query: str, reader: Owner, limit: int
+) -> list[Verdict]:
+    """The latest verdicts on the newest claims that have all the words."""
+    # Materialised, or the planner may walk the claims by date and work out the words of each.
+    statement = f"""
+        with having_them as materialized (
+            select id, created_at, revision, owner, private from claims
+            where {CLAIM_WORDS} @@ query_of(%(query)s))
+        select verdict from (select * from having_them where {VISIBLE}
+                             order by created_at desc) claims
+        join verdicts on claim_id = id and verdicts.revision = claims.revision
+        where {IS_CURRENT} order by claims.created_at desc limit %(limit)s"""
+    params = {"query": query, "limit": limit} | reader.params
+    rows = await (await connection.execute(statement, params, prepare=False)).fetchall()
+    return [Verdict(**row["verdict"]) for row in rows]
+
+
+async def stems(connection: Connection, query: str) -> list[str]:
+    row = await fetch_one(connection, "select tsvector_to_array(words_of(%s)) as stems", [query])
+    return [re.sub(r"^acronym(\w+)q$", r"\1", stem) for stem in row["stems"]]
 
 
 async def wordings(

@@ -24,6 +24,8 @@ class Sighting:
     source: str | None = None
     waiting: bool = False
     standalone: bool = True
+    place: str | None = None
+    """The same for every check of one article."""
     verdict: Verdict | None = None
     story_finding: Finding | None = None
     """What the other reports of its article's story show."""
@@ -46,9 +48,10 @@ async def add(connection: Connection, sighting: Sighting) -> bool:
     """Record where a claim was said, and return whether that is news."""
     added = await connection.execute(
         """insert into sightings
-               (check_id, claim_id, text, speaker, start, "end", worth, source, waiting, standalone)
+               (check_id, claim_id, text, speaker, start, "end", worth, source, waiting, standalone,
+                place)
            values (%(check_id)s, %(claim_id)s, %(text)s, %(speaker)s, %(start)s, %(end)s,
-                   %(worth)s, %(source)s, %(waiting)s, %(standalone)s)
+                   %(worth)s, %(source)s, %(waiting)s, %(standalone)s, %(place)s)
            on conflict do nothing""",
         vars(sighting),
     )

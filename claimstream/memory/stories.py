@@ -1,6 +1,7 @@
 """Stories, and the reports that make them up."""
 
 from collections.abc import Collection, Sequence
+from typing import Literal
 
 from psycopg import sql
 
@@ -35,6 +36,26 @@ _NEIGHBOURS = """
                  and {arrived} > now() - %(live)s)
           order by {arrived} desc limit {most}) live
     order by cosine desc, id limit {nearest}"""
+
+View = Literal["latest", "moving", "disputed"]
+
+_VIEWS: dict[View, str] = {
+    "latest": """select id from stories
+        where exists (select from story_reports where story_id = stories.id)
+        order by updated_at desc, id""",
+    # Independent sources, against the hours since the last report came.
+    "moving": """select story_id as id from story_reports
+        where story_id in (select id from stories order by updated_at desc limit 5000)
+        group by story_id
+        order by count(distinct source_group) ^ 1.5
+                 / (4 + extract(epoch from now() - max(joined_at)) / 3600) desc, story_id""",
+    "disputed": """select id from stories where id in (
+            select story_id from sightings join comparisons on comparisons.id = check_id
+            join checks on checks.id = check_id
+            where story_finding ->> 'verdict' in ('refuted', 'mixed') and document_id is not null
+              and not retired and state not in ('failed', 'cancelled'))
+        order by updated_at desc, id""",
+}
 
 
 async def lock(connection: Connection, *, shared: bool = False) -> None:
@@ -155,16 +176,19 @@ async def announce(connection: Connection, story_id: str) -> None:
         await outbox.put(connection, [outbox.Message.public(topics.STORIES, story_id, story)])
 
 
-async def latest(connection: Connection, limit: int | None = None, offset: int = 0) -> list[Story]:
-    """Those that have reports, the last to change first."""
-    rows = await fetch_all(
-        connection,
-        """select id from stories
-           where exists (select from story_reports where story_id = stories.id)
-           order by updated_at desc, id limit %s offset %s""",
-        [limit, offset],
-    )
+async def latest(
+    connection: Connection, limit: int | None = None, offset: int = 0, view: View = "latest"
+) -> list[Story]:
+    """Of those that have reports."""
+    rows = await fetch_all(connection, f"{_VIEWS[view]} limit %s offset %s", [limit, offset])
     return [story for row in rows if (story := await find(connection, row["id"]))]
+
+
+async def of_documents(connection: Connection, document_ids: Sequence[str]) -> list[str]:
+    """In the documents' order."""
+    query = """select story_id from unnest(%s::text[]) with ordinality _ (id, place)
+               join story_reports using (id) group by story_id order by min(place)"""
+    return [row["story_id"] for row in await fetch_all(connection, query, [list(document_ids)])]
 
 
 async def find(connection: Connection, story_id: str) -> Story | None:
@@ -174,7 +198,9 @@ async def find(connection: Connection, story_id: str) -> Story | None:
     members = await fetch_all(
         connection,
         """select id as document_id, title, url, source, documents.published_at,
-                  source_group as group, left(text, 200) as opening
+                  source_group as group, left(text, 200) as opening,
+                  (select checks.id from checks
+                   where checks.document_id = documents.id and not retired limit 1) as check_id
            from story_reports join documents using (id) where story_id = %s
            order by coalesce(documents.published_at, joined_at), joined_at""",
         [story_id],
@@ -189,7 +215,9 @@ async def wordings(connection: Connection, story_id: str) -> list[Wording]:
     """The public claims of the articles that are compared with the story."""
     rows = await fetch_all(
         connection,
-        """select claim_id, cluster, sightings.text, check_id, document_id, worth, story_finding
+        """select claim_id, cluster, sightings.text, check_id, document_id, worth, story_finding,
+                  (select label from reviews join verdicts using (claim_id, revision)
+                   where claim_id = claims.id order by revision desc limit 1) as reviewed_as
            from comparisons join checks using (id) join sightings on check_id = checks.id
            join claims on claims.id = claim_id
            where story_id = %s and not checks.private and not retired

@@ -1,14 +1,18 @@
 """Words and topics that an editor follows, and the alerts that they raise."""
 
+from claimstream.errors import BadInput
 from claimstream.identity import digest, normalise
 from claimstream.memory.database import Connection, fetch_all, fetch_one
-from claimstream.memory.search import Vector, as_sql
+from claimstream.memory.events import Owner
+from claimstream.memory.search import CLAIM_WORDS, Vector, as_sql
 from claimstream.schemas.desk import Alert, Watchlist, WatchlistRequest
 from claimstream.schemas.fields import storable
 from claimstream.schemas.verdicts import Verdict
 
 TOPIC_DISTANCE = 0.65
 LISTED_ALERTS = 200
+
+_UNREAD = "alerts.id > coalesce((select up_to from alerts_read where owner = %s), 0)"
 
 
 async def add(connection: Connection, wanted: WatchlistRequest, vector: Vector | None) -> Watchlist:
@@ -32,49 +36,73 @@ async def remove(connection: Connection, watchlist_id: str) -> bool:
 
 
 async def listed(connection: Connection) -> list[Watchlist]:
-    rows = await fetch_all(connection, "select id, kind, query from watchlists order by added_at")
+    rows = await fetch_all(
+        connection, "select id, kind, query from watchlists order by added_at, id"
+    )
     return [Watchlist(**row) for row in rows]
 
 
+async def condition(connection: Connection, watchlist_id: str) -> str:
+    """SQL that is true of the rows of `claims` that match. It takes the parameter `watchlist`."""
+    rows = await fetch_all(connection, "select kind from watchlists where id = %s", [watchlist_id])
+    if not rows:
+        raise BadInput("there is no such watchlist")
+    if rows[0]["kind"] == "words":
+        return f"{CLAIM_WORDS} @@ (select query_of(query) from watchlists where id = %(watchlist)s)"
+    topic = "select embedding from watchlists where id = %(watchlist)s"
+    return f"embedding <=> ({topic}) <= {TOPIC_DISTANCE}"
+
+
 async def raise_alerts(connection: Connection, verdict: Verdict) -> list[Alert]:
-    """Once for a claim, and again whenever its verdict turns. A feed's backlog raises none."""
+    """Once for a claim, and again whenever its verdict turns. A feed's backlog, only on turning."""
     rows = await fetch_all(
         connection,
-        """with raised as (
-               insert into alerts (watchlist_id, claim_id, revision)
-               select watchlists.id, claims.id, claims.revision
-               -- To the English configuration, WHO and IT are words too common to count.
-               from watchlists, claims, cast(
-                   case when query ~ '\\m[A-Z]{2,}\\M' then 'simple' else 'english' end as regconfig
-               ) config
-               where claims.id = %(claim)s
-                 and case kind
-                     when 'words'
-                     then to_tsvector(config, concat_ws(' ', text, reading))
-                          @@ websearch_to_tsquery(config, query)
-                     else claims.embedding <=> watchlists.embedding <= %(within)s end
-                 and exists (select from sightings join checks on checks.id = check_id
-                             where claim_id = claims.id and not quiet)
-                 and %(verdict)s is distinct from (
-                     select verdict ->> 'verdict'
-                     from alerts join verdicts using (claim_id, revision)
-                     where watchlist_id = watchlists.id and claim_id = claims.id
-                     order by alerts.id desc limit 1)
-               returning id, watchlist_id, created_at)
-           select raised.id, created_at, query as watchlist
-           from raised join watchlists on watchlists.id = watchlist_id""",
-        {"claim": verdict.claim_id, "verdict": verdict.verdict, "within": TOPIC_DISTANCE},
+        f"""with raised as (
+                insert into alerts (watchlist_id, claim_id, revision)
+                select watchlists.id, claims.id, claims.revision from watchlists, claims
+                where claims.id = %(claim)s
+                  and case kind when 'words' then {CLAIM_WORDS} @@ query_of(query)
+                      else claims.embedding <=> watchlists.embedding <= {TOPIC_DISTANCE} end
+                  and (%(has_turned)s or exists (
+                      select from sightings join checks on checks.id = check_id
+                      where claim_id = claims.id and not quiet))
+                  and %(verdict)s is distinct from (
+                      select label from alerts join verdicts using (claim_id, revision)
+                      where watchlist_id = watchlists.id and claim_id = claims.id
+                      order by alerts.id desc limit 1)
+                returning id, watchlist_id, created_at)
+            select raised.id, created_at, query as watchlist
+            from raised join watchlists on watchlists.id = watchlist_id""",
+        {
+            "claim": verdict.claim_id,
+            "verdict": verdict.verdict,
+            "has_turned": bool(verdict.change and verdict.change.previous != verdict.verdict),
+        },
     )
     return [Alert(**row, verdict=verdict) for row in rows]
 
 
-async def alerts(connection: Connection) -> list[Alert]:
+async def alerts(connection: Connection, editor: Owner) -> list[Alert]:
     rows = await fetch_all(
         connection,
-        """select alerts.id, alerts.created_at, query as watchlist, verdict
-           from alerts join watchlists on watchlists.id = watchlist_id
-           join verdicts using (claim_id, revision)
-           order by alerts.id desc limit %s""",
-        [LISTED_ALERTS],
+        f"""select alerts.id, alerts.created_at, query as watchlist, verdict, {_UNREAD} as unread
+            from alerts join watchlists on watchlists.id = watchlist_id
+            join verdicts using (claim_id, revision)
+            order by alerts.id desc limit {LISTED_ALERTS}""",
+        [editor.name],
     )
     return [Alert(**row) for row in rows]
+
+
+async def unread(connection: Connection, editor: Owner) -> int:
+    query = f"select count(*) from alerts where {_UNREAD}"
+    return int((await fetch_one(connection, query, [editor.name]))["count"])
+
+
+async def mark_read(connection: Connection, editor: Owner, up_to: int) -> None:
+    await connection.execute(
+        """insert into alerts_read as old
+           values (%s, least(%s, (select coalesce(max(id), 0) from alerts)))
+           on conflict (owner) do update set up_to = greatest(old.up_to, excluded.up_to)""",
+        [editor.name, up_to],
+    )

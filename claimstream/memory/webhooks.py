@@ -15,6 +15,8 @@ from claimstream.schemas.desk import Webhook
 from claimstream.schemas.fields import storable
 
 LEASE_SECONDS = 60
+TAKES_VERDICTS = "url ~* '^https?://'"
+"""Any other address is a chat or a mailbox, which gets only alerts."""
 
 
 @dataclass(frozen=True)
@@ -67,9 +69,9 @@ async def queue(
     now = datetime.now(UTC).isoformat()
     body = json.dumps({"type": kind, "timestamp": now, "data": data.model_dump(mode="json")})
     await connection.execute(
-        """insert into deliveries (webhook_id, message_id, claim_id, body)
-           select id, %s, %s, %s from webhooks where not gone""",
-        [f"{kind}-{key}", claim_id, body.encode()],
+        f"""insert into deliveries (webhook_id, message_id, claim_id, body)
+            select id, %s, %s, %s from webhooks where not gone and ({TAKES_VERDICTS} or %s)""",
+        [f"{kind}-{key}", claim_id, body.encode(), kind == "alert"],
     )
 
 

@@ -42,6 +42,10 @@ class SignupRequest(BaseModel):
     name: Name
 
 
+class UserRequest(SignupRequest):
+    role: Role = "editor"
+
+
 class GoogleRequest(BaseModel):
     id_token: Annotated[str, Text] = Field(
         max_length=8192, repr=False, validation_alias=AliasChoices("id_token", "credential")
@@ -79,6 +83,9 @@ class Me(Output):
     role: Literal["anonymous", Role]
     user: User | None
     quota: dict[str, int | None] | None = Field(description="Null for someone with no limit.")
+    feed_token: str | None = Field(
+        default=None, description="As `?token=`, it opens the Atom feed and nothing else."
+    )
 
 
 class Ways(Output):

@@ -3,13 +3,28 @@
 from datetime import datetime
 from typing import Annotated, Literal
 
-from pydantic import Base64Bytes, BaseModel, Field
+from pydantic import AfterValidator, Base64Bytes, BaseModel, Field
 
-from claimstream.schemas.fields import Address, ClaimText, HasWords, Output, Text, Title
+from claimstream.schemas.fields import (
+    Address,
+    ClaimText,
+    HasWords,
+    Id,
+    Output,
+    Text,
+    Title,
+    is_contact,
+)
 from claimstream.schemas.verdicts import Label, Tier, Verdict
 
 Health = Literal["new", "ok", "failing", "limited", "blocked", "broken", "gone"]
 WatchlistKind = Literal["words", "topic"]
+
+
+def _contact(text: str) -> str:
+    if not is_contact(text.strip()):
+        raise ValueError("must be an email address, or a page that starts with https://")
+    return text.strip()
 
 
 class ReviewRequest(BaseModel):
@@ -18,6 +33,11 @@ class ReviewRequest(BaseModel):
     reviewer: Title | None = None
     revision: int | None = Field(
         default=None, description="Refuse if this is no longer the latest."
+    )
+    covers: list[Id] | None = Field(
+        default=None,
+        max_length=1000,
+        description="The row's other wordings that it is also for. By default, those that agree.",
     )
 
 
@@ -36,6 +56,20 @@ class Dispute(Output):
     created_at: datetime
 
 
+class QueueFilter(BaseModel):
+    view: Literal["open", "flagged", "waiting", "reviewed", "mine", "dismissed"] = "open"
+    days: int = Field(default=7, ge=1, le=36_500, description="Since it was last seen.")
+    verdict: Label | None = None
+    outlet: Title | None = Field(default=None, description="A source, such as example.org.")
+    watchlist: Id | None = Field(default=None, description="Its id.")
+    limit: int = Field(default=50, ge=1, le=500)
+    offset: int = Field(default=0, ge=0, le=1_000_000)
+
+
+class MergeRequest(BaseModel):
+    claim_ids: list[Id] = Field(min_length=2, max_length=100)
+
+
 class QueueRow(Output):
     """A claim, with every wording of it that has been seen."""
 
@@ -48,6 +82,10 @@ class QueueRow(Output):
     worth: float
     last_seen_at: datetime
     why: str
+    sources: list[str] = Field(default=[], description="The outlets that have it.")
+    wordings: int = 1
+    taken_by: str | None = None
+    is_mine: bool = Field(default=False, description="The caller has taken it.")
 
 
 class Backlog(Output):
@@ -64,6 +102,7 @@ class Backlog(Output):
 
 class Queue(Output):
     rows: list[QueueRow]
+    total: int = Field(default=0, description="The rows that match, on all pages.")
     backlog: Backlog
 
 
@@ -79,6 +118,19 @@ class Sighted(Output):
     published_at: datetime | None
     seen_at: datetime
     retired: bool = Field(description="The article has since been changed or withdrawn.")
+    check_id: str | None = Field(default=None, description="Of the newest check that saw it there.")
+    in_article: bool = False
+    verdict: Label | None = Field(default=None, description="What that check was told.")
+
+
+class Wording(Output):
+    """Another claim in the same row of the queue."""
+
+    claim_id: str
+    claim: str
+    verdict: Label | None
+    is_reviewed: bool
+    agrees: bool = Field(description="False for the other side of a discrepancy.")
 
 
 class Surroundings(Output):
@@ -98,12 +150,38 @@ class ClaimPage(Output):
     sightings: list[Sighted]
     steps: list[str]
     disputes: list[Dispute]
+    wordings: list[Wording] = []
+    taken_by: str | None = None
+    story_id: str | None = None
+
+
+class Draft(Output):
+    markdown: str
+    claim_review: str = Field(description="A <script> element, for the page that publishes it.")
+    correction_request: str | None = Field(description="Null unless it is refuted or mixed.")
+
+
+class Overview(Output):
+    documents: int
+    fact_checks: int
+    indexing: int = Field(description="Documents that cannot be searched yet.")
+    feeds: int
+    providers: list[str] = Field(description="Those that live search asks. None, if it is off.")
+    needs_contact: bool = Field(description="Wikimedia has no contact, and may refuse.")
+    unread_alerts: int = 0
+    alert_channels: int = Field(description="The chats and mailboxes that alerts go to.")
+
+
+class ContactRequest(BaseModel):
+    contact: Annotated[str, Text, AfterValidator(_contact)]
 
 
 class Period(Output):
     start: datetime
     articles: int
-    verdicts: dict[Label, int] = Field(description="Revisions made, by their verdict.")
+    verdicts: dict[Label, int] = Field(
+        description="The claims first seen then, by their verdict now."
+    )
     backlog: int | None = Field(description="The most that waited, if that was measured.")
 
 
@@ -143,6 +221,11 @@ class Alert(Output):
     watchlist: str
     verdict: Verdict
     created_at: datetime
+    unread: bool = Field(default=True, description="By the caller.")
+
+
+class AlertsRead(BaseModel):
+    up_to: int = Field(ge=0, lt=2**62, description="The id of the newest alert that was seen.")
 
 
 class Webhook(Output):

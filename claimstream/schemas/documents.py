@@ -3,10 +3,11 @@
 from datetime import datetime
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from claimstream.schemas.fields import Address, DocumentText, Id, Output, Title
 from claimstream.schemas.research import Step
+from claimstream.schemas.stories import Story
 from claimstream.schemas.verdicts import Tier, Verdict
 
 Shelf = Literal["evidence", "fact_checks"]
@@ -75,6 +76,8 @@ class Passage(Output):
 class SearchResults(Output):
     passages: list[Passage]
     claims: list[Verdict]
+    stories: list[Story] = Field(default=[], description="Those of the passages. For editors.")
+    stems: list[str] = Field(default=[], description="How the words that were looked for begin.")
 
 
 class WebResults(Output):

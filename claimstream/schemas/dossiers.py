@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from claimstream.schemas.documents import Passage
 from claimstream.schemas.research import Diagnostic, Step
@@ -156,6 +156,8 @@ class Dossier(BaseModel):
     negations: list[str] = []
     """The ids of the matches whose claim is ours with a "not" put in or taken out."""
     readings: list[Reading] = []
+    left_out: list[Reading] = Field(default=[], exclude=True)
+    """What `independent` has taken from the readings."""
     together: JointReading | None = None
     parts: list[JointReading] = []
     second_opinion: Opinion | None = None
@@ -193,4 +195,6 @@ class Dossier(BaseModel):
 
     def independent(self) -> "Dossier":
         """Without the articles that made the claim. Joint readings never include those."""
-        return self.model_copy(update={"readings": [one for one in self.readings if not one.own]})
+        kept = [reading for reading in self.readings if not reading.own]
+        own = [reading for reading in self.readings if reading.own]
+        return self.model_copy(update={"readings": kept, "left_out": self.left_out + own})

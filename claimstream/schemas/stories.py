@@ -17,6 +17,7 @@ class StoryReport(Output):
     url: str | None
     source: str | None
     published_at: datetime | None
+    check_id: str | None = Field(default=None, description="Of its own check, if it has one.")
 
 
 class StoryFact(Output):
@@ -30,6 +31,7 @@ class StoryFact(Output):
     correction: Correction | None = Field(description="Its offsets are in `claim`.")
     evidence: list[Evidence] = Field(description="The other reports' versions.")
     first_reported_by: StoryReport
+    reviewed_as: Label | None = Field(default=None, description="An editor's verdict on it.")
 
 
 class Story(Output):

@@ -108,6 +108,9 @@ class Review(Output):
     reviewer: str | None
     reviewed_at: datetime
     flagged: bool = Field(default=False, description="Contrary evidence has come since.")
+    wording: str | None = Field(
+        default=None, description="The wording that the editor had open, if it was not this one."
+    )
 
 
 class Verdict(Finding):

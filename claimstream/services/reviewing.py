@@ -3,12 +3,14 @@
 from datetime import UTC, datetime
 
 from claimstream.errors import Conflict
-from claimstream.memory import claims, disputes, reviews, sightings
+from claimstream.memory import claims, desk, disputes, queue, reviews, sightings
+from claimstream.memory.claims import StoredClaim
 from claimstream.memory.database import Connection
-from claimstream.memory.events import Owner
+from claimstream.memory.events import OPERATOR, Owner
 from claimstream.processors.shared import publishing
 from claimstream.rules.verdict import revision
-from claimstream.schemas.desk import ReviewRequest
+from claimstream.rules.verdict.clusters import are_on_one_side
+from claimstream.schemas.desk import ReviewRequest, Wording
 from claimstream.schemas.verdicts import Review, Verdict
 
 _WAITING = "this claim is still waiting for its first verdict"
@@ -21,19 +23,61 @@ async def dispute(connection: Connection, claim_id: str, reader: Owner, note: st
     await disputes.add(connection, claim_id, claim.verdict.revision, reader, note)
 
 
-async def review(connection: Connection, claim_id: str, request: ReviewRequest) -> Verdict:
-    claim = await claims.load(connection, claim_id, lock=True)
-    if claim.verdict is None or claim.run is None:
+async def wordings(connection: Connection, claim_id: str, reader: Owner) -> list[Wording]:
+    """Sides are told by what the models found, which a review has not overwritten."""
+    own = await desk.last_unreviewed(connection, claim_id)
+    found = []
+    for row in await desk.row_of(connection, claim_id, reader):
+        latest, other = (row[name] and Verdict(**row[name]) for name in ("verdict", "unreviewed"))
+        found.append(
+            Wording(
+                claim_id=row["id"],
+                claim=row["text"],
+                verdict=latest and latest.verdict,
+                is_reviewed=bool(latest and latest.review),
+                agrees=bool(own and other and are_on_one_side(own, other)),
+            )
+        )
+    return found
+
+
+async def review(
+    connection: Connection, claim_id: str, request: ReviewRequest, editor: Owner = OPERATOR
+) -> Verdict:
+    others = [w for w in await wordings(connection, claim_id, editor) if w.verdict]
+    covered = {w.claim_id for w in others if w.agrees}
+    if request.covers is not None:
+        covered = set(request.covers) - {claim_id}
+        if not covered <= {w.claim_id for w in others}:
+            raise Conflict("one of those wordings is no longer in this row: look at it again")
+    locked = {
+        name: await claims.load(connection, name, lock=True)
+        for name in sorted({claim_id, *covered})
+    }
+    claim = locked.pop(claim_id)
+    if claim.verdict is None:
         raise Conflict(_WAITING)
     if request.revision not in (None, claim.verdict.revision):
         raise Conflict("the verdict was revised meanwhile: read the new one first")
-    verdict = revision.reviewed(
-        claim.verdict, Review(**dict(request), reviewed_at=datetime.now(UTC))
-    )
+    given = Review(**dict(request), reviewed_at=datetime.now(UTC))
+    verdict = await _apply(connection, claim, given)
+    for other in locked.values():
+        await _apply(connection, other, given.model_copy(update={"wording": claim.text}))
+    await queue.release(connection, claim_id)
+    return verdict
+
+
+async def _apply(connection: Connection, claim: StoredClaim, review: Review) -> Verdict:
+    assert claim.verdict and claim.run
+    verdict = revision.reviewed(claim.verdict, review)
+    # A quote from the claim's story, or one that flagged an earlier review, is in no run.
     known = revision.keys_in(claim.run.dossier)
+    known += [f"{quote.document_id} {quote.quote}" for quote in claim.verdict.evidence]
     await reviews.log(connection, verdict, claim.verdict.verdict, known)
-    await disputes.settle(connection, claim_id)
+    await disputes.settle(connection, claim.id)
     await publishing.publish(connection, verdict, claim.run.mark, private=claim.private)
-    answered = [one for one in await sightings.of_claim(connection, claim_id) if one.verdict]
+    if not claim.private:
+        await publishing.raise_alerts(connection, verdict)
+    answered = [said for said in await sightings.of_claim(connection, claim.id) if said.verdict]
     await publishing.answer(connection, answered, verdict, verdict)
     return verdict

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from claimstream.context import Context
 from claimstream.errors import BadInput
 from claimstream.llm.client import ENSEMBLE, LOCAL
-from claimstream.memory import search, services
+from claimstream.memory import search, services, stories
 from claimstream.memory.events import Owner
 from claimstream.processors.shared import routing
 from claimstream.processors.shared.searching import Search, search_round, unavailable
@@ -16,16 +16,39 @@ from claimstream.schemas.lookups import Agreement, StatedValue
 from claimstream.schemas.research import ModelChoice, ModelChoices
 from claimstream.search.web import Purse
 from claimstream.text.units import convert, unit_named
+from claimstream.text.words import coverage
 
 RELATED_DISTANCE = 0.6
+NEAR_COSINE = 0.35
+ENOUGH_WORDS = 0.5
+"""A passage matches a search if it is this near in meaning, or has this share of its words."""
+MOST_STORIES = 5
 
 
 async def search_memory(query: str, limit: int, reader: Owner, context: Context) -> SearchResults:
+    """What has the words, and what is near in meaning. There may be neither."""
     (vector,) = await context.models.embed("interactive", [query])
     async with context.database.transaction() as connection:
+        stems = await search.stems(connection, query)
+        found = await search.passages(connection, query, vector, search.DEPTH)
+        cosines = await search.cosines(connection, vector, [p.passage_id for p in found])
+        passages = [
+            passage
+            for passage in found
+            if cosines.get(passage.passage_id, 0) >= NEAR_COSINE
+            or coverage(query, passage.titled) >= ENOUGH_WORDS
+        ]
+        claims = await search.claims_by_words(connection, query, reader, limit)
+        claims += await search.claims(connection, vector, reader, limit, RELATED_DISTANCE)
+        ids = [] if reader.private else [passage.document_id for passage in passages]
+        story_ids = (await stories.of_documents(connection, ids))[:MOST_STORIES]
         return SearchResults(
-            passages=await search.passages(connection, query, vector, limit),
-            claims=await search.claims(connection, vector, reader, limit, RELATED_DISTANCE),
+            passages=passages[:limit],
+            claims=list({verdict.claim_id: verdict for verdict in claims}.values())[:limit],
+            stories=[
+                story for name in story_ids if (story := await stories.find(connection, name))
+            ],
+            stems=stems,
         )
 
 

@@ -6,8 +6,10 @@ import json
 from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterable, Sequence
 from typing import Literal, NamedTuple
 
+from claimstream.schemas.desk import Sighted
 from claimstream.schemas.fields import is_web_url
 from claimstream.schemas.verdicts import Label, Verdict
+from claimstream.settings import DEFAULT_URL, Settings
 
 Name = Literal["jsonl", "csv", "claimreview"]
 
@@ -15,7 +17,7 @@ _COLUMNS = (
     "claim_id", "revision", "claim", "claim_date", "verdict", "confidence", "status",
     "explanation", "independent_sources", "checked_at", "quote", "url",
 )  # fmt: skip
-_RATINGS: dict[Label, tuple[str, int]] = {
+RATINGS: dict[Label, tuple[str, int]] = {
     "supported": ("True", 3),
     "mixed": ("Mixed", 2),
     "refuted": ("False", 1),
@@ -28,6 +30,10 @@ class Desk(NamedTuple):
 
     name: str
     url: str
+
+    @classmethod
+    def of(cls, settings: Settings, usual_url: str = DEFAULT_URL) -> "Desk":
+        return cls(settings.desk_name, settings.desk_url or usual_url)
 
     def page(self, verdict: Verdict) -> str:
         return f"{self.url.rstrip('/')}/#/claims/{verdict.claim_id}"
@@ -73,12 +79,12 @@ def _csv_line(cells: Iterable[object]) -> str:
     return line.getvalue()
 
 
-def as_claim_review(verdict: Verdict, desk: Desk) -> str | None:
+def as_claim_review(verdict: Verdict, desk: Desk, places: Sequence[Sighted] = ()) -> str | None:
     """Only what an editor has reviewed, since a ClaimReview is a publisher's own word."""
     if verdict.review is None:
         return None
     # It is pasted into a <script> element, which "</script>" in a claim would end.
-    return json.dumps(_claim_review(verdict, desk), indent=2).replace("<", "\\u003c")
+    return json.dumps(_claim_review(verdict, desk, places), indent=2).replace("<", "\\u003c")
 
 
 FORMATS: dict[Name, Format] = {
@@ -95,12 +101,17 @@ def _inert(cell: object) -> object:
     return f"'{cell}" if formula else cell
 
 
-def _claim_review(verdict: Verdict, desk: Desk) -> dict[str, object]:
+def _claim_review(verdict: Verdict, desk: Desk, places: Sequence[Sighted]) -> dict[str, object]:
     assert verdict.review is not None
-    name, value = _RATINGS[verdict.verdict]
+    name, value = RATINGS[verdict.verdict]
     scale = {"ratingValue": value, "worstRating": 1, "bestRating": 3} if value > 0 else {}
     dated = {"datePublished": verdict.claim_date.isoformat()} if verdict.claim_date else {}
     cited = [one.url for one in verdict.evidence if one.stance != "neutral"]
+    claim: dict[str, object] = {"@type": "Claim", **dated}
+    if seen := [{"@type": "CreativeWork", "url": place.url} for place in places if place.url]:
+        claim["appearance"] = seen
+    if speaker := next((place.speaker for place in places if place.speaker), None):
+        claim["author"] = {"@type": "Person", "name": speaker}
     return {
         "@context": "https://schema.org",
         "@type": "ClaimReview",
@@ -108,7 +119,7 @@ def _claim_review(verdict: Verdict, desk: Desk) -> dict[str, object]:
         "datePublished": verdict.review.reviewed_at.date().isoformat(),
         "author": {"@type": "Organization", "name": desk.name, "url": desk.url},
         "claimReviewed": verdict.claim,
-        "itemReviewed": {"@type": "Claim", **dated},
+        "itemReviewed": claim,
         "reviewRating": {"@type": "Rating", "alternateName": name, **scale},
         "reviewBody": verdict.review.note,
         "citation": [url for url in dict.fromkeys(cited) if url and is_web_url(url)],

@@ -12,6 +12,9 @@ from claimstream.memory import webhooks
 from claimstream.memory.database import Database
 from claimstream.memory.webhooks import Delivery
 from claimstream.net.fetcher import Fetcher
+from claimstream.schemas.fields import is_web_url
+from claimstream.sinks import notifications
+from claimstream.sinks.exports import Desk
 
 log = logging.getLogger(__name__)
 
@@ -55,7 +58,11 @@ async def _deliver(delivery: Delivery, database: Database, fetcher: Fetcher) -> 
         "webhook-signature": signature(delivery.secret, delivery.message_id, now, delivery.body),
     }
     try:
-        await fetcher.post(delivery.url, delivery.body, headers)
+        if is_web_url(delivery.url):
+            await fetcher.post(delivery.url, delivery.body, headers)
+        else:
+            desk = Desk.of(fetcher.settings)
+            await asyncio.to_thread(notifications.send, delivery.url, delivery.body, desk)
     except FetchError as error:
         if error.status == GONE:
             log.warning("%s; nothing more is sent there until it is added again", error)

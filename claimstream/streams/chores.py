@@ -6,11 +6,12 @@ from functools import partial
 
 from claimstream.concurrency import every, together
 from claimstream.context import Context
-from claimstream.memory import counters, locks, pulses, retention
+from claimstream.memory import counters, locks, pulses, queue, retention
 from claimstream.streams import admission, relay
 from claimstream.streams.topology import Stage
 
 LAG_SECONDS = 10
+QUEUE_SECONDS = 5
 PRUNE_SECONDS = 3600
 
 Lags = Callable[[], Awaitable[dict[str, int]]]
@@ -21,6 +22,7 @@ async def keep_house(context: Context, lags: Lags) -> None:
     chores = (relay.number_events, admission.admit_claims, admission.sample_backlog)
     await together(
         *(partial(chore, context.database) for chore in chores),
+        partial(every, QUEUE_SECONDS, partial(queue.catch_up, context.database)),
         partial(every, LAG_SECONDS, partial(_note_lags, context, lags)),
     )
 

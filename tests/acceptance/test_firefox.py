@@ -2,8 +2,9 @@
 
 import zipfile
 
+from web import tasks
+
 from claimstream import browser_extension
-from extension import tasks
 from tests.support.feeds import page
 from tests.support.firefox import firefox
 from tests.support.memory import BRIDGE, FALSE

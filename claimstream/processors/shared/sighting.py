@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from claimstream.context import Context
 from claimstream.errors import ModelDown
-from claimstream.identity import digest, source_of
+from claimstream.identity import digest, page_key, source_of
 from claimstream.memory import claims, outbox, sightings
 from claimstream.memory.checks import StoredCheck
 from claimstream.memory.database import Connection
@@ -70,6 +70,7 @@ async def sight(
         source=source_of(check.article.url),
         waiting=waiting,
         standalone=statement.standalone,
+        place=page_key(check.article.url) or digest(check.article.text),
     )
     if await sightings.add(connection, sighting) and not check.owner.private:
         news = claims.announcement(claim.id, _as_claim(statement, check), installation)

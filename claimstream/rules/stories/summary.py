@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from claimstream.rules.calibration import STORIES
 from claimstream.schemas.stories import Story, StoryFact, StoryReport
-from claimstream.schemas.verdicts import FLAGGED, Finding, Stance
+from claimstream.schemas.verdicts import FLAGGED, Finding, Label, Stance
 from claimstream.text.words import coverage
 
 MOST_KEY_FACTS = 20
@@ -32,6 +32,7 @@ class Wording(BaseModel):
     document_id: str | None
     worth: float | None
     story_finding: Finding | None
+    reviewed_as: Label | None = None
 
     @property
     def is_discrepancy(self) -> bool:
@@ -118,6 +119,7 @@ def _fact(wordings: list[Wording], reports: dict[str, StoryReport]) -> StoryFact
         verdict=finding.verdict if finding else "unverified",
         correction=finding.correction if finding else None,
         evidence=finding.evidence if finding else [],
+        reviewed_as=shown.reviewed_as,
         first_reported_by=next(
             other for other in reports.values() if other.document_id in carriers
         ),

@@ -3,6 +3,7 @@
 from claimstream.identity import normalise
 from claimstream.rules.evidence.alignment import same_figures
 from claimstream.rules.factchecks.relation import same_names, same_roles
+from claimstream.schemas.verdicts import FLAGGED, Finding
 from claimstream.text.grammar import Parse
 from claimstream.text.names import without_titles
 from claimstream.text.parsed import ParsedClaim
@@ -29,3 +30,12 @@ def are_one(first: str, second: str, parse: Parse) -> bool:
         and same_names(ours, theirs)
         and same_roles(ours, theirs)
     )
+
+
+def are_on_one_side(first: Finding, other: Finding) -> bool:
+    """Of two wordings in one row, which also holds both sides of a discrepancy."""
+    if first.correction and other.correction:
+        said = first.correction.source_says, other.correction.source_says
+        shorter, longer = sorted(map(normalise, said), key=len)
+        return shorter in longer
+    return (first.verdict in FLAGGED) == (other.verdict in FLAGGED)

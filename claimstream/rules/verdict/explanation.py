@@ -76,6 +76,11 @@ def _undecided(nearest: Nearest | None, dossier: Dossier) -> str:
         way = "towards" if nearest.leaning == "supported" else "against"
         return f"The nearest evidence leans {way} this, but does not settle it."
     near = [reading for reading in dossier.readings if reading.relevance >= RELEVANCE.related]
+    if not near and (own := [r for r in dossier.left_out if r.relevance >= RELEVANCE.related]):
+        return (
+            f"No independent evidence was found. What memory has on this, from {_sources(own)}, "
+            "is this article or another that makes the same claim."
+        )
     if not near:
         return "No evidence on this was found in memory."
     if near[0].set_aside:

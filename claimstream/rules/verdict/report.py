@@ -5,8 +5,10 @@ from datetime import datetime
 
 from claimstream.identity import digest, page_key
 from claimstream.rules.calibration import VERDICTS
+from claimstream.rules.verdict.explanation import counted
 from claimstream.schemas.checks import Article
 from claimstream.schemas.comparisons import Comparison
+from claimstream.schemas.history import ScoreStep
 from claimstream.schemas.verdicts import (
     FLAGGED,
     ArticleVerdict,
@@ -36,6 +38,25 @@ def trust_score(verdicts: Sequence[Verdict], tone: Sequence[ToneAlert]) -> int:
         return NO_CLAIMS_SCORE
     lost = sum(map(_penalty, verdicts)) + sum(_TONE_PENALTY[alert.severity] for alert in tone)
     return max(0, min(round(100 - lost), _cap(verdicts)))
+
+
+def score_steps(verdicts: Sequence[Verdict], tone: Sequence[ToneAlert]) -> list[ScoreStep]:
+    """How `trust_score` comes about."""
+    if not verdicts:
+        return [ScoreStep(reason="No claim was checked", points=NO_CLAIMS_SCORE)]
+    steps = [ScoreStep(reason="Every article starts with", points=100)]
+    for label in ("refuted", "mixed", "unverified"):
+        if alike := [claim for claim in verdicts if claim.verdict == label]:
+            reason = counted(len(alike), f"{label} claim")
+            steps.append(ScoreStep(reason=reason, points=-round(sum(map(_penalty, alike)), 1)))
+    if tone:
+        lost = sum(_TONE_PENALTY[alert.severity] for alert in tone)
+        steps.append(ScoreStep(reason=counted(len(tone), "tone alert"), points=-lost))
+    left = round(trust_score(verdicts, tone) - sum(step.points for step in steps), 1)
+    if abs(left) >= 1:
+        reason = "A sure refutation caps the score" if left < 0 else "The score stops at zero"
+        steps.append(ScoreStep(reason=reason, points=left))
+    return steps
 
 
 def grade(score: int) -> Grade:

@@ -69,6 +69,7 @@ def flag(
     return _next(
         old,
         now,
+        evidence=contrary + [quote for quote in old.evidence if not _is_repeated(quote, contrary)],
         review=old.review.model_copy(update={"flagged": True}),
         change=Change(previous=old.verdict, cause=cause, summary=summary, sources=contrary),
     )
@@ -77,6 +78,10 @@ def flag(
 def keys_in(dossier: Dossier) -> list[str]:
     read = [f"{one.document_id} {one.text}" for one in [*dossier.readings, *dossier.citations]]
     return read + [f"{one.fact_check_id} {one.rating}" for one in dossier.matches]
+
+
+def _is_repeated(quote: Evidence, others: list[Evidence]) -> bool:
+    return any((quote.document_id, quote.quote) == (o.document_id, o.quote) for o in others)
 
 
 def _key(evidence: Evidence, finding: Finding) -> str:

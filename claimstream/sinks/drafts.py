@@ -1,0 +1,116 @@
+"""A reviewed claim as a fact-check that is ready to edit. It says only what is stored."""
+
+import re
+from collections.abc import Sequence
+from datetime import date
+from urllib.parse import quote
+
+from claimstream.identity import source_of
+from claimstream.schemas.desk import Draft, Sighted
+from claimstream.schemas.fields import is_web_url
+from claimstream.schemas.verdicts import FLAGGED, Evidence, Verdict
+from claimstream.sinks import exports
+from claimstream.sinks.exports import RATINGS, Desk
+
+MOST_PLACES = 10
+
+_STANCES = {"supports": "For", "refutes": "Against"}
+_MARKS = re.compile(r"[\\`*_\[\]<>|~&#!{}]")
+# At the start of a line, these would open a list or underline a heading.
+_OPENING_MARK = re.compile(r"^\s*(\d*)([-+=]|(?<=\d)[.)])")
+
+
+def draft(verdict: Verdict, sightings: Sequence[Sighted], desk: Desk) -> Draft:
+    """`sightings` are of the wordings that the review covers, the earliest first."""
+    places = [sighting for sighting in sightings if sighting.in_article or sighting.speaker]
+    places = places[:MOST_PLACES]
+    return Draft(
+        markdown=_markdown(verdict, places, desk),
+        claim_review=f'<script type="application/ld+json">\n'
+        f"{exports.as_claim_review(verdict, desk, places)}\n</script>",
+        correction_request=_request(verdict, places, desk) if verdict.verdict in FLAGGED else None,
+    )
+
+
+def _markdown(verdict: Verdict, places: Sequence[Sighted], desk: Desk) -> str:
+    review = verdict.review
+    assert review is not None
+    blocks = [
+        f"# Fact check: “{_line(verdict.claim)}”",
+        f"**Verdict: {RATINGS[review.verdict][0]}**",
+    ]
+    blocks += ["  \n".join(map(_line, part.splitlines())) for part in _paragraphs(review.note)]
+    if places:
+        blocks += ["## Who said it, and where", "\n".join(_place(p, verdict) for p in places)]
+    if quotes := _deciding(verdict):
+        blocks.append("## The evidence")
+        blocks += [f"> {_line(item.quote)}\n\n{_credit(item)}" for item in quotes]
+    by = f" by {_line(review.reviewer)}" if review.reviewer else ""
+    blocks.append(f"Reviewed{by} for {_line(desk.name)} on {_day(review.reviewed_at)}.")
+    return "\n\n".join(blocks) + "\n"
+
+
+def _place(sighting: Sighted, verdict: Verdict) -> str:
+    parts = [_line(sighting.speaker)] if sighting.speaker else []
+    if sighting.in_article:
+        parts.append(_link(sighting.title or sighting.source or "A pasted text", sighting.url))
+    parts += [_line(sighting.source)] if sighting.source and sighting.title else []
+    parts += [_day(sighting.published_at)] if sighting.published_at else []
+    words = f": “{_line(sighting.text)}”" if sighting.text != verdict.claim else ""
+    return f"- {', '.join(parts)}{words}"
+
+
+def _credit(item: Evidence) -> str:
+    source = source_of(item.url)
+    parts = [_link(item.title or source or "Untitled", item.url)]
+    parts += [_line(source)] if source and item.title else []
+    parts += [_day(item.published_at)] if item.published_at else []
+    parts += [_line(item.credit)] if item.credit else []
+    return f"{_STANCES.get(item.stance, 'Related')}: {', '.join(parts)}."
+
+
+def _request(verdict: Verdict, places: Sequence[Sighted], desk: Desk) -> str:
+    review = verdict.review
+    assert review is not None
+    own = next((place for place in places if place.claim_id == verdict.claim_id), None)
+    titled = f"“{own.title}”" if own and own.title else "your article"
+    where = f"In {titled}" + (f" ({own.url})" if own and own.url else "")
+    opening = f"{where}, we read:" if own and own.in_article else "We have checked this claim:"
+    finding = "false" if review.verdict == "refuted" else "disputed, or true only in part"
+    blocks = [
+        "Hello,",
+        f"{opening} “{verdict.claim}”",
+        f"We found this to be {finding}. {review.note}",
+    ]
+    if against := next((item for item in verdict.evidence if item.stance == "refutes"), None):
+        name = source_of(against.url) or against.title or "Our source"
+        blocks.append(
+            f"{name} says: “{against.quote}”" + (f"\n{against.url}" if against.url else "")
+        )
+    blocks.append("Would you correct it, or send us the source for it?")
+    blocks.append("\n".join(filter(None, [review.reviewer, desk.name])))
+    return "\n\n".join(blocks) + "\n"
+
+
+def _deciding(verdict: Verdict) -> list[Evidence]:
+    """An editor may have decided on a passage that the models only found related."""
+    return [item for item in verdict.evidence if item.stance != "neutral"] or verdict.evidence[:2]
+
+
+def _paragraphs(text: str) -> list[str]:
+    return [part for part in re.split(r"\n\s*\n", text.strip()) if part]
+
+
+def _line(text: str) -> str:
+    """Outside text, which must not become a link, an image, markup or structure."""
+    return _OPENING_MARK.sub(r"\1\\\2", _MARKS.sub(r"\\\g<0>", " ".join(text.split())))
+
+
+def _link(words: str, url: str | None) -> str:
+    if not url or not is_web_url(url):
+        return _line(words)
+    return f"[{_line(words)}]({quote(url, safe=':/?#@&=+,;%~')})"
+
+
+def _day(moment: date) -> str:
+    return f"{moment.day} {moment:%B %Y}"

@@ -1,0 +1,129 @@
+// The ways in which evidence is added: a page, a text, files and feeds.
+
+import { useRef, useState } from "preact/hooks";
+import type { Schemas } from "../shared/types";
+import { asSentence, count } from "../shared/wording";
+import { call } from "./api";
+import { useAction } from "./hooks";
+import { Field, type Fields, Form, Outcome } from "./parts";
+import { asUrl } from "./wording";
+
+interface Props {
+  /** Called once something has been added. */
+  then: () => Promise<unknown>;
+}
+
+function summary({ added, unchanged, failed, problems }: Schemas["Added"]): string {
+  const parts = [added > 0 && `Added ${count(added, "document")}.`, unchanged > 0 && `${count(unchanged, "document")} ${unchanged === 1 ? "was" : "were"} there already.`];
+  return [...parts, failed > 0 && `${count(failed, "row")} could not be read. ${asSentence(problems[0] ?? "")}`].filter(Boolean).join(" ");
+}
+
+async function addDocuments(body: { url?: string; text?: string; title?: string } | FormData, then: Props["then"]): Promise<string> {
+  const added = await call("post", "/v1/documents", { body });
+  await then();
+  return summary(added);
+}
+
+export function AddPage({ then }: Props) {
+  return (
+    <Form verb="Add page" action={(field) => addDocuments({ url: asUrl(field("url").trim()) }, then)}>
+      <Field label="The address of a page" name="url" inputMode="url" placeholder="example.org/report" />
+    </Form>
+  );
+}
+
+export function AddText({ then }: Props) {
+  const add = (field: Fields) => addDocuments({ text: field("text"), title: field("title"), url: field("url").trim() ? asUrl(field("url").trim()) : undefined }, then);
+  return (
+    <Form verb="Add text" layout="stacked" action={add}>
+      <label class="field">The text<textarea name="text" rows={3} required /></label>
+      <div class="pair">
+        <Field label="Its title" name="title" />
+        <Field label="Its address, if it has one" name="url" inputMode="url" required={false} />
+      </div>
+    </Form>
+  );
+}
+
+export function AddFiles({ then }: Props) {
+  const acting = useAction();
+  const picker = useRef<HTMLInputElement>(null);
+  const [isOver, setOver] = useState(false);
+  const [problems, setProblems] = useState<string[]>([]);
+  const upload = (files: File[]) =>
+    void acting.run(async () => {
+      const told: string[] = [];
+      setProblems([]);
+      for (const file of files) {
+        const body = new FormData();
+        body.set("file", file);
+        await addDocuments(body, then).then(
+          (said) => told.push(`${file.name}: ${said}`),
+          (error: Error) => setProblems((earlier) => [...earlier, error.message]),
+        );
+      }
+      if (picker.current) picker.current.value = "";
+      return told.join("\n");
+    });
+  const hover = (isNowOver: boolean) => (event: DragEvent) => {
+    event.preventDefault();
+    setOver(isNowOver);
+    if (event.type === "drop") upload([...(event.dataTransfer?.files ?? [])]);
+  };
+  return (
+    <div class="stack">
+      <div class={`drop${isOver ? " over" : ""}`} onDragOver={hover(true)} onDragLeave={hover(false)} onDrop={hover(false)}>
+        <p>{acting.isBusy ? "Reading…" : "Drop files here"}</p>
+        <p class="faint">Text, Markdown, saved pages, CSV or JSON Lines</p>
+        <button type="button" onClick={() => picker.current?.click()}>Choose files</button>
+        <input ref={picker} type="file" multiple hidden onChange={(event) => upload([...(event.currentTarget.files ?? [])])} />
+      </div>
+      <Outcome of={acting} />
+      {problems.map((problem) => <p class="problem" role="alert">{problem}</p>)}
+    </div>
+  );
+}
+
+export function AddFeeds({ then }: Props) {
+  const acting = useAction();
+  const picker = useRef<HTMLInputElement>(null);
+  const [failures, setFailures] = useState<string[]>([]);
+  const addOne = async (field: Fields) => {
+    const before = await call("get", "/v1/feeds");
+    const feed = await call("post", "/v1/feeds", { body: { url: field("url").trim() } });
+    await then();
+    const name = feed.title || feed.url;
+    return before.some(({ id }) => id === feed.id) ? `You already follow ${name}. It is being read again now.` : `Following ${name}.`;
+  };
+  const addMany = (subscribe: () => Promise<Schemas["Subscribed"]>) =>
+    void acting.run(async () => {
+      setFailures([]);
+      const { added, failed } = await subscribe().finally(() => picker.current && (picker.current.value = ""));
+      setFailures(failed);
+      await then();
+      return `Following ${count(added.length, "feed")} from the list.`;
+    });
+  const importList = (file?: File) => file && addMany(async () => call("post", "/v1/feeds/import", { body: { base64: await base64Of(file) } }));
+  return (
+    <div class="stack">
+      <Form verb="Add feed" action={addOne}><Field label="The address of a feed, or of a site" name="url" inputMode="url" /></Form>
+      <div class="actions">
+        <button type="button" onClick={() => addMany(() => call("post", "/v1/feeds/starter"))}>Add the starter list</button>
+        <button type="button" onClick={() => picker.current?.click()}>Import OPML</button>
+        <input ref={picker} type="file" accept=".opml,.xml" hidden onChange={(event) => importList(event.currentTarget.files?.[0])} />
+        {acting.isBusy && <span class="faint">Reading each feed…</span>}
+      </div>
+      <Outcome of={acting} />
+      {failures.length > 0 && (
+        <details>
+          <summary class="problem">{count(failures.length, "feed")} could not be read</summary>
+          {failures.map((why) => <p class="faint">{asSentence(why)}</p>)}
+        </details>
+      )}
+    </div>
+  );
+}
+
+async function base64Of(file: File): Promise<string> {
+  return btoa(Array.from(new Uint8Array(await file.arrayBuffer()), (byte) => String.fromCharCode(byte)).join(""));
+}

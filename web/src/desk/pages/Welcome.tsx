@@ -1,0 +1,56 @@
+// A new installation: what it knows, and each way to give it something.
+
+import { count, listed } from "../../shared/wording";
+import { AddFeeds, AddFiles, AddPage, AddText } from "../adding";
+import { call } from "../api";
+import { Field, Form, Page, Section } from "../parts";
+import { useSession } from "../session";
+import { CheckBox } from "./Check";
+
+export function WelcomePage() {
+  const { overview, refresh, me } = useSession();
+  const stored = overview.documents + overview.fact_checks + overview.indexing;
+  const known = [stored > 0 && count(stored, "document"), overview.feeds > 0 && count(overview.feeds, "feed")].filter((part) => part !== false);
+  return (
+    <Page
+      title="Welcome to your desk"
+      lead={known.length > 0
+        ? `It now has ${listed(known)}. Check a claim against that, or add more.`
+        : "It knows nothing yet. A verdict needs a quote from something that it has read, so begin by giving it evidence."}
+    >
+      <div class="tiles">
+        <div class="card">
+          <Section title="Follow the news">
+            <p class="faint">Each article is kept, and read against the other outlets’ reports of its event.</p>
+            <AddFeeds then={refresh} />
+            {overview.feeds > 0 && <p><a href="#/stories">See the stories</a></p>}
+          </Section>
+        </div>
+        <div class="card"><Section title="Use Wikipedia"><Wikipedia /></Section></div>
+        <div class="card"><Section title="Add a page, or files"><AddPage then={refresh} /><AddFiles then={refresh} /></Section></div>
+        <div class="card"><Section title="Paste a text"><AddText then={refresh} /></Section></div>
+      </div>
+      <Section title="Then check something"><CheckBox /></Section>
+      {!me.user && me.role === "admin" && <p class="faint">To share this desk, <a href="#/account">make the first account</a>. It is an admin’s, and from then on everyone signs in.</p>}
+    </Page>
+  );
+}
+
+function Wikipedia() {
+  const { overview, refresh, may } = useSession();
+  if (!overview.providers.includes("wikipedia")) {
+    return <p>Wikipedia is turned off on this server. Whoever runs it can start it with <code>CLAIMSTREAM_LIVE_SEARCH=on</code>.</p>;
+  }
+  const save = async (contact: string) => void (await call("put", "/v1/contact", { body: { contact } }).then(refresh));
+  return (
+    <>
+      <p class="faint">When memory cannot settle a claim that you check, its names and keywords are looked up on Wikipedia and Wikidata.</p>
+      {!overview.needs_contact && <p class="told" role="status">Wikipedia is on.</p>}
+      {overview.needs_contact && <p>Wikimedia asks every program for a contact, and may refuse one without. It is sent to no one else.</p>}
+      {overview.needs_contact && !may("admin") && <p>An admin can give one on this page.</p>}
+      {overview.needs_contact && may("admin") && (
+        <Form verb="Turn on" action={(field) => save(field("contact"))}><Field label="Your email address or web page" name="contact" /></Form>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,56 @@
+// Turns what the reader asks into a new entry.
+
+import type { CheckRequest } from "../../shared/types";
+import { CLAIM_CHARACTERS, isOneClaim } from "../../shared/wording";
+import type { Anchor, Article, Entry } from "./entry";
+
+/** With fewer, a report says too little to be worth asking for. */
+const LEAST_CLAIMS = 3;
+// The gateway's limits.
+const ARTICLE_CHARACTERS = 200_000;
+const URL_CHARACTERS = 4_096;
+
+export type Question =
+  | { kind: "article"; url: string; article: Article }
+  | { kind: "selection"; url: string | null; title: string; selection: Anchor }
+  | { kind: "typed"; text: string };
+
+export function newEntry(question: Question, server: string, model: string | null, id: string, now: number): Entry {
+  const blank = {
+    ...{ id, server, model, askedAt: now, kind: question.kind, url: null, article: null, selection: null },
+    ...{ checkId: null, cancelOwed: false, stage: null, step: null, error: null, attempts: [] },
+    ...{ claims: [], summary: null, disputed: [], revised: false },
+  };
+  return { ...blank, ...subject(question), state: "sending", request: { ...request(question), model } };
+}
+
+function subject(question: Question): Pick<Entry, "title"> & Partial<Entry> {
+  if (question.kind === "typed") return { title: question.text };
+  if (question.kind === "selection") {
+    return { url: question.url, title: question.selection.words, selection: question.selection };
+  }
+  const { text, ...rest } = question.article;
+  return { url: question.url, title: rest.title, article: { ...rest, length: text.length } };
+}
+
+function request(question: Question): CheckRequest {
+  if (question.kind === "typed") {
+    return isOneClaim(question.text) ? { claim: question.text } : { text: question.text, min_claims: LEAST_CLAIMS };
+  }
+  // The address lets the server keep a page from vouching for itself.
+  const url = question.url?.startsWith("http") && question.url.length <= URL_CHARACTERS ? question.url : null;
+  if (question.kind === "selection") {
+    const text = question.selection.words;
+    return { url, text, title: cut(question.title, CLAIM_CHARACTERS), as_claim: isOneClaim(text), min_claims: LEAST_CLAIMS };
+  }
+  const { text, title, publishedAt } = question.article;
+  return {
+    url,
+    text: cut(text, ARTICLE_CHARACTERS),
+    title: cut(title, CLAIM_CHARACTERS),
+    published_at: publishedAt,
+    min_claims: LEAST_CLAIMS,
+  };
+}
+
+const cut = (text: string, length: number) => text.slice(0, length).toWellFormed();

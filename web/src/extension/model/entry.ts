@@ -1,0 +1,100 @@
+// An entry in the history: one thing that the reader asked, and all that is known of it.
+
+import type { ArticleVerdict, Check, CheckRequest, Counts, Evidence, Label, Report, Verdict } from "../../shared/types";
+
+/** Some words of a page, and enough of what precedes them to tell them from a repeat. */
+export interface Anchor {
+  words: string;
+  before: string;
+}
+
+export interface Article {
+  title: string;
+  site: string;
+  text: string;
+  hash: string;
+  publishedAt: string | null;
+  images: number;
+  videos: number;
+  /** The page is laid out as an article is. */
+  likely: boolean;
+}
+
+export type Claim = Verdict & Partial<ArticleVerdict> & { anchor: Anchor | null };
+
+/** A sentence, or a clause of one, that the story's other reports confirm or dispute. */
+export interface Sentence {
+  start: number;
+  end: number;
+  anchor: Anchor;
+  verdict: Label;
+  explanation: string;
+  lead: Evidence | null;
+  /** The words at fault. */
+  fault: Anchor | null;
+}
+
+export interface Alert {
+  kind: string;
+  severity: string | null;
+  words: string;
+}
+
+/** A report from before version 0.2 has none of these. */
+type OfStory = "counts" | "compared_with" | "not_compared" | "story_id";
+
+export type Summary = Omit<Report, "text" | "claims" | "sentences" | "tone" | "fallacies" | OfStory> &
+  Partial<Pick<Report, OfStory>> & { alerts: Alert[] };
+
+export interface Attempt {
+  at: number;
+  message: string;
+  status: number | null;
+  retryAfter: number | null;
+}
+
+export interface Entry {
+  /** Also the request's idempotency key, so that sending it again makes no second check. */
+  id: string;
+  kind: "article" | "selection" | "typed";
+  server: string;
+  url: string | null;
+  title: string;
+  /** Null for the server's default. */
+  model: string | null;
+  article: (Omit<Article, "text"> & { length: number }) | null;
+  selection: Anchor | null;
+  /** Dropped once the check is done. */
+  request: CheckRequest | null;
+  askedAt: number;
+  checkId: string | null;
+  state: "sending" | Check["state"];
+  /** It was cancelled here, and the server has yet to hear. */
+  cancelOwed: boolean;
+  stage: string | null;
+  step: string | null;
+  error: string | null;
+  attempts: Attempt[];
+  claims: Claim[];
+  /** Missing until the article has been compared with its story. */
+  sentences?: Sentence[];
+  summary: Summary | null;
+  /** The ids of the claims that the reader has disputed. */
+  disputed: string[];
+  /** A verdict has changed, and the reader has not seen it. */
+  revised: boolean;
+}
+
+export const isActive = (entry: Entry) => ["sending", "queued", "running"].includes(entry.state);
+
+export function countsOf({ summary, claims }: Entry): Counts {
+  const having = (label: Label) => claims.filter((claim) => claim.verdict === label).length;
+  return summary?.counts ?? { supported: having("supported"), refuted: having("refuted"), mixed: having("mixed"), unverified: having("unverified") };
+}
+
+/** The sentences that no claim's card or mark already stands for. */
+export function unclaimed({ sentences = [], claims }: Entry): Sentence[] {
+  return sentences.filter((sentence) => !claims.some(({ start = 0, end = 0 }) => start < sentence.end && sentence.start < end));
+}
+
+export const newestFirst = (entries: Iterable<Entry>) => [...entries].sort((a, b) => b.askedAt - a.askedAt);

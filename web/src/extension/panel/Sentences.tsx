@@ -1,0 +1,39 @@
+// The sentences that the story's other reports confirm or dispute, beyond the key claims.
+
+import { type Entry, type Sentence, unclaimed } from "../model/entry";
+import { count } from "../../shared/wording";
+import { Chip, Quote } from "../../shared/parts";
+
+/** A discrepancy is shown as soon as it is found. Its claim's card then takes its place. */
+export function Discrepancies({ entry }: { entry: Entry }) {
+  const flagged = unclaimed(entry).filter((sentence) => sentence.verdict !== "supported");
+  return flagged.map((sentence) => (
+    <li key={sentence.start} class={`card ${sentence.verdict}`}>
+      <p class="ruling"><Chip label={sentence.verdict} /></p>
+      <Compared sentence={sentence} />
+    </li>
+  ));
+}
+
+export function Confirmed({ entry }: { entry: Entry }) {
+  const confirmed = unclaimed(entry).filter((sentence) => sentence.verdict === "supported");
+  if (confirmed.length === 0) return null;
+  return (
+    <details class="card">
+      <summary>{count(confirmed.length, "more fact")} confirmed by other reports</summary>
+      <ul class="sentences">
+        {confirmed.map((sentence) => <li key={sentence.start}><Compared sentence={sentence} /></li>)}
+      </ul>
+    </details>
+  );
+}
+
+function Compared({ sentence }: { sentence: Sentence }) {
+  return (
+    <>
+      <p dir="auto">{sentence.anchor.words}</p>
+      <p class="faint" dir="auto">{sentence.explanation}</p>
+      {sentence.lead && <Quote evidence={sentence.lead} />}
+    </>
+  );
+}

@@ -1,0 +1,78 @@
+// Small pieces that the desk and the extension share.
+
+import { type ComponentChildren, createContext } from "preact";
+import { useContext } from "preact/hooks";
+import type { Correction, Diagnostic, Evidence, Label } from "./types";
+import { aroundFault, day, hostOf, LABELS, spaced } from "./wording";
+
+/** A reader is told "No evidence yet", where an editor knows the verdict by its own name. */
+export const Labels = createContext(LABELS);
+
+export function Chip({ label }: { label: Label }) {
+  const { sign, name } = useContext(Labels)[label];
+  return (
+    <span class={`chip ${label}`}>
+      <span aria-hidden="true">{sign}</span> {name}
+    </span>
+  );
+}
+
+/** A link if the address is on the web. Any other, such as javascript:, is left as words. */
+export function Outside({ url, children }: { url: string | null; children: ComponentChildren }) {
+  if (!url || !/^https?:\/\//i.test(url)) return <span>{children}</span>;
+  return (
+    <a href={url} target="_blank" rel="noopener noreferrer">
+      {children}
+    </a>
+  );
+}
+
+export function Dotted({ parts }: { parts: ComponentChildren[] }) {
+  const shown = parts.filter(Boolean);
+  return shown.length > 0 ? <p class="faint">{shown.map((part, place) => [place > 0 && " · ", part])}</p> : null;
+}
+
+export function Problem({ children }: { children: string | null | undefined }) {
+  return children ? <p class="problem" role="alert">{children}</p> : null;
+}
+
+/** A claim, with the words at fault marked. */
+export function Corrected({ text, correction }: { text: string; correction?: Correction | null }) {
+  const [before, fault, after] = correction ? aroundFault(text, correction) : [text];
+  return <>{before}{fault && (before || after ? <mark>{fault}</mark> : fault)}{after}</>;
+}
+
+interface QuoteProps {
+  evidence: Evidence;
+  stance?: string;
+  /** The quote as it is to be drawn, if not plainly. */
+  children?: ComponentChildren;
+  more?: ComponentChildren[];
+}
+
+export function Quote({ evidence, stance, children, more = [] }: QuoteProps) {
+  const { url, title, tier, credit } = evidence;
+  const link = <Outside url={url}>{title || hostOf(url) || "Untitled"}</Outside>;
+  return (
+    <figure class={evidence.stance}>
+      <blockquote dir="auto">{children ?? evidence.quote}</blockquote>
+      <figcaption>
+        <Dotted parts={[stance, link, title && hostOf(url), day(evidence.published_at), tier !== "unknown" && tier, credit, ...more]} />
+      </figcaption>
+    </figure>
+  );
+}
+
+export function Diagnostics({ failures }: { failures: Diagnostic[] }) {
+  return failures.map((one) => (
+    <Dotted
+      parts={[
+        `${one.model}: ${one.message}`,
+        `${spaced(one.fault)} at “${one.stage}”`,
+        one.status && `HTTP ${one.status}`,
+        one.retry_after && `retry after ${Math.ceil(one.retry_after)} s`,
+        one.request_id && `request ${one.request_id}`,
+      ]}
+    />
+  ));
+}

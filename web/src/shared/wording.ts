@@ -1,0 +1,76 @@
+// The words and signs that the desk and the extension share.
+
+import type { Correction, Evidence, Label, Verdict } from "./types";
+
+export const LABELS: Record<Label, { name: string; sign: string }> = {
+  supported: { name: "Supported", sign: "✓" },
+  refuted: { name: "Refuted", sign: "✕" },
+  mixed: { name: "Mixed", sign: "±" },
+  unverified: { name: "No evidence yet", sign: "?" },
+};
+export const STANCES = { supports: "For", refutes: "Against", neutral: "Related" };
+
+/** The gateway's limit. */
+export const CLAIM_CHARACTERS = 1_000;
+const ABBREVIATION = /\b([A-Z]|Mrs?|Ms|Dr|Prof|St|Mt|Gov|Sen|Rep|Gen|Jr|Inc|vs)\.\s*$/;
+
+/** Each with the space that follows it. */
+export function sentencesOf(text: string): string[] {
+  const found: string[] = [];
+  for (const { segment } of new Intl.Segmenter("en", { granularity: "sentence" }).segment(text)) {
+    found.push(ABBREVIATION.test(found.at(-1) ?? "") ? `${found.pop()}${segment}` : segment);
+  }
+  return found;
+}
+
+export const isOneClaim = (text: string) => text.length <= CLAIM_CHARACTERS && sentencesOf(text.replace(/\s+/g, " ")).length <= 1;
+
+/** The strongest quote for the verdict. A claim with no verdict has none, lest it seem to have one. */
+export function leadQuote(claim: Pick<Verdict, "verdict" | "evidence">): Evidence | undefined {
+  const wanted = { supported: ["supports"], refuted: ["refutes"], mixed: ["supports", "refutes"], unverified: [""] };
+  return claim.evidence.find((one) => wanted[claim.verdict].includes(one.stance));
+}
+
+/** For a claim with no verdict, the quote that points one way too weakly. */
+export const nearestQuote = (claim: Verdict): Evidence | undefined => (claim.leaning ? claim.evidence[0] : undefined);
+
+/** The words before the fault, those at fault, and those after. The offsets count code points. */
+export function aroundFault(text: string, { start, end }: Correction): [string, string, string] {
+  const points = [...text];
+  return [points.slice(0, start).join(""), points.slice(start, end).join(""), points.slice(end).join("")];
+}
+
+/** One of the gateway's phrases, as a sentence. An address or a file's name keeps its case. */
+export function asSentence(phrase: string): string {
+  const worded = phrase.replace(/^[a-z]+(?:_[a-z]+)+\b(?![./])/, spaced);
+  return worded.replace(/^[a-z](?=[a-z’']*[\s,:]\s*(?!\/))/, (first) => first.toUpperCase()).replace(/(?<![.?])$/, ".");
+}
+
+export const count = (number: number, noun: string, plural = `${noun}s`) => `${number.toLocaleString()} ${number === 1 ? noun : plural}`;
+
+export const listed = (names: string[]) => new Intl.ListFormat("en-GB").format(names);
+
+export const percent = (share: number) => `${Math.round(share * 100)}%`;
+
+export const spaced = (name: string) => name.replaceAll("_", " ");
+
+export const hostOf = (url: string | null) => URL.parse(url ?? "")?.hostname.replace(/^www\./, "") ?? "";
+
+export function day(time: string | null): string {
+  return time ? new Date(time).toLocaleDateString([], { dateStyle: "medium", timeZone: "UTC" }).replaceAll(" ", "\u00a0") : "undated";
+}
+
+export function moment(time: number | string): string {
+  return new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+}
+
+export const STAGES = new Map([
+  ["extract", "Picking out the claims"],
+  ["compare", "Comparing with other reports"],
+  ["classify", "Looking for earlier checks"],
+  ["retrieve", "Finding evidence"],
+  ["reason", "Reading the evidence"],
+  ["research", "Searching the web"],
+  ["judge", "Asking the LLM"],
+  ["score", "Weighing it up"],
+]);

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import resource
+import sys
 from contextlib import suppress
 from functools import partial
 
@@ -39,6 +40,8 @@ async def serve(settings: Settings, host: str, port: int, with_stages: bool) -> 
     if not with_stages and not settings.kafka:
         raise BadInput("--no-stages needs --kafka, because workers run only on Kafka")
     _allow_many_connections()
+    # While a thread parses an article, the event loop waits this long for the GIL at each turn.
+    sys.setswitchinterval(0.001)
     with listen(host, port) as listener:
         async with open_context(settings) as context:
             await contact.ask_once(context, may_wait=False)

@@ -2,14 +2,14 @@
 
 import zipfile
 
-from web import tasks
-
 from claimstream import browser_extension
+from claimstream.gateway import pages
 from tests.support.feeds import page
 from tests.support.firefox import firefox
 from tests.support.memory import BRIDGE, FALSE
 from tests.support.reader import HIGHLIGHTS, of_verdicts
 from tests.support.waiting import until
+from web import tasks
 
 SAVE_ADDRESS = """
     const input = document.querySelector("form input");
@@ -25,8 +25,11 @@ def contents(path):
         return {name: archive.read(name) for name in archive.namelist()}
 
 
-def test_the_shipped_zips_are_built_from_this_source_and_pass_mozillas_lint(tmp_path):
-    tasks.build(tmp_path)
+def test_what_is_shipped_is_built_from_this_source_and_passes_mozillas_lint(tmp_path):
+    tasks.build(tmp_path, tmp_path)
+    for name in ("desk.js", "desk.css"):
+        same = (tmp_path / name).read_bytes() == (pages.FOLDER / name).read_bytes()
+        assert same, "run ./run build"
     for browser in ("chrome", "firefox"):
         same = contents(tmp_path / f"{browser}.zip") == contents(browser_extension.archive(browser))
         assert same, "run ./run build"

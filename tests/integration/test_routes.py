@@ -14,6 +14,8 @@ from tests.support.gateway import bearer, configured, serving, signed_in, stream
 from tests.support.memory import BRIDGE, TRUE, check, remember
 
 LEVELS = ["anyone", "anonymous", "reader", "editor", "admin"]
+ENDING = ["DELETE /auth/me", "POST /auth/logout"]
+"""Each leaves its caller signed out."""
 MCP_PING = {"jsonrpc": "2.0", "id": 1, "method": "ping"}
 
 
@@ -58,9 +60,13 @@ async def test_each_route_admits_just_those_whom_its_rule_names(context):
     callers = {"anyone": bearer("wrong"), "anonymous": {}}
     callers |= {role: await signed_in(context, role, role) for role in LEVELS[2:]}
     async with serving(configured(context, anonymous=True)) as client:
-        # The one that deletes the caller comes last.
-        for route in sorted(RULES, key=lambda route: route == "DELETE /auth/me"):
+        for route in RULES:
             admitted = [name for name in LEVELS if await is_admitted(client, route, callers[name])]
+            if route in ENDING:
+                name = route.replace("/", " ").split()[-1]
+                callers |= {
+                    role: await signed_in(context, role + name, role) for role in LEVELS[2:]
+                }
             print(f"{route:45}", *admitted)
             assert admitted == LEVELS[LEVELS.index(RULES[route]) :], route
 
@@ -83,13 +89,8 @@ async def test_schemathesis_finds_no_server_error(context, tmp_path):
     }
     async with serving(configured(context, tiers=unlimited)) as client, helping_out(context):
         await check(context, TRUE)
-        # Deleting the caller would leave only 401s to test.
-        skipped = [
-            "--exclude-name",
-            "DELETE /auth/me",
-            "--exclude-name",
-            "DELETE /v1/users/{user_id}",
-        ]
+        # Without the caller, there would be only 401s to test.
+        skipped = [f"--exclude-name={route}" for route in [*ENDING, "DELETE /v1/users/{user_id}"]]
         process = await asyncio.create_subprocess_exec(
             *[sys.executable, "-c", "from schemathesis.cli import schemathesis as s; s()", "run"],
             *[f"{client.base_url}/openapi.json", "--header", f"Authorization: {token}", *skipped],

@@ -56,7 +56,7 @@ function Finding({ page, verdict }: { page: ClaimData; verdict: Verdict }) {
   return (
     <section class={`card verdict ${verdict.verdict}`} aria-label="Verdict">
       <Ruling claim={verdict} />
-      {says && !verdict.evidence.some(({ quote }) => quote === says) && <p class="correction" dir="auto">The source has “{says}”.</p>}
+      {says && !verdict.explanation.includes(says) && !verdict.evidence.some(({ quote }) => quote === says) && <p class="correction" dir="auto">The source has “{says}”.</p>}
       {verdict.review?.wording && <p class="faint" dir="auto">Reviewed together with “{verdict.review.wording}”</p>}
       <Particulars claim={verdict} />
       <Dotted parts={[verdict.independent_sources > 0 && !verdict.review && count(verdict.independent_sources, "independent source"), `checked ${moment(verdict.checked_at)}`]} />

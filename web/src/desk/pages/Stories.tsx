@@ -52,7 +52,7 @@ export function StoryRow({ story, title }: { story: Schemas["Story"]; title?: Co
         {first && (
           <p class={`teaser ${first.verdict}`} dir="auto">
             <span class={`chip ${first.verdict}`}>{count(open.length, "discrepancy", "discrepancies")}</span>{" "}
-            {first.source}: “<Corrected text={first.claim} correction={first.correction} />”{says && says.length < 60 && <> Elsewhere: <mark>{says}</mark></>}
+            <cite>{first.source}</cite> <Corrected text={first.claim} correction={first.correction} />{says && says.length < 60 && <> <cite>elsewhere</cite> <mark>{says}</mark></>}
           </p>
         )}
         {!first && story.discrepancies.length > 0 && <p><span class="chip person">{count(story.discrepancies.length, "discrepancy", "discrepancies")} reviewed</span></p>}

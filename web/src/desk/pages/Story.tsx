@@ -2,7 +2,7 @@
 
 import { Chip, Corrected, Dotted, Outside } from "../../shared/parts";
 import type { Schemas } from "../../shared/types";
-import { count, hostOf, moment } from "../../shared/wording";
+import { count, day, hostOf, moment } from "../../shared/wording";
 import { ClaimLink } from "../claims";
 import { link, onVerdicts, useLoad } from "../hooks";
 import { List, NotYet, Page, Section, WithMark } from "../parts";
@@ -14,6 +14,12 @@ type StoryReport = Schemas["StoryReport"];
 const MOST_SIDES = 3;
 
 const nameOf = (report: StoryReport) => report.source ?? (report.title || "An untitled report");
+
+const outlets = (fact: Fact, side: Schemas["Evidence"]["stance"]) =>
+  [...new Set(fact.evidence.filter(({ stance }) => stance === side).map(({ url }) => hostOf(url)))].filter(Boolean).join(", ");
+
+/** A source that gives only the day is stored at midnight, UTC. */
+const published = (time: string) => (Date.parse(time) % 86_400_000 === 0 ? day(time) : moment(time));
 
 export function StoryPage({ id }: { id: string }) {
   const loading = useLoad("/v1/stories/{story_id}", { path: { story_id: id } }, onVerdicts);
@@ -39,7 +45,7 @@ export function StoryPage({ id }: { id: string }) {
               const firsts = facts.filter((fact) => fact.first_reported_by.document_id === report.document_id).length;
               return (
                 <li key={report.document_id} class="person">
-                  <p class="faint">{report.published_at ? moment(report.published_at) : "Undated"}</p>
+                  <p class="faint">{report.published_at ? published(report.published_at) : "Undated"}</p>
                   <p><strong>{report.source}</strong></p>
                   <p dir="auto"><a class="quiet" href={pageOf(report)}>{report.title || "Untitled"}</a></p>
                   <Dotted parts={[firsts > 0 && `First with ${count(firsts, "fact")}`, report.url && <Outside url={report.url}>Original</Outside>]} />
@@ -57,7 +63,7 @@ const pageOf = (report: StoryReport) => (report.check_id ? link("checks", report
 
 function Discrepancy({ fact, reports }: { fact: Fact; reports: StoryReport[] }) {
   const against = fact.evidence.filter(({ stance }) => stance === "refutes").slice(0, MOST_SIDES);
-  const agreeing = [...new Set(fact.evidence.filter(({ stance }) => stance === "supports").map(({ url }) => hostOf(url)))].filter(Boolean);
+  const agreeing = outlets(fact, "supports");
   const credit = (documentId: string, name: string) => {
     const report = reports.find(({ document_id }) => document_id === documentId);
     return <figcaption>{report ? <a class="quiet" href={pageOf(report)}>{nameOf(report)}</a> : name}</figcaption>;
@@ -67,7 +73,7 @@ function Discrepancy({ fact, reports }: { fact: Fact; reports: StoryReport[] }) 
       <div class="spread">
         <p class="ruling">
           {fact.reviewed_as ? <><Chip label={fact.reviewed_as} /><span class="chip person">Reviewed</span></> : <Chip label={fact.verdict} />}
-          <span class="faint">{fact.verdict === "refuted" ? "Other sources agree against it" : "The reports differ"}{agreeing.length > 0 && ` · also in ${agreeing.join(", ")}`}</span>
+          <span class="faint">{fact.verdict === "refuted" ? "Other sources agree against it" : "The reports differ"}{agreeing && ` · also in ${agreeing}`}</span>
         </p>
         <a class="button" href={link("claims", fact.claim_id)}>{fact.reviewed_as ? "Open" : "Review"}</a>
       </div>
@@ -84,13 +90,14 @@ function Discrepancy({ fact, reports }: { fact: Fact; reports: StoryReport[] }) 
 }
 
 function KeyFact({ fact }: { fact: Fact }) {
-  const confirming = [...new Set(fact.evidence.filter(({ stance }) => stance === "supports").map(({ url }) => hostOf(url)))].filter(Boolean);
+  const [confirming, related] = [outlets(fact, "supports"), outlets(fact, "neutral")];
+  const elsewhere = confirming ? `borne out by ${confirming}` : related ? `quoted, or told in part, by ${related}` : "no other report has it";
   return (
     <li class="entry">
       <div class="chips"><Chip label={fact.reviewed_as ?? fact.verdict} />{fact.reviewed_as && <span class="chip person">Reviewed</span>}</div>
       <div class="stack">
         <ClaimLink id={fact.claim_id}>{fact.claim}</ClaimLink>
-        <Dotted parts={[`First in ${nameOf(fact.first_reported_by)}`, confirming.length > 0 ? `${fact.source ?? "it"} is borne out by ${confirming.join(", ")}` : "no other report confirms it"]} />
+        <Dotted parts={[`First in ${nameOf(fact.first_reported_by)}`, elsewhere]} />
       </div>
     </li>
   );

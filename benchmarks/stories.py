@@ -1,19 +1,14 @@
 """Stories on real news: how reports are grouped, whether their order matters, and the queue."""
 
 import argparse
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from statistics import fmean
-from typing import Any
 
+from benchmarks.feeds import as_feeds, by_feed
 from benchmarks.harness import HOUR, Row, installation, read_rows, report, write_rows
-from claimstream.ingestors.poller import BACKLOG_CHECKED
 from claimstream.training.audits import Audit, LabelledSentence, plant
-from tests.support.feeds import json_feed
-from tests.support.site import serving
-from tests.support.waiting import until
 
 QUEUE_ROWS = 30
 
@@ -49,7 +44,7 @@ def order(data: Path, reports: Path) -> None:
         text, sentences = plant(row["text"], audit)
         audited.append(row | {"text": text})
         labelled.append(sentences)
-    with _by_feed(_as_feeds(audited), [list(others.values())]) as (memory, client):
+    with by_feed(as_feeds(audited), [list(others.values())]) as (memory, client):
         with memory.sql() as connection:
             ids = connection.execute("select id from checks").fetchall()
         early = [client.get(f"/v1/checks/{check_id}").json()["report"] for (check_id,) in ids]
@@ -65,7 +60,7 @@ def order(data: Path, reports: Path) -> None:
 
 def queue(data: Path) -> None:
     """Prints the head of the queue, to be read."""
-    with _by_feed(_as_feeds(read_rows(data / "news/basil/articles.dev.jsonl"))) as (_, client):
+    with by_feed(as_feeds(read_rows(data / "news/basil/articles.dev.jsonl"))) as (_, client):
         for row in client.get("/v1/queue", params={"limit": QUEUE_ROWS}).json()["rows"]:
             verdict = row["verdict"]
             report(
@@ -74,35 +69,6 @@ def queue(data: Path) -> None:
                 why=row["why"],
                 explanation=verdict["explanation"],
             )
-
-
-def _as_feeds(rows: list[Row]) -> list[list[Row]]:
-    """Short enough that each entry of a new feed is checked."""
-    return [rows[start : start + BACKLOG_CHECKED] for start in range(0, len(rows), BACKLOG_CHECKED)]
-
-
-@contextmanager
-def _by_feed(*waves: list[list[Row]]) -> Iterator[tuple[Any, Any]]:
-    """An installation and its client. Each wave is fully checked before the next arrives."""
-    with installation() as memory, serving() as site:
-        client = memory.serve().client
-        for wave, feeds in enumerate(waves):
-            for number, rows in enumerate(feeds):
-                feed = json_feed(*map(_entry, rows))
-                memory.json("feeds", "add", site.put(f"/feed-{wave}-{number}", feed))
-            until(lambda: _all_polled(memory), "the feeds")
-            memory.json("verdicts", patience=HOUR)
-        yield memory, client
-
-
-def _entry(row: Row) -> Row:
-    same = {key: row[key] for key in ("id", "url", "title")}
-    return same | {"content_text": row["text"], "date_published": row["published_at"]}
-
-
-def _all_polled(memory: Any) -> bool:
-    with memory.sql() as connection:
-        return not connection.execute("select from feeds where body_hash is null").fetchall()
 
 
 def _verdicts(found: Row, sentence: LabelledSentence) -> set[str]:

@@ -130,7 +130,7 @@ class Wording(Output):
     claim: str
     verdict: Label | None
     is_reviewed: bool
-    agrees: bool = Field(description="False for the other side of a discrepancy.")
+    agrees: bool = Field(description="False for a discrepancy's other side, or a related fact.")
 
 
 class Surroundings(Output):

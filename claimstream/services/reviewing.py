@@ -9,7 +9,7 @@ from claimstream.memory.database import Connection
 from claimstream.memory.events import OPERATOR, Owner
 from claimstream.processors.shared import publishing
 from claimstream.rules.verdict import revision
-from claimstream.rules.verdict.clusters import are_on_one_side
+from claimstream.rules.verdict.clusters import say_the_same
 from claimstream.schemas.desk import ReviewRequest, Wording
 from claimstream.schemas.verdicts import Review, Verdict
 
@@ -35,7 +35,7 @@ async def wordings(connection: Connection, claim_id: str, reader: Owner) -> list
                 claim=row["text"],
                 verdict=latest and latest.verdict,
                 is_reviewed=bool(latest and latest.review),
-                agrees=bool(own and other and are_on_one_side(own, other)),
+                agrees=bool(own and other and say_the_same(own, other)),
             )
         )
     return found

@@ -8,6 +8,8 @@ from claimstream.text.words import FUNCTION_WORDS, WORD
 
 Run = tuple[str, ...]
 
+HEADLINE_WORDS = 5
+
 _CAPITALISED = r"[A-ZÀ-ÖØ-ÞĀ-Ž][\w’'&-]*"
 # A short number right after a name is part of it: Apollo 11, Pi 5.
 _RUN = re.compile(
@@ -39,6 +41,12 @@ def surely_names(sentence: str) -> list[Run]:
         for run in capitalised(sentence)
         if len(run) > 1 or not run[0].istitle() or not sentence.startswith(run[0])
     ]
+
+
+def is_in_title_case(sentence: str) -> bool:
+    """As many headlines are. A shorter title may be one name."""
+    words = [word for word in sentence.split() if word[0].isalpha() and word not in FUNCTION_WORDS]
+    return len(words) >= HEADLINE_WORDS and all(word[0].isupper() for word in words)
 
 
 def _is_ordinary(word: str) -> bool:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from claimstream.text import clauses, grammar, speech
 from claimstream.text.amounts import figures
+from claimstream.text.capitals import is_in_title_case
 from claimstream.text.figures import Figure
 from claimstream.text.form import tells_of_change
 from claimstream.text.frames import Frame, Mode, mode_of
@@ -83,7 +84,14 @@ class Parsed:
         return list(map(speech.frames, self.sentences, following))
 
     def mention(self, name: Key) -> Mention:
-        return mention(name, self.text, [own.key for own in self.names])
+        return mention(name, self.text, [own.key for own in self._names_outside_headlines])
+
+    @cached_property
+    def _names_outside_headlines(self) -> list[Name]:
+        """In "Orr Denies Sending The Photo", the capitals do not show where the name ends."""
+        placed = zip(self.sentences, self.spans, strict=True)
+        headlines = [span for sentence, span in placed if is_in_title_case(sentence.text)]
+        return [name for name in self.names if not any(map(name.span.overlaps, headlines))]
 
     def names_in(self, span: Span) -> list[Name]:
         return [name for name in self.names if span.overlaps(name.span)]

@@ -155,3 +155,13 @@ async def test_outside_text_stays_text_in_a_draft_and_in_each_export(context, tm
     assert BRIDGE.text in [
         row.value.text for row in read_documents(reviewed.file("corpus").read_text())
     ]
+
+
+async def test_a_review_does_not_cover_a_row_s_other_facts_unasked(context):
+    texts = ["Acme cut 4,000 jobs.", "Acme has cut 4,000 jobs at its plant.", "The fund is empty."]
+    async with helping_out(context), serving(context) as client:
+        ids = [(await check(context, text)).verdicts[0].claim_id for text in texts]
+        await client.post("/v1/queue/merge", json={"claim_ids": ids})
+        await client.post(f"/v1/claims/{ids[0]}/review", json={"verdict": "refuted", "note": "No."})
+    reviewed = await query(context.database, "select claim_id from reviews")
+    assert {row["claim_id"] for row in reviewed} == set(ids[:2])

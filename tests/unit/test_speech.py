@@ -126,6 +126,7 @@ def test_a_list_of_myths_asserts_none_of_them(source):
         ("the U.S.", "Tell us about exports.", "absent"),
         ("Florida", "Exports from Tampa, Fla., rose.", "named"),
         ("Loretta Sanchez", "Linda Sánchez won.", "namesake"),
+        ("Anthony Weiner", "Weiner Denies Sending Lewd Photo. Weiner hired a lawyer.", "named"),
         ("Bill Clinton", "William Clinton won.", "named"),
         ("Apollo 12", "The crew of Apollo 11 landed.", "namesake"),
     ],

@@ -3,14 +3,16 @@
 from claimstream.identity import normalise
 from claimstream.rules.evidence.alignment import same_figures
 from claimstream.rules.factchecks.relation import same_names, same_roles
-from claimstream.schemas.verdicts import FLAGGED, Finding
+from claimstream.schemas.verdicts import FLAGGED, Verdict
 from claimstream.text.grammar import Parse
 from claimstream.text.names import without_titles
 from claimstream.text.parsed import ParsedClaim
-from claimstream.text.words import WORD
+from claimstream.text.words import WORD, coverage
 
 WITHIN = 0.15
 """The cosine distance within which wordings are compared at all."""
+SHARED_WORDS = 0.5
+"""The share of one wording's words that another must have, for a review to cover both unasked."""
 
 
 def are_one(first: str, second: str, parse: Parse) -> bool:
@@ -32,8 +34,10 @@ def are_one(first: str, second: str, parse: Parse) -> bool:
     )
 
 
-def are_on_one_side(first: Finding, other: Finding) -> bool:
-    """Of two wordings in one row, which also holds both sides of a discrepancy."""
+def say_the_same(first: Verdict, other: Verdict) -> bool:
+    """Of two wordings in one row, which also holds related facts, and a discrepancy's two sides."""
+    if max(coverage(first.claim, other.claim), coverage(other.claim, first.claim)) < SHARED_WORDS:
+        return False
     if first.correction and other.correction:
         said = first.correction.source_says, other.correction.source_says
         shorter, longer = sorted(map(normalise, said), key=len)

@@ -70,7 +70,7 @@ export function ReviewForm({ page, verdict, reload }: { page: ClaimData; verdict
             {others.map(({ claim_id, claim, agrees }) => (
               <label key={claim_id} class="ticked">
                 <input type="checkbox" checked={covers.includes(claim_id)} onChange={(event) => enter({ covers: { ...entered.covers, [claim_id]: event.currentTarget.checked } })} />
-                <span dir="auto">{claim}{!agrees && <span class="faint"> This one may say otherwise.</span>}</span>
+                <span dir="auto">{claim}{!agrees && <span class="faint"> This one may say something else.</span>}</span>
               </label>
             ))}
           </fieldset>

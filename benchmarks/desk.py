@@ -51,13 +51,14 @@ _CHANGED = {
     },
 }
 """For each table that is copied, the columns in which a copy differs."""
+_OF_CLAIMS = ("claims", "verdicts", "sightings")
+"""Only the newest stories keep their claims."""
 
 
 def copy_rows(connection: Any) -> None:
     claims, stories = connection.execute(
         "select (select count(*) from claims), (select count(*) from stories)"
     ).fetchone()
-    copies = math.ceil(max(CLAIMS / claims, STORIES / stories))
     index, definition = connection.execute(
         """select indexname, indexdef from pg_indexes
            where tablename = 'claims' and indexdef ~ 'hnsw'"""
@@ -69,6 +70,7 @@ def copy_rows(connection: Any) -> None:
         names = [name for (name,) in connection.execute(query, [table])]
         columns = ", ".join(f'"{name}"' for name in names)
         values = ", ".join(changed.get(name, "{0}").format(f'"{name}"') for name in names)
+        copies = math.ceil(CLAIMS / claims if table in _OF_CLAIMS else STORIES / stories)
         connection.execute(
             f"""insert into {table} ({columns})
                 select {values} from {table}, generate_series(1, {copies}) copy"""

@@ -133,6 +133,7 @@ class Settings(BaseSettings):
     search_rounds: int = Field(default=3, ge=1, le=20)
     search_requests: int = Field(default=16, ge=1, le=200)
     search_seconds: float = Field(default=20, gt=0, le=600)
+    kiwix_url: WebUrl | None = None
     wikipedia_url: WebUrl | None = None
     wikidata_url: WebUrl | None = None
     gdelt_url: WebUrl | None = None

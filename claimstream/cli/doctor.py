@@ -5,13 +5,17 @@ from typing import get_args
 from rich.text import Text
 
 from claimstream.cli import console
-from claimstream.errors import ClaimstreamError, require_known
+from claimstream.errors import ClaimstreamError, FetchError, SetupError, require_known
 from claimstream.llm import presets
 from claimstream.memory import feeds, installation, locks
 from claimstream.memory.database import open_database, open_transaction
 from claimstream.models import linear
 from claimstream.models.service import Models, Role
+from claimstream.net.failures import Unavailable
+from claimstream.net.fetcher import Fetcher
+from claimstream.rules.evidence.queries import Query
 from claimstream.search import catalogue
+from claimstream.search.kiwix import Kiwix
 from claimstream.search.wikipedia import NO_CONTACT
 from claimstream.settings import Settings
 from claimstream.streams import kafka
@@ -76,8 +80,16 @@ async def _models(settings: Settings) -> str:
 
 
 async def _services(settings: Settings) -> str:
-    """Only their settings are tested. No request is sent."""
+    """Only Kiwix is sent a request. Of the others, the settings are tested."""
     providers = catalogue.providers(settings)
+    for kiwix in (provider for provider in providers if isinstance(provider, Kiwix)):
+        async with Fetcher(settings) as fetcher:
+            try:
+                answer = kiwix.read(await fetcher.call(kiwix.call_for(Query("a")), kiwix.seconds))
+            except (FetchError, Unavailable) as error:
+                raise SetupError(f"kiwix {error}") from None
+        if b"<rss" not in answer:
+            raise SetupError("CLAIMSTREAM_KIWIX_URL is no kiwix-serve of version 3.3 or later")
     names, hint = [provider.name for provider in providers], ""
     if any(provider.needs_contact for provider in providers):
         async with open_transaction(settings) as connection:

@@ -49,7 +49,8 @@ async def add_starters(settings: Settings, every: float | None, as_json: bool) -
 
 
 async def export(settings: Settings) -> None:
-    text = write_opml((feed.title, feed.url) for feed in await _subscribed(settings))
+    listed = [feed for feed in await _subscribed(settings) if not feed.table_options]
+    text = write_opml((feed.title, feed.url) for feed in listed)
     sys.stdout.buffer.write(text.encode())
 
 

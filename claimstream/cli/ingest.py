@@ -54,7 +54,7 @@ async def ingest(settings: Settings, names: list[str], fact_checks: bool, as_jso
         if tally.unrated:
             console.tell(f"Fact-checks with no rating: {tally.unrated:,}. {UNRATED}", "yellow")
         if context:
-            failed = await _index(context, tally.ids)
+            failed = await index(context, tally.ids)
     if failed:
         console.complain(f"{failed} documents could not be indexed, and are in the dead letters")
     counts = {
@@ -122,7 +122,7 @@ async def _read(source: str, fetcher: Fetcher, problems: list[str]) -> AsyncIter
         yield document
 
 
-async def _index(context: Context, ids: list[str]) -> int:
+async def index(context: Context, ids: list[str]) -> int:
     """Once all are searchable, return how many failed."""
 
     async def pending(connection: Connection) -> int:

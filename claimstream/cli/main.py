@@ -54,20 +54,44 @@ def serve(
     running.run(services.serve(running.settings(kafka, database), host, port, stages), service=True)
 
 
+def _for_a_table(text: str, *names: str) -> object:
+    return typer.Option(*names, help=text, rich_help_panel="Statistics")
+
+
 @app.command()
 def ingest(
     sources: Annotated[list[str], typer.Argument(metavar="SOURCE...")],
     fact_checks: Annotated[
         bool, typer.Option("--fact-checks", help="Take ClaimReview, or rows of rated claims.")
     ] = False,
+    statistics: Annotated[
+        bool, _for_a_table("Take one table of statistics, as CSV, TSV or XLSX.", "--statistics")
+    ] = False,
+    title: Annotated[str | None, _for_a_table("What it measures, and where.")] = None,
+    url: Annotated[str | None, _for_a_table("The publisher's page for it.")] = None,
+    subscribe: Annotated[bool, _for_a_table("Poll it for new releases.", "--subscribe")] = False,
+    sheet: Annotated[str | None, _for_a_table("The sheet to read.")] = None,
+    period_column: Annotated[str | None, _for_a_table("The column of periods.")] = None,
+    place_column: Annotated[str | None, _for_a_table("The column of places.")] = None,
+    decimal: Annotated[str | None, _for_a_table("The decimal mark.")] = None,
     json: Json = False,
     kafka: Kafka = None,
     database: DatabaseUrl = None,
 ) -> None:
     """Add files, folders, feeds or URLs to the evidence."""
-    from claimstream.cli import ingest, running
+    options = {"title": title, "url": url, "sheet": sheet, "decimal": decimal}
+    options |= {"period_column": period_column, "place_column": place_column}
+    if statistics and (len(sources) > 1 or fact_checks or not title):
+        raise typer.BadParameter("--statistics takes one table, and needs --title")
+    if not statistics and (subscribe or any(options.values())):
+        raise typer.BadParameter("that option is only for --statistics")
+    from claimstream.cli import ingest, running, tables
 
-    running.run(ingest.ingest(running.settings(kafka, database), sources, fact_checks, json))
+    settings = running.settings(kafka, database)
+    if statistics:
+        running.run(tables.ingest(settings, sources[0], options, subscribe, json))
+    else:
+        running.run(ingest.ingest(settings, sources, fact_checks, json))
 
 
 @app.command()

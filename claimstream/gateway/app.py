@@ -39,6 +39,7 @@ from claimstream.gateway import (
     routes,
     story_routes,
     stream,
+    table_routes,
 )
 from claimstream.gateway.dependencies import admit
 from claimstream.gateway.google import Google
@@ -57,6 +58,7 @@ _HTTP = (
     document_routes,
     overview_routes,
     story_routes,
+    table_routes,
     feed_routes,
     research_routes,
     account_routes,

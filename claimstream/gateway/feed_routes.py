@@ -54,7 +54,8 @@ async def add_starter_feeds(context: Service) -> Subscribed:
 
 @router.get("/feeds.opml")
 async def export_feeds(context: Service) -> Response:
-    text = opml.write_opml((feed.title, feed.url) for feed in await get_feeds(context))
+    listed = [feed for feed in await get_feeds(context) if not feed.table_options]
+    text = opml.write_opml((feed.title, feed.url) for feed in listed)
     saved_as = {"Content-Disposition": 'attachment; filename="feeds.opml"'}
     return Response(text, 200, saved_as, "text/x-opml")
 

@@ -45,7 +45,7 @@ class Guard:
 
 def _is_upload(scope: Scope, headers: Headers) -> bool:
     is_form = headers.get("content-type", "").startswith("multipart/form-data")
-    if not (is_form and scope["path"] == "/v1/documents"):
+    if not (is_form and scope["path"] in ("/v1/documents", "/v1/statistics")):
         return False
     if "content-length" not in headers or "transfer-encoding" in headers:
         raise HTTPException(411, "an upload must state its length")

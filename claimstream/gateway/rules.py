@@ -28,7 +28,7 @@ _ROUTES: dict[Level, str] = {
         POST /v1/alerts/read, GET /v1/claims/{claim_id}/draft, POST /v1/queue/merge,
         PUT /v1/claims/{claim_id}/taken, DELETE /v1/claims/{claim_id}/taken,
         PUT /v1/claims/{claim_id}/dismissed, DELETE /v1/claims/{claim_id}/dismissed,
-        POST /v1/claims/{claim_id}/split,
+        POST /v1/claims/{claim_id}/split, POST /v1/statistics,
         GET /v1/documents, POST /v1/documents, GET /v1/documents/{document_id:path},
         GET /v1/stories, GET /v1/stories/{story_id},
         GET /v1/watchlists, POST /v1/watchlists, DELETE /v1/watchlists/{watchlist_id},

@@ -17,7 +17,8 @@ from claimstream.ingestors.health import setback
 from claimstream.ingestors.pacing import Crawler
 from claimstream.ingestors.parsing import Content
 from claimstream.ingestors.sources import read_download
-from claimstream.memory import aliases, documents, feeds, sources
+from claimstream.ingestors.statistics.sources import from_bytes
+from claimstream.memory import aliases, documents, feeds, sources, statistics
 from claimstream.memory.database import Database
 from claimstream.memory.feeds import Feed
 from claimstream.net.fetcher import Download
@@ -89,6 +90,13 @@ async def _poll(feed: Feed, database: Database, crawler: Crawler) -> None:
     if polled.body_hash == feed.body_hash:
         async with database.transaction() as connection:
             await feeds.record_success(connection, polled)
+        return
+    if options := feed.table_options:
+        table = await from_bytes(feed.url, download.body, options)
+        async with database.transaction() as connection:
+            is_withdrawn = await documents.is_withdrawn(connection, statistics.id_of(options))
+            if await feeds.record_success(connection, polled) and not is_withdrawn:
+                await statistics.save(connection, table, options, "background")
         return
     content = await read_download(feed.url, download)
     if content.kind != "feed":

@@ -46,16 +46,22 @@ def files_in(folder: Path) -> list[Path]:
 
 def read_text(path: Path) -> str:
     """Raises BadInput, naming the file and the cause."""
+    data = read_file(path, limits.FILE_BYTES)
+    with naming(str(path)):
+        return decode(data)
+
+
+def read_file(path: Path, limit: int) -> bytes:
     try:
         with path.open("rb") as file:
             # A pipe has no size to look at first.
-            too_large = path.stat().st_size > limits.FILE_BYTES
-            data = b"" if too_large else file.read(limits.FILE_BYTES + 1)
-        if too_large or len(data) > limits.FILE_BYTES:
-            raise BadInput(f"it is larger than {limits.FILE_BYTES // limits.MEGABYTE} MB")
-        return decode(data)
-    except (OSError, BadInput) as error:
-        raise BadInput(f"cannot read {path}: {getattr(error, 'strerror', error)}") from None
+            too_large = path.stat().st_size > limit
+            data = b"" if too_large else file.read(limit + 1)
+    except OSError as error:
+        raise BadInput(f"cannot read {path}: {error.strerror}") from None
+    if too_large or len(data) > limit:
+        raise BadInput(f"cannot read {path}: it is larger than {limit // limits.MEGABYTE} MB")
+    return data
 
 
 async def read_source(source: str, fetcher: Fetcher, shelf: Shelf | None = "evidence") -> Content:
@@ -66,7 +72,7 @@ async def read_source(source: str, fetcher: Fetcher, shelf: Shelf | None = "evid
     if is_url(source):
         return await read_url(source, fetcher, shelf)
     text = await asyncio.to_thread(read_text, Path(source))
-    with _naming(source):
+    with naming(source):
         return await isolation.isolated(parse_text, source, text, None, shelf)
 
 
@@ -80,21 +86,21 @@ async def read_page(url: str, crawler: Crawler) -> Content:
 
 
 async def read_download(url: str, download: Download, shelf: Shelf | None = "evidence") -> Content:
-    with _naming(url):
+    with naming(url):
         return await isolation.isolated(
             parse_bytes, url, download.body, download.charset, download.url, shelf
         )
 
 
 async def read_upload(name: str, data: bytes) -> Content:
-    with _naming(name):
+    with naming(name):
         return await isolation.isolated(
             parse_bytes, name, data, None, None, "evidence", limits.UPLOAD_BYTES
         )
 
 
 @contextmanager
-def _naming(source: str) -> Iterator[None]:
+def naming(source: str) -> Iterator[None]:
     try:
         yield
     except BadInput as error:

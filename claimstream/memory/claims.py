@@ -46,7 +46,8 @@ class Run:
     def cited(self) -> list[str]:
         rated = [identity.fact_check_document_id(one.fact_check_id) for one in self.dossier.matches]
         read = [*self.dossier.readings, *self.dossier.citations]
-        return sorted({*rated, *(one.document_id for one in read)})
+        table = [self.dossier.table.evidence.document_id] if self.dossier.table else []
+        return sorted({*rated, *table, *(one.document_id for one in read)})
 
 
 @dataclass(frozen=True)

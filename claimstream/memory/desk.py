@@ -98,8 +98,10 @@ async def story_of(connection: Connection, claim_id: str) -> str | None:
 async def counts(connection: Connection) -> DictRow:
     return await fetch_one(
         connection,
-        f"""select count(*) filter (where shelf = 'evidence' and state = 'indexed') as documents,
-                   count(*) filter (where shelf != 'evidence' and state = 'indexed') as fact_checks,
+        f"""select count(*) filter (where shelf != 'fact_checks' and state = 'indexed')
+                       as documents,
+                   count(*) filter (where shelf = 'fact_checks' and state = 'indexed')
+                       as fact_checks,
                    count(*) filter (where state = 'pending') as indexing,
                    (select count(*) from feeds) as feeds,
                    (select count(*) from webhooks where not {TAKES_VERDICTS}) as alert_channels

@@ -3,12 +3,16 @@
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime, timedelta
 
+from psycopg.types.json import Jsonb
 from pydantic import BaseModel, Field
 
 from claimstream.identity import feed_id
 from claimstream.memory.database import Connection, fetch_all
 from claimstream.schemas.desk import Health
 from claimstream.schemas.fields import storable
+from claimstream.schemas.statistics import TableOptions
+
+TABLE_POLL_SECONDS = 6 * 3600
 
 
 class Feed(BaseModel):
@@ -25,6 +29,7 @@ class Feed(BaseModel):
     body_hash: str | None = Field(exclude=True)
     conditional_polls: int = Field(exclude=True)
     untrusted: list[str] = Field(exclude=True)
+    table_options: TableOptions | None = Field(default=None, exclude=True)
 
 
 async def add(connection: Connection, url: str, title: str, poll_seconds: float) -> Feed:
@@ -41,6 +46,14 @@ async def add(connection: Connection, url: str, title: str, poll_seconds: float)
         {"id": feed_id(url), "url": url, "title": title, "seconds": poll_seconds},
     )
     return Feed(**row)
+
+
+async def add_table(connection: Connection, url: str, options: TableOptions) -> None:
+    feed = await add(connection, url, options.title, TABLE_POLL_SECONDS)
+    await connection.execute(
+        "update feeds set table_options = %s, body_hash = null where id = %s",
+        [Jsonb(options.model_dump(mode="json")), feed.id],
+    )
 
 
 async def remove(connection: Connection, url_or_id: str) -> bool:

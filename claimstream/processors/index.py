@@ -1,6 +1,7 @@
 """index: makes documents searchable, passage by passage, and puts reports into their stories."""
 
 import asyncio
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -107,6 +108,9 @@ async def _cut(document: StoredDocument) -> Cut:
         return Cut(document, [], is_last=True)
     if document.shelf == "fact_checks":  # A rating is of the whole claim.
         return Cut(document, [(Span(0, len(document.text)), "")], is_last=True)
+    if document.shelf == "statistics":  # Each line names a measure.
+        lines = [(Span(*line.span()), "") for line in re.finditer(".+", document.text)]
+        return Cut(document, lines, is_last=True)
     left = (await _passages_of(document.text, document.title))[document.passages_indexed :]
     return Cut(document, left[:STEP], is_last=len(left) <= STEP)
 

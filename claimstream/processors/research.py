@@ -6,7 +6,7 @@ plan ─► search ─► read ─┐
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cache
 from typing import Any, TypedDict
@@ -147,6 +147,8 @@ def _searches(
     language = foreign_language(task.text, context.settings.languages) or "en"
     tried = {one.search.id for one in expedition.outcomes}
     up = [one for one in context.web.providers if one.name not in unavailable(expedition.outcomes)]
+    if task.search != "full" and not context.settings.background_search:
+        up = [provider for provider in up if provider.is_local]
     searches = []
     for provider in up:
         # Wikidata takes three requests, out of the limit that it shares with Wikipedia.
@@ -155,8 +157,10 @@ def _searches(
         planned = queries.queries(provider.kind, claim, language, read)
         lists = [[Query(one, language)] for one in chosen] if provider.kind != "database" else []
         lists = lists or [planned]
-        if provider.kind == "encyclopedia" and number > 1:
+        if provider.kind == "encyclopedia" and number > 1 and not provider.takes_claim:
             lists.append(queries.deeper(read, language))
+        if provider.takes_claim:
+            lists = [[replace(query, claim=task.text) for query in options] for options in lists]
         for options in lists:
             untried = [s for one in options if (s := Search(provider, one)).id not in tried]
             searches += untried[:1]

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from claimstream.context import Context
 from claimstream.errors import ModelDown
 from claimstream.memory import claims, comparisons, documents, passages, search, sightings, stories
-from claimstream.processors.shared import clustering, matching
+from claimstream.processors.shared import clustering, matching, tabulating
 from claimstream.processors.shared.ranking import Ranker
 from claimstream.rules.calibration import RELEVANCE
 from claimstream.rules.evidence import companions, hoaxes, sources
@@ -38,7 +38,16 @@ async def gather(task: Classified, context: Context) -> Retrieved:
         # The mark is read first, so that it never promises more than the search saw.
         mark = await claims.mark(connection, task.claim_id)
         await claims.stand(connection, task.claim_id, mark.evidence)
-        found = await search.passages(connection, task.text, vector, 2 * search.DEPTH)
+    try:
+        table = await tabulating.consult(task.text, task.claim_date, vector, context)
+    except ModelDown as down:
+        table = None
+        rank.missing.add(down.role)
+    async with context.database.transaction() as connection:
+        # Articles quote earlier releases of the very table, so they cannot overrule it.
+        is_settled = table is not None and table.decides
+        depth = 2 * search.DEPTH
+        found = [] if is_settled else await search.passages(connection, task.text, vector, depth)
         unread = await comparisons.unread_documents(
             connection, task.claim_id, [passage.document_id for passage in found]
         )
@@ -46,6 +55,7 @@ async def gather(task: Classified, context: Context) -> Retrieved:
     gathered = {
         "candidates": await candidates(rank, found, articles, unread),
         "matches": await matching.find(rank, vector),
+        "table": table,
         "reranker": context.settings.reranker,
         "missing": sorted(rank.missing),
     }

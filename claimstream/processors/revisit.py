@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from claimstream.context import Context
-from claimstream.memory import documents, revisits, search
+from claimstream.memory import documents, revisits, search, statistics
 from claimstream.processors.shared.ranking import Ranker
 from claimstream.schemas.documents import Passage
 from claimstream.schemas.tasks import EvidenceAdded, Task
@@ -31,6 +31,9 @@ async def revisit(tasks: Sequence[EvidenceAdded], context: Context) -> list[Task
             near = list({claim.text.lower(): claim for claim in near}.values())
             near = [claim for claim in near if claim.id not in due]
             found = await search.by_id(connection, [passage_id]) if near else []
+            # A table's title says too little for the reranker, and asking the table is cheap.
+            if near and await statistics.measures_at(connection, [passage_id]):
+                due, found = due | {claim.id for claim in near}, []
         for passage in found:
             due |= await _concerned(passage, near, context)
     async with context.database.transaction() as connection:

@@ -57,6 +57,7 @@ class VerdictScale:
     # Assumed, and not fitted: no labelled set says how often these are right.
     mixed: float = 0.6  # sources in conflict, or a claim that is true in part
     fact_check: float = 0.9  # a fact-checker's rating that is reused
+    table: float = 0.9  # a sum on a statistical table
     citation: float = 0.75  # an LLM's quote: below `sure`, so that no sure verdict needs an LLM
 
 

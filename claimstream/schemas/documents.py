@@ -10,7 +10,7 @@ from claimstream.schemas.research import Step
 from claimstream.schemas.stories import Story
 from claimstream.schemas.verdicts import Tier, Verdict
 
-Shelf = Literal["evidence", "fact_checks"]
+Shelf = Literal["evidence", "fact_checks", "statistics"]
 
 
 def with_title(title: str, passage: str, heading: str = "") -> str:

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from claimstream.schemas.documents import Passage
 from claimstream.schemas.research import Diagnostic, Step
-from claimstream.schemas.verdicts import Correction, Label, Match
+from claimstream.schemas.verdicts import Correction, Evidence, Label, Match
 
 Grounds = Literal["denial", "figures"]
 Side = Literal["supports", "refutes"]
@@ -141,6 +141,18 @@ class Citation(Reading):
     stance: Side
 
 
+class TableReading(BaseModel):
+    """What a statistical table says of a claim, or why the nearest one does not settle it."""
+
+    evidence: Evidence
+    correction: Correction | None = None
+    is_cherry_picked: bool = False
+
+    @property
+    def decides(self) -> bool:
+        return self.evidence.stance != "neutral"
+
+
 class Dossier(BaseModel):
     claim: str = ""
     """As it was read: with what was resolved, and with its figures in English."""
@@ -153,6 +165,7 @@ class Dossier(BaseModel):
     """What ranked and read them, which may not be what the scoring process would have used."""
     candidates: list[Candidate] = []
     matches: list[Match] = []
+    table: TableReading | None = None
     negations: list[str] = []
     """The ids of the matches whose claim is ours with a "not" put in or taken out."""
     readings: list[Reading] = []

@@ -22,6 +22,21 @@ Grade = Literal["A", "B", "C", "D", "F"]
 FLAGGED: tuple[Label, ...] = ("refuted", "mixed")
 
 
+class Point(Output):
+    period: str
+    time: float = Field(description="The period's middle, in years.")
+    value: float
+    shown: str = Field(description="The value with its unit.")
+    marked: bool = Field(description="The verdict uses it.")
+
+
+class Line(Output):
+    """A part of a statistical series, for drawing."""
+
+    name: str
+    points: list[Point]
+
+
 class Evidence(Output):
     """A quote from a stored document, and how it bears on the claim."""
 
@@ -29,12 +44,14 @@ class Evidence(Output):
     url: str | None
     title: str
     published_at: datetime | None
-    quote: str = Field(description="Literal text of the document.")
+    quote: str = Field(description="Literal text of the document, or the cells of a table.")
     stance: Stance
     tier: Tier = Field(default="unknown", description="Of its source, as the operator has set it.")
     credit: str | None = Field(
         default=None, description="A licence or attribution to show with it."
     )
+    working: str | None = Field(default=None, description="For a table: the arithmetic, in words.")
+    series: list[Line] = []
 
 
 class Match(Output):

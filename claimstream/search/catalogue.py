@@ -3,6 +3,7 @@
 from claimstream.errors import BadInput, require_known
 from claimstream.schemas.fields import is_contact
 from claimstream.search.engines import GoogleFactCheck, Searxng, Tavily
+from claimstream.search.kiwix import Kiwix
 from claimstream.search.news import Gdelt, NewsApi
 from claimstream.search.provider import Provider
 from claimstream.search.wikidata import Wikidata
@@ -12,9 +13,11 @@ from claimstream.settings import Settings
 KEYLESS = ("wikipedia", "wikidata")
 
 _PROVIDERS = {
-    one.name: one for one in (Wikipedia, Wikidata, Gdelt, Searxng, Tavily, NewsApi, GoogleFactCheck)
+    one.name: one
+    for one in (Kiwix, Wikipedia, Wikidata, Gdelt, Searxng, Tavily, NewsApi, GoogleFactCheck)
 }
 _NEEDS = {
+    "kiwix": "kiwix_url",
     "searxng": "searxng_url",
     "tavily": "tavily_key",
     "newsapi": "newsapi_key",
@@ -23,13 +26,14 @@ _NEEDS = {
 
 
 def providers(settings: Settings) -> list[Provider]:
-    """Those that are named, or else the keyless pair and each whose key or address is set."""
+    """Those that are named, or else each that is set up, and without Kiwix the keyless pair."""
     require_known(settings.search_providers, _PROVIDERS, "search provider")
     ready = [name for name, setting in _NEEDS.items() if getattr(settings, setting)]
     for name in set(settings.search_providers) & set(_NEEDS) - set(ready):
         raise BadInput(f"the search provider {name} needs CLAIMSTREAM_{_NEEDS[name].upper()}")
-    names = dict.fromkeys(settings.search_providers or [*KEYLESS, *ready])
-    return [
+    keyless = () if settings.kiwix_url else KEYLESS
+    names = dict.fromkeys(settings.search_providers or [*keyless, *ready])
+    chosen = [
         _PROVIDERS[name](
             getattr(settings, f"{name}_url") or _PROVIDERS[name].home or "",
             getattr(settings, f"{name}_key", None),
@@ -37,5 +41,5 @@ def providers(settings: Settings) -> list[Provider]:
             getattr(settings, f"{name}_daily_requests", None),
         )
         for name in names
-        if settings.live_search
     ]
+    return [provider for provider in chosen if settings.live_search or provider.is_local]

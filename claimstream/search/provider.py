@@ -53,6 +53,8 @@ class Provider:
     seconds: ClassVar[float] = 8
     connect_seconds: ClassVar[float] = CONNECT_SECONDS
     at_once: ClassVar[int] = 3
+    takes_claim: ClassVar[bool] = False
+    """It keeps only the parts of a page that bear on the claim."""
 
     url: str
     key: str | None = field(default=None, repr=False)
@@ -62,6 +64,11 @@ class Provider:
 
     @property
     def needs_contact(self) -> bool:
+        return False
+
+    @property
+    def is_local(self) -> bool:
+        """Nothing that it is asked leaves the machine."""
         return False
 
     @property

@@ -89,7 +89,8 @@ class Wikipedia(Wikimedia):
         if query.page:
             return await _rest_of(query.page, url, ask)
         wanted = _PAGE_TEXT | {"exintro": "1", "exlimit": "max", "generator": "search"}
-        wanted |= {"gsrsearch": plain(query.text), "gsrlimit": str(PAGES)}
+        # Without CirrusSearch, MediaWiki searches only titles unless it is told otherwise.
+        wanted |= {"gsrsearch": plain(query.text), "gsrwhat": "text", "gsrlimit": str(PAGES)}
         pages: list[Mapping[str, Any]] = []
         more: dict[str, str] = {}
         for _ in range(PAGES):
@@ -104,6 +105,8 @@ class Wikipedia(Wikimedia):
             for page in pages
             if isinstance(page.get("pageid"), int)
             and dig(page, "pageprops", "disambiguation") is None
+            # Only a wiki with the Disambiguator extension marks them.
+            and not text_at(page, "title").endswith("(disambiguation)")
             and (text := _sections(page)[0])
         ]
 

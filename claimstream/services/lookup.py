@@ -2,22 +2,26 @@
 
 import asyncio
 from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
 
 from claimstream.context import Context
 from claimstream.memory import documents, search
 from claimstream.memory.events import OPERATOR, Owner
-from claimstream.processors.shared import routing
+from claimstream.processors.shared import routing, tabulating
 from claimstream.processors.shared.searching import Outcome, Search, search_round, unavailable
 from claimstream.rules.evidence.queries import Query, is_opening
 from claimstream.rules.lookup import attributes, trust, values
 from claimstream.rules.lookup.attributes import Attribute
+from claimstream.rules.statistics import latest
 from claimstream.schemas.documents import Document
-from claimstream.schemas.lookups import Agreement, Lookup, LookupRequest, LookupSource
+from claimstream.schemas.lookups import Agreement, Extraction, Lookup, LookupRequest, LookupSource
 from claimstream.schemas.research import Step
 from claimstream.search.provider import Provider
 from claimstream.search.web import Purse
 from claimstream.text.entities import mentions
 from claimstream.text.grammar import Parse
+from claimstream.text.parsed import ParsedClaim
+from claimstream.text.units import convert
 
 TRUSTED = 0.7
 DOCUMENTS = 30
@@ -32,7 +36,8 @@ async def lookup(request: LookupRequest, context: Context, owner: Owner = OPERAT
     trace: list[Step] = []
     parse = await context.models.parse()
     read = await _gather(entity, attribute, context)
-    agreement, sources = await asyncio.to_thread(weigh, entity, attribute, read, parse)
+    cells = await _from_tables(entity, attribute, context)
+    agreement, sources = await asyncio.to_thread(weigh, entity, attribute, read, parse, cells)
     for number in range(1, budget.rounds + 1):
         searches = list(_searches(entity, attribute, read, outcomes, context.web.providers))
         if (
@@ -41,12 +46,12 @@ async def lookup(request: LookupRequest, context: Context, owner: Owner = OPERAT
             or min(purse.requests, purse.seconds) <= 0
         ):
             break
-        latest = await search_round(searches, purse, context)
-        outcomes += latest
+        newest = await search_round(searches, purse, context)
+        outcomes += newest
         read = await _gather(entity, attribute, context)
-        agreement, sources = await asyncio.to_thread(weigh, entity, attribute, read, parse)
+        agreement, sources = await asyncio.to_thread(weigh, entity, attribute, read, parse, cells)
         told = Step(round=number, action="read", summary=_explain(agreement, sources))
-        trace += [*(one.step(number) for one in latest), told]
+        trace += [*(one.step(number) for one in newest), told]
     degraded = unavailable(outcomes)
     missed = f" Could not search {', '.join(degraded)}." * bool(degraded)
     return Lookup(
@@ -59,9 +64,13 @@ async def lookup(request: LookupRequest, context: Context, owner: Owner = OPERAT
 
 
 def weigh(
-    entity: str, attribute: Attribute, read: Sequence[Document], parse: Parse
+    entity: str,
+    attribute: Attribute,
+    read: Sequence[Document],
+    parse: Parse,
+    cells: Sequence[tuple[Document, Extraction]] = (),
 ) -> tuple[Agreement, list[LookupSource]]:
-    found = [
+    found = list(cells) + [
         (document, value)
         for document in read
         if (
@@ -89,6 +98,22 @@ def weigh(
         for (page, one), agrees in zip(found, agreeing, strict=True)
     ]
     return agreement, sorted(sources, key=lambda one: not one.agrees)
+
+
+async def _from_tables(
+    entity: str, attribute: Attribute, context: Context
+) -> list[tuple[Document, Extraction]]:
+    if not await tabulating.has_tables(context):
+        return []
+    asked = ParsedClaim(f"{attribute.name} of {entity}", await context.models.parse())
+    (vector,) = await context.models.embed("interactive", [asked.text])
+    today, cells = datetime.now(UTC).date(), {}
+    for found in await tabulating.find(asked, vector, context):
+        value = latest.value_in(asked, found.measure, today)
+        if value and (not attribute.unit or convert(1, value.unit, attribute.unit)):
+            table = Document(**dict(found.passage), id=found.passage.document_id)
+            cells[value.unit, table.id] = table, value
+    return list(cells.values())
 
 
 async def _gather(entity: str, attribute: Attribute, context: Context) -> list[Document]:

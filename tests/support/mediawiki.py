@@ -1,6 +1,7 @@
 """A loopback server that speaks MediaWiki's API, with ordinary keyword search.
 
 As on Wikipedia, a page must have every word of the query, and a match in its title counts most.
+As in a plain MediaWiki, only titles are searched unless the text is asked for.
 """
 
 import json
@@ -45,6 +46,9 @@ class Wiki:
         if len(query["gsrsearch"]) > 300:
             return {"error": {"code": "cirrussearch-query-too-long", "info": "Too long."}}
         found, limit = self._search(query["gsrsearch"]), int(query["gsrlimit"])
+        if query.get("gsrwhat") != "text":
+            wanted = set(_terms(query["gsrsearch"]))
+            found = [number for number in found if wanted <= set(_terms(self._pages[number][0]))]
         pages = [self._page(number) | {"index": n} for n, number in enumerate(found[:limit], 1)]
         pages.sort(key=lambda page: page["pageid"])
         start = int(query.get("excontinue", 0))
@@ -52,6 +56,9 @@ class Wiki:
         for page in pages[start:end]:
             page["extract"] = self._pages[page["pageid"]][1].partition("\n==")[0].strip()
         answer = {"query": {"pages": pages}} if pages else {}
+        answer["limits"] = {"extracts": self._extracts_at_once}
+        if end >= len(pages):
+            answer["batchcomplete"] = True
         if end < len(pages):
             answer["continue"] = {"excontinue": end, "continue": "||info|pageprops"}
         elif len(found) > limit:

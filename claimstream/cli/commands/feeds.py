@@ -42,11 +42,21 @@ def import_feeds(
 
 
 @app.command("starter")
-def add_starters(every: Every = None, json: Json = False, database: DatabaseUrl = None) -> None:
+def add_starters(
+    every: Every = None,
+    statistics: Annotated[
+        bool, typer.Option("--statistics", help="Instead, to a dozen statistical tables.")
+    ] = False,
+    json: Json = False,
+    database: DatabaseUrl = None,
+) -> None:
     """Subscribe to a starter list of fact-checkers and news outlets."""
-    from claimstream.cli import feeds, running
+    from claimstream.cli import feeds, running, tables
 
-    running.run(feeds.add_starters(running.settings(database=database), every, json))
+    settings = running.settings(database=database)
+    running.run(
+        tables.add_starters(settings) if statistics else feeds.add_starters(settings, every, json)
+    )
 
 
 @app.command("export")

@@ -23,7 +23,8 @@ def reach(check: StoredCheck, context: Context) -> Reach | None:
         return None
     if check.origin == "person":
         return "full"
-    return "brief" if context.settings.background_search else None
+    has_local = any(provider.is_local for provider in context.web.providers)
+    return "brief" if context.settings.background_search or has_local else None
 
 
 def budget(reach: Reach, settings: Settings) -> Budget:

@@ -28,7 +28,7 @@ class Search(NamedTuple):
     @property
     def id(self) -> str:
         query = self.query
-        words = query.page or normalise(plain(query.text))
+        words = query.page or normalise(plain(f"{query.text} {query.claim}"))
         return digest("search", self.provider.name, self.provider.url, query.language, words)
 
     def id_for(self, owner: Owner) -> str:

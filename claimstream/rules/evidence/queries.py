@@ -32,6 +32,8 @@ class Query:
     language: str = "en"
     page: str | None = None
     """Asks for the rest of this document, of which only the opening is in memory."""
+    claim: str = ""
+    """For a provider that picks the sections of a page by it."""
 
 
 def is_opening(document_id: str) -> bool:

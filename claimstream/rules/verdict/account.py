@@ -29,6 +29,8 @@ def why_ranked(
 
 def steps(dossier: Dossier) -> list[str]:
     told = [f"Searched memory, and read {counted(len(dossier.readings), 'passage')} closely."]
+    if table := dossier.table:
+        told.append(f"Read the table “{table.evidence.title}”. {table.evidence.working}")
     told += [f"{_name(one)} {_stance(one)}." for one in dossier.readings]
     if dossier.together and len(dossier.together.passage_ids) > 1:
         several = counted(len(dossier.together.passage_ids), "passage")

@@ -6,6 +6,7 @@ from claimstream.rules.factchecks.relation import implied
 from claimstream.rules.linear import Linear
 from claimstream.rules.verdict import citations, corrections, explanation
 from claimstream.rules.verdict.ruling import Ruling, rule
+from claimstream.rules.verdict.tables import with_table
 from claimstream.schemas.dossiers import Dossier, Reading
 from claimstream.schemas.verdicts import Correction, Evidence, Finding, Label, Match, Stance, Status
 
@@ -28,7 +29,7 @@ def weigh(claim: str, dossier: Dossier, model: Linear) -> Finding:
     sources = {one.group for one in deciding} | {_publisher(match) for match, _ in rated}
     distinct = list if ruling.jointly else _distinct
     status: Status = "disputed" if ruling.disputed else "verified"
-    return Finding(
+    finding = Finding(
         verdict=ruling.label,
         confidence=round(ruling.confidence, 3),
         status="model_only" if ruling.label == "unverified" else status,
@@ -49,6 +50,7 @@ def weigh(claim: str, dossier: Dossier, model: Linear) -> Finding:
         trace=dossier.research.steps if dossier.research else [],
         diagnostics=dossier.diagnostics,
     )
+    return with_table(finding, dossier.table, dossier.claim, claim) if dossier.table else finding
 
 
 def differs(one: Finding, other: Finding) -> bool:

@@ -26,6 +26,8 @@ def revise(
     else:
         what = f"Changed from {old.verdict} to {finding.verdict}"
     summary = f"{what} {_CAUSES[cause].format(_name(sources))}."
+    if cause == "correction" and sources[0].working is not None:
+        summary = f"{what} after a new release from {_name(sources)}."
     if old.verdict == finding.verdict == "unverified" and old.trace != finding.trace:
         summary = "Still unverified, after a live search."
     change = Change(previous=old.verdict, cause=cause, summary=summary, sources=sources)
@@ -108,13 +110,16 @@ def _cause(
         name = one.document_id
         if name not in (now if name in was else texts):
             gone.append(one)
+        elif one.working is not None:
+            # A table's cells are not in its document's text.
+            edited += [one] * (name in arrived)
         elif (was[name] != now[name]) if name in was else (one.quote not in texts[name]):
             edited.append(one)
     if gone:
         return "withdrawal", gone
     if ids := {one.document_id for one in edited}:
         return "correction", [one for one in new.evidence if one.document_id in ids] or edited
-    read = {_key(one, old) for one in old.evidence}
+    read = {_key(one, old) for one in old.evidence if one.working is None}
     telling = new.evidence[:1] if new.leaning else _deciding(new)
     unread = [
         one for one in telling if one.document_id in arrived and not _is_among(one, new, read)

@@ -289,3 +289,23 @@ async def test_a_page_stays_through_a_restart_and_then_catches_up(installation, 
     await desk.sees("Refuted")
     await desk.tab.reload()
     await desk.sees(BRIDGE.text)
+
+
+async def test_a_table_is_added_and_its_series_is_drawn(running):
+    async with running() as (desk, _, context):
+        await desk.open("documents")
+        for text, told in (
+            ("Year,Rate\n2020,4\n2021,5\n2022,seven or so", "row 4"),
+            ("Year,Rate\n2020,4\n2021,5\n2022,7", "% · Peru · 2020 to 2022"),
+        ):
+            await desk.fill(What_a_table="Peru inflation (%)")
+            file = {"name": "rates.csv", "mimeType": "text/csv", "buffer": text.encode()}
+            await desk.tab.get_by_label("Its CSV").set_input_files(file)
+            await desk.press("Add table")
+            await desk.sees(told)
+        await after(context, lambda connection: asyncio.sleep(0))
+        await desk.visit("Check")
+        await desk.fill(A_claim="Inflation in Peru fell between 2020 and 2022.")
+        await desk.press("Check")
+        await desk.sees("It was 4% in 2020 and 7% in 2022")
+        await expect(desk.tab.get_by_role("img", name="A chart").locator("circle")).to_have_count(2)

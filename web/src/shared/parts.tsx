@@ -2,6 +2,7 @@
 
 import { type ComponentChildren, createContext } from "preact";
 import { useContext } from "preact/hooks";
+import { Chart } from "./Chart";
 import type { Correction, Diagnostic, Evidence, Label } from "./types";
 import { aroundFault, day, hostOf, LABELS, spaced } from "./wording";
 
@@ -56,8 +57,11 @@ export function Quote({ evidence, stance, children, more = [] }: QuoteProps) {
   return (
     <figure class={evidence.stance}>
       <blockquote dir="auto">{children ?? evidence.quote}</blockquote>
+      {/* The extension's history holds verdicts from before there were series. */}
+      <Chart lines={evidence.series ?? []} />
+      {evidence.stance === "neutral" && evidence.working && <p class="faint">{evidence.working}</p>}
       <figcaption>
-        <Dotted parts={[stance, link, title && hostOf(url), day(evidence.published_at), tier !== "unknown" && tier, credit, ...more]} />
+        <Dotted parts={[stance, link, title && hostOf(url), !evidence.working && day(evidence.published_at), tier !== "unknown" && tier, credit, ...more]} />
       </figcaption>
     </figure>
   );

@@ -4,6 +4,7 @@ import { Dotted, Outside } from "../../shared/parts";
 import type { Schemas } from "../../shared/types";
 import { count, day } from "../../shared/wording";
 import { AddFiles, AddPage, AddText } from "../adding";
+import { AddTable } from "../AddTable";
 import { call } from "../api";
 import { go, link, offsetIn, useLoad, withQuery } from "../hooks";
 import { Confirmed, List, Loaded, NotYet, Page, Pager, Section } from "../parts";
@@ -54,6 +55,7 @@ export function DocumentsPage({ query }: { query: URLSearchParams }) {
         <Section title="Add evidence">
           <div class="card"><AddPage then={then} /><AddFiles then={then} /></div>
           <div class="card"><AddText then={then} /></div>
+          <div class="card"><AddTable then={then} /></div>
         </Section>
       </div>
     </Page>

@@ -1,0 +1,78 @@
+"""Turns a workbook or a delimited file into rows of cells."""
+
+import csv
+import io
+import re
+import zipfile
+from datetime import date
+
+from python_calamine import CalamineError, CalamineWorkbook
+
+from claimstream import isolation, limits
+from claimstream.errors import BadInput
+from claimstream.ingestors.decoding import decode
+from claimstream.schemas.fields import storable
+
+Row = list[str]
+
+SAMPLED_LINES = 200
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+def sheets_of(data: bytes) -> tuple[dict[str, list[Row]], str | None]:
+    """By name, and the file's delimiter if it has one. A cell keeps its indent. Raises BadInput."""
+    isolation.allow_for(len(data))
+    data = _from_archive(data)
+    if data.startswith(_WORKBOOKS):
+        return _workbook(data), None
+    text = decode(data, limit=limits.TABLE_BYTES)
+    if re.match(r"\s*[<{\[]", text):
+        raise BadInput("it is a page or JSON: give the table as CSV, TSV or XLSX")
+    isolation.allow_for(len(text), text.count("\n") // 10)
+    sample = text.split("\n", SAMPLED_LINES)[:SAMPLED_LINES]
+    # A tab or a semicolon in most lines is the delimiter, however many commas there are.
+    counts = {mark: sum(mark in line for line in sample) for mark in "\t;|,"}
+    delimiter = next(mark for mark, lines in counts.items() if lines >= 0.6 * max(counts.values()))
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter)
+    try:
+        return {"": [[cell.rstrip() for cell in row] for row in reader]}, delimiter
+    except csv.Error:
+        raise BadInput(f"a quote is opened and not closed, before row {reader.line_num}") from None
+
+
+def _from_archive(data: bytes) -> bytes:
+    """The World Bank zips a table with smaller ones that describe it."""
+    if not data.startswith(_WORKBOOKS[0]):
+        return data
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            files = archive.infolist()
+            size = sum(file.file_size for file in files)
+            if size > limits.TABLE_BYTES:
+                most = limits.TABLE_BYTES // limits.MEGABYTE
+                raise BadInput(f"unzipped, it is larger than {most} MB")
+            isolation.allow_for(size)
+            tables = [file for file in files if file.filename.lower().endswith((".csv", ".tsv"))]
+            return archive.read(max(tables, key=lambda file: file.file_size)) if tables else data
+    except (zipfile.BadZipFile, RuntimeError):
+        raise BadInput("it is a damaged or locked zip file or workbook") from None
+
+
+def _workbook(data: bytes) -> dict[str, list[Row]]:
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        return {
+            name: [
+                [_text(cell) for cell in row]
+                for row in book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            ]
+            for name in book.sheet_names
+        }
+    except CalamineError as error:
+        raise BadInput(f"it is not a workbook that can be opened ({error})") from None
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, date):
+        return cell.isoformat()[:10]
+    return f"{cell:.15g}" if isinstance(cell, float) else storable(str(cell)).rstrip()

@@ -1,0 +1,136 @@
+"""Works out what a table's labels mean: which are places, what the codes say, and the unit."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from claimstream.rules.statistics import places
+from claimstream.rules.statistics.series import CURRENCIES, SCALES, Place, Unit
+from claimstream.text.countries import is_country
+from claimstream.text.quantities import quantities
+
+NOWHERE = Place("", "", "group")
+
+PLACE_COLUMN = re.compile(
+    r"\b(?:geo\w*|country|countries|entity|region|state|province|county|city|town|district|area"
+    r"|place|location|municipality|borough|territory|ref_area|nation|local authority)\b",
+    re.IGNORECASE,
+)
+_TOTAL = re.compile(r"(?:grand )?totals?|all\b.*|national|nationwide", re.IGNORECASE)
+_MARKS = re.compile(r"^[.\s]+|\s*(?:\[[^\]]*\]|\(\d\)|\*+|\d/)$")
+# SDMX's codes, which Eurostat, the OECD and the ILO share.
+_CODES = {
+    "T": "", "_T": "", "TOTAL": "", "TOT": "", "_Z": "", "NR": "", "PER": "", "SA": "", "SCA": "",
+    "NSA": "", "PC": "%", "PT": "%", "THS": "thousands", "MIO": "millions", "MEUR": "€ millions",
+    "EUR": "€", "USD": "$", "HAB": "per head", "CP": "current prices", "CLV": "real", "YR": "years",
+    "ACT": "of the labour force", "POP": "of the population", "GDP": "of GDP", "PCH": "% change",
+    "RCH": "% change", "PPS": "purchasing power",
+}  # fmt: skip
+_CODES_BY_COLUMN = {
+    "sex": {"F": "female", "M": "male"},
+    "freq": dict.fromkeys("AQM", ""),
+    "unit_mult": {"0": "", "3": "thousands", "6": "millions", "9": "billions"},
+}
+_PERCENT = re.compile(r"%|\bper ?cent(?:age)?\b|\bpct\b", re.IGNORECASE)
+_RATE = re.compile(r"\b(?:rates?|share)\b", re.IGNORECASE)
+_PER = re.compile(r"\bper (?:[\d, ]+\d|(?:\d+ )?(?:thousand|million|hundred))", re.IGNORECASE)
+_SCALE = re.compile(
+    r"\b(thousand|million|billion|trillion)s?\b|[$£€] ?(k|m|bn|tn)\b|['’(](000)s?\b|\b(000)s\b",
+    re.IGNORECASE,
+)
+_SHORT_SCALES = {"k": 1e3, "000": 1e3, "m": 1e6, "bn": 1e9, "tn": 1e12}
+_MONEY = {
+    "$": r"\$|\bUSD\b|\bdollars?\b",
+    "£": r"£|\bGBP\b|\bpounds\b",
+    "€": r"€|\bEUR\b|\beuros\b",
+}
+
+
+def spelled_out(label: str, column: str) -> str:
+    label = _MARKS.sub("", " ".join(label.split()))
+    if label in (own := _CODES_BY_COLUMN.get(column.lower(), {})):
+        return own[label]
+    if re.fullmatch(r"[A-Z\d_]+", label):
+        parts = [label] if label in _CODES else re.sub(r"(?<=CLV)\d+", "", label).split("_")
+        if any(part in _CODES for part in parts):
+            return " ".join(filter(None, (_CODES.get(part, part) for part in parts)))
+    return label.replace("_", " ")
+
+
+def share_of_countries(labels: Sequence[str]) -> float:
+    known = (places.country_of(name.strip()) or is_country(places.key_of(name)) for name in labels)
+    return sum(map(bool, known)) / max(len(labels), 1)
+
+
+def places_of(labels: Sequence[str], codes: Mapping[str, str], title: str) -> dict[str, Place]:
+    """`codes` are from a column beside the labels, and name a country however it is spelled."""
+    names = {label: _MARKS.sub("", " ".join(label.split())) for label in labels}
+    whole = title_place(title)
+    if share_of_countries([codes.get(label) or name for label, name in names.items()]) > 0.6:
+        return {label: _country(name, codes.get(label, "")) for label, name in names.items()}
+    indents = {label: len(label) - len(label.lstrip(". \xa0")) for label in labels}
+    keys = {label: places.key_of(name) for label, name in names.items()}
+    provinces = places.provinces(whole.key) if whole.kind == "country" else set()
+    are_provinces = len(provinces & {*keys.values()}) > 0.6 * len(keys)
+    found = {}
+    for label, name in names.items():
+        is_part = indents[label] == max(indents.values()) and keys[label] != whole.key
+        is_part = is_part and (keys[label] in provinces or not are_provinces)
+        part = Place(keys[label], name, "part" if is_part else "group")
+        found[label] = Place(whole.key, whole.name, "group") if _TOTAL.fullmatch(name) else part
+    return found
+
+
+def _country(name: str, code: str) -> Place:
+    key = places.country_of(name) or places.country_of(code) or places.key_of(name)
+    if is_country(key):
+        return Place(key, places.country_name(key) if name.isupper() else name, "country")
+    return Place(key, key.title() if key in (places.EU, "euro area") else name, "group")
+
+
+def title_place(title: str) -> Place:
+    named = [mention.key for mention in places.mentioned(title.replace("World Bank", ""))]
+    countries = [key for key in named if is_country(key)]
+    if countries:
+        return Place(countries[0], places.country_name(countries[0]), "country")
+    return Place(named[0], named[0].title(), "group") if named else NOWHERE
+
+
+def unit_of(*descriptions: str) -> Unit:
+    """The first description that gives a unit decides. The most particular comes first."""
+    for text in descriptions:
+        plain = _PER.sub("", text)
+        scale = _SCALE.search(plain)
+        if not scale and _PERCENT.search(plain):
+            return Unit("percent")
+        if scale or _kind(plain) != Unit():
+            # A currency or a scale that this description lacks may be in a later one.
+            everything = _PER.sub("", " ; ".join(descriptions[descriptions.index(text) :]))
+            scale = scale or _SCALE.search(everything)
+            word = next(filter(None, scale.groups())).lower() if scale else ""
+            unit = _kind(plain) if _kind(plain) != Unit() else _kind(everything)
+            return Unit(unit.kind, unit.name, (SCALES | _SHORT_SCALES).get(word, 1), unit.factor)
+        if (
+            text is descriptions[0]
+            and _RATE.search(text)
+            and _PERCENT.search(" ".join(descriptions))
+        ):
+            return Unit("percent")
+    said = " ".join(descriptions)
+    is_percentage = re.search(
+        r"\b(?:(?:un)?employment|inflation|interest|growth) rate|\bshare of", said, re.I
+    )
+    return Unit("percent") if is_percentage and not _PER.search(said) else Unit()
+
+
+def _kind(text: str) -> Unit:
+    for sign in CURRENCIES:
+        if re.search(_MONEY.get(sign, sign), text):
+            return Unit(sign)
+    # Elsewhere, "years" or "miles" may be a part of the subject.
+    for words in re.findall(
+        r"(?:^|[(;,]|\bin )\s*(?:[mb]illion |thousand )?([\w²° ]{1,25})(?=[);,]|$)", text
+    ):
+        for figure in quantities(f"1 {words}"):
+            if figure.is_physical and figure.value and words.lower() not in ("year", "month", "m"):
+                return Unit(figure.kind, f"1 {words}"[2 : figure.end], 1, figure.value)
+    return Unit()

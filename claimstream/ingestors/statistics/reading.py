@@ -1,0 +1,189 @@
+"""Reads a statistical table's file into measures and series. It is run in `isolation`."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+from claimstream import isolation, limits
+from claimstream.errors import BadInput
+from claimstream.ingestors.statistics import labels, values
+from claimstream.ingestors.statistics.grid import Row, sheets_of
+from claimstream.ingestors.statistics.layout import Layout, Observation, lay_out
+from claimstream.rules.statistics import terms
+from claimstream.rules.statistics.periods import Period
+from claimstream.rules.statistics.series import Measure, Place, Series, Table, Unit
+from claimstream.schemas.statistics import TableOptions
+
+LONGEST_LABEL = 200
+TOLERATED_CLASHES = 0.02
+"""The share of periods that may be given twice, as where a definition changed."""
+
+_NO_NAME = re.compile(r"(?:obs[ _])?values?|data|figure|number|total", re.IGNORECASE)
+
+Labels = tuple[str, ...]
+
+
+def read_table(data: bytes, options: TableOptions) -> Table:
+    """Raises BadInput."""
+    sheets, delimiter = sheets_of(data)
+    if options.sheet is not None:
+        if options.sheet not in sheets:
+            raise BadInput(f"it has no sheet named {options.sheet}")
+        sheets = {options.sheet: sheets[options.sheet]}
+    isolation.allow_for(20 * sum(len(row) for rows in sheets.values() for row in rows))
+    layout = _only_layout(sheets, options)
+    cells = {observation.cell for observation in layout.observations}
+    decimal = options.decimal or values.decimal_mark(sorted(cells), delimiter or ",")
+    numbers = {cell: values.number_in(cell, decimal) for cell in cells}
+    periods = values.periods_of({observation.period for observation in layout.observations})
+    found: defaultdict[Labels, list[tuple[int, Period, float]]] = defaultdict(list)
+    for row, named, period, cell in layout.observations:
+        if (number := numbers[cell]) is None and not values.is_missing(cell):
+            raise BadInput(f"row {row}: “{cell.strip()[:40]}” is not a number")
+        if period not in periods:
+            raise BadInput(f"row {row}: “{period.strip()[:40]}” is not a period")
+        if number is not None:
+            found[named].append((row, periods[period], number))
+    if not found:
+        raise BadInput("it has periods, but no numbers")
+    return _table(layout, found, options)
+
+
+def _only_layout(sheets: dict[str, list[Row]], options: TableOptions) -> Layout:
+    layouts, problems = {}, []
+    for name, rows in sheets.items():
+        try:
+            layouts[name] = lay_out(rows, options.period_column)
+        except BadInput as problem:
+            problems.append(problem)
+    if len(layouts) > 1:
+        raise BadInput(f"it has tables on the sheets {', '.join(layouts)}: name one (--sheet)")
+    if not layouts:
+        raise problems[0] if problems else BadInput("it has no sheets")
+    return next(iter(layouts.values()))
+
+
+def _table(
+    layout: Layout, found: dict[Labels, list[tuple[int, Period, float]]], options: TableOptions
+) -> Table:
+    keys, names = list(found), layout.columns
+    columns = [list(dict.fromkeys(key[n] for key in keys)) for n in range(len(names))]
+    where = _place_column(names, columns, options.place_column)
+    twins = [] if where is None else _twins(keys, where)
+    place_of = _places(keys, where, twins, options.title)
+    others = [n for n in range(len(names)) if n != where and n not in twins]
+    others = [n for n in others if not _is_code_of_another(n, others, keys, names)]
+    varying = [n for n in others if len(columns[n]) > 1]
+    heading = _words([(columns[n][0], names[n]) for n in others if n not in varying])
+    if terms.REAL in terms.terms_in(layout.preamble) - terms.terms_in(f"{options.title} {heading}"):
+        heading = f"{heading}, in real terms".strip(", ")
+    samples = _samples(layout.observations)
+    series: dict[tuple[str, Unit], dict[Place, list[tuple[int, Period, float]]]] = {}
+    units: dict[tuple[str, str], Unit] = {}
+    for key in keys:
+        label, signs = _words([(key[n], names[n]) for n in varying]), samples.get(key, "")
+        if (label, signs) not in units:
+            units[label, signs] = labels.unit_of(
+                label, signs, heading, options.title, layout.preamble
+            )
+        by_place = series.setdefault((label, units[label, signs]), {})
+        by_place.setdefault(place_of[key], []).extend(found[key])
+        if len(series) > limits.TABLE_MEASURES:
+            raise BadInput(f"it has more than {limits.TABLE_MEASURES:,} measures: split it")
+    notes = list(layout.notes)
+    measures = [
+        Measure(options.title, label, heading, unit, _series(by_place, notes))
+        for (label, unit), by_place in series.items()
+    ]
+    return Table(measures, list(dict.fromkeys(notes)))
+
+
+def _place_column(names: list[str], columns: list[list[str]], wanted: str | None) -> int | None:
+    if wanted:
+        if wanted.lower() not in (lowered := [name.lower() for name in names]):
+            raise BadInput(f"it has no column of labels named {wanted}")
+        return lowered.index(wanted.lower())
+    named = [
+        n
+        for n, name in enumerate(names)
+        if labels.PLACE_COLUMN.search(name.replace("_", " ")) and "code" not in name.lower()
+    ]
+    shares = {n: labels.share_of_countries(column[:300]) for n, column in enumerate(columns)}
+    # A unit's or a sex's code may happen to be a country's.
+    countries = [n for n in shares if shares[n] > 0.6 and (len(columns[n]) > 1 or n in named)]
+    countries.sort(key=lambda n: columns[n][0].isupper())
+    if countries and all(len(columns[n]) <= len(columns[countries[0]]) for n in named):
+        return countries[0]
+    return max(named, key=lambda n: len(columns[n]), default=None)
+
+
+def _twins(keys: Sequence[Labels], column: int) -> list[int]:
+    """The columns that say no more than this one does: its codes, or the region that it is in."""
+    count = len({key[column] for key in keys})
+    return [
+        n
+        for n in range(len(keys[0]) - 1)
+        if n != column
+        and len({key[n] for key in keys}) > 1
+        and len({(key[column], key[n]) for key in keys}) == count
+    ]
+
+
+def _is_code_of_another(
+    n: int, others: list[int], keys: Sequence[Labels], names: list[str]
+) -> bool:
+    is_code = bool(re.search(r"\b(?:code|id)$", names[n].replace("_", " "), re.IGNORECASE))
+    rest = [other for other in others if other != n]
+    without = {tuple(key[other] for other in rest) for key in keys}
+    return is_code and len(without) == len({tuple(key[other] for other in others) for key in keys})
+
+
+def _places(
+    keys: Sequence[Labels], where: int | None, twins: list[int], title: str
+) -> dict[Labels, Place]:
+    if where is None:
+        return dict.fromkeys(keys, labels.title_place(title))
+    coded = [n for n in twins if any(re.fullmatch("[A-Z]{2,3}", key[n]) for key in keys)]
+    codes = {key[where]: key[n] for n in coded[:1] for key in keys}
+    known = labels.places_of(list(dict.fromkeys(key[where] for key in keys)), codes, title)
+    return {key: known[key[where]] for key in keys}
+
+
+def _words(labelled: list[tuple[str, str]]) -> str:
+    spelled = (labels.spelled_out(label, column) for label, column in labelled)
+    return ", ".join(words for words in spelled if words and not _NO_NAME.fullmatch(words))[
+        :LONGEST_LABEL
+    ]
+
+
+def _samples(observations: Sequence[Observation]) -> dict[Labels, str]:
+    """The sign that a series' cells carry, as in "4.2%"."""
+    return {
+        observation.labels: sign
+        for observation in observations
+        for sign in "%$£€"
+        if sign in observation.cell
+    }
+
+
+def _series(
+    by_place: dict[Place, list[tuple[int, Period, float]]], notes: list[str]
+) -> list[Series]:
+    series: dict[str, Series] = {}
+    for place, found in by_place.items():
+        first: dict[Period, tuple[int, float]] = {}
+        clashes = {
+            period: f"Rows {first[period][0]} and {row} give different values for {period}"
+            for row, period, value in found
+            if first.setdefault(period, (row, value))[1] != value
+        }
+        if len(clashes) > max(1, TOLERATED_CLASHES * len(first)):
+            raise BadInput(
+                f"{next(iter(clashes.values())).replace('Rows', 'rows')}, and nothing tells them "
+                "apart: name the column of places (--place-column), or split the table"
+            )
+        notes += [f"{clash}, which was left out." for clash in clashes.values()]
+        cells = {period: value for period, (_, value) in first.items() if period not in clashes}
+        if cells:
+            series.setdefault(place.key, Series(place, cells))
+    return list(series.values())

@@ -1,0 +1,1 @@
+"""Settles a claim from statistical tables: reads its question, picks the series, does the sum."""

@@ -1,0 +1,168 @@
+"""Decides whether a measure is the very one that a claim is about, and for which places."""
+
+import re
+from dataclasses import dataclass, replace
+
+from claimstream.rules.statistics import places, terms
+from claimstream.rules.statistics.question import Question
+from claimstream.rules.statistics.series import CURRENCIES, Measure, Unsure
+from claimstream.rules.statistics.terms import ADULT, DOLLARS, GDP, GROWTH, NOMINAL, PER_HEAD, REAL
+from claimstream.text.figures import Figure
+from claimstream.text.parsed import ParsedClaim
+from claimstream.text.words import WORD, stem
+
+_BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+_BREAKDOWN = re.compile(r"\bby [\w ]+$")
+_WHOLE = re.compile(
+    r"\b(?:towns|cities|counties|districts|provinces|regions|areas|boroughs)\b"
+    r"(?: (?:of|in) [A-Z]\w+)?|\bin [A-Z]\w+$"
+)
+_COUNTING = re.compile(r"\b(?:number|fewer|more (?!than)|jobs)\b", re.IGNORECASE)
+_SHARE = re.compile(r"\b(?:rates?|share|proportion|percentage)\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Fit:
+    question: Question
+    """As it stands for this measure: on a table of inflation, a rise in prices is a value."""
+    places: list[str]
+    doubt: str | None
+    """Why this measure may bear the claim out, but not refute it."""
+
+
+def is_near(claim: ParsedClaim, measure: Measure) -> bool:
+    own = terms.terms_in(_without_places(f"{measure.title}, {measure.label}"))
+    return bool((own - terms.QUALIFIERS - {REAL}) & _topic(claim.text))
+
+
+def fit(claim: ParsedClaim, question: Question, measure: Measure) -> Fit:
+    """Raises Unsure."""
+    rest = question.rest
+    for term in terms.glossed(rest):
+        rest = terms.blanked(rest, term.span)
+    named = places.mentioned(rest, {series.place.key for series in measure.series})
+    for mention in named:
+        rest = terms.blanked(rest, mention.span)
+    has = terms.terms_in(f"{measure.title}, {measure.label}, {measure.heading}")
+    topic = {meaning for term in terms.glossed(question.rest) for meaning in term.meanings}
+    unknown = _unknown_words(claim, rest, has | terms.terms_in(str(measure.unit)))
+    topic |= terms.terms_in(rest) & has
+    is_implied = not topic and _is_of_people(claim.text)
+    if is_implied:
+        topic = {terms.POPULATION}
+    if lacking := [word for word, is_minor in unknown if is_implied or not is_minor]:
+        raise Unsure(f"the table says nothing of “{lacking[0]}”")
+    question, topic = _for_growth(question, topic, has)
+    keys = list(dict.fromkeys(mention.key for mention in named))
+    is_of_a_part = any(s.place.kind == "part" and s.place.key in keys for s in measure.series)
+    whole = terms.terms_in(" ".join(_WHOLE.findall(measure.title))) if is_of_a_part else set()
+    _require_same_measure(topic, has, whole, measure, claim.text)
+    _require_same_unit(question, measure, claim.text)
+    doubt = f"“{unknown[0][0]}” may mean something else" if unknown else None
+    return Fit(question, keys, doubt or _doubt_of_prices(question, topic, has, measure))
+
+
+def _topic(text: str) -> set[str]:
+    return terms.terms_in(text) | ({terms.POPULATION} if _is_of_people(text) else set())
+
+
+def _is_of_people(text: str) -> bool:
+    names = (mention.span.of(text) for mention in places.mentioned(text))
+    has_nationals = any(name.endswith(("ans", "ons", "ards")) for name in names)
+    return has_nationals or not terms.PEOPLE.isdisjoint(map(stem, WORD.findall(text)))
+
+
+def _unknown_words(claim: ParsedClaim, rest: str, known: set[str]) -> list[tuple[str, bool]]:
+    """Each with whether it is a verb or an adverb, which seldom changes what is measured."""
+    parts = {word.idx + claim.spans[0].start: word.pos_ for word in claim.words}
+    return [
+        (word[0], parts.get(word.start()) in ("VERB", "ADV"))
+        for word in WORD.finditer(rest)
+        if (word[0].isdigit() or not terms.is_general(word[0])) and stem(word[0]) not in known
+    ]
+
+
+def _for_growth(question: Question, topic: set[str], has: set[str]) -> tuple[Question, set[str]]:
+    """Where only one of the claim and the measure is of a rate of growth."""
+    level, size, timing = question.level, question.size, question.timing
+    is_one_period = not timing.base and timing.months_back in (None, 12)
+    if GROWTH in has - topic and question.operation == "change" and is_one_period and not level:
+        size = size or Figure(0, 0, "percent", 1e-9, float("inf"))
+        low, high = sorted(end * question.direction for end in (size.low, size.high))
+        as_value = replace(question, operation="value", size=None, direction=0)
+        return replace(as_value, level=replace(size, low=low, high=high)), topic | {GROWTH}
+    if GROWTH in topic - has and question.operation == "value" and level and level.low >= 0:
+        as_change = replace(question, operation="change", level=None, size=level, direction=1)
+        if timing.at and timing.at.period.frequency == "month":
+            as_change = replace(as_change, timing=replace(timing, months_back=12))
+        return as_change, topic - {GROWTH}
+    return question, topic
+
+
+def _require_same_measure(
+    topic: set[str], has: set[str], whole: set[str], measure: Measure, claim: str
+) -> None:
+    """`whole` names what the claim's place is a part of, which the claim need not say."""
+    implied = {ADULT} if topic & terms.LABOUR else set()
+    if measure.unit.kind in CURRENCIES and REAL not in has:
+        implied |= {NOMINAL, DOLLARS} if measure.unit.kind == "$" else {NOMINAL}
+    if re.search(r"\b(?:average|typical|each)\b", claim, re.IGNORECASE):
+        implied |= has & {PER_HEAD}
+    if extra := topic - has - implied:
+        raise Unsure(f"the table is not of {_spelled(extra)}")
+    said = topic | implied | whole | {REAL, NOMINAL, DOLLARS}
+    label = terms.terms_in(_BRACKETS.sub("", measure.label))
+    title = _BREAKDOWN.sub("", _BRACKETS.sub("", _without_places(measure.title)).strip())
+    # A title may list several things, and the claim need be of only one.
+    phrases = [terms.terms_in(phrase) for phrase in re.split(r"[,;:]| and (?!over)", title)]
+    touched = [phrase for phrase in phrases if (phrase - terms.QUALIFIERS) & topic]
+    if missing := label.union(*touched, has & terms.QUALIFIERS) - said:
+        raise Unsure(f"the table is of {_spelled(missing)}, and the claim does not say so")
+    # A label such as "% of the population" says what the measure is a share of, and not what it is.
+    is_named = label - terms.QUALIFIERS and not measure.label.startswith("%")
+    if not touched and not is_named:
+        raise Unsure("the claim does not name the table's measure")
+
+
+def _require_same_unit(question: Question, measure: Measure, claim: str) -> None:
+    kind = measure.unit.kind
+    allowed = {kind, "count"} if measure.unit.name else {kind}
+    sizes = allowed | {"percent"} | ({"points"} if kind == "percent" else set())
+    levels = [figure for figure in (question.level, question.origin) if figure]
+    is_other = any(figure.kind not in allowed for figure in levels)
+    is_other |= question.size is not None and question.size.kind not in sizes
+    if not levels:
+        is_share = bool(_SHARE.search(claim))
+        is_rate = kind == "percent" or bool(_SHARE.search(measure.name.partition("(")[0]))
+        is_other |= (is_share and not is_rate) or (
+            kind == "percent" and not is_share and bool(_COUNTING.search(claim))
+        )
+    if is_other:
+        raise Unsure("the table is in another unit")
+
+
+def _doubt_of_prices(
+    question: Question, topic: set[str], has: set[str], measure: Measure
+) -> str | None:
+    if measure.unit.kind not in CURRENCIES or topic & {REAL, NOMINAL, DOLLARS}:
+        return None
+    has_sum = any(f and f.kind in CURRENCIES for f in (question.level, question.size))
+    if REAL in has:
+        return "the table is in real terms" if has_sum else None
+    is_over_time = question.operation in ("change", "trend", "record") and not has_sum
+    has_two_places = len(places.mentioned(question.rest)) > 1
+    is_of_growth = GDP in has and is_over_time and not has_two_places
+    return "the table is not adjusted for inflation" if is_of_growth else None
+
+
+def _without_places(title: str) -> str:
+    bare = title
+    for term in terms.glossed(title):
+        bare = terms.blanked(bare, term.span)
+    for mention in places.mentioned(bare):
+        title = terms.blanked(title, mention.span)
+    return title
+
+
+def _spelled(found: set[str]) -> str:
+    return f"“{min(found).replace('_', ' ')}”"

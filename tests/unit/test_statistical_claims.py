@@ -1,0 +1,99 @@
+"""Claims that are settled by a sum on a table. All the figures are made up."""
+
+from datetime import date
+
+import pytest
+
+from claimstream.ingestors.statistics.reading import read_table
+from claimstream.rules.statistics.answer import Found, answer
+from claimstream.schemas.documents import Passage
+from claimstream.schemas.statistics import TableOptions
+from tests.support.prose import parsed
+
+TODAY = date(2024, 3, 1)
+MONTHS = "\n".join(f"2023-{month:02},{13 - month}" for month in range(1, 13))
+TABLES = {
+    "Wheat exports by country (million tonnes)": "Country,2018,2019,2020,2021,2022,2023\n"
+    "Peru,9,10,4,6,7,8\nChile,3,3,5,5,5,2\nKenya,1,2,3,4,5,12",
+    "Peru inflation rate (%)": f"Month,Rate\n{MONTHS}",
+    "Youth unemployment in Chile (%)": "Year,Total,Female\n2021,20,30\n2022,15,25\n2023,10,20",
+    "Homicides in the towns of Orrowmere": "Town,2022,2023\nGullhaven,4,9\nSkerrin,5,3\nOrrel,1,1",
+    "Life expectancy (years)": "Country,2000,2020\nPeru,70.1,76.4\nChile,77,80",
+}
+
+
+def reading(claim):
+    found = [
+        Found(
+            measure,
+            Passage(
+                passage_id=1, document_id=title, url=None, source=None, title=title,
+                published_at=None, text=measure.line,
+            ),
+        )
+        for title, text in TABLES.items()
+        for measure in read_table(text.encode(), TableOptions(title=title)).measures
+    ]  # fmt: skip
+    return answer(parsed(claim), TODAY, TODAY, found)
+
+
+@pytest.mark.parametrize(
+    ("stance", "claim"),
+    [
+        ("supports", "Peru exported 8 million tonnes of wheat last year."),
+        ("refutes", "Peru exported 8,000 tonnes of wheat last year."),
+        ("supports", "Kenya's wheat exports have more than tripled since 2020."),
+        ("refutes", "Chile's wheat exports rose by a third between 2020 and 2023."),
+        ("supports", "Kenya's wheat exports have risen every year since 2018."),
+        ("refutes", "Peru's wheat exports have risen for five years in a row."),
+        ("supports", "Kenya overtook Peru in wheat exports in 2023."),
+        ("supports", "Peru exported four times as much wheat as Chile in 2023."),
+        ("refutes", "Chile was the world's largest exporter of wheat in 2023."),
+        ("neutral", "Kenya was the world's largest exporter of wheat in 2023."),
+        ("neutral", "Kenya's wheat exports hit a record high in 2023."),
+        ("neutral", "Peru's wheat imports were 8 million tonnes in 2023."),
+        ("neutral", "Peru's wheat exports per head doubled between 2020 and 2023."),
+        ("neutral", "Peru's wheat exports fell in 2020 because of a drought."),
+        ("neutral", "Peru's wheat exports will reach 9 million tonnes in 2025."),
+        ("neutral", "Bolivia exported 8 million tonnes of wheat in 2023."),
+        ("neutral", "Wheat exports were 8 million tonnes in 2023."),
+        ("supports", "Inflation in Peru hit 12% in 2023."),
+        ("refutes", "Inflation in Peru averaged 12% in 2023."),
+        ("supports", "Prices in Peru rose by 6.5% in 2023."),
+        ("supports", "Peruvian inflation is now 1%."),
+        ("supports", "Inflation in Peru is the lowest since March 2023."),
+        ("refutes", "Peru's inflation never went above 10% in 2023."),
+        ("neutral", "Food inflation in Peru was 3% in June 2023."),
+        ("supports", "Youth unemployment in Chile fell by 5 percentage points in 2023."),
+        ("supports", "Youth unemployment in Chile has halved since 2021."),
+        ("refutes", "Unemployment among young women in Chile was 10% in 2023."),
+        ("neutral", "Unemployment in Chile was 8% in 2023."),
+        ("supports", "Life expectancy in Peru rose by more than six years between 2000 and 2020."),
+        ("refutes", "Life expectancy in Chile was 72 in 2020."),
+        ("supports", "Gullhaven had more murders than Skerrin in 2023."),
+        ("refutes", "Skerrin had the most homicides of any town in Orrowmere in 2023."),
+    ],
+)
+def test_a_claim_gets_its_table_s_answer(stance, claim):
+    evidence = reading(claim).evidence
+    assert evidence.stance == stance, evidence.working
+
+
+def test_a_claim_on_another_subject_is_shown_no_table():
+    assert reading("The Skerrin Bridge is 900 metres long.") is None
+
+
+def test_a_refutation_has_its_cells_its_working_and_its_correction():
+    claim = "Peru exported 11 million tonnes of wheat in 2023."
+    found = reading(claim)
+    assert found.evidence.quote == "Peru, 2023: 8 (million tonnes)"
+    assert found.evidence.working == "It was 8 million tonnes in 2023."
+    assert claim[found.correction.start : found.correction.end] == "11 million tonnes"
+    assert [point.period for point in found.evidence.series[0].points if point.marked] == ["2023"]
+
+
+def test_a_start_in_a_trough_is_cherry_picked_and_still_true():
+    picked = reading("Peru's wheat exports have doubled since 2020.")
+    assert picked.evidence.stance == "supports" and picked.is_cherry_picked
+    assert "2019 (10 million tonnes)" in picked.evidence.working
+    assert not reading("Kenya's wheat exports have risen since 2020.").is_cherry_picked

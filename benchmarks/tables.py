@@ -14,6 +14,7 @@ from typing import Any
 from benchmarks.harness import HOUR, Row, installation, read_rows, report, write_rows
 from benchmarks.live_search import accuracy, check
 
+DECIDED = ("supported", "refuted")
 TIMED = 30
 FILLER_MEASURES, FILLER_PLACES = 250, 40
 TEXT_DOCUMENTS = 300
@@ -25,7 +26,7 @@ _SECTORS = """steel wheat timber cement fishing tourism shipping banking textile
 
 def figures(claims: list[Row], verdicts: list[Row]) -> Row:
     pairs = list(zip(claims, verdicts, strict=True))
-    decided = [(c["label"], v["verdict"]) for c, v in pairs if v["verdict"] != "unverified"]
+    decided = [(c["label"], v["verdict"]) for c, v in pairs if v["verdict"] in DECIDED]
     true = [v["verdict"] for c, v in pairs if c["label"] == "supported"]
     return {
         "claims": len(claims),

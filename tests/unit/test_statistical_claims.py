@@ -18,6 +18,9 @@ TABLES = {
     "Peru inflation rate (%)": f"Month,Rate\n{MONTHS}",
     "Youth unemployment in Chile (%)": "Year,Total,Female\n2021,20,30\n2022,15,25\n2023,10,20",
     "Homicides in the towns of Orrowmere": "Town,2022,2023\nGullhaven,4,9\nSkerrin,5,3\nOrrel,1,1",
+    "Sea temperature in Chile (°C)": "Year,Mean\n2022,14.2\n2023,15.1",
+    "Peru long-term migration": "Year,Arrivals,Net migration\n2022,900,400\n2023,800,300",
+    "Chile crime per 100,000 people": "Year,Robbery rate,Fraud rate\n2022,50,9\n2023,60,8",
     "Life expectancy (years)": "Country,2000,2020\nPeru,70.1,76.4\nChile,77,80",
 }
 
@@ -70,6 +73,12 @@ def reading(claim):
         ("neutral", "Unemployment in Chile was 8% in 2023."),
         ("supports", "Life expectancy in Peru rose by more than six years between 2000 and 2020."),
         ("refutes", "Life expectancy in Chile was 72 in 2020."),
+        ("supports", "The sea temperature in Chile was 15.1°C in 2023."),
+        ("supports", "Net migration to Peru fell by a quarter in 2023."),
+        ("supports", "Chile's robbery rate was 60 per 100,000 people in 2023."),
+        ("neutral", "Chile had 60 robberies in 2023."),
+        ("supports", "Chile had a tenth of its young people out of work in 2023."),
+        ("neutral", "Peru exported half of its wheat in 2023."),
         ("supports", "Gullhaven had more murders than Skerrin in 2023."),
         ("refutes", "Skerrin had the most homicides of any town in Orrowmere in 2023."),
     ],

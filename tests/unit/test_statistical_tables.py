@@ -32,6 +32,8 @@ def cells(table):
         'Source,Office\n\nName,Code,2020,2021\n"Peru, Rep.",PER,"1,200.5",1300\nChile,CHL,7,\nNote',
         "Land;2020;2021 (p)\r\nPeru;1.200,5;1.300\r\nChile;7;-\r\n",
         "freq,sex,geo\\TIME_PERIOD\t2020 \t2021 \nA,T,PE\t1200.5 b\t1300 \nA,T,CL\t7 \t: c\n",
+        "2020,2021,Country\n1200.5,1300,Peru\n7,,Chile\n",
+        "Country,Year,Value\n,,people\nPeru,2020,1200.5\nPERU.,2021,1300\nChile,2020,7\n",
         "DATE,Peru,Chile\n2020-01-01,1200.5,7\n2021-01-01,1300,.\n",
         "Ferries\nGeography,,\n,2020,2021\nPeru,1 200.5,1300*\nChile,7,[x]\n",
         "REF_AREA,TIME_PERIOD,OBS_VALUE,OBS_STATUS\nPER,2020,1200.5,A\nPER,2021,1300,E\nCHL,2020,7,",

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 import zipfile
 from datetime import date
 
@@ -25,7 +26,7 @@ def sheets_of(data: bytes) -> tuple[dict[str, list[Row]], str | None]:
     data = _from_archive(data)
     if data.startswith(_WORKBOOKS):
         return _workbook(data), None
-    text = decode(data, limit=limits.TABLE_BYTES)
+    text = unicodedata.normalize("NFC", decode(data, limit=limits.TABLE_BYTES))
     if re.match(r"\s*[<{\[]", text):
         raise BadInput("it is a page or JSON: give the table as CSV, TSV or XLSX")
     isolation.allow_for(len(text), text.count("\n") // 10)

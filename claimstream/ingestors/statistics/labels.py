@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from claimstream.rules.statistics import places
 from claimstream.rules.statistics.series import CURRENCIES, SCALES, Place, Unit
@@ -108,7 +109,7 @@ def unit_of(*descriptions: str) -> Unit:
             scale = scale or _SCALE.search(everything)
             word = next(filter(None, scale.groups())).lower() if scale else ""
             unit = _kind(plain) if _kind(plain) != Unit() else _kind(everything)
-            return Unit(unit.kind, unit.name, (SCALES | _SHORT_SCALES).get(word, 1), unit.factor)
+            return replace(unit, scale=(SCALES | _SHORT_SCALES).get(word, 1))
         if (
             text is descriptions[0]
             and _RATE.search(text)
@@ -130,7 +131,8 @@ def _kind(text: str) -> Unit:
     for words in re.findall(
         r"(?:^|[(;,]|\bin )\s*(?:[mb]illion |thousand )?([\w²° ]{1,25})(?=[);,]|$)", text
     ):
-        for figure in quantities(f"1 {words}"):
-            if figure.is_physical and figure.value and words.lower() not in ("year", "month", "m"):
-                return Unit(figure.kind, f"1 {words}"[2 : figure.end], 1, figure.value)
+        for zero, one in zip(quantities(f"0 {words}"), quantities(f"1 {words}"), strict=False):
+            if one.is_physical and one.value and words.lower() not in ("year", "month", "m"):
+                offset = zero.value or 0
+                return Unit(one.kind, words[: one.end - 2], 1, one.value - offset, offset)
     return Unit()

@@ -46,14 +46,16 @@ def lay_out(rows: list[Row], period_column: str | None) -> Layout:
     rows = _unpacked(rows)
     for number, row in enumerate(rows[:HEADER_ROWS]):
         names = [cell.strip().lower() for cell in row]
-        below = next((later for later in rows[number + 1 :] if any(later)), [])
+        # A row of units may stand between the header and the values.
+        under = [later for later in rows[number + 1 : number + HEADER_ROWS] if any(later)][:2]
+        below = next((later for later in under if any(map(is_period, later))), [])
         timed = [n for n, cell in enumerate(below[: len(row)]) if is_period(cell)]
         if period_column:
             if period_column.lower() in names:
                 return _long(rows, number + 1, names.index(period_column.lower()))
         elif named := [n for n in timed if _TIME.fullmatch(names[n])]:
             return _long(rows, number + 1, _only(named, row, below))
-        elif _is_wide_header(row):
+        elif _is_wide_header(row, below):
             return _wide(rows, number)
         elif row and is_period(row[0]) and any(map(is_number, row[1:])):
             return _long(rows, number, 0)
@@ -82,10 +84,11 @@ def _unpacked(rows: list[Row]) -> list[Row]:
     return [[*row[0].partition("\\")[0].split(","), *row[1:]] if row else row for row in rows]
 
 
-def _is_wide_header(row: Row) -> bool:
+def _is_wide_header(row: Row, below: Row) -> bool:
     periods = [n for n, cell in enumerate(row) if is_period(cell)]
     filled = [cell for cell in row[periods[0] :] if cell.strip()] if periods else []
-    return len(periods) > 1 and periods[0] > 0 and len(periods) >= 0.6 * len(filled)
+    is_a_column = periods[:1] == [0] and bool(below) and is_period(below[0])
+    return len(periods) > 1 and not is_a_column and len(periods) >= 0.6 * len(filled)
 
 
 def _wide(rows: list[Row], top: int) -> Layout:
@@ -99,8 +102,10 @@ def _wide(rows: list[Row], top: int) -> Layout:
     names = _names(rows, top, len(header))
     labels = [
         n
-        for n in range(min(periods))
-        if not _is_numeric([row[n] for _, row in body]) and not NOTES.search(names[n])
+        for n in range(len(header))
+        if (n < min(periods) or (header[n] and min(periods) == 0 and n not in periods))
+        and not _is_numeric([row[n] for _, row in body])
+        and not NOTES.search(names[n])
     ]
     if not any(names[n] for n in labels):
         names = [cell.strip() for cell in header]

@@ -146,7 +146,9 @@ def _places(
     coded = [n for n in twins if any(re.fullmatch("[A-Z]{2,3}", key[n]) for key in keys)]
     codes = {key[where]: key[n] for n in coded[:1] for key in keys}
     known = labels.places_of(list(dict.fromkeys(key[where] for key in keys)), codes, title)
-    return {key: known[key[where]] for key in keys}
+    # Two spellings of a place are one series.
+    firsts = {place.key: place for place in reversed(known.values())}
+    return {key: firsts[known[key[where]].key] for key in keys}
 
 
 def _words(labelled: list[tuple[str, str]]) -> str:
@@ -169,7 +171,7 @@ def _samples(observations: Sequence[Observation]) -> dict[Labels, str]:
 def _series(
     by_place: dict[Place, list[tuple[int, Period, float]]], notes: list[str]
 ) -> list[Series]:
-    series: dict[str, Series] = {}
+    series = []
     for place, found in by_place.items():
         first: dict[Period, tuple[int, float]] = {}
         clashes = {
@@ -185,5 +187,5 @@ def _series(
         notes += [f"{clash}, which was left out." for clash in clashes.values()]
         cells = {period: value for period, (_, value) in first.items() if period not in clashes}
         if cells:
-            series.setdefault(place.key, Series(place, cells))
-    return list(series.values())
+            series.append(Series(place, cells))
+    return series

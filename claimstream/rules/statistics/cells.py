@@ -1,6 +1,6 @@
 """Takes a series' values for the periods that a claim names, and tests a figure against them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import NamedTuple
 
@@ -112,6 +112,8 @@ def within(value: float, figure: Figure, close_call: float = CLOSE_CALL) -> Hold
 
 
 def is_level(found: Cell, figure: Figure, unit: Unit) -> Holds:
+    if figure.is_physical:
+        figure = replace(figure, low=figure.low - unit.offset, high=figure.high - unit.offset)
     return within(in_claim_s_unit(found.value, figure, unit), figure)
 
 

@@ -13,6 +13,7 @@ from claimstream.text.words import WORD, stem
 
 _BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _BREAKDOWN = re.compile(r"\bby [\w ]+$")
+_PARTICIPLE = re.compile(r"(?<=\w )(?:generat|produc|record|report|measur)ed\b")
 _WHOLE = re.compile(
     r"\b(?:towns|cities|counties|districts|provinces|regions|areas|boroughs)\b"
     r"(?: (?:of|in) [A-Z]\w+)?|\bin [A-Z]\w+$"
@@ -108,20 +109,31 @@ def _require_same_measure(
         implied |= {NOMINAL, DOLLARS} if measure.unit.kind == "$" else {NOMINAL}
     if re.search(r"\b(?:average|typical|each)\b", claim, re.IGNORECASE):
         implied |= has & {PER_HEAD}
+    if _SHARE.search(claim):
+        implied |= has & {terms.PER_MANY}
     if extra := topic - has - implied:
         raise Unsure(f"the table is not of {_spelled(extra)}")
     said = topic | implied | whole | {REAL, NOMINAL, DOLLARS}
     label = terms.terms_in(_BRACKETS.sub("", measure.label))
     title = _BREAKDOWN.sub("", _BRACKETS.sub("", _without_places(measure.title)).strip())
+    title = _PARTICIPLE.sub("", title)
     # A title may list several things, and the claim need be of only one.
-    phrases = [terms.terms_in(phrase) for phrase in re.split(r"[,;:]| and (?!over)", title)]
+    phrases = [terms.terms_in(phrase) for phrase in re.split(r"[,;:] | and (?!over)", title)]
     touched = [phrase for phrase in phrases if (phrase - terms.QUALIFIERS) & topic]
-    if missing := label.union(*touched, has & terms.QUALIFIERS) - said:
+    # The column "Net migration" says all that is needed of "Long-term international migration".
+    needed = set[str]().union(*(phrase for phrase in touched if not _refines(label, phrase)))
+    if topic - {terms.POPULATION} and _is_of_people(claim):
+        needed.discard(terms.POPULATION)
+    if missing := (label | needed | (has & terms.QUALIFIERS)) - said:
         raise Unsure(f"the table is of {_spelled(missing)}, and the claim does not say so")
     # A label such as "% of the population" says what the measure is a share of, and not what it is.
     is_named = label - terms.QUALIFIERS and not measure.label.startswith("%")
     if not touched and not is_named:
         raise Unsure("the claim does not name the table's measure")
+
+
+def _refines(label: set[str], phrase: set[str]) -> bool:
+    return bool(label & phrase and label - phrase - terms.QUALIFIERS)
 
 
 def _require_same_unit(question: Question, measure: Measure, claim: str) -> None:

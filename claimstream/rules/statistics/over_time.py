@@ -118,7 +118,8 @@ def gap(question: Question, start: Cell, end: Cell, unit: Unit) -> Sum:
         ours, theirs = (f"{c.series.place.name} had {unit.show(c.value)}" for c in (end, start))
         working = f"In {end.period}, {ours} and {theirs}"
     outcome = f"{step}{relative} {way}" if difference else "the same"
-    found = Sum(True, [start, end], f"{working}, which is {outcome}.", instead=outcome)
+    both = f"{unit.show(end.value)} against {unit.show(start.value)}"
+    found = Sum(True, [start, end], f"{working}, which is {outcome}.", instead=both)
     if not (question.direction or (question.origin and question.level)):
         raise Unsure("the claim does not say which way it went")
     if question.direction and difference * question.direction <= 0:

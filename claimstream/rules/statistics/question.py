@@ -157,8 +157,9 @@ def _with_terms(unread: Unread) -> str:
 def _factor(claim: Unread) -> tuple[Figure | None, int]:
     """A change or a gap in words such as "doubled", as a percentage, with its direction."""
     multiple = (
-        r"(?P<word>halv(?:ed|ing)|(?:doubl|tripl|trebl|quadrupl)(?:ed?|ing)|twice|half(?= (?:as|th"
-        rf"e|that|what|of (?:what|its|that))\b))|(?P<count>{COUNT}(?:\.\d)?)(?: times|[- ]?fold)"
+        r"(?P<word>halv(?:ed|ing)|(?:doubl|tripl|trebl|quadrupl)(?:ed?|ing)|twice|half(?= (?:as"
+        r"|the (?:level|size|rate)|that|what|of (?:what|that|its (?:\w+ )?(?:level|size|peak)))\b))"
+        rf"|(?P<count>{COUNT}(?:\.\d)?)(?: times|[- ]?fold)"
     )
     for match in claim.take(rf"{_ROUGHLY}(?:{multiple})(?: as \w+)?"):
         times = _TIMES[match["word"][:4].lower()] if match["word"] else value_of(match["count"])

@@ -17,7 +17,8 @@ class Unit:
     """Of a physical unit, as the table writes it."""
     scale: float = 1
     factor: float = 1
-    """From a physical unit to its base unit."""
+    offset: float = 0
+    """With the factor, from a physical unit to its base unit."""
 
     def __str__(self) -> str:
         sign = "%" if self.kind == "percent" else self.kind if self.kind in CURRENCIES else ""

@@ -11,9 +11,9 @@ from claimstream.text.sentences import Span
 from claimstream.text.words import FUNCTION_WORDS, WORD, stem, word_set
 
 PER_HEAD, GROWTH, REAL, NOMINAL, ADULT = "per_capita", "growth", "real", "nominal", "adult"
-POPULATION, GDP, DOLLARS = "population", "gdp", "dollars"
+POPULATION, GDP, DOLLARS, PER_MANY = "population", "gdp", "dollars", "per_thousands"
 
-QUALIFIERS = {PER_HEAD, GROWTH, ADULT, "youth", "female", "male", "share_of_gdp", "ppp"}
+QUALIFIERS = {PER_HEAD, PER_MANY, GROWTH, ADULT, "youth", "female", "male", "share_of_gdp", "ppp"}
 """A measure that has one of these is not the measure without it."""
 LABOUR = {"unemployment", "employment", "labour_force"}
 UNWELCOME = {"unemployment", "price", "emissions", "debt", "deficit", "crime", "poverty", "deaths"}
@@ -27,9 +27,12 @@ _GLOSSARY = {
     r"|chained volume|constant (?:\d{4} )?(?:prices|US\$|dollars)": REAL,
     r"(?:measured )?in (?:current )?(?:US )?dollars?(?: terms)?|dollar|US dollars": DOLLARS,
     r"nominal|cash terms|current (?:prices|US\$?)": NOMINAL,
+    r"fertility|(?:births|children|babies) per woman": "fertility",
+    r"(?:per|for every) (?:10{1,2},?000|1,?000|100,?000|thousand|million)"
+    r"(?: people| inhabitants| residents| population| live births)?": PER_MANY,
     r"per[- ](?:capita|head(?: of (?:the )?population)?|person|inhabitant|resident)|a head"
     r"|(?:person for person|head for head)": PER_HEAD,
-    r"(?:share|per ?cent|percentage|proportion)? ?of gdp|to[- ]gdp": "share_of_gdp",
+    r"of (?:its |their )?gdp|to[- ]gdp": "share_of_gdp",
     r"purchasing power(?: parity)?|ppp": "ppp",
     r"youth|young(?: people)?|(?:aged? |y)?1[56](?:-|–| to )24|under[- ]25s?": "youth",
     r"(?:aged? |y)?(?:1[456]|20)(?: and over| or over|\+|(?:-|–| to )(?:64|74|89))(?: years)?"
@@ -42,19 +45,19 @@ _GLOSSARY = {
     r"economic growth": f"{GDP} {GROWTH}",
     r"gdp|gross domestic product|econom(?:y|ies)|(?:economic |national )?output": GDP,
     r"[id][ne]flation": f"price {GROWTH}",
-    r"(?:consumer )?prices?(?: index)?|cost of living|cpi|hicp": "price",
+    r"(?:consumer )?prices?(?: index)?|cost of living|costs?|cpi|hicp": "price",
     r"growth|(?:annual )?(?:%|percent(?:age)?) change": GROWTH,
     r"population|populous|populated|inhabitants|residents": POPULATION,
     r"co[2₂]|carbon(?: dioxide)?": "co2 emissions",
     r"emissions?|emit\w*|pump\w* out|footprint": "emissions",
-    r"life expectancy(?: at birth)?|lifespans?|expect to live": "life_expectancy",
-    r"fertility|(?:births|children|babies) per woman": "fertility",
+    r"life expectancy(?: at birth)?|lifespans?": "life_expectancy",
     r"wages?|salar(?:y|ies)|earnings|pay": "pay",
-    r"(?:house|home|housing|property)(?= prices?)": "house",
+    r"(?:house|home|housing|property)(?= prices?| costs?)": "house",
     r"deaths?|died|mortality|fatalities": "deaths", r"births?|born": "births",
     r"homicides?|murders?": "homicides", r"crimes?|offen[cs]es": "crime",
-    r"spending|expenditures?|spen[td]s?": "spending",
+    r"spending|expenditures?|spen[td]s?|budgets?(?! deficit)": "spending",
     r"military|defen[cs]e": "military", r"poverty": "poverty",
+    r"renewables?(?: energy| sources| power)?": "renewables", r"users?|us(?:e[sd]?|ing)": "use",
     r"(?:national |public |government )?debts?": "debt", r"(?:budget )?deficits?": "deficit",
 }  # fmt: skip
 _PATTERNS = [
@@ -75,7 +78,7 @@ _GENERAL = PEOPLE | frozenset(
             already again ever alone far well steadily sharply slightly briefly actually barely
             according show say live home call stand stood come came go went gone become became run
             ran hit reach record see saw seen bring brought make made get got produce put take took
-            stay remain keep kept hold held top rank boast close end finish slip count"""
+            stay remain keep kept hold held top rank boast close end finish slip count long term"""
         ),
     )
 )

@@ -91,7 +91,8 @@ function Discrepancy({ fact, reports }: { fact: Fact; reports: StoryReport[] }) 
 
 function KeyFact({ fact }: { fact: Fact }) {
   const [confirming, related] = [outlets(fact, "supports"), outlets(fact, "neutral")];
-  const elsewhere = confirming ? `borne out by ${confirming}` : related ? `quoted, or told in part, by ${related}` : "no other report has it";
+  const others = [...new Set([fact.source, ...confirming.split(", ")])].filter((name) => name && name !== fact.first_reported_by.source).join(", ");
+  const elsewhere = confirming ? others && `also in ${others}` : related ? `quoted, or told in part, by ${related}` : "no other report has it";
   return (
     <li class="entry">
       <div class="chips"><Chip label={fact.reviewed_as ?? fact.verdict} />{fact.reviewed_as && <span class="chip person">Reviewed</span>}</div>

@@ -19,10 +19,10 @@ export function Chart({ lines }: { lines: Line[] }) {
     <div class="plot">
       <svg viewBox={`0 0 ${WIDTH} ${HEIGHT}`} role="img" aria-label={`A chart of the series, ${range}`}>
         {lines.map((line, place) => (
-          <g color={COLOURS[place]}>
-            <polyline points={line.points.map(({ time, value }) => `${x(time)},${y(value)}`).join(" ")} fill="none" stroke="currentColor" stroke-width="1.5" />
+          <g fill={COLOURS[place]}>
+            <polyline points={line.points.map(({ time, value }) => `${x(time)},${y(value)}`).join(" ")} fill="none" stroke={COLOURS[place]} stroke-width="1.5" />
             {line.points.filter(({ marked }) => marked).map(({ time, value, period, shown }) => (
-              <circle cx={x(time)} cy={y(value)} r="3.5" fill="currentColor"><title>{`${period}: ${shown}`}</title></circle>
+              <circle cx={x(time)} cy={y(value)} r="3.5"><title>{`${period}: ${shown}`}</title></circle>
             ))}
           </g>
         ))}

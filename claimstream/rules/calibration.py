@@ -45,6 +45,7 @@ class VerdictScale:
     """On the verdict model's chances. Chosen by cross-validation on its training sets."""
 
     supported: float = 0.6  # the least chance at which a claim is called supported
+    supported_by_a_row: float = 0.8  # a table's row leaves more unsaid; chosen on `infotabs` train
     refuted: float = 0.65  # higher, since calling a true claim false is the worst error
     leaning: float = 0.35  # below the bar, the least chance at which the evidence is said to lean
     sure: float = 0.8  # no live search is needed, and a refutation caps a report's score

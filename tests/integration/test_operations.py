@@ -177,4 +177,4 @@ async def test_retention_deletes_only_what_is_old_and_unneeded(context):
     await retention.prune(context.database, brief.settings)
     assert await column("select text from claims") == [TRUE, FALSE]
     assert await column("select id from documents") == ["bridge", "own"]
-    assert await column("select passages from shelves") == [0, 2]
+    assert await column("select passages from shelves") == [0, 0, 2]

@@ -21,7 +21,7 @@ async def all_that_is_shown(client, who, hers):
     ids = {"check_id": hers["check_id"], "claim_id": hers["verdicts"][0]["claim_id"]}
     paths = [route[4:] for route in RULES if route.startswith("GET /v1") or route == "GET /metrics"]
     paths = {
-        path.format(**ids, story_id="none", name=name)
+        path.replace(":path", "").format(**ids, story_id="none", document_id="none", name=name)
         for path in paths
         for name in ("jsonl", "csv", "claimreview")
     }

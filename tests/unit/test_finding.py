@@ -261,3 +261,11 @@ def test_a_second_opinion_can_stop_a_refutation():
     doubter = reading(refutes=0.9)
     assert finding(doubter).verdict == "refuted"
     assert finding(doubter, second_opinion=opinion(doubter, supports=0.999)).verdict != "refuted"
+
+
+def test_a_row_of_a_table_must_support_more_firmly_than_a_sentence():
+    def least_support(text):
+        tried = (reading(n / 100).model_copy(update={"text": text}) for n in range(50, 100))
+        return next(one.supports for one in tried if finding(one).verdict == "supported")
+
+    assert least_support("- Opened: 1974") > least_support("It opened in 1974.")

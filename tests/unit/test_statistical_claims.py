@@ -5,9 +5,13 @@ from datetime import date
 import pytest
 
 from claimstream.ingestors.statistics.reading import read_table
+from claimstream.models import linear
 from claimstream.rules.statistics.answer import Found, answer
+from claimstream.rules.verdict.finding import weigh
 from claimstream.schemas.documents import Passage
+from claimstream.schemas.dossiers import Dossier
 from claimstream.schemas.statistics import TableOptions
+from tests.support.evidence import match
 from tests.support.prose import parsed
 
 TODAY = date(2024, 3, 1)
@@ -79,6 +83,7 @@ def reading(claim):
         ("neutral", "Chile had 60 robberies in 2023."),
         ("supports", "Chile had a tenth of its young people out of work in 2023."),
         ("neutral", "Peru exported half of its wheat in 2023."),
+        ("supports", "Chile exported 0.3 times as much wheat as Peru in 2019."),
         ("supports", "Gullhaven had more murders than Skerrin in 2023."),
         ("refutes", "Skerrin had the most homicides of any town in Orrowmere in 2023."),
     ],
@@ -99,6 +104,14 @@ def test_a_refutation_has_its_cells_its_working_and_its_correction():
     assert found.evidence.working == "It was 8 million tonnes in 2023."
     assert claim[found.correction.start : found.correction.end] == "11 million tonnes"
     assert [point.period for point in found.evidence.series[0].points if point.marked] == ["2023"]
+
+
+def test_a_fact_check_that_contradicts_the_table_makes_the_verdict_mixed():
+    claim = "Peru exported 8 million tonnes of wheat in 2023."
+    alone = Dossier(claim=claim, table=reading(claim))
+    rated = alone.model_copy(update={"matches": [match(claim, "False", "same")]})
+    verdicts = [weigh(claim, dossier, linear.load("verdict")).verdict for dossier in (alone, rated)]
+    assert verdicts == ["supported", "mixed"]
 
 
 def test_a_start_in_a_trough_is_cherry_picked_and_still_true():

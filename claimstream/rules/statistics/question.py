@@ -164,7 +164,7 @@ def _factor(claim: Unread) -> tuple[Figure | None, int]:
     for match in claim.take(rf"{_ROUGHLY}(?:{multiple})(?: as \w+)?"):
         times = _TIMES[match["word"][:4].lower()] if match["word"] else value_of(match["count"])
         bound = (match["bound"] or "about ").lower()
-        if times < 1 and match["word"].lower() == "half":
+        if times < 1 and "halv" not in match[0].lower():
             # Less than half of something is further from it than half is.
             bound = {"less than ": "more than ", "more than ": "less than "}.get(bound, "about ")
         return _percentage(match, bound, 100 * abs(times - 1)), 1 if times > 1 else -1

@@ -1,5 +1,6 @@
 """Decides what a dossier's passages show. The model gives chances, and these rules bound it."""
 
+import re
 from typing import NamedTuple
 
 from claimstream.identity import page_key
@@ -11,6 +12,7 @@ from claimstream.schemas.dossiers import Dossier, JointReading, Reading, Side, W
 from claimstream.schemas.verdicts import Label, Leaning
 
 _SIDES: dict[Leaning, Side] = {"supported": "supports", "refuted": "refutes"}
+_ROW = re.compile(r"- [^:\n]{1,60}: ")
 
 
 class Nearest(NamedTuple):
@@ -50,7 +52,7 @@ def rule(claim: str, dossier: Dossier, model: Linear) -> Ruling:
     chances = model.predict(found)
     label = max(_SIDES, key=lambda label: plainly.get(label, 0))
     quotes, jointly = _quotes(_SIDES[label], dossier)
-    bar = VERDICTS.supported if label == "supported" else VERDICTS.refuted
+    bar = _bar(label, quotes)
     lacks = lacking(quotes) if label == "supported" else []
     is_whole = label == "refuted" or not (lacks or _has_open_part(dossier))
     if quotes and is_whole and plainly.get(label, 0) >= bar:
@@ -59,6 +61,13 @@ def rule(claim: str, dossier: Dossier, model: Linear) -> Ruling:
     leans = quotes and plainly.get(label, 0) >= VERDICTS.leaning
     nearest = Nearest(label, quotes[0], lacks) if leans else None
     return Ruling("unverified", chances.get("unverified", 0.0), [], [], found, nearest=nearest)
+
+
+def _bar(label: Leaning, quotes: list[Reading]) -> float:
+    if label == "refuted":
+        return VERDICTS.refuted
+    is_a_row = bool(quotes and _ROW.match(quotes[0].quote))
+    return VERDICTS.supported_by_a_row if is_a_row else VERDICTS.supported
 
 
 def _quotes(side: Side, dossier: Dossier) -> Quotes:

@@ -53,6 +53,12 @@ async def isolated(
     return await isolated_for(0, function, *arguments, **named)
 
 
+def isolated_and_blocking(function: Callable[[bytes], Result], data: bytes) -> Result:
+    """The same, for a caller that is not a coroutine."""
+    call = _Call(partial(_outcome, len(data), partial(function, data)))
+    return cast(Result, _threads.submit(_in_a_worker, call).result())
+
+
 async def isolated_for(
     characters: int,
     function: Callable[Arguments, Result],

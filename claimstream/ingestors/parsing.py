@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 from claimstream import isolation, limits
 from claimstream.errors import BadInput
 from claimstream.identity import digest, feed_id
-from claimstream.ingestors import feeds, opml, reviews, rows
+from claimstream.ingestors import feeds, opml, reviews, rows, workbooks
 from claimstream.ingestors.decoding import decode
 from claimstream.ingestors.pages import parse_page
 from claimstream.schemas.checks import Claim
@@ -22,7 +22,7 @@ from claimstream.text.dates import stated_date
 
 Kind = Literal["feed", "list of feeds", "page", "text", "table"]
 
-TABLE_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv")
+TABLE_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".xlsx")
 TEXT_SUFFIXES = (".txt", ".md")
 PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
 FEED_SUFFIXES = (".xml", ".rss", ".atom", ".rdf")
@@ -64,6 +64,8 @@ def parse_bytes(
 ) -> Content:
     """`limit` is on its size once unzipped."""
     isolation.allow_for(len(data))
+    if workbooks.is_workbook(data):
+        return _parse_rows(name, workbooks.as_csv(data), shelf)
     return parse_text(name, decode(data, charset, limit), url, shelf)
 
 
@@ -93,14 +95,18 @@ def parse_text(name: str, text: str, url: str | None, shelf: Shelf | None) -> Co
             if isinstance(whole, dict) and isinstance(whole.get("items"), list):
                 return _feed(name, url, *feeds.parse_json_feed(whole, url, len(text)))
     if looks_like_json or suffix in TABLE_SUFFIXES:
-        isolation.allow_for(len(text), text.count("\n") + text.count("}"))
-        if shelf == "fact_checks":
-            return Content(name, "table", [], fact_checks=list(reviews.read_table(text)))
-        return _table(name, text) if shelf else _any_table(name, text)
+        return _parse_rows(name, text, shelf)
     text = text.strip()
     title = "" if url else storable(Path(name).name.partition(".")[0])
     shown = _UNASSERTED_MARKDOWN.sub("", text) if suffix == ".md" else text
     return Content(name, "text", [Entry(id=digest("text", text), title=title, url=url, text=shown)])
+
+
+def _parse_rows(name: str, text: str, shelf: Shelf | None) -> Content:
+    isolation.allow_for(len(text), text.count("\n") + text.count("}"))
+    if shelf == "fact_checks":
+        return Content(name, "table", [], fact_checks=list(reviews.read_table(text)))
+    return _table(name, text) if shelf else _any_table(name, text)
 
 
 def _feed(name: str, url: str | None, title: str, entries: list[Entry]) -> Content:

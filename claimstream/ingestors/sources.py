@@ -10,6 +10,7 @@ from pydantic import ValidationError
 
 from claimstream import isolation, limits
 from claimstream.errors import BadInput
+from claimstream.ingestors import workbooks
 from claimstream.ingestors.decoding import decode
 from claimstream.ingestors.pacing import Crawler
 from claimstream.ingestors.parsing import (
@@ -48,6 +49,8 @@ def read_text(path: Path) -> str:
     """Raises BadInput, naming the file and the cause."""
     data = read_file(path, limits.FILE_BYTES)
     with naming(str(path)):
+        if workbooks.is_workbook(data):
+            return isolation.isolated_and_blocking(workbooks.as_csv, data)
         return decode(data)
 
 

@@ -5,27 +5,21 @@ import io
 import re
 import unicodedata
 import zipfile
-from datetime import date
-
-from python_calamine import CalamineError, CalamineWorkbook
 
 from claimstream import isolation, limits
 from claimstream.errors import BadInput
 from claimstream.ingestors.decoding import decode
-from claimstream.schemas.fields import storable
-
-Row = list[str]
+from claimstream.ingestors.workbooks import Row, is_workbook, sheets_in
 
 SAMPLED_LINES = 200
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def sheets_of(data: bytes) -> tuple[dict[str, list[Row]], str | None]:
     """By name, and the file's delimiter if it has one. A cell keeps its indent. Raises BadInput."""
     isolation.allow_for(len(data))
+    if is_workbook(data):
+        return sheets_in(data), None
     data = _from_archive(data)
-    if data.startswith(_WORKBOOKS):
-        return _workbook(data), None
     text = unicodedata.normalize("NFC", decode(data, limit=limits.TABLE_BYTES))
     if re.match(r"\s*[<{\[]", text):
         raise BadInput("it is a page or JSON: give the table as CSV, TSV or XLSX")
@@ -43,7 +37,7 @@ def sheets_of(data: bytes) -> tuple[dict[str, list[Row]], str | None]:
 
 def _from_archive(data: bytes) -> bytes:
     """The World Bank zips a table with smaller ones that describe it."""
-    if not data.startswith(_WORKBOOKS[0]):
+    if not data.startswith(b"PK\x03\x04"):
         return data
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
@@ -57,23 +51,3 @@ def _from_archive(data: bytes) -> bytes:
             return archive.read(max(tables, key=lambda file: file.file_size)) if tables else data
     except (zipfile.BadZipFile, RuntimeError):
         raise BadInput("it is a damaged or locked zip file or workbook") from None
-
-
-def _workbook(data: bytes) -> dict[str, list[Row]]:
-    try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        return {
-            name: [
-                [_text(cell) for cell in row]
-                for row in book.get_sheet_by_name(name).to_python(skip_empty_area=False)
-            ]
-            for name in book.sheet_names
-        }
-    except CalamineError as error:
-        raise BadInput(f"it is not a workbook that can be opened ({error})") from None
-
-
-def _text(cell: object) -> str:
-    if isinstance(cell, date):
-        return cell.isoformat()[:10]
-    return f"{cell:.15g}" if isinstance(cell, float) else storable(str(cell)).rstrip()

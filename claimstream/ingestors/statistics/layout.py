@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from claimstream.errors import BadInput
-from claimstream.ingestors.statistics.grid import Row
 from claimstream.ingestors.statistics.values import (
     PART_OF_A_YEAR,
     is_missing,
     is_number,
     is_period,
 )
+from claimstream.ingestors.workbooks import Row
 
 HEADER_ROWS = 40
 """How far down the header may be."""

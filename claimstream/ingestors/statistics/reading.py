@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from claimstream import isolation, limits
 from claimstream.errors import BadInput
 from claimstream.ingestors.statistics import labels, values
-from claimstream.ingestors.statistics.grid import Row, sheets_of
+from claimstream.ingestors.statistics.grid import sheets_of
 from claimstream.ingestors.statistics.layout import Layout, Observation, lay_out
+from claimstream.ingestors.workbooks import Row
 from claimstream.rules.statistics import terms
 from claimstream.rules.statistics.periods import Period
 from claimstream.rules.statistics.series import Measure, Place, Series, Table, Unit
@@ -59,7 +60,7 @@ def _only_layout(sheets: dict[str, list[Row]], options: TableOptions) -> Layout:
     if len(layouts) > 1:
         raise BadInput(f"it has tables on the sheets {', '.join(layouts)}: name one (--sheet)")
     if not layouts:
-        raise problems[0] if problems else BadInput("it has no sheets")
+        raise problems[0] if problems else BadInput("it is empty")
     return next(iter(layouts.values()))
 
 

@@ -74,7 +74,7 @@ export function AddFiles({ then }: Props) {
     <div class="stack">
       <div class={`drop${isOver ? " over" : ""}`} onDragOver={hover(true)} onDragLeave={hover(false)} onDrop={hover(false)}>
         <p>{acting.isBusy ? "Reading…" : "Drop files here"}</p>
-        <p class="faint">Text, Markdown, saved pages, CSV or JSON Lines</p>
+        <p class="faint">Text, Markdown, saved pages, CSV, XLSX or JSON Lines</p>
         <button type="button" onClick={() => picker.current?.click()}>Choose files</button>
         <input ref={picker} type="file" multiple hidden onChange={(event) => upload([...(event.currentTarget.files ?? [])])} />
       </div>

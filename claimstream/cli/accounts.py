@@ -7,8 +7,8 @@ from claimstream.errors import BadInput, require_known
 from claimstream.gateway.credentials import hash_password
 from claimstream.memory import accounts, erasure
 from claimstream.memory.database import Connection, open_transaction
-from claimstream.schemas.accounts import Email, Name, NewPassword, User, UserSettings
-from claimstream.schemas.fields import valid
+from claimstream.schemas.accounts import Email, NewPassword, User, UserSettings
+from claimstream.schemas.fields import Name, valid
 from claimstream.settings import Settings
 
 Wanted = Mapping[str, str | None]

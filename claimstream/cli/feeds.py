@@ -49,13 +49,14 @@ async def add_starters(settings: Settings, every: float | None, as_json: bool) -
 
 
 async def export(settings: Settings) -> None:
-    listed = [feed for feed in await _subscribed(settings) if not feed.table_options]
-    text = write_opml((feed.title, feed.url) for feed in listed)
+    async with open_transaction(settings) as connection:
+        text = write_opml(await feeds.titles_and_addresses(connection))
     sys.stdout.buffer.write(text.encode())
 
 
 async def show(settings: Settings, as_json: bool) -> None:
-    subscribed = await _subscribed(settings)
+    async with open_transaction(settings) as connection:
+        subscribed = await feeds.subscribed(connection)
     _show(subscribed, as_json)
     if not subscribed:
         console.tell("No feeds yet. Add one with `claimstream feeds add URL`.")
@@ -66,11 +67,6 @@ async def remove(settings: Settings, url_or_id: str) -> None:
         if not await feeds.remove(connection, url_or_id):
             raise BadInput(f"there is no feed {url_or_id}: see `claimstream feeds list`")
     console.tell(f"Removed {url_or_id}")
-
-
-async def _subscribed(settings: Settings) -> list[Feed]:
-    async with open_transaction(settings) as connection:
-        return await feeds.subscribed(connection)
 
 
 def _show(subscribed: list[Feed], as_json: bool) -> None:

@@ -54,8 +54,8 @@ async def add_starter_feeds(context: Service) -> Subscribed:
 
 @router.get("/feeds.opml")
 async def export_feeds(context: Service) -> Response:
-    listed = [feed for feed in await get_feeds(context) if not feed.table_options]
-    text = opml.write_opml((feed.title, feed.url) for feed in listed)
+    async with context.database.transaction() as connection:
+        text = opml.write_opml(await feeds.titles_and_addresses(connection))
     saved_as = {"Content-Disposition": 'attachment; filename="feeds.opml"'}
     return Response(text, 200, saved_as, "text/x-opml")
 

@@ -21,13 +21,12 @@ from claimstream.memory.events import Owner
 from claimstream.rules.lookup import attributes, values
 from claimstream.schemas.checks import Article, Check, Claim
 from claimstream.schemas.documents import SearchResults, WebResults
-from claimstream.schemas.fields import ArticleText, ClaimText, Title, WebUrl, describe
+from claimstream.schemas.fields import ArticleText, ClaimText, Name, Title, WebUrl, describe
 from claimstream.schemas.lookups import (
     Agreement,
     Extracted,
     Lookup,
     LookupRequest,
-    Name,
     StatedValue,
 )
 from claimstream.schemas.verdicts import Report, Verdict

@@ -22,7 +22,7 @@ async def get_overview(context: Service, caller: Calling) -> Overview:
         else:
             counts["unread_alerts"] = await watchlists.unread(connection, caller.owner)
     providers = context.web.providers
-    lacks_contact = any(p.account == "wikimedia" and not p.contact for p in providers)
+    lacks_contact = any(provider.lacks_contact for provider in providers)
     return Overview(
         **counts,
         providers=[provider.name for provider in providers],

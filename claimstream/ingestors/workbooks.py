@@ -27,15 +27,19 @@ def is_workbook(data: bytes) -> bool:
     return data.startswith(b"PK\x03\x04") and b"xl/workbook.xml" in data[-limits.MEGABYTE :]
 
 
+def allow_unzipping(archive: zipfile.ZipFile) -> None:
+    """Set the worker's limits by the archive's unzipped size. Raises BadInput past the limit."""
+    size = sum(file.file_size for file in archive.infolist())
+    if size > limits.TABLE_BYTES:
+        raise BadInput(f"unzipped, it is larger than {limits.TABLE_BYTES // limits.MEGABYTE} MB")
+    isolation.allow_for(size)
+
+
 def sheets_in(data: bytes) -> dict[str, list[Row]]:
     """Those that are not empty, by name. A cell keeps its indent. Raises BadInput."""
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            size = sum(file.file_size for file in archive.infolist())
-        if size > limits.TABLE_BYTES:
-            most = limits.TABLE_BYTES // limits.MEGABYTE
-            raise BadInput(f"unzipped, it is larger than {most} MB")
-        isolation.allow_for(size)
+            allow_unzipping(archive)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = {
             name: _rows(book.get_sheet_by_name(name).to_python(skip_empty_area=False))

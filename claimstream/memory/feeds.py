@@ -66,6 +66,13 @@ async def subscribed(connection: Connection) -> list[Feed]:
     return [Feed(**row) for row in rows]
 
 
+async def titles_and_addresses(connection: Connection) -> list[tuple[str, str]]:
+    """Without the statistical tables, which no feed reader could follow."""
+    return [
+        (feed.title, feed.url) for feed in await subscribed(connection) if not feed.table_options
+    ]
+
+
 async def lease(
     connection: Connection, limit: int, seconds: float, in_hand: Collection[str]
 ) -> list[Feed]:

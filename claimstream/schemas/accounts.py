@@ -6,7 +6,7 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import AfterValidator, AliasChoices, BaseModel, Field
 
-from claimstream.schemas.fields import HasWords, Output, Text
+from claimstream.schemas.fields import Name, Output, Text
 
 Role = Literal["reader", "editor", "admin"]
 
@@ -18,7 +18,6 @@ def _email(text: str) -> str:
 
 
 Email = Annotated[str, Field(max_length=254), Text, AfterValidator(_email)]
-Name = Annotated[str, Field(max_length=200), Text, HasWords]
 Password = Annotated[str, Field(max_length=1024, repr=False), Text]
 NewPassword = Annotated[str, Field(min_length=8, max_length=1024, repr=False), Text]
 

@@ -95,6 +95,7 @@ def _web_url(text: str) -> str:
 Text = BeforeValidator(_text)
 HasWords = AfterValidator(_has_words)
 
+Name = Annotated[str, Field(max_length=200), Text, HasWords]
 ClaimText = Annotated[str, Field(max_length=limits.CLAIM_CHARACTERS), Text, HasWords]
 ArticleText = Annotated[str, Field(max_length=limits.ARTICLE_CHARACTERS), Text, HasWords]
 DocumentText = Annotated[str, Field(max_length=limits.DOCUMENT_CHARACTERS), Text, HasWords]

@@ -1,16 +1,12 @@
 """Looking up a value on which sources agree."""
 
-from typing import Annotated
-
 from pydantic import BaseModel, Field
 
-from claimstream.schemas.fields import Address, ClaimText, HasWords, Output, Text
+from claimstream.schemas.fields import Address, ClaimText, Name, Output
 from claimstream.schemas.research import Step
 
 YEAR = "calendar year"
 """The unit of a date."""
-
-Name = Annotated[str, Field(max_length=200), Text, HasWords]
 
 
 class LookupRequest(BaseModel):

@@ -1,12 +1,10 @@
 """How a statistical table is to be read, and what was understood of it."""
 
-from typing import Annotated, Literal
+from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from claimstream.schemas.fields import HasWords, Output, Text, WebUrl
-
-Name = Annotated[str, Field(max_length=200), Text, HasWords]
+from claimstream.schemas.fields import Name, Output, WebUrl
 
 
 class TableOptions(BaseModel):

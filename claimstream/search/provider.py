@@ -63,7 +63,13 @@ class Provider:
     daily_requests: int | None = None
 
     @property
+    def lacks_contact(self) -> bool:
+        """It would send the operator's contact, and the settings give none."""
+        return False
+
+    @property
     def needs_contact(self) -> bool:
+        """It lacks one, and is at the public address, which insists on one."""
         return False
 
     @property

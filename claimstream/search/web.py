@@ -80,7 +80,7 @@ class Web:
 
     async def ask(self, trip: Trip, call: Call) -> Any:
         """The reply's JSON. A short throttle gets one retry. Raises Unavailable or OutOfBudget."""
-        if trip.provider.account == "wikimedia" and not trip.provider.contact:
+        if trip.provider.lacks_contact:
             async with self._database.transaction() as connection:
                 stored = await installation.contact(connection)
             trip.provider = replace(trip.provider, contact=stored or None)

@@ -57,8 +57,12 @@ class Wikimedia(Provider):
         return Rate(200 if self.contact else 10, 60)
 
     @property
+    def lacks_contact(self) -> bool:
+        return self.contact is None
+
+    @property
     def needs_contact(self) -> bool:
-        return self.contact is None and self.url == self.home
+        return self.lacks_contact and self.url == self.home
 
     def explain(self, fault: Fault, status: int) -> str:
         if status == 403 and self.contact is None:

@@ -9,7 +9,7 @@ import zipfile
 from claimstream import isolation, limits
 from claimstream.errors import BadInput
 from claimstream.ingestors.decoding import decode
-from claimstream.ingestors.workbooks import Row, is_workbook, sheets_in
+from claimstream.ingestors.workbooks import Row, allow_unzipping, is_workbook, sheets_in
 
 SAMPLED_LINES = 200
 
@@ -41,12 +41,8 @@ def _from_archive(data: bytes) -> bytes:
         return data
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            allow_unzipping(archive)
             files = archive.infolist()
-            size = sum(file.file_size for file in files)
-            if size > limits.TABLE_BYTES:
-                most = limits.TABLE_BYTES // limits.MEGABYTE
-                raise BadInput(f"unzipped, it is larger than {most} MB")
-            isolation.allow_for(size)
             tables = [file for file in files if file.filename.lower().endswith((".csv", ".tsv"))]
             return archive.read(max(tables, key=lambda file: file.file_size)) if tables else data
     except (zipfile.BadZipFile, RuntimeError):

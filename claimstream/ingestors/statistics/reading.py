@@ -34,7 +34,7 @@ def read_table(data: bytes, options: TableOptions) -> Table:
     isolation.allow_for(20 * sum(len(row) for rows in sheets.values() for row in rows))
     layout = _only_layout(sheets, options)
     cells = {observation.cell for observation in layout.observations}
-    decimal = options.decimal or values.decimal_mark(sorted(cells), delimiter or ",")
+    decimal = options.decimal or values.decimal_mark(sorted(cells), delimiter)
     numbers = {cell: values.number_in(cell, decimal) for cell in cells}
     periods = values.periods_of({observation.period for observation in layout.observations})
     found: defaultdict[Labels, list[tuple[int, Period, float]]] = defaultdict(list)

@@ -17,6 +17,7 @@ DRAWN_POINTS = 60
 DRAWN_AROUND = 6
 """Periods on each side of those that the claim uses."""
 DRAWN_LINES = 3
+CLOSE_CALL = "That is too near the claim's figure to refute it."
 
 _OF_ONE_SERIES = {
     "value": over_time.value,
@@ -64,7 +65,9 @@ def answer(
         except Unsure as why:
             misses.append((fit is None, not _own_series(claim, one.measure), one, str(why)))
             continue
-        if fit.doubt and worked.holds is False:
+        if worked.holds is None:
+            worked = replace(worked, working=f"{worked.working} {CLOSE_CALL}")
+        elif fit.doubt and not worked.holds:
             worked = replace(worked, holds=None, working=f"{worked.working} But {fit.doubt}.")
         (doubtful if fit.doubt else sure).append((worked, one))
     if sums := _freshest(sure or doubtful, question):
@@ -113,10 +116,8 @@ def _reading(claim: ParsedClaim, worked: Sum, found: Found) -> TableReading:
     stances: dict[bool | None, Stance] = {True: "supports", False: "refutes", None: "neutral"}
     start, end = (worked.fault.start, worked.fault.end) if worked.fault else (0, 0)
     correction = Correction(start=start, end=end or len(claim.text), source_says=worked.instead)
-    is_close = worked.holds is None and " But " not in worked.working
-    working = worked.working + " That is too near the claim's figure to refute it." * is_close
     return TableReading(
-        evidence=_evidence(found, worked.cells, stances[worked.holds], working),
+        evidence=_evidence(found, worked.cells, stances[worked.holds], worked.working),
         correction=correction if worked.holds is False else None,
         is_cherry_picked=worked.is_cherry_picked,
     )

@@ -34,10 +34,6 @@ class Wording(BaseModel):
     story_finding: Finding | None
     reviewed_as: Label | None = None
 
-    @property
-    def is_discrepancy(self) -> bool:
-        return self.story_finding is not None and self.story_finding.verdict in FLAGGED
-
     def quotes(self, other: "Wording", *stances: Stance) -> bool:
         """Whether the other's sentence is among this one's evidence, on one of these sides."""
         return any(

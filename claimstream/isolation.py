@@ -12,8 +12,8 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import AsyncGenerator, Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -21,7 +21,7 @@ from multiprocessing.connection import Connection, Pipe
 from typing import Any, ParamSpec, TypeVar, cast
 
 from claimstream import limits
-from claimstream.errors import BadInput, first_line
+from claimstream.errors import BadInput, SetupError, first_line
 
 WORKERS = 2
 """While one is held up by a hard input, the other reads the rest."""
@@ -36,6 +36,7 @@ _OUT_OF_TIME = "it needs far more time to read than its size should take"
 _OUT_OF_MEMORY = "it needs far more memory to read than its size should take"
 
 _threads = ThreadPoolExecutor(WORKERS, "parser")
+_media_threads = ThreadPoolExecutor(WORKERS, "media")
 _of_this_thread = threading.local()
 
 
@@ -44,6 +45,12 @@ class _Call:
     function: Callable[[], Any]
     process: subprocess.Popen[bytes] | None = None
     is_cancelled: bool = False
+    on_news: Callable[[Any], object] | None = None
+
+
+@dataclass(frozen=True)
+class _News:
+    value: object
 
 
 async def isolated(
@@ -67,8 +74,41 @@ async def isolated_for(
 ) -> Result:
     """The same, for input of a known size."""
     call = _Call(partial(_outcome, characters, partial(function, *arguments, **named)))
+    return cast(Result, await _awaited(_threads.submit(_in_a_worker, call), call))
+
+
+async def isolated_apart(
+    function: Callable[Arguments, Result], *arguments: Arguments.args, **named: Arguments.kwargs
+) -> Result:
+    """The same, for work that may take minutes or load a model.
+
+    Its worker holds up no feed or page, and ends with the call, which gives its memory back.
+    """
+    call = _Call(partial(_outcome, 0, partial(function, *arguments, **named)))
+    return cast(Result, await _awaited(_media_threads.submit(_in_a_new_worker, call), call))
+
+
+async def isolated_stream(
+    function: Callable[Arguments, None], *arguments: Arguments.args, **named: Arguments.kwargs
+) -> AsyncGenerator[Any, None]:
+    """The same, yielding what the function gives to `report` as it goes."""
+    news: asyncio.Queue[Any] = asyncio.Queue()
+    call = _Call(partial(_outcome, 0, partial(function, *arguments, **named)))
+    loop = asyncio.get_running_loop()
+    call.on_news = lambda value: loop.call_soon_threadsafe(news.put_nowait, value)
+    ended = asyncio.ensure_future(_awaited(_media_threads.submit(_in_a_new_worker, call), call))
+    ended.add_done_callback(news.put_nowait)
     try:
-        return cast(Result, await asyncio.wrap_future(_threads.submit(_in_a_worker, call)))
+        while (value := await news.get()) is not ended:
+            yield value
+        await ended
+    finally:
+        ended.cancel()
+
+
+async def _awaited(running: Future[Any], call: _Call) -> Any:
+    try:
+        return await asyncio.wrap_future(running)
     except asyncio.CancelledError:
         call.is_cancelled = True
         if process := call.process:
@@ -78,19 +118,28 @@ async def isolated_for(
 
 def allow_for(characters: int, entries: int = 0) -> None:
     """Start a worker's limits afresh, for input of this size. Elsewhere it does nothing."""
-    if not getattr(_of_this_thread, "is_worker", False):
-        return
     seconds = limits.PARSING_SECONDS + entries * limits.PARSING_SECONDS_AN_ENTRY
     seconds += characters / limits.MEGABYTE * limits.PARSING_SECONDS_A_MEGABYTE
-    _limit(resource.RLIMIT_CPU, math.ceil(time.process_time() + seconds))
-    _limit(resource.RLIMIT_AS, limits.PARSING_BYTES + characters * limits.PARSING_BYTES_A_CHARACTER)
+    allow(seconds, limits.PARSING_BYTES + characters * limits.PARSING_BYTES_A_CHARACTER)
+
+
+def allow(seconds: float, memory: int = limits.MEDIA_BYTES) -> None:
+    """The same, for the next step of a long job, such as one page."""
+    if getattr(_of_this_thread, "is_worker", False):
+        _limit(resource.RLIMIT_CPU, math.ceil(time.process_time() + seconds))
+        _limit(resource.RLIMIT_AS, memory)
+
+
+def report(news: object) -> None:
+    """Send something to the caller of `isolated_stream`, ahead of the function's end."""
+    _of_this_thread.pipe.send(_News(news))
 
 
 def serve() -> None:
     """A worker's whole life. It ends when the process that started it closes the pipe, or dies."""
     _of_this_thread.is_worker = True
     _limit(resource.RLIMIT_CORE, 0)
-    pipe = Connection(sys.stdin.fileno())
+    pipe = _of_this_thread.pipe = Connection(sys.stdin.fileno())
     with suppress(EOFError, ConnectionError):
         while True:
             # Receiving imports the function's module, which is not the input's doing.
@@ -104,6 +153,8 @@ def _outcome(characters: int, function: Callable[[], Any]) -> Any:
         return function()
     except BadInput as error:
         return BadInput(str(error))
+    except SetupError as error:
+        return SetupError(str(error))
     except MemoryError:
         return BadInput(_OUT_OF_MEMORY)
     except Exception as error:  # A parser's own fault is of this input alone.
@@ -116,6 +167,16 @@ def _limit(kind: int, most: int) -> None:
         resource.setrlimit(kind, (most, resource.getrlimit(kind)[1]))
 
 
+def _in_a_new_worker(call: _Call) -> Any:
+    process, pipe = _worker()
+    try:
+        return _in_a_worker(call)
+    finally:
+        pipe.close()
+        process.kill()
+        process.wait()
+
+
 def _in_a_worker(call: _Call) -> Any:
     process, pipe = _worker()
     call.process = process
@@ -123,7 +184,8 @@ def _in_a_worker(call: _Call) -> Any:
         if call.is_cancelled:
             return None
         pipe.send(call.function)
-        outcome = pipe.recv()
+        while isinstance(outcome := pipe.recv(), _News) and call.on_news:
+            call.on_news(outcome.value)
     except (EOFError, ConnectionError):
         is_slow = process.wait() == -signal.SIGXCPU
         raise BadInput(_OUT_OF_TIME if is_slow else "its reader was killed, or crashed") from None
@@ -133,7 +195,7 @@ def _in_a_worker(call: _Call) -> Any:
             # The caller may be about to kill it, and must not do so under the next call.
             process.kill()
             process.wait()
-    if isinstance(outcome, BadInput):
+    if isinstance(outcome, BadInput | SetupError):
         raise outcome
     return outcome
 

@@ -17,6 +17,8 @@ from claimstream.errors import SetupError, first_line
 
 log = logging.getLogger(__name__)
 
+_FINISHED = ".installed"
+
 
 def cache_folder() -> Path:
     # Root runs PostgreSQL as another user, who cannot see into root's home.
@@ -41,7 +43,7 @@ def installing(
     A `verified` one is read through each time, and installed again if it is not as it was left.
     """
     prefix = cache_folder() / name
-    finished = prefix / ".installed"
+    finished = prefix / _FINISHED
 
     def is_whole() -> bool:
         return finished.exists() and (not verified or finished.read_bytes() == _checksum(prefix))
@@ -76,6 +78,10 @@ def _checksum(prefix: Path) -> bytes:
                 while block := file.read(2**18):
                     total = zlib.crc32(block, total)
     return str(total).encode()
+
+
+def is_installed(name: str) -> bool:
+    return (cache_folder() / name / _FINISHED).exists()
 
 
 def install(name: str, *packages: str) -> Path:

@@ -122,6 +122,7 @@ class Settings(BaseSettings):
     nli: str = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
     second_nli: str = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
     parser: Path | None = None
+    speech_model: str = "openai/whisper-base"
     runtime: Literal["auto", "onnx", "torch"] = "auto"
     threads: int = Field(default_factory=_cores, ge=1, le=256)
     style_models: Annotated[tuple[StyleModel, ...], NoDecode] = ()

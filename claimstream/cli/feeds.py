@@ -5,6 +5,7 @@ import sys
 from claimstream.cli import console
 from claimstream.errors import BadInput
 from claimstream.ingestors import subscribing
+from claimstream.ingestors.media import reading
 from claimstream.ingestors.opml import write_opml
 from claimstream.ingestors.pacing import Crawler
 from claimstream.ingestors.sources import read_source
@@ -15,13 +16,23 @@ from claimstream.net.fetcher import Fetcher
 from claimstream.settings import Settings
 
 
-async def add(settings: Settings, urls: list[str], every: float | None, as_json: bool) -> bool:
+async def add(
+    settings: Settings,
+    urls: list[str],
+    every: float | None,
+    as_json: bool,
+    transcribe: bool | None = None,
+) -> bool:
+    if transcribe:
+        await reading.prepare_speech(settings)
     async with Fetcher(settings) as fetcher:
         found, failed = await subscribing.find(urls, Crawler(fetcher))
     if found:
         async with open_database(settings) as database:
             _show(
-                await subscribing.subscribe(database, found, every or settings.poll_seconds),
+                await subscribing.subscribe(
+                    database, found, every or settings.poll_seconds, transcribe
+                ),
                 as_json,
             )
     for problem in failed:
@@ -77,6 +88,7 @@ def _show(subscribed: list[Feed], as_json: bool) -> None:
         state: str = "to be polled by `claimstream serve`" if feed.health == "new" else feed.health
         if feed.last_success_at:
             state += f" · last read {feed.last_success_at:%Y-%m-%d %H:%M %Z}"
+        state += " · transcribed" if feed.transcribe else ""
         console.show(console.plain(feed.title or "Untitled feed", "bold"))
         console.show(console.plain(f"{feed.url} · id {feed.id} · {state}", "dim"))
         if feed.error:

@@ -112,7 +112,7 @@ def _expand(name: str, problems: list[str]) -> list[str]:
         return [name]
     files = sources.files_in(Path(name))
     if not files:
-        problems.append(f"{name} holds no text, page, feed or table files")
+        problems.append(f"{name} holds no text, page, feed, table, PDF, Word or subtitle files")
     return [str(file) for file in files]
 
 

@@ -99,7 +99,11 @@ def check(
     claim: ClaimText = None,
     batch: BatchFile = None,
     article: Annotated[
-        str | None, typer.Option(metavar="FILE_OR_URL", help="A page or a text.")
+        str | None,
+        typer.Option(
+            metavar="FILE_OR_URL",
+            help="A page, text, PDF, Word file, subtitles, recording or picture.",
+        ),
     ] = None,
     model: Annotated[
         str | None, typer.Option(help="An LLM from CLAIMSTREAM_LLMS, ensemble or local.")
@@ -118,6 +122,30 @@ def check(
         running.run(check.check_claims(settings, claim, batch, json, model))
     else:
         running.run(check.check_article(settings, article, json, model))
+
+
+@app.command()
+def listen(
+    source: Annotated[
+        str, typer.Argument(help="A stream's address, a growing file, or - for captions on stdin.")
+    ],
+    title: Annotated[str | None, typer.Option(help="Its name on the desk.")] = None,
+    idle: Annotated[
+        float,
+        typer.Option(
+            min=0.1, max=86_400, metavar="SECONDS", help="Stop when nothing comes for so long."
+        ),
+    ] = 30,
+    json: Json = False,
+    kafka: Kafka = None,
+    database: DatabaseUrl = None,
+) -> None:
+    """Follow live speech or captions, and check each claim as it is made."""
+    from claimstream.cli import listen, running
+
+    running.run(
+        listen.listen(running.settings(kafka, database), source, title, idle, json), service=True
+    )
 
 
 @app.command()
@@ -164,7 +192,7 @@ def stories(json: Json = False, kafka: Kafka = None, database: DatabaseUrl = Non
 
 @app.command()
 def read(source: str, json: Json = False) -> None:
-    """Show what is read from a feed, OPML file or page. Stores nothing."""
+    """Show what is read from a file, a feed or a page. Stores nothing."""
     from claimstream.cli import read, running
 
     running.run(read.read(running.settings(), source, json))

@@ -1,6 +1,6 @@
 """`read`."""
 
-from claimstream.cli import console
+from claimstream.cli import console, render
 from claimstream.ingestors.sources import read_source
 from claimstream.net.fetcher import Fetcher
 from claimstream.schemas.documents import Entry
@@ -24,6 +24,11 @@ def _show(entry: Entry) -> None:
     day = entry.published_at.date().isoformat() if entry.published_at else None
     details = " · ".join(filter(None, [day, entry.url, "partial" if entry.partial else None]))
     lines = [(entry.title, "bold"), (details, "dim")]
+    lines.append(
+        (render.TRANSCRIBED[entry.transcribed_from] if entry.transcribed_from else "", "dim")
+    )
+    for label, url in (("Transcript", entry.transcript_url), ("Recording", entry.recording_url)):
+        lines.append((f"{label}: {url}" if url else "", "dim"))
     for review in entry.fact_checks:
         rated = f"rated {review.rating}" if review.rating else "has no rating"
         lines.append((f"Fact-check: “{review.claim}” {rated}", ""))

@@ -14,6 +14,7 @@ from claimstream.cli import console
 from claimstream.errors import BadInput, NotSignedIn, Outage, OverQuota, writing
 from claimstream.replies import text_at
 from claimstream.schemas.accounts import SignedIn
+from claimstream.schemas.broadcasts import Broadcast, BroadcastRequest, Captions, Transcript
 from claimstream.schemas.checks import Accepted, Article, Check, CheckRequest, Claim, Matches
 from claimstream.schemas.fields import WebUrl, valid
 from claimstream.schemas.lookups import Lookup, LookupRequest
@@ -73,6 +74,16 @@ class Server:
 
     async def lookup(self, request: LookupRequest) -> Lookup:
         return self.read(Lookup, (await self.send("POST", "api/verify", dict(request))).text)
+
+    async def start_broadcast(self, wanted: BroadcastRequest) -> Broadcast:
+        return self.read(Broadcast, (await self.send("POST", "v1/broadcasts", dict(wanted))).text)
+
+    async def send_captions(self, broadcast_id: str, given: Captions) -> None:
+        await self.send("POST", f"v1/broadcasts/{broadcast_id}/captions", given.model_dump())
+
+    async def transcript(self, broadcast_id: str, after: int) -> Transcript:
+        response = await self.send("GET", f"v1/broadcasts/{broadcast_id}?after={after}")
+        return self.read(Transcript, response.text)
 
     def read(self, kind: type[Reply], text: str) -> Reply:
         try:

@@ -1,5 +1,6 @@
 """Verdicts and other results, laid out for a person."""
 
+from datetime import timedelta
 from textwrap import shorten
 
 from rich.console import Group, RenderableType
@@ -7,6 +8,8 @@ from rich.table import Table
 from rich.text import Text
 
 from claimstream.cli.console import plain
+from claimstream.schemas.broadcasts import SpokenLine
+from claimstream.schemas.locators import Medium
 from claimstream.schemas.lookups import YEAR, Lookup
 from claimstream.schemas.research import Diagnostic
 from claimstream.schemas.verdicts import (
@@ -23,6 +26,11 @@ from claimstream.text.words import WORD
 
 MOST_QUOTES = 3
 
+TRANSCRIBED: dict[Medium, str] = {
+    "speech": "Transcribed by machine, which may have misheard it.",
+    "image": "Read from a picture by machine. Only the words are checked, and not the picture.",
+}
+
 _COLOURS = {"supported": "green", "refuted": "red", "mixed": "yellow", "unverified": "blue"}
 _STANCES = {"supports": "for", "refutes": "against", "neutral": "related"}
 
@@ -37,6 +45,10 @@ def verdict(result: Verdict) -> RenderableType:
     notes += [f"Unavailable: {', '.join(result.degraded)}."] if result.degraded else []
     if isinstance(result, ArticleVerdict) and result.speaker:
         grid.add_row(Text("said by", "dim"), plain(result.speaker))
+    if isinstance(result, ArticleVerdict) and (place := _place(result.page, result.at_seconds)):
+        grid.add_row(Text("at", "dim"), place)
+    if result.transcribed_from:
+        grid.add_row("", Text(TRANSCRIBED[result.transcribed_from], "dim"))
     if result.context:
         meanings = "; ".join(f"“{one.words}” is {one.meaning}" for one in result.context)
         grid.add_row(Text("context", "dim"), plain(meanings))
@@ -48,6 +60,24 @@ def verdict(result: Verdict) -> RenderableType:
     cited = {item.document_id for item in result.evidence}
     _add_matches(grid, [one for one in result.fact_checks if one.fact_check_id not in cited][:2])
     return Group(grid, "")
+
+
+def spoken(line: SpokenLine) -> RenderableType:
+    grid = new_grid()
+    words = f"{line.speaker}: {line.text}" if line.speaker else line.text
+    grid.add_row(Text(clock(line.at_seconds), "dim"), plain(words, "dim"))
+    return grid
+
+
+def repeat(line: SpokenLine) -> RenderableType:
+    grid = new_grid()
+    grid.add_row(Text("REPEAT", "bold magenta"), plain(line.text, "bold"))
+    _add_matches(grid, line.fact_checks[:2])
+    return Group(grid, "")
+
+
+def clock(seconds: float) -> str:
+    return str(timedelta(seconds=int(seconds))).removeprefix("0:")
 
 
 def matches(claim: str, found: list[Match]) -> RenderableType:
@@ -181,4 +211,12 @@ def _quotes(evidence: list[Evidence]) -> list[Evidence]:
 
 def _credit(item: Evidence | Match) -> str:
     day = item.published_at.date().isoformat() if item.published_at else None
-    return " · ".join(filter(None, [item.title, day, item.url, getattr(item, "credit", None)]))
+    parts = [item.title, day, item.url]
+    if isinstance(item, Evidence):
+        parts += [_place(item.page, item.at_seconds), item.credit]
+        parts += ["transcribed by machine"] if item.transcribed_from else []
+    return " · ".join(filter(None, parts))
+
+
+def _place(page: int | None, at_seconds: float | None) -> str:
+    return f"page {page}" if page else "" if at_seconds is None else clock(at_seconds)

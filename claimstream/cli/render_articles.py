@@ -104,4 +104,6 @@ def _summary(result: Report) -> str:
         told.append(f"Not compared: {result.not_compared}.")
     if result.partial:
         told.append("Only part of the article could be read.")
+    if result.transcribed_from:
+        told.append(render.TRANSCRIBED[result.transcribed_from])
     return " ".join(told)

@@ -26,6 +26,7 @@ from claimstream.errors import (
 from claimstream.gateway import (
     account_routes,
     alert_routes,
+    broadcast_routes,
     claim_routes,
     document_routes,
     feed_routes,
@@ -60,6 +61,7 @@ _HTTP = (
     story_routes,
     table_routes,
     feed_routes,
+    broadcast_routes,
     research_routes,
     account_routes,
     health,

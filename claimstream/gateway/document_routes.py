@@ -5,15 +5,14 @@ from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Query, Request
 from pydantic import ValidationError
-from starlette.datastructures import UploadFile
 
 from claimstream import limits
 from claimstream.context import Context
 from claimstream.errors import BadInput
+from claimstream.gateway import uploads
 from claimstream.gateway.dependencies import Limit, Offset, Service
 from claimstream.identity import digest, page_key
 from claimstream.ingestors import sources
-from claimstream.ingestors.markup import as_title
 from claimstream.ingestors.parsing import Content
 from claimstream.memory import documents, library
 from claimstream.schemas.documents import Entry
@@ -29,10 +28,9 @@ LISTED_PROBLEMS = 20
 router = APIRouter(prefix="/v1/documents")
 
 _ABSENT = "there is no such document in the evidence"
-_FILE = {"type": "object", "properties": {"file": {"type": "string", "format": "binary"}}}
 _BODIES = {
     "application/json": {"schema": DocumentRequest.model_json_schema()},
-    "multipart/form-data": {"schema": _FILE | {"required": ["file"]}},
+    "multipart/form-data": {"schema": uploads.FORM},
 }
 
 
@@ -41,7 +39,7 @@ async def add_documents(request: Request, context: Service) -> Added:
     """Add a page, a text or an uploaded file to the evidence. It is searchable a moment later."""
     # The body is read here, and not by FastAPI, so that a stranger's upload is refused unread.
     is_upload = request.headers.get("content-type", "").startswith("multipart/form-data")
-    content = await (_uploaded(request) if is_upload else _named(request, context))
+    content = await (uploads.read(request, context) if is_upload else _named(request, context))
     problems: list[str] = []
     found = await asyncio.to_thread(list, await documents_in(content, context.fetcher, problems))
     if not found:
@@ -90,15 +88,6 @@ async def withdraw_document(document_id: str, context: Service) -> None:
     async with context.database.transaction() as connection:
         if not await documents.withdraw(connection, [document_id]):
             raise HTTPException(404, _ABSENT)
-
-
-async def _uploaded(request: Request) -> Content:
-    async with request.form(max_files=1) as form:
-        file = next((part for part in form.values() if isinstance(part, UploadFile)), None)
-        if file is None:
-            raise BadInput("the form has no file")
-        name = as_title(file.filename or "").replace("\\", "/").rpartition("/")[2]
-        return await sources.read_upload(name or "the file", await file.read())
 
 
 async def _named(request: Request, context: Context) -> Content:

@@ -10,6 +10,7 @@ from claimstream.errors import BadInput
 from claimstream.gateway.dependencies import Service
 from claimstream.ingestors import opml, subscribing
 from claimstream.ingestors.decoding import decode
+from claimstream.ingestors.media import reading
 from claimstream.ingestors.pacing import Crawler
 from claimstream.ingestors.subscribing import Subscribed
 from claimstream.isolation import isolated
@@ -28,7 +29,7 @@ async def get_feeds(context: Service) -> list[Feed]:
 
 @router.post("/feeds", status_code=201)
 async def add_feed(request: FeedRequest, context: Service) -> Feed:
-    result = await _subscribe([request.url], context)
+    result = await _subscribe([request.url], context, request.transcribe)
     if result.failed:
         raise BadInput(result.failed[0])
     return result.added[0]
@@ -79,7 +80,13 @@ async def set_source(source: str, wanted: SourceSettings, context: Service) -> S
         return await sources.update(connection, source, wanted)
 
 
-async def _subscribe(addresses: Sequence[str], context: Context) -> Subscribed:
+async def _subscribe(
+    addresses: Sequence[str], context: Context, transcribe: bool | None = None
+) -> Subscribed:
+    if transcribe:
+        await reading.prepare_speech(context.settings)
     found, failed = await subscribing.find(addresses, Crawler(context.fetcher))
-    added = await subscribing.subscribe(context.database, found, context.settings.poll_seconds)
+    added = await subscribing.subscribe(
+        context.database, found, context.settings.poll_seconds, transcribe
+    )
     return Subscribed(added=added, failed=failed)

@@ -12,6 +12,7 @@ from claimstream.gateway.access import is_extension, refusal
 from claimstream.schemas.fields import is_too_nested
 from claimstream.settings import Settings
 
+_UPLOADS = ("/v1/documents", "/v1/statistics", "/v1/checks/file")
 _TOO_LARGE = f"the body is larger than {limits.REQUEST_BYTES // limits.MEGABYTE} MB"
 
 
@@ -45,14 +46,14 @@ class Guard:
 
 def _is_upload(scope: Scope, headers: Headers) -> bool:
     is_form = headers.get("content-type", "").startswith("multipart/form-data")
-    if not (is_form and scope["path"] in ("/v1/documents", "/v1/statistics")):
+    if not (is_form and scope["path"] in _UPLOADS):
         return False
     if "content-length" not in headers or "transfer-encoding" in headers:
         raise HTTPException(411, "an upload must state its length")
     if int(headers["content-length"]) > limits.UPLOAD_BYTES:
         most = limits.UPLOAD_BYTES // limits.MEGABYTE
         raise HTTPException(
-            413, f"the file is larger than {most} MB: add it with `claimstream ingest`"
+            413, f"the file is larger than {most} MB: use `claimstream ingest` or `check`"
         )
     return True
 

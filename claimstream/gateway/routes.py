@@ -5,8 +5,9 @@ from typing import Annotated
 from fastapi import APIRouter, Header, HTTPException, Query, Request, Response
 
 from claimstream import limits
-from claimstream.gateway import callers, serving
+from claimstream.gateway import callers, serving, uploads
 from claimstream.gateway.dependencies import Calling, Limit, Offset, Service
+from claimstream.ingestors.sources import as_article
 from claimstream.memory import checks, events, history, search
 from claimstream.processors.shared import matching
 from claimstream.rules.verdict.report import score_steps
@@ -14,7 +15,7 @@ from claimstream.schemas.checks import Accepted, Check, CheckRequest, Claim, Mat
 from claimstream.schemas.documents import SearchResults
 from claimstream.schemas.fields import storable
 from claimstream.schemas.history import CheckDetails, PastChecks
-from claimstream.services import tools
+from claimstream.services import asking, tools
 
 LONGEST_WAIT = 600
 
@@ -32,11 +33,23 @@ async def create_check(
     idempotency_key: Annotated[str | None, Header(max_length=limits.ID_CHARACTERS)] = None,
 ) -> Check | Accepted:
     """Accept a claim or an article. With `wait`, return the result if it is ready in time."""
-    check_id = await serving.start(wanted.subject(), caller, context, idempotency_key)
+    if wanted.image is None:
+        check_id = await serving.start(wanted.subject(), caller, context, idempotency_key)
+    else:
+        check_id = await serving.start_on_image(wanted, caller, context, idempotency_key)
     if wait and (check := await serving.wait(request, check_id, min(wait, LONGEST_WAIT))):
         response.status_code = 200
         return check
     return Accepted(check_id=check_id)
+
+
+@router.post("/v1/checks/file", status_code=202, openapi_extra=uploads.BODY)
+async def check_file(request: Request, context: Service, caller: Calling) -> Accepted:
+    """Check an uploaded article of any kind. It answers once the file has been read."""
+    # Reading is the costly part, so a file is charged for even if it cannot be read.
+    await callers.charge(caller, context)
+    article = as_article(await uploads.read(request, context, limits.CHECKED_MINUTES))
+    return Accepted(check_id=await asking.start(article, caller.owner, context))
 
 
 @router.get("/v1/checks")

@@ -17,6 +17,7 @@ _ROUTES: dict[Level, str] = {
     "anonymous": """
         POST /v1/checks, GET /v1/checks/{check_id}, DELETE /v1/checks/{check_id}, POST /message,
         POST /v1/match, GET /v1/search, POST /api/verify, GET /v1/models, GET /auth/me,
+        POST /v1/checks/file,
         GET /v1/checks/{check_id}/details, GET /v1/overview, MCP /mcp""",
     "reader": """
         WS /v1/stream, GET /v1/verdicts, GET /v1/verdicts.atom, GET /v1/export/{name},
@@ -30,6 +31,8 @@ _ROUTES: dict[Level, str] = {
         PUT /v1/claims/{claim_id}/dismissed, DELETE /v1/claims/{claim_id}/dismissed,
         POST /v1/claims/{claim_id}/split, POST /v1/statistics,
         GET /v1/documents, POST /v1/documents, GET /v1/documents/{document_id:path},
+        GET /v1/broadcasts, POST /v1/broadcasts, GET /v1/broadcasts/{broadcast_id},
+        POST /v1/broadcasts/{broadcast_id}/captions, DELETE /v1/broadcasts/{broadcast_id},
         GET /v1/stories, GET /v1/stories/{story_id},
         GET /v1/watchlists, POST /v1/watchlists, DELETE /v1/watchlists/{watchlist_id},
         GET /v1/feeds, GET /v1/feeds.opml, POST /v1/feeds, POST /v1/feeds/import,

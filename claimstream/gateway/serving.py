@@ -9,8 +9,10 @@ from claimstream.context import Context
 from claimstream.errors import BadInput, Outage
 from claimstream.gateway import callers
 from claimstream.gateway.callers import Caller
+from claimstream.ingestors.media import kinds
+from claimstream.ingestors.sources import as_article, read_upload
 from claimstream.memory import checks
-from claimstream.schemas.checks import Article, Check, Claim
+from claimstream.schemas.checks import Article, Check, CheckRequest, Claim
 from claimstream.services import asking
 
 
@@ -26,6 +28,19 @@ async def start(
                 return check_id
     await callers.charge(caller, context)
     return await asking.start(subject, caller.owner, context, key)
+
+
+async def start_on_image(
+    wanted: CheckRequest, caller: Caller, context: Context, key: str | None = None
+) -> str:
+    """Reading is the costly part, so an image is charged for even if it has no words."""
+    image = wanted.image or b""
+    if kinds.kind_of(image) != "picture":
+        raise BadInput("the image is not a PNG, JPEG, WebP, GIF, BMP, TIFF or AVIF")
+    await callers.charge(caller, context)
+    read = as_article(await read_upload("the image", image, context.settings))
+    given = wanted.model_dump(include={"url", "title", "published_at", "model", "min_claims"})
+    return await asking.start(read.model_copy(update=given), caller.owner, context, key)
 
 
 async def wait(request: Request, check_id: str, seconds: float) -> Check | None:

@@ -22,7 +22,7 @@ _BYTE_ORDER_MARKS = (
 _DECLARED = re.compile(rb"""<(?:\?xml|meta)[^>]*?(?:encoding|charset)\s*=\s*["']?([\w-]+)""", re.I)
 # Text that names these is nearly always in the wider set.
 _SUPERSETS = {"iso8859-1": "cp1252", "ascii": "cp1252", "gb2312": "gb18030", "euc_kr": "cp949"}
-_FORMATS = {b"%PDF": "a PDF", b"PK\x03\x04": "a zip archive or an Office file"}
+_FORMATS = {b"%PDF": "a PDF", b"PK\x03\x04": "a zip archive, or an Office file of another kind"}
 
 
 def decode(data: bytes, charset: str | None = None, limit: int = limits.FILE_BYTES) -> str:

@@ -14,6 +14,7 @@ import feedparser
 from claimstream import isolation, limits
 from claimstream.errors import BadInput
 from claimstream.identity import digest, page_key, source_of
+from claimstream.ingestors import podcasts
 from claimstream.ingestors.markup import as_title, html_to_text, is_cut_off, web_link
 from claimstream.schemas.documents import Entry
 from claimstream.schemas.fields import storable
@@ -48,7 +49,8 @@ def parse_xml_feed(text: str, url: str | None) -> tuple[str, list[Entry]]:
     title = as_title(_plain(feed.feed.get("title_detail")))
     # feedparser takes an id for a link where there is none, but an id need not be an address.
     site = None if feed.feed.get("guidislink") else source_of(feed.feed.get("link"))
-    return title, [_xml_entry(item, base, site) for item in feed.entries]
+    entries = [_xml_entry(item, base, site) for item in feed.entries]
+    return title, podcasts.with_episodes(entries, feed.entries, text, base)
 
 
 def parse_json_feed(feed: Mapping[str, Any], url: str | None, size: int) -> tuple[str, list[Entry]]:
@@ -97,6 +99,9 @@ def with_ids(feed: str, entries: Sequence[Entry], untrusted: Collection[str]) ->
 
 def fingerprint(entry: Entry) -> str:
     """Stays the same when a feed merely gives an entry a new id."""
+    if entry.transcript_url:
+        # It is often added some hours after its episode.
+        return digest(entry.title, entry.text, page_key(entry.transcript_url))
     if not entry.partial:
         return digest(entry.title, entry.text, None)
     # Behind an unchanged teaser, only this date tells of a correction.
@@ -173,7 +178,12 @@ def _json_entry(item: Mapping[str, Any], base: str | None) -> Entry:
         html_to_text(_string(item, "content_html"), with_marks=True)
         or _string(item, "content_text").strip(),
         _string(item, "summary").strip(),
-    ).model_copy(update={"updated_at": stated_date(item.get("date_modified"))})
+    ).model_copy(
+        update={
+            "updated_at": stated_date(item.get("date_modified")),
+            "recording_url": podcasts.recording_among(item.get("attachments"), base),
+        }
+    )
 
 
 def _entry(

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 from protego import Protego
 
+from claimstream import limits
 from claimstream.errors import FetchError
 from claimstream.net.fetcher import Download, Fetcher
 from claimstream.net.transport import is_loopback
@@ -37,11 +38,18 @@ class Host:
 class Crawler:
     def __init__(self, fetcher: Fetcher) -> None:
         self._fetcher = fetcher
+        self.settings = fetcher.settings
         self._gap = fetcher.settings.host_gap
         self._hosts: defaultdict[str, Host] = defaultdict(Host)
+        self.recording_turn = asyncio.Lock()
+        """One recording is fetched and read at a time, which leaves a worker for people's files."""
 
     async def feed(
-        self, url: str, etag: str | None = None, last_modified: str | None = None
+        self,
+        url: str,
+        etag: str | None = None,
+        last_modified: str | None = None,
+        most: int = limits.DOWNLOAD_BYTES,
     ) -> Download:
         """A feed is published for programs to read, so robots.txt is not consulted."""
         host = self._hosts[_origin(url)]
@@ -49,7 +57,7 @@ class Crawler:
             await asyncio.sleep(host.next_request - time.monotonic())
             host.next_request = time.monotonic() + self._gap_for(url, host)
         try:
-            download = await self._fetcher.get(url, etag, last_modified)
+            download = await self._fetcher.get(url, etag, last_modified, most)
         except FetchError as error:
             if error.status in SLOW_DOWN:
                 host.strain = min(2 * host.strain, 16)
@@ -57,13 +65,13 @@ class Crawler:
         host.strain = max(1, 0.8 * host.strain)
         return download
 
-    async def page(self, url: str) -> Download:
+    async def page(self, url: str, most: int = limits.DOWNLOAD_BYTES) -> Download:
         await self._require_leave(url)
         host = self._hosts[_origin(url)]
         if time.monotonic() < host.no_pages_until:
             raise FetchError(f"cannot fetch {url[:200]}: its site has asked for a pause")
         try:
-            download = await self.feed(url)
+            download = await self.feed(url, most=most)
         except FetchError as error:
             host.no_pages_until = time.monotonic() + min(error.retry_after or 0, ROBOTS_SECONDS)
             raise

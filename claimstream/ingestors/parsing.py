@@ -7,20 +7,22 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from claimstream import isolation, limits
 from claimstream.errors import BadInput
-from claimstream.identity import digest, feed_id
+from claimstream.identity import digest, feed_id, page_key
 from claimstream.ingestors import feeds, opml, reviews, rows, workbooks
 from claimstream.ingestors.decoding import decode
+from claimstream.ingestors.markup import as_title
+from claimstream.ingestors.media import captions, kinds
 from claimstream.ingestors.pages import parse_page
 from claimstream.schemas.checks import Claim
 from claimstream.schemas.documents import Document, Entry, FactCheck, Shelf
 from claimstream.schemas.fields import storable
 from claimstream.text.dates import stated_date
 
-Kind = Literal["feed", "list of feeds", "page", "text", "table"]
+Kind = Literal["feed", "list of feeds", "page", "text", "table", "transcript", kinds.Kind]
 
 TABLE_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".xlsx")
 TEXT_SUFFIXES = (".txt", ".md")
@@ -49,9 +51,24 @@ class Content:
     """A feed's entries under the feed's own ids."""
     deleted: list[str] = field(default_factory=list)
 
+    @property
+    def is_one_text(self) -> bool:
+        return self.kind not in ("feed", "list of feeds", "table")
+
 
 def suffix_of(name: str) -> str:
     return Path(name.lower().removesuffix(".gz")).suffix
+
+
+def as_content(name: str, kind: Kind, entry: Entry, url: str | None) -> Content:
+    """For a file with no address of its own in it. One that has no title is known by its name."""
+    file_name = Path(unquote(urlsplit(url).path) if url else name).name
+    named = {
+        "id": digest("page", page_key(url)) if url else digest("text", entry.text),
+        "title": as_title(entry.title or file_name.rpartition(".")[0] or file_name),
+        "url": url,
+    }
+    return Content(name, kind, [entry.model_copy(update=named)])
 
 
 def parse_bytes(
@@ -73,6 +90,9 @@ def parse_text(name: str, text: str, url: str | None, shelf: Shelf | None) -> Co
     """`url` is where it was fetched from, after redirects. Raises BadInput."""
     isolation.allow_for(len(text))
     suffix = suffix_of(urlsplit(url).path if url else name)
+    if captions.are_captions(text):
+        isolation.allow_for(len(text), text.count("\n"))
+        return as_content(name, "transcript", captions.read_captions(text), url)
     root = match[1].lower().rpartition(":")[2] if (match := _ROOT_ELEMENT.match(text)) else None
     if root or suffix in PAGE_SUFFIXES + FEED_SUFFIXES:
         if len(text) > limits.DOWNLOAD_BYTES:
@@ -94,6 +114,9 @@ def parse_text(name: str, text: str, url: str | None, shelf: Shelf | None) -> Co
             whole = json.loads(text)
             if isinstance(whole, dict) and isinstance(whole.get("items"), list):
                 return _feed(name, url, *feeds.parse_json_feed(whole, url, len(text)))
+            if captions.is_json_transcript(whole):
+                isolation.allow_for(len(text), len(whole["segments"]))
+                return as_content(name, "transcript", captions.read_json_transcript(whole), url)
     if looks_like_json or suffix in TABLE_SUFFIXES:
         return _parse_rows(name, text, shelf)
     text = text.strip()

@@ -36,6 +36,7 @@ MOST_CONDITIONAL = 24
 PROMPT_CHANGES = 20
 """After so many, a teaser that keeps changing is fetched only as often as it is checked."""
 LEASE_SECONDS = 60
+TRANSCRIBING_SECONDS = 3_600
 EDIT_SECONDS = 60
 
 
@@ -131,13 +132,18 @@ async def _take_in(
         (key, entry) for key, entry in changed if not (entry.partial and entry.id in restless)
     ]
     unseen.sort(key=lambda pair: _newness(pair[1]), reverse=True)
-    unseen = unseen if first else unseen[:MOST_NEW]
+    # An episode takes minutes to transcribe, so each has a poll to itself.
+    unseen = unseen if first else unseen[: 1 if feed.transcribe else MOST_NEW]
     if len(unseen) < len(changed):
         # The next poll must read the feed again for what was left, though it has not changed.
         feed = feed.model_copy(update={"body_hash": "", "etag": None, "last_modified": None})
     new = [entry for _, entry in unseen]
-    checked = BACKLOG_CHECKED if first else len(new)
-    read = await teasers.complete(new[:checked], crawler, fact_checkers) + new[checked:]
+    checked = 1 if feed.transcribe else BACKLOG_CHECKED if first else len(new)
+    if feed.transcribe:
+        async with database.transaction() as connection:
+            await feeds.extend_lease(connection, feed, TRANSCRIBING_SECONDS)
+    read = await teasers.complete(new[:checked], crawler, fact_checkers, transcribe=feed.transcribe)
+    read += new[checked:]
     arrivals = [
         Arrival(entry, whole, "link" not in untrusted, checked=place < checked, quiet=first)
         for place, (entry, whole) in enumerate(zip(new, read, strict=True))

@@ -3,8 +3,9 @@
 import asyncio
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from pydantic import ValidationError
 
@@ -12,6 +13,7 @@ from claimstream import isolation, limits
 from claimstream.errors import BadInput
 from claimstream.ingestors import workbooks
 from claimstream.ingestors.decoding import decode
+from claimstream.ingestors.media import kinds, reading
 from claimstream.ingestors.pacing import Crawler
 from claimstream.ingestors.parsing import (
     FEED_SUFFIXES,
@@ -19,6 +21,7 @@ from claimstream.ingestors.parsing import (
     TABLE_SUFFIXES,
     TEXT_SUFFIXES,
     Content,
+    as_content,
     parse_bytes,
     parse_text,
     suffix_of,
@@ -27,6 +30,7 @@ from claimstream.net.fetcher import Download, Fetcher
 from claimstream.schemas.checks import Article
 from claimstream.schemas.documents import Document, Entry, Shelf
 from claimstream.schemas.fields import describe
+from claimstream.settings import Settings
 
 
 def is_url(source: str) -> bool:
@@ -34,21 +38,30 @@ def is_url(source: str) -> bool:
 
 
 def files_in(folder: Path) -> list[Path]:
-    """The files of known kinds at any depth, leaving out hidden ones."""
-    known = TABLE_SUFFIXES + TEXT_SUFFIXES + PAGE_SUFFIXES + FEED_SUFFIXES
+    """The files of known kinds at any depth, leaving out hidden ones.
+
+    Pictures and recordings are read only when named: most in a folder hold no claim, and are slow.
+    """
+    known: tuple[str, ...] = TABLE_SUFFIXES + TEXT_SUFFIXES + PAGE_SUFFIXES + FEED_SUFFIXES
+    known += kinds.CAPTION_SUFFIXES + kinds.SUFFIXES["PDF"] + kinds.SUFFIXES["Word document"]
     return [
         path
         for path in sorted(folder.rglob("*"))
         if suffix_of(path.name) in known
         and path.is_file()
-        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+        and not any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
     ]
 
 
 def read_text(path: Path) -> str:
     """Raises BadInput, naming the file and the cause."""
-    data = read_file(path, limits.FILE_BYTES)
-    with naming(str(path)):
+    return _as_text(str(path), read_file(path, limits.FILE_BYTES))
+
+
+def _as_text(name: str, data: bytes) -> str:
+    with naming(name):
+        if kind := _kind_of(name, data):
+            raise BadInput(f"it is a {kind}, and not a table or plain text")
         if workbooks.is_workbook(data):
             return isolation.isolated_and_blocking(workbooks.as_csv, data)
         return decode(data)
@@ -74,13 +87,29 @@ async def read_source(source: str, fetcher: Fetcher, shelf: Shelf | None = "evid
     """
     if is_url(source):
         return await read_url(source, fetcher, shelf)
-    text = await asyncio.to_thread(read_text, Path(source))
+    with naming(source):
+        if await asyncio.to_thread(_is_recording, Path(source)):
+            minutes = limits.RECORDING_MINUTES
+            entry = await reading.read("recording", Path(source), fetcher.settings, minutes)
+            return as_content(source, "recording", entry, None)
+    data = await asyncio.to_thread(read_file, Path(source), limits.FILE_BYTES)
+    if content := await _read_media(source, data, None, fetcher.settings, limits.RECORDING_MINUTES):
+        return content
+    text = await asyncio.to_thread(_as_text, source, data)
     with naming(source):
         return await isolation.isolated(parse_text, source, text, None, shelf)
 
 
-async def read_url(url: str, fetcher: Fetcher, shelf: Shelf | None = "evidence") -> Content:
-    return await read_download(url, await fetcher.get(url), shelf)
+async def read_url(
+    url: str,
+    fetcher: Fetcher,
+    shelf: Shelf | None = "evidence",
+    minutes: int = limits.RECORDING_MINUTES,
+) -> Content:
+    """`minutes` is the longest recording that will be transcribed."""
+    download = await fetcher.get(url, most=_largest(minutes))
+    media = await _read_media(url, download.body, download.url, fetcher.settings, minutes)
+    return media or await read_download(url, download, shelf)
 
 
 async def read_page(url: str, crawler: Crawler) -> Content:
@@ -88,18 +117,60 @@ async def read_page(url: str, crawler: Crawler) -> Content:
     return await read_download(url, await crawler.page(url))
 
 
+async def read_link(url: str, crawler: Crawler, minutes: int = 0) -> Content:
+    """The same, for a feed's link, which may lead to a file of any kind."""
+    download = await crawler.page(url, _largest(minutes))
+    media = await _read_media(url, download.body, download.url, crawler.settings, minutes)
+    return media or await read_download(url, download)
+
+
 async def read_download(url: str, download: Download, shelf: Shelf | None = "evidence") -> Content:
+    """Of a page, a feed, a table or a text."""
     with naming(url):
         return await isolation.isolated(
             parse_bytes, url, download.body, download.charset, download.url, shelf
         )
 
 
-async def read_upload(name: str, data: bytes) -> Content:
+async def read_upload(
+    name: str, data: bytes, settings: Settings, minutes: int = limits.RECORDING_MINUTES
+) -> Content:
+    if content := await _read_media(name, data, None, settings, minutes):
+        return content
     with naming(name):
         return await isolation.isolated(
             parse_bytes, name, data, None, None, "evidence", limits.UPLOAD_BYTES
         )
+
+
+async def _read_media(
+    name: str, data: bytes, url: str | None, settings: Settings, minutes: int
+) -> Content | None:
+    """None for anything that is read as text."""
+    with naming(name):
+        if kind := _kind_of(urlsplit(url).path if url else name, data):
+            return as_content(name, kind, await reading.read(kind, data, settings, minutes), url)
+    return None
+
+
+def _kind_of(name: str, data: bytes) -> kinds.Kind | None:
+    return None if workbooks.is_workbook(data) else kinds.kind_of(data, suffix_of(name))
+
+
+def _is_recording(path: Path) -> bool:
+    """One may be far larger than any other file, and so is never held whole."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                kind = kinds.kind_of(file.read(kinds.HEAD_BYTES), suffix_of(path.name))
+            if kind == "recording" and path.stat().st_size > limits.RECORDING_BYTES:
+                raise BadInput(f"it is larger than {limits.RECORDING_BYTES // limits.MEGABYTE} MB")
+            return kind == "recording"
+    return False
+
+
+def _largest(minutes: int) -> int:
+    return limits.FILE_BYTES if minutes > limits.CHECKED_MINUTES else limits.UPLOAD_BYTES
 
 
 @contextmanager
@@ -119,7 +190,7 @@ def as_document(entry: Entry) -> Document:
 
 
 def as_article(content: Content) -> Article:
-    if content.kind not in ("page", "text"):
+    if not content.is_one_text:
         raise BadInput(f"{content.name} is a {content.kind}, not an article")
     try:
         return Article(**dict(content.entries[0]) | {"id": None})

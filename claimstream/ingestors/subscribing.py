@@ -56,9 +56,11 @@ async def find(addresses: Sequence[str], crawler: Crawler) -> tuple[list[Found],
     return list(found.values()), [one for one in results if isinstance(one, str)]
 
 
-async def subscribe(database: Database, found: Sequence[Found], poll_seconds: float) -> list[Feed]:
+async def subscribe(
+    database: Database, found: Sequence[Found], poll_seconds: float, transcribe: bool | None = None
+) -> list[Feed]:
     async with database.transaction() as connection:
-        return [await feeds.add(connection, *one, poll_seconds) for one in found]
+        return [await feeds.add(connection, *one, poll_seconds, transcribe) for one in found]
 
 
 def starters(languages: Sequence[str]) -> list[Starter]:

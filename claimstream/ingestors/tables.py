@@ -42,6 +42,15 @@ def label_rows(root: HtmlElement) -> None:
             lxml.etree.SubElement(lxml.etree.SubElement(table, "tr"), "td").text = line
 
 
+def labelled(rows: Sequence[Row]) -> Iterator[str]:
+    """Each row that is not a header, as one line."""
+    return _labelled(_with_header(list(rows)))
+
+
+def is_figure(text: str) -> bool:
+    return bool(_FIGURE.fullmatch(text))
+
+
 def _holds_data(table: HtmlElement) -> bool:
     if table.get("role") in ("presentation", "none") or table.find(".//table") is not None:
         return False
@@ -57,7 +66,7 @@ def _lines(table: HtmlElement) -> list[str]:
     caption = " ".join(_text(caption) for caption in table.iter("caption")).rstrip(".:")
     lines = [f"{caption}:"] if caption else []
     room = MOST_GROWTH * (len(table.text_content()) + 100)
-    for line in _labelled(_with_header(list(_grid(table)))):
+    for line in labelled(list(_grid(table))):
         lines.append(f"- {line}")
         if (room := room - len(line)) < 0:
             return []

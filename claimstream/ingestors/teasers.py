@@ -1,16 +1,18 @@
-"""Puts the linked article in place of a feed's teaser, if what is found there is that article."""
+"""Puts the linked article in place of a feed's teaser, or an episode's transcript."""
 
 import asyncio
 import logging
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
+from functools import partial
 from urllib.parse import urlsplit
 
+from claimstream import limits
 from claimstream.concurrency import map_limited
 from claimstream.identity import page_key, source_of
 from claimstream.ingestors.pacing import Crawler
-from claimstream.ingestors.sources import read_page
+from claimstream.ingestors.sources import read_link
 from claimstream.schemas.documents import Entry
 from claimstream.text.words import content, coverage
 
@@ -23,7 +25,11 @@ _GATE = re.compile(r"(?:consent|guce|login|signin|accounts?|auth|subscribe|mypri
 
 
 async def complete(
-    entries: Sequence[Entry], crawler: Crawler, fact_checkers: Collection[str] = ()
+    entries: Sequence[Entry],
+    crawler: Crawler,
+    fact_checkers: Collection[str] = (),
+    *,
+    transcribe: bool = False,
 ) -> list[Entry]:
     """Where the article cannot be had, the teaser stays, and stays marked as partial.
 
@@ -34,6 +40,8 @@ async def complete(
         wanted = entry.partial or source_of(entry.url) in fact_checkers
         return await _page(entry.url, crawler) if wanted and entry.url else None
 
+    with_words = partial(_with_spoken_words, crawler=crawler, transcribe=transcribe)
+    entries = await map_limited(with_words, entries, PAGES_AT_ONCE)
     pages = await map_limited(page_of, entries, PAGES_AT_ONCE)
     return await asyncio.to_thread(_with_pages, entries, pages)
 
@@ -58,13 +66,35 @@ def is_it(teaser: Entry, page: Entry) -> bool:
     return unspaced or too_few or max(overlaps) >= LEAST_OVERLAP
 
 
-async def _page(url: str, crawler: Crawler) -> Entry | None:
+async def _with_spoken_words(entry: Entry, crawler: Crawler, transcribe: bool) -> Entry:
+    """An episode keeps its own title and address."""
+    said = await _page(entry.transcript_url, crawler) if entry.transcript_url else None
+    if said is None and transcribe and entry.recording_url:
+        async with crawler.recording_turn:
+            said = await _page(entry.recording_url, crawler, limits.RECORDING_MINUTES)
+    if said is None:
+        return entry
+    words = {
+        "text": said.text,
+        "locators": said.locators,
+        "transcribed_from": said.transcribed_from,
+    }
+    return entry.model_copy(
+        update=words | {"url": entry.url or entry.recording_url, "partial": False}
+    )
+
+
+async def _page(url: str, crawler: Crawler, minutes: int = 0) -> Entry | None:
     try:
-        found = await read_page(url, crawler)
+        found = await read_link(url, crawler, minutes)
     except Exception as error:  # No page, however strange, may hold up the rest of its feed.
-        log.info("%s; keeping only what its feed gave", error)
+        log.log(
+            logging.WARNING if minutes else logging.INFO,
+            "%s; keeping only what its feed gave",
+            error,
+        )
         return None
-    return found.entries[0] if found.kind == "page" else None
+    return found.entries[0] if found.is_one_text else None
 
 
 def _merged(teaser: Entry, page: Entry, *, walled: bool) -> Entry:

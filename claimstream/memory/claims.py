@@ -20,6 +20,7 @@ from claimstream.rules.extraction.statements import Statement
 from claimstream.schemas import topics
 from claimstream.schemas.checks import Claim
 from claimstream.schemas.dossiers import Dossier, Hearing, Research
+from claimstream.schemas.locators import Medium
 from claimstream.schemas.tasks import Mark
 from claimstream.schemas.verdicts import Resolved, Verdict
 
@@ -65,6 +66,7 @@ class StoredClaim:
     research: Research | None
     hearing: Hearing | None
     standing: bool
+    transcribed_from: Medium | None
 
 
 def id_of(claim: Claim, owner: Owner, scope: str | None = None) -> str:
@@ -94,8 +96,9 @@ async def register_statement(
 ) -> None:
     await connection.execute(
         """insert into claims
-               (id, cluster, text, reading, context, claim_date, occasion, model, owner, private)
-           values (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s) on conflict do nothing""",
+               (id, cluster, text, reading, context, claim_date, occasion, model, owner, private,
+                transcribed_from)
+           values (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s) on conflict do nothing""",
         [
             claim_id,
             claim_id,
@@ -107,6 +110,7 @@ async def register_statement(
             check.model,
             check.owner.name,
             check.owner.private,
+            check.article and check.article.transcribed_from,
         ],
     )
 
@@ -130,7 +134,7 @@ async def find(connection: Connection, claim_id: str, *, lock: bool = False) -> 
         connection,
         """select text, claim_date, private, claims.evidence_mark, sightings_mark, dossier, method,
                   verdict, model, research, hearing, searched_mark is not null as standing,
-                  coalesce(reading, text) as reading, context
+                  coalesce(reading, text) as reading, context, transcribed_from
            from claims left join verdicts on claim_id = id and verdicts.revision = claims.revision
            where id = %s""",
         [claim_id],
@@ -146,6 +150,7 @@ async def find(connection: Connection, claim_id: str, *, lock: bool = False) -> 
     return StoredClaim(
         **{name: row[name] for name in ("text", "claim_date", "private", "model", "standing")},
         id=claim_id,
+        transcribed_from=row["transcribed_from"],
         reading=row["reading"],
         context=[Resolved(**resolved) for resolved in row["context"]],
         run=run,

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from psycopg.types.json import Jsonb
+
 from claimstream.identity import fact_check_document_id, source_of
 from claimstream.memory import checks, outbox, passages, stories
 from claimstream.memory.database import Connection, fetch_all
@@ -19,19 +21,23 @@ async def add(
     rows = await fetch_all(
         connection,
         """insert into documents as old
-               (id, title, text, url, source, published_at, shelf, rating, credit, lane, found)
+               (id, title, text, url, source, published_at, shelf, rating, credit, locators,
+                transcribed_from, lane, found)
            select *, %s, %s
            from unnest(%s::text[], %s::text[], %s::text[], %s::text[], %s::text[],
-                       %s::timestamptz[], %s::text[], %s::text[], %s::text[]) new
+                       %s::timestamptz[], %s::text[], %s::text[], %s::text[], %s::jsonb[],
+                       %s::text[]) new
            order by 1
            on conflict (id) do update
            set title = excluded.title, text = excluded.text, url = excluded.url,
                source = excluded.source, published_at = excluded.published_at, lane = excluded.lane,
                shelf = excluded.shelf, rating = excluded.rating, credit = excluded.credit,
+               locators = excluded.locators, transcribed_from = excluded.transcribed_from,
                found = excluded.found,
                retrieved_at = now(), version = old.version + 1, state = 'pending',
                passages_indexed = 0
            where old.state in ('failed', 'withdrawn') or old.found != excluded.found
+              or old.locators != excluded.locators
               or (old.title, old.text, old.url, old.published_at, old.rating) is distinct from (
                   excluded.title, excluded.text, excluded.url, excluded.published_at,
                   excluded.rating)
@@ -48,6 +54,8 @@ async def add(
             [document.shelf for document in latest],
             [document.rating for document in latest],
             [document.credit for document in latest],
+            [Jsonb([dict(locator) for locator in document.locators]) for document in latest],
+            [document.transcribed_from for document in latest],
         ],
     )
     tasks = [DocumentTask(lane=lane, document_id=row["id"]) for row in rows]

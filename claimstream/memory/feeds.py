@@ -24,6 +24,7 @@ class Feed(BaseModel):
     last_success_at: datetime | None
     failures: int
     error: str | None
+    transcribe: bool = False
     etag: str | None = Field(exclude=True)
     last_modified: str | None = Field(exclude=True)
     body_hash: str | None = Field(exclude=True)
@@ -32,18 +33,34 @@ class Feed(BaseModel):
     table_options: TableOptions | None = Field(default=None, exclude=True)
 
 
-async def add(connection: Connection, url: str, title: str, poll_seconds: float) -> Feed:
-    """A feed that is already there is polled at once, even if it had gone."""
+async def add(
+    connection: Connection,
+    url: str,
+    title: str,
+    poll_seconds: float,
+    transcribe: bool | None = None,
+) -> Feed:
+    """A feed that is already there is polled at once, even if it had gone.
+
+    With `transcribe` as None, it keeps that setting.
+    """
     (row,) = await fetch_all(
         connection,
-        """insert into feeds as old (id, url, title, poll_seconds)
+        """insert into feeds as old (id, url, title, poll_seconds, transcribe)
            values (coalesce((select min(id) from feeds where url = %(url)s), %(id)s),
-                   %(url)s, %(title)s, %(seconds)s)
+                   %(url)s, %(title)s, %(seconds)s, coalesce(%(transcribe)s, false))
            on conflict (id) do update
            set title = excluded.title, poll_seconds = excluded.poll_seconds, next_poll_at = now(),
+               transcribe = coalesce(%(transcribe)s, old.transcribe),
                health = case old.health when 'gone' then 'new' else old.health end
            returning *""",
-        {"id": feed_id(url), "url": url, "title": title, "seconds": poll_seconds},
+        {
+            "id": feed_id(url),
+            "url": url,
+            "title": title,
+            "seconds": poll_seconds,
+            "transcribe": transcribe,
+        },
     )
     return Feed(**row)
 
@@ -87,6 +104,11 @@ async def lease(
         [seconds, list(in_hand), limit],
     )
     return [Feed(**row) for row in rows]
+
+
+async def extend_lease(connection: Connection, feed: Feed, seconds: float) -> None:
+    query = "update feeds set next_poll_at = now() + make_interval(secs => %s) where id = %s"
+    await connection.execute(query, [seconds, feed.id])
 
 
 async def seen(connection: Connection, feed: Feed, fingerprints: Sequence[str]) -> set[str]:

@@ -21,6 +21,7 @@ async def of_owner(
                   asked.verdict, report -> 'counts' as counts,
                   case when report -> 'rated' = 'true' then report ->> 'grade' end as grade
            from (select * from checks where owner = %s and origin = 'person'
+                   and not exists (select from broadcast_lines where check_id = id)
                  order by created_at desc limit %s offset %s) checks
            left join lateral (select text, verdict ->> 'verdict' as verdict from sightings
                               where check_id = id and article is null limit 1) asked on true

@@ -8,6 +8,7 @@ from claimstream.memory import outbox, revisits
 from claimstream.memory.database import Connection, fetch_all, fetch_one
 from claimstream.memory.search import Vector, as_sql
 from claimstream.schemas.documents import Shelf
+from claimstream.schemas.locators import Locator
 from claimstream.schemas.tasks import EvidenceAdded
 
 SURROUNDING_CHARACTERS = 600
@@ -44,20 +45,42 @@ class Step:
     is_last: bool
 
 
+@dataclass(frozen=True)
+class Surroundings:
+    before: str = ""
+    after: str = ""
+    start: int = 0
+    """Of the passage, in its document."""
+    locators: Sequence[Locator] = ()
+    """The whole document's."""
+
+
 async def surroundings(
     connection: Connection, passage_ids: Sequence[int]
-) -> dict[int, tuple[str, str]]:
-    """The text just before each passage, and just after it."""
+) -> dict[int, Surroundings]:
+    """The text just before each passage and just after it, and its place."""
     rows = await fetch_all(
         connection,
-        """select passages.id,
+        """select passages.id, document_id, start,
                   substr(documents.text, start + 1 - %(reach)s, %(reach)s) as before,
-                  substr(documents.text, start + 1 + length(passages.text), %(reach)s) as after
+                  substr(documents.text, start + 1 + length(passages.text), %(reach)s) as after,
+                  case when row_number() over (partition by document_id) = 1 then locators end
+                  as locators
            from passages join documents on documents.id = document_id
            where passages.id = any(%(ids)s) and state = 'indexed'""",
         {"ids": list(passage_ids), "reach": SURROUNDING_CHARACTERS},
     )
-    return {row["id"]: (row["before"], row["after"]) for row in rows}
+    locators = {
+        row["document_id"]: [Locator(**locator) for locator in row["locators"]]
+        for row in rows
+        if row["locators"]
+    }
+    return {
+        row["id"]: Surroundings(
+            row["before"], row["after"], row["start"], locators.get(row["document_id"], ())
+        )
+        for row in rows
+    }
 
 
 async def index(connection: Connection, steps: Sequence[Step]) -> list[Step]:

@@ -37,6 +37,7 @@ _CLAIMS = f"""
           and not exists (select from reviews where claim_id = id)
           and not exists (select from disputes where claim_id = id and not settled)
         limit {AT_ONCE} for update skip locked)"""
+_BROADCASTS = f"delete from broadcasts where heard_at < {_OLD}"
 _UNDELIVERED = (
     f"delete from dead_letters where failed_at < {_OLD}",
     """delete from deliveries where not exists (select from claims where claims.id = claim_id)""",
@@ -73,7 +74,7 @@ async def prune(database: Database, settings: Settings) -> None:
     async with database.transaction() as connection:
         await erasure.sweep(connection)
     await run(settings.keep_event_days, _EVENTS)
-    await run(settings.keep_check_days, _CHECKS, _CLAIMS, *_UNDELIVERED)
+    await run(settings.keep_check_days, _BROADCASTS, _CHECKS, _CLAIMS, *_UNDELIVERED)
     await run(settings.keep_article_days, _FEED_ENTRIES, _EMPTY_STORIES)
     while settings.keep_article_days:
         async with database.transaction() as connection:

@@ -112,7 +112,8 @@ async def by_id(connection: Connection, passage_ids: Sequence[int]) -> list[Pass
     rows = await fetch_all(
         connection,
         """select passages.id as passage_id, document_id, url, source, title, published_at,
-                  heading, passages.text, coalesce(tier, 'unknown') as tier, credit
+                  heading, passages.text, coalesce(tier, 'unknown') as tier, credit,
+                  transcribed_from
            from unnest(%s::bigint[]) with ordinality ranked (id, rank)
            join passages using (id) join documents on documents.id = document_id
            left join sources using (source)

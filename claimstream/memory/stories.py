@@ -149,7 +149,8 @@ async def originals(
     rows = await fetch_all(
         connection,
         """select id as document_id, version, title, text, url, source, documents.published_at,
-                  coalesce(tier, 'unknown') as tier, credit, source_group as group
+                  coalesce(tier, 'unknown') as tier, credit, source_group as group, locators,
+                  transcribed_from
            from story_reports join documents using (id) left join sources using (source)
            where story_id = %s and not is_copy and (watch_only is not true or not %s)
            order by id = any(%s) desc,

@@ -1,6 +1,7 @@
 """Loads and saves the small fitted models, as compressed JSON."""
 
 import gzip
+from collections.abc import Collection
 from functools import cache
 from pathlib import Path
 
@@ -25,6 +26,11 @@ def load(name: str, folder: Path | None = None) -> Linear:
     """The model in the folder if it is there, else the shipped one."""
     own = folder and file_of(name, folder)
     return _read(own if own and own.exists() else file_of(name, SHIPPED))
+
+
+def common_words() -> Collection[str]:
+    """Some seven thousand words of the news, which the model of style has met."""
+    return load("style").rarity
 
 
 @cache

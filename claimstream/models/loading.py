@@ -5,6 +5,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from claimstream import extras
 from claimstream.errors import SetupError, first_line
 from claimstream.models.parser import SpacyParser
 from claimstream.models.protocols import Embedder, Entailer, Parser, Reranker
@@ -25,7 +26,9 @@ def runtime(settings: Settings) -> str:
     # Torch is asked last, since importing it takes longer than the rest of a start.
     has_gpu = any(Path(name).exists() for name in ("/dev/nvidiactl", "/dev/kfd"))
     allowed = os.environ.get("CUDA_VISIBLE_DEVICES") not in ("", "-1")
-    might_use_it = has_gpu and allowed and "+cpu" not in version("torch")
+    might_use_it = (
+        has_gpu and allowed and extras.is_installed("torch") and "+cpu" not in version("torch")
+    )
     return "torch" if might_use_it and can_use_gpu() else "onnx"
 
 

@@ -7,6 +7,7 @@ from functools import partial
 from threading import Lock
 from typing import Any
 
+from claimstream import extras
 from claimstream.errors import SetupError, first_line
 from claimstream.models import hub
 from claimstream.models.deberta import narrow_positions
@@ -112,6 +113,7 @@ def can_use_gpu() -> bool:
 
 
 def _load(kind: str, name: str, **options: Any) -> Any:
+    extras.require("torch")
     import sentence_transformers
     import transformers
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import socket
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
@@ -21,6 +22,8 @@ from claimstream.text.dates import stated_date
 MOST_REDIRECTS = 5
 CONNECT_SECONDS = 2
 """To a service. With no network, this is how long a person waits to find that out."""
+
+_TEXT = re.compile(r"^text/|[/+](?:xml|json)\b")
 
 
 @dataclass(frozen=True)
@@ -95,13 +98,20 @@ class Fetcher:
         await self._services.aclose()
 
     async def get(
-        self, url: str, etag: str | None = None, last_modified: str | None = None
+        self,
+        url: str,
+        etag: str | None = None,
+        last_modified: str | None = None,
+        most: int = limits.DOWNLOAD_BYTES,
     ) -> Download:
-        """Raises FetchError, naming the URL and the cause."""
+        """Raises FetchError, naming the URL and the cause.
+
+        `most` is the largest size for what its server does not call text. That gets longer, too.
+        """
         validators = {"If-None-Match": etag, "If-Modified-Since": last_modified}
         headers = {name: value for name, value in validators.items() if value and value.isascii()}
-        async with self._attempt(f"cannot fetch {url[:200]}"):
-            return await self._follow(httpx.URL(url), headers)
+        async with self._attempt(f"cannot fetch {url[:200]}") as deadline:
+            return await self._follow(httpx.URL(url), headers, most, deadline)
 
     async def post(self, url: str, body: bytes, headers: Mapping[str, str]) -> None:
         """Raises FetchError unless the answer is a success. Redirects are not followed."""
@@ -122,11 +132,13 @@ class Fetcher:
                 return Reply(response.status_code, response.headers, await _read(response))
 
     @asynccontextmanager
-    async def _attempt(self, failure: str, seconds: float | None = None) -> AsyncIterator[None]:
+    async def _attempt(
+        self, failure: str, seconds: float | None = None
+    ) -> AsyncIterator[asyncio.Timeout]:
         seconds = seconds or self._seconds
         try:
-            async with asyncio.timeout(seconds):
-                yield
+            async with asyncio.timeout(seconds) as deadline:
+                yield deadline
             return
         except FetchError as error:
             raise FetchError(f"{failure}: {error}", error.status, error.retry_after) from None
@@ -147,7 +159,9 @@ class Fetcher:
             cause = str(error) or "the connection broke"
         raise FetchError(f"{failure}: {cause}")
 
-    async def _follow(self, url: httpx.URL, headers: Mapping[str, str]) -> Download:
+    async def _follow(
+        self, url: httpx.URL, headers: Mapping[str, str], most: int, deadline: asyncio.Timeout
+    ) -> Download:
         # By hand, because httpx would read each redirect's body with no limit.
         moved_to, permanent, client = None, True, self._client(self._web)
         for _ in range(MOST_REDIRECTS + 1):
@@ -162,9 +176,11 @@ class Fetcher:
                 if response.status_code == 304 and headers:
                     return Download(str(url), b"", unchanged=True)
                 _require_success(response)
+                is_text = _TEXT.search(response.headers.get("content-type", "text/"))
+                is_file = most > limits.DOWNLOAD_BYTES and not is_text
                 return Download(
                     str(url.copy_with(userinfo=b"")),
-                    await _read(response),
+                    await (_read(response, most, deadline) if is_file else _read(response)),
                     response.charset_encoding,
                     response.headers.get("etag"),
                     response.headers.get("last-modified"),
@@ -196,7 +212,12 @@ def _seconds_until(header: str) -> float | None:
     return (moment - datetime.now(UTC)).total_seconds() if moment else None
 
 
-async def _read(response: httpx.Response) -> bytes:
+async def _read(
+    response: httpx.Response,
+    most: int = limits.DOWNLOAD_BYTES,
+    deadline: asyncio.Timeout | None = None,
+) -> bytes:
+    """Each chunk that arrives puts the deadline off."""
     encoding = response.headers.get("content-encoding", "").lower()
     # These can swell far past the size limit within a single chunk.
     if "," in encoding or encoding in ("br", "zstd"):
@@ -204,6 +225,9 @@ async def _read(response: httpx.Response) -> bytes:
     body = bytearray()
     async for chunk in response.aiter_bytes():
         body += chunk
-        if len(body) > limits.DOWNLOAD_BYTES:
-            raise FetchError(f"it is larger than {limits.DOWNLOAD_BYTES // limits.MEGABYTE} MB")
+        if len(body) > most:
+            raise FetchError(f"it is larger than {most // limits.MEGABYTE} MB")
+        if deadline and (when := deadline.when()):
+            earned = len(chunk) / limits.MEGABYTE * limits.DOWNLOAD_SECONDS_A_MEGABYTE
+            deadline.reschedule(when + earned)
     return bytes(body)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from claimstream import limits
 from claimstream.context import Context
 from claimstream.errors import BadInput, FetchError, ModelDown
 from claimstream.ingestors.sources import as_article, read_url
@@ -51,7 +52,7 @@ async def _extract(task: ArticleTask, context: Context) -> Sequence[Task]:
 async def _with_text(article: Article, context: Context) -> Article:
     if article.text is not None or article.url is None:
         return article
-    page = as_article(await read_url(article.url, context.fetcher))
+    page = as_article(await read_url(article.url, context.fetcher, minutes=limits.CHECKED_MINUTES))
     given = article.model_dump(
         include={"id", "url", "title", "published_at", "model", "min_claims"}, exclude_none=True
     )

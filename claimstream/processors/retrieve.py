@@ -14,6 +14,7 @@ from claimstream.rules.evidence.premises import in_context
 from claimstream.schemas.checks import Article
 from claimstream.schemas.documents import Passage
 from claimstream.schemas.dossiers import Candidate
+from claimstream.schemas.locators import locators_within
 from claimstream.schemas.tasks import Classified, Retrieved, Task
 
 RERANK = 20
@@ -98,10 +99,13 @@ async def candidates(
         news = await stories.dated_reports(connection, [one.document_id for one in chosen])
     results = []
     for passage, score in zip(chosen, scores, strict=True):
-        before, after = around.get(passage.passage_id, ("", ""))
+        near = around.get(passage.passage_id, passages.Surroundings())
+        text = in_context(near.before, passage.text, near.after)
+        start = near.start - text.index(passage.text)
         results.append(
             Candidate(
-                **dict(passage) | {"text": in_context(before, passage.text, after)},
+                **dict(passage) | {"text": text},
+                locators=locators_within(near.locators, start, len(text)),
                 relevance=score,
                 own=passage.document_id in own,
                 group=groups[passage.passage_id],

@@ -19,6 +19,7 @@ class RelevanceScale:
     far_behind: float = 8.0  # a passage this far behind the best is not read
     of_a_word: float = 4.0  # what a passage gains for each word of the claim that it alone has
     matching: float = 0.7  # on a fact-check's closeness, from 0 to 1: a related one is shown
+    repeat_cosine: float = 0.5  # on the embedder's: a live sentence is read against fact-checks
     cost: float = 0.5  # the log-odds that a stance loses for each unit behind the best passage
 
 
@@ -59,6 +60,7 @@ class VerdictScale:
     mixed: float = 0.6  # sources in conflict, or a claim that is true in part
     fact_check: float = 0.9  # a fact-checker's rating that is reused
     table: float = 0.9  # a sum on a statistical table
+    transcribed_figure: float = 0.5  # the most, where the figure at fault may have been misheard
     citation: float = 0.75  # an LLM's quote: below `sure`, so that no sure verdict needs an LLM
 
 

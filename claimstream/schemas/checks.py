@@ -3,11 +3,12 @@
 from datetime import date, datetime
 from typing import Literal, Self
 
-from pydantic import AliasChoices, BaseModel, Field, JsonValue, model_validator
+from pydantic import AliasChoices, Base64Bytes, BaseModel, Field, JsonValue, model_validator
 
 from claimstream import limits
 from claimstream.schemas.documents import FactCheck
 from claimstream.schemas.fields import ArticleText, ClaimText, Id, Output, Title, WebUrl
+from claimstream.schemas.locators import Locators, Medium
 from claimstream.schemas.research import Diagnostic
 from claimstream.schemas.verdicts import (
     ArticleVerdict,
@@ -54,6 +55,8 @@ class ArticleRequest(Request):
         description="Reach this many with weaker claims, where there are any.",
     )
     as_claim: bool = Field(default=False, description="The text is one claim, as it is worded.")
+    locators: Locators = Field(default=[], description="The text's pages, times and speakers.")
+    transcribed_from: Medium | None = Field(default=None, description="If a machine wrote it out.")
 
     def _require_claim(self, text: str | None) -> None:
         if self.as_claim and not 0 < len(text or "") <= limits.CLAIM_CHARACTERS:
@@ -84,7 +87,7 @@ class Article(ArticleRequest):
 
 
 class CheckRequest(ArticleRequest):
-    """A claim, the address of an article, or an article's text."""
+    """A claim, the address of an article, an article's text, or an image of some words."""
 
     claim: ClaimText | None = None
     claim_date: date | None = None
@@ -93,9 +96,14 @@ class CheckRequest(ArticleRequest):
     title: Title | None = None
     text: ArticleText | None = None
     published_at: datetime | None = None
+    image: Base64Bytes | None = Field(default=None, description="Only its words are checked.")
 
     @model_validator(mode="after")
     def _asks_one_thing(self) -> Self:
+        if self.image is not None:
+            if self.claim is not None or self.text is not None or self.as_claim:
+                raise ValueError("send an image without a claim or a text")
+            return self
         if self.claim is None and self.text is None and self.url is None:
             raise ValueError("send a claim, a url or a text")
         if self.claim is not None and self.text is not None:

@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from claimstream.schemas.locators import Locator, Medium
 from claimstream.schemas.verdicts import Correction, SentenceVerdict, Tier
 
 Relation = Literal["confirms", "quotes", "differs", "supersedes"]
@@ -22,6 +23,8 @@ class Peer(BaseModel):
     published_at: datetime | None
     tier: Tier = "unknown"
     credit: str | None = None
+    locators: list[Locator] = []
+    transcribed_from: Medium | None = None
     group: str
     """The same for reports that are not independent of each other."""
 

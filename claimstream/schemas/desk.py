@@ -187,6 +187,9 @@ class Period(Output):
 
 class FeedRequest(BaseModel):
     url: Annotated[Address, HasWords] = Field(description="Of a feed, or of a site that has one.")
+    transcribe: bool | None = Field(
+        default=None, description="Transcribe each new episode that has no transcript."
+    )
 
 
 class OpmlRequest(BaseModel):

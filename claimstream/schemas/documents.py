@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from claimstream.schemas.fields import Address, DocumentText, Id, Output, Title
+from claimstream.schemas.locators import Locator, Locators, Medium
 from claimstream.schemas.research import Step
 from claimstream.schemas.stories import Story
 from claimstream.schemas.verdicts import Tier, Verdict
@@ -38,6 +39,11 @@ class Entry(BaseModel):
     text: str = ""
     partial: bool = False
     fact_checks: list[FactCheck] = []
+    locators: list[Locator] = []
+    transcribed_from: Medium | None = None
+    transcript_url: str | None = None
+    recording_url: str | None = None
+    """An enclosure of audio or video."""
 
 
 class Document(BaseModel):
@@ -51,6 +57,8 @@ class Document(BaseModel):
     shelf: Shelf = "evidence"
     rating: Title | None = None
     credit: str | None = None
+    locators: Locators = []
+    transcribed_from: Medium | None = None
 
 
 class Passage(Output):
@@ -65,6 +73,7 @@ class Passage(Output):
     text: str
     tier: Tier = "unknown"
     credit: str | None = None
+    transcribed_from: Medium | None = None
     heading: str = ""
     """The headings that it stands under, outermost first, and then the lead-in of its list."""
 

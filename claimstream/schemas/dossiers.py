@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from pydantic import BaseModel, Field
 
 from claimstream.schemas.documents import Passage
+from claimstream.schemas.locators import Locator
 from claimstream.schemas.research import Diagnostic, Step
 from claimstream.schemas.verdicts import Correction, Evidence, Label, Match
 
@@ -43,6 +44,8 @@ class Candidate(Passage):
     """The same for passages that are not independent of each other."""
     is_news: bool = False
     """It is from a dated report of some story."""
+    locators: list[Locator] = []
+    """Counted from the start of its own text."""
 
 
 class Reading(Candidate, Entailment):

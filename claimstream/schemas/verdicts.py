@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import Field, JsonValue, computed_field
 
 from claimstream.schemas.fields import Output
+from claimstream.schemas.locators import Medium
 from claimstream.schemas.research import Diagnostic, Step
 
 Label = Literal["supported", "refuted", "mixed", "unverified"]
@@ -52,6 +53,9 @@ class Evidence(Output):
     )
     working: str | None = Field(default=None, description="For a table: the arithmetic, in words.")
     series: list[Line] = []
+    page: int | None = Field(default=None, description="Where it begins. `url` opens there.")
+    at_seconds: float | None = Field(default=None, description="In a timed source.")
+    transcribed_from: Medium | None = Field(default=None, description="If a machine wrote it out.")
 
 
 class Match(Output):
@@ -141,6 +145,9 @@ class Verdict(Finding):
         default=[], description="What an article's claim needs from the rest of the article."
     )
     claim_date: date | None = None
+    transcribed_from: Medium | None = Field(
+        default=None, description="If a machine wrote it out. Of an image, only words are checked."
+    )
     model: str | None = Field(default=None, description="The model that was asked for, if any.")
     checked_at: datetime
     change: Change | None = Field(default=None, description="Null in the first revision.")
@@ -153,6 +160,8 @@ class ArticleVerdict(Verdict):
     start: int = Field(description="Where the claim starts in the report's text, in code points.")
     end: int
     speaker: str | None = Field(default=None, description="Whom the article credits with it.")
+    at_seconds: float | None = Field(default=None, description="Where the source is timed.")
+    page: int | None = Field(default=None, description="Where the source has pages.")
     standalone: bool = Field(
         default=True, description="False if it needs the article to make sense."
     )
@@ -224,6 +233,7 @@ class Report(Output):
     title: str
     text: str = Field(description="The text that was checked.")
     partial: bool = Field(description="Only a teaser, a stub or the start could be read.")
+    transcribed_from: Medium | None = Field(default=None, description="If a machine wrote it out.")
     not_checked: str | None = Field(description="Why no claim was checked, when none could be.")
     trust_score: int = Field(ge=0, le=100)
     grade: Grade

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import TYPE_CHECKING
@@ -16,7 +16,7 @@ from claimstream.text.references import Cast, Reference, resolved
 from claimstream.text.relative_dates import relative_dates
 from claimstream.text.segments import Segment, segments
 from claimstream.text.sentences import Span, sentences
-from claimstream.text.turns import turns
+from claimstream.text.turns import Turn, turns
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
@@ -52,14 +52,18 @@ class Sentence:
     references: list[Reference]
     dates: list[Reference]
     frames: list[Frame]
+    is_spoken: bool = False
+    """It is from a transcript, though perhaps of no one by name."""
 
     def reading(self, within: Span | None = None) -> str:
         """With names in place of the words that stand for them."""
         return resolved(self.text, self.references, within)
 
 
-def read(text: str, parse: Parse, today: date | None = None) -> list[Sentence]:
-    spoken = turns(text, sentences(text))
+def read(
+    text: str, parse: Parse, today: date | None = None, known_turns: Sequence[Turn] = ()
+) -> list[Sentence]:
+    spoken = turns(text, sentences(text), known_turns)
     written = [on_one_line(span.of(text)) for span, _ in spoken]
     cast = Cast()
     found: list[Sentence] = []
@@ -95,6 +99,7 @@ def read(text: str, parse: Parse, today: date | None = None) -> list[Sentence]:
                 references,
                 [day for day in dates if not any(quote.overlaps(day.span) for quote in quoted)],
                 speech.frames(parsed, following[len(found)]),
+                is_spoken=bool(label or known_turns),
             )
         )
     return found

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from claimstream.text.sentences import Span
 from claimstream.text.terms import dateline_end
@@ -21,23 +22,38 @@ _BEFORE = re.compile(rf"(?:\s|{_NOISE}|{_SYMBOL}|[A-Z ]{{4,20}}(?:{_SYMBOL}|[:!]
 _AFTER = re.compile(rf"\s|{_NOISE}|{_SYMBOL}|(?<!\S)(?:#\w+|https?://\S+)")
 
 
-def turns(text: str, spans: Sequence[Span]) -> list[tuple[Span, str | None]]:
-    """Each sentence, with the name in the last `NAME:` before it if the text is a transcript."""
-    labels = _labels(text)
+class Turn(NamedTuple):
+    start: int
+    """Of the speaker's first word, after any label."""
+    speaker: str | None
+
+
+def turns(
+    text: str, spans: Sequence[Span], known: Sequence[Turn] = ()
+) -> list[tuple[Span, str | None]]:
+    """Each sentence with its speaker: from the `known` turns, or else from `NAME:` labels."""
+    labels = _known_labels(text, known) if known else _labels(text)
     found, speaker, label_end = [], None, 0
     for span in spans:
-        while labels and labels[-1].start() < span.end:
-            label = labels.pop()
-            # The "Q" and "A" of an interview name no one.
-            speaker, label_end = label["name"] if len(label["name"]) > 1 else None, label.end()
+        while labels and labels[-1][0] < span.end:
+            _, (label_end, speaker) = labels.pop()
         bare = _bare(Span(min(max(span.start, label_end), span.end), span.end), text)
         if bare.start < bare.end:
             found.append((bare, speaker))
     return found
 
 
-def _labels(text: str) -> list[re.Match[str]]:
-    """The last first. One "Note:" in an article does not make it a transcript."""
+def _known_labels(text: str, known: Sequence[Turn]) -> list[tuple[int, Turn]]:
+    """The last first, each after the offset of its label, if the text has one."""
+    return [
+        (turn.start - len(label) * text.endswith(label, 0, turn.start), turn)
+        for turn in reversed(known)
+        for label in [f"{turn.speaker}: "]
+    ]
+
+
+def _labels(text: str) -> list[tuple[int, Turn]]:
+    """The same. One "Note:" in an article does not make it a transcript."""
     labels = list(_LABEL.finditer(text))
     turns_of = Counter(label["name"] for label in labels)
     paragraphs = sum(1 for line in text.splitlines() if line.strip())
@@ -45,7 +61,12 @@ def _labels(text: str) -> list[re.Match[str]]:
     takes_turns = max(turns_of.values(), default=0) > 1 and 5 * len(labels) >= paragraphs
     if not opens and not takes_turns:
         return []
-    return [label for label in reversed(labels) if label["name"].split()[0].lower() not in _HEADS]
+    return [
+        # The "Q" and "A" of an interview name no one.
+        (label.start(), Turn(label.end(), label["name"] if len(label["name"]) > 1 else None))
+        for label in reversed(labels)
+        if label["name"].split()[0].lower() not in _HEADS
+    ]
 
 
 def _bare(span: Span, text: str) -> Span:

@@ -9,6 +9,7 @@ from typing import Any
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.neighbors import radius_neighbors_graph
 
+from claimstream import extras
 from claimstream.errors import SetupError, first_line
 from claimstream.text.terms import dateline_end
 from claimstream.training.bench import Bench
@@ -59,6 +60,7 @@ def learning_rates(names: Sequence[str]) -> list[float]:
 
 def fine_tune(base: str, examples: list[Example], epochs: int, out: Path, bench: Bench) -> float:
     """Save the model in the folder, and return the mean loss of the last tenth of the steps."""
+    extras.require("torch")
     import torch
     import transformers
 

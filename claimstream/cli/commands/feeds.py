@@ -17,6 +17,9 @@ Every = Annotated[
 def add_feeds(
     urls: Annotated[list[str], typer.Argument(metavar="URL...")],
     every: Every = None,
+    transcribe: Annotated[
+        bool | None, typer.Option(help="Transcribe each new episode that has no transcript.")
+    ] = None,
     json: Json = False,
     kafka: Kafka = None,
     database: DatabaseUrl = None,
@@ -24,7 +27,7 @@ def add_feeds(
     """Subscribe to RSS, Atom or JSON feeds, or to the feeds of sites."""
     from claimstream.cli import feeds, running
 
-    running.run(feeds.add(running.settings(kafka, database), urls, every, json))
+    running.run(feeds.add(running.settings(kafka, database), urls, every, json, transcribe))
 
 
 @app.command("import")

@@ -20,6 +20,7 @@ WEIGHTS = "model.safetensors"
 TOKENIZER = "tokenizer.json"
 
 _SETTINGS = ["config.json", "modules.json", "sentence_bert_config.json", "1_Pooling/config.json"]
+_SETTINGS += ["generation_config.json", "preprocessor_config.json"]
 _DEBERTA_V3 = {
     "model_type": "deberta-v2",
     "norm_rel_ebd": "layer_norm",

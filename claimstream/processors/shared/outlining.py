@@ -1,7 +1,6 @@
 """Parses and embeds articles and reports, and has one read against another."""
 
 import asyncio
-from datetime import date
 from functools import lru_cache, partial
 
 from claimstream.models.service import Models, Reader
@@ -15,8 +14,8 @@ from claimstream.schemas.comparisons import Counterpart, Peer
 from claimstream.schemas.dossiers import Entailment, Pair
 from claimstream.schemas.tasks import Lane
 from claimstream.text import prose
-from claimstream.text.grammar import Parse
 from claimstream.text.prose import Sentence
+from claimstream.text.turns import Turn
 
 REMEMBERED_TEXTS = 32
 """A story's reports arrive close together, and each is read against the others."""
@@ -26,8 +25,7 @@ CLAUSES_AT_ONCE = 8
 
 
 async def outline(article: Article, models: Models) -> Outline:
-    today = article.published_at.date() if article.published_at else None
-    sentences = await asyncio.to_thread(_parsed, article.text or "", today, await models.parse())
+    sentences = await sentences_of(article.text or "", article, models)
     return await asyncio.to_thread(Outline, article, sentences)
 
 
@@ -64,13 +62,17 @@ async def read_against(
 
 
 async def _source(peer: Peer, article: Outline, lane: Lane, models: Models) -> Source:
-    today = peer.published_at.date() if peer.published_at else None
     text = peer.text[:PEER_CHARACTERS]
-    sentences = await asyncio.to_thread(_parsed, text, today, await models.parse())
+    sentences = await sentences_of(text, peer, models)
     vectors = await models.embed(lane, [as_premise(sentence) for sentence in sentences])
     return await asyncio.to_thread(Source, text, sentences, vectors, article.sentences)
 
 
-@lru_cache(maxsize=REMEMBERED_TEXTS)
-def _parsed(text: str, today: date | None, parse: Parse) -> list[Sentence]:
-    return prose.read(text, parse, today)
+async def sentences_of(text: str, source: Article | Peer, models: Models) -> list[Sentence]:
+    today = source.published_at.date() if source.published_at else None
+    is_spoken = any(one.speaker or one.at_seconds is not None for one in source.locators)
+    known = tuple(Turn(one.start, one.speaker) for one in source.locators) if is_spoken else ()
+    return await asyncio.to_thread(_parsed, text, await models.parse(), today, known)
+
+
+_parsed = lru_cache(maxsize=REMEMBERED_TEXTS)(prose.read)

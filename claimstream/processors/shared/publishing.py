@@ -18,8 +18,10 @@ from claimstream.processors.shared.reporting import publish_report
 from claimstream.rules.verdict.combining import with_story
 from claimstream.rules.verdict.corrections import reworded
 from claimstream.rules.verdict.finding import differs
+from claimstream.rules.verdict.mishearing import with_doubt
 from claimstream.rules.verdict.news import is_news
 from claimstream.schemas import topics
+from claimstream.schemas.locators import locator_at
 from claimstream.schemas.tasks import Mark
 from claimstream.schemas.verdicts import ArticleVerdict, Finding, Verdict
 
@@ -72,7 +74,8 @@ def _answer_for(sighting: Sighting, verdict: Verdict, independent: Finding) -> V
     fields = dict(verdict) | {"claim": sighting.text}
     if not sighting.in_article:
         return Verdict(**fields)
-    own = verdict if verdict.review else with_story(independent, sighting.story_finding)
+    own = with_story(independent, sighting.story_finding)
+    own = verdict if verdict.review else with_doubt(own, sighting.text, verdict.transcribed_from)
     if differs(verdict, own):
         fields |= dict(own) | {"change": None}
     place = {name: getattr(sighting, name) for name in ("start", "end", "speaker", "standalone")}
@@ -86,6 +89,11 @@ async def _answer(
     check = await checks.load(connection, check_id, lock=True)
     if check.abandoned:
         return
+    if check.article and isinstance(verdict, ArticleVerdict):
+        locator = locator_at(check.article.locators, verdict.start)
+        verdict = verdict.model_copy(
+            update={"at_seconds": locator.at_seconds, "page": locator.page}
+        )
     await sightings.answer(connection, check_id, verdict)
     await events.append(connection, check_id, "verdict", verdict.model_dump(mode="json"))
     if check.article is None:

@@ -12,6 +12,7 @@ from claimstream.rules.linear import Linear
 from claimstream.rules.verdict import revision
 from claimstream.rules.verdict.combining import among_peers, gravest, with_story
 from claimstream.rules.verdict.finding import attempt, differs, weigh
+from claimstream.rules.verdict.mishearing import with_doubt
 from claimstream.rules.verdict.news import is_worth_a_revision
 from claimstream.schemas import topics
 from claimstream.schemas.verdicts import Finding, Verdict
@@ -37,6 +38,7 @@ async def settle(
     asked_directly = any(not sighting.in_article for sighting in said)
     in_memory = weigh(claim.text, run.dossier, model) if asked_directly else independent
     finding = with_story(in_memory, gravest(sighting.story_finding for sighting in said))
+    finding = with_doubt(finding, claim.text, claim.transcribed_from)
 
     await claims.save_run(connection, claim.id, run, least_relevance(run.dossier))
     # Whoever asks for a claim on its own is given the evidence as it is now.
@@ -70,6 +72,7 @@ async def _revise(
             claim=claim.text,
             context=claim.context,
             claim_date=claim.claim_date,
+            transcribed_from=claim.transcribed_from,
             model=claim.model,
             revision=1,
             checked_at=now,

@@ -39,6 +39,9 @@ async def register(
         # The same words are another claim in another story, or where "he" is someone else.
         is_shared = statement.standalone and not statement.reading
         scope = None if is_shared else digest(story_id or article_id(article), reading)
+        if article.transcribed_from:
+            # Its verdict says so, which must not pass to the same words in print.
+            scope = digest(scope, article.transcribed_from)
         claim_id = claims.id_of(_as_claim(statement, check), check.owner, scope)
         of_one_occasion = not statement.standalone and not periods(statement.text)
         occasion = article.published_at if of_one_occasion else None

@@ -29,7 +29,7 @@ def has_fact(sentence: Sentence) -> bool:
     if form.is_question:
         return False
     # A speaker's "we have the highest taxes" is a claim, and a writer's "we went along" is not.
-    is_aside = form.is_personal and not sentence.speaker
+    is_aside = form.is_personal and not (sentence.speaker or sentence.is_spoken)
     return bool(sentence.details) or (form.is_clause and not form.is_opinion and not is_aside)
 
 

@@ -49,6 +49,12 @@ def pick(
     return sorted(_add(picked, ranked, min(least, limit)), key=lambda claim: claim.span)
 
 
+def is_worth_checking_live(claim: Statement, sentence: Sentence, chance: float) -> bool:
+    """Live, no sentence can be ranked against the rest, so each is judged alone."""
+    is_plain = bool(sentence.details) and not sentence.form.is_personal
+    return _is_worthy(claim, sentence, chance, prominent=is_plain)
+
+
 def _add(
     picked: list[Statement], ranked: list[Statement], limit: int, room: float = float("inf")
 ) -> list[Statement]:
@@ -69,7 +75,8 @@ def _repeats(claim: Statement, other: Statement) -> bool:
 
 def _is_worthy(claim: Statement, sentence: Sentence, chance: float, prominent: bool) -> bool:
     form = sentence.form
-    if not claim.speaker and (form.is_opinion or form.is_personal or is_speculation(sentence)):
+    is_said = claim.speaker or sentence.is_spoken
+    if not is_said and (form.is_opinion or form.is_personal or is_speculation(sentence)):
         return False
     # The model learned from speeches, and slights a short, plain fact and a dated event.
     plain = claim.standalone and len(claim.text.split()) <= PLAIN_WORDS

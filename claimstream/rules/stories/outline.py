@@ -7,6 +7,7 @@ from claimstream.rules.extraction import factuality, statements
 from claimstream.rules.extraction.statements import Statement
 from claimstream.rules.stories.clauses import clauses
 from claimstream.rules.stories.verdicts import Judged, name_of, sentence_verdicts
+from claimstream.rules.verdict.mishearing import with_doubt
 from claimstream.schemas.checks import Article
 from claimstream.schemas.comparisons import Comparison, Counterpart, Peer
 from claimstream.schemas.verdicts import FLAGGED, SentenceVerdict
@@ -58,7 +59,7 @@ class Outline:
         otherwise = _unread(not_compared) if not_compared else "No other report read has this."
         judged = zip(self.clauses, self.judged(read), strict=True)
         verdicts = [
-            verdict
+            with_doubt(verdict, text, self.article.transcribed_from)
             for _, of_sentence in groupby(judged, key=lambda pair: pair[0].sentence)
             for verdict in sentence_verdicts([clause for _, clause in of_sentence], text, otherwise)
         ]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from claimstream.rules.calibration import COMPARISON
+from claimstream.rules.evidence.locating import located
 from claimstream.rules.verdict.explanation import listed
 from claimstream.rules.verdict.finding import SUPERSEDED
 from claimstream.schemas.comparisons import Counterpart, Peer
@@ -237,7 +238,7 @@ def _quotes(said: list[Said]) -> list[Evidence]:
         for quote in found.quotes
     }
     return [
-        Evidence(**dict(peer), quote=quote, stance=stance)
+        located(Evidence(**dict(peer), quote=quote, stance=stance), peer.text, peer.locators)
         for (_, quote, stance), peer in cited.items()
     ]
 

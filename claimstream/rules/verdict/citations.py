@@ -9,6 +9,7 @@ from claimstream.rules.evidence.premises import in_context
 from claimstream.rules.llm_answers import QUOTES, Judgement
 from claimstream.rules.verdict.ruling import Ruling
 from claimstream.schemas.dossiers import Candidate, Citation, Dossier, Quote, Reading, Vote
+from claimstream.schemas.locators import locators_within
 from claimstream.schemas.verdicts import Label
 from claimstream.text import rebuttals
 from claimstream.text.quotations import locate, whole_sentences
@@ -51,7 +52,8 @@ def excerpt(quote: Quote, candidates: Sequence[Candidate]) -> Candidate | None:
             if rebuttals.casts_doubt(f"{one.text[:start]} {one.text[end:]}"):
                 return one
             text = in_context(one.text[:start], one.text[start:end], one.text[end:])
-            return one.model_copy(update={"text": text})
+            locators = locators_within(one.locators, one.text.find(text), len(text))
+            return one.model_copy(update={"text": text, "locators": locators})
     return None
 
 

@@ -2,6 +2,7 @@
 
 from claimstream.identity import page_key, publisher_of, source_of
 from claimstream.rules.calibration import RELEVANCE, VERDICTS
+from claimstream.rules.evidence.locating import located
 from claimstream.rules.factchecks.relation import implied
 from claimstream.rules.linear import Linear
 from claimstream.rules.verdict import citations, corrections, explanation
@@ -163,7 +164,8 @@ def _publisher(match: Match) -> str:
 
 
 def _cite(reading: Reading, stance: Stance) -> Evidence:
-    return Evidence(**dict(reading) | {"quote": reading.quote, "stance": stance})
+    evidence = Evidence(**dict(reading) | {"quote": reading.quote, "stance": stance})
+    return located(evidence, reading.text, reading.locators)
 
 
 def _cite_rating(match: Match, label: Label) -> Evidence:

@@ -80,6 +80,7 @@ def build_report(
         title=article.title or "",
         text=article.text or "",
         partial=article.partial,
+        transcribed_from=article.transcribed_from,
         not_checked=None if verdicts else not_checked,
         trust_score=score,
         grade=grade(score),

@@ -1,0 +1,142 @@
+"""`listen`."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import aclosing, asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+from urllib.parse import urlsplit
+
+from claimstream.cli import console, remote, render
+from claimstream.concurrency import alongside
+from claimstream.context import Context
+from claimstream.errors import BadInput
+from claimstream.ingestors.markup import as_title
+from claimstream.ingestors.media import following
+from claimstream.ingestors.sources import is_url, naming
+from claimstream.memory import broadcasts
+from claimstream.schemas.broadcasts import (
+    Broadcast,
+    BroadcastRequest,
+    Captions,
+    SpokenLine,
+    Transcript,
+)
+from claimstream.schemas.fields import is_web_url
+from claimstream.services import broadcasting
+from claimstream.settings import Settings
+from claimstream.streams.pipeline import helping_out, open_context
+
+POLL_SECONDS = 0.25
+LINES_AT_ONCE = 200
+
+
+class Installation(Protocol):
+    async def start_broadcast(self, wanted: BroadcastRequest) -> Broadcast: ...
+    async def send_captions(self, broadcast_id: str, given: Captions) -> None: ...
+    async def transcript(self, broadcast_id: str, after: int) -> Transcript | None: ...
+
+
+@dataclass(frozen=True)
+class _Local:
+    context: Context
+
+    async def start_broadcast(self, wanted: BroadcastRequest) -> Broadcast:
+        async with self.context.database.transaction() as connection:
+            return await broadcasts.add(connection, wanted)
+
+    async def send_captions(self, broadcast_id: str, given: Captions) -> None:
+        await broadcasting.hear(broadcast_id, given, self.context)
+
+    async def transcript(self, broadcast_id: str, after: int) -> Transcript | None:
+        async with self.context.database.transaction() as connection:
+            return await broadcasts.transcript(connection, broadcast_id, after, LINES_AT_ONCE)
+
+
+async def listen(
+    settings: Settings, source: str, title: str | None, idle_seconds: float, as_json: bool
+) -> bool:
+    is_whole = True
+    name = "standard input" if source == following.STANDARD_INPUT else source
+    with naming(name):
+        followed = await following.follow(source, settings, idle_seconds)
+    wanted = BroadcastRequest(
+        title=as_title(title or _title_of(source)),
+        # An address with a password or a key in it is not for everyone who reads the verdicts.
+        url=source if is_web_url(source) and not {"@", "?"} & set(source) else None,
+        transcribed=followed.is_speech,
+    )
+    async with _installation(settings) as installation, aclosing(followed.captions) as captions:
+        broadcast_id = (await installation.start_broadcast(wanted)).broadcast_id
+        console.tell(f"Listening. The desk shows it at #/live/{broadcast_id}. Ctrl-C stops.")
+        async with alongside(lambda: _show(installation, broadcast_id, as_json)) as (showing,):
+            try:
+                with naming(name):
+                    async for batch in captions:
+                        await installation.send_captions(broadcast_id, Captions(captions=batch))
+            except BadInput as error:
+                # What was heard until then still gets its verdicts.
+                console.complain(str(error))
+                is_whole = False
+            finally:
+                await installation.send_captions(broadcast_id, Captions(ended=True))
+            await showing
+    return is_whole
+
+
+def _title_of(source: str) -> str:
+    if source == following.STANDARD_INPUT:
+        return "Captions"
+    return (urlsplit(source).hostname or "") if is_url(source) else Path(source).stem
+
+
+@asynccontextmanager
+async def _installation(settings: Settings) -> AsyncIterator[Installation]:
+    if server := remote.chosen(settings):
+        yield server
+        return
+    async with open_context(settings) as context, helping_out(context):
+        yield _Local(context)
+
+
+async def _show(installation: Installation, broadcast_id: str, as_json: bool) -> None:
+    """Until the broadcast has ended and each claim has its verdict."""
+    settled = 0
+    shown: set[tuple[int, str]] = set()
+    while True:
+        transcript = await installation.transcript(broadcast_id, settled)
+        if transcript is None:
+            raise BadInput("the broadcast has been deleted")
+        if transcript.ended and not transcript.lines:
+            return
+        for line in transcript.lines:
+            for part in _parts(line):
+                if (line.number, part) not in shown:
+                    shown.add((line.number, part))
+                    _show_part(line, part, as_json)
+            if line.number == settled + 1 and not line.is_checking:
+                settled = line.number
+        await asyncio.sleep(POLL_SECONDS)
+
+
+def _parts(line: SpokenLine) -> list[str]:
+    known = {
+        "words": True,
+        "repeat": line.fact_checks,
+        "verdict": line.verdict,
+        "error": line.error,
+    }
+    return [part for part, value in known.items() if value]
+
+
+def _show_part(line: SpokenLine, part: str, as_json: bool) -> None:
+    if part == "error":
+        console.complain(f"“{line.text}” could not be checked: {line.error}")
+    elif part == "verdict" and line.verdict:
+        if as_json:
+            console.show_json(line.verdict.model_dump(mode="json"))
+        else:
+            console.show(render.verdict(line.verdict))
+    elif not as_json:
+        console.show(render.repeat(line) if part == "repeat" else render.spoken(line))

@@ -1,0 +1,123 @@
+"""Puts a table's words into cells, whether rules or only white space part them."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import pairwise
+from statistics import median
+
+from claimstream.ingestors.layout.shapes import Box, Table, Word, around, on_lines
+from claimstream.ingestors.tables import LONGEST_CELL
+
+COLUMN_GAP = 1.0
+"""In ems."""
+PROSE_WORDS = 4
+"""To a line."""
+FEW_BANDS = 3
+"""With only a header, a body and a total between its rules, a table's rows have none."""
+
+Lines = Sequence[Sequence[Word]]
+
+_LEADER = re.compile(r"(?:\s*\.){4,}| \.{2,}$")
+
+
+def ruled(words: Sequence[Word], box: Box, bands: Sequence[Sequence[Box | None]]) -> Table | None:
+    """`bands` are the cells between each pair of rules. None for a frame around some prose."""
+    rows: list[list[str]] = []
+    is_bold = False
+    for band in bands:
+        height = around(cell for cell in band if cell)
+        level = [word for word in words if height.top <= _middle(word) < height.bottom]
+        cells = [[word for word in level if cell and _starts_in(word, cell)] for cell in band]
+        if not any(cells):
+            continue
+        is_bold = is_bold or (not rows and all(word.is_bold for word in level))
+        if len(bands) <= FEW_BANDS and rows:
+            rows += _by_lines(cells)
+        else:
+            rows.append([_text(cell) for cell in cells])
+    filled = [sum(map(bool, row)) for row in rows]
+    if max(filled, default=0) < 2 or any(len(cell) > LONGEST_CELL for row in rows for cell in row):
+        return None
+    return Table(box, rows, is_bold)
+
+
+def unruled(words: Sequence[Word], em: float) -> Table | None:
+    """None unless the words stand in level columns, which hold figures or short entries."""
+    starts = _column_starts(words, em)
+    cells: list[list[Word]] = [[] for _ in starts]
+    for word in words:
+        cells[bisect_right(starts, word.box.left) - 1].append(word)
+    columns = [on_lines(cell) for cell in cells]
+    if len(columns) < 2 or not all(are_level(one, other, em) for one, other in pairwise(columns)):
+        return None
+    rows = _by_lines(cells)
+    has_figures = any(_holds_figures(column) for column in columns[1:])
+    is_terse = len(columns) > 2 and not any(map(is_prose, columns))
+    if len(rows) * len(columns) < 6 or len(rows) < 2 or not (has_figures or is_terse):
+        return None
+    is_bold = all(word.is_bold for word in on_lines(words)[0])
+    return Table(around(word.box for word in words), rows, is_bold)
+
+
+def is_prose(lines: Lines) -> bool:
+    return median(map(len, lines)) >= PROSE_WORDS
+
+
+def are_level(ours: Lines, theirs: Lines, em: float) -> bool:
+    """Whether nearly every line of the shorter column stands beside one of the other."""
+    fewer, more = sorted((ours, theirs), key=len)
+    levels = {round(4 * line[0].box.bottom / em) + step for line in more for step in (-1, 0, 1)}
+    return sum(round(4 * line[0].box.bottom / em) in levels for line in fewer) >= 0.8 * len(fewer)
+
+
+def _middle(word: Word) -> float:
+    return (word.box.top + word.box.bottom) / 2
+
+
+def _starts_in(word: Word, cell: Box) -> bool:
+    """A spreadsheet lets a long entry run on under the next cell."""
+    start = word.box.left + min(word.box.width, word.size) / 2
+    return cell.left <= start < cell.right and cell.top <= _middle(word) < cell.bottom
+
+
+def _column_starts(words: Sequence[Word], em: float) -> list[float]:
+    starts, reach = [], float("-inf")
+    for word in sorted(words, key=lambda word: word.box.left):
+        if word.box.left - reach >= COLUMN_GAP * em:
+            starts.append(word.box.left)
+        reach = max(reach, word.box.right)
+    return starts
+
+
+def _holds_figures(column: Lines) -> bool:
+    short = [line for line in column if len(line) < PROSE_WORDS]
+    figures = [line for line in short if any(re.search(r"\d", word.text) for word in line)]
+    return len(figures) >= 0.5 * len(column)
+
+
+def _by_lines(columns: Sequence[Sequence[Word]]) -> list[list[str]]:
+    column_of = {id(word): number for number, words in enumerate(columns) for word in words}
+    rows: list[list[list[Word]]] = []
+    for line in on_lines(word for words in columns for word in words):
+        filled = {column_of[id(word)] for word in line}
+        if not rows or _starts_a_row(line[0], filled, rows[-1]):
+            rows.append([[] for _ in columns])
+        for word in line:
+            rows[-1][column_of[id(word)]].append(word)
+    return [[_text(cell) for cell in row] for row in rows]
+
+
+def _starts_a_row(first: Word, filled: set[int], above: Sequence[Sequence[Word]]) -> bool:
+    """False for the wrapped ends of cells, and while the row above still lacks its values."""
+    if first.text[0].islower() or 2 * sum(map(bool, above)) <= len(above):
+        return False
+    label = above[0][0] if above[0] and 0 in filled else None
+    is_outdented = label is not None and first.box.left < label.box.left + first.size / 2
+    return is_outdented or 2 * len(filled) > len(above)
+
+
+def _text(words: Sequence[Word]) -> str:
+    """A cell's lines are kept apart, since a word may be broken between them."""
+    lines = (" ".join(word.text for word in line) for line in on_lines(words))
+    return "\n".join(filter(None, (_LEADER.sub("", line).strip() for line in lines)))

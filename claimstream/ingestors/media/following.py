@@ -1,0 +1,99 @@
+"""Follows a live source, and gives its captions as they come."""
+
+import asyncio
+import io
+import sys
+import threading
+from collections.abc import AsyncGenerator, Callable
+from importlib import import_module
+from pathlib import Path
+from typing import NamedTuple
+
+from claimstream import isolation, limits
+from claimstream.errors import BadInput
+from claimstream.ingestors.media import kinds, reading
+from claimstream.ingestors.media.captions import CaptionReader
+from claimstream.ingestors.media.growing import GrowingFile
+from claimstream.ingestors.sources import is_url
+from claimstream.schemas.broadcasts import Caption
+from claimstream.schemas.fields import is_binary
+from claimstream.settings import Settings
+
+STANDARD_INPUT = "-"
+
+
+class Followed(NamedTuple):
+    is_speech: bool
+    captions: AsyncGenerator[list[Caption], None]
+
+
+async def follow(source: str, settings: Settings, idle_seconds: float) -> Followed:
+    """Raises BadInput or SetupError."""
+    if source == STANDARD_INPUT:
+        return Followed(False, _captions(io.FileIO(sys.stdin.fileno(), closefd=False)))
+    path = Path(source)
+    try:
+        if not is_url(source) and not await asyncio.to_thread(_holds_sound, path, idle_seconds):
+            return Followed(
+                False, _captions(await asyncio.to_thread(GrowingFile, path, idle_seconds))
+            )
+    except OSError as error:
+        raise BadInput(str(error.strerror)) from None
+    whisper = await reading.prepare_speech(settings)
+    heard = source if is_url(source) else path
+    sentences = isolation.isolated_stream(_in_worker, heard, whisper, idle_seconds)
+    await anext(sentences)  # A source that cannot be opened is refused before anything is stored.
+    return Followed(True, sentences)
+
+
+def _holds_sound(path: Path, idle_seconds: float) -> bool:
+    suffix = path.suffix.lower()
+    if path.is_fifo():  # Looking at its first bytes would take them.
+        return suffix in kinds.SUFFIXES["recording"]
+    with GrowingFile(path, idle_seconds) as file:
+        head = file.read(kinds.HEAD_BYTES) or b""
+    if not head:
+        raise BadInput("it is empty")
+    if (kind := kinds.kind_of(head, suffix)) not in (None, "recording"):
+        raise BadInput(f"it is a {kind}: use `claimstream check --article`")
+    return kind is not None
+
+
+def _in_worker(*arguments: object) -> None:
+    isolation.allow(limits.PAGE_SECONDS)
+    import_module(f"{__package__}.live_speech").follow(*arguments)
+
+
+async def _captions(file: io.RawIOBase) -> AsyncGenerator[list[Caption], None]:
+    """All that have come since it was last asked."""
+    waiting: asyncio.Queue[Caption | Exception | None] = asyncio.Queue()
+    loop = asyncio.get_running_loop()
+
+    def tell(news: Caption | Exception | None) -> None:
+        loop.call_soon_threadsafe(waiting.put_nowait, news)
+
+    # A daemon, since nothing can end a read of standard input.
+    threading.Thread(target=_read_lines, args=(file, tell), daemon=True).start()
+    while True:
+        batch = [await waiting.get()]
+        while not waiting.empty() and len(batch) < limits.CAPTIONS_AT_ONCE:
+            batch.append(waiting.get_nowait())
+        yield [news for news in batch if isinstance(news, Caption)]
+        if isinstance(batch[-1], Exception):
+            raise batch[-1]
+        if batch[-1] is None:
+            return
+
+
+def _read_lines(file: io.RawIOBase, tell: Callable[[Caption | Exception | None], None]) -> None:
+    reader = CaptionReader()
+    try:
+        with io.TextIOWrapper(io.BufferedReader(file), "utf-8-sig", errors="replace") as lines:
+            while line := lines.readline(limits.CAPTION_CHARACTERS):
+                if is_binary(line):
+                    raise BadInput("it is binary data, and not captions in UTF-8")
+                for caption in reader.read(line):
+                    tell(caption)
+        tell(None)
+    except (BadInput, OSError) as error:
+        tell(BadInput(str(error)))

@@ -1,0 +1,36 @@
+"""Reads a file that is still being written."""
+
+import io
+import time
+from pathlib import Path
+from typing import Any
+
+POLL_SECONDS = 0.1
+
+
+class GrowingFile(io.RawIOBase):
+    """At its end, a read waits for more. It ends when nothing is written for `idle_seconds`."""
+
+    def __init__(self, path: Path, idle_seconds: float) -> None:
+        self._path, self._idle_seconds = path, idle_seconds
+        self._file = path.open("rb", buffering=0)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        while True:
+            # Asked first, so that nothing written in between is missed.
+            has_ended = is_idle(self._path, self._idle_seconds)
+            if (count := self._file.readinto(buffer)) or has_ended:
+                return count or 0
+            time.sleep(POLL_SECONDS)
+
+    def close(self) -> None:
+        self._file.close()
+        super().close()
+
+
+def is_idle(path: Path, seconds: float) -> bool:
+    """A pipe's end is final, and so is that of a file that has been removed."""
+    return not path.is_file() or time.time() - path.stat().st_mtime > seconds

@@ -1,0 +1,69 @@
+"""Transcribes a stream or a growing recording as it comes. It is run in `isolation`."""
+
+import queue
+import threading
+from pathlib import Path
+
+from av.container import InputContainer
+
+from claimstream import isolation, limits
+from claimstream.ingestors.media import speech
+from claimstream.ingestors.media.growing import GrowingFile, is_idle
+from claimstream.ingestors.media.speech import Listener, Sound
+from claimstream.models.whisper import Whisper
+
+STEP_SECONDS = 3
+"""How much more is heard before Whisper is asked again. Less would be sooner, and costs more."""
+QUEUED_SOUNDS = 10_000
+PROTOCOLS = "http,https,httpproxy,tcp,tls,crypto,udp,rtp,rtmp,rtmps"
+
+
+def follow(source: str | Path, whisper: Whisper, idle_seconds: float) -> None:
+    """Reports an empty list once it is open, and then sentences as they end. Raises BadInput."""
+    isolation.allow(limits.PAGE_SECONDS)
+    listener = Listener(whisper)
+    # Another thread goes on receiving while Whisper works, or a stream's server would drop us.
+    sounds: queue.Queue[Sound | Exception | None] = queue.Queue(QUEUED_SOUNDS)
+    container = _opened(source, idle_seconds)
+    threading.Thread(target=_receive, args=(container, sounds), daemon=True).start()
+    isolation.report([])
+    while True:
+        try:
+            sound = sounds.get(timeout=STEP_SECONDS / 2)
+        except queue.Empty:
+            said = listener.hear(speech.NO_SOUND, every=0.1)
+        else:
+            if sound is None or isinstance(sound, Exception):
+                break
+            # With more waiting, a whole window at a time is the quickest way to catch up.
+            said = listener.hear(sound, STEP_SECONDS if sounds.empty() else speech.WINDOW_SECONDS)
+        if said:
+            isolation.report(said)
+    isolation.report(listener.finish())
+    if sound:
+        raise sound
+
+
+def _opened(source: str | Path, idle_seconds: float) -> InputContainer:
+    if isinstance(source, str):
+        options = {"protocol_whitelist": PROTOCOLS, "rw_timeout": str(int(idle_seconds * 1e6))}
+        return speech.opened(source, options | {"reconnect": "1", "tls_verify": "1"})
+    options = {"format_whitelist": speech.FORMATS}
+    if source.is_file():
+        file = source.open("rb")
+        # An MP4's index may be at its end, so only a whole one can be read.
+        if file.peek(8)[4:8] == b"ftyp" or is_idle(source, idle_seconds):
+            return speech.opened(file, options)
+        file.close()
+    # A WAV that is being written does not yet state its length.
+    options |= {"ignore_length": "1", "probesize": "32768", "max_probe_packets": "8"}
+    return speech.opened(GrowingFile(source, idle_seconds), options)
+
+
+def _receive(container: InputContainer, sounds: "queue.Queue[Sound | Exception | None]") -> None:
+    try:
+        for sound in speech.sound_of(container):
+            sounds.put(sound)
+        sounds.put(None)
+    except Exception as error:  # It is raised in the other thread, after what was heard.
+        sounds.put(error)

@@ -1,0 +1,108 @@
+"""Reads the lines of text in a picture, with Tesseract. It is run in `isolation`."""
+
+import csv
+import io
+import os
+import subprocess
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby
+from statistics import median
+from typing import NamedTuple
+
+from PIL import Image, ImageChops, ImageFilter, ImageOps, ImageStat
+
+from claimstream import isolation, limits
+from claimstream.errors import BadInput
+from claimstream.ingestors.layout.shapes import Box, Line, Word, around, as_line
+from claimstream.models.tesseract import Tesseract
+
+LEAST_WIDTH = 1_000
+"""In pixels. Smaller pictures are enlarged, since Tesseract misreads small type."""
+MOST_PIXELS = 12_000_000
+
+# Tesseract's confidence in a word runs from 0 to 100.
+SURE = 80
+LEGIBLE = 55
+"""A line that is read less surely is an icon, or a part of a photograph."""
+
+
+class _Read(NamedTuple):
+    word: Word
+    block: str
+    line: tuple[str, str, str]
+    confidence: float
+
+
+def lines_in(picture: Image.Image, tesseract: Tesseract, *, is_paper: bool = False) -> list[Line]:
+    """In reading order, and in pixels of the picture as it was given."""
+    scale = min(max(1, LEAST_WIDTH / picture.width), 3)
+    scale = min(scale, (MOST_PIXELS / (picture.width * picture.height)) ** 0.5)
+    size = max(1, round(picture.width * scale)), max(1, round(picture.height * scale))
+    grey = picture.convert("L").resize(size, Image.Resampling.LANCZOS)
+    if ImageStat.Stat(grey).median[0] < 128:
+        grey = ImageOps.invert(grey)
+    versions = [grey] if is_paper else [grey, _on_white(grey)]
+    best = max((_read(version, tesseract, scale) for version in versions), key=_sure_letters)
+    if best and _sure_letters(best) < 0.3 * sum(len(read.word.text) for read in best):
+        turned = (_read(grey.rotate(d, expand=True), tesseract, scale) for d in (90, 180, 270))
+        best = max([best, *turned], key=_sure_letters)
+    return _as_lines(best)
+
+
+def _on_white(grey: Image.Image) -> Image.Image:
+    """Dark type on white throughout, where a screenshot has bubbles, bars and grey captions."""
+    ground = grey.reduce(8).filter(ImageFilter.MedianFilter(9)).resize(grey.size)
+    ink = ImageChops.difference(grey, ground)
+    return ink.point(lambda shade: 255 - min(255, 2 * shade))
+
+
+def _sure_letters(reads: Sequence[_Read]) -> int:
+    return sum(len(read.word.text) for read in reads if read.confidence >= SURE)
+
+
+def _read(picture: Image.Image, tesseract: Tesseract, scale: float) -> list[_Read]:
+    isolation.allow(limits.OCR_SECONDS)
+    saved = io.BytesIO()
+    picture.save(saved, "PPM")
+    try:
+        table = subprocess.run(
+            [tesseract.program, "-", "-", "-l", tesseract.languages, "-c", "tessedit_create_tsv=1"],
+            input=saved.getvalue(),
+            capture_output=True,
+            check=True,
+            timeout=2 * limits.OCR_SECONDS,
+            env=os.environ | {"OMP_THREAD_LIMIT": "1"},
+        ).stdout.decode(errors="replace")
+    except subprocess.TimeoutExpired:
+        raise BadInput("its words take too long to make out") from None
+    except subprocess.CalledProcessError as error:
+        said = " ".join(error.stderr.decode(errors="replace").split())[:200]
+        raise BadInput(f"Tesseract could not read it ({said})") from None
+    reads = []
+    for row in csv.DictReader(io.StringIO(table), delimiter="\t", quoting=csv.QUOTE_NONE):
+        left, top, width, height = (int(row[n]) / scale for n in ("left", "top", "width", "height"))
+        if text := (row["text"] or "").strip():
+            # In sans-serif type, a capital I is a bar.
+            word = Word(Box(left, top, left + width, top + height), text.replace("|", "I"), height)
+            line = row["block_num"], row["par_num"], row["line_num"]
+            reads.append(_Read(word, row["block_num"], line, float(row["conf"])))
+    return reads
+
+
+def _as_lines(reads: Sequence[_Read]) -> list[Line]:
+    lines: list[Line] = []
+    for _, in_block in groupby(reads, lambda read: read.block):
+        runs = [list(run) for _, run in groupby(in_block, lambda read: read.line)]
+        legible = [run for run in runs if median(read.confidence for read in run) >= LEGIBLE]
+        column = around(read.word.box for run in runs for read in run)
+        lines += [as_line([read.word for read in run], column) for run in legible]
+    lines = [line for line in lines if any(map(str.isalnum, line.text))]
+    if not lines:
+        return []
+    # A line's height depends on its letters, so those near the usual height are of one size.
+    usual = median(line.box.height for line in lines for _ in line.text)
+    return [
+        replace(line, size=usual if 0.65 < line.box.height / usual < 1.4 else line.box.height)
+        for line in lines
+    ]

@@ -1,0 +1,72 @@
+"""Gets ready what a kind of file needs, and has a worker read it."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+
+from claimstream import extras, isolation, limits
+from claimstream.errors import BadInput, SetupError
+from claimstream.ingestors.media.kinds import Kind
+from claimstream.isolation import isolated_apart
+from claimstream.models import tesseract, whisper
+from claimstream.schemas.documents import Entry
+from claimstream.settings import Settings
+
+log = logging.getLogger(__name__)
+
+_READERS: dict[Kind, tuple[str, str]] = {
+    "PDF": ("pdf", "read_pdf"),
+    "Word document": ("word", "read_word"),
+    "picture": ("pictures", "read_picture"),
+    "recording": ("speech", "read_recording"),
+}
+
+
+async def read(kind: Kind, source: bytes | Path, settings: Settings, minutes: int) -> Entry:
+    """Only a recording comes as a path. Raises BadInput, also for a reader that is missing."""
+    try:
+        entry = await _read(kind, source, settings, minutes)
+    except SetupError as error:
+        raise BadInput(str(error)) from error
+    if not entry.text.strip():
+        raise BadInput("it has no text")
+    return entry
+
+
+async def prepare_speech(settings: Settings) -> whisper.Whisper:
+    """Raises SetupError."""
+    await asyncio.to_thread(extras.require, "speech")
+    return await asyncio.to_thread(whisper.find, settings)
+
+
+async def _read(kind: Kind, source: bytes | Path, settings: Settings, minutes: int) -> Entry:
+    if kind == "recording":
+        if not minutes:
+            raise BadInput("it is a recording")
+        return await isolated_apart(
+            _in_worker, kind, source, await prepare_speech(settings), minutes
+        )
+    if kind == "Word document":
+        return await isolated_apart(_in_worker, kind, source)
+    if kind == "PDF":
+        entry = await isolated_apart(_in_worker, kind, source, tesseract.find(settings))
+        if not entry.partial:
+            return entry
+    try:
+        installed = await asyncio.to_thread(tesseract.install, settings)
+    except SetupError as error:
+        if kind != "PDF" or entry.transcribed_from:
+            raise
+        log.warning("The scanned pages of a PDF were left out: %s", error)
+        return entry
+    return await isolated_apart(_in_worker, kind, source, installed)
+
+
+def _in_worker(kind: Kind, *arguments: object) -> Entry:
+    """Each reader's libraries are imported here, and so never by a server."""
+    isolation.allow(limits.PAGE_SECONDS)
+    module, function = _READERS[kind]
+    reader: Callable[..., Entry] = getattr(import_module(f"{__package__}.{module}"), function)
+    return reader(*arguments)

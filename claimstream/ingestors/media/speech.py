@@ -1,0 +1,191 @@
+"""Decodes sound with PyAV and transcribes it with Whisper. It is run in `isolation`."""
+
+import io
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import av
+import numpy as np
+from av.container import InputContainer
+from faster_whisper import WhisperModel
+from faster_whisper.vad import VadOptions, get_speech_timestamps
+from numpy.typing import NDArray
+
+from claimstream import isolation, limits
+from claimstream.errors import BadInput
+from claimstream.ingestors.media import captions
+from claimstream.models.whisper import Whisper
+from claimstream.schemas.broadcasts import Caption
+from claimstream.schemas.documents import Entry
+from claimstream.text.sentences import sentences
+
+Sound = NDArray[np.float32]
+
+RATE = 16_000
+WINDOW_SECONDS = 28
+"""Whisper hears 30 at a time, and a shorter stretch costs nearly as much."""
+PAUSE_SECONDS = 1.0
+"""After so long a silence, a sentence is over."""
+FORMATS = "mp3,aac,wav,flac,ogg,aiff,amr,asf,mov,matroska,avi,mpeg,mpegts,flv"
+"""No playlist, which could name other files and addresses."""
+
+NO_SOUND: Sound = np.zeros(0, np.float32)
+
+
+@dataclass(frozen=True)
+class _Word:
+    text: str
+    start: float
+    end: float
+
+
+def read_recording(source: bytes | Path, whisper: Whisper, minutes: int) -> Entry:
+    """Raises BadInput."""
+    isolation.allow(limits.PAGE_SECONDS)
+    too_long = f"it is longer than {minutes} minutes"
+    found: list[Caption] = []
+    with io.BytesIO(source) if isinstance(source, bytes) else source.open("rb") as file:
+        container = opened(file, {"format_whitelist": FORMATS})
+        if (container.duration or 0) / av.time_base > 60 * minutes:
+            raise BadInput(too_long)
+        listener = Listener(whisper)
+        for sound in sound_of(container):
+            found += listener.hear(sound, WINDOW_SECONDS)
+            if listener.heard_seconds > 60 * minutes + 1:
+                raise BadInput(too_long)
+    title = container.metadata.get("title", "")[: limits.TITLE_CHARACTERS]
+    entry = captions.as_entry([*found, *listener.finish()], "speech")
+    return entry.model_copy(update={"title": title})
+
+
+def opened(source: Any, options: dict[str, str]) -> InputContainer:
+    try:
+        container: InputContainer = av.open(source, "r", options=options, metadata_errors="replace")
+    except av.InvalidDataError:
+        raise BadInput("it is a damaged recording, or of an unknown kind") from None
+    except av.FFmpegError as error:
+        raise BadInput(f"it cannot be played ({error.strerror})") from None
+    if not container.streams.audio:
+        raise BadInput("it has no sound")
+    return container
+
+
+def sound_of(container: InputContainer) -> Iterator[Sound]:
+    """In mono at Whisper's rate. A damaged packet, such as a stream's first, is passed over."""
+    resampler, form = None, None
+    for packet in _packets(container):
+        try:
+            frames = packet.decode()
+        except av.InvalidDataError:
+            continue
+        for frame in frames:
+            # An advertisement that was spliced in may be at another rate.
+            if resampler is None or form != (frame.rate, frame.layout.name, frame.format.name):
+                resampler = av.AudioResampler("flt", "mono", RATE)
+                form = frame.rate, frame.layout.name, frame.format.name
+            for resampled in resampler.resample(frame):
+                yield resampled.to_ndarray()[0].astype(np.float32)
+
+
+def _packets(container: InputContainer) -> Iterator[Any]:
+    try:
+        yield from container.demux(container.streams.audio[0])
+    except av.FFmpegError as error:
+        raise BadInput(f"it broke off ({error.strerror})") from None
+
+
+class Listener:
+    """Keeps the sound since the last whole sentence, and hears it again with what follows."""
+
+    def __init__(self, whisper: Whisper) -> None:
+        isolation.allow(WINDOW_SECONDS * limits.SPEECH_SECONDS_A_SECOND)
+        self._language = whisper.language
+        self._model = WhisperModel(
+            str(whisper.converted()), "cpu", compute_type="int8", cpu_threads=whisper.threads
+        )
+        self._kept = NO_SOUND
+        self._kept_from = 0.0
+        self._new: list[Sound] = []
+        self._new_seconds = 0.0
+        self.heard_seconds = 0.0
+
+    def hear(self, sound: Sound, every: float) -> list[Caption]:
+        """The sentences that have ended, looked for each time that `every` more seconds come."""
+        self._new.append(sound)
+        self._new_seconds += len(sound) / RATE
+        self.heard_seconds += len(sound) / RATE
+        is_full = self.heard_seconds - self._kept_from >= WINDOW_SECONDS
+        return self._transcribe(is_last=False) if is_full or self._new_seconds >= every else []
+
+    def finish(self) -> list[Caption]:
+        return self._transcribe(is_last=True)
+
+    def _transcribe(self, *, is_last: bool) -> list[Caption]:
+        isolation.allow(WINDOW_SECONDS * limits.SPEECH_SECONDS_A_SECOND)
+        sound, began = np.concatenate([self._kept, *self._new]), self._kept_from
+        self._new, self._new_seconds = [], 0.0
+        seconds = len(sound) / RATE
+        # Whisper makes words up for silence and for music.
+        options = VadOptions(min_silence_duration_ms=300, speech_pad_ms=100)
+        speech = get_speech_timestamps(sound, options) if seconds > 0.1 else []
+        said: list[list[_Word]] = []
+        taken = max(seconds - PAUSE_SECONDS, 0)
+        if speech:
+            said = _by_sentence(self._words(sound, max(speech[0]["start"] / RATE - 0.3, 0)))
+            if not is_last and speech[-1]["end"] / RATE > taken:
+                said, taken = _ended(said, seconds)
+        self._kept, self._kept_from = sound[int(taken * RATE) :], began + taken
+        return [
+            Caption(text=_text(words).strip(), at_seconds=round(began + words[0].start, 2))
+            for words in said
+        ]
+
+    def _words(self, sound: Sound, start: float) -> list[_Word]:
+        segments, _ = self._model.transcribe(
+            sound[int(start * RATE) :],
+            self._language,
+            beam_size=1,
+            temperature=(0, 0.4),
+            best_of=1,
+            word_timestamps=True,
+            without_timestamps=True,
+            condition_on_previous_text=False,
+        )
+        # Only the first window's: a second would be the few moments after its last word.
+        first = next(iter(segments), None)
+        return [
+            _Word(word.word, start + word.start, start + word.end)
+            for word in (first.words if first else [])
+        ]
+
+
+def _text(words: Sequence[_Word]) -> str:
+    return "".join(word.text for word in words)
+
+
+def _by_sentence(words: Sequence[_Word]) -> list[list[_Word]]:
+    ends = {span.end for span in sentences(_text(words))}
+    said: list[list[_Word]] = [[]]
+    length = 0
+    for word in words:
+        said[-1].append(word)
+        if (length := length + len(word.text)) in ends:
+            said.append([])
+    return [sentence for sentence in said if sentence]
+
+
+def _ended(said: list[list[_Word]], seconds: float) -> tuple[list[list[_Word]], float]:
+    """Where the sound stops in mid speech: what can be given out, and the time that it takes up.
+
+    Whisper puts a stop at the end of any sound, so only a sentence that another follows has ended.
+    """
+    if not said:
+        return [], max(seconds - WINDOW_SECONDS / 2, 0)
+    *ended, rest = said
+    if seconds - rest[0].start > 0.7 * WINDOW_SECONDS and len(rest) > 3:
+        # A sentence that would not fit the next window is cut, before its last few words.
+        ended, rest = [*ended, rest[:-3]], rest[-3:]
+    taken = (ended[-1][-1].end + rest[0].start) / 2 if ended else 0
+    return ended, max(taken, seconds - 0.8 * WINDOW_SECONDS)

@@ -1,0 +1,39 @@
+"""Finds Tesseract, which reads the words in pictures, and installs it when first needed."""
+
+import shutil
+from typing import NamedTuple
+
+from claimstream import programs
+from claimstream.errors import SetupError
+from claimstream.settings import Settings
+
+_NAME = "tesseract-5"
+_LANGUAGES = {"en": "eng", "de": "deu", "fr": "fra", "pt": "por"}
+
+
+class Tesseract(NamedTuple):
+    program: str
+    languages: str
+
+
+def find(settings: Settings) -> Tesseract | None:
+    """Ours if it has been installed, and else the system's."""
+    ours = programs.cache_folder() / _NAME / "bin/tesseract"
+    program = str(ours) if programs.is_installed(_NAME) else shutil.which("tesseract")
+    languages = "+".join(_LANGUAGES[code] for code in settings.languages)
+    return Tesseract(program, languages) if program else None
+
+
+def install(settings: Settings) -> Tesseract:
+    """Blocks. Raises SetupError, with the command to type."""
+    try:
+        if not find(settings):
+            programs.install(_NAME, "tesseract=5")
+    except SetupError as error:
+        raise SetupError(
+            "this needs Tesseract, which `apt install tesseract-ocr` or `brew install tesseract` "
+            f"adds ({error})"
+        ) from error
+    found = find(settings)
+    assert found is not None
+    return found

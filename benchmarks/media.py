@@ -68,6 +68,7 @@ def main() -> None:
     report(
         screenshots=len(read),
         token_f1=round(fmean(map(token_f1, read, shown)), 4),
+        pair_f1=round(fmean(map(pair_f1, read, shown)), 4),
         figures_exact=len(read) - len(wrong),
         misread=wrong,
     )

@@ -60,7 +60,7 @@ class VerdictScale:
     mixed: float = 0.6  # sources in conflict, or a claim that is true in part
     fact_check: float = 0.9  # a fact-checker's rating that is reused
     table: float = 0.9  # a sum on a statistical table
-    transcribed_figure: float = 0.5  # the most, where the figure at fault may have been misheard
+    misheard: float = 0.5  # the most, where the figure or name at fault was transcribed
     citation: float = 0.75  # an LLM's quote: below `sure`, so that no sure verdict needs an LLM
 
 

@@ -159,6 +159,19 @@ def test_an_article_is_marked_cached_and_analysed_again(reader, service, publish
     reader.see_badge("")
 
 
+@pytest.mark.parametrize("host", ["news.test", "127.0.0.1"])
+def test_the_words_in_an_image_are_checked(reader, site, publish, host):
+    """The page may read its own site's image. The server fetches another site's."""
+    reader.tab.set_content(f'<p style="font: 28px sans-serif; padding: 1em">{FALSE}</p>')
+    url = site.put("/post.png", reader.tab.locator("p").screenshot()).replace("127.0.0.1", host)
+    reader.visit(publish(f'<img src="{url}">'))
+    reader.fire("contextMenus.onClicked", {"menuItemId": "image", "srcUrl": url})
+    expect(reader.card(FALSE)).to_contain_text("Refuted")
+    reader.see("Only the words are checked, and not the picture.")
+    agents = [headers["User-Agent"] for path, headers in site.requests if path == "/post.png"]
+    assert any("claimstream" in agent for agent in agents) == (host == "127.0.0.1")
+
+
 def test_a_selection_is_checked_disputed_and_reviewed(reader, service, publish):
     claim = "The Skerrin Bridge was opened in 1950."
     reader.visit(publish(f"<p>{claim}</p><p>It is said that <span>{claim}</span></p>"))

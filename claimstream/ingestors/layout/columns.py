@@ -34,11 +34,11 @@ class _Gutter(NamedTuple):
 
 def arrange(items: Sequence[Item], column: Box | None = None, depth: int = 0) -> list[Piece]:
     """The tallest gutter parts a region in four: above it, its two sides, and below it."""
-    words = _words(items)
-    if not words:
-        return _one_column(_rows(items), column)
+    if not items:
+        return []
+    sizes = [word.size for word in _words(items)] or [min(item.box.height for item in items)]
     column = column or around(item.box for item in items)
-    rows, em = _rows(items), median(word.size for word in words)
+    rows, em = _rows(items), median(sizes)
     gutter = _tallest_gutter(rows, em) if depth < DEEPEST else None
     if gutter is None:
         return _one_column(rows, column)

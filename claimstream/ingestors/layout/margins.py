@@ -44,9 +44,11 @@ def _counts_lines(stack: Sequence[Word], words: Sequence[Word]) -> bool:
     rest = set(words) - set(stack)
     in_the_way = sum(word.box.left < right and left < word.box.right for word in rest)
     level = [word for word in rest if stack[0].box.top <= word.box.bottom <= stack[-1].box.bottom]
+    is_between = len({word.box.left < left for word in level}) > 1
     # A table of years, or a ranking, also counts up. What stands beside those is not prose.
     is_beside_prose = sum(word.text.isalpha() for word in level) > 0.6 * len(level)
-    return in_the_way <= 2 and is_beside_prose and not 1900 <= int(stack[0].text) <= 2100
+    is_outside = in_the_way <= 2 and not is_between
+    return is_outside and is_beside_prose and not 1900 <= int(stack[0].text) <= 2100
 
 
 def without_running_heads(pages: Sequence[Page], text_size: float) -> list[Page]:

@@ -2,6 +2,7 @@
 
 import queue
 import threading
+import time
 from pathlib import Path
 
 from av.container import InputContainer
@@ -14,6 +15,8 @@ from claimstream.models.whisper import Whisper
 
 STEP_SECONDS = 3
 """How much more is heard before Whisper is asked again. Less would be sooner, and costs more."""
+STALLED_SECONDS = 12
+"""Longer than the gap between two parts of a stream. The sentence in hand is then given out."""
 QUEUED_SOUNDS = 10_000
 PROTOCOLS = "http,https,httpproxy,tcp,tls,crypto,udp,rtp,rtmp,rtmps"
 
@@ -27,12 +30,15 @@ def follow(source: str | Path, whisper: Whisper, idle_seconds: float) -> None:
     container = _opened(source, idle_seconds)
     threading.Thread(target=_receive, args=(container, sounds), daemon=True).start()
     isolation.report([])
+    last_heard = time.monotonic()
     while True:
         try:
             sound = sounds.get(timeout=STEP_SECONDS / 2)
         except queue.Empty:
-            said = listener.hear(speech.NO_SOUND, every=0.1)
+            is_stalled = time.monotonic() - last_heard > STALLED_SECONDS
+            said = listener.finish() if is_stalled else listener.hear(speech.NO_SOUND, every=0.1)
         else:
+            last_heard = time.monotonic()
             if sound is None or isinstance(sound, Exception):
                 break
             # With more waiting, a whole window at a time is the quickest way to catch up.
@@ -47,7 +53,7 @@ def follow(source: str | Path, whisper: Whisper, idle_seconds: float) -> None:
 def _opened(source: str | Path, idle_seconds: float) -> InputContainer:
     if isinstance(source, str):
         options = {"protocol_whitelist": PROTOCOLS, "rw_timeout": str(int(idle_seconds * 1e6))}
-        return speech.opened(source, options | {"reconnect": "1", "tls_verify": "1"})
+        return speech.opened(source, options | {"tls_verify": "1"})
     options = {"format_whitelist": speech.FORMATS}
     if source.is_file():
         file = source.open("rb")
@@ -56,7 +62,12 @@ def _opened(source: str | Path, idle_seconds: float) -> InputContainer:
             return speech.opened(file, options)
         file.close()
     # A WAV that is being written does not yet state its length.
-    options |= {"ignore_length": "1", "probesize": "32768", "max_probe_packets": "8"}
+    options |= {
+        "ignore_length": "1",
+        "probesize": "32768",
+        "max_probe_packets": "8",
+        "analyzeduration": "100000",
+    }
     return speech.opened(GrowingFile(source, idle_seconds), options)
 
 

@@ -14,7 +14,8 @@ from PIL import Image, ImageChops, ImageFilter, ImageOps, ImageStat
 
 from claimstream import isolation, limits
 from claimstream.errors import BadInput
-from claimstream.ingestors.layout.shapes import Box, Line, Word, around, as_line
+from claimstream.ingestors.layout import columns
+from claimstream.ingestors.layout.shapes import Box, Inset, Line, Word, around, as_line
 from claimstream.models.tesseract import Tesseract
 
 LEAST_WIDTH = 1_000
@@ -47,18 +48,30 @@ def lines_in(picture: Image.Image, tesseract: Tesseract, *, is_paper: bool = Fal
     if best and _sure_letters(best) < 0.3 * sum(len(read.word.text) for read in best):
         turned = (_read(grey.rotate(d, expand=True), tesseract, scale) for d in (90, 180, 270))
         best = max([best, *turned], key=_sure_letters)
-    return _as_lines(best)
+    lines = _as_lines(best)
+    if is_paper:
+        return lines
+    # Tesseract follows the columns of a crooked scan well, but takes a bubble for a sidebar.
+    upright = [Inset(line.box, [line]) for line in lines]
+    return [piece for piece in columns.arrange(upright) if isinstance(piece, Line)]
 
 
 def _on_white(grey: Image.Image) -> Image.Image:
     """Dark type on white throughout, where a screenshot has bubbles, bars and grey captions."""
-    ground = grey.reduce(8).filter(ImageFilter.MedianFilter(9)).resize(grey.size)
-    ink = ImageChops.difference(grey, ground)
+    ground = grey.reduce(8).filter(ImageFilter.MedianFilter(9))
+    # A shade between two neighbouring grounds is the edge of a bubble, and no ink.
+    darkest, lightest = (
+        ground.filter(nearby(3)).resize(grey.size)
+        for nearby in (ImageFilter.MinFilter, ImageFilter.MaxFilter)
+    )
+    ink = ImageChops.add(ImageChops.subtract(darkest, grey), ImageChops.subtract(grey, lightest))
     return ink.point(lambda shade: 255 - min(255, 2 * shade))
 
 
 def _sure_letters(reads: Sequence[_Read]) -> int:
-    return sum(len(read.word.text) for read in reads if read.confidence >= SURE)
+    """Of upright words. Tesseract reads a page on its side too, but scatters its lines."""
+    sure = (read.word for read in reads if read.confidence >= SURE)
+    return sum(len(word.text) for word in sure if word.box.width > word.box.height)
 
 
 def _read(picture: Image.Image, tesseract: Tesseract, scale: float) -> list[_Read]:
@@ -90,13 +103,20 @@ def _read(picture: Image.Image, tesseract: Tesseract, scale: float) -> list[_Rea
     return reads
 
 
+def _is_a_smudge(read: _Read) -> bool:
+    text = read.word.text
+    return read.confidence < SURE and len(text) < 3 and not any(map(str.isalnum, text))
+
+
 def _as_lines(reads: Sequence[_Read]) -> list[Line]:
     lines: list[Line] = []
     for _, in_block in groupby(reads, lambda read: read.block):
-        runs = [list(run) for _, run in groupby(in_block, lambda read: read.line)]
+        words = [read for read in in_block if not _is_a_smudge(read)]
+        runs = [list(run) for _, run in groupby(words, lambda read: read.line)]
         legible = [run for run in runs if median(read.confidence for read in run) >= LEGIBLE]
-        column = around(read.word.box for run in runs for read in run)
-        lines += [as_line([read.word for read in run], column) for run in legible]
+        if legible:
+            column = around(read.word.box for run in legible for read in run)
+            lines += [as_line([read.word for read in run], column) for run in legible]
     lines = [line for line in lines if any(map(str.isalnum, line.text))]
     if not lines:
         return []

@@ -41,6 +41,12 @@ def words_on(page: Page) -> list[Word]:
     named = [character for character in shown if not _UNNAMED.search(character["text"])]
     if 2 * len(named) < len(shown):
         return []
+    # Some programs draw a space of no width where a word might have been broken.
+    named = [
+        character
+        for character, following in zip(named, named[1:] + named[-1:], strict=True)
+        if character["text"].strip() or abs(following["x0"] - character["x0"]) > 0.1
+    ]
     found = extract_words(
         list(_without_footnote_marks(named)),
         use_text_flow=True,

@@ -1,5 +1,6 @@
 """Decodes sound with PyAV and transcribes it with Whisper. It is run in `isolation`."""
 
+import errno
 import io
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -93,7 +94,9 @@ def _packets(container: InputContainer) -> Iterator[Any]:
     try:
         yield from container.demux(container.streams.audio[0])
     except av.FFmpegError as error:
-        raise BadInput(f"it broke off ({error.strerror})") from None
+        # A stream states no length, so its server can end it only by hanging up.
+        if error.errno != errno.EIO:
+            raise BadInput(f"it broke off ({error.strerror})") from None
 
 
 class Listener:
@@ -131,7 +134,7 @@ class Listener:
         options = VadOptions(min_silence_duration_ms=300, speech_pad_ms=100)
         speech = get_speech_timestamps(sound, options) if seconds > 0.1 else []
         said: list[list[_Word]] = []
-        taken = max(seconds - PAUSE_SECONDS, 0)
+        taken = seconds if is_last else max(seconds - PAUSE_SECONDS, 0)
         if speech:
             said = _by_sentence(self._words(sound, max(speech[0]["start"] / RATE - 0.3, 0)))
             if not is_last and speech[-1]["end"] / RATE > taken:

@@ -1,4 +1,4 @@
-"""A machine may mishear a figure, so a refutation that rests on one is never sure."""
+"""A machine may mishear a figure or a name, so a refutation that rests on one is never sure."""
 
 import re
 from typing import TypeVar
@@ -11,7 +11,7 @@ from claimstream.text.quantities import quantities
 
 Judged = TypeVar("Judged", Finding, SentenceVerdict)
 
-_MAY_BE_MISHEARD = "{} transcribed by machine, which may have misheard the figure."
+_MAY_BE_MISHEARD = "{} transcribed by machine, which may have misheard it."
 _SOUND_ALIKE = "The two figures sound alike, so listen to the recording."
 
 
@@ -24,12 +24,13 @@ def with_doubt(judged: Judged, text: str, transcribed_from: Medium | None) -> Ju
     is_heard = transcribed_from == "speech"
     is_quote_heard = bool(against) and all(quote.transcribed_from == "speech" for quote in against)
     fault = text[correction.start : correction.end]
-    if not (is_heard or is_quote_heard) or not _has_figure(fault):
+    is_name = all(word[0].isupper() for word in fault.split())
+    if not (is_heard or is_quote_heard) or not (is_name or _has_figure(fault)):
         return judged
     warning = _MAY_BE_MISHEARD.format("This was" if is_heard else "The quote was")
     changes: dict[str, object] = {"explanation": f"{judged.explanation} {warning}"}
     if isinstance(judged, Finding):
-        changes["confidence"] = min(judged.confidence, VERDICTS.transcribed_figure)
+        changes["confidence"] = min(judged.confidence, VERDICTS.misheard)
     if sound_alike(fault, correction.source_says):
         changes |= {
             "verdict": "unverified",

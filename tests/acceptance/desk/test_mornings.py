@@ -211,7 +211,12 @@ async def test_every_page_is_accessible_fits_a_phone_and_survives_a_reload(runni
         )
         (story,) = (await client.get("/v1/stories")).json()["stories"]
         report = next(one for one in story["reports"] if "squall" in one["source"])
+        broadcast = (await client.post("/v1/broadcasts", json={"title": MARKUP})).json()
+        said = {"captions": [{"text": CLAIM, "speaker": MARKUP}], "ended": True}
+        await client.post(f"/v1/broadcasts/{broadcast['broadcast_id']}/captions", json=said)
         places = [
+            f"live/{broadcast['broadcast_id']}",
+            "live",
             *PLAIN_PAGES.split(),
             f"stories/{story['story_id']}",
             f"claims/{story['discrepancies'][0]['claim_id']}",

@@ -4,6 +4,7 @@ import { useRef, useState } from "preact/hooks";
 import type { Schemas } from "../shared/types";
 import { asSentence, count } from "../shared/wording";
 import { call } from "./api";
+import { asForm, FileDrop } from "./FileDrop";
 import { useAction } from "./hooks";
 import { Field, type Fields, Form, Outcome } from "./parts";
 import { asUrl } from "./wording";
@@ -47,37 +48,22 @@ export function AddText({ then }: Props) {
 
 export function AddFiles({ then }: Props) {
   const acting = useAction();
-  const picker = useRef<HTMLInputElement>(null);
-  const [isOver, setOver] = useState(false);
   const [problems, setProblems] = useState<string[]>([]);
   const upload = (files: File[]) =>
     void acting.run(async () => {
       const told: string[] = [];
       setProblems([]);
       for (const file of files) {
-        const body = new FormData();
-        body.set("file", file);
-        await addDocuments(body, then).then(
+        await addDocuments(asForm(file), then).then(
           (said) => told.push(`${file.name}: ${said}`),
           (error: Error) => setProblems((earlier) => [...earlier, error.message]),
         );
       }
-      if (picker.current) picker.current.value = "";
       return told.join("\n");
     });
-  const hover = (isNowOver: boolean) => (event: DragEvent) => {
-    event.preventDefault();
-    setOver(isNowOver);
-    if (event.type === "drop") upload([...(event.dataTransfer?.files ?? [])]);
-  };
   return (
     <div class="stack">
-      <div class={`drop${isOver ? " over" : ""}`} onDragOver={hover(true)} onDragLeave={hover(false)} onDrop={hover(false)}>
-        <p>{acting.isBusy ? "Reading…" : "Drop files here"}</p>
-        <p class="faint">Text, Markdown, saved pages, CSV, XLSX or JSON Lines</p>
-        <button type="button" onClick={() => picker.current?.click()}>Choose files</button>
-        <input ref={picker} type="file" multiple hidden onChange={(event) => upload([...(event.currentTarget.files ?? [])])} />
-      </div>
+      <FileDrop label="Drop files here" kinds="PDF, Word, text, saved pages, subtitles, recordings, pictures, CSV, XLSX or JSON Lines" isBusy={acting.isBusy} multiple onFiles={upload} />
       <Outcome of={acting} />
       {problems.map((problem) => <p class="problem" role="alert">{problem}</p>)}
     </div>
@@ -90,7 +76,7 @@ export function AddFeeds({ then }: Props) {
   const [failures, setFailures] = useState<string[]>([]);
   const addOne = async (field: Fields) => {
     const before = await call("get", "/v1/feeds");
-    const feed = await call("post", "/v1/feeds", { body: { url: field("url").trim() } });
+    const feed = await call("post", "/v1/feeds", { body: { url: field("url").trim(), transcribe: Boolean(field("transcribe")) } });
     await then();
     const name = feed.title || feed.url;
     return before.some(({ id }) => id === feed.id) ? `You already follow ${name}. It is being read again now.` : `Following ${name}.`;
@@ -106,7 +92,10 @@ export function AddFeeds({ then }: Props) {
   const importList = (file?: File) => file && addMany(async () => call("post", "/v1/feeds/import", { body: { base64: await base64Of(file) } }));
   return (
     <div class="stack">
-      <Form verb="Add feed" action={addOne}><Field label="The address of a feed, or of a site" name="url" inputMode="url" /></Form>
+      <Form verb="Add feed" action={addOne}>
+        <Field label="The address of a feed, or of a site" name="url" inputMode="url" />
+        <label class="ticked beside"><input type="checkbox" name="transcribe" />Transcribe its episodes</label>
+      </Form>
       <div class="actions">
         <button type="button" onClick={() => addMany(() => call("post", "/v1/feeds/starter"))}>Add the starter list</button>
         <button type="button" onClick={() => picker.current?.click()}>Import OPML</button>

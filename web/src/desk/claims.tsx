@@ -26,7 +26,7 @@ export function VerdictRow({ verdict, words, notes = [], isUnread }: { verdict: 
         <ClaimLink id={verdict.claim_id}>{words ?? <Corrected text={verdict.claim} correction={verdict.correction} />}</ClaimLink>
         <p class="note">{verdict.explanation}</p>
         {verdict.change && <p class="change">{verdict.change.summary}</p>}
-        <Dotted parts={[...notes, ago(verdict.checked_at)]} />
+        <Dotted parts={[...notes, verdict.transcribed_from && "transcribed by machine", ago(verdict.checked_at)]} />
       </div>
     </li>
   );

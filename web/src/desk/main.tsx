@@ -15,6 +15,7 @@ import { DocumentPage, DocumentsPage } from "./pages/Documents";
 import { DraftPage } from "./pages/Draft";
 import { FeedsPage } from "./pages/Feeds";
 import { HistoryPage } from "./pages/History";
+import { BroadcastPage, BroadcastsPage } from "./pages/Live";
 import { QueuePage } from "./pages/Queue";
 import { ResultPage } from "./pages/Result";
 import { SearchPage } from "./pages/Search";
@@ -41,6 +42,7 @@ const PAGES = new Map<string, Entry>(
   Object.entries({
     stories: { role: "editor", name: "Stories", page: (id, { query }) => (id ? <StoryPage id={id} /> : <StoriesPage query={query} />) },
     queue: { role: "editor", name: "Queue", page: (_, { query }) => <QueuePage query={query} /> },
+    live: { role: "editor", name: "Live", page: (id, { query }) => (id ? <BroadcastPage {...{ id, query }} /> : <BroadcastsPage query={query} />) },
     alerts: { role: "editor", name: "Alerts", page: () => <AlertsPage /> },
     check: { role: "anonymous", name: "Check", startsGroup: true, page: () => <CheckPage /> },
     history: { role: "reader", name: "History", page: (_, { query }) => <HistoryPage query={query} /> },

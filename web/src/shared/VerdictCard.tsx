@@ -4,7 +4,7 @@ import type { ComponentChildren } from "preact";
 import { useContext } from "preact/hooks";
 import { Chip, Corrected, Diagnostics, Dotted, Labels, Quote } from "./parts";
 import type { ArticleVerdict, Verdict } from "./types";
-import { count, day, leadQuote, nearestQuote, percent, spaced, STANCES } from "./wording";
+import { count, day, leadQuote, nearestQuote, percent, placeIn, spaced, STANCES, TRANSCRIBED } from "./wording";
 
 const LEANINGS = { supported: "Leans for, but does not settle it", refuted: "Leans against, but does not settle it" };
 
@@ -45,7 +45,8 @@ export function Particulars({ claim }: { claim: AnyVerdict }) {
   return (
     <>
       <Dotted parts={(claim.context ?? []).map(({ words, meaning }) => `“${words}” is ${meaning}`)} />
-      <Dotted parts={[claim.speaker && `Said by ${claim.speaker}`, claim.claim_date && `as of ${day(claim.claim_date)}`]} />
+      <Dotted parts={[claim.speaker && `Said by ${claim.speaker}`, placeIn(claim), claim.claim_date && `as of ${day(claim.claim_date)}`]} />
+      {claim.transcribed_from && <p class="faint">{TRANSCRIBED[claim.transcribed_from]}</p>}
     </>
   );
 }

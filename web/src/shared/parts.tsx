@@ -4,7 +4,7 @@ import { type ComponentChildren, createContext } from "preact";
 import { useContext } from "preact/hooks";
 import { Chart } from "./Chart";
 import type { Correction, Diagnostic, Evidence, Label } from "./types";
-import { aroundFault, day, hostOf, LABELS, spaced } from "./wording";
+import { aroundFault, day, hostOf, LABELS, placeIn, spaced } from "./wording";
 
 /** A reader is told "No evidence yet", where an editor knows the verdict by its own name. */
 export const Labels = createContext(LABELS);
@@ -61,7 +61,7 @@ export function Quote({ evidence, stance, children, more = [] }: QuoteProps) {
       <Chart lines={evidence.series ?? []} />
       {evidence.stance === "neutral" && evidence.working && <p class="faint">{evidence.working}</p>}
       <figcaption>
-        <Dotted parts={[stance, link, title && hostOf(url), !evidence.working && day(evidence.published_at), tier !== "unknown" && tier, credit, ...more]} />
+        <Dotted parts={[stance, link, placeIn(evidence), evidence.transcribed_from && "transcribed by machine", title && hostOf(url), !evidence.working && day(evidence.published_at), tier !== "unknown" && tier, credit, ...more]} />
       </figcaption>
     </figure>
   );

@@ -10,6 +10,11 @@ export const LABELS: Record<Label, { name: string; sign: string }> = {
 };
 export const STANCES = { supports: "For", refutes: "Against", neutral: "Related" };
 
+export const TRANSCRIBED = {
+  speech: "Transcribed by machine, which may have misheard it.",
+  image: "Read from a picture by machine. Only the words are checked, and not the picture.",
+};
+
 /** The gateway's limit. */
 export const CLAIM_CHARACTERS = 1_000;
 const ABBREVIATION = /\b([A-Z]|Mrs?|Ms|Dr|Prof|St|Mt|Gov|Sen|Rep|Gen|Jr|Inc|vs)\.\s*$/;
@@ -58,6 +63,16 @@ export const hostOf = (url: string | null) => URL.parse(url ?? "")?.hostname.rep
 
 export function day(time: string | null): string {
   return time ? new Date(time).toLocaleDateString([], { dateStyle: "medium", timeZone: "UTC" }).replaceAll(" ", "\u00a0") : "undated";
+}
+
+export function clock(seconds: number): string {
+  const [hours, ...rest] = [seconds / 3600, (seconds / 60) % 60, seconds % 60].map(Math.floor);
+  return [...(hours ? [hours] : []), ...rest.map((part) => String(part).padStart(2, "0"))].join(":");
+}
+
+/** Where some words stand in their source. A verdict from before there were pages has neither. */
+export function placeIn({ page, at_seconds }: { page?: number | null; at_seconds?: number | null }): string {
+  return page ? `page ${page}` : at_seconds == null ? "" : `at ${clock(at_seconds)}`;
 }
 
 export function moment(time: number | string): string {

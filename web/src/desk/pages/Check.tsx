@@ -4,6 +4,7 @@ import { useState } from "preact/hooks";
 import { count, listed } from "../../shared/wording";
 import { call } from "../api";
 import { VerdictRow } from "../claims";
+import { asForm, FileDrop } from "../FileDrop";
 import { go, link, onVerdicts, useAction, useLoad } from "../hooks";
 import { List, Loaded, Outcome, Page, Section, Segments } from "../parts";
 import { useSession, whoSees } from "../session";
@@ -17,6 +18,7 @@ export function CheckPage() {
   return (
     <Page title="Check" lead={<>Against {listed(against)}.{may("editor") && <> <a href="#/welcome">Add evidence</a></>}</>}>
       <CheckBox />
+      <CheckFile />
       {may("reader") && <LiveVerdicts title={may("editor") ? "Live verdicts" : "Your verdicts"} />}
     </Page>
   );
@@ -58,6 +60,20 @@ export function CheckBox() {
       <p class="faint">{whoSees(me.role)}</p>
       <Outcome of={acting} />
     </form>
+  );
+}
+
+function CheckFile() {
+  const acting = useAction();
+  const check = ([file]: File[]) =>
+    void acting.run(async () => {
+      if (file) go(link("checks", (await call("post", "/v1/checks/file", { body: asForm(file) })).check_id));
+    });
+  return (
+    <div class="stack">
+      <FileDrop label="Or drop a file to check" kinds="PDF, Word, subtitles, up to ten minutes of sound or video, or a screenshot, of which only the words are checked" isBusy={acting.isBusy} onFiles={check} />
+      <Outcome of={acting} />
+    </div>
   );
 }
 

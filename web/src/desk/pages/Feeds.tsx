@@ -42,12 +42,12 @@ export function FeedsPage({ query }: { query: URLSearchParams }) {
               <Tabs label="Views" name="view" options={{ all: "All", trouble: `In trouble (${ailing.length})` }} value={view} />
               {feeds.length > 10 && <label class="field">Find a feed<input type="search" value={words} onInput={(event) => setWords(event.currentTarget.value)} /></label>}
               <List whenEmpty={feeds.length > 0 ? "None." : "Add a feed, and its articles will be read and checked."}>
-                {shown.map(({ id, title, url, health, error, last_success_at }) => (
+                {shown.map(({ id, title, url, health, error, last_success_at, transcribe }) => (
                   <li key={id} class="entry">
                     <div class="chips"><span class={`chip ${HEALTH[health][1]}`}>{HEALTH[health][0]}</span></div>
                     <div class="stack">
                       <strong dir="auto">{title || "Untitled feed"}</strong>
-                      <Dotted parts={[url, last_success_at ? `read ${ago(last_success_at)}` : "not read yet"]} />
+                      <Dotted parts={[url, last_success_at ? `read ${ago(last_success_at)}` : "not read yet", transcribe && "episodes are transcribed"]} />
                       {error && <p class="problem">{asSentence(error)}</p>}
                     </div>
                     <div class="actions"><Confirmed verb="Remove" of={title || url} question={`Stop following ${title || url}?`} detail="The articles that it has brought stay in the evidence." action={() => remove(id)} /></div>

@@ -4,7 +4,7 @@ import type { ComponentChildren } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { Chip, Dotted, Outside, Quote } from "../../shared/parts";
 import type { ArticleVerdict, Check, Label, Report as Summary, Schemas, SentenceVerdict } from "../../shared/types";
-import { day, hostOf, leadQuote, listed, spaced } from "../../shared/wording";
+import { day, hostOf, leadQuote, listed, placeIn, spaced, TRANSCRIBED } from "../../shared/wording";
 import { WhatWouldHelp } from "../claims";
 import { link } from "../hooks";
 import { Page, Section, WithMark } from "../parts";
@@ -36,6 +36,7 @@ export function Report({ check, details, article, children }: { check: Check; de
           article.published_at && day(article.published_at),
           report?.story_id && may("editor") && <a href={link("stories", report.story_id)}>Its story</a>,
           report?.partial && "only part of it could be read",
+          article.transcribed_from && TRANSCRIBED[article.transcribed_from],
         ]}
       />
       {children}
@@ -125,7 +126,7 @@ function Note({ sentence, details }: { sentence: Judged; details: Details }) {
   const isUndecidedClaim = verdict === "unverified" && claim?.verdict === "unverified";
   return (
     <div class={`aside ${verdict}`}>
-      <p class="ruling"><Chip label={verdict} />{claim?.review && <span class="chip person">Editor’s verdict</span>}{claim && <span class="faint">Key claim</span>}</p>
+      <p class="ruling"><Chip label={verdict} />{claim?.review && <span class="chip person">Editor’s verdict</span>}{claim && <span class="faint">{["Key claim", claim.speaker, placeIn(claim)].filter(Boolean).join(" · ")}</span>}</p>
       <p class="note">{(isUndecidedClaim ? claim.explanation : sentence.explanation) || "No other report of this story has this."}</p>
       {quote && <Quote evidence={quote}><WithMark text={quote.quote} words={correction?.source_says} /></Quote>}
       {isUndecidedClaim && <WhatWouldHelp verdict={claim} />}

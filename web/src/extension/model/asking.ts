@@ -13,6 +13,7 @@ const URL_CHARACTERS = 4_096;
 export type Question =
   | { kind: "article"; url: string; article: Article }
   | { kind: "selection"; url: string | null; title: string; selection: Anchor }
+  | { kind: "image"; url: string | null; source: string; pixels: string | null }
   | { kind: "typed"; text: string };
 
 export function newEntry(question: Question, server: string, model: string | null, id: string, now: number): Entry {
@@ -26,6 +27,10 @@ export function newEntry(question: Question, server: string, model: string | nul
 
 function subject(question: Question): Pick<Entry, "title"> & Partial<Entry> {
   if (question.kind === "typed") return { title: question.text };
+  if (question.kind === "image") {
+    const { url, source, pixels } = question;
+    return { url, title: "The words in an image", imageKey: `${(pixels ?? source).length} ${source.slice(-200)}` };
+  }
   if (question.kind === "selection") {
     return { url: question.url, title: question.selection.words, selection: question.selection };
   }
@@ -39,6 +44,10 @@ function request(question: Question): CheckRequest {
   }
   // The address lets the server keep a page from vouching for itself.
   const url = question.url?.startsWith("http") && question.url.length <= URL_CHARACTERS ? question.url : null;
+  if (question.kind === "image") {
+    // The server fetches an image that the page may not read.
+    return { ...(question.pixels ? { url, image: question.pixels } : { url: question.source }), min_claims: LEAST_CLAIMS };
+  }
   if (question.kind === "selection") {
     const text = question.selection.words;
     return { url, text, title: cut(question.title, CLAIM_CHARACTERS), as_claim: isOneClaim(text), min_claims: LEAST_CLAIMS };

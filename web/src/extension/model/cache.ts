@@ -19,7 +19,7 @@ export function pageKey(address: string): string {
 
 /** Whether both ask one server's one model about the same thing. */
 export function isSamePair(a: Entry, b: Entry): boolean {
-  const sameWords = a.kind === "article" || a.title === b.title;
+  const sameWords = a.kind === "article" || (a.title === b.title && a.imageKey === b.imageKey);
   return a.server === b.server && a.kind === b.kind && a.url === b.url && a.model === b.model && sameWords;
 }
 

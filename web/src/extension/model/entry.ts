@@ -56,7 +56,7 @@ export interface Attempt {
 export interface Entry {
   /** Also the request's idempotency key, so that sending it again makes no second check. */
   id: string;
-  kind: "article" | "selection" | "typed";
+  kind: "article" | "selection" | "typed" | "image";
   server: string;
   url: string | null;
   title: string;
@@ -64,6 +64,8 @@ export interface Entry {
   model: string | null;
   article: (Omit<Article, "text"> & { length: number }) | null;
   selection: Anchor | null;
+  /** What tells one image of a page from another. */
+  imageKey?: string;
   /** Dropped once the check is done. */
   request: CheckRequest | null;
   askedAt: number;

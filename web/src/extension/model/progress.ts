@@ -70,7 +70,7 @@ function decided(sentences: SentenceVerdict[], text: string): Sentence[] {
 function withVerdict(entry: Entry, verdict: Verdict | ArticleVerdict, text?: string | null): Entry {
   const old = entry.claims.find((one) => one.claim_id === verdict.claim_id);
   if (old && old.revision > verdict.revision) return entry;
-  const anchor = old?.anchor ?? ("start" in verdict && text ? anchorIn(text, verdict.start, verdict.end) : null);
+  const anchor = old?.anchor ?? ("start" in verdict && text && entry.kind !== "image" ? anchorIn(text, verdict.start, verdict.end) : null);
   // At the start of a selection, only the page knows what came before.
   const claim: Claim = { ...verdict, anchor: anchor && { ...anchor, before: anchor.before || (entry.selection?.before ?? "") } };
   // A claim that is new to a finished check is a discrepancy with a report that came later.

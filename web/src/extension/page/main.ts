@@ -3,6 +3,7 @@
 import { answer, type Handlers, type TabRequests } from "../platform/messages";
 import { readArticle } from "./article";
 import { listen, paint, reveal } from "./highlights";
+import { readImage } from "./image";
 import { readSelection } from "./text";
 import { setTooltip } from "./tooltip";
 
@@ -12,6 +13,7 @@ if (Reflect.get(globalThis, "claimstream") !== true) {
   const handlers: Handlers<TabRequests> = {
     readArticle,
     readSelection: () => (document.activeElement?.matches("iframe, frame") ? "in a frame" : readSelection()),
+    readImage,
     paint,
     reveal,
     setTooltip,

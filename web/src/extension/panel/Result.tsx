@@ -38,8 +38,9 @@ export function Result({ entry, tabId, focus, connection, models }: Props) {
     <section ref={section} class="result" aria-label={entry.kind === "article" ? "Report" : "Result"}>
       {isActive(entry) && <Progress entry={entry} connection={connection} />}
       {(entry.state === "failed" || entry.state === "cancelled") && <Stopped entry={entry} models={models} />}
+      {entry.kind === "image" && entry.claims.length === 0 && <p class="faint">Only an image’s words are checked, and not the picture.</p>}
       {summary && entry.kind === "article" && <Facts entry={entry} summary={summary} />}
-      {summary?.not_checked && <p class="card">{entry.sentences?.length ? "No key claim" : "Nothing"} was checked: {summary.not_checked}. Try selecting one claim.</p>}
+      {summary?.not_checked && <p class="card">{entry.sentences?.length ? "No key claim" : "Nothing"} was checked: {summary.not_checked}. Try {entry.kind === "image" ? "typing" : "selecting"} one claim.</p>}
       {summary && summary.diagnostics.length > 0 && (
         <div class="card notice">
           <h2>The LLM failed, so the local models did its part</h2>

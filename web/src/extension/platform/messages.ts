@@ -29,6 +29,7 @@ export interface PageRequests {
 export interface TabRequests {
   readArticle: () => Article | null;
   readSelection: () => Anchor | "in a frame" | null;
+  readImage: (source: string) => string | null;
   paint: (marks: Mark[]) => void;
   reveal: (entryId: string, claimId: string) => boolean;
   setTooltip: (on: boolean) => void;

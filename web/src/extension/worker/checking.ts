@@ -24,6 +24,12 @@ export function checkSelection(tab: chrome.tabs.Tab, selection: Anchor): Promise
   return ask({ kind: "selection", url: keyOf(tab.url), title: tab.title ?? "", selection }, tab.id ?? null);
 }
 
+export async function checkImage(tab: chrome.tabs.Tab, tabId: number, source: string): Promise<void> {
+  const inline = /^data:[^,]*;base64,(.*)/.exec(source)?.[1] ?? null;
+  const pixels = await enter(tabId).then((page) => page("readImage", source), () => null);
+  await ask({ kind: "image", url: keyOf(tab.url), source, pixels: pixels ?? inline }, tabId);
+}
+
 export async function ask(question: Question, tabId: number | null, again = false): Promise<void> {
   const { address, model } = await loadSettings();
   const all = await entries;

@@ -4,7 +4,7 @@ import { isActive } from "../model/entry";
 import { answer, type Handlers, type PageRequests, type PanelRequests } from "../platform/messages";
 import { DEFAULTS, lookAgain, type Settings, setFocus } from "../platform/storage";
 import { enter, openPanel } from "../platform/tabs";
-import { ask, cancel, checkArticle, checkSelection, dispute, leaveOtherServers, retry } from "./checking";
+import { ask, cancel, checkArticle, checkImage, checkSelection, dispute, leaveOtherServers, retry } from "./checking";
 import { connect, connectIfNeeded, disconnect } from "./following";
 import { entries, forget, listeners, update } from "./history";
 import { showTab, showTabs } from "./showing";
@@ -73,8 +73,14 @@ chrome.action.onClicked.addListener((tab) => {
   if (tab.id !== undefined) void welcome(tab.id);
 });
 chrome.commands.onCommand.addListener((_, tab) => void checkHere(tab, "either"));
-chrome.contextMenus.onClicked.addListener(({ menuItemId, selectionText }, tab) => {
-  void checkHere(tab, menuItemId === "article" ? "article" : "selection", selectionText);
+chrome.contextMenus.onClicked.addListener(({ menuItemId, selectionText, srcUrl }, tab) => {
+  if (menuItemId !== "image") {
+    void checkHere(tab, menuItemId === "article" ? "article" : "selection", selectionText);
+  } else if (tab?.id !== undefined && srcUrl) {
+    openPanel(tab);
+    void welcome(tab.id);
+    void checkImage(tab, tab.id, srcUrl);
+  }
 });
 chrome.tabs.onUpdated.addListener((tabId, { status, url }) => {
   if (status === "complete" || url) void showTab(tabId);
@@ -93,6 +99,7 @@ chrome.runtime.onInstalled.addListener(({ reason }) => {
   void chrome.contextMenus.removeAll().then(() => {
     chrome.contextMenus.create({ id: "selection", title: "Check “%s”", contexts: ["selection"] });
     chrome.contextMenus.create({ id: "article", title: "Check this article", contexts: ["page"] });
+    chrome.contextMenus.create({ id: "image", title: "Check the words in this image", contexts: ["image"] });
   });
   if (reason === "install") void chrome.runtime.openOptionsPage();
 });

@@ -113,9 +113,7 @@ def main() -> None:
     samples, said = speak(read_rows(data / f"transcripts/{given.split}.jsonl")[0])
     with installation() as memory:
         memory.json("ingest", data / "news/basil/articles.dev.jsonl", patience=HOUR)
-        earlier = data / "matching/politifact-debates/factchecks.jsonl"
-        rated = memory.folder / "rated.jsonl"
-        rated.write_text("".join(earlier.read_text().splitlines(keepends=True)[:2_000]))
+        rated = data / "matching/politifact-debates/factchecks.jsonl"
         memory.json("ingest", "--fact-checks", rated, patience=HOUR)
 
         live = memory.folder / "live.wav"

@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
@@ -15,7 +16,7 @@ from claimstream.schemas.locators import Medium
 _TIMING = re.compile(r"\s*(?:(\d{1,4}):)?(\d{1,2}):(\d{1,2})(?:[.,:](\d{1,3}))?\s*-->\s*\d")
 _OPENING = re.compile(r"\s*(?:WEBVTT|(?:\d+\s*\n\s*)?[\d:.,]{5,14}\s*-->)")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s+([^<>]{1,200})>")
-_MARKUP = re.compile(r"<rt>[^<]*</rt>|</?[a-zA-Z][^<>]*>|<[\d:.]+>|\{\\[^{}]*\}")
+_MARKUP = re.compile(r"<rt>[^<]*</rt>|</?[a-zA-Z][^<>]*>|<[\d:.]+>|\{\\[^{}]*\}|\x1b\[[\d;]*[a-zA-Z]")
 
 
 def are_captions(text: str) -> bool:
@@ -108,4 +109,4 @@ def _caption(words: str, at_seconds: float | None, speaker: str = "") -> Caption
     if len(words) > limits.CAPTION_CHARACTERS:
         raise BadInput(f"a caption is longer than {limits.CAPTION_CHARACTERS:,} characters")
     name = " ".join(speaker.split())[:200] if any(map(str.isalnum, speaker)) else None
-    return Caption(text=words, at_seconds=at_seconds, speaker=name)
+    return Caption(text=unicodedata.normalize("NFC", words), at_seconds=at_seconds, speaker=name)

@@ -17,6 +17,8 @@ LOOKED_BACK = 12
 
 BULLET = re.compile(r"[•◦▪■‣●○\uf0a7\uf0b7]\s*|[-–*] ")
 _NUMBERED = re.compile(r"\(?(?:\d{1,3}|[a-z]|[ivx]{2,4})[.)] ")
+# Dots that lead to a figure, as in a table of contents.
+_LEADER = re.compile(r"(?:\. ?){6}\S+$")
 _STOP = re.compile(r"[.!?:][\"'”’)\]]*$")
 
 
@@ -104,7 +106,7 @@ def _goes_on(paragraph: Paragraph, line: Line, leading: float, text_size: float)
     is_under = _is_under(line, before)
     is_spaced = line.box.bottom - before.box.bottom > 1.3 * leading * max(before.size, line.size)
     is_resized = not _is_same_size(before, line)
-    if BULLET.match(line.text):
+    if BULLET.match(line.text) or _LEADER.search(before.text[-40:]):
         return False
     if _is_mid_sentence(before, line) and not _NUMBERED.match(line.text):
         if is_under and not is_spaced:

@@ -1,14 +1,18 @@
 FROM python:3.12-slim
 
-# "cpu" avoids 5 GB of CUDA files. For a GPU, name a CUDA build, such as cu132.
-ARG TORCH_BACKEND=cpu
+# The default runtime needs no torch. To add it, name a build: "cpu", or for a GPU such as cu132.
+ARG TORCH_BACKEND=
+# "[speech]" adds transcription.
+ARG EXTRAS=
 
 WORKDIR /src
-COPY pyproject.toml constraints.txt README.md LICENSE ./
+COPY pyproject.toml constraints.txt torch-packages.txt README.md LICENSE ./
 COPY claimstream claimstream
 RUN pip install --no-cache-dir uv \
-    && uv pip install --system --no-cache --compile-bytecode \
-        --torch-backend "$TORCH_BACKEND" --constraints constraints.txt . \
+    && if [ -n "$TORCH_BACKEND" ]; then set -- --torch-backend "$TORCH_BACKEND"; \
+       else set -- --excludes torch-packages.txt; fi \
+    && uv pip install --system --no-cache --compile-bytecode "$@" \
+        --constraints constraints.txt ".$EXTRAS" \
     && useradd --create-home claimstream \
     && install -d -o claimstream /models
 

@@ -2,11 +2,15 @@
 
 import json
 import math
+import sys
 import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
+
+import psutil
 
 from tests.support.installation import Installation
 
@@ -50,3 +54,47 @@ def percentile(values: Iterable[float], share: float) -> float:
     """By nearest rank."""
     ordered = sorted(values)
     return round(ordered[math.ceil(len(ordered) * share / 100) - 1], 3)
+
+
+def processes_of(memory: Any, *started: Any) -> list[psutil.Process]:
+    """Those commands with their workers, and the database."""
+    roots = [psutil.Process(process.pid) for process in started]
+    roots += [server] if (server := memory.database_server()) else []
+    return list({one for root in roots for one in [root, *root.children(recursive=True)]})
+
+
+def cpu_seconds(processes: Iterable[psutil.Process]) -> float:
+    """With that of their children that have ended."""
+    return _total(processes, lambda process: sum(process.cpu_times()[:4]))
+
+
+def gigabytes(processes: Iterable[psutil.Process]) -> float:
+    """Pages that they share are counted once, where the system can tell."""
+    if sys.platform == "linux":
+        return round(_total(processes, lambda process: process.memory_full_info().pss) / 1e9, 2)
+    return round(_total(processes, lambda process: process.memory_info().rss) / 1e9, 2)
+
+
+def _total(processes: Iterable[psutil.Process], of: Callable[[psutil.Process], float]) -> float:
+    total = 0.0
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            total += of(process)
+    return total
+
+
+def seconds_to_check(client: Any, claim: str) -> float:
+    began = time.monotonic()
+    assert client.post("/v1/checks?wait=600", json={"claim": claim}, timeout=HOUR).json()[
+        "verdicts"
+    ]
+    return time.monotonic() - began
+
+
+def as_feed(articles: Iterable[Row]) -> str:
+    items = [
+        {"id": row["id"], "url": row["url"], "title": row["title"], "content_text": row["text"]}
+        | {"date_published": row["published_at"]}
+        for row in articles
+    ]
+    return json.dumps({"title": "News", "items": items})

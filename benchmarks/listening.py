@@ -7,7 +7,6 @@ import argparse
 import json
 import re
 import subprocess
-import sys
 import threading
 import time
 import wave
@@ -21,7 +20,16 @@ import psutil
 from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
 
-from benchmarks.harness import HOUR, Row, installation, percentile, read_rows, report
+from benchmarks.harness import (
+    HOUR,
+    Row,
+    gigabytes,
+    installation,
+    percentile,
+    processes_of,
+    read_rows,
+    report,
+)
 from claimstream.text.sentences import sentences
 from claimstream.text.turns import turns
 from tests.support import media
@@ -60,29 +68,20 @@ def speak(transcript: Row) -> tuple[Any, list[Said]]:
 def listen(memory: Any, path: Path) -> Heard:
     """The memory is that of the command with its workers, and of the database's own pages."""
     command = [*memory.program, "listen", path, "--json", "--idle", "2"]
-    began, peak = time.monotonic(), 0
+    began, peak = time.monotonic(), 0.0
     process = psutil.Popen(command, env=memory.environment, stdout=subprocess.PIPE)
 
     def watch() -> None:
         nonlocal peak
         while process.poll() is None:
             with suppress(psutil.Error):
-                server = memory.database_server()
-                roots = [process, server] if server else [process]
-                every = {one for root in roots for one in [root, *root.children(recursive=True)]}
-                peak = max(peak, sum(map(_bytes_of, every)))
+                peak = max(peak, gigabytes(processes_of(memory, process)))
             time.sleep(2)
 
     threading.Thread(target=watch, daemon=True).start()
     verdicts = [(time.monotonic(), json.loads(line)) for line in process.stdout]
     assert process.wait() == 0
-    return Heard(verdicts, time.monotonic() - began, round(peak / 1e9, 2))
-
-
-def _bytes_of(process: psutil.Process) -> int:
-    """Pages that processes share are counted once, where the system can tell."""
-    is_linux = sys.platform == "linux"
-    return int(process.memory_full_info().pss if is_linux else process.memory_info().rss)
+    return Heard(verdicts, time.monotonic() - began, peak)
 
 
 def write_in_real_time(path: Path, samples: Any, began: float) -> None:

@@ -104,6 +104,7 @@ class Settings(BaseSettings):
     kafka_password: str | None = Field(default=None, repr=False)
     kafka_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] = "PLAIN"
     database_url: str | None = Field(default=None, repr=False)
+    database_connections: int = Field(default=16, ge=2, le=1_000)
     database_wait: float = Field(default=15, ge=0)
     token: str | None = Field(default=None, repr=False)
     server: WebUrl | None = None
@@ -170,6 +171,7 @@ class Settings(BaseSettings):
     stall_seconds: float = Field(default=300, ge=1)
     backlog_days: Days = 7
     backlog_claims: int = Field(default=10_000, ge=0, le=10**9)
+    watch_days: Days = 30
     keep_event_days: Days = 30
     keep_check_days: Days = 0
     keep_article_days: Days = 0

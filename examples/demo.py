@@ -109,6 +109,11 @@ def main() -> None:
         for outlet in ("squall", "gazette", "radio"):
             wait_for_verdicts(gateway, serve)
             call("feeds", "add", f"{site}/ferry/{outlet}.json")
+        wait_for_verdicts(gateway, serve)
+        time.sleep(1)  # For `watch` to print the last of them.
+        print(
+            f"\nThe demo is done. The desk stays at {gateway}/ until you press Ctrl-C.", flush=True
+        )
         sys.exit(serve.wait())
 
 

@@ -1,6 +1,7 @@
 """Claims and passages a second, when there is always more to do."""
 
 import asyncio
+import os
 import re
 import subprocess
 import sys
@@ -29,7 +30,8 @@ from tests.support.kafka import Broker
 from tests.support.memory import ask
 from tests.support.waiting import until
 
-SETS = ("fever", "averitec")
+SETS = ("fever", "fool_me_twice", "averitec")
+MODEL_STAGES = ("retrieve", "reason")
 
 
 def measure(workload: Workload) -> Results:
@@ -110,27 +112,44 @@ def _baseline(program: Path, folder: Path, corpus: list[Row], claims: list[Row])
 
 
 def of_workers(workload: Workload) -> Results:
-    """The same claims each time, each a stranger's own, so that no reading is reused."""
-    others = [stage.name for stage in TOPOLOGY if stage.name != "reason"]
-    rates = []
+    """Each run has new workers and the same claims, of which the database then keeps nothing."""
+    others = [stage.name for stage in TOPOLOGY if stage.name not in MODEL_STAGES]
+    claims, rates = workload.claims("fool_me_twice"), []
     with installation() as owner:
         broker = Broker(owner)
         broker.start()
-        with installation(
-            KAFKA=broker.address, THREADS="1", ANONYMOUS="1", TIERS="anonymous=-/-/-"
-        ) as memory:
-            memory.json("ingest", write_rows(memory.folder, "corpus", workload.corpus("fever")))
+        with installation(KAFKA=broker.address, THREADS="1") as memory:
+            corpus = write_rows(memory.folder, "corpus", workload.corpus("fool_me_twice"))
             memory.start("worker", *others)
-            for workers in (1, 2):
-                memory.start("worker", "reason")
-                if workers == 1:
+            client = None
+            for cores in ([0], [0, 1]):
+                workers = [_pinned(memory, core) for core in cores]
+                if client is None:
                     client = memory.serve("--no-stages").client
-                until(lambda n=workers: _readers(memory) == n, "the worker")
+                    memory.json("ingest", corpus)
+                until(lambda cores=cores: _readers(memory) == len(cores), "the workers")
                 _check_all(memory, client, workload.claims("fever", 1)[:8])
                 began = time.monotonic()
-                _check_all(memory, client, workload.claims("fever"))
-                rates.append(workload.count / (time.monotonic() - began))
-    yield "Two one-thread `reason` workers against one", f"{rates[1] / rates[0]:.2f}x"
+                _check_all(memory, client, claims)
+                rates.append(len(claims) / (time.monotonic() - began))
+                for worker in workers:
+                    worker.terminate()
+                    worker.wait()
+                with memory.sql() as connection:
+                    connection.execute("delete from checks; delete from claims")
+                until(lambda: not _readers(memory), "the workers to be gone")
+    one, two = rates
+    yield "Claims a second: one pinned worker; two", f"{one:.2f}; {two:.2f}, or {two / one:.2f}x"
+
+
+def _pinned(memory: Any, core: int) -> Any:
+    """A child keeps to the cores that its parent had when it was started."""
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {sorted(allowed)[core]})
+    try:
+        return memory.start("worker", *MODEL_STAGES)
+    finally:
+        os.sched_setaffinity(0, allowed)
 
 
 def _readers(memory: Any) -> int:

@@ -49,6 +49,9 @@ async def check_article(
     def show_news(check: Check) -> None:
         nonlocal article_shown
         sentences = check.report.sentences if check.report else check.sentences
+        if check.preview and "preview" not in shown:
+            console.show(render_articles.preview(article, check.preview))
+            shown.add("preview")
         if sentences and not article_shown:
             console.show(render_articles.article(article, sentences))
             article_shown = True

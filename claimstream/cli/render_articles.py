@@ -34,6 +34,14 @@ def article(checked: Article, sentences: Sequence[SentenceVerdict]) -> Renderabl
     return Group(grid, "")
 
 
+def preview(checked: Article, sentences: Sequence[SentenceVerdict]) -> RenderableType:
+    grid = render.new_grid()
+    for sentence in sentences:
+        words = (checked.text or "")[sentence.start : sentence.end]
+        grid.add_row(Text("so far ✓", "green"), plain(words))
+    return Group(grid, "")
+
+
 def report(result: Report) -> RenderableType:
     grid = render.new_grid()
     grid.add_row(Text("REPORT", "bold"), plain(result.title or "Untitled article", "bold"))

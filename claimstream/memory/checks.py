@@ -1,11 +1,12 @@
 """Checks: requests to verify a claim or an article, from acceptance to their end."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal, NamedTuple
 
 from psycopg.types.json import Jsonb
+from pydantic import JsonValue
 
 from claimstream.errors import BadInput
 from claimstream.memory import events
@@ -14,7 +15,7 @@ from claimstream.memory.events import VISIBLE, Owner
 from claimstream.schemas.checks import Article, Check, Notes, State
 from claimstream.schemas.fields import storable
 from claimstream.schemas.tasks import ArticleTask, CheckTask, ClaimTask, CompareTask, Lane
-from claimstream.schemas.verdicts import Report, ToneAlert
+from claimstream.schemas.verdicts import Report, SentenceVerdict, ToneAlert
 
 Origin = Literal["person", "feed", "topic"]
 
@@ -99,6 +100,16 @@ async def enter(connection: Connection, task: CheckTask | CompareTask, stage: st
     return bool(row["wanted"])
 
 
+async def show_preview(
+    connection: Connection, check_id: str, sentences: Sequence[SentenceVerdict]
+) -> None:
+    shown: list[JsonValue] = [sentence.model_dump(mode="json") for sentence in sentences]
+    query = "update checks set preview = %s where id = %s and finished_at is null"
+    if (await connection.execute(query, [Jsonb(shown), check_id])).rowcount:
+        progress: dict[str, JsonValue] = {"state": "running", "stage": "extract", "preview": shown}
+        await events.append(connection, check_id, "check.progress", progress)
+
+
 async def finish(connection: Connection, check_id: str, report: Report | None = None) -> None:
     await connection.execute(
         """update checks set state = 'done', report = %s, finished_at = coalesce(finished_at, now())
@@ -138,7 +149,10 @@ async def get(connection: Connection, check_id: str, reader: Owner) -> Check | N
                   as verdicts,
                   coalesce((select result -> 'sentences' from comparisons
                             where comparisons.id = checks.id and report is null
-                              and not holds_claims), '[]') as sentences
+                              and not holds_claims), '[]') as sentences,
+                  case when not exists (select from comparisons
+                                        where comparisons.id = checks.id and not holds_claims)
+                       then preview else '[]' end as preview
            from checks where id = %(id)s and {VISIBLE}""",
         {"id": storable(check_id)} | reader.params,
     )
@@ -158,7 +172,9 @@ async def wait(
     on_progress: Callable[[Check], None] | None = None,
 ) -> Check:
     """Return the check once it has finished. `on_progress` is given it as it goes, and then too."""
-    async for _ in database.signals.ticks("events" if on_progress else "finished"):
+    async for _ in (
+        database.signals.ticks("events") if on_progress else _endings(database, check_id)
+    ):
         async with database.autocommit() as connection:
             check = await get(connection, check_id, reader)
         if check and on_progress:
@@ -168,6 +184,12 @@ async def wait(
     if check is None:
         raise BadInput("the check has been deleted")
     return check
+
+
+async def _endings(database: Database, check_id: str) -> AsyncIterator[None]:
+    while True:
+        await database.finishing.wait(check_id)
+        yield
 
 
 async def unanswered(connection: Connection, check_id: str) -> list[ClaimTask]:

@@ -133,7 +133,8 @@ async def find(connection: Connection, claim_id: str, *, lock: bool = False) -> 
     rows = await fetch_all(
         connection,
         """select text, claim_date, private, claims.evidence_mark, sightings_mark, dossier, method,
-                  verdict, model, research, hearing, searched_mark is not null as standing,
+                  verdict, model, research, hearing,
+                  searched_mark is not null and not resting as standing,
                   coalesce(reading, text) as reading, context, transcribed_from
            from claims left join verdicts on claim_id = id and verdicts.revision = claims.revision
            where id = %s""",
@@ -221,7 +222,8 @@ async def set_apart(connection: Connection, claim_id: str) -> None:
 async def stand(connection: Connection, claim_id: str, mark: int) -> None:
     """From now on, passages newer than the mark are matched against the claim."""
     await connection.execute(
-        "update claims set searched_mark = coalesce(searched_mark, %s) where id = %s",
+        """update claims set searched_mark = coalesce(searched_mark, %s), resting = false
+           where id = %s""",
         [mark, claim_id],
     )
 
@@ -249,7 +251,7 @@ async def save_run(connection: Connection, claim_id: str, run: Run, bar: float) 
     await connection.execute(
         """update claims
            set evidence_mark = %s, sightings_mark = %s, dossier = %s, method = %s, bar = %s,
-               searched_mark = %s, missing = %s
+               searched_mark = %s, missing = %s, resting = false
            where id = %s""",
         [
             *dict(run.mark).values(),

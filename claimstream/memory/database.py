@@ -7,7 +7,7 @@ import asyncio
 import logging
 import time
 import uuid
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Collection, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -21,6 +21,7 @@ from psycopg_pool import AsyncConnectionPool, PoolTimeout
 
 from claimstream.errors import BadInput, Outage, QueryTooCostly, SetupError, first_line
 from claimstream.memory.embedded import EmbeddedPostgres
+from claimstream.memory.finishing import Finishing
 from claimstream.memory.migrate import migrate
 from claimstream.memory.signals import Signals
 from claimstream.settings import Settings
@@ -53,9 +54,16 @@ class Database:
     installation: str
     """Names this installation's topics and consumer groups."""
 
-    def __init__(self, conninfo: str, name: str, embedded: EmbeddedPostgres | None = None) -> None:
+    def __init__(
+        self,
+        conninfo: str,
+        name: str,
+        embedded: EmbeddedPostgres | None = None,
+        connections: int = 8,
+    ) -> None:
         self.name = name
         self.signals = Signals()
+        self.finishing = Finishing(self._unfinished_checks)
         self.conninfo = conninfo
         self._embedded = embedded
         self._had_room = float("-inf")
@@ -65,7 +73,7 @@ class Database:
             # Statements are prepared only where no pooler can be in the way.
             kwargs=_OPTIONS | {"prepare_threshold": 2 if embedded else None},
             min_size=1,
-            max_size=8,
+            max_size=connections,
             timeout=10,
             reconnect_timeout=3,
             check=self._check,
@@ -126,12 +134,19 @@ class Database:
     async def opened(self, wait: float) -> AsyncIterator[None]:
         self.installation = await self._prepare(wait)
         async with self._pool:
-            listener = asyncio.create_task(self._listen())
+            watching = self.finishing.watch(self.signals.ticks("finished"))
+            listeners = [asyncio.create_task(self._listen()), asyncio.create_task(watching)]
             try:
                 yield
             finally:
-                listener.cancel()
-                await asyncio.wait([listener])
+                for listener in listeners:
+                    listener.cancel()
+                await asyncio.wait(listeners)
+
+    async def _unfinished_checks(self, ids: Collection[str]) -> set[str]:
+        async with self.autocommit() as connection:
+            query = "select id from checks where id = any(%s) and finished_at is null"
+            return {row["id"] for row in await fetch_all(connection, query, [list(ids)])}
 
     async def _prepare(self, wait: float) -> str:
         """Migrate, giving a hosted database `wait` seconds to wake up."""
@@ -205,12 +220,14 @@ async def open_database(settings: Settings) -> AsyncIterator[Database]:
 @asynccontextmanager
 async def find_database(settings: Settings) -> AsyncIterator[Database]:
     """Running, but neither migrated nor with its pool open."""
+    connections = settings.database_connections
     if settings.database_url:
-        yield Database(settings.database_url, _name(settings.database_url))
+        yield Database(settings.database_url, _name(settings.database_url), None, connections)
         return
     server = EmbeddedPostgres(settings.home)
     try:
-        yield Database(await asyncio.to_thread(server.join), "the embedded database", server)
+        conninfo = await asyncio.to_thread(server.join)
+        yield Database(conninfo, "the embedded database", server, connections)
     finally:
         await asyncio.to_thread(server.leave)
 

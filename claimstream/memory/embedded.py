@@ -125,7 +125,7 @@ class EmbeddedPostgres:
             server = [binaries / "postgres", "-D", f"{cluster}/data", "-k", socket_folder]
             server += ["-p", "5432", "-c", "listen_addresses=", "-c", "jit=off"]
             # Room for the vector index of 200,000 passages. Only what is used takes up memory.
-            server += ["-c", "shared_buffers=384MB"]
+            server += ["-c", "shared_buffers=384MB", "-c", "max_connections=250"]
             server += ["-c", f"cluster_name={self._cluster_name()}"]
             keeper = [sys.executable, "-I", Path(__file__).with_name("keeper.py")]
             keeper += [self._folder / "users.lock", socket_folder, json.dumps(options)]

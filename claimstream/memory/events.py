@@ -1,8 +1,10 @@
 """The event log that stream cursors read."""
 
+import json
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 
+from psycopg.rows import DictRow
 from psycopg.types.json import Jsonb
 from pydantic import JsonValue
 
@@ -93,7 +95,7 @@ async def page(
     """The next events that the reader may see. With no reader, everyone's."""
     rows = await fetch_all(
         connection,
-        f"""select cursor, type, check_id, data, owner, private, origin from events
+        f"""select cursor, type, check_id, data::text, owner, private, origin from events
             where cursor > %(cursor)s and {VISIBLE if reader else "true"}
               and (%(feeds)s or origin = 'person')
             order by cursor limit {PAGE}""",
@@ -104,10 +106,16 @@ async def page(
             row["cursor"],
             Owner(row["owner"], row["private"]),
             row["origin"] == "person",
-            Event.model_construct(**row).model_dump_json(),
+            _as_json(row),
         )
         for row in rows
     ]
+
+
+def _as_json(row: DictRow) -> str:
+    """The stored data goes out unparsed, since one revision may bring thousands of events."""
+    head = json.dumps({name: row[name] for name in ("cursor", "type", "check_id")})
+    return f'{head[:-1]}, "data": {row["data"]}}}'
 
 
 async def follow(database: Database, cursor: int, reader: Owner) -> AsyncIterator[Event]:

@@ -36,6 +36,9 @@ async def adopt_embedder(connection: Connection, embedder: str, dimensions: int)
     await connection.execute("update installation set embedder = %s", [embedder])
     index = sql.SQL("create index on {} using hnsw ((embedding::halfvec({})) halfvec_cosine_ops)")
     await connection.execute(index.format(sql.Identifier("claims"), dimensions))
+    # Resting claims would crowd the standing ones out of a new passage's nearest.
+    awake = sql.SQL(" where not resting")
+    await connection.execute(index.format(sql.Identifier("claims"), dimensions) + awake)
     for shelf in get_args(Shelf):
         only = sql.SQL(" where shelf = {}").format(shelf)
         await connection.execute(index.format(sql.Identifier("passages"), dimensions) + only)
@@ -70,6 +73,7 @@ async def pending(connection: Connection) -> int:
                 + (select count(*) from documents where state = 'pending')
                 + (select count(*) from comparisons where due and not holds_claims)
                 + (select count(*) from revisits)
+                + (select count(*) from unmatched_documents)
                 + (select count(*) from corpus where revisited < mark) as pending""",
     )
     return int(row["pending"])

@@ -37,6 +37,13 @@ _CLAIMS = f"""
           and not exists (select from reviews where claim_id = id)
           and not exists (select from disputes where claim_id = id and not settled)
         limit {AT_ONCE} for update skip locked)"""
+# A claim that an editor has reviewed is the desk's own word, and so is watched for ever.
+_REST = f"""
+    update claims set resting = true where id in (
+        select id from claims where not resting and created_at < {_OLD}
+          and not exists (select from sightings where claim_id = id and seen_at >= {_OLD})
+          and not exists (select from reviews where claim_id = id)
+        limit {AT_ONCE} for no key update skip locked)"""
 _BROADCASTS = f"delete from broadcasts where heard_at < {_OLD}"
 _UNDELIVERED = (
     f"delete from dead_letters where failed_at < {_OLD}",
@@ -73,6 +80,7 @@ async def prune(database: Database, settings: Settings) -> None:
     await run(ANONYMOUS_DAYS, *_SPENT, _CHECKS, _CLAIMS, owner=f"{ANONYMOUS}%")
     async with database.transaction() as connection:
         await erasure.sweep(connection)
+    await run(settings.watch_days, _REST)
     await run(settings.keep_event_days, _EVENTS)
     await run(settings.keep_check_days, _BROADCASTS, _CHECKS, _CLAIMS, *_UNDELIVERED)
     await run(settings.keep_article_days, _FEED_ENTRIES, _EMPTY_STORIES)

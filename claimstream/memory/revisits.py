@@ -1,4 +1,4 @@
-"""Standing claims that are due to be checked again, and the new passages that make them so."""
+"""Standing claims that are due to be checked again."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from psycopg import sql
 
 from claimstream.memory import outbox
 from claimstream.memory.comparisons import BEYOND_ITS_READING
-from claimstream.memory.database import Connection, fetch_all, fetch_one
+from claimstream.memory.database import Connection, fetch_all
 from claimstream.schemas.tasks import ClaimTask
 
 URGENT = 5
@@ -20,6 +20,7 @@ class Standing:
     id: str
     text: str
     bar: float
+    distance: float
 
 
 async def queue(connection: Connection, claim_ids: Collection[str], mark: int) -> None:
@@ -60,7 +61,8 @@ async def in_all_wordings(connection: Connection, claim_ids: Collection[str]) ->
         connection,
         """select other.id from claims join claims copy on lower(copy.text) = lower(claims.text)
            join claims other on other.cluster = copy.cluster
-           where claims.id = any(%s) and other.searched_mark is not null group by other.id""",
+           where claims.id = any(%s) and other.searched_mark is not null and not other.resting
+           group by other.id""",
         [list(claim_ids)],
     )
     return [row["id"] for row in rows]
@@ -83,35 +85,6 @@ async def unfinished(connection: Connection) -> list[ClaimTask]:
     return [ClaimTask(**row) for row in await fetch_all(connection, query)]
 
 
-async def unmatched(connection: Connection) -> tuple[int, list[int]]:
-    """The newest mark, and the passages up to it that some standing claim has not seen."""
-    row = await fetch_one(
-        connection,
-        """select mark, array(
-               select id from passages
-               where passages.mark > revisited and exists (
-                   select from claims where searched_mark < corpus.mark)
-               order by id) as passages
-           from corpus""",
-    )
-    return row["mark"], row["passages"]
-
-
-async def is_behind(connection: Connection) -> bool:
-    return bool(await fetch_all(connection, "select from corpus where revisited < mark"))
-
-
-async def matched(connection: Connection, mark: int) -> None:
-    await connection.execute("update corpus set revisited = greatest(revisited, %s)", [mark])
-
-
-async def unmatch(connection: Connection) -> None:
-    """Go back to the oldest passages that some standing claim has not searched."""
-    await connection.execute(
-        "update corpus set revisited = least(revisited, (select min(searched_mark) from claims))"
-    )
-
-
 async def near(connection: Connection, passage_id: int, within: float) -> list[Standing]:
     """The standing claims that have not seen the passage, nearest first."""
     found = await fetch_all(
@@ -124,11 +97,12 @@ async def near(connection: Connection, passage_id: int, within: float) -> list[S
         return []
     await connection.execute(sql.SQL("set local hnsw.ef_search = {}").format(NEAREST))
     query = sql.SQL(
-        """select id, text, bar from (
+        """select id, text, bar, distance from (
                select id, coalesce(reading, text) as text, bar, searched_mark, occasion,
                       embedding::halfvec({length}) <=> {embedding}::halfvec({length}) as distance
-               from claims order by distance limit %s) claims
-           where distance <= %s and searched_mark < {mark} and not {beyond} order by distance"""
+               from claims where not resting order by distance limit %s) claims
+           where distance <= %s and searched_mark < {mark} and not {beyond}
+           order by distance"""
     ).format(**found[0], beyond=sql.SQL(BEYOND_ITS_READING.format(document="%s")))
     rows = await fetch_all(connection, query, [NEAREST, within, found[0]["document"]])
     return [Standing(**row) for row in rows]

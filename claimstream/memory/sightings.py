@@ -58,10 +58,25 @@ async def add(connection: Connection, sighting: Sighting) -> bool:
     return added.rowcount > 0
 
 
-async def of_claim(connection: Connection, claim_id: str) -> list[Sighting]:
-    query = f"""select {_COLUMNS} from sightings join checks on id = check_id
-                where claim_id = %s and not retired order by check_id"""
-    return _SIGHTINGS.validate_python(await fetch_all(connection, query, [claim_id]))
+async def of_claim(
+    connection: Connection, claim_id: str, check_id: str | None = None
+) -> list[Sighting]:
+    """Those that have been answered, and that of the check, if one is named.
+
+    Of a wording's earlier askings, which may be thousands, one stands for them all.
+    """
+    query = f"""with said as (
+                    select check_id, text, start, verdict is not null as is_answered
+                    from sightings join checks on id = check_id
+                    where claim_id = %(claim)s and not retired)
+                select {_COLUMNS} from sightings where claim_id = %(claim)s and check_id in (
+                    select check_id from said
+                    where check_id = %(check)s or is_answered and start is not null
+                    union select min(check_id) from said
+                    where is_answered and start is null group by text)
+                order by check_id"""
+    rows = await fetch_all(connection, query, {"claim": claim_id, "check": check_id})
+    return _SIGHTINGS.validate_python(rows)
 
 
 async def of_check(connection: Connection, check_id: str) -> list[Sighting]:
@@ -90,6 +105,24 @@ async def answer(connection: Connection, check_id: str, verdict: Verdict) -> Non
     await connection.execute(
         "update sightings set verdict = %s, docket = null where check_id = %s and claim_id = %s",
         [Jsonb(verdict.model_dump(mode="json")), check_id, verdict.claim_id],
+    )
+
+
+async def answer_askings(connection: Connection, verdict: Verdict) -> None:
+    """Revise the answer of all who have asked in the verdict's words, with an event for each."""
+    await connection.execute(
+        """with revised as (
+               update sightings set verdict = %(verdict)s from checks
+               where id = check_id and claim_id = %(claim)s and text = %(text)s
+                 and start is null and verdict is not null and not retired and state = 'done'
+               returning id, owner, private, origin)
+           insert into events (type, check_id, owner, private, origin, data)
+           select 'verdict', id, owner, private, origin, %(verdict)s from revised""",
+        {
+            "verdict": Jsonb(verdict.model_dump(mode="json")),
+            "claim": verdict.claim_id,
+            "text": verdict.claim,
+        },
     )
 
 

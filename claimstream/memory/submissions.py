@@ -12,6 +12,7 @@ from claimstream.memory import (
     outbox,
     revisits,
     sightings,
+    unmatched,
 )
 from claimstream.memory.checks import Origin, StoredCheck
 from claimstream.memory.database import Connection
@@ -79,5 +80,5 @@ async def unfinished(connection: Connection) -> list[Task]:
         *await checks.unfinished(connection),
         *await comparisons.unfinished(connection),
         *await revisits.unfinished(connection),
-        *([EvidenceAdded()] if await revisits.is_behind(connection) else []),
+        *await unmatched.unfinished(connection),
     ]

@@ -23,8 +23,8 @@ class Embedder(Batched, Protocol):
 
 
 class Reranker(Batched, Protocol):
-    def rerank(self, claim: str, passages: Sequence[str]) -> list[float]:
-        """The log-odds that each passage is about the claim."""
+    def rerank(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        """For each claim and passage, the log-odds that the passage is about the claim."""
 
 
 class Entailer(Batched, Protocol):

@@ -16,8 +16,10 @@ from claimstream.models.stances import Stances
 from claimstream.rules.linear import softmax
 from claimstream.schemas.dossiers import Entailment, Pair
 
-_ONE_AT_A_TIME = Lock()
-"""A call already uses every core, or the GPU, and the tokenizers are not safe to share."""
+GPU_BATCH = 32
+
+_CPU = Lock()
+"""A call on the CPU already uses every core."""
 
 
 class TorchEmbedder:
@@ -27,7 +29,7 @@ class TorchEmbedder:
         self._model = _load("SentenceTransformer", name)
 
     def embed(self, texts: Sequence[str]) -> list[list[float]]:
-        with _ONE_AT_A_TIME:
+        with self._model.turn:
             vectors = self._model.encode(texts, normalize_embeddings=True, show_progress_bar=False)
         return list(vectors.tolist())
 
@@ -38,16 +40,16 @@ class TorchReranker:
     def __init__(self, name: str) -> None:
         self._model = _load("CrossEncoder", name, max_length=MAX_TOKENS)
 
-    def rerank(self, claim: str, passages: Sequence[str]) -> list[float]:
-        return _logits(self._model, [(claim, passage) for passage in passages])
+    def rerank(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        return _logits(self._model, [*pairs])
 
 
 class TorchEntailer:
-    together = 3
-
     def __init__(self, name: str) -> None:
         self._model = _load("CrossEncoder", name, max_length=MAX_TOKENS_TOGETHER)
         narrow_positions(self._model)
+        # On a CPU, padding costs more than a larger batch saves.
+        self.together = 3 if self._model.turn is _CPU else GPU_BATCH
         self._stances = Stances(name, self._model.config.id2label)
 
     def entail(self, pairs: Sequence[Pair]) -> list[Entailment]:
@@ -74,7 +76,7 @@ class TorchClassifier:
 def _run(model: Any, most_tokens: int, *texts: str) -> Any:
     import torch
 
-    with _ONE_AT_A_TIME, torch.inference_mode():
+    with model.turn, torch.inference_mode():
         tokens = model.tokenizer(
             *texts, truncation=True, max_length=most_tokens, return_tensors="pt"
         )
@@ -83,7 +85,7 @@ def _run(model: Any, most_tokens: int, *texts: str) -> Any:
 
 def _logits(model: Any, pairs: list[tuple[str, ...]]) -> list[Any]:
     # Some models are saved with a sigmoid on top, which would change the scale.
-    with _ONE_AT_A_TIME:
+    with model.turn:
         scores = model.predict(pairs, activation_fn=lambda x: x, show_progress_bar=False)
     return list(scores.tolist())
 
@@ -113,6 +115,13 @@ def can_use_gpu() -> bool:
 
 
 def _load(kind: str, name: str, **options: Any) -> Any:
+    """With `turn`, a lock for its calls, since its tokenizer is not safe to share."""
+    model = _fetched(kind, name, **options)
+    model.turn = _CPU if model.device.type == "cpu" else Lock()
+    return model
+
+
+def _fetched(kind: str, name: str, **options: Any) -> Any:
     extras.require("torch")
     import sentence_transformers
     import transformers

@@ -21,7 +21,8 @@ NICENESS = 12
 class ModelThreads:
     """They are daemons, unlike an executor's, so that a download cannot hold up an exit."""
 
-    def __init__(self, count: int) -> None:
+    def __init__(self, count: int, niceness: int = NICENESS) -> None:
+        self._niceness = niceness
         self._calls = {
             lane: queue.SimpleQueue[tuple[Callable[[], Any], Future[Any]]]() for lane in LANES
         }
@@ -44,7 +45,7 @@ class ModelThreads:
         # Only on Linux does a thread have a priority of its own.
         if lane == "background" and sys.platform == "linux":
             with suppress(OSError):
-                os.nice(NICENESS)
+                os.nice(self._niceness)
         while True:
             function, future = self._calls[lane].get()
             if future.set_running_or_notify_cancel():

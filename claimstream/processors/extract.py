@@ -11,7 +11,7 @@ from claimstream.ingestors.sources import as_article, read_url
 from claimstream.memory import checks, comparisons, outbox, sightings, stories
 from claimstream.memory.checks import StoredCheck
 from claimstream.memory.database import Connection
-from claimstream.processors.shared import joining, picking, sighting
+from claimstream.processors.shared import joining, picking, previewing, sighting
 from claimstream.processors.shared.picking import Picked
 from claimstream.processors.shared.reporting import publish_report
 from claimstream.rules.stories import membership, outline
@@ -44,9 +44,13 @@ async def _extract(task: ArticleTask, context: Context) -> Sequence[Task]:
         async with context.database.transaction() as connection:
             await checks.fail(connection, check.id, str(error))
         return []
+    check = replace(check, article=article)
+    opening = None if article.as_claim else await _opening(check, context)
+    if opening and check.lane == "interactive":
+        await previewing.preview(check, opening, context)
     picked = await picking.key_claims(check, article, context)
     article = article.model_copy(update={"partial": article.partial or picked.is_partial})
-    return await _record(replace(check, article=article), picked, context)
+    return await _record(replace(check, article=article), picked, opening, context)
 
 
 async def _with_text(article: Article, context: Context) -> Article:
@@ -59,10 +63,12 @@ async def _with_text(article: Article, context: Context) -> Article:
     return page.model_copy(update=given)
 
 
-async def _record(check: StoredCheck, picked: Picked, context: Context) -> Sequence[Task]:
+async def _record(
+    check: StoredCheck, picked: Picked, opening: Opening | None, context: Context
+) -> Sequence[Task]:
     article, installation = check.article, context.database.installation
     assert article is not None
-    opening = await _opening(check, context) if picked.outline else None
+    opening = opening if picked.outline else None
     async with context.database.transaction() as connection:
         story_id = await joining.story_for(connection, check.document_id, opening)
     claims = await sighting.register(check, story_id, list(picked.worth), context)

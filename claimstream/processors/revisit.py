@@ -1,44 +1,32 @@
-"""revisit: sends the standing claims that new passages bear on back to be checked."""
+"""revisit: sends the standing claims that a new document bears on back to be checked."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from claimstream.context import Context
-from claimstream.memory import documents, revisits, search, statistics
+from claimstream.memory import documents, revisits, search, statistics, unmatched
+from claimstream.memory.revisits import Standing
 from claimstream.processors.shared.ranking import Ranker
+from claimstream.rules.verdict import reopening
 from claimstream.schemas.documents import Passage
 from claimstream.schemas.tasks import EvidenceAdded, Task
 
 WITHIN = 0.7
 """The cosine distance beyond which a passage is not even set against a claim."""
 PAGE = 4
-MOST_RERANKED = 12
-"""For one passage, however many claims are stored."""
 LONGEST_WAIT = 60
 
 
 async def revisit(tasks: Sequence[EvidenceAdded], context: Context) -> list[Task]:
-    """A task is only a nudge. What has been matched is kept in the database."""
-    await _let_indexing_finish(context)
-    async with context.database.transaction() as connection:
-        mark, passage_ids = await revisits.unmatched(connection)
-    due: set[str] = set()
-    for passage_id in passage_ids:
+    """A task with no document hands out one for each new document, which any worker may take."""
+    for task in tasks:
+        if task.document_id:
+            await _match(task.document_id, context)
+    if any(task.document_id is None for task in tasks):
+        await _let_indexing_finish(context)
         async with context.database.transaction() as connection:
-            near = await revisits.near(connection, passage_id, WITHIN)
-            # Each reader has a copy of a claim, and one stands for them all.
-            near = list({claim.text.lower(): claim for claim in near}.values())
-            near = [claim for claim in near if claim.id not in due]
-            found = await search.by_id(connection, [passage_id]) if near else []
-            # A table's title says too little for the reranker, and asking the table is cheap.
-            if near and await statistics.measures_at(connection, [passage_id]):
-                due, found = due | {claim.id for claim in near}, []
-        for passage in found:
-            due |= await _concerned(passage, near, context)
-    async with context.database.transaction() as connection:
-        await revisits.matched(connection, mark)
-        await revisits.queue(connection, await revisits.in_all_wordings(connection, due), mark)
+            await unmatched.hand_out(connection)
     return []
 
 
@@ -53,17 +41,59 @@ async def _let_indexing_finish(context: Context) -> None:
                 await asyncio.sleep(0.1)
 
 
+async def _match(document_id: str, context: Context) -> None:
+    async with context.database.transaction() as connection:
+        found = await unmatched.passages_of(connection, document_id)
+    if found is None:
+        return
+    mark, passage_ids = found
+    near: dict[int, list[Standing]] = {}
+    due: set[str] = set()
+    for passage_id in passage_ids:
+        async with context.database.transaction() as connection:
+            claims = await revisits.near(connection, passage_id, WITHIN)
+            # Each reader has a copy of a claim, and one stands for them all.
+            claims = list({claim.text.lower(): claim for claim in claims}.values())
+            # A table's title says too little for the reranker, and asking the table is cheap.
+            if claims and await statistics.measures_at(connection, [passage_id]):
+                due |= {claim.id for claim in claims}
+            elif claims:
+                near[passage_id] = claims[: reopening.MOST_RERANKED]
+    relevance = await _relevance(near, reopening.reranking_budget(len(passage_ids)), context)
+    due.update(reopening.to_reopen(relevance, len(passage_ids)))
+    async with context.database.transaction() as connection:
+        await unmatched.finish(connection, document_id, mark)
+        await revisits.queue(connection, await revisits.in_all_wordings(connection, due), mark)
+
+
+async def _relevance(
+    near: Mapping[int, Sequence[Standing]], budget: int, context: Context
+) -> dict[str, float]:
+    """Of the claims that would read one of the passages. The nearest pairs are tried first."""
+    async with context.database.transaction() as connection:
+        passages = await search.by_id(connection, list(near))
+    relevance: dict[str, float] = {}
+    waiting = [(passage, near[passage.passage_id]) for passage in passages]
+    while waiting and budget > 0:
+        waiting.sort(key=lambda pair: -pair[1][0].distance)
+        passage, claims = waiting.pop()
+        page, rest = claims[:PAGE], claims[PAGE:]
+        budget -= len(page)
+        concerned = await _concerned(passage, page, context)
+        relevance |= {
+            id_: max(score, relevance.get(id_, score)) for id_, score in concerned.items()
+        }
+        if concerned and rest:
+            waiting.append((passage, rest))
+    return relevance
+
+
 async def _concerned(
-    passage: Passage, near: Sequence[revisits.Standing], context: Context
-) -> set[str]:
-    """Nearest first, until a whole page has none."""
-    concerned: set[str] = set()
-    for start in range(0, min(len(near), MOST_RERANKED), PAGE):
-        before = len(concerned)
-        for claim in near[start : start + PAGE]:
-            (relevance,) = await Ranker(claim.text, "background", context)([passage.titled])
-            if relevance >= claim.bar:
-                concerned.add(claim.id)
-        if len(concerned) == before:
-            break
+    passage: Passage, claims: Sequence[Standing], context: Context
+) -> dict[str, float]:
+    concerned = {}
+    for claim in claims:
+        (relevance,) = await Ranker(claim.text, "background", context)([passage.titled])
+        if relevance >= claim.bar:
+            concerned[claim.id] = relevance
     return concerned

@@ -137,6 +137,9 @@ class Check(Output):
     sentences: list[SentenceVerdict] = Field(
         default=[], description="An article's, from when they are compared until its report."
     )
+    preview: list[SentenceVerdict] = Field(
+        default=[], description="Until then, what another report confirms of its opening."
+    )
     report: Report | None
     error: str | None = Field(description="Why the check failed.")
 

@@ -59,11 +59,12 @@ class EvidenceAdded(Task):
     lanes = ("background",)
 
     lane: Lane = "background"
+    document_id: str | None = None
+    """None only says that the evidence has changed."""
 
     @property
     def key(self) -> str:
-        """One key, and so one worker, since each task covers all that came before it."""
-        return self.queue
+        return self.document_id or self.queue
 
 
 class ArticleTask(Task):

@@ -78,6 +78,6 @@ async def _apply(connection: Connection, claim: StoredClaim, review: Review) -> 
     await publishing.publish(connection, verdict, claim.run.mark, private=claim.private)
     if not claim.private:
         await publishing.raise_alerts(connection, verdict)
-    answered = [said for said in await sightings.of_claim(connection, claim.id) if said.verdict]
+    answered = await sightings.of_claim(connection, claim.id)
     await publishing.answer(connection, answered, verdict, verdict)
     return verdict

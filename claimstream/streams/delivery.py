@@ -15,7 +15,7 @@ from pydantic import ValidationError
 from claimstream.context import Context
 from claimstream.errors import QueryTooCostly, SetupError, first_line
 from claimstream.identity import digest
-from claimstream.memory import checks, comparisons, dead_letters, documents, revisits
+from claimstream.memory import checks, comparisons, dead_letters, documents, revisits, unmatched
 from claimstream.memory.outbox import Message
 from claimstream.schemas.fields import describe, storable
 from claimstream.schemas.tasks import (
@@ -184,7 +184,10 @@ async def _store(letter: DeadLetter, payload: bytes, task: Task | None, context:
         elif isinstance(task, EvidenceAdded):
             # Mark the passages as matched although matching failed: otherwise they count as
             # pending, and `verdicts` never returns. Replaying the dead letter matches them again.
-            await revisits.matched(connection, (await revisits.unmatched(connection))[0])
+            if task.document_id:
+                await unmatched.finish(connection, storable(task.document_id))
+            else:
+                await unmatched.skip(connection)
         if letter.check_id and letter.stage == "compare":
             await comparisons.give_up(connection, letter.check_id)
         if isinstance(task, DocumentTask):

@@ -14,7 +14,8 @@ from claimstream.context import Context
 from claimstream.llm import presets
 from claimstream.memory import installation, locks, outbox, submissions
 from claimstream.memory.database import Database, open_database
-from claimstream.models.service import REST_SECONDS, Models, Role
+from claimstream.models.registry import LARGE, REST_SECONDS
+from claimstream.models.service import Models, Role
 from claimstream.net.fetcher import Fetcher
 from claimstream.processors import reason
 from claimstream.schemas.topics import PUBLIC_TOPICS
@@ -54,8 +55,10 @@ async def run_service(context: Context, stages: Sequence[Stage]) -> None:
             await recovery.loads(role, context)
 
     graph = [partial(asyncio.to_thread, reason.graph)] * ("entailer" in roles)
-    await together(partial(load, *roles), *graph)
+    await together(partial(load, *(role for role in roles if role != LARGE)), *graph)
     await together(
+        # Work that needs the large model waits for it, and the rest goes ahead.
+        partial(load, *(role for role in roles if role == LARGE)),
         partial(warming.warm, stages),
         partial(_work, context, [recovery.patient(stage) for stage in stages]),
         partial(every, REST_SECONDS, partial(recovery.recover, context, stages)),

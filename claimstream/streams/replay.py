@@ -3,7 +3,15 @@
 from pydantic import ValidationError
 
 from claimstream.errors import BadInput
-from claimstream.memory import checks, comparisons, dead_letters, documents, outbox, revisits
+from claimstream.memory import (
+    checks,
+    comparisons,
+    dead_letters,
+    documents,
+    outbox,
+    revisits,
+    unmatched,
+)
 from claimstream.memory.database import Connection
 from claimstream.processors.intake import take_in
 from claimstream.schemas.fields import describe
@@ -38,5 +46,4 @@ async def replay(connection: Connection, letter: DeadLetter, installation: str) 
     elif isinstance(task, ClaimTask):
         await revisits.queue(connection, [task.claim_id], 0)
     elif isinstance(task, EvidenceAdded):
-        await revisits.unmatch(connection)
-        await outbox.put(connection, [outbox.Message.of(task)])
+        await unmatched.again(connection, task)

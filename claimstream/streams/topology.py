@@ -80,9 +80,9 @@ TOPOLOGY = (
         at_once=(32, 4),
     ),
     Stage("judge", judge, reads=Docketed, models=_READERS, at_once=(16, 2)),
-    Stage("score", score, reads=Reasoned),
+    Stage("score", score, reads=Reasoned, at_once=(4, 2)),
     Stage("index", index, reads=DocumentTask, models=("embedder",), batch=32, at_once=(1, 2)),
-    Stage("revisit", revisit, reads=EvidenceAdded, models=("reranker",), batch=256),
+    Stage("revisit", revisit, reads=EvidenceAdded, models=("reranker",), batch=32, at_once=(1, 2)),
 )
 TOPICS = {topic: stage for stage in TOPOLOGY for topic in stage.topics}
 

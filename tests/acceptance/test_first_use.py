@@ -19,7 +19,8 @@ def test_the_demo_streams_verdicts_and_leaves_the_users_home_alone(tmp_path):
     program = ["env", f"TMPDIR={scratch}", sys.executable, ROOT / "examples" / "demo.py"]
     with Installation(tmp_path, program) as installation:
         demo = installation.start()
-        until(lambda: demo.log.read_text().count("REPORT") == 5 or demo.poll(), "five reports")
+        until(lambda: "The demo is done" in demo.log.read_text() or demo.poll(), "its end")
+        until(lambda: demo.log.read_text().count("REPORT") >= 5 or demo.poll(), "five reports")
         demo.terminate()
         assert demo.wait(60) == 0
     shown = demo.log.read_text()
@@ -29,7 +30,7 @@ def test_the_demo_streams_verdicts_and_leaves_the_users_home_alone(tmp_path):
     assert not list(scratch.glob("claimstream*"))
 
 
-def test_a_built_wheel_ingests_and_checks(tmp_path):
+def test_a_built_wheel_ingests_and_checks_where_torch_is_not_installed(tmp_path):
     uv = shutil.which("uv", path=Path(sys.executable).parent) or "uv"
     subprocess.run([uv, "build", "--quiet", "--out-dir", tmp_path, ROOT], check=True)
     environment = tmp_path / "venv"
@@ -37,10 +38,18 @@ def test_a_built_wheel_ingests_and_checks(tmp_path):
     (wheel,) = tmp_path.glob("*.whl")
     install = [uv, "pip", "install", "--quiet", "--no-deps", "--python", environment, wheel]
     subprocess.run(install, check=True)
-    # Borrow the dependencies. A folder added this way does not bring the checkout with it.
+    # Borrow the dependencies that `./run` would install, and not the checkout.
     (packages,) = environment.glob("lib/*/site-packages")
-    (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
+    left_out = ("torch", "functorch", "transformers", "sentence_transformers", "claimstream")
+    for package in Path(sysconfig.get_path("purelib")).iterdir():
+        is_wanted = not package.name.startswith(left_out) and package.suffix != ".pth"
+        if is_wanted and not (packages / package.name).exists():
+            (packages / package.name).symlink_to(package)
 
     with Installation(tmp_path, [environment / "bin" / "claimstream"]) as installation:
         installation.json("ingest", SAMPLE / "almanac")
         assert installation.json("check", FALSE)[0]["verdict"] == "refuted"
+        (report,) = installation.json("check", "--article", SAMPLE / "gazette/open-day.html")
+        assert "supported" in {claim["verdict"] for claim in report["claims"]}
+        installation.variables["RUNTIME"] = "torch"
+        assert "needs the torch packages" in installation.run("doctor", "models").stdout

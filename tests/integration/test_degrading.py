@@ -6,7 +6,7 @@ import pytest
 
 from claimstream.errors import SetupError
 from claimstream.memory import documents, installation
-from claimstream.models import loading, service
+from claimstream.models import loading, registry
 from claimstream.models.service import Models
 from claimstream.schemas.checks import Article, Claim
 from claimstream.schemas.documents import Document
@@ -25,13 +25,13 @@ VAGUE = "The Skerrin Bridge was built in a single summer."
 @pytest.fixture
 def without(models, monkeypatch):
     """A context in which the named models will not load, until they are taken off the list."""
-    monkeypatch.setattr(service, "REST_SECONDS", 0)
+    monkeypatch.setattr(registry, "REST_SECONDS", 0)
 
     def lacking(context, broken):
         def load(role, settings):
             if role in broken:
                 raise SetupError(f"cannot load the {role}")
-            return models._loaded[role]
+            return models.registry.loaded[role]
 
         monkeypatch.setattr(loading, "load", load)
         return replace(context, models=Models(context.settings))

@@ -5,16 +5,26 @@ from unittest.mock import AsyncMock
 
 import pytest
 
-from claimstream.memory import checks, documents, revisits, sources
+from claimstream.memory import checks, documents, retention, revisits, sources
 from claimstream.memory.events import OPERATOR
-from claimstream.processors.revisit import MOST_RERANKED, revisit
+from claimstream.rules.verdict.reopening import MOST_RERANKED, to_reopen
 from claimstream.schemas.checks import Article, Claim
 from claimstream.schemas.desk import ReviewRequest, SourceSettings
 from claimstream.schemas.documents import Document
-from claimstream.schemas.tasks import EvidenceAdded
 from claimstream.services.reviewing import review
 from claimstream.streams.pipeline import helping_out
-from tests.support.memory import BRIDGE, FALSE, TRUE, after, check, ingest, query, remember, result
+from tests.support.memory import (
+    BRIDGE,
+    FALSE,
+    TRUE,
+    after,
+    check,
+    ingest,
+    match_new_passages,
+    query,
+    remember,
+    result,
+)
 
 SQUALL = Document(id="squall", text=FALSE, url="https://squall.example/a")
 
@@ -70,11 +80,11 @@ async def test_no_change_makes_no_event(context):
 async def test_many_passages_queue_a_claim_once_and_unrelated_ones_never(context):
     await standing(context, TRUE)
     await remember(context, Document(id="other", text="Puffins nest in burrows on the cliffs."))
-    await revisit([EvidenceAdded()], context)
+    await match_new_passages(context)
     assert not await query(context.database, "select 1 from revisits")
     for number in range(3):
         await remember(context, BRIDGE.model_copy(update={"id": str(number)}))
-        await revisit([EvidenceAdded()], context)
+        await match_new_passages(context)
     assert len(await query(context.database, "select 1 from outbox where topic ^@ 'claims.'")) == 1
 
 
@@ -89,9 +99,50 @@ async def test_a_passage_is_reranked_against_few_claims_but_reopens_every_wordin
     await remember(context, BRIDGE)
     counted = AsyncMock(wraps=context.models.rerank)
     monkeypatch.setattr(context.models, "rerank", counted)
-    await revisit([EvidenceAdded()], context)
+    await match_new_passages(context)
     assert counted.await_count == MOST_RERANKED
     assert len(await query(context.database, "select 1 from revisits")) == MOST_RERANKED + 3
+
+
+async def test_a_claim_that_no_one_has_seen_lately_rests_until_it_is_asked_again(context):
+    latest = await standing(context, TRUE)
+    for table, column in (("claims", "created_at"), ("sightings", "seen_at")):
+        await query(context.database, f"update {table} set {column} = '2020-01-01' returning 1")
+    await retention.prune(context.database, context.settings)
+    await ingest(context, BRIDGE)
+    assert (await latest()).verdict == "unverified"
+    await standing(context, TRUE)
+    assert (await latest()).verdict == "supported"
+    assert await query(context.database, "select resting from claims") == [{"resting": False}]
+
+
+async def test_a_resting_claim_still_loses_a_quote_that_is_withdrawn(context):
+    await ingest(context, BRIDGE)
+    latest = await standing(context, TRUE)
+    await query(context.database, "update claims set resting = true returning 1")
+    await after(context, documents.withdraw, [BRIDGE.id])
+    assert (await latest()).verdict == "unverified"
+
+
+async def test_a_revision_reaches_each_earlier_asking_once_in_its_own_words(context):
+    wordings = [TRUE, TRUE, TRUE.upper(), TRUE]
+    async with helping_out(context):
+        asked = [await check(context, words) for words in wordings]
+    await ingest(context, BRIDGE)
+    events = await query(
+        context.database,
+        """select check_id, data ->> 'claim' as claim from events
+           where type = 'verdict' and data ->> 'verdict' = 'supported'""",
+    )
+    told = [(one.check_id, words) for one, words in zip(asked, wordings, strict=True)]
+    assert sorted(tuple(event.values()) for event in events) == sorted(told)
+    for one in asked:
+        assert (await result(context, one.check_id)).verdicts[0].verdict == "supported"
+
+
+def test_a_document_reopens_every_claim_that_it_is_plainly_on_and_few_others():
+    relevance = {f"plain {n}": 5.0 for n in range(6)} | {f"weak {n}": -n / 10 for n in range(40)}
+    assert to_reopen(relevance, passages=20) == [*relevance][:9]
 
 
 async def test_a_revisit_that_saw_too_little_stays_queued(context):

@@ -27,7 +27,9 @@ async def test_vectors_and_relevance_agree(models):
     )
     assert np.einsum("ij,ij->i", ours, theirs).min() > 0.99
     scores = await models.rerank("interactive", TRUE, PREMISES)
-    assert scores == pytest.approx(reference("reranker").rerank(TRUE, PREMISES), abs=0.4)
+    assert scores == pytest.approx(
+        reference("reranker").rerank([(TRUE, text) for text in PREMISES]), abs=0.4
+    )
 
 
 @pytest.mark.parametrize("reader", ["entailer", "second_entailer"])

@@ -2,14 +2,15 @@
 
 import asyncio
 
-from claimstream.memory import checks, documents, installation
+from claimstream.memory import checks, documents, installation, unmatched
 from claimstream.memory.database import fetch_all
 from claimstream.memory.events import OPERATOR
 from claimstream.memory.submissions import submit
 from claimstream.processors.index import index
+from claimstream.processors.revisit import revisit
 from claimstream.schemas.checks import Claim
 from claimstream.schemas.documents import Document
-from claimstream.schemas.tasks import DocumentTask
+from claimstream.schemas.tasks import DocumentTask, EvidenceAdded
 from claimstream.streams.pipeline import helping_out
 from tests.support.waiting import PATIENCE, eventually
 
@@ -32,6 +33,13 @@ async def remember(context, *evidence):
     async with context.database.transaction() as connection:
         await documents.add(connection, evidence, "interactive")
     await index([DocumentTask(lane="interactive", document_id=one.id) for one in evidence], context)
+
+
+async def match_new_passages(context):
+    await revisit([EvidenceAdded()], context)
+    async with context.database.transaction() as connection:
+        tasks = await unmatched.unfinished(connection)
+    await revisit(tasks, context)
 
 
 async def ask(context, subject, **options):

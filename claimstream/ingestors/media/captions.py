@@ -16,7 +16,9 @@ from claimstream.schemas.locators import Medium
 _TIMING = re.compile(r"\s*(?:(\d{1,4}):)?(\d{1,2}):(\d{1,2})(?:[.,:](\d{1,3}))?\s*-->\s*\d")
 _OPENING = re.compile(r"\s*(?:WEBVTT|(?:\d+\s*\n\s*)?[\d:.,]{5,14}\s*-->)")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s+([^<>]{1,200})>")
-_MARKUP = re.compile(r"<rt>[^<]*</rt>|</?[a-zA-Z][^<>]*>|<[\d:.]+>|\{\\[^{}]*\}|\x1b\[[\d;]*[a-zA-Z]")
+_MARKUP = re.compile(
+    r"<rt>[^<]*</rt>|</?[a-zA-Z][^<>]*>|<[\d:.]+>|\{\\[^{}]*\}|\x1b\[[\d;]*[a-zA-Z]"
+)
 
 
 def are_captions(text: str) -> bool:

@@ -31,8 +31,8 @@ class CpuReranker:
     def __init__(self, checkpoint: Checkpoint) -> None:
         self._network = Network(checkpoint, MAX_TOKENS)
 
-    def rerank(self, claim: str, passages: Sequence[str]) -> list[float]:
-        return [float(self._network(claim, passage)[0]) for passage in passages]
+    def rerank(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        return [float(self._network(claim, passage)[0]) for claim, passage in pairs]
 
 
 class CpuEntailer:

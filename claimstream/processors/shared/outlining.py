@@ -17,7 +17,7 @@ from claimstream.text import prose
 from claimstream.text.prose import Sentence
 from claimstream.text.turns import Turn
 
-REMEMBERED_TEXTS = 32
+REMEMBERED_TEXTS = 200
 """A story's reports arrive close together, and each is read against the others."""
 PEER_CHARACTERS = 40_000
 """Of another report, such as a live blog, only the start is read."""

@@ -58,12 +58,20 @@ async def answer(
     earlier = [sighting.verdict for sighting in said if sighting.in_article and sighting.verdict]
     quoted = {quote.document_id for old in earlier for quote in old.evidence}
     texts = await documents.texts(connection, list(quoted)) if quoted else {}
-    for sighting in said:
-        new, old = _answer_for(sighting, verdict, independent), sighting.verdict
-        if (
-            old is None
-            or old.review != new.review
-            or (is_news(old, new, texts) if sighting.in_article else differs(old, new))
+    answers = [(sighting, _answer_for(sighting, verdict, independent)) for sighting in said]
+    # Earlier askings first, or one that is answered here would be told twice.
+    revised = {
+        new.claim: new
+        for sighting, new in answers
+        if (old := sighting.verdict) and not sighting.in_article
+        if old.review != new.review or differs(old, new)
+    }
+    for new in revised.values():
+        await sightings.answer_askings(connection, new)
+    for sighting, new in answers:
+        old = sighting.verdict
+        if old is None or (
+            sighting.in_article and (old.review != new.review or is_news(old, new, texts))
         ):
             await _answer(connection, sighting.check_id, new, sighting.check_id != unreported)
 

@@ -29,11 +29,7 @@ async def settle(
 ) -> None:
     """The caller holds the claim's row lock, and without `with_report` sends the check's report."""
     # Another check that has no answer yet has its own run on the way, which knows its article.
-    said = [
-        sighting
-        for sighting in await sightings.of_claim(connection, claim.id)
-        if sighting.check_id == check_id or sighting.verdict
-    ]
+    said = await sightings.of_claim(connection, claim.id, check_id)
     independent = among_peers(weigh(claim.text, run.dossier.independent(), model), run.dossier)
     asked_directly = any(not sighting.in_article for sighting in said)
     in_memory = weigh(claim.text, run.dossier, model) if asked_directly else independent

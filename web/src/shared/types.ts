@@ -20,7 +20,7 @@ export type Label = Verdict["verdict"];
 
 interface Data {
   subscribed: object;
-  "check.progress": { state: Check["state"]; stage: string | null; step?: Schemas["Step"]; sentences?: SentenceVerdict[] };
+  "check.progress": { state: Check["state"]; stage: string | null; step?: Schemas["Step"]; sentences?: SentenceVerdict[]; preview?: SentenceVerdict[] };
   verdict: Verdict | ArticleVerdict;
   report: Report;
   "check.failed": { error: string };

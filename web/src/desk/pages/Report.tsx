@@ -57,9 +57,9 @@ export function Report({ check, details, article, children }: { check: Check; de
 }
 
 /** The sentences that have a verdict. Each claim goes with the first sentence that it is in. */
-function judged({ report, sentences, verdicts }: Check): Judged[] {
+function judged({ report, sentences, preview, verdicts }: Check): Judged[] {
   const claims = report?.claims ?? (verdicts as ArticleVerdict[]);
-  const found = (report?.sentences ?? sentences).filter((sentence): sentence is Judged => sentence.verdict !== null).map((sentence) => ({ ...sentence }));
+  const found = (report?.sentences ?? [...preview, ...sentences]).filter((sentence): sentence is Judged => sentence.verdict !== null).map((sentence) => ({ ...sentence }));
   for (const claim of claims) {
     const within = found.filter(({ start, end }) => start < claim.end && claim.start < end);
     const free = within.filter((sentence) => !sentence.claim);

@@ -9,7 +9,7 @@ const CONTEXT_CHARACTERS = 60;
 export function withEvent(entry: Entry, event: StreamEvent): Entry {
   switch (event.type) {
     case "check.progress": {
-      const { state, stage, step, sentences } = event.data;
+      const { state, stage, step, preview, sentences = preview } = event.data;
       if (state === "cancelled") return { ...cancelled(entry), cancelOwed: false };
       if (!isActive(entry)) return entry;
       const compared = sentences && entry.request?.text ? { sentences: decided(sentences, entry.request.text) } : {};

@@ -1,0 +1,54 @@
+"""Shows a waiting person what the story confirms of an article's opening, before the rest is read.
+
+The models remember their answers, so the whole comparison does not pay for these again.
+"""
+
+import asyncio
+from contextlib import suppress
+
+from claimstream.context import Context
+from claimstream.errors import ModelDown
+from claimstream.memory import checks
+from claimstream.memory.checks import StoredCheck
+from claimstream.processors.shared import joining, outlining
+from claimstream.rules.stories.membership import Opening
+from claimstream.schemas.checks import Article
+from claimstream.schemas.comparisons import Peer
+from claimstream.schemas.verdicts import SentenceVerdict
+from claimstream.text.language import foreign_language, unreadable
+from claimstream.text.sentences import sentences
+
+SENTENCES = (1, 3, 6)
+"""More is read until something is confirmed."""
+OPENING_CHARACTERS = 3_000
+
+
+async def preview(check: StoredCheck, opening: Opening, context: Context) -> None:
+    article = check.article
+    assert article and article.text
+    async with context.database.transaction() as connection:
+        story_id = await joining.story_for(connection, check.document_id, opening)
+        peers, _ = await joining.peers_for(connection, check, story_id)
+    start = article.text[:OPENING_CHARACTERS]
+    if not peers or not await asyncio.to_thread(_is_english, start, context.settings.languages):
+        return
+    ends = [span.end for span in sentences(start)][:-1]
+    with suppress(ModelDown):
+        for count in (count for count in SENTENCES if count < len(ends)):
+            part = article.model_copy(update={"text": start[: ends[count - 1]]})
+            if confirmed := await _confirmed(part, peers[0], context):
+                async with context.database.transaction() as connection:
+                    await checks.show_preview(connection, check.id, confirmed)
+                return
+
+
+def _is_english(text: str, languages: tuple[str, ...]) -> bool:
+    return not (unreadable(text, languages) or foreign_language(text, languages))
+
+
+async def _confirmed(part: Article, peer: Peer, context: Context) -> list[SentenceVerdict]:
+    """No discrepancy is shown yet, since the rest of the article and other reports bear on one."""
+    outline = await outlining.outline(part, context.models)
+    said = await outlining.read_against(outline, peer, "interactive", context.models)
+    judged = outline.comparison([(peer, said)]).sentences
+    return [sentence for sentence in judged if sentence.verdict == "supported"]

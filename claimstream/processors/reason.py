@@ -155,6 +155,7 @@ def _with(state: State, **changes: object) -> State:
 async def _read(state: State, case: Case) -> State:
     """Read the best passages one by one, and then any that may take the other side."""
     chosen = await asyncio.to_thread(selection.plan, case.inquire)
+    chosen = selection.after_the_first(chosen, await case.read_each(chosen[:1]))
     readings = await case.read_each(chosen)
     others = await asyncio.to_thread(selection.other_side, case.inquire, readings)
     readings += await case.read_each(others)

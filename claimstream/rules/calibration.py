@@ -77,21 +77,22 @@ class ComparisonScale:
     sentences have, from 0 to 2. The rest are an NLI model's chances, from 0 to 1.
     """
 
-    worth_reading: float = 0.7  # nearness below which no support is looked for
+    worth_reading: float = 0.8  # nearness below which no support is looked for
     least_cosine: float = 0.33  # the same for the embedder's part of it
-    plainly_near: float = 1.0  # nearness at which the small model's word is taken for support
-    plainly_entailed: float = 0.8  # the support that it must then give
-    doubt: float = 0.03  # contradiction from it at which the large one is asked after all
+    plainly_near: float = 0.85  # nearness at which the small model's word is taken for support
+    plainly_entailed: float = 0.6  # the support that it must then give
+    doubt: float = 0.1  # contradiction from it at which the large one is asked after all
     same_remark: float = 1.05  # nearness at which two speakers are credited with one remark
     quoted_coverage: float = 0.45  # the share of a quotation's words that its support must have
     sentence_coverage: float = 0.33  # the share of its whole sentence's words that support needs
     paraphrase: float = 0.7  # the cosine at which it needs none
     confirmed: float = 0.6  # support from the large model
     entailed: float = 0.35  # support from it that rules a discrepancy out
-    leaning: float = 0.005  # support from the small model at which the large one is asked
+    leaning: float = 0.2  # support from the small model at which the large one is asked
 
     # Another figure, day or name. The clause is read as written, and with the source's put in.
-    suspect: float = 0.03  # contradiction from the small model at which a name is looked into
+    suspect: float = 0.03  # contradiction from the small model at which a clause is looked into
+    unmended: float = 0.5  # the same afterwards, beyond which the large model is not asked
     contradicted: float = 0.6  # as written
     mended: float = 0.15  # the most contradiction that may be left afterwards
     borne_out: float = 0.3  # support afterwards that shows the two to be about the same thing
@@ -105,7 +106,7 @@ class ComparisonScale:
 
     # Any other opposite, which code cannot show to differ.
     opposite_nearness: float = 0.72
-    opposite_suspect: float = 0.5  # contradiction from the small model, read both ways round
+    opposite_suspect: float = 0.7  # contradiction from the small model, read both ways round
     opposite: float = 0.98  # the same from the large one
     opposite_in_context: float = 0.7  # from the large one, with the source's other near sentences
     # The same, where each sentence is the other's best match.

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from itertools import chain, islice, takewhile
 
-from claimstream.rules.calibration import RELEVANCE, VERDICTS
+from claimstream.rules.calibration import RELEVANCE, STANCES, VERDICTS
 from claimstream.rules.evidence.hoaxes import may_call_it_a_hoax
 from claimstream.rules.evidence.stance import Inquirer
 from claimstream.schemas.dossiers import Candidate, Dossier, Reading
@@ -24,6 +24,18 @@ def plan(inquire: Inquirer) -> list[Candidate]:
     if inquire.claim.goes_stale:
         chosen += _latest(inquire, independent)
     return [candidate for candidate in ranked if candidate in chosen]
+
+
+def after_the_first(chosen: list[Candidate], first: Sequence[Reading]) -> list[Candidate]:
+    """Once the best passage settles a claim, only another document that is on it can add much."""
+    if not first or first[0].supports < STANCES.settled or first[0].lacks or first[0].own:
+        return chosen
+    return chosen[:1] + [
+        candidate
+        for candidate in chosen[1:]
+        if candidate.relevance >= RELEVANCE.related
+        if candidate.document_id != first[0].document_id or candidate.relevance >= RELEVANCE.plain
+    ]
 
 
 def other_side(inquire: Inquirer, readings: Sequence[Reading]) -> list[Candidate]:

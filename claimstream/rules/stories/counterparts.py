@@ -11,7 +11,7 @@ from claimstream.rules.stories.rivals import Rival
 from claimstream.rules.stories.sameness import is_accounted_for, with_their_figures
 from claimstream.rules.stories.updates import Published
 from claimstream.schemas.comparisons import Counterpart, Relation
-from claimstream.schemas.dossiers import Pair
+from claimstream.schemas.dossiers import Entailment, Pair
 from claimstream.schemas.verdicts import Correction
 
 
@@ -29,8 +29,13 @@ async def counterpart(
             if not quotations.has_the_speaker(pairing.clause, echo.places, source):
                 return None
             return _agreeing(pairing, "quotes", echo.places, source, slight=False)
-        if await _is_supported(pairing, source, ask):
-            return _support(pairing, source)
+        if question := _support_question(pairing, source):
+            answer = await ask.small(question)
+            if await _is_supported(pairing, question, answer, ask):
+                return _support(pairing, source)
+            # Where the nearest sentences together show no contradiction, none does alone.
+            if answer.refutes < COMPARISON.suspect:
+                return None
     opposite = await differences.opposite(pairing, source, ask)
     return opposite and _differing(pairing, "differs", opposite, source)
 
@@ -57,13 +62,19 @@ def _misattribution(pairing: Pairing, echo: Echo | None, source: Source) -> Diff
     return quotations.misattribution(clause, nearest, source, is_echo=False)
 
 
-async def _is_supported(pairing: Pairing, source: Source, ask: Entailers) -> bool:
+def _support_question(pairing: Pairing, source: Source) -> Pair | None:
+    """None where the source has too little of the clause to be worth reading."""
     if pairing.nearness < COMPARISON.worth_reading or pairing.cosine < COMPARISON.least_cosine:
-        return False
+        return None
     if pairing.clause.is_quoted and pairing.coverage < COMPARISON.quoted_coverage:
-        return False
-    question = Pair(source.premise(pairing.premise), with_their_figures(pairing, source))
-    answer = await ask.small(question)
+        return None
+    return Pair(source.premise(pairing.premise), with_their_figures(pairing, source))
+
+
+async def _is_supported(
+    pairing: Pairing, question: Pair, answer: Entailment, ask: Entailers
+) -> bool:
+    """`answer` is the small model's."""
     if answer.supports < COMPARISON.leaning:
         return False
     if (

@@ -17,6 +17,8 @@ from claimstream.schemas.dossiers import Entailment, Pair
 from claimstream.text.sentences import Span
 from claimstream.text.words import content
 
+OPPOSITES_TRIED = 2
+
 Ask = Callable[[Pair], Awaitable[Entailment]]
 
 
@@ -75,6 +77,9 @@ async def _is_in_its_place(rival: Rival, pairing: Pairing, source: Source, ask: 
     # A sentence has many names, so the small model spares the large one most of them.
     if is_name and not in_same_slot and (await ask.small(written)).refutes < COMPARISON.suspect:
         return False
+    # A contradiction that outlasts the mending lies elsewhere, or in another occasion.
+    if not in_same_slot and (await ask.small(mended)).refutes > COMPARISON.unmended:
+        return False
     before = await ask.large(written)
     is_contradicted = before.refutes >= COMPARISON.contradicted
     is_doubted = (
@@ -101,7 +106,7 @@ async def opposite(pairing: Pairing, source: Source, ask: Entailers) -> Differen
     reading = with_their_figures(pairing, source)
     # Cut out of its sentence, a clause can seem to say what the article does not.
     whole = as_premise(pairing.clause.sentence)
-    for place in pairing.nearest:
+    for place in pairing.nearest[:OPPOSITES_TRIED]:
         if not source.sentences[place].form.is_clause:
             continue
         theirs = as_premise(source.sentences[place])

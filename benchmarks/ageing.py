@@ -1,7 +1,7 @@
 """What an old installation pays: for 100,000 standing claims, and for one asked 10,000 times.
 
-The standing claims are real sentences of other news, speeches and reference works, put in place with their vectors and with no
-verdict, so that each has the lowest bar there is for being checked again.
+The standing claims are real sentences of other news, speeches and reference works. They are put in
+place with no verdict, so that each has the lowest bar there is for being checked again.
 """
 
 import argparse
@@ -23,7 +23,6 @@ from claimstream.settings import Settings
 from claimstream.text.sentences import sentences
 from tests.support.memory import BRIDGE, TRUE
 from tests.support.site import serving
-from tests.support.waiting import until
 
 SIZES = (10_000, 100_000)
 ARTICLES = 6
@@ -42,6 +41,7 @@ _ASK_AGAIN = f"""
     from generate_series(2, {ASKINGS}) n;
     insert into sightings (check_id, claim_id, text, verdict)
     select 'again' || n, claim_id, text, verdict from sightings, generate_series(2, {ASKINGS}) n"""
+_REPORTED = "select count(distinct check_id) from events where type = 'report'"
 _IS_IDLE = """select not exists (select from checks where finished_at is null)
                  and not exists (select from comparisons where due)
                  and not exists (select from documents where state = 'pending')
@@ -86,10 +86,9 @@ def cost_of_articles(memory: Any, articles: Sequence[Row]) -> Row:
         spent = harness.cpu_seconds(harness.processes_of(memory, server))
         for count in range(1, len(articles) + 1):
             site.put("/feed", harness.as_feed(articles[:count]))
-            query = f"{_IS_IDLE} and (select count(report) from checks) = {count}"
-            until(
-                lambda query=query: time.sleep(0.4) or connection.execute(query).fetchone()[0], "it"
-            )
+            query = f"{_IS_IDLE} and ({_REPORTED}) = {count}"
+            while not connection.execute(query).fetchone()[0]:
+                time.sleep(0.5)
         spent = harness.cpu_seconds(harness.processes_of(memory, server)) - spent
         query = "select count(*) from claims join checks using (id) where revision > 0"
         (reopened,) = connection.execute(query).fetchone()

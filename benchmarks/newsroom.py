@@ -51,7 +51,8 @@ def replay(memory: Any, site: Any, articles: list[Row], claims: list[str]) -> li
     for outlet in {row["outlet"] for row in articles}:
         feed = site.put(f"/{outlet.replace(' ', '')}", harness.as_feed([]))
         memory.json("feeds", "add", feed, "--every", 5)
-    seconds, backlog, sizes = [], [], []
+    seconds: list[float] = []
+    backlog, sizes = [], []
     began, spent = time.monotonic(), harness.cpu_seconds(harness.processes_of(memory, server))
     for number, row in enumerate(articles):
         listed[row["outlet"]].append(row)

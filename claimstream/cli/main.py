@@ -140,7 +140,7 @@ def listen(
     kafka: Kafka = None,
     database: DatabaseUrl = None,
 ) -> None:
-    """Follow live speech or captions, and check each claim as it is made."""
+    """Check the claims in live speech or captions."""
     from claimstream.cli import listen, running
 
     running.run(
@@ -192,7 +192,7 @@ def stories(json: Json = False, kafka: Kafka = None, database: DatabaseUrl = Non
 
 @app.command()
 def read(source: str, json: Json = False) -> None:
-    """Show what is read from a file, a feed or a page. Stores nothing."""
+    """Show what is read from a file, feed or page. Stores nothing."""
     from claimstream.cli import read, running
 
     running.run(read.read(running.settings(), source, json))

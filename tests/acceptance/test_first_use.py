@@ -20,10 +20,12 @@ def test_the_demo_streams_verdicts_and_leaves_the_users_home_alone(tmp_path):
     with Installation(tmp_path, program) as installation:
         demo = installation.start()
         until(lambda: "The demo is done" in demo.log.read_text() or demo.poll(), "its end")
-        until(lambda: demo.log.read_text().count("REPORT") >= 5 or demo.poll(), "five reports")
         demo.terminate()
         assert demo.wait(60) == 0
-    shown = demo.log.read_text()
+    # The ferry's reports come after the first five.
+    *first, ferry = demo.log.read_text().split("REPORT", 5)
+    shown = "".join(first)
+    assert "£7.5 million [£5.7 million]" in " ".join(ferry.split())
     assert [shown.count(label) for label in ("SUPPORTED", "REFUTED", "UNVERIFIED")] == [2, 2, 3]
     assert shown.count("Changed from unverified to refuted") == 2
     assert not installation.home.exists()

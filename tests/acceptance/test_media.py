@@ -109,7 +109,7 @@ def episode_report(service, title):
 
 
 def test_a_podcasts_transcript_is_checked_and_its_recording_left_alone(service, site):
-    site.put("/episode.vtt", CAPTIONS.replace("1991", "1992"), **{"Content-Type": "text/vtt"})
+    site.put("/episode.vtt", CAPTIONS.replace("1991", "1993"), **{"Content-Type": "text/vtt"})
     offered = (
         '<podcast:transcript url="/plain.txt" type="text/plain"/>'
         '<podcast:transcript url="/episode.vtt" type="text/vtt" language="en"/>'

@@ -19,9 +19,10 @@ async def checked(client, who, **body):
 async def all_that_is_shown(client, who, hers):
     """Every route that can be read, with the check's own ids."""
     ids = {"check_id": hers["check_id"], "claim_id": hers["verdicts"][0]["claim_id"]}
+    ids |= dict.fromkeys(["story_id", "document_id", "broadcast_id"], "none")
     paths = [route[4:] for route in RULES if route.startswith("GET /v1") or route == "GET /metrics"]
     paths = {
-        path.replace(":path", "").format(**ids, story_id="none", document_id="none", name=name)
+        path.replace(":path", "").format(**ids, name=name)
         for path in paths
         for name in ("jsonl", "csv", "claimreview")
     }

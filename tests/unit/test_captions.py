@@ -91,7 +91,7 @@ def test_a_podcasts_json_transcript_may_have_a_word_to_a_segment():
 
 def test_captions_with_no_words_are_refused():
     with pytest.raises(BadInput, match="no words are spoken"):
-        spoken("WEBVTT\n\n00:01.000 --> 00:02.000\n[MUSIC]\n")
+        spoken("WEBVTT\n\n00:01.000 --> 00:02.000\n[MUSIC] ...\n")
 
 
 def test_live_captions_give_the_same_sentences_however_they_are_cut():

@@ -10,6 +10,7 @@ from claimstream.ingestors.sources import read_text, read_upload
 from claimstream.ingestors.statistics.reading import read_table
 from claimstream.schemas.checks import Claim
 from claimstream.schemas.statistics import TableOptions
+from claimstream.settings import Settings
 from tests.support.workbooks import workbook
 
 
@@ -29,7 +30,7 @@ def test_a_batch_with_a_title_gaps_and_days_as_numbers_reads_like_a_clean_one(tm
 
 async def test_an_uploaded_workbook_gives_a_document_for_each_row():
     data = workbook(Notes=[["title", "text"], ["Pier", "It is long.\nIt is old."]])
-    (entry,) = (await read_upload("notes", data)).entries
+    (entry,) = (await read_upload("notes", data, Settings())).entries
     assert (entry.title, entry.text) == ("Pier", "It is long.\nIt is old.")
 
 
@@ -44,7 +45,7 @@ async def test_an_uploaded_workbook_gives_a_document_for_each_row():
 )
 async def test_a_refusal_names_its_cause(data, cause):
     with pytest.raises(BadInput, match=cause):
-        await read_upload("notes.xlsx", data)
+        await read_upload("notes.xlsx", data, Settings())
 
 
 def test_statistics_are_read_from_the_sheet_that_has_them_or_the_one_that_is_named():

@@ -95,5 +95,5 @@ def _read_lines(file: io.RawIOBase, tell: Callable[[Caption | Exception | None],
                 for caption in reader.read(line):
                     tell(caption)
         tell(None)
-    except (BadInput, OSError) as error:
+    except (BadInput, OSError, ValueError) as error:
         tell(BadInput(str(error)))

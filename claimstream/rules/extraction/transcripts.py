@@ -21,7 +21,9 @@ _LABEL = re.compile(
     rf"(?:(?P<name>{_NAME})(?: \([^()]{{1,40}}\))?:|\[(?P<tag>{_NAME})\]:)(?:\s+|$)"
 )
 _NEW_VOICE = re.compile(r"\s*>{2,3}\s*|^\s*[-–] ?(?=[A-Z\[(])")
-_SOUND = re.compile(r"\[[^\[\]]{1,60}\](?!:)|\((?:[A-Z ]{4,40}|[a-z]+(?: [a-z]+)?)\)(?!:)|[♪♫]+")
+_SOUND = re.compile(
+    r"\[[^\[\]]{1,60}\](?!:)|\((?:[A-Z ]{4,40}|[a-z]+(?: [a-z]+)?)\)(?!:)|[♪♫\x00-\x1f]+"
+)
 _STOP = re.compile(r"[.!?…][\"'”’)]*$")
 _SPACE_BEFORE_A_MARK = re.compile(r" (?=[.,!?](?: |$))")
 
@@ -118,7 +120,8 @@ def _sentences(turn: Sequence[Caption]) -> Iterator[Caption]:
         part = text[offset : starts[run.stop] - 1]
         for span in sentences(part):
             first = spoken[bisect_right(starts, offset + span.start) - 1]
-            yield first.model_copy(update={"text": span.of(part)})
+            if any(map(str.isalnum, span.of(part))):
+                yield first.model_copy(update={"text": span.of(part)})
 
 
 def _punctuated_runs(spoken: Sequence[Caption]) -> Iterator[range]:

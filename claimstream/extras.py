@@ -9,12 +9,16 @@ from typing import Literal
 
 from claimstream.errors import SetupError
 
-Extra = Literal["speech", "torch"]
+Extra = Literal["speech", "torch", "training"]
 
 INSTALLER = "CLAIMSTREAM_INSTALLER"
 """`./run` names itself in this variable, so that it can be asked to add what is needed."""
 
-_MODULES: dict[Extra, str] = {"speech": "faster_whisper", "torch": "sentence_transformers"}
+_MODULES: dict[Extra, str] = {
+    "speech": "faster_whisper",
+    "torch": "sentence_transformers",
+    "training": "sklearn",
+}
 
 
 def require(extra: Extra) -> None:

@@ -43,6 +43,7 @@ def test_a_built_wheel_ingests_and_checks_where_torch_is_not_installed(tmp_path)
     # Borrow the dependencies that `./run` would install, and not the checkout.
     (packages,) = environment.glob("lib/*/site-packages")
     left_out = ("torch", "functorch", "transformers", "sentence_transformers", "claimstream")
+    left_out += ("scipy", "sklearn", "scikit_learn")
     for package in Path(sysconfig.get_path("purelib")).iterdir():
         is_wanted = not package.name.startswith(left_out) and package.suffix != ".pth"
         if is_wanted and not (packages / package.name).exists():
@@ -53,5 +54,7 @@ def test_a_built_wheel_ingests_and_checks_where_torch_is_not_installed(tmp_path)
         assert installation.json("check", FALSE)[0]["verdict"] == "refuted"
         (report,) = installation.json("check", "--article", SAMPLE / "gazette/open-day.html")
         assert "supported" in {claim["verdict"] for claim in report["claims"]}
+        refused = installation.run("eval", tmp_path)
+        assert "needs the training packages" in refused.stderr
         installation.variables["RUNTIME"] = "torch"
         assert "needs the torch packages" in installation.run("doctor", "models").stdout

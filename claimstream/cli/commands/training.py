@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from claimstream import extras
 from claimstream.cli.commands.options import Json
 
 app = typer.Typer()
@@ -39,6 +40,7 @@ def train(
     cache: Cache = None,
 ) -> None:
     """Refit the small models from labelled data."""
+    extras.require("training")
     from claimstream.cli import running, train
 
     choice = train.Choice(data, models or [], sets or [], limit, cache)
@@ -71,6 +73,7 @@ def evaluate(
     json: Json = False,
 ) -> None:
     """Measure the product on labelled data."""
+    extras.require("training")
     from claimstream.cli import running, train
 
     choice = train.Choice(data, tasks or [], sets or [], limit, cache)

@@ -41,7 +41,10 @@ class CpuEntailer:
     def __init__(self, checkpoint: Checkpoint, name: str, threads: int) -> None:
         self._stances = Stances(name, checkpoint.config.get("id2label", {}))
         self._width: int = checkpoint.config["hidden_size"]
-        self._network = Network(checkpoint, MAX_TOKENS_TOGETHER, min(threads, MOST_THREADS))
+        # One call takes half the cores at most. Two calls that each spread over both of two cores
+        # take a third longer than they do on a core each.
+        for_one_call = max(1, min(threads // 2, MOST_THREADS))
+        self._network = Network(checkpoint, MAX_TOKENS_TOGETHER, for_one_call)
 
     def entail(self, pairs: Sequence[Pair]) -> list[Entailment]:
         return [self.entail_with_state(pair)[0] for pair in pairs]

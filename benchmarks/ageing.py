@@ -54,7 +54,8 @@ def standing_claims(data: Path) -> list[str]:
     files = [file for pattern in patterns for file in sorted(data.glob(pattern))]
     texts = (row["text"] for file in files for row in read_rows(file))
     said = (span.of(text) for text in texts for span in sentences(text))
-    found = list(dict.fromkeys(text for text in said if 50 <= len(text) <= 250))
+    usable = (text for text in said if 50 <= len(text) <= 250 and text.isprintable())
+    found = list(dict.fromkeys(usable))
     assert len(found) >= max(SIZES), f"there are only {len(found):,} sentences"
     # Each size is a sample of them all, and not the start of one set.
     return sorted(found, key=digest)[: max(SIZES)]

@@ -20,7 +20,8 @@ import claimstream
 from benchmarks.harness import report
 from claimstream.errors import BadInput
 from claimstream.ingestors.parsing import parse_text
-from claimstream.text import dates, headings, measures, periods, quantities, relative_dates, turns
+from claimstream.text import dates, headings, periods, relative_dates, turns
+from claimstream.text.numbers import measures, quantities
 from claimstream.text.sentences import sentences
 
 CHARACTERS = 3_000
@@ -53,7 +54,7 @@ FILES = {
 Reader = Callable[[str], object]
 
 
-def readers() -> Iterator[tuple[str, Reader, list[str]]]:
+def evidence_models() -> Iterator[tuple[str, Reader, list[str]]]:
     """Each with the scraps that its inputs are made of."""
     for name, forms in FILES.items():
         for form in forms:

@@ -14,8 +14,8 @@ from benchmarks.harness import Row, read_rows, report, write_rows
 from benchmarks.tables import figures
 from claimstream.context import Context
 from claimstream.ingestors.encyclopedia import read_page
-from claimstream.memory import search
-from claimstream.memory.database import fetch_all, open_database
+from claimstream.memory.evidence import search
+from claimstream.memory.postgres.database import fetch_all, open_database
 from claimstream.models import linear
 from claimstream.models.service import Models
 from claimstream.net.fetcher import Fetcher

@@ -16,8 +16,8 @@ from benchmarks.harness import report
 from claimstream.concurrency import alongside
 from claimstream.ingestors.pacing import Crawler
 from claimstream.ingestors.poller import poll_feeds
-from claimstream.memory import feeds
-from claimstream.memory.database import Database, fetch_one, open_database
+from claimstream.memory.evidence import feeds
+from claimstream.memory.postgres.database import Database, fetch_one, open_database
 from claimstream.net.fetcher import Fetcher
 from claimstream.settings import Settings
 from tests.support.feeds import item, json_feed

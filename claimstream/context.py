@@ -6,7 +6,7 @@ from functools import cached_property
 
 from claimstream import __version__
 from claimstream.llm.client import Llms
-from claimstream.memory.database import Database
+from claimstream.memory.postgres.database import Database
 from claimstream.models.service import Models
 from claimstream.net.fetcher import Fetcher
 from claimstream.search.web import Web

@@ -185,7 +185,7 @@ class Settings(BaseSettings):
         return [name for name in self.tiers if name in TIERS or name not in QUOTAS][1:]
 
     @property
-    def readers(self) -> dict[str, str]:
+    def evidence_models(self) -> dict[str, str]:
         """The models that read evidence, by their settings."""
         return {"reranker": self.reranker, "nli": self.nli, "second_nli": self.second_nli}
 

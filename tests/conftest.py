@@ -10,8 +10,8 @@ from hypothesis import settings as hypothesis_settings
 from psycopg.conninfo import make_conninfo
 
 from claimstream.context import Context
-from claimstream.memory.database import open_database
-from claimstream.memory.embedded import EmbeddedPostgres
+from claimstream.memory.postgres.database import open_database
+from claimstream.memory.postgres.embedded import EmbeddedPostgres
 from claimstream.models.service import Models, Role
 from claimstream.net.fetcher import Fetcher
 from claimstream.settings import Settings

@@ -12,10 +12,10 @@ from websockets.sync.client import connect
 
 from benchmarks.harness import Row, installation, percentile, read_rows, write_rows
 from benchmarks.speed.workload import Results, Workload
-from claimstream.memory import checks, claims, sightings
-from claimstream.memory.checks import StoredCheck
-from claimstream.memory.database import open_transaction
-from claimstream.memory.events import OPERATOR
+from claimstream.memory.checking import checks, claims, sightings
+from claimstream.memory.checking.checks import StoredCheck
+from claimstream.memory.postgres.database import open_transaction
+from claimstream.memory.work.events import OPERATOR
 from claimstream.schemas.checks import Claim
 from claimstream.settings import Settings
 from tests.support.kafka import Broker

@@ -16,9 +16,9 @@ import psutil
 from benchmarks.harness import Row, installation, write_rows
 from benchmarks.speed.workload import Results, Workload, database_seconds
 from claimstream.context import Context
-from claimstream.memory import documents, vectors
-from claimstream.memory import installation as stored
-from claimstream.memory.database import fetch_one
+from claimstream.memory.evidence import documents, vectors
+from claimstream.memory.postgres import installation as stored
+from claimstream.memory.postgres.database import fetch_one
 from claimstream.processors import reason
 from claimstream.schemas.checks import Claim
 from claimstream.schemas.documents import Document

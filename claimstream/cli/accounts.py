@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from claimstream.cli import console
 from claimstream.errors import BadInput, require_known
 from claimstream.gateway.credentials import hash_password
-from claimstream.memory import accounts, erasure
-from claimstream.memory.database import Connection, open_transaction
+from claimstream.memory.people import accounts, erasure
+from claimstream.memory.postgres.database import Connection, open_transaction
 from claimstream.schemas.accounts import Email, NewPassword, User, UserSettings
 from claimstream.schemas.fields import Name, valid
 from claimstream.settings import Settings

@@ -11,9 +11,10 @@ from claimstream.cli.waiting import finish_pending, lane_for
 from claimstream.context import Context
 from claimstream.errors import BadInput
 from claimstream.ingestors.sources import as_article, read_source
-from claimstream.memory import claims, installation
-from claimstream.memory.events import OPERATOR
-from claimstream.memory.submissions import submit
+from claimstream.memory.checking import claims
+from claimstream.memory.checking.submissions import submit
+from claimstream.memory.postgres import installation
+from claimstream.memory.work.events import OPERATOR
 from claimstream.net.fetcher import Fetcher
 from claimstream.schemas.checks import Article, Check, Claim
 from claimstream.schemas.verdicts import Verdict

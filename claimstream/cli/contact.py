@@ -6,7 +6,7 @@ import sys
 
 from claimstream.cli import console
 from claimstream.context import Context
-from claimstream.memory import installation
+from claimstream.memory.postgres import installation
 from claimstream.schemas.fields import is_contact
 from claimstream.search.wikipedia import NO_CONTACT
 

@@ -8,9 +8,11 @@ from typing import BinaryIO, cast
 
 from claimstream.cli import console
 from claimstream.errors import BadInput, require_known, writing
-from claimstream.memory import claims, sources, webhooks
-from claimstream.memory.database import open_database, open_transaction
-from claimstream.memory.events import OPERATOR
+from claimstream.memory.checking import claims
+from claimstream.memory.evidence import sources
+from claimstream.memory.postgres.database import open_database, open_transaction
+from claimstream.memory.work import webhooks
+from claimstream.memory.work.events import OPERATOR
 from claimstream.schemas.desk import Source, SourceSettings
 from claimstream.schemas.fields import is_web_url, storable, valid
 from claimstream.settings import Settings

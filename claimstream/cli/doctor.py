@@ -7,8 +7,9 @@ from rich.text import Text
 from claimstream.cli import console
 from claimstream.errors import ClaimstreamError, FetchError, SetupError, require_known
 from claimstream.llm import presets
-from claimstream.memory import feeds, installation, locks
-from claimstream.memory.database import open_database, open_transaction
+from claimstream.memory.evidence import feeds
+from claimstream.memory.postgres import installation, locks
+from claimstream.memory.postgres.database import open_database, open_transaction
 from claimstream.models import linear
 from claimstream.models.service import Models, Role
 from claimstream.net.failures import Unavailable
@@ -73,10 +74,14 @@ async def _models(settings: Settings) -> str:
     await Models(settings).load(get_args(Role))
     fitted = linear.load("verdict", settings.weights).models
     others = [
-        name for setting, name in settings.readers.items() if fitted.get(setting, name) != name
+        name
+        for setting, name in settings.evidence_models.items()
+        if fitted.get(setting, name) != name
     ]
     warning = f"; the verdict model and the cut-offs were not fitted for {', '.join(others)}"
-    return ", ".join([settings.embedder, *settings.readers.values()]) + (warning if others else "")
+    return ", ".join([settings.embedder, *settings.evidence_models.values()]) + (
+        warning if others else ""
+    )
 
 
 async def _services(settings: Settings) -> str:

@@ -13,7 +13,7 @@ from claimstream.cli import console, remote, render
 from claimstream.cli.batches import each_claim
 from claimstream.concurrency import map_limited
 from claimstream.errors import BadInput, FetchError
-from claimstream.ingestors import reviews, sources
+from claimstream.ingestors import claim_reviews, sources
 from claimstream.ingestors.pacing import Crawler
 from claimstream.ingestors.rows import Row
 from claimstream.ingestors.teasers import PAGES_AT_ONCE
@@ -61,7 +61,7 @@ async def read(source: str, fetcher: Fetcher, problems: list[str]) -> AsyncItera
 async def _rows(source: str, fetcher: Fetcher, problems: list[str]) -> AsyncIterator[Row[Document]]:
     with _data_feed(source) as file:
         if file:
-            stream = reviews.read_data_feed(file)
+            stream = claim_reviews.read_data_feed(file)
             while part := await asyncio.to_thread(list, itertools.islice(stream, READ_AT_ONCE)):
                 for row in part:
                     yield row
@@ -75,7 +75,7 @@ async def _rows(source: str, fetcher: Fetcher, problems: list[str]) -> AsyncIter
             partial(_page, Crawler(fetcher), problems), entries, PAGES_AT_ONCE
         )
     for entry in entries:
-        for document in reviews.of_entry(entry):
+        for document in claim_reviews.of_entry(entry):
             yield Row(entry.url or source, value=document)
 
 
@@ -98,7 +98,7 @@ def _data_feed(source: str) -> Iterator[io.BufferedIOBase | None]:
         if path.is_file():
             with opener(path, "rb") as file:
                 opening = file.read(100_000)
-    if not reviews.is_data_feed(opening.decode(errors="replace")):
+    if not claim_reviews.is_data_feed(opening.decode(errors="replace")):
         yield None
         return
     with opener(path, "rb") as file:

@@ -9,9 +9,9 @@ from claimstream.ingestors.media import reading
 from claimstream.ingestors.opml import write_opml
 from claimstream.ingestors.pacing import Crawler
 from claimstream.ingestors.sources import read_source
-from claimstream.memory import feeds
-from claimstream.memory.database import open_database, open_transaction
-from claimstream.memory.feeds import Feed
+from claimstream.memory.evidence import feeds
+from claimstream.memory.evidence.feeds import Feed
+from claimstream.memory.postgres.database import open_database, open_transaction
 from claimstream.net.fetcher import Fetcher
 from claimstream.settings import Settings
 

@@ -11,9 +11,9 @@ from claimstream.cli.waiting import lane_for, wait_for_all
 from claimstream.context import Context
 from claimstream.errors import BadInput, FetchError
 from claimstream.identity import fact_check_id
-from claimstream.ingestors import reviews, sources
-from claimstream.memory import documents
-from claimstream.memory.database import Connection, open_transaction
+from claimstream.ingestors import claim_reviews, sources
+from claimstream.memory.evidence import documents
+from claimstream.memory.postgres.database import Connection, open_transaction
 from claimstream.net.fetcher import Fetcher
 from claimstream.schemas.documents import Document
 from claimstream.services.adding import documents_in
@@ -46,7 +46,7 @@ async def ingest(settings: Settings, names: list[str], fact_checks: bool, as_jso
             # Opened late, so that bad input is refused without starting a database.
             context = context or await stack.enter_async_context(open_context(settings))
             tally.ids += [document.id for document in part]
-            tally.unrated += reviews.unrated(part)
+            tally.unrated += claim_reviews.unrated(part)
             async with context.database.transaction() as connection:
                 tally.added += await documents.add(connection, part, lane_for(len(tally.ids)))
         for problem in tally.problems:

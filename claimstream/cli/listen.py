@@ -15,7 +15,7 @@ from claimstream.errors import BadInput
 from claimstream.ingestors.markup import as_title
 from claimstream.ingestors.media import following
 from claimstream.ingestors.sources import is_url, naming
-from claimstream.memory import broadcasts
+from claimstream.memory.checking import broadcasts
 from claimstream.schemas.broadcasts import (
     Broadcast,
     BroadcastRequest,

@@ -4,8 +4,9 @@ from pathlib import Path
 
 from claimstream.cli import console
 from claimstream.errors import BadInput
-from claimstream.memory import backups, dead_letters
-from claimstream.memory.database import Connection, open_database, open_transaction
+from claimstream.memory.postgres import backups
+from claimstream.memory.postgres.database import Connection, open_database, open_transaction
+from claimstream.memory.work import dead_letters
 from claimstream.schemas.topics import DeadLetter
 from claimstream.settings import Settings
 

@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 
 from claimstream.cli import console
 from claimstream.errors import BadInput, NotSignedIn, Outage, OverQuota, writing
-from claimstream.replies import text_at
+from claimstream.json_paths import text_at
 from claimstream.schemas.accounts import SignedIn
 from claimstream.schemas.broadcasts import Broadcast, BroadcastRequest, Captions, Transcript
 from claimstream.schemas.checks import Accepted, Article, Check, CheckRequest, Claim, Matches

@@ -16,8 +16,8 @@ from claimstream.gateway.app import Server
 from claimstream.gateway.health import health
 from claimstream.ingestors.pacing import Crawler
 from claimstream.ingestors.poller import poll_feeds
-from claimstream.memory import accounts
-from claimstream.memory.database import open_transaction
+from claimstream.memory.people import accounts
+from claimstream.memory.postgres.database import open_transaction
 from claimstream.net.transport import is_loopback
 from claimstream.settings import Settings
 from claimstream.sinks import webhooks

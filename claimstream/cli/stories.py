@@ -4,7 +4,7 @@ import logging
 
 from claimstream.cli import console, remote, render_articles
 from claimstream.cli.waiting import finish_pending
-from claimstream.memory import stories
+from claimstream.memory.evidence import stories
 from claimstream.schemas.stories import Story
 from claimstream.settings import Settings
 from claimstream.streams.pipeline import open_context

@@ -7,8 +7,8 @@ from claimstream.cli.ingest import index
 from claimstream.errors import BadInput
 from claimstream.ingestors.sources import is_url
 from claimstream.ingestors.statistics import sources
-from claimstream.memory import feeds
-from claimstream.memory.database import open_transaction
+from claimstream.memory.evidence import feeds
+from claimstream.memory.postgres.database import open_transaction
 from claimstream.net.fetcher import Fetcher
 from claimstream.schemas.fields import describe
 from claimstream.schemas.statistics import MeasureRead, TableOptions

@@ -5,8 +5,8 @@ from collections.abc import Awaitable, Callable
 
 from claimstream.cli import console
 from claimstream.context import Context
-from claimstream.memory import installation
-from claimstream.memory.database import Connection
+from claimstream.memory.postgres import installation
+from claimstream.memory.postgres.database import Connection
 from claimstream.schemas.tasks import Lane
 from claimstream.streams.pipeline import helping_out
 from claimstream.streams.recovery import recover

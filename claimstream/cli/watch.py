@@ -1,9 +1,9 @@
 """`watch`."""
 
 from claimstream.cli import console, render, render_articles
-from claimstream.memory import events
-from claimstream.memory.database import open_database
-from claimstream.memory.events import OPERATOR
+from claimstream.memory.postgres.database import open_database
+from claimstream.memory.work import events
+from claimstream.memory.work.events import OPERATOR
 from claimstream.schemas.checks import Event
 from claimstream.schemas.verdicts import Report, Verdict
 from claimstream.settings import Settings

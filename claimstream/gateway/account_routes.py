@@ -13,9 +13,9 @@ from claimstream.errors import Conflict, Forbidden, NotSignedIn, require_known
 from claimstream.gateway import access, callers, credentials
 from claimstream.gateway.callers import Caller
 from claimstream.gateway.dependencies import Calling, Service
-from claimstream.memory import accounts, erasure
-from claimstream.memory.accounts import Account
-from claimstream.memory.database import Connection
+from claimstream.memory.people import accounts, erasure
+from claimstream.memory.people.accounts import Account
+from claimstream.memory.postgres.database import Connection
 from claimstream.schemas.accounts import (
     ApiKey,
     GoogleRequest,

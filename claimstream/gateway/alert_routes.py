@@ -3,7 +3,7 @@
 from fastapi import APIRouter, HTTPException
 
 from claimstream.gateway.dependencies import Calling, Service
-from claimstream.memory import watchlists
+from claimstream.memory.people import watchlists
 from claimstream.schemas.desk import Alert, AlertsRead, Watchlist, WatchlistRequest
 
 router = APIRouter(prefix="/v1")

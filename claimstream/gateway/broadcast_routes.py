@@ -6,7 +6,7 @@ from fastapi import APIRouter, HTTPException, Query
 
 from claimstream import limits
 from claimstream.gateway.dependencies import Limit, Offset, Service
-from claimstream.memory import broadcasts
+from claimstream.memory.checking import broadcasts
 from claimstream.schemas.broadcasts import (
     Broadcast,
     BroadcastRequest,

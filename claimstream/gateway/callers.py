@@ -11,10 +11,10 @@ from claimstream.context import Context
 from claimstream.errors import NotSignedIn
 from claimstream.gateway import access, credentials
 from claimstream.identity import digest
-from claimstream.memory import accounts, quotas
-from claimstream.memory.accounts import Account
-from claimstream.memory.database import Connection
-from claimstream.memory.events import ANONYMOUS, OPERATOR, Owner
+from claimstream.memory.people import accounts, quotas
+from claimstream.memory.people.accounts import Account
+from claimstream.memory.postgres.database import Connection
+from claimstream.memory.work.events import ANONYMOUS, OPERATOR, Owner
 from claimstream.schemas.accounts import Quota, Role, User
 from claimstream.settings import Settings
 

@@ -7,8 +7,9 @@ from claimstream.errors import Conflict
 from claimstream.gateway import callers
 from claimstream.gateway.callers import Caller
 from claimstream.gateway.dependencies import Calling, Limit, Service
-from claimstream.memory import claims, desk, disputes, queue
-from claimstream.memory.database import Connection
+from claimstream.memory.checking import claims
+from claimstream.memory.people import desk, disputes, queue
+from claimstream.memory.postgres.database import Connection
 from claimstream.rules.verdict import account
 from claimstream.schemas.desk import (
     ClaimPage,

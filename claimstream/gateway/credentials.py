@@ -10,7 +10,7 @@ import jwt
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
 
-from claimstream.memory.accounts import Account
+from claimstream.memory.people.accounts import Account
 
 TOKEN_SECONDS = 7 * 86_400
 FEED_TOKEN_SECONDS = 3650 * 86_400

@@ -14,7 +14,7 @@ from claimstream.gateway.dependencies import Limit, Offset, Service
 from claimstream.identity import digest, page_key
 from claimstream.ingestors import sources
 from claimstream.ingestors.parsing import Content
-from claimstream.memory import documents, library
+from claimstream.memory.evidence import documents, library
 from claimstream.schemas.documents import Entry
 from claimstream.schemas.fields import describe
 from claimstream.schemas.library import Added, DocumentRequest, Documents, WholeDocument

@@ -14,8 +14,8 @@ from claimstream.ingestors.media import reading
 from claimstream.ingestors.pacing import Crawler
 from claimstream.ingestors.subscribing import Subscribed
 from claimstream.isolation import isolated
-from claimstream.memory import feeds, sources
-from claimstream.memory.feeds import Feed
+from claimstream.memory.evidence import feeds, sources
+from claimstream.memory.evidence.feeds import Feed
 from claimstream.schemas.desk import FeedRequest, OpmlRequest, Source, SourceSettings
 
 router = APIRouter(prefix="/v1")

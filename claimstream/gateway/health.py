@@ -9,8 +9,10 @@ from pydantic import BaseModel, Field
 from claimstream.context import Context
 from claimstream.errors import Outage
 from claimstream.gateway.dependencies import Service
-from claimstream.memory import locks, pulses, revisits
-from claimstream.memory.pulses import Pulse
+from claimstream.memory.checking import revisits
+from claimstream.memory.postgres import locks
+from claimstream.memory.work import heartbeats
+from claimstream.memory.work.heartbeats import Heartbeat
 from claimstream.streams import kafka
 from claimstream.streams.topology import TOPICS, TOPOLOGY
 
@@ -42,7 +44,7 @@ async def health(context: Context) -> Health:
         await context.database.require_room()
         async with context.database.transaction() as connection:
             workers = await locks.workers(connection, [stage.name for stage in TOPOLOGY])
-            heard = await pulses.of_topics(connection, list(TOPICS))
+            heard = await heartbeats.of_topics(connection, list(TOPICS))
             found.degraded = sorted({*await revisits.awaited(connection), *context.models.down})
     except Outage as outage:
         found.parts["database"] = str(outage)
@@ -61,7 +63,7 @@ async def health(context: Context) -> Health:
     return found
 
 
-def state_of(workers: int, lanes: Sequence[Pulse], limit: float) -> StageState:
+def state_of(workers: int, lanes: Sequence[Heartbeat], limit: float) -> StageState:
     if not workers:
         return "absent"
     if any(_is_stalled(lane, limit) for lane in lanes):
@@ -69,8 +71,8 @@ def state_of(workers: int, lanes: Sequence[Pulse], limit: float) -> StageState:
     return "working" if any(one.waiting or one.busy_for is not None for one in lanes) else "idle"
 
 
-def _is_stalled(lane: Pulse, limit: float) -> bool:
-    frozen = (lane.heard_ago or 0) > limit + pulses.BEAT_SECONDS
+def _is_stalled(lane: Heartbeat, limit: float) -> bool:
+    frozen = (lane.heard_ago or 0) > limit + heartbeats.BEAT_SECONDS
     if lane.busy_for is not None:
         return frozen or lane.busy_for > limit
     return frozen or (lane.waiting > 0 and min(lane.waiting_for, lane.done_ago or 0) > limit)

@@ -7,9 +7,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from claimstream.errors import Forbidden, Outage
-from claimstream.memory import events
-from claimstream.memory.database import Database
-from claimstream.memory.events import Logged, Owner
+from claimstream.memory.postgres.database import Database
+from claimstream.memory.work import events
+from claimstream.memory.work.events import Logged, Owner
 
 MOST_STREAMS = 20
 MOST_WAITING = 200
@@ -35,7 +35,7 @@ class Hub:
         return self._open.total()
 
     async def run(self) -> None:
-        async for _ in self._database.signals.ticks("events"):
+        async for _ in self._database.notifications.ticks("events"):
             with suppress(Outage):
                 while await self._pass_on() == events.PAGE:
                     pass

@@ -17,7 +17,7 @@ from claimstream.context import Context
 from claimstream.errors import ClaimstreamError
 from claimstream.gateway import callers, serving
 from claimstream.gateway.callers import THE_OPERATOR, Caller
-from claimstream.memory.events import Owner
+from claimstream.memory.work.events import Owner
 from claimstream.rules.lookup import attributes, values
 from claimstream.schemas.checks import Article, Check, Claim
 from claimstream.schemas.documents import SearchResults, WebResults

@@ -13,7 +13,9 @@ from prometheus_client.core import HistogramMetricFamily, Metric
 from prometheus_client.utils import floatToGoString
 
 from claimstream.gateway.dependencies import Service
-from claimstream.memory import backlog, counters, dead_letters, feeds, locks, pulses, services
+from claimstream.memory.evidence import feeds
+from claimstream.memory.postgres import locks
+from claimstream.memory.work import backlog, counters, dead_letters, heartbeats, outside_services
 from claimstream.schemas.desk import Health
 from claimstream.schemas.verdicts import Label
 from claimstream.streams.topology import TOPICS, TOPOLOGY
@@ -43,14 +45,14 @@ class _Snapshot:
 async def get_metrics(request: Request, context: Service) -> Response:
     async with context.database.transaction() as connection:
         totals = await counters.totals(connection)
-        heard = await pulses.of_topics(connection, list(TOPICS))
+        heard = await heartbeats.of_topics(connection, list(TOPICS))
         workers = await locks.workers(connection, [stage.name for stage in TOPOLOGY])
         waiting = (await backlog.measure(connection)).model_dump()
-        tokens = await services.tokens_today(connection)
+        tokens = await outside_services.tokens_today(connection)
         health = Counter(feed.health for feed in await feeds.subscribed(connection))
         letters = await dead_letters.counts(connection)
     found = _Snapshot([_latency(totals)])
-    lags = {topic: pulse.waiting for topic, pulse in heard.items()}
+    lags = {topic: heartbeat.waiting for topic, heartbeat in heard.items()}
     found.add("lag", "Messages that wait for a stage.", "topic", lags)
     found.add("workers", "Processes that run a stage.", "stage", workers)
     kinds = {kind: waiting[kind] for kind in ("documents", "articles", "claims", "revisits")}

@@ -5,7 +5,8 @@ from typing import Literal
 from fastapi import APIRouter
 
 from claimstream.gateway.dependencies import Calling, Limit, Service
-from claimstream.memory import desk, installation, watchlists
+from claimstream.memory.people import desk, watchlists
+from claimstream.memory.postgres import installation
 from claimstream.schemas.desk import ContactRequest, Overview, Period
 
 router = APIRouter(prefix="/v1")

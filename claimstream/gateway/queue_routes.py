@@ -6,7 +6,9 @@ from fastapi import APIRouter, HTTPException, Query
 
 from claimstream.gateway.claim_routes import require_claim
 from claimstream.gateway.dependencies import Calling, Service
-from claimstream.memory import backlog, claims, queue
+from claimstream.memory.checking import claims
+from claimstream.memory.people import queue
+from claimstream.memory.work import backlog
 from claimstream.rules.verdict import account
 from claimstream.schemas.desk import MergeRequest, Queue, QueueFilter, QueueRow
 from claimstream.schemas.verdicts import Verdict

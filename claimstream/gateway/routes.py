@@ -8,7 +8,9 @@ from claimstream import limits
 from claimstream.gateway import callers, serving, uploads
 from claimstream.gateway.dependencies import Calling, Limit, Offset, Service
 from claimstream.ingestors.sources import as_article
-from claimstream.memory import checks, events, history, search
+from claimstream.memory.checking import checks, history
+from claimstream.memory.evidence import search
+from claimstream.memory.work import events
 from claimstream.processors.shared import matching
 from claimstream.rules.verdict.report import score_steps
 from claimstream.schemas.checks import Accepted, Check, CheckRequest, Claim, Matches

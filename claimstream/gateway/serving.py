@@ -11,7 +11,7 @@ from claimstream.gateway import callers
 from claimstream.gateway.callers import Caller
 from claimstream.ingestors.media import kinds
 from claimstream.ingestors.sources import as_article, read_upload
-from claimstream.memory import checks
+from claimstream.memory.checking import checks
 from claimstream.schemas.checks import Article, Check, CheckRequest, Claim
 from claimstream.services import asking
 

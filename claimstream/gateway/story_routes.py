@@ -3,7 +3,7 @@
 from fastapi import APIRouter, HTTPException
 
 from claimstream.gateway.dependencies import Limit, Offset, Service
-from claimstream.memory import stories
+from claimstream.memory.evidence import stories
 from claimstream.schemas.stories import Stories, Story
 
 router = APIRouter(prefix="/v1")

@@ -13,7 +13,8 @@ from claimstream.context import Context
 from claimstream.errors import BadInput, Forbidden, NotSignedIn, Outage
 from claimstream.gateway import access, callers, credentials, rules
 from claimstream.gateway.callers import Caller
-from claimstream.memory import accounts, events
+from claimstream.memory.people import accounts
+from claimstream.memory.work import events
 from claimstream.schemas.checks import Event, Subscribe
 from claimstream.schemas.fields import describe
 

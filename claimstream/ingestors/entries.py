@@ -8,12 +8,13 @@ from datetime import UTC, datetime, timedelta
 from claimstream import limits
 from claimstream.errors import BadInput
 from claimstream.identity import article_key, digest, source_of
-from claimstream.ingestors import reviews
+from claimstream.ingestors import claim_reviews
 from claimstream.ingestors.feeds import TEASER_WORDS
 from claimstream.ingestors.sources import as_document
-from claimstream.memory import aliases, checks, documents
-from claimstream.memory.database import Connection, Database
-from claimstream.memory.submissions import submit
+from claimstream.memory.checking import checks
+from claimstream.memory.checking.submissions import submit
+from claimstream.memory.evidence import aliases, documents
+from claimstream.memory.postgres.database import Connection, Database
 from claimstream.schemas.checks import Article
 from claimstream.schemas.documents import Document, Entry
 
@@ -79,8 +80,8 @@ def _is_a_scrap(entry: Entry, old: Document, *, same_entry: bool) -> bool:
 
 
 async def _store(connection: Connection, entry: Entry, new: Document, old: Document | None) -> None:
-    rated = list(reviews.of_entry(entry))
-    if reviews.unrated(rated):
+    rated = list(claim_reviews.of_entry(entry))
+    if claim_reviews.unrated(rated):
         log.warning("%s has a fact-check with no rating in words, which decides nothing", entry.url)
     changed = old is None or (old.title, old.text) != (new.title, new.text)
     await documents.add(connection, [new] * changed + rated, "background")

@@ -13,6 +13,7 @@ from claimstream.errors import BadInput
 from claimstream.identity import digest, page_key, source_of
 from claimstream.ingestors import microdata, page_dates
 from claimstream.ingestors.body import article_text
+from claimstream.ingestors.claim_reviews import PROPERTIES, fact_checks, objects_in
 from claimstream.ingestors.markup import (
     as_title,
     html_to_text,
@@ -20,7 +21,6 @@ from claimstream.ingestors.markup import (
     parse_or_flatten,
     web_link,
 )
-from claimstream.ingestors.reviews import PROPERTIES, fact_checks, objects_in
 from claimstream.schemas.documents import Entry
 from claimstream.text.dates import stated_date
 

@@ -12,7 +12,7 @@ from urllib.parse import unquote, urlsplit
 from claimstream import isolation, limits
 from claimstream.errors import BadInput
 from claimstream.identity import digest, feed_id, page_key
-from claimstream.ingestors import feeds, opml, reviews, rows, workbooks
+from claimstream.ingestors import claim_reviews, feeds, opml, rows, workbooks
 from claimstream.ingestors.decoding import decode
 from claimstream.ingestors.markup import as_title
 from claimstream.ingestors.media import captions, kinds
@@ -128,7 +128,7 @@ def parse_text(name: str, text: str, url: str | None, shelf: Shelf | None) -> Co
 def _parse_rows(name: str, text: str, shelf: Shelf | None) -> Content:
     isolation.allow_for(len(text), text.count("\n") + text.count("}"))
     if shelf == "fact_checks":
-        return Content(name, "table", [], fact_checks=list(reviews.read_table(text)))
+        return Content(name, "table", [], fact_checks=list(claim_reviews.read_table(text)))
     return _table(name, text) if shelf else _any_table(name, text)
 
 
@@ -146,18 +146,18 @@ def _table(name: str, text: str) -> Content:
 
 def _any_table(name: str, text: str) -> Content:
     """Whichever its columns say that it holds."""
-    columns = reviews.columns_in(text)
+    columns = claim_reviews.columns_in(text)
     if "text" in columns:
         return _table(name, text)
-    if "claim" in columns and columns.isdisjoint(reviews.COLUMNS["rating"]):
+    if "claim" in columns and columns.isdisjoint(claim_reviews.COLUMNS["rating"]):
         return _claim_table(name, text)
     checked = _fact_check_table(name, text)
-    has_claims = checked.entries or not columns.isdisjoint(reviews.COLUMNS["claim"])
+    has_claims = checked.entries or not columns.isdisjoint(claim_reviews.COLUMNS["claim"])
     return checked if has_claims else _table(name, text)
 
 
 def _fact_check_table(name: str, text: str) -> Content:
-    found = list(reviews.read_table(text))
+    found = list(claim_reviews.read_table(text))
     documents = [row.value for row in found if row.value]
     entries = [
         Entry(

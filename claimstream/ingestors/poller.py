@@ -18,9 +18,9 @@ from claimstream.ingestors.pacing import Crawler
 from claimstream.ingestors.parsing import Content
 from claimstream.ingestors.sources import read_download
 from claimstream.ingestors.statistics.sources import from_bytes
-from claimstream.memory import aliases, documents, feeds, sources, statistics
-from claimstream.memory.database import Database
-from claimstream.memory.feeds import Feed
+from claimstream.memory.evidence import aliases, documents, feeds, sources, statistics
+from claimstream.memory.evidence.feeds import Feed
+from claimstream.memory.postgres.database import Database
 from claimstream.net.fetcher import Download
 from claimstream.schemas.documents import Entry
 

@@ -11,9 +11,9 @@ from claimstream.errors import BadInput, FetchError
 from claimstream.identity import source_of
 from claimstream.ingestors.discovery import Found, discover
 from claimstream.ingestors.pacing import Crawler
-from claimstream.memory import feeds, sources
-from claimstream.memory.database import Database
-from claimstream.memory.feeds import Feed
+from claimstream.memory.evidence import feeds, sources
+from claimstream.memory.evidence.feeds import Feed
+from claimstream.memory.postgres.database import Database
 from claimstream.schemas.desk import SourceSettings
 from claimstream.schemas.fields import WebUrl, describe, storable
 from claimstream.schemas.verdicts import Tier

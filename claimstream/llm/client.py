@@ -10,14 +10,14 @@ from pydantic import ValidationError
 
 from claimstream.errors import FetchError
 from claimstream.identity import digest
+from claimstream.json_paths import dig, rows_at, text_at
 from claimstream.llm import faults, presets
 from claimstream.llm.presets import Llm
 from claimstream.llm.prompts import Answer, Prompt
-from claimstream.memory import services
-from claimstream.memory.database import Database
+from claimstream.memory.postgres.database import Database
+from claimstream.memory.work import outside_services
 from claimstream.net.failures import Unavailable
 from claimstream.net.fetcher import Call, Fetcher
-from claimstream.replies import dig, rows_at, text_at
 from claimstream.schemas.research import Diagnostic, Failure, Fault, Purpose
 
 LOCAL = "local"
@@ -113,11 +113,11 @@ class Llms:
         """The most that the call can cost is set aside first, so that no calls pass the cap."""
         service, most = digest(llm.id, llm.url, llm.key), prompt + llm.preset.output_tokens
         async with self._database.transaction() as connection:
-            if rest := await services.resting(connection, service):
+            if rest := await outside_services.resting(connection, service):
                 left = {"retry_after": round(rest.seconds, 1)}
                 raise Unavailable(rest.failure.model_copy(update=left))
             cap = self._settings.llm_daily_tokens
-            if not await services.reserve_tokens(connection, llm.id, most, cap):
+            if not await outside_services.reserve_tokens(connection, llm.id, most, cap):
                 raise Unavailable(Failure(fault="daily_cap", message=faults.MESSAGES["daily_cap"]))
         data, outcome = await self._send(llm, body)
         if outcome.fault == "down" and outcome.status is not None:
@@ -128,13 +128,13 @@ class Llms:
         if not isinstance(used, int) or not 0 <= used < 10**8:
             used = prompt + len(text_at(message, "content")) // CHARACTERS_A_TOKEN if data else 0
         async with self._database.transaction() as connection:
-            await services.count_tokens(connection, llm.id, used - most)
+            await outside_services.count_tokens(connection, llm.id, used - most)
             if outcome.fault in _RESTS:
                 stated = outcome.retry_after if outcome.fault == "rate_limit" else None
                 seconds = _RESTS[outcome.fault] if stated is None else min(stated, 3600)
-                await services.rest(connection, service, outcome, seconds)
+                await outside_services.rest(connection, service, outcome, seconds)
             else:
-                await services.recover(connection, service)
+                await outside_services.recover(connection, service)
         if not data:
             raise Unavailable(outcome)
         return message, outcome

@@ -5,8 +5,8 @@ import re
 from contextlib import suppress
 from typing import Any
 
+from claimstream.json_paths import dig, rows_at, text_at
 from claimstream.net.fetcher import Reply
-from claimstream.replies import dig, rows_at, text_at
 from claimstream.schemas.research import Failure, Fault
 
 MESSAGES: dict[Fault, str] = {

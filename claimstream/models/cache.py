@@ -9,7 +9,7 @@ from typing import Any
 
 from claimstream.identity import digest
 from claimstream.models.loading import runtime
-from claimstream.models.service import Models, Reader
+from claimstream.models.service import Models, NliRole
 from claimstream.schemas.dossiers import Entailment, Pair
 from claimstream.schemas.tasks import Lane
 from claimstream.settings import Settings
@@ -36,12 +36,12 @@ class CachingModels(Models):
         return await self._cached([self.settings.reranker, claim], passages, rerank)
 
     async def entail(
-        self, lane: Lane, pairs: Sequence[Pair], reader: Reader = "entailer"
+        self, lane: Lane, pairs: Sequence[Pair], nli_role: NliRole = "entailer"
     ) -> list[Entailment]:
         async def entail(missing: Sequence[Pair]) -> list[dict[str, float]]:
-            return [dict(answer) for answer in await Models.entail(self, lane, missing, reader)]
+            return [dict(answer) for answer in await Models.entail(self, lane, missing, nli_role)]
 
-        name = self.settings.nli if reader == "entailer" else self.settings.second_nli
+        name = self.settings.nli if nli_role == "entailer" else self.settings.second_nli
         return [Entailment(**one) for one in await self._cached([name], pairs, entail)]
 
     async def entail_with_state(self, lane: Lane, pair: Pair) -> tuple[Entailment, list[float]]:

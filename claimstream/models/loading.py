@@ -15,8 +15,8 @@ from claimstream.settings import Settings
 if TYPE_CHECKING:
     from claimstream.models.cpu.checkpoint import Checkpoint
 
-Reader = Literal["entailer", "second_entailer"]
-Role = Literal["embedder", "reranker", "parser", Reader]
+NliRole = Literal["entailer", "second_entailer"]
+Role = Literal["embedder", "reranker", "parser", NliRole]
 Model = Embedder | Reranker | Entailer | Parser
 
 

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from claimstream.concurrency import map_limited
 from claimstream.models.batching import Batcher
-from claimstream.models.loading import Reader as Reader
+from claimstream.models.loading import NliRole as NliRole
 from claimstream.models.loading import Role as Role
 from claimstream.models.protocols import Embedder, Entailer, Reranker
 from claimstream.models.recent import Recent
@@ -56,9 +56,9 @@ class Models:
         return await self._ask(lane, "reranker", _rerank, [(claim, text) for text in passages])
 
     async def entail(
-        self, lane: Lane, pairs: Sequence[Pair], reader: Reader = "entailer"
+        self, lane: Lane, pairs: Sequence[Pair], nli_role: NliRole = "entailer"
     ) -> list[Entailment]:
-        answers = await self._ask(lane, reader, _entail, pairs)
+        answers = await self._ask(lane, nli_role, _entail, pairs)
         return [Entailment(supports=supports, refutes=refutes) for supports, refutes in answers]
 
     async def entail_with_state(self, lane: Lane, pair: Pair) -> tuple[Entailment, list[float]]:

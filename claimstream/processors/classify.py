@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Sequence
 
 from claimstream.context import Context
-from claimstream.memory import checks, claims, revisits, sightings
+from claimstream.memory.checking import checks, claims, revisits, sightings
 from claimstream.processors.shared import routing, wording
 from claimstream.schemas.dossiers import Dossier
 from claimstream.schemas.tasks import ClaimTask, Classified, Retrieved, Task
@@ -26,7 +26,7 @@ async def _classify(task: ClaimTask, context: Context) -> Task | None:
         if check and (refusal := context.llms.refusal(check.model)):
             await checks.fail(connection, check.id, refusal)
             return None
-        if not check and await claims.stand_down(connection, task.claim_id):
+        if not check and await claims.unwatch_if_unused(connection, task.claim_id):
             await revisits.finish(connection, task.claim_id)
             return None
         claim = await claims.load(connection, task.claim_id)

@@ -8,20 +8,13 @@ from dataclasses import dataclass, field
 
 from claimstream.context import Context
 from claimstream.errors import ModelDown
-from claimstream.memory import (
-    checks,
-    claims,
-    comparisons,
-    events,
-    outbox,
-    revisits,
-    sightings,
-    stories,
-)
-from claimstream.memory.checks import StoredCheck
-from claimstream.memory.claims import Run
-from claimstream.memory.comparisons import StoredComparison
-from claimstream.memory.database import Connection
+from claimstream.memory.checking import checks, claims, comparisons, revisits, sightings
+from claimstream.memory.checking.checks import StoredCheck
+from claimstream.memory.checking.claims import Run
+from claimstream.memory.checking.comparisons import StoredComparison
+from claimstream.memory.evidence import stories
+from claimstream.memory.postgres.database import Connection
+from claimstream.memory.work import events, outbox
 from claimstream.models import linear
 from claimstream.processors.shared import clustering, joining, outlining, sighting
 from claimstream.processors.shared.reporting import publish_report

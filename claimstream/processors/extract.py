@@ -8,9 +8,11 @@ from claimstream import limits
 from claimstream.context import Context
 from claimstream.errors import BadInput, FetchError, ModelDown
 from claimstream.ingestors.sources import as_article, read_url
-from claimstream.memory import checks, comparisons, outbox, sightings, stories
-from claimstream.memory.checks import StoredCheck
-from claimstream.memory.database import Connection
+from claimstream.memory.checking import checks, comparisons, sightings
+from claimstream.memory.checking.checks import StoredCheck
+from claimstream.memory.evidence import stories
+from claimstream.memory.postgres.database import Connection
+from claimstream.memory.work import outbox
 from claimstream.processors.shared import joining, picking, previewing, sighting
 from claimstream.processors.shared.picking import Picked
 from claimstream.processors.shared.reporting import publish_report

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from claimstream.context import Context
 from claimstream.identity import digest
 from claimstream.isolation import isolated_for
-from claimstream.memory import documents, installation, passages
-from claimstream.memory.passages import NewPassage, Step, StoredDocument
+from claimstream.memory.evidence import documents, passages
+from claimstream.memory.evidence.passages import NewPassage, Step, StoredDocument
+from claimstream.memory.postgres import installation
 from claimstream.processors.shared import joining
 from claimstream.schemas.documents import Document, with_title
 from claimstream.schemas.tasks import DocumentTask, Lane, Task

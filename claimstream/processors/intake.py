@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from claimstream.context import Context
-from claimstream.memory import checks, documents
-from claimstream.memory.database import Connection
-from claimstream.memory.submissions import submit
+from claimstream.memory.checking import checks
+from claimstream.memory.checking.submissions import submit
+from claimstream.memory.evidence import documents
+from claimstream.memory.postgres.database import Connection
 from claimstream.rules.verdict.report import article_id
 from claimstream.schemas.checks import Article, Claim
 from claimstream.schemas.documents import Document

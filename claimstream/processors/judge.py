@@ -7,12 +7,13 @@ from claimstream.context import Context
 from claimstream.identity import digest
 from claimstream.llm import prompts
 from claimstream.llm.client import LlmFailed
-from claimstream.memory import claims, dockets, outbox
+from claimstream.memory.checking import claims, judging
+from claimstream.memory.work import outbox
 from claimstream.processors import reason
 from claimstream.rules.verdict import citations
-from claimstream.schemas.dossiers import Candidate, Hearing, Vote
+from claimstream.schemas.dossiers import Candidate, LlmVotes, Vote
 from claimstream.schemas.research import Diagnostic, Failure
-from claimstream.schemas.tasks import Docketed, Reasoned, Task
+from claimstream.schemas.tasks import AwaitingLlms, Reasoned, Task
 
 Shown = dict[str, list[Candidate]]
 """The sources for each claim, by its id."""
@@ -20,10 +21,10 @@ Shown = dict[str, list[Candidate]]
 _SKIPPED = Failure(fault="bad_output", message="it gave no judgement on this claim")
 
 
-async def judge(tasks: Sequence[Docketed], context: Context) -> list[Task]:
+async def judge(tasks: Sequence[AwaitingLlms], context: Context) -> list[Task]:
     for task in tasks:
         async with context.database.transaction() as connection:
-            docket = await dockets.add(connection, task)
+            docket = await judging.add(connection, task)
         if not docket:
             continue
         hearings = await _hear(docket, context)
@@ -31,13 +32,13 @@ async def judge(tasks: Sequence[Docketed], context: Context) -> list[Task]:
         # Through the outbox, because the other claims' own tasks have been acknowledged.
         async with context.database.transaction() as connection:
             for claim_id in sorted(hearings):
-                await claims.save_hearing(connection, claim_id, hearings[claim_id])
-            await dockets.clear(connection, task.check_id)
+                await claims.save_llm_votes(connection, claim_id, hearings[claim_id])
+            await judging.clear(connection, task.check_id)
             await outbox.put(connection, map(outbox.Message.of, judged))
     return []
 
 
-async def _hear(docket: Sequence[Docketed], context: Context) -> dict[str, Hearing]:
+async def _hear(docket: Sequence[AwaitingLlms], context: Context) -> dict[str, LlmVotes]:
     llms = docket[0].llms
     due = [one for one in docket if not one.dossier.was_heard(llms, one.mark.evidence)]
     room = min(map(context.llms.characters, llms)) // max(len(due), 1)
@@ -46,7 +47,7 @@ async def _hear(docket: Sequence[Docketed], context: Context) -> dict[str, Heari
     for task in due:
         sources, last = shown[task.claim_id], task.dossier.hearing
         key = digest(*llms, *(one.titled for one in sources))
-        hearing = Hearing(models=llms, mark=task.mark.evidence, shown=key)
+        hearing = LlmVotes(models=llms, mark=task.mark.evidence, shown=key)
         if last and last.shown == key and not last.diagnostics:
             hearing.votes = last.votes
         elif sources:
@@ -65,7 +66,7 @@ async def _hear(docket: Sequence[Docketed], context: Context) -> dict[str, Heari
 
 
 async def _ask(
-    llm: str, tasks: Sequence[Docketed], shown: Shown, context: Context
+    llm: str, tasks: Sequence[AwaitingLlms], shown: Shown, context: Context
 ) -> list[Vote | Diagnostic]:
     numbered = [dict(enumerate(shown[task.claim_id], start=1)) for task in tasks]
     material = [
@@ -95,7 +96,7 @@ def _source(number: int, source: Candidate) -> dict[str, object]:
     return {"source": number, "title": source.title, "date": day, "text": source.text}
 
 
-async def _with(task: Docketed, hearing: Hearing | None, context: Context) -> Reasoned:
+async def _with(task: AwaitingLlms, hearing: LlmVotes | None, context: Context) -> Reasoned:
     dossier = task.dossier
     if hearing:
         dossier = dossier.model_copy(update={"hearing": hearing})

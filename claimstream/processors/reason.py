@@ -15,7 +15,7 @@ from typing import Any, TypedDict
 from claimstream.context import Context
 from claimstream.errors import ModelDown
 from claimstream.identity import digest
-from claimstream.memory import documents
+from claimstream.memory.evidence import documents
 from claimstream.models import linear
 from claimstream.models.service import Models
 from claimstream.processors.shared import graphs, routing
@@ -48,7 +48,7 @@ class State(TypedDict):
 
 @dataclass(frozen=True)
 class Case:
-    inquire: stance.Inquirer
+    claim_evidence: stance.ClaimEvidence
     lane: Lane
     models: Models
     earlier: dict[str, Entailment]
@@ -56,7 +56,7 @@ class Case:
 
     @property
     def claim(self) -> str:
-        return self.inquire.claim.text
+        return self.claim_evidence.claim.text
 
     async def ask(self, questions: Iterable[Pair]) -> Answers:
         keys = {pair: digest(self.models.settings.nli, *pair) for pair in questions}
@@ -81,13 +81,13 @@ class Case:
         return self.answers[keys[0]], self.answers[keys[1]]
 
     async def read(self, inquiry: Inquiry, candidate: Candidate) -> Reading:
-        return self.inquire.reading(inquiry, candidate, await self.ask(inquiry.questions))
+        return self.claim_evidence.reading(inquiry, candidate, await self.ask(inquiry.questions))
 
     async def read_each(self, candidates: Sequence[Candidate]) -> list[Reading]:
-        inquiries = await asyncio.to_thread(list, map(self.inquire, candidates))
+        inquiries = await asyncio.to_thread(list, map(self.claim_evidence, candidates))
         answers = await self.ask(pair for inquiry in inquiries for pair in inquiry.questions)
         return [
-            self.inquire.reading(inquiry, candidate, answers)
+            self.claim_evidence.reading(inquiry, candidate, answers)
             for inquiry, candidate in zip(inquiries, candidates, strict=True)
         ]
 
@@ -115,8 +115,10 @@ async def read(
     try:
         parse = await context.models.parse()
         parsed = await asyncio.to_thread(ParsedClaim, claim, parse)
-        inquire = stance.Inquirer(parsed, about, literal, parse, languages, language is not None)
-        case = Case(inquire, lane, context.models, dossier.answers)
+        claim_evidence = stance.ClaimEvidence(
+            parsed, about, literal, parse, languages, language is not None
+        )
+        case = Case(claim_evidence, lane, context.models, dossier.answers)
         as_read = {"claim": claim, "has_vague_subject": parsed.has_vague_subject}
         start = State(dossier=dossier.model_copy(update=unread | as_read))
         state: State = await graph().ainvoke(start, context=case)
@@ -154,14 +156,16 @@ def _with(state: State, **changes: object) -> State:
 
 async def _read(state: State, case: Case) -> State:
     """Read the best passages one by one, and then any that may take the other side."""
-    chosen = await asyncio.to_thread(selection.plan, case.inquire)
+    chosen = await asyncio.to_thread(selection.plan, case.claim_evidence)
     chosen = selection.after_the_first(chosen, await case.read_each(chosen[:1]))
     readings = await case.read_each(chosen)
-    others = await asyncio.to_thread(selection.other_side, case.inquire, readings)
+    others = await asyncio.to_thread(selection.other_side, case.claim_evidence, readings)
     readings += await case.read_each(others)
-    giving_way = precedence.giving_way(case.inquire.claim, case.inquire.about, readings)
+    giving_way = precedence.giving_way(
+        case.claim_evidence.claim, case.claim_evidence.about, readings
+    )
     for passage_id, why in giving_way.items():
-        case.inquire.set_aside(passage_id, why)
+        case.claim_evidence.set_aside(passage_id, why)
     if giving_way:
         readings = await case.read_each(chosen + others)
     return _with(state, readings=sorted(readings, key=lambda reading: -reading.relevance))
@@ -185,19 +189,19 @@ async def _challenge(state: State, case: Case) -> State:
 
 def _after_challenge(state: State, case: Case) -> graphs.Node:
     independent = state["dossier"].independent().readings
-    in_doubt = independent and not second_opinion.is_settled(case.inquire.claim, independent)
+    in_doubt = independent and not second_opinion.is_settled(case.claim_evidence.claim, independent)
     return _combine if in_doubt else _consult
 
 
 async def _combine(state: State, case: Case) -> State:
     """Read several passages as one, against the claim and against each of its parts."""
-    passages = await asyncio.to_thread(companions.choose, case.inquire)
+    passages = await asyncio.to_thread(companions.choose, case.claim_evidence)
     if not passages:
         return state
-    pieces = [] if case.inquire.foreign else case.inquire.claim.parts
+    pieces = [] if case.claim_evidence.foreign else case.claim_evidence.claim.parts
     statements = [case.claim, *(pieces if 1 < len(pieces) <= MOST_PARTS else [])]
     inquiries = await asyncio.to_thread(
-        list, (case.inquire.jointly(statement, passages) for statement in statements)
+        list, (case.claim_evidence.jointly(statement, passages) for statement in statements)
     )
     answers = await case.ask(pair for inquiry in inquiries for pair in inquiry.questions)
     together, *each = [stance.joint_reading(inquiry, passages, answers) for inquiry in inquiries]
@@ -207,22 +211,22 @@ async def _combine(state: State, case: Case) -> State:
 async def _consult(state: State, case: Case) -> State:
     """Ask the larger model, where the small one leaves any doubt."""
     dossier = state["dossier"]
-    passages = second_opinion.choose(case.inquire, dossier.independent().readings)
+    passages = second_opinion.choose(case.claim_evidence, dossier.independent().readings)
     if not passages:
         return state
-    question = await asyncio.to_thread(second_opinion.question, case.inquire, passages)
+    question = await asyncio.to_thread(second_opinion.question, case.claim_evidence, passages)
     try:
         answers = await case.consult(question)
     except ModelDown as down:
         return _with(state, missing=[*dossier.missing, down.role])
-    opinion = second_opinion.reading(case.inquire, passages, question, *answers)
+    opinion = second_opinion.reading(case.claim_evidence, passages, question, *answers)
     return _with(state, second_opinion=opinion, readings=_including(passages, state, case))
 
 
 def _including(passages: Sequence[Candidate], state: State, case: Case) -> list[Reading]:
     readings = state["dossier"].readings
     known = {reading.passage_id for reading in readings}
-    return readings + [case.inquire.unread(p) for p in passages if p.passage_id not in known]
+    return readings + [case.claim_evidence.unread(p) for p in passages if p.passage_id not in known]
 
 
 async def _cite(state: State, case: Case) -> State:
@@ -232,7 +236,7 @@ async def _cite(state: State, case: Case) -> State:
     for vote in dossier.hearing.votes if dossier.hearing else ():
         for quote in vote.quotes:
             if excerpt := citations.excerpt(quote, dossier.candidates):
-                reading = await case.read(case.inquire.of_excerpt(excerpt), excerpt)
+                reading = await case.read(case.claim_evidence.of_excerpt(excerpt), excerpt)
                 mutual = 0.0
                 if quote.stance == "refutes":
                     reverse = stance.reversal(case.claim, reading)
@@ -240,7 +244,7 @@ async def _cite(state: State, case: Case) -> State:
                 if citations.agrees(quote, reading, mutual):
                     kept.append(Citation(**dict(reading), model=vote.model, stance=quote.stance))
     read = [*dossier.readings, *kept]
-    late = precedence.giving_way(case.inquire.claim, case.inquire.about, read)
+    late = precedence.giving_way(case.claim_evidence.claim, case.claim_evidence.about, read)
     return _with(state, citations=[cited for cited in kept if cited.passage_id not in late])
 
 
@@ -250,25 +254,25 @@ async def _quote(state: State, case: Case) -> State:
     candidates = {candidate.passage_id: candidate for candidate in dossier.candidates}
     strengths = [(strength(r, r.side, dossier.readings), r) for r in dossier.readings if r.side]
     for _, reading in sorted(strengths, key=lambda pair: -pair[0])[:MOST_NARROWED]:
-        text = case.inquire.deciding(reading)
+        text = case.claim_evidence.deciding(reading)
         if text != reading.text:
             excerpt = candidates[reading.passage_id].model_copy(update={"text": text})
-            alone = await case.read(case.inquire.of_excerpt(excerpt), excerpt)
+            alone = await case.read(case.claim_evidence.of_excerpt(excerpt), excerpt)
             reading.deciding = text if alone.side == reading.side else None
     for reading in [*dossier.readings, *dossier.citations]:
         if reading.side != "supports" and not reading.set_aside:
-            reading.correction = case.inquire.correction(reading)
+            reading.correction = case.claim_evidence.correction(reading)
     return state
 
 
 async def _compare(state: State, case: Case) -> State:
     """Tell which of the earlier fact-checks are of this very claim, or of its opposite."""
-    claim, parse, matches = case.claim, case.inquire.parse, state["dossier"].matches
+    claim, parse, matches = case.claim, case.claim_evidence.parse, state["dossier"].matches
     if not matches:
         return state
     answers = await case.ask(
         pair for match in matches for pair in relation.questions(claim, match, parse)
     )
     today = datetime.now(UTC).date()
-    related = relation.relate(claim, case.inquire.about, matches, answers, today, parse)
+    related = relation.relate(claim, case.claim_evidence.about, matches, answers, today, parse)
     return _with(state, matches=related, negations=relation.negations(claim, related, parse))

@@ -14,7 +14,8 @@ from typing import Any, TypedDict
 from claimstream.context import Context
 from claimstream.identity import page_key
 from claimstream.llm.client import LlmFailed
-from claimstream.memory import checks, claims, events, sightings
+from claimstream.memory.checking import checks, claims, sightings
+from claimstream.memory.work import events
 from claimstream.processors import reason, retrieve
 from claimstream.processors.shared import graphs, routing, steering
 from claimstream.processors.shared.searching import Outcome, Search, search_round, unavailable
@@ -23,7 +24,7 @@ from claimstream.rules.evidence.queries import Query
 from claimstream.schemas.dossiers import Research
 from claimstream.schemas.research import Diagnostic, Step
 from claimstream.schemas.tasks import Doubted, Retrieved, Task
-from claimstream.search.web import Budget, Purse
+from claimstream.search.web import Budget, RemainingBudget
 from claimstream.text.language import foreign_language
 from claimstream.text.parsed import ParsedClaim
 
@@ -38,11 +39,11 @@ class State(TypedDict, total=False):
 
 
 @dataclass(frozen=True)
-class Expedition:
+class ResearchRun:
     context: Context
     check_id: str
     budget: Budget
-    purse: Purse
+    remaining: RemainingBudget
     barred: set[str | None]
     """The articles that made the claim. Text that is submitted must not become evidence."""
     outcomes: list[Outcome] = field(default_factory=list)
@@ -69,21 +70,21 @@ async def _research(task: Doubted, context: Context) -> Task | None:
         articles = await sightings.articles(connection, task.claim_id)
         check = await checks.load(connection, task.check_id)
     barred = {page_key(article.url) for article in articles} - {None}
-    purse = Purse(task.lane, budget.requests, budget.seconds, check.owner)
-    expedition = Expedition(context, task.check_id, budget, purse, barred)
+    remaining = RemainingBudget(task.lane, budget.requests, budget.seconds, check.owner)
+    run = ResearchRun(context, task.check_id, budget, remaining, barred)
     start = State(task=task.then(Retrieved), round=0)
     steps = {"recursion_limit": 3 * budget.rounds + 5}
-    state = await graph().ainvoke(start, steps, context=expedition)
+    state = await graph().ainvoke(start, steps, context=run)
     done: Retrieved = state["task"]
     if state["stop"] == CANCELLED:
         return None
-    await expedition.tell(done, Step(round=state["round"], action="stop", summary=state["stop"]))
+    await run.tell(done, Step(round=state["round"], action="stop", summary=state["stop"]))
     record = Research(
         reach=task.search,
         at=datetime.now(UTC),
-        steps=expedition.steps,
-        degraded=unavailable(expedition.outcomes),
-        diagnostics=expedition.diagnostics,
+        steps=run.steps,
+        degraded=unavailable(run.outcomes),
+        diagnostics=run.diagnostics,
     )
     async with context.database.transaction() as connection:
         await claims.save_research(connection, task.claim_id, record)
@@ -102,51 +103,51 @@ def graph() -> Any:
     )
 
 
-async def _plan(state: State, expedition: Expedition) -> State:
+async def _plan(state: State, run: ResearchRun) -> State:
     task, number = state["task"], state["round"] + 1
-    purse, context = expedition.purse, expedition.context
-    if number > expedition.budget.rounds or purse.requests <= 0 or purse.seconds <= 0:
+    remaining, context = run.remaining, run.context
+    if number > run.budget.rounds or remaining.requests <= 0 or remaining.seconds <= 0:
         return State(stop="Stopped, because the budget was spent.")
     async with context.database.transaction() as connection:
-        if (await checks.load(connection, expedition.check_id)).abandoned:
+        if (await checks.load(connection, run.check_id)).abandoned:
             return State(stop=CANCELLED)
-    chosen = await _steered(task, expedition)
+    chosen = await _steered(task, run)
     if chosen == [] and number > 1:
         return State(stop=f"Stopped, because {task.llms[0]} asked for nothing more.")
     claim = ParsedClaim(task.text, await context.models.parse())
-    searches = _searches(task, claim, number, chosen or [], expedition)
+    searches = _searches(task, claim, number, chosen or [], run)
     if not searches:
         return State(stop="Stopped, with no query or provider left to try.")
     why = f"{task.llms[0]} chose the queries" if chosen else routing.doubt(task, context)
     query = "; ".join(chosen) if chosen else None
-    await expedition.tell(
+    await run.tell(
         task, Step(round=number, action="plan", summary=f"Searching: {why}.", query=query)
     )
     return State(round=number, searches=searches)
 
 
-async def _steered(task: Retrieved, expedition: Expedition) -> list[str] | None:
+async def _steered(task: Retrieved, run: ResearchRun) -> list[str] | None:
     """The LLM's queries, or None if the choice is ours. One that cannot call tools gives none."""
-    context = expedition.context
-    if not (task.llms and context.settings.llm_search) or expedition.diagnostics:
+    context = run.context
+    if not (task.llms and context.settings.llm_search) or run.diagnostics:
         return None
-    if expedition.steps and not expedition.steps[0].query:
+    if run.steps and not run.steps[0].query:
         return None
     try:
-        return await steering.queries(task, expedition.steps, context)
+        return await steering.queries(task, run.steps, context)
     except LlmFailed as failed:
-        expedition.diagnostics.append(failed.diagnostic)
+        run.diagnostics.append(failed.diagnostic)
         return None
 
 
 def _searches(
-    task: Retrieved, claim: ParsedClaim, number: int, chosen: list[str], expedition: Expedition
+    task: Retrieved, claim: ParsedClaim, number: int, chosen: list[str], run: ResearchRun
 ) -> list[Search]:
     """The next query for each provider that is up."""
-    context, read = expedition.context, task.dossier.independent().readings
+    context, read = run.context, task.dossier.independent().readings
     language = foreign_language(task.text, context.settings.languages) or "en"
-    tried = {one.search.id for one in expedition.outcomes}
-    up = [one for one in context.web.providers if one.name not in unavailable(expedition.outcomes)]
+    tried = {one.search.id for one in run.outcomes}
+    up = [one for one in context.web.providers if one.name not in unavailable(run.outcomes)]
     if task.search != "full" and not context.settings.background_search:
         up = [provider for provider in up if provider.is_local]
     searches = []
@@ -167,28 +168,28 @@ def _searches(
     return searches
 
 
-async def _search(state: State, expedition: Expedition) -> State:
+async def _search(state: State, run: ResearchRun) -> State:
     task = state["task"]
-    context = expedition.context
+    context = run.context
     async with context.database.transaction() as connection:
-        await claims.step_aside(connection, task.claim_id)
-    outcomes = await search_round(state["searches"], expedition.purse, context, expedition.barred)
-    expedition.outcomes.extend(outcomes)
-    await expedition.tell(task, *(one.step(state["round"]) for one in outcomes))
+        await claims.pause_watch(connection, task.claim_id)
+    outcomes = await search_round(state["searches"], run.remaining, context, run.barred)
+    run.outcomes.extend(outcomes)
+    await run.tell(task, *(one.step(state["round"]) for one in outcomes))
     return State()
 
 
-async def _read(state: State, expedition: Expedition) -> State:
+async def _read(state: State, run: ResearchRun) -> State:
     task = state["task"]
-    context = expedition.context
+    context = run.context
     async with context.database.transaction() as connection:
         if not task.mark.older_than(await claims.mark(connection, task.claim_id)):
-            await claims.stand(connection, task.claim_id, task.mark.evidence)
+            await claims.watch(connection, task.claim_id, task.mark.evidence)
             return State()
     task = await retrieve.gather(task, context)
     dossier = await reason.read(task.text, task.claim_date, task.dossier, task.lane, context)
     task = task.then(Retrieved, dossier=dossier)
     doubt = routing.doubt(task, context)
     summary = f"Read memory again: {doubt or 'the evidence now decides the claim'}."
-    await expedition.tell(task, Step(round=state["round"], action="read", summary=summary))
+    await run.tell(task, Step(round=state["round"], action="read", summary=summary))
     return State(task=task) if doubt else State(task=task, stop="Stopped, with enough evidence.")

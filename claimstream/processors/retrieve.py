@@ -5,7 +5,8 @@ from collections.abc import Collection, Sequence
 
 from claimstream.context import Context
 from claimstream.errors import ModelDown
-from claimstream.memory import claims, comparisons, documents, passages, search, sightings, stories
+from claimstream.memory.checking import claims, comparisons, sightings
+from claimstream.memory.evidence import documents, passages, search, stories
 from claimstream.processors.shared import clustering, matching, tabulating
 from claimstream.processors.shared.ranking import Ranker
 from claimstream.rules.calibration import RELEVANCE
@@ -38,7 +39,7 @@ async def gather(task: Classified, context: Context) -> Retrieved:
         await clustering.place(connection, task.claim_id, task.text, vector, context)
         # The mark is read first, so that it never promises more than the search saw.
         mark = await claims.mark(connection, task.claim_id)
-        await claims.stand(connection, task.claim_id, mark.evidence)
+        await claims.watch(connection, task.claim_id, mark.evidence)
     try:
         table = await tabulating.consult(task.text, task.claim_date, vector, context)
     except ModelDown as down:

@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from claimstream.context import Context
-from claimstream.memory import documents, revisits, search, statistics, unmatched
-from claimstream.memory.revisits import Standing
+from claimstream.memory.checking import revisits
+from claimstream.memory.checking.revisits import Standing
+from claimstream.memory.evidence import documents, search, statistics, unmatched
 from claimstream.processors.shared.ranking import Ranker
 from claimstream.rules.verdict import reopening
 from claimstream.schemas.documents import Passage

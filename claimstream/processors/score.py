@@ -4,15 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from claimstream.context import Context
-from claimstream.memory import (
-    claims,
-    outbox,
-    passages,
-    revisits,
-    search,
-)
-from claimstream.memory.claims import Run, StoredClaim
-from claimstream.memory.database import Connection
+from claimstream.memory.checking import claims, revisits
+from claimstream.memory.checking.claims import Run, StoredClaim
+from claimstream.memory.evidence import passages, search
+from claimstream.memory.postgres.database import Connection
+from claimstream.memory.work import outbox
 from claimstream.models import linear
 from claimstream.processors.shared.settling import settle
 from claimstream.rules.linear import Linear

@@ -126,7 +126,7 @@ class Vote(BaseModel):
     """They are literal. Whether they say what the LLM took them to is tested in each run."""
 
 
-class Hearing(BaseModel):
+class LlmVotes(BaseModel):
     """What some LLMs made of a claim's evidence."""
 
     models: list[str]
@@ -178,7 +178,7 @@ class Dossier(BaseModel):
     parts: list[JointReading] = []
     second_opinion: Opinion | None = None
     research: Research | None = None
-    hearing: Hearing | None = None
+    hearing: LlmVotes | None = None
     citations: list[Citation] = []
     missing: list[str] = []
     """The models that could not be loaded."""
@@ -214,3 +214,7 @@ class Dossier(BaseModel):
         kept = [reading for reading in self.readings if not reading.own]
         own = [reading for reading in self.readings if reading.own]
         return self.model_copy(update={"readings": kept, "left_out": self.left_out + own})
+
+
+Hearing = LlmVotes
+"""The name under which this model was released."""

@@ -145,7 +145,7 @@ class Doubted(Retrieved):
     queue = "doubted"
 
 
-class Docketed(Retrieved):
+class AwaitingLlms(Retrieved):
     queue = "docketed"
 
 
@@ -153,3 +153,7 @@ class Reasoned(Classified):
     queue = "reasoned"
 
     mark: Mark
+
+
+Docketed = AwaitingLlms
+"""The name under which this task was released."""

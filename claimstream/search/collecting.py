@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from claimstream.errors import BadInput
 from claimstream.identity import digest, page_key
-from claimstream.ingestors import reviews, teasers
+from claimstream.ingestors import claim_reviews, teasers
 from claimstream.ingestors.pacing import Crawler
 from claimstream.ingestors.sources import as_document, read_page
 from claimstream.schemas.documents import Document, Entry
@@ -47,7 +47,7 @@ async def collect(
     for entry in filter(None, entries):
         if page_key(entry.url) in barred:
             continue
-        haul.documents += reviews.of_entry(entry)
+        haul.documents += claim_reviews.of_entry(entry)
         try:
             document = as_document(entry.model_copy(update={"text": _opening(entry.text)}))
         except BadInput:

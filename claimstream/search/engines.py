@@ -3,9 +3,9 @@
 from dataclasses import replace
 from typing import Any
 
-from claimstream.memory.services import Rate
+from claimstream.json_paths import dig, rows_at, text_at
+from claimstream.memory.work.outside_services import Rate
 from claimstream.net.fetcher import Call, Reply
-from claimstream.replies import dig, rows_at, text_at
 from claimstream.rules.evidence.queries import Query
 from claimstream.schemas.research import Failure, Fault
 from claimstream.search.provider import Ask, Hit, Provider, plain, pointer, pointers

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from claimstream.memory.services import Rate
+from claimstream.json_paths import rows_at, text_at
+from claimstream.memory.work.outside_services import Rate
 from claimstream.net.fetcher import Call, Reply
-from claimstream.replies import rows_at, text_at
 from claimstream.rules.evidence.queries import Query
 from claimstream.schemas.research import Fault
 from claimstream.search.provider import DAY, HOUR, Ask, Hit, Provider, plain, pointers

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from claimstream.replies import dig, rows_at, text_at
+from claimstream.json_paths import dig, rows_at, text_at
 from claimstream.text.names import MONTHS
 
 PAST_VALUES = 4

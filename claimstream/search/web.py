@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 from claimstream.errors import FetchError, TimedOut
 from claimstream.identity import digest
 from claimstream.ingestors.pacing import Crawler
-from claimstream.memory import installation, services
-from claimstream.memory.database import Database
-from claimstream.memory.events import OPERATOR, Owner
-from claimstream.memory.services import Rate
+from claimstream.memory.postgres import installation
+from claimstream.memory.postgres.database import Database
+from claimstream.memory.work import outside_services
+from claimstream.memory.work.events import OPERATOR, Owner
+from claimstream.memory.work.outside_services import Rate
 from claimstream.net.failures import Unavailable
 from claimstream.net.fetcher import Call, Fetcher, user_agent
 from claimstream.schemas.research import Failure
@@ -44,7 +45,7 @@ class OutOfBudget(Exception):
 
 
 @dataclass
-class Purse:
+class RemainingBudget:
     """What is left of one claim's budget."""
 
     lane: Lane
@@ -58,15 +59,15 @@ class Trip:
     """One query to one provider, with the pages that it leads to. A round's trips run together."""
 
     provider: Provider
-    purse: Purse
+    remaining: RemainingBudget
     deadline: float
 
     def spend(self) -> float:
         """Take one request from the budget, and return the seconds that it may last."""
         seconds = self.deadline - time.monotonic()
-        if self.purse.requests <= 0 or seconds <= 0:
+        if self.remaining.requests <= 0 or seconds <= 0:
             raise OutOfBudget
-        self.purse.requests -= 1
+        self.remaining.requests -= 1
         return seconds
 
 
@@ -95,13 +96,13 @@ class Web:
 
     async def _attempt(self, trip: Trip, call: Call) -> Any:
         provider = trip.provider
-        if trip.purse.requests <= 0:
+        if trip.remaining.requests <= 0:
             raise OutOfBudget
         await self._wait_for_turn(trip)
         async with self._slot(provider):
             # Those ahead may have found it down.
             async with self._database.transaction() as connection:
-                if rest := await services.resting(connection, _service(provider)):
+                if rest := await outside_services.resting(connection, _service(provider)):
                     raise Unavailable(rest.failure)
             if time.monotonic() >= trip.deadline:
                 raise Unavailable(_OUT_OF_TIME)
@@ -118,18 +119,20 @@ class Web:
                 failure = error.failure
             else:
                 async with self._database.transaction() as connection:
-                    await services.recover(connection, _service(provider))
+                    await outside_services.recover(connection, _service(provider))
                 return data
         if provider.rests_after(failure):
             async with self._database.transaction() as connection:
-                await services.rest(connection, _service(provider), failure, _rest_for(failure))
+                await outside_services.rest(
+                    connection, _service(provider), failure, _rest_for(failure)
+                )
         raise Unavailable(failure)
 
     def _slot(self, provider: Provider) -> AbstractAsyncContextManager[None]:
         return self._slots[provider.account] if provider.url == provider.home else nullcontext()
 
     async def _wait_for_turn(self, trip: Trip) -> None:
-        lane = trip.purse.lane
+        lane = trip.remaining.lane
         while obstacle := await self._obstacle(trip.provider, lane):
             seconds, failure = obstacle
             late = lane == "interactive" and time.monotonic() + seconds > trip.deadline
@@ -138,16 +141,24 @@ class Web:
             await asyncio.sleep(seconds)
             trip.deadline += seconds * (lane == "background")
 
-    async def _obstacle(self, provider: Provider, lane: Lane) -> services.Rest | None:
+    async def _obstacle(self, provider: Provider, lane: Lane) -> outside_services.Rest | None:
         rate = provider.rate if provider.url == provider.home else None
         async with self._database.transaction() as connection:
-            if (rest := await services.resting(connection, _service(provider))) or rate is None:
+            if (
+                rest := await outside_services.resting(connection, _service(provider))
+            ) or rate is None:
                 return rest
             share = math.ceil(rate.requests * (BACKGROUND_SHARE if lane == "background" else 1))
-            wait = await services.take_turn(connection, provider.account, Rate(share, rate.seconds))
+            wait = await outside_services.take_turn(
+                connection, provider.account, Rate(share, rate.seconds)
+            )
         hint = ", which CLAIMSTREAM_CONTACT raises" if provider.needs_contact else ""
         message = f"is at its rate limit{hint}"
-        return services.Rest(wait, Failure(fault="rate_limit", message=message)) if wait else None
+        return (
+            outside_services.Rest(wait, Failure(fault="rate_limit", message=message))
+            if wait
+            else None
+        )
 
 
 def _service(provider: Provider) -> str:

@@ -6,8 +6,8 @@ from typing import Any
 from urllib.parse import urljoin
 
 from claimstream.ingestors.markup import as_title
+from claimstream.json_paths import dig, rows_at, text_at
 from claimstream.net.fetcher import Call
-from claimstream.replies import dig, rows_at, text_at
 from claimstream.rules.evidence.queries import Query
 from claimstream.search import statements
 from claimstream.search.provider import QUERY_CHARACTERS, Ask, Hit

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from claimstream.errors import BadInput
-from claimstream.ingestors import reviews, sources, teasers
+from claimstream.ingestors import claim_reviews, sources, teasers
 from claimstream.ingestors.pacing import Crawler
 from claimstream.ingestors.parsing import Content
 from claimstream.net.fetcher import Fetcher
@@ -31,7 +31,7 @@ def _as_documents(
     content: Content, entries: list[Entry], problems: list[str]
 ) -> Iterator[Document]:
     for number, entry in enumerate(entries, start=1):
-        yield from reviews.of_entry(entry)
+        yield from claim_reviews.of_entry(entry)
         try:
             yield sources.as_document(entry)
         except BadInput as error:

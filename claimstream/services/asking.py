@@ -6,10 +6,10 @@ from collections.abc import Callable
 from claimstream.context import Context
 from claimstream.errors import BadInput
 from claimstream.identity import digest
-from claimstream.memory import checks
-from claimstream.memory.checks import StoredCheck
-from claimstream.memory.events import Owner
-from claimstream.memory.submissions import submit
+from claimstream.memory.checking import checks
+from claimstream.memory.checking.checks import StoredCheck
+from claimstream.memory.checking.submissions import submit
+from claimstream.memory.work.events import Owner
 from claimstream.schemas.checks import Article, Check, Claim
 from claimstream.services import repeats
 

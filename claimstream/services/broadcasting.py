@@ -9,10 +9,12 @@ from claimstream import limits
 from claimstream.context import Context
 from claimstream.errors import Conflict, ModelDown
 from claimstream.identity import digest
-from claimstream.memory import broadcasts, checks, outbox, search
-from claimstream.memory.broadcasts import Progress, StoredLine
-from claimstream.memory.checks import StoredCheck
-from claimstream.memory.events import OPERATOR
+from claimstream.memory.checking import broadcasts, checks
+from claimstream.memory.checking.broadcasts import Progress, StoredLine
+from claimstream.memory.checking.checks import StoredCheck
+from claimstream.memory.evidence import search
+from claimstream.memory.work import outbox
+from claimstream.memory.work.events import OPERATOR
 from claimstream.processors.shared import matching, outlining, sighting, wording
 from claimstream.rules.calibration import RELEVANCE
 from claimstream.rules.extraction import picking, statements, transcripts

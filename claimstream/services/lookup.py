@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 
 from claimstream.context import Context
-from claimstream.memory import documents, search
-from claimstream.memory.events import OPERATOR, Owner
+from claimstream.memory.evidence import documents, search
+from claimstream.memory.work.events import OPERATOR, Owner
 from claimstream.processors.shared import routing, tabulating
 from claimstream.processors.shared.searching import Outcome, Search, search_round, unavailable
 from claimstream.rules.evidence.queries import Query, is_opening
@@ -17,11 +17,11 @@ from claimstream.schemas.documents import Document
 from claimstream.schemas.lookups import Agreement, Extraction, Lookup, LookupRequest, LookupSource
 from claimstream.schemas.research import Step
 from claimstream.search.provider import Provider
-from claimstream.search.web import Purse
+from claimstream.search.web import RemainingBudget
 from claimstream.text.entities import mentions
 from claimstream.text.grammar import Parse
+from claimstream.text.numbers.units import convert
 from claimstream.text.parsed import ParsedClaim
-from claimstream.text.units import convert
 
 TRUSTED = 0.7
 DOCUMENTS = 30
@@ -31,7 +31,7 @@ CHARACTERS = 40_000
 async def lookup(request: LookupRequest, context: Context, owner: Owner = OPERATOR) -> Lookup:
     entity, attribute = request.entity, attributes.parse(request.attribute)
     budget = routing.budget("full", context.settings)
-    purse = Purse("interactive", budget.requests, budget.seconds, owner)
+    remaining = RemainingBudget("interactive", budget.requests, budget.seconds, owner)
     outcomes: list[Outcome] = []
     trace: list[Step] = []
     parse = await context.models.parse()
@@ -43,10 +43,10 @@ async def lookup(request: LookupRequest, context: Context, owner: Owner = OPERAT
         if (
             agreement.trust_score >= TRUSTED
             or not searches
-            or min(purse.requests, purse.seconds) <= 0
+            or min(remaining.requests, remaining.seconds) <= 0
         ):
             break
-        newest = await search_round(searches, purse, context)
+        newest = await search_round(searches, remaining, context)
         outcomes += newest
         read = await _gather(entity, attribute, context)
         agreement, sources = await asyncio.to_thread(weigh, entity, attribute, read, parse, cells)

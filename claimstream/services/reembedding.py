@@ -4,8 +4,9 @@ import logging
 import time
 
 from claimstream.errors import SetupError
-from claimstream.memory import installation, locks, vectors
-from claimstream.memory.database import Database
+from claimstream.memory.evidence import vectors
+from claimstream.memory.postgres import installation, locks
+from claimstream.memory.postgres.database import Database
 from claimstream.models.service import Models
 from claimstream.settings import Settings
 

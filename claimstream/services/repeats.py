@@ -1,10 +1,11 @@
 """Answers at once a claim that has already met all the evidence."""
 
 from claimstream.context import Context
-from claimstream.memory import checks, claims, events, outbox, sightings
-from claimstream.memory.checks import StoredCheck
-from claimstream.memory.database import Connection
-from claimstream.memory.sightings import Sighting
+from claimstream.memory.checking import checks, claims, sightings
+from claimstream.memory.checking.checks import StoredCheck
+from claimstream.memory.checking.sightings import Sighting
+from claimstream.memory.postgres.database import Connection
+from claimstream.memory.work import events, outbox
 from claimstream.models import linear
 from claimstream.processors.shared import publishing, routing
 from claimstream.rules.verdict.corrections import reworded

@@ -3,10 +3,11 @@
 from datetime import UTC, datetime
 
 from claimstream.errors import Conflict
-from claimstream.memory import claims, desk, disputes, queue, reviews, sightings
-from claimstream.memory.claims import StoredClaim
-from claimstream.memory.database import Connection
-from claimstream.memory.events import OPERATOR, Owner
+from claimstream.memory.checking import claims, sightings
+from claimstream.memory.checking.claims import StoredClaim
+from claimstream.memory.people import desk, disputes, queue, reviews
+from claimstream.memory.postgres.database import Connection
+from claimstream.memory.work.events import OPERATOR, Owner
 from claimstream.processors.shared import publishing
 from claimstream.rules.verdict import revision
 from claimstream.rules.verdict.clusters import say_the_same

@@ -1,7 +1,7 @@
 """Adds a statistical table to the evidence, and says what was understood of it."""
 
-from claimstream.memory import feeds, statistics
-from claimstream.memory.database import Connection
+from claimstream.memory.evidence import feeds, statistics
+from claimstream.memory.postgres.database import Connection
 from claimstream.rules.statistics.periods import MONTHS_IN
 from claimstream.rules.statistics.series import Measure, Table
 from claimstream.schemas.statistics import MeasureRead, TableOptions, TableRead

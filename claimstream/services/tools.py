@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from claimstream.context import Context
 from claimstream.errors import BadInput
 from claimstream.llm.client import ENSEMBLE, LOCAL
-from claimstream.memory import search, services, stories
-from claimstream.memory.events import Owner
+from claimstream.memory.evidence import search, stories
+from claimstream.memory.work import outside_services
+from claimstream.memory.work.events import Owner
 from claimstream.processors.shared import routing
 from claimstream.processors.shared.searching import Search, search_round, unavailable
 from claimstream.rules.evidence.queries import Query
@@ -14,8 +15,8 @@ from claimstream.rules.lookup import trust
 from claimstream.schemas.documents import SearchResults, WebResults
 from claimstream.schemas.lookups import Agreement, StatedValue
 from claimstream.schemas.research import ModelChoice, ModelChoices
-from claimstream.search.web import Purse
-from claimstream.text.units import convert, unit_named
+from claimstream.search.web import RemainingBudget
+from claimstream.text.numbers.units import convert, unit_named
 from claimstream.text.words import coverage
 
 RELATED_DISTANCE = 0.6
@@ -58,8 +59,8 @@ async def search_web(query: str, limit: int, reader: Owner, context: Context) ->
         raise BadInput("live search is off (CLAIMSTREAM_LIVE_SEARCH)")
     budget = routing.budget("full", context.settings)
     searches = [Search(provider, Query(query)) for provider in context.web.providers]
-    purse = Purse("interactive", budget.requests, budget.seconds, reader)
-    outcomes = await search_round(searches, purse, context)
+    remaining = RemainingBudget("interactive", budget.requests, budget.seconds, reader)
+    outcomes = await search_round(searches, remaining, context)
     return WebResults(
         passages=(await search_memory(query, limit, reader, context)).passages,
         degraded=unavailable(outcomes),
@@ -87,7 +88,7 @@ async def model_choices(context: Context) -> ModelChoices:
     """From the settings alone: no service is asked."""
     llms = context.llms
     async with context.database.transaction() as connection:
-        used = await services.tokens_today(connection)
+        used = await outside_services.tokens_today(connection)
 
     def choice(name: str, kind: str, members: Sequence[str]) -> ModelChoice:
         return ModelChoice(

@@ -8,9 +8,9 @@ from base64 import b64decode, b64encode
 from contextlib import suppress
 
 from claimstream.errors import FetchError, Outage
-from claimstream.memory import webhooks
-from claimstream.memory.database import Database
-from claimstream.memory.webhooks import Delivery
+from claimstream.memory.postgres.database import Database
+from claimstream.memory.work import webhooks
+from claimstream.memory.work.webhooks import Delivery
 from claimstream.net.fetcher import Fetcher
 from claimstream.schemas.fields import is_web_url
 from claimstream.sinks import notifications
@@ -32,7 +32,7 @@ def signature(secret: str, message_id: str, timestamp: int, body: bytes) -> str:
 async def send_forever(database: Database, fetcher: Fetcher) -> None:
     """Each webhook has a task of its own, so a slow one holds up no other."""
     async with asyncio.TaskGroup() as group:
-        async for _ in database.signals.ticks("deliveries"):
+        async for _ in database.notifications.ticks("deliveries"):
             with suppress(Outage):
                 async with database.autocommit() as connection:
                     due = await webhooks.lease(connection)

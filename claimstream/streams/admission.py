@@ -2,8 +2,9 @@
 
 import asyncio
 
-from claimstream.memory import backlog, locks
-from claimstream.memory.database import Database
+from claimstream.memory.postgres import locks
+from claimstream.memory.postgres.database import Database
+from claimstream.memory.work import backlog
 
 PER_WORKER = 6
 """Enough to keep each stage busy, and so few that what comes later can still go first."""
@@ -12,7 +13,7 @@ PAUSE_SECONDS = 0.2
 
 
 async def admit_claims(database: Database) -> None:
-    async for _ in database.signals.ticks("events"):
+    async for _ in database.notifications.ticks("events"):
         async with database.transaction() as connection:
             workers = (await locks.workers(connection, ["reason"]))["reason"]
             await backlog.admit(connection, PER_WORKER * max(workers, 1))

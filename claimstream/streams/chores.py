@@ -6,7 +6,9 @@ from functools import partial
 
 from claimstream.concurrency import every, together
 from claimstream.context import Context
-from claimstream.memory import counters, locks, pulses, queue, retention
+from claimstream.memory.people import queue
+from claimstream.memory.postgres import locks
+from claimstream.memory.work import counters, heartbeats, retention
 from claimstream.streams import admission, relay
 from claimstream.streams.topology import Stage
 
@@ -30,7 +32,7 @@ async def keep_house(context: Context, lags: Lags) -> None:
 async def _note_lags(context: Context, lags: Lags) -> None:
     found = await lags()
     async with context.database.transaction() as connection:
-        await pulses.note_lags(connection, found)
+        await heartbeats.note_lags(connection, found)
 
 
 async def keep_pruning(context: Context) -> None:
@@ -44,12 +46,12 @@ async def attend(context: Context, stages: Sequence[Stage]) -> None:
 
     async def beat() -> None:
         async with context.database.transaction() as connection:
-            await pulses.beat(connection, context.meter, topics)
+            await heartbeats.beat(connection, context.meter, topics)
             await counters.add(connection, context.meter.take_totals())
 
     async def keep_beating() -> None:
         while True:
-            await asyncio.sleep(pulses.BEAT_SECONDS)
+            await asyncio.sleep(heartbeats.BEAT_SECONDS)
             await beat()
 
     await beat()

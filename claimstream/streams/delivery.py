@@ -15,8 +15,10 @@ from pydantic import ValidationError
 from claimstream.context import Context
 from claimstream.errors import QueryTooCostly, SetupError, first_line
 from claimstream.identity import digest
-from claimstream.memory import checks, comparisons, dead_letters, documents, revisits, unmatched
-from claimstream.memory.outbox import Message
+from claimstream.memory.checking import checks, comparisons, revisits
+from claimstream.memory.evidence import documents, unmatched
+from claimstream.memory.work import dead_letters
+from claimstream.memory.work.outbox import Message
 from claimstream.schemas.fields import describe, storable
 from claimstream.schemas.tasks import (
     Arrival,

@@ -10,7 +10,7 @@ from functools import partial
 
 from claimstream.concurrency import together
 from claimstream.context import Context
-from claimstream.memory.outbox import Message
+from claimstream.memory.work.outbox import Message
 from claimstream.schemas.topics import PUBLIC_TOPICS
 from claimstream.streams.delivery import Received, deliver
 from claimstream.streams.topology import TOPICS, Stage

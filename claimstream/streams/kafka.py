@@ -14,7 +14,7 @@ from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 from aiokafka.errors import KafkaError, MessageSizeTooLargeError, TopicAlreadyExistsError, for_code
 
 from claimstream.errors import BadInput, Outage, SetupError
-from claimstream.memory.outbox import Message
+from claimstream.memory.work.outbox import Message
 from claimstream.schemas.topics import LATEST_VERDICTS, PUBLIC_TOPICS, STORIES
 from claimstream.settings import Settings
 from claimstream.streams.topology import TOPICS

@@ -12,8 +12,10 @@ from functools import partial
 from claimstream.concurrency import Job, alongside, every, together
 from claimstream.context import Context
 from claimstream.llm import presets
-from claimstream.memory import installation, locks, outbox, submissions
-from claimstream.memory.database import Database, open_database
+from claimstream.memory.checking import submissions
+from claimstream.memory.postgres import installation, locks
+from claimstream.memory.postgres.database import Database, open_database
+from claimstream.memory.work import outbox
 from claimstream.models.registry import LARGE, REST_SECONDS
 from claimstream.models.service import Models, Role
 from claimstream.net.fetcher import Fetcher
@@ -60,7 +62,7 @@ async def run_service(context: Context, stages: Sequence[Stage]) -> None:
         # Work that needs the large model waits for it, and the rest goes ahead.
         partial(load, *(role for role in roles if role == LARGE)),
         partial(warming.warm, stages),
-        partial(_work, context, [recovery.patient(stage) for stage in stages]),
+        partial(_work, context, [recovery.retry_on_model_outage(stage) for stage in stages]),
         partial(every, REST_SECONDS, partial(recovery.recover, context, stages)),
     )
 
@@ -154,7 +156,7 @@ async def _flush(database: Database) -> None:
     """Give the relay a moment to announce the last results before this process goes."""
     with suppress(TimeoutError):
         async with asyncio.timeout(FLUSH_SECONDS):
-            async for _ in database.signals.ticks("events"):
+            async for _ in database.notifications.ticks("events"):
                 async with database.transaction() as connection:
                     if await outbox.is_drained(connection):
                         return

@@ -7,7 +7,7 @@ from typing import Any
 
 from claimstream.context import Context
 from claimstream.errors import ModelDown, Outage
-from claimstream.memory import comparisons, revisits
+from claimstream.memory.checking import comparisons, revisits
 from claimstream.models.service import Role
 from claimstream.schemas.tasks import Task
 from claimstream.streams.topology import Stage
@@ -40,7 +40,7 @@ async def loads(role: Role, context: Context) -> bool:
     return False
 
 
-def patient(stage: Stage) -> Stage:
+def retry_on_model_outage(stage: Stage) -> Stage:
     """In a service, work that cannot do without a model waits for it. A command fails instead."""
 
     async def handle(tasks: Sequence[Any], context: Context) -> list[Task]:

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from claimstream.memory import events, outbox
-from claimstream.memory.database import Database
-from claimstream.memory.outbox import Message
+from claimstream.memory.postgres.database import Database
+from claimstream.memory.work import events, outbox
+from claimstream.memory.work.outbox import Message
 
 BATCH = 200
 
@@ -16,14 +16,14 @@ class Sender(Protocol):
 
 
 async def publish_outbox(database: Database, sender: Sender) -> None:
-    async for _ in database.signals.ticks("outbox"):
+    async for _ in database.notifications.ticks("outbox"):
         while await _publish_some(database, sender) == BATCH:
             pass
 
 
 async def number_events(database: Database) -> None:
     """Apart from publishing, so that the stream still flows while the broker is away."""
-    async for _ in database.signals.ticks("unnumbered"):
+    async for _ in database.notifications.ticks("unnumbered"):
         async with database.transaction() as connection:
             await events.number(connection)
 

@@ -3,16 +3,10 @@
 from pydantic import ValidationError
 
 from claimstream.errors import BadInput
-from claimstream.memory import (
-    checks,
-    comparisons,
-    dead_letters,
-    documents,
-    outbox,
-    revisits,
-    unmatched,
-)
-from claimstream.memory.database import Connection
+from claimstream.memory.checking import checks, comparisons, revisits
+from claimstream.memory.evidence import documents, unmatched
+from claimstream.memory.postgres.database import Connection
+from claimstream.memory.work import dead_letters, outbox
 from claimstream.processors.intake import take_in
 from claimstream.schemas.fields import describe
 from claimstream.schemas.tasks import Arrival, ClaimTask, DocumentTask, EvidenceAdded

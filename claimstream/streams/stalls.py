@@ -10,8 +10,9 @@ from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
 
 from claimstream.concurrency import every, together
-from claimstream.memory import attempts, outbox, submissions
-from claimstream.memory.database import Database
+from claimstream.memory.checking import submissions
+from claimstream.memory.postgres.database import Database
+from claimstream.memory.work import attempts, outbox
 from claimstream.schemas.tasks import LANES, Lane
 from claimstream.streams.kafka import Offsets, Partition
 

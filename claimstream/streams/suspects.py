@@ -10,7 +10,7 @@ from contextlib import asynccontextmanager, suppress
 
 from claimstream.context import Context
 from claimstream.errors import Outage
-from claimstream.memory import attempts
+from claimstream.memory.work import attempts
 from claimstream.schemas.tasks import Task
 from claimstream.streams.outages import through_outages
 

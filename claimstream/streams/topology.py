@@ -22,10 +22,10 @@ from claimstream.schemas import topics
 from claimstream.schemas.tasks import (
     Arrival,
     ArticleTask,
+    AwaitingLlms,
     ClaimTask,
     Classified,
     CompareTask,
-    Docketed,
     DocumentTask,
     Doubted,
     EvidenceAdded,
@@ -56,7 +56,7 @@ class Stage:
         return tuple(self.reads.topic(lane) for lane in self.reads.lanes)
 
 
-_READERS: tuple[Role, ...] = ("parser", "entailer", "second_entailer")
+_READING_MODELS: tuple[Role, ...] = ("parser", "entailer", "second_entailer")
 
 # A stage writes to the topic of each task that it returns, in that task's lane.
 TOPOLOGY = (
@@ -66,20 +66,20 @@ TOPOLOGY = (
         "compare",
         compare,
         reads=CompareTask,
-        models=("embedder", *_READERS),
+        models=("embedder", *_READING_MODELS),
         at_once=(8, 1),
     ),
     Stage("classify", classify, reads=ClaimTask, models=("embedder",), at_once=(4, 2)),
     Stage("retrieve", retrieve, reads=Classified, models=("embedder", "reranker"), at_once=(4, 2)),
-    Stage("reason", reason, reads=Retrieved, models=_READERS, at_once=(4, 4)),
+    Stage("reason", reason, reads=Retrieved, models=_READING_MODELS, at_once=(4, 4)),
     Stage(
         "research",
         research,
         reads=Doubted,
-        models=("embedder", "reranker", *_READERS),
+        models=("embedder", "reranker", *_READING_MODELS),
         at_once=(32, 4),
     ),
-    Stage("judge", judge, reads=Docketed, models=_READERS, at_once=(16, 2)),
+    Stage("judge", judge, reads=AwaitingLlms, models=_READING_MODELS, at_once=(16, 2)),
     Stage("score", score, reads=Reasoned, at_once=(4, 2)),
     Stage("index", index, reads=DocumentTask, models=("embedder",), batch=32, at_once=(1, 2)),
     Stage("revisit", revisit, reads=EvidenceAdded, models=("reranker",), batch=32, at_once=(1, 2)),

@@ -4,7 +4,8 @@ import asyncio
 from collections.abc import Sequence
 
 from claimstream.streams.topology import Stage
-from claimstream.text import language, units
+from claimstream.text import language
+from claimstream.text.numbers import units
 
 
 async def warm(stages: Sequence[Stage]) -> None:

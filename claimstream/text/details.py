@@ -7,13 +7,13 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
-from claimstream.text.amounts import counting
-from claimstream.text.figures import Figure
 from claimstream.text.grammar import is_name
 from claimstream.text.names import MONTHS, TITLES, WEEKDAYS
-from claimstream.text.numerals import scale_of
+from claimstream.text.numbers.amounts import counting
+from claimstream.text.numbers.figures import Figure
+from claimstream.text.numbers.numerals import scale_of
+from claimstream.text.numbers.quantities import quantities
 from claimstream.text.periods import DAY_OF_YEAR
-from claimstream.text.quantities import quantities
 from claimstream.text.sentences import Span
 from claimstream.text.words import FUNCTION_WORDS, WORD, fold, stem
 

@@ -7,14 +7,14 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from claimstream.text import clauses, grammar, speech
-from claimstream.text.amounts import figures
 from claimstream.text.capitals import is_in_title_case
-from claimstream.text.figures import Figure
 from claimstream.text.form import tells_of_change
 from claimstream.text.frames import Frame, Mode, mode_of
 from claimstream.text.grammar import Parse
 from claimstream.text.names import TITLES, Key
 from claimstream.text.negation import denials
+from claimstream.text.numbers.amounts import figures
+from claimstream.text.numbers.figures import Figure
 from claimstream.text.proper_names import Mention, Name, mention, proper_names
 from claimstream.text.sentences import Span, sentences
 from claimstream.text.words import FUNCTION_WORDS, content, stem, word_set

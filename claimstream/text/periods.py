@@ -6,8 +6,8 @@ import re
 from collections.abc import Container
 from datetime import date
 
-from claimstream.text.figures import Figure
 from claimstream.text.names import MONTHS
+from claimstream.text.numbers.figures import Figure
 from claimstream.text.words import any_of
 
 _MONTH = rf"(?:{'|'.join(f'{month}|{month[:3]}' for month in MONTHS)}|Sept)\b\.?"

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from claimstream.context import Context
-from claimstream.memory import search
+from claimstream.memory.evidence import search
 from claimstream.rules.evidence.selection import READ
 from claimstream.schemas.documents import Passage
 from claimstream.schemas.dossiers import Pair

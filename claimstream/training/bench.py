@@ -10,12 +10,13 @@ from typing import Any, TypeVar
 from claimstream.context import Context
 from claimstream.errors import BadInput
 from claimstream.identity import digest
-from claimstream.ingestors import reviews, rows
+from claimstream.ingestors import claim_reviews, rows
 from claimstream.ingestors.sources import read_text
-from claimstream.memory import checks, documents, search
-from claimstream.memory.database import open_database
-from claimstream.memory.events import OPERATOR
-from claimstream.memory.submissions import submit
+from claimstream.memory.checking import checks
+from claimstream.memory.checking.submissions import submit
+from claimstream.memory.evidence import documents, search
+from claimstream.memory.postgres.database import open_database
+from claimstream.memory.work.events import OPERATOR
 from claimstream.models.loading import runtime
 from claimstream.models.service import Models
 from claimstream.net.fetcher import Fetcher
@@ -53,7 +54,7 @@ class Bench:
         """It is kept in the cache, so a file is indexed only once."""
         text = read_text(path)
         key = digest(self.models.settings.embedder, runtime(self.models.settings), text)[:16]
-        found = rows.read_documents(text) if shelf == "evidence" else reviews.read_table(text)
+        found = rows.read_documents(text) if shelf == "evidence" else claim_reviews.read_table(text)
         known = [row.value for row in found if row.value]
         async with self._memory(self.cache / key, known, path.parent.name) as context:
             yield context

@@ -9,7 +9,7 @@ from statistics import fmean
 from typing import Any
 
 from claimstream.errors import BadInput, writing
-from claimstream.memory import documents
+from claimstream.memory.evidence import documents
 from claimstream.models import linear
 from claimstream.processors.shared import matching, wording
 from claimstream.rules.verdict.finding import weigh

@@ -62,7 +62,7 @@ async def fit_verdict(
     names = [name for name in rows[0] if name not in NOT_FITTED]
     labels = [example.claim.verdict for example in examples]
     verdict = _fit(rows, labels, dict.fromkeys(names, 1.0), STRENGTH)
-    verdict.models = bench.models.settings.readers
+    verdict.models = bench.models.settings.evidence_models
     return fitted | {"verdict": verdict}
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from claimstream.ingestors import poller
 from claimstream.ingestors.pacing import Crawler
-from claimstream.memory import feeds
+from claimstream.memory.evidence import feeds
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric import rsa
 
 from claimstream.gateway import stream as stream_module
-from claimstream.memory import accounts
+from claimstream.memory.people import accounts
 from claimstream.schemas.accounts import Quota
 from claimstream.settings import Settings
 from tests.support.gateway import bearer, configured, serving, signed_in, stream, subscribe

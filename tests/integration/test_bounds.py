@@ -2,7 +2,8 @@
 
 import pytest
 
-from claimstream.memory import attempts, backlog, documents, retention
+from claimstream.memory.evidence import documents
+from claimstream.memory.work import attempts, backlog, retention
 from claimstream.processors import reason
 from claimstream.processors.classify import classify
 from claimstream.processors.extract import extract

@@ -17,8 +17,8 @@ from huggingface_hub.errors import RevisionNotFoundError
 from claimstream import programs
 from claimstream.cli.doctor import doctor
 from claimstream.errors import Outage
-from claimstream.memory import backups, embedded
-from claimstream.memory.database import open_database
+from claimstream.memory.postgres import backups, embedded
+from claimstream.memory.postgres.database import open_database
 from claimstream.models import hub, loading, pytorch
 from claimstream.settings import Settings
 from tests.support.gateway import serving
@@ -119,7 +119,7 @@ def test_a_damaged_conversion_is_made_again(tmp_path, monkeypatch):
 
 def test_every_default_model_is_pinned_and_a_mirror_may_lack_the_pin(monkeypatch):
     for settings in (Settings(), Settings(profile="multilingual")):
-        assert {settings.embedder, *settings.readers.values()} <= hub.PINNED.keys()
+        assert {settings.embedder, *settings.evidence_models.values()} <= hub.PINNED.keys()
     name = Settings().embedder
     monkeypatch.setattr(huggingface_hub, "model_info", lambda *_, **__: None)
     assert hub.download(name, lambda revision: revision) == hub.PINNED[name]

@@ -5,7 +5,8 @@ from dataclasses import replace
 import pytest
 
 from claimstream.errors import SetupError
-from claimstream.memory import documents, installation
+from claimstream.memory.evidence import documents
+from claimstream.memory.postgres import installation
 from claimstream.models import loading, registry
 from claimstream.models.service import Models
 from claimstream.schemas.checks import Article, Claim

@@ -6,9 +6,10 @@ from collections import Counter
 import pytest
 
 from claimstream.errors import Outage, SetupError
-from claimstream.memory import checks, outbox
-from claimstream.memory.events import Owner
-from claimstream.memory.outbox import Message
+from claimstream.memory.checking import checks
+from claimstream.memory.work import outbox
+from claimstream.memory.work.events import Owner
+from claimstream.memory.work.outbox import Message
 from claimstream.streams.pipeline import helping_out
 from tests.support.kafka import consume, produce
 from tests.support.memory import BRIDGE, FALSE, TRUE, ask, check, query, remember, result

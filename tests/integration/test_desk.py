@@ -9,8 +9,8 @@ from functools import partial
 import pytest
 
 from claimstream.concurrency import alongside
-from claimstream.memory import backlog, webhooks
-from claimstream.memory.events import Owner
+from claimstream.memory.work import backlog, webhooks
+from claimstream.memory.work.events import Owner
 from claimstream.processors.extract import extract
 from claimstream.schemas.tasks import ArticleTask
 from claimstream.sinks.webhooks import send_forever

@@ -12,7 +12,7 @@ from claimstream import limits
 from claimstream.cli import desk
 from claimstream.concurrency import alongside
 from claimstream.ingestors.rows import read_documents
-from claimstream.memory import webhooks
+from claimstream.memory.work import webhooks
 from claimstream.schemas.checks import Article
 from claimstream.sinks.webhooks import send_forever
 from claimstream.streams.pipeline import helping_out

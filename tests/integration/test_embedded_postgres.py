@@ -8,7 +8,7 @@ from pathlib import Path
 import psycopg
 import pytest
 
-from claimstream.memory.database import fetch_one, open_database
+from claimstream.memory.postgres.database import fetch_one, open_database
 from claimstream.settings import Settings
 from tests.support.installation import Installation
 from tests.support.waiting import until

@@ -1,9 +1,9 @@
 import pytest
 
 from claimstream.errors import BadInput
-from claimstream.memory import events
-from claimstream.memory.events import OPERATOR, Owner
-from claimstream.memory.submissions import submit
+from claimstream.memory.checking.submissions import submit
+from claimstream.memory.work import events
+from claimstream.memory.work.events import OPERATOR, Owner
 from claimstream.schemas.checks import Claim
 
 READER = Owner("reader", private=True)

@@ -9,7 +9,7 @@ from claimstream.ingestors import poller
 from claimstream.ingestors.discovery import discover
 from claimstream.ingestors.entries import PROMPT_CHECKS, check_edits
 from claimstream.ingestors.pacing import Crawler
-from claimstream.memory import documents, sources
+from claimstream.memory.evidence import documents, sources
 from claimstream.schemas.desk import SourceSettings
 from tests.support.feeds import atom, item, json_feed, page
 from tests.support.memory import query

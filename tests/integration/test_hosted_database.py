@@ -13,8 +13,8 @@ import trustme
 from psycopg.conninfo import conninfo_to_dict
 
 from claimstream.errors import Outage
-from claimstream.memory import locks
-from claimstream.memory.database import open_database
+from claimstream.memory.postgres import locks
+from claimstream.memory.postgres.database import open_database
 from claimstream.settings import Settings
 from claimstream.streams.pipeline import helping_out
 from tests.support.memory import BRIDGE, TRUE, check, remember

@@ -9,7 +9,9 @@ from aiokafka import AIOKafkaProducer
 from psycopg.conninfo import make_conninfo
 
 from claimstream.errors import SetupError
-from claimstream.memory import documents, installation, outbox
+from claimstream.memory.evidence import documents
+from claimstream.memory.postgres import installation
+from claimstream.memory.work import outbox
 from claimstream.schemas.tasks import ClaimTask
 from claimstream.streams import kafka, stalls
 from claimstream.streams.pipeline import helping_out

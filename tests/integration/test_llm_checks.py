@@ -5,7 +5,8 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from claimstream.memory import documents, installation
+from claimstream.memory.evidence import documents
+from claimstream.memory.postgres import installation
 from claimstream.schemas.checks import Article, Claim
 from claimstream.schemas.documents import Document
 from claimstream.streams.pipeline import helping_out

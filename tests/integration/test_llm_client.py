@@ -7,7 +7,7 @@ import pytest
 from claimstream.errors import BadInput
 from claimstream.llm import presets, prompts
 from claimstream.llm.client import LlmFailed
-from claimstream.memory import services
+from claimstream.memory.work import outside_services
 from claimstream.rules import llm_answers
 from claimstream.settings import Settings, load_settings
 from tests.support.llm import KEY, ScriptedLlm, completion
@@ -129,7 +129,7 @@ async def test_tokens_are_counted_up_to_the_day_s_cap(ask, site, database):
     llm = ScriptedLlm(site, decompose=completion(NONE))
     answers = [await ask(llm, llm_daily_tokens=4700) for _ in range(5)]
     async with database.transaction() as connection:
-        used = await services.tokens_today(connection)
+        used = await outside_services.tokens_today(connection)
     assert answers[-1].fault == "daily_cap"
     assert 0 < len(llm.requests) < 5 and used == {llm.id: 100 * len(llm.requests)}
 

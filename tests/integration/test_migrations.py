@@ -6,8 +6,9 @@ import pytest
 from psycopg import sql
 
 from claimstream.errors import SetupError
-from claimstream.memory import backups, migrate, search
-from claimstream.memory.database import open_database
+from claimstream.memory.evidence import search
+from claimstream.memory.postgres import backups, migrate
+from claimstream.memory.postgres.database import open_database
 from claimstream.settings import Settings
 from claimstream.streams.pipeline import helping_out
 from tests.support.memory import BRIDGE, TRUE, check, query, remember, result

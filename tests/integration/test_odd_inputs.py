@@ -12,7 +12,8 @@ import pytest
 from claimstream.errors import BadInput
 from claimstream.ingestors.sources import read_download
 from claimstream.isolation import isolated
-from claimstream.memory import claims, documents
+from claimstream.memory.checking import claims
+from claimstream.memory.evidence import documents
 from claimstream.net.fetcher import Download
 from claimstream.processors.index import STEP, index
 from claimstream.schemas.documents import Document

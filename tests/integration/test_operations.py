@@ -12,9 +12,10 @@ from websockets.exceptions import ConnectionClosed
 from claimstream.cli import operations
 from claimstream.gateway import stream as stream_module
 from claimstream.gateway.health import state_of
-from claimstream.memory import aliases, dead_letters, events, feeds, outbox, pulses, retention
-from claimstream.memory.events import Owner
-from claimstream.memory.pulses import Pulse
+from claimstream.memory.evidence import aliases, feeds
+from claimstream.memory.work import dead_letters, events, heartbeats, outbox, retention
+from claimstream.memory.work.events import Owner
+from claimstream.memory.work.heartbeats import Heartbeat
 from claimstream.schemas.desk import ReviewRequest
 from claimstream.schemas.documents import Document
 from claimstream.services import reviewing
@@ -38,7 +39,7 @@ async def test_health_and_metrics_tell_a_stalled_stage_from_an_idle_one(
     context, kafka, monkeypatch
 ):
     monkeypatch.setattr(chores, "LAG_SECONDS", 1)
-    monkeypatch.setattr(pulses, "BEAT_SECONDS", 0.5)
+    monkeypatch.setattr(heartbeats, "BEAT_SECONDS", 0.5)
     release = asyncio.Event()
     await remember(context, BRIDGE)
     async with context.database.transaction() as connection:
@@ -71,16 +72,16 @@ async def test_health_and_metrics_tell_a_stalled_stage_from_an_idle_one(
 @pytest.mark.parametrize(
     ("pulse", "state"),
     [
-        (Pulse(0, 0, None, 9999, 1), "idle"),
-        (Pulse(50, 9999, 1, 1, 1), "working"),
-        (Pulse(1, 2, None, 9999, 1), "working"),
-        (Pulse(1, 99, None, 99, 1), "stalled"),
-        (Pulse(0, 0, None, 99, 99), "stalled"),
+        (Heartbeat(0, 0, None, 9999, 1), "idle"),
+        (Heartbeat(50, 9999, 1, 1, 1), "working"),
+        (Heartbeat(1, 2, None, 9999, 1), "working"),
+        (Heartbeat(1, 99, None, 99, 1), "stalled"),
+        (Heartbeat(0, 0, None, 99, 99), "stalled"),
     ],
     ids=["long idle", "long backlog", "just arrived", "not consuming", "frozen"],
 )
-def test_the_state_of_a_stage(pulse, state):
-    assert state_of(1, [pulse], 60) == state
+def test_the_state_of_a_stage(heartbeat, state):
+    assert state_of(1, [heartbeat], 60) == state
 
 
 async def test_a_client_that_stops_reading_is_dropped_alone_and_can_resume(context, monkeypatch):

@@ -6,7 +6,7 @@ import pytest
 from claimstream.concurrency import alongside
 from claimstream.ingestors import poller
 from claimstream.ingestors.pacing import Crawler
-from claimstream.memory import feeds
+from claimstream.memory.evidence import feeds
 from tests.support.feeds import item, json_feed
 from tests.support.memory import query
 from tests.support.waiting import eventually

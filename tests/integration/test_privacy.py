@@ -3,7 +3,7 @@
 import json
 
 from claimstream.gateway.rules import RULES
-from claimstream.memory.events import Owner
+from claimstream.memory.work.events import Owner
 from claimstream.streams.pipeline import helping_out
 from tests.support.gateway import configured, serving, signed_in, stream, subscribe
 from tests.support.memory import BRIDGE, FALSE, TRUE, check, query, remember

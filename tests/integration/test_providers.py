@@ -11,8 +11,10 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from claimstream.cli import contact
-from claimstream.memory import documents, installation, services, sources
-from claimstream.memory.services import Rate
+from claimstream.memory.evidence import documents, sources
+from claimstream.memory.postgres import installation
+from claimstream.memory.work import outside_services
+from claimstream.memory.work.outside_services import Rate
 from claimstream.processors.shared.searching import Search, search_round
 from claimstream.rules.evidence.queries import Query
 from claimstream.schemas.desk import SourceSettings
@@ -20,7 +22,7 @@ from claimstream.schemas.documents import Document
 from claimstream.search import catalogue
 from claimstream.search.collecting import id_of
 from claimstream.search.provider import Hit, plain
-from claimstream.search.web import Purse
+from claimstream.search.web import RemainingBudget
 from claimstream.search.wikipedia import Wikipedia
 from claimstream.settings import Settings
 from tests.support.mediawiki import Wiki
@@ -99,12 +101,14 @@ def as_body(data):
 def search(open_context, database_url, site):
     """Each call has a new context, as a new process on the same installation would."""
 
-    async def searched(name, text="Skerrin Bridge", page=None, purse=None, **settings):
+    async def searched(name, text="Skerrin Bridge", page=None, remaining=None, **settings):
         settings = {f"{name}_url": site.url("/search"), "search_providers": name} | settings
         settings |= {f"{one}_key": KEY for one in ("tavily", "newsapi", "google_fact_check")}
         async with open_context(database_url=database_url, live_search=True, **settings) as context:
             wanted = Search(context.web.providers[0], Query(text, page=page))
-            (outcome,) = await search_round([wanted], purse or Purse("interactive", 9, 60), context)
+            (outcome,) = await search_round(
+                [wanted], remaining or RemainingBudget("interactive", 9, 60), context
+            )
         return outcome
 
     return searched
@@ -278,13 +282,13 @@ async def test_the_operator_s_word_outlasts_a_search(search, site, database):
 async def test_the_budget_bounds_requests_and_time(search, site):
     results = [{"url": site.put(f"/story{number}", PAGE)} for number in range(3)]
     site.put("/search", as_body({"results": results}))
-    await search("searxng", purse=Purse("interactive", 2, 60))
+    await search("searxng", remaining=RemainingBudget("interactive", 2, 60))
     assert sum(path.startswith("/story") for path, _ in site.requests) == 1
 
     site.routes["/search"] = lambda _: (time.sleep(30), (200, {}, b"{}"))[1]
-    purse = Purse("interactive", 9, 0.3)
-    assert "ran out of time" in (await search("wikipedia", purse=purse)).summary
-    assert purse.seconds <= 0
+    remaining = RemainingBudget("interactive", 9, 0.3)
+    assert "ran out of time" in (await search("wikipedia", remaining=remaining)).summary
+    assert remaining.seconds <= 0
 
 
 async def test_a_rate_limit_holds_across_processes(search, site, monkeypatch):
@@ -296,9 +300,11 @@ async def test_a_rate_limit_holds_across_processes(search, site, monkeypatch):
 
 async def test_a_turn_comes_again_when_the_oldest_has_left_the_window(database):
     async with database.transaction() as connection:
-        waits = [await services.take_turn(connection, "one", Rate(2, 500)) for _ in range(3)]
+        waits = [
+            await outside_services.take_turn(connection, "one", Rate(2, 500)) for _ in range(3)
+        ]
         await connection.execute("update turns set at = at - interval '500 s'")
-        assert await services.take_turn(connection, "one", Rate(2, 500)) == 0
+        assert await outside_services.take_turn(connection, "one", Rate(2, 500)) == 0
     assert waits[:2] == [0, 0] and 400 < waits[2] <= 500
 
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from claimstream.memory import backups
-from claimstream.memory.database import find_database
+from claimstream.memory.postgres import backups
+from claimstream.memory.postgres.database import find_database
 from claimstream.settings import Settings
 from claimstream.streams.pipeline import helping_out
 from tests.support.gateway import bearer, serving

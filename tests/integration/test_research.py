@@ -5,7 +5,8 @@ import threading
 
 import pytest
 
-from claimstream.memory import checks, installation
+from claimstream.memory.checking import checks
+from claimstream.memory.postgres import installation
 from claimstream.rules.evidence.queries import queries
 from claimstream.schemas.checks import Article
 from claimstream.schemas.documents import Document

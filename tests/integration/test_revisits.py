@@ -5,8 +5,10 @@ from unittest.mock import AsyncMock
 
 import pytest
 
-from claimstream.memory import checks, documents, retention, revisits, sources
-from claimstream.memory.events import OPERATOR
+from claimstream.memory.checking import checks, revisits
+from claimstream.memory.evidence import documents, sources
+from claimstream.memory.work import retention
+from claimstream.memory.work.events import OPERATOR
 from claimstream.rules.verdict.reopening import MOST_RERANKED, to_reopen
 from claimstream.schemas.checks import Article, Claim
 from claimstream.schemas.desk import ReviewRequest, SourceSettings

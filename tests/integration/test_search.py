@@ -3,7 +3,8 @@ import math
 import pytest
 
 from claimstream.errors import SetupError
-from claimstream.memory import documents, installation, search
+from claimstream.memory.evidence import documents, search
+from claimstream.memory.postgres import installation
 from claimstream.schemas.documents import Document
 from claimstream.services.reembedding import follow_embedder
 from claimstream.settings import Settings

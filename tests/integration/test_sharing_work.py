@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from claimstream.concurrency import alongside
-from claimstream.memory import checks
+from claimstream.memory.checking import checks
 from claimstream.models import loading
 from claimstream.models.batching import Batcher
 from claimstream.models.service import Models

@@ -2,8 +2,8 @@
 
 from datetime import timedelta
 
-from claimstream.memory import documents, stories
-from claimstream.memory.events import OPERATOR, Owner
+from claimstream.memory.evidence import documents, stories
+from claimstream.memory.work.events import OPERATOR, Owner
 from claimstream.rules.stories import outline
 from claimstream.schemas.documents import Document
 from claimstream.streams.pipeline import helping_out

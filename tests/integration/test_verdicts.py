@@ -4,8 +4,9 @@ from datetime import date
 
 import pytest
 
-from claimstream.memory import checks, claims, documents
-from claimstream.memory.events import OPERATOR, Owner
+from claimstream.memory.checking import checks, claims
+from claimstream.memory.evidence import documents
+from claimstream.memory.work.events import OPERATOR, Owner
 from claimstream.processors.classify import classify
 from claimstream.processors.reason import reason
 from claimstream.processors.retrieve import retrieve

@@ -11,7 +11,7 @@ from claimstream.cli.ports import listen
 from claimstream.concurrency import alongside
 from claimstream.gateway import credentials
 from claimstream.gateway.app import Server
-from claimstream.memory import accounts
+from claimstream.memory.people import accounts
 from claimstream.schemas.accounts import UserSettings
 
 

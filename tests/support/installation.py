@@ -10,7 +10,7 @@ import httpx
 import psutil
 import psycopg
 
-from claimstream.memory.embedded import EmbeddedPostgres
+from claimstream.memory.postgres.embedded import EmbeddedPostgres
 from tests.support.site import free_port
 from tests.support.waiting import PATIENCE, until
 

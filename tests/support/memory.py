@@ -2,10 +2,12 @@
 
 import asyncio
 
-from claimstream.memory import checks, documents, installation, unmatched
-from claimstream.memory.database import fetch_all
-from claimstream.memory.events import OPERATOR
-from claimstream.memory.submissions import submit
+from claimstream.memory.checking import checks
+from claimstream.memory.checking.submissions import submit
+from claimstream.memory.evidence import documents, unmatched
+from claimstream.memory.postgres import installation
+from claimstream.memory.postgres.database import fetch_all
+from claimstream.memory.work.events import OPERATOR
 from claimstream.processors.index import index
 from claimstream.processors.revisit import revisit
 from claimstream.schemas.checks import Claim

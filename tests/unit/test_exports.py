@@ -6,7 +6,7 @@ from datetime import date
 import pytest
 
 from claimstream.errors import BadInput
-from claimstream.ingestors import reviews
+from claimstream.ingestors import claim_reviews
 from claimstream.ingestors.parsing import parse_bytes
 
 URL = "https://checker.example/gulls"
@@ -35,14 +35,16 @@ def read(name, text, shelf):
     ],
 )
 def test_an_export_keeps_its_rating_address_and_date(text):
-    (document,) = (row.value for row in reviews.read_table(text))
+    (document,) = (row.value for row in claim_reviews.read_table(text))
     assert (document.text, document.rating, document.url) == ("Gulls read.", "False", URL)
     assert document.published_at.date() == date(2024, 3, 15)
 
 
 def test_each_publishers_review_of_a_claim_is_a_fact_check():
     other = {"url": "https://other.example/a", "textualRating": "Half true"}
-    found = reviews.read_table(json.dumps({"claims": [GOOGLE | {"claimReview": [REVIEW, other]}]}))
+    found = claim_reviews.read_table(
+        json.dumps({"claims": [GOOGLE | {"claimReview": [REVIEW, other]}]})
+    )
     assert [row.value.rating for row in found] == ["False", "Half true"]
 
 

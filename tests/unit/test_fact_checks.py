@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime
 
 import pytest
 
-from claimstream.ingestors import reviews
+from claimstream.ingestors import claim_reviews
 from claimstream.rules.factchecks.ratings import meaning
 from claimstream.rules.factchecks.relation import implied, negations, relate
 from claimstream.schemas.dossiers import Entailment
@@ -103,7 +103,7 @@ def test_two_reversals_make_no_opposite(claim, theirs):
 def test_a_data_feed_is_read_as_far_as_it_goes():
     elements = [{"item": [REVIEW]}, {"item": None}, {"item": [REVIEW | {"datePublished": "x"}]}]
     whole = json.dumps({"dataFeedElement": [*elements, {"item": [REVIEW]}]})
-    dated, undated, broken = reviews.read_data_feed(io.BytesIO(whole[:-30].encode()))
+    dated, undated, broken = claim_reviews.read_data_feed(io.BytesIO(whole[:-30].encode()))
     assert (dated.value.text, dated.value.rating) == ("Gulls & terns can read.", "Pants on Fire!")
     assert (dated.value.published_at.year, undated.value.published_at) == (2024, None)
     assert (broken.place, broken.value) == ("after element 3", None)
@@ -117,7 +117,7 @@ def test_a_data_feed_is_read_as_far_as_it_goes():
     ],
 )
 def test_flat_rows(text):
-    good, bad = reviews.read_table(text)
+    good, bad = claim_reviews.read_table(text)
     assert (good.value.id, good.value.rating) == ("fact-check:7", "false")
     assert good.value.published_at.date() == date(2024, 3, 15)
     assert bad.problem == "claim is missing"

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from claimstream.rules.evidence import alignment
+from claimstream.text.numbers.quantities import quantities
 from claimstream.text.periods import periods
-from claimstream.text.quantities import quantities
 from tests.support.prose import parsed
 
 

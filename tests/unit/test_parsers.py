@@ -16,7 +16,8 @@ from claimstream.ingestors import feeds, parsing, rows
 from claimstream.schemas.checks import Claim
 from claimstream.schemas.fields import is_too_nested, storable
 from claimstream.settings import Settings
-from claimstream.text import dates, measures, periods, quantities, relative_dates
+from claimstream.text import dates, periods, relative_dates
+from claimstream.text.numbers import measures, quantities
 from claimstream.text.sentences import passages
 from tests.support.prose import parsed
 from tests.support.site import SAMPLE

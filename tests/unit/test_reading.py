@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from claimstream.rules.evidence import hoaxes, quoting, selection
-from claimstream.rules.evidence.stance import Inquirer
+from claimstream.rules.evidence.stance import ClaimEvidence
 from claimstream.schemas.dossiers import Reading
 from tests.support.evidence import candidate
 from tests.support.prose import parse, parsed
@@ -14,20 +14,20 @@ CLAIM = "The Skerrin Bridge opened to traffic."
 OTHER = "b.example"
 
 
-def inquirer(candidates, claim=CLAIM):
-    return Inquirer(parsed(claim), None, candidates, parse)
+def claim_evidence(candidates, claim=CLAIM):
+    return ClaimEvidence(parsed(claim), None, candidates, parse)
 
 
 def test_an_articles_own_passages_do_not_crowd_out_the_others():
     own = [candidate(CLAIM, 9, own=True) for _ in range(2)]
     others = [candidate(CLAIM, 5) for _ in range(6)]
-    assert selection.plan(inquirer([candidate(CLAIM, -9), *others, *own])) == own + others[:3]
+    assert selection.plan(claim_evidence([candidate(CLAIM, -9), *others, *own])) == own + others[:3]
 
 
 def test_only_another_plainly_relevant_source_is_read_after_the_third():
     first = [candidate(CLAIM, 9) for _ in range(3)]
     plain, faint = (candidate(CLAIM, score, OTHER) for score in (5, 3))
-    assert selection.plan(inquirer([*first, plain, faint])) == [*first, plain]
+    assert selection.plan(claim_evidence([*first, plain, faint])) == [*first, plain]
 
 
 def test_a_passage_is_parsed_only_when_it_may_be_read():
@@ -38,16 +38,18 @@ def test_a_passage_is_parsed_only_when_it_may_be_read():
         return parse(sentences)
 
     found = [candidate(f"It opened, says page {place}.", 3 - place / 10) for place in range(20)]
-    selection.plan(Inquirer(parsed(CLAIM), None, found, recording))
+    selection.plan(ClaimEvidence(parsed(CLAIM), None, found, recording))
     assert set(asked) == {passage.text for passage in found[:3]}
 
 
 def test_once_a_source_takes_a_side_those_that_may_disagree_are_read():
     first, agreeing = candidate(CLAIM, 9), candidate(CLAIM, 8, OTHER)
     denying = candidate("The Skerrin Bridge never opened to traffic.", 2, OTHER)
-    inquire = inquirer([first, agreeing, denying])
-    assert selection.other_side(inquire, [Reading(**dict(first), supports=0.99)]) == [denying]
-    assert selection.other_side(inquire, [Reading(**dict(first))]) == []
+    claim_evidence = claim_evidence([first, agreeing, denying])
+    assert selection.other_side(claim_evidence, [Reading(**dict(first), supports=0.99)]) == [
+        denying
+    ]
+    assert selection.other_side(claim_evidence, [Reading(**dict(first))]) == []
 
 
 @pytest.mark.parametrize(
@@ -80,7 +82,7 @@ def test_a_passage_that_calls_the_claim_a_hoax(text, is_hoax):
 )
 def test_each_name_figure_and_date_must_be_accounted_for(claim, text, lacks):
     source = candidate(text, published_at=datetime(2024, 3, 6, tzinfo=UTC))
-    assert inquirer([source], claim).unread(source).lacks == lacks
+    assert claim_evidence([source], claim).unread(source).lacks == lacks
 
 
 @pytest.mark.parametrize(
@@ -98,7 +100,7 @@ def test_the_deciding_sentence_is_quoted_with_what_it_needs(text, quote):
 
 def test_a_sentence_that_only_passes_the_claim_on_does_not_decide_it():
     source = candidate(f"Posts say that {CLAIM} Gulls nest. In fact the bridge is shut to traffic.")
-    assert inquirer([source]).deciding(source) == "In fact the bridge is shut to traffic."
+    assert claim_evidence([source]).deciding(source) == "In fact the bridge is shut to traffic."
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,8 @@ import pytest
 from claimstream.rules.evidence.queries import topics
 from claimstream.schemas.fields import is_contact
 from claimstream.search import statements, wikipedia
-from claimstream.text.measures import measures
-from claimstream.text.quantities import quantities
+from claimstream.text.numbers.measures import measures
+from claimstream.text.numbers.quantities import quantities
 from tests.support.prose import parsed
 
 NAMES = ["Ann", "Bob", "Cy", "Di", "Ed", "Flo", "Gus", "Hal", "Ivy"]

@@ -7,7 +7,7 @@ from dataclasses import replace
 from claimstream.rules.statistics import places
 from claimstream.rules.statistics.series import CURRENCIES, SCALES, Place, Unit
 from claimstream.text.countries import is_country
-from claimstream.text.quantities import quantities
+from claimstream.text.numbers.quantities import quantities
 
 NOWHERE = Place("", "", "group")
 

@@ -5,8 +5,10 @@ from contextlib import suppress
 
 from claimstream.context import Context
 from claimstream.errors import ModelDown
-from claimstream.memory import claims, installation, search, stories
-from claimstream.memory.database import Connection
+from claimstream.memory.checking import claims
+from claimstream.memory.evidence import search, stories
+from claimstream.memory.postgres import installation
+from claimstream.memory.postgres.database import Connection
 from claimstream.rules.stories.summary import are_one_fact
 from claimstream.rules.verdict.clusters import WITHIN, are_one
 

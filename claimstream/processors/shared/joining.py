@@ -6,10 +6,11 @@ from datetime import datetime
 
 from claimstream.context import Context
 from claimstream.identity import digest
-from claimstream.memory import comparisons, documents, stories
-from claimstream.memory.checks import StoredCheck
-from claimstream.memory.database import Connection
-from claimstream.memory.passages import StoredDocument
+from claimstream.memory.checking import comparisons
+from claimstream.memory.checking.checks import StoredCheck
+from claimstream.memory.evidence import documents, stories
+from claimstream.memory.evidence.passages import StoredDocument
+from claimstream.memory.postgres.database import Connection
 from claimstream.rules.stories import membership
 from claimstream.rules.stories.membership import Opening
 from claimstream.rules.stories.outline import NO_PEER, NO_STORY

@@ -6,7 +6,7 @@ from statistics import fmean
 
 from claimstream.context import Context
 from claimstream.identity import fact_check_id
-from claimstream.memory import documents, search
+from claimstream.memory.evidence import documents, search
 from claimstream.processors.shared.ranking import Ranker
 from claimstream.rules.factchecks import relation
 from claimstream.rules.factchecks.ratings import meaning

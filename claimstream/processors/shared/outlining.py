@@ -3,7 +3,7 @@
 import asyncio
 from functools import lru_cache, partial
 
-from claimstream.models.service import Models, Reader
+from claimstream.models.service import Models, NliRole
 from claimstream.rules.stories.counterparts import counterpart
 from claimstream.rules.stories.differences import Entailers
 from claimstream.rules.stories.outline import Outline
@@ -41,12 +41,12 @@ async def read_against(
     paired = await asyncio.to_thread(
         list, map(partial(pair, source=source), article.clauses, vectors)
     )
-    answers: dict[tuple[Pair, Reader], Entailment] = {}
+    answers: dict[tuple[Pair, NliRole], Entailment] = {}
 
-    async def ask(reader: Reader, question: Pair) -> Entailment:
-        if (question, reader) not in answers:
-            (answers[question, reader],) = await models.entail(lane, [question], reader)
-        return answers[question, reader]
+    async def ask(nli_role: NliRole, question: Pair) -> Entailment:
+        if (question, nli_role) not in answers:
+            (answers[question, nli_role],) = await models.entail(lane, [question], nli_role)
+        return answers[question, nli_role]
 
     entailers = Entailers(partial(ask, "entailer"), partial(ask, "second_entailer"))
     waiting, found = iter(paired), []

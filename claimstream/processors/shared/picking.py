@@ -8,7 +8,7 @@ from typing import NamedTuple
 from claimstream.context import Context
 from claimstream.errors import ModelDown
 from claimstream.llm.client import LlmFailed
-from claimstream.memory.checks import StoredCheck
+from claimstream.memory.checking.checks import StoredCheck
 from claimstream.processors.shared import decomposing, outlining, wording
 from claimstream.rules.extraction import foreign_statements, statements
 from claimstream.rules.extraction.picking import pick

@@ -8,8 +8,8 @@ from contextlib import suppress
 
 from claimstream.context import Context
 from claimstream.errors import ModelDown
-from claimstream.memory import checks
-from claimstream.memory.checks import StoredCheck
+from claimstream.memory.checking import checks
+from claimstream.memory.checking.checks import StoredCheck
 from claimstream.processors.shared import joining, outlining
 from claimstream.rules.stories.membership import Opening
 from claimstream.schemas.checks import Article

@@ -2,18 +2,12 @@
 
 from collections.abc import Sequence
 
-from claimstream.memory import (
-    checks,
-    claims,
-    documents,
-    events,
-    outbox,
-    sightings,
-    watchlists,
-    webhooks,
-)
-from claimstream.memory.database import Connection
-from claimstream.memory.sightings import Sighting
+from claimstream.memory.checking import checks, claims, sightings
+from claimstream.memory.checking.sightings import Sighting
+from claimstream.memory.evidence import documents
+from claimstream.memory.people import watchlists
+from claimstream.memory.postgres.database import Connection
+from claimstream.memory.work import events, outbox, webhooks
 from claimstream.processors.shared.reporting import publish_report
 from claimstream.rules.verdict.combining import with_story
 from claimstream.rules.verdict.corrections import reworded

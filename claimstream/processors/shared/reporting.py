@@ -2,8 +2,10 @@
 
 from datetime import UTC, datetime
 
-from claimstream.memory import checks, comparisons, documents, events, outbox
-from claimstream.memory.database import Connection
+from claimstream.memory.checking import checks, comparisons
+from claimstream.memory.evidence import documents
+from claimstream.memory.postgres.database import Connection
+from claimstream.memory.work import events, outbox
 from claimstream.rules.verdict.news import is_worth_sending
 from claimstream.rules.verdict.report import build_report
 from claimstream.schemas import topics

@@ -3,13 +3,13 @@
 from datetime import UTC, datetime, timedelta
 
 from claimstream.context import Context
-from claimstream.memory.checks import StoredCheck
+from claimstream.memory.checking.checks import StoredCheck
 from claimstream.models import linear
 from claimstream.rules.calibration import VERDICTS
-from claimstream.rules.verdict.explanation import READERS
+from claimstream.rules.verdict.explanation import READING_MODELS
 from claimstream.rules.verdict.finding import weigh
 from claimstream.schemas.dossiers import Dossier, Reach
-from claimstream.schemas.tasks import Classified, Docketed, Doubted, Reasoned, Retrieved, Task
+from claimstream.schemas.tasks import AwaitingLlms, Classified, Doubted, Reasoned, Retrieved, Task
 from claimstream.search.web import Budget
 from claimstream.settings import Settings
 
@@ -51,7 +51,7 @@ def needs_research(task: Classified, context: Context) -> bool:
         and last.reach in (task.search, "full")
         and datetime.now(UTC) - last.at < SEARCH_AGAIN
     )
-    readable = {*READERS, "embedder"}.isdisjoint(task.dossier.missing)
+    readable = {*READING_MODELS, "embedder"}.isdisjoint(task.dossier.missing)
     return task.search is not None and readable and not done and doubt(task, context) is not None
 
 
@@ -62,5 +62,5 @@ def after_reading(task: Retrieved, dossier: Dossier, context: Context) -> Task:
 
 def after_research(task: Retrieved, dossier: Dossier) -> Task:
     if task.llms:
-        return task.then(Docketed, dossier=dossier)
+        return task.then(AwaitingLlms, dossier=dossier)
     return task.then(Reasoned, dossier=dossier.without_candidates())

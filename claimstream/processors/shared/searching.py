@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from claimstream.context import Context
 from claimstream.identity import digest, normalise
-from claimstream.memory import services
-from claimstream.memory.events import Owner
+from claimstream.memory.work import outside_services
+from claimstream.memory.work.events import Owner
 from claimstream.net.failures import Unavailable
 from claimstream.processors.index import remember
 from claimstream.rules.evidence.queries import Query
@@ -18,7 +18,7 @@ from claimstream.schemas.documents import Document
 from claimstream.schemas.research import Step
 from claimstream.search.collecting import Haul, collect
 from claimstream.search.provider import Provider, plain
-from claimstream.search.web import OutOfBudget, Purse, Trip
+from claimstream.search.web import OutOfBudget, RemainingBudget, Trip
 
 
 class Search(NamedTuple):
@@ -60,16 +60,19 @@ class Outcome:
 
 
 async def search_round(
-    searches: Sequence[Search], purse: Purse, context: Context, barred: Collection[str | None] = ()
+    searches: Sequence[Search],
+    remaining: RemainingBudget,
+    context: Context,
+    barred: Collection[str | None] = (),
 ) -> list[Outcome]:
     """Returns once the pages are searchable. `barred` holds the keys of pages not to take."""
-    outcomes = await asyncio.gather(*(_search(one, purse, context, barred) for one in searches))
-    purse.seconds -= max((one.seconds for one in outcomes), default=0)
-    await remember([found for one in outcomes for found in one.documents], purse.lane, context)
+    outcomes = await asyncio.gather(*(_search(one, remaining, context, barred) for one in searches))
+    remaining.seconds -= max((one.seconds for one in outcomes), default=0)
+    await remember([found for one in outcomes for found in one.documents], remaining.lane, context)
     async with context.database.transaction() as connection:
         done = [one.search for one in outcomes if one.complete]
-        await services.note_searches(
-            connection, [(s.id_for(purse.owner), s.provider.fresh_for) for s in done]
+        await outside_services.note_searches(
+            connection, [(s.id_for(remaining.owner), s.provider.fresh_for) for s in done]
         )
     return outcomes
 
@@ -79,19 +82,19 @@ def unavailable(outcomes: Sequence[Outcome]) -> list[str]:
 
 
 async def _search(
-    search: Search, purse: Purse, context: Context, barred: Collection[str | None]
+    search: Search, remaining: RemainingBudget, context: Context, barred: Collection[str | None]
 ) -> Outcome:
     async with context.database.transaction() as connection:
-        if await services.was_searched(connection, search.id_for(purse.owner)):
+        if await outside_services.was_searched(connection, search.id_for(remaining.owner)):
             return Outcome(search, "its answer is in memory already")
-    allowed = purse.seconds
-    trip = Trip(search.provider, purse, time.monotonic() + allowed)
+    allowed = remaining.seconds
+    trip = Trip(search.provider, remaining, time.monotonic() + allowed)
     haul, failed, complete = Haul(), False, False
     try:
         hits = await search.provider.search(search.query, partial(context.web.ask, trip))
         haul = await collect(hits, trip, context.web.crawler, barred)
         # Pages that the budget cut off can be had another time. A paywall stays.
-        spent = purse.requests <= 0 or time.monotonic() >= trip.deadline
+        spent = remaining.requests <= 0 or time.monotonic() >= trip.deadline
         summary, complete = _summary(haul), not (haul.missed and spent)
     except OutOfBudget:
         summary = "the budget ran out"

@@ -3,9 +3,12 @@
 from datetime import UTC, datetime
 
 from claimstream.identity import fact_check_document_id
-from claimstream.memory import checks, claims, documents, outbox, passages, reviews, sightings
-from claimstream.memory.claims import Run, StoredClaim
-from claimstream.memory.database import Connection
+from claimstream.memory.checking import checks, claims, sightings
+from claimstream.memory.checking.claims import Run, StoredClaim
+from claimstream.memory.evidence import documents, passages
+from claimstream.memory.people import reviews
+from claimstream.memory.postgres.database import Connection
+from claimstream.memory.work import outbox
 from claimstream.processors.shared import publishing
 from claimstream.rules.evidence.selection import least_relevance
 from claimstream.rules.linear import Linear

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from claimstream.context import Context
 from claimstream.errors import ModelDown
 from claimstream.identity import digest, page_key, source_of
-from claimstream.memory import claims, outbox, sightings
-from claimstream.memory.checks import StoredCheck
-from claimstream.memory.database import Connection
-from claimstream.memory.sightings import Sighting
+from claimstream.memory.checking import claims, sightings
+from claimstream.memory.checking.checks import StoredCheck
+from claimstream.memory.checking.sightings import Sighting
+from claimstream.memory.postgres.database import Connection
+from claimstream.memory.work import outbox
 from claimstream.processors.shared import clustering
 from claimstream.rules.extraction.statements import Statement
 from claimstream.rules.verdict.report import article_id

@@ -5,8 +5,8 @@ from dataclasses import replace
 from datetime import UTC, date, datetime
 
 from claimstream.context import Context
-from claimstream.memory import search, statistics
-from claimstream.memory.search import Vector
+from claimstream.memory.evidence import search, statistics
+from claimstream.memory.evidence.search import Vector
 from claimstream.rules.statistics import answer, matching, places, terms
 from claimstream.rules.statistics.answer import Found
 from claimstream.schemas.dossiers import TableReading

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from claimstream.rules.evidence.alignment import comparable
-from claimstream.text.changes import changes
-from claimstream.text.figures import Figure, agreement
 from claimstream.text.names import MONTHS, WEEKDAYS
+from claimstream.text.numbers.changes import changes
+from claimstream.text.numbers.figures import Figure, agreement
 from claimstream.text.parsed import Parsed, ParsedClaim
 from claimstream.text.periods import DAY_OF_YEAR
 from claimstream.text.proper_names import Name, is_spelled_in

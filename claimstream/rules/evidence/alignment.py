@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from claimstream.schemas.verdicts import Correction
-from claimstream.text.changes import Change, changes, is_size_of_change
-from claimstream.text.figures import Agreement, Figure, agreement
+from claimstream.text.numbers.changes import Change, changes, is_size_of_change
+from claimstream.text.numbers.figures import Agreement, Figure, agreement
 from claimstream.text.parsed import Parsed
 from claimstream.text.words import WORD, content
 

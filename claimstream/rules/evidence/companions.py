@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from claimstream.rules.calibration import RELEVANCE
 from claimstream.rules.evidence import scope
-from claimstream.rules.evidence.stance import Inquirer
+from claimstream.rules.evidence.stance import ClaimEvidence
 from claimstream.schemas.documents import Passage
 from claimstream.schemas.dossiers import Candidate
 from claimstream.text.capitals import Run, capitalised
@@ -34,17 +34,17 @@ def leads(claim: str, best: Passage) -> Leads | None:
     return Leads(new, " ".join(words + lacking)) if lacking and new else None
 
 
-def choose(inquire: Inquirer) -> list[Candidate]:
+def choose(claim_evidence: ClaimEvidence) -> list[Candidate]:
     """The best passage, then those that add most of what it lacks."""
-    rest = [candidate for candidate in inquire.candidates if not candidate.own]
+    rest = [candidate for candidate in claim_evidence.candidates if not candidate.own]
     chosen: list[Candidate] = []
     while len(chosen) < TOGETHER:
         read = " ".join(candidate.titled for candidate in chosen)
-        lacking = content(inquire.claim.text) - content(read) if chosen else set()
-        named = capitalised(f"{read} {inquire.claim.text}") if chosen else []
+        lacking = content(claim_evidence.claim.text) - content(read) if chosen else set()
+        named = capitalised(f"{read} {claim_evidence.claim.text}") if chosen else []
         rest.sort(key=lambda c: -c.relevance - RELEVANCE.of_a_word * len(lacking & content(c.text)))
         fitting = (c for c in rest if not chosen or len(read) + len(c.text) <= TOGETHER_CHARACTERS)
-        best = next((c for c in fitting if _belongs(c, named, inquire)), None)
+        best = next((c for c in fitting if _belongs(c, named, claim_evidence)), None)
         if best is None:
             break
         chosen.append(best)
@@ -52,13 +52,13 @@ def choose(inquire: Inquirer) -> list[Candidate]:
     return chosen
 
 
-def _belongs(candidate: Candidate, named: list[Run], inquire: Inquirer) -> bool:
+def _belongs(candidate: Candidate, named: list[Run], claim_evidence: ClaimEvidence) -> bool:
     """It is on the claim's subject, or on someone whom the other passages bring in."""
     is_linked = _topic(candidate) in named
     if candidate.relevance < RELEVANCE.least and not is_linked:
         return False
-    inquiry = inquire(candidate)
-    is_asserted = inquiry.premise.asserted and not inquire.only_repeats_it(candidate)
+    inquiry = claim_evidence(candidate)
+    is_asserted = inquiry.premise.asserted and not claim_evidence.only_repeats_it(candidate)
     if not is_asserted or inquiry.mismatch not in (None, scope.NAMESAKE):
         return False
     return is_linked or (not inquiry.mismatch and inquiry.shares_subject)

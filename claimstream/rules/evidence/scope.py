@@ -9,8 +9,8 @@ from itertools import pairwise
 
 from claimstream.text import grammar
 from claimstream.text.clauses import subject_words, written
-from claimstream.text.figures import overlap
 from claimstream.text.grammar import children, is_name
+from claimstream.text.numbers.figures import overlap
 from claimstream.text.parsed import Parsed, ParsedClaim
 from claimstream.text.periods import leading_up_to
 from claimstream.text.proper_names import Name

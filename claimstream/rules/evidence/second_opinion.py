@@ -11,7 +11,7 @@ from claimstream.rules.calibration import RELEVANCE, STANCES
 from claimstream.rules.evidence import scope
 from claimstream.rules.evidence.alignment import align
 from claimstream.rules.evidence.selection import relevant
-from claimstream.rules.evidence.stance import Inquirer
+from claimstream.rules.evidence.stance import ClaimEvidence
 from claimstream.schemas.dossiers import Candidate, Entailment, Opinion, Pair, Reading
 from claimstream.text.parsed import Parsed, ParsedClaim
 
@@ -38,13 +38,17 @@ def is_contradicted(readings: Sequence[Reading]) -> bool:
     return firm and best.relevance >= RELEVANCE.plain and not best.set_aside
 
 
-def choose(inquire: Inquirer, readings: Sequence[Reading]) -> list[Candidate]:
+def choose(claim_evidence: ClaimEvidence, readings: Sequence[Reading]) -> list[Candidate]:
     """Nothing, if no passage is near or one settles the claim. `readings` are independent."""
     if not any(reading.relevance >= RELEVANCE.worth_asking for reading in readings):
         return []
-    if is_settled(inquire.claim, readings):
+    if is_settled(claim_evidence.claim, readings):
         return []
-    ranked = (c for c in relevant(inquire.candidates) if not c.own and not inquire(c).mismatch)
+    ranked = (
+        c
+        for c in relevant(claim_evidence.candidates)
+        if not c.own and not claim_evidence(c).mismatch
+    )
     best = list(islice(ranked, PASSAGES))
     chosen = best[:1]
     for candidate in best[1:]:
@@ -54,12 +58,12 @@ def choose(inquire: Inquirer, readings: Sequence[Reading]) -> list[Candidate]:
     return chosen
 
 
-def question(inquire: Inquirer, passages: Sequence[Candidate]) -> Pair:
+def question(claim_evidence: ClaimEvidence, passages: Sequence[Candidate]) -> Pair:
     texts = []
     for passage, previous in zip(passages, [None, *passages], strict=False):
-        premise = inquire(passage).premise
+        premise = claim_evidence(passage).premise
         # Across languages, words cannot show that a passage only passes the claim on.
-        if inquire.is_multilingual or premise.withheld not in (None, "asks", "debunks"):
+        if claim_evidence.is_multilingual or premise.withheld not in (None, "asks", "debunks"):
             texts.append(premise.text)
         elif previous and (previous.title, previous.heading) == (passage.title, passage.heading):
             texts.append(passage.text)
@@ -67,22 +71,23 @@ def question(inquire: Inquirer, passages: Sequence[Candidate]) -> Pair:
             texts.append(passage.titled)
     text = " ".join(texts)
     # It would take 1.2 km and 1,200 metres for a contradiction.
-    aligned = align(inquire.claim, Parsed(text, inquire.parse))
-    return Pair(aligned.text if aligned.figures == "agree" else text, inquire.claim.text)
+    aligned = align(claim_evidence.claim, Parsed(text, claim_evidence.parse))
+    return Pair(aligned.text if aligned.figures == "agree" else text, claim_evidence.claim.text)
 
 
 def reading(
-    inquire: Inquirer,
+    claim_evidence: ClaimEvidence,
     passages: Sequence[Candidate],
     asked: Pair,
     answer: Entailment,
     learned: Entailment,
 ) -> Opinion:
-    claim, inquiries = inquire.claim, [inquire(passage) for passage in passages]
+    claim, inquiries = claim_evidence.claim, [claim_evidence(passage) for passage in passages]
     floated = any(inquiry.premise.debunked for inquiry in inquiries)
-    floated = floated or any(map(inquire.only_repeats_it, passages))
+    floated = floated or any(map(claim_evidence.only_repeats_it, passages))
     silent = claim.denials and not any(
-        inquire.foreign or scope.covers_names(claim, inquiry.passage) for inquiry in inquiries
+        claim_evidence.foreign or scope.covers_names(claim, inquiry.passage)
+        for inquiry in inquiries
     )
     on_subject = any(inquiry.shares_subject for inquiry in inquiries)
     return Opinion(

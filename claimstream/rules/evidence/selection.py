@@ -5,7 +5,7 @@ from itertools import chain, islice, takewhile
 
 from claimstream.rules.calibration import RELEVANCE, STANCES, VERDICTS
 from claimstream.rules.evidence.hoaxes import may_call_it_a_hoax
-from claimstream.rules.evidence.stance import Inquirer
+from claimstream.rules.evidence.stance import ClaimEvidence
 from claimstream.schemas.dossiers import Candidate, Dossier, Reading
 from claimstream.text.negation import negatives
 
@@ -14,15 +14,15 @@ ALWAYS_READ = 3
 OTHER_SIDE = 2
 
 
-def plan(inquire: Inquirer) -> list[Candidate]:
+def plan(claim_evidence: ClaimEvidence) -> list[Candidate]:
     """What to read. A passage on another year or place is noted, and takes no other's turn."""
-    ranked = relevant(inquire.candidates)
+    ranked = relevant(claim_evidence.candidates)
     independent = [candidate for candidate in ranked if not candidate.own]
     chosen = ranked[:2]
     for among in (ranked, independent):
-        chosen += _first(candidate for candidate in among if not inquire(candidate).mismatch)
-    if inquire.claim.goes_stale:
-        chosen += _latest(inquire, independent)
+        chosen += _first(candidate for candidate in among if not claim_evidence(candidate).mismatch)
+    if claim_evidence.claim.goes_stale:
+        chosen += _latest(claim_evidence, independent)
     return [candidate for candidate in ranked if candidate in chosen]
 
 
@@ -38,7 +38,7 @@ def after_the_first(chosen: list[Candidate], first: Sequence[Reading]) -> list[C
     ]
 
 
-def other_side(inquire: Inquirer, readings: Sequence[Reading]) -> list[Candidate]:
+def other_side(claim_evidence: ClaimEvidence, readings: Sequence[Reading]) -> list[Candidate]:
     """Once a source has taken a side, the other documents that look likeliest to disagree."""
     taking = [reading for reading in readings if reading.side and not reading.own]
     if not taking:
@@ -46,17 +46,19 @@ def other_side(inquire: Inquirer, readings: Sequence[Reading]) -> list[Candidate
     read, documents = {r.passage_id for r in readings}, {r.document_id for r in taking}
     unread = [
         candidate
-        for candidate in relevant(inquire.candidates)
+        for candidate in relevant(claim_evidence.candidates)
         if candidate.relevance >= RELEVANCE.related
         and not (candidate.own or candidate.passage_id in read)
         and candidate.document_id not in documents
-        and inquire.claim.share_in(candidate.titled) >= VERDICTS.conflict_coverage
+        and claim_evidence.claim.share_in(candidate.titled) >= VERDICTS.conflict_coverage
     ]
     is_denied = bool(negatives(taking[0].text))
-    hoaxes = (c for c in unread if may_call_it_a_hoax(inquire.claim.text, c))
+    hoaxes = (c for c in unread if may_call_it_a_hoax(claim_evidence.claim.text, c))
     opposed = (c for c in unread if bool(negatives(c.text)) != is_denied)
-    figures = (c for c in unread if inquire.claim.figures and inquire(c).alignment.difference)
-    likely = (c for c in chain(hoaxes, opposed, figures) if not inquire(c).mismatch)
+    figures = (
+        c for c in unread if claim_evidence.claim.figures and claim_evidence(c).alignment.difference
+    )
+    likely = (c for c in chain(hoaxes, opposed, figures) if not claim_evidence(c).mismatch)
     return list({c.passage_id: c for c in islice(likely, OTHER_SIDE)}.values())
 
 
@@ -84,14 +86,14 @@ def _first(ranked: Iterable[Candidate]) -> list[Candidate]:
     return first + [candidate for candidate in later if candidate.group not in known]
 
 
-def _latest(inquire: Inquirer, ranked: Sequence[Candidate]) -> list[Candidate]:
+def _latest(claim_evidence: ClaimEvidence, ranked: Sequence[Candidate]) -> list[Candidate]:
     """Years of old stories must not crowd out the one from yesterday."""
     dated = [
         (candidate.published_at, place)
         for place, candidate in enumerate(ranked)
         if candidate.published_at
         and candidate.relevance >= ranked[0].relevance - RELEVANCE.far_behind
-        and (inquire.about is None or candidate.published_at.date() <= inquire.about)
+        and (claim_evidence.about is None or candidate.published_at.date() <= claim_evidence.about)
     ]
     newest = (ranked[place] for _, place in sorted(dated, key=lambda p: p[0], reverse=True))
-    return list(islice((c for c in newest if not inquire(c).mismatch), 1))
+    return list(islice((c for c in newest if not claim_evidence(c).mismatch), 1))

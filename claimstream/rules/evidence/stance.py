@@ -32,7 +32,7 @@ _WITHHELD = {
 
 
 @dataclass(frozen=True)
-class Inquirer:
+class ClaimEvidence:
     """Sets passages against one claim. Each is parsed when it is first asked for, which blocks."""
 
     claim: ParsedClaim
@@ -46,13 +46,13 @@ class Inquirer:
 
     def __call__(self, candidate: Candidate) -> Inquiry:
         if candidate.passage_id not in self._made:
-            self._made[candidate.passage_id] = self._inquire(candidate)
+            self._made[candidate.passage_id] = self._prepare(candidate)
         return self._made[candidate.passage_id]
 
     def of_excerpt(self, excerpt: Candidate) -> Inquiry:
         """What rules a passage out, such as its year, rules out each sentence of it too."""
         whole = self(next(c for c in self.candidates if c.passage_id == excerpt.passage_id))
-        inquiry = self._inquire(excerpt)
+        inquiry = self._prepare(excerpt)
         debunks = whole.premise.withheld == "debunks" and not inquiry.premise.debunked
         reason = whole.mismatch or inquiry.mismatch or (_WITHHELD["debunks"] if debunks else None)
         return replace(inquiry, mismatch=reason)
@@ -127,7 +127,7 @@ class Inquirer:
     def is_multilingual(self) -> bool:
         return len(self.languages) > 1
 
-    def _inquire(self, candidate: Candidate) -> Inquiry:
+    def _prepare(self, candidate: Candidate) -> Inquiry:
         claim, legible = self.claim, self._legible(candidate)
         passage, premise = Parsed(legible.titled, self.parse), prepare(claim, legible, self.parse)
         mismatch = scope.mismatch(claim, self.about, passage, candidate.published_at)

@@ -13,8 +13,8 @@ from claimstream.schemas.dossiers import Pair
 from claimstream.schemas.fields import is_binary, storable
 from claimstream.schemas.verdicts import Fallacy, Resolved, ToneAlert
 from claimstream.text.grammar import Parse
+from claimstream.text.numbers.quantities import quantities
 from claimstream.text.parsed import mode_in
-from claimstream.text.quantities import quantities
 from claimstream.text.quotations import locate, whole_sentences
 from claimstream.text.sentences import Span, sentences
 from claimstream.text.words import as_sentence, content, coverage

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from claimstream.errors import BadInput
 from claimstream.schemas.lookups import YEAR
-from claimstream.text.units import CURRENCIES, dimension, unit_named
+from claimstream.text.numbers.units import CURRENCIES, dimension, unit_named
 from claimstream.text.words import FUNCTION_WORDS, WORD, stem
 
 

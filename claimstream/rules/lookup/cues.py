@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from claimstream.rules.lookup.attributes import Attribute, stems
 from claimstream.schemas.lookups import YEAR
-from claimstream.text.measures import Measure, is_year
-from claimstream.text.units import dimension
+from claimstream.text.numbers.measures import Measure, is_year
+from claimstream.text.numbers.units import dimension
 from claimstream.text.words import WORD, stem
 
 FITTING, NAMED, LABELLED = 1, 2, 3

@@ -9,7 +9,7 @@ from rapidfuzz import fuzz, utils
 
 from claimstream.identity import publisher_of, source_of
 from claimstream.schemas.lookups import YEAR, Agreement
-from claimstream.text.units import convert
+from claimstream.text.numbers.units import convert
 
 TOLERANCE = 0.02
 DOUBT = (0.6, 0.4)

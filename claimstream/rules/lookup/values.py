@@ -10,10 +10,10 @@ from claimstream.rules.lookup.cues import FITTING, LABEL, plainness_of, unit_of
 from claimstream.schemas.lookups import YEAR, Extraction
 from claimstream.text.entities import Likeness, Mention, mentions
 from claimstream.text.grammar import Parse
-from claimstream.text.measures import Measure, measures
+from claimstream.text.numbers.measures import Measure, measures
+from claimstream.text.numbers.units import convert
 from claimstream.text.parsed import mode_in
 from claimstream.text.sentences import sentences
-from claimstream.text.units import convert
 
 _NOT_ASSERTED = ("debunks", "asks", "instructs", "alleges")
 _PRONOUN = re.compile(r"(?:It|Its|She|Her|This|They|Their)\b")

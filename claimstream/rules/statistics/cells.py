@@ -8,7 +8,7 @@ from claimstream.rules.statistics.periods import MONTHS_IN, Frequency, Period, m
 from claimstream.rules.statistics.question import Question
 from claimstream.rules.statistics.series import Series, Unit, Unsure
 from claimstream.rules.statistics.timing import Moment
-from claimstream.text.figures import Figure
+from claimstream.text.numbers.figures import Figure
 
 CLOSE_CALL = 0.02
 """A level that misses by less than this share is not refuted, since statistics get revised."""

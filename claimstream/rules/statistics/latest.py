@@ -11,8 +11,8 @@ from claimstream.rules.statistics.series import Measure, Unsure
 from claimstream.rules.statistics.timing import Timing, read_timing
 from claimstream.rules.statistics.unread import Unread
 from claimstream.schemas.lookups import Extraction
+from claimstream.text.numbers.units import unit_named
 from claimstream.text.parsed import ParsedClaim
-from claimstream.text.units import unit_named
 
 
 def value_in(asked: ParsedClaim, measure: Measure, today: date) -> Extraction | None:

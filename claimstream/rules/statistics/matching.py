@@ -7,7 +7,7 @@ from claimstream.rules.statistics import places, terms
 from claimstream.rules.statistics.question import Question
 from claimstream.rules.statistics.series import CURRENCIES, Measure, Unsure
 from claimstream.rules.statistics.terms import ADULT, DOLLARS, GDP, GROWTH, NOMINAL, PER_HEAD, REAL
-from claimstream.text.figures import Figure
+from claimstream.text.numbers.figures import Figure
 from claimstream.text.parsed import ParsedClaim
 from claimstream.text.words import WORD, stem
 

@@ -10,10 +10,10 @@ from claimstream.rules.statistics import terms
 from claimstream.rules.statistics.series import Unsure
 from claimstream.rules.statistics.timing import COUNT, ORDINAL, Timing, rank_of, read_timing
 from claimstream.rules.statistics.unread import Unread
-from claimstream.text.figures import Figure
-from claimstream.text.numerals import value_of
+from claimstream.text.numbers.figures import Figure
+from claimstream.text.numbers.numerals import value_of
+from claimstream.text.numbers.quantities import quantities
 from claimstream.text.parsed import ParsedClaim
-from claimstream.text.quantities import quantities
 from claimstream.text.sentences import Span
 
 Operation = Literal["value", "throughout", "change", "trend", "record", "rank", "overtaking"]

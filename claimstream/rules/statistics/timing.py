@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, cast
 from claimstream.rules.statistics.periods import MONTH, MONTHS_IN, Frequency, Period, month_named
 from claimstream.rules.statistics.series import Unsure
 from claimstream.rules.statistics.unread import Unread
-from claimstream.text.numerals import SMALL, value_of
+from claimstream.text.numbers.numerals import SMALL, value_of
 from claimstream.text.sentences import Span
 from claimstream.text.words import word_set
 

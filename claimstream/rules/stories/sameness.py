@@ -3,8 +3,8 @@
 from claimstream.rules.stories.clauses import Clause
 from claimstream.rules.stories.pairing import Pairing, Source
 from claimstream.text.details import Detail
-from claimstream.text.figures import Agreement, agreement
 from claimstream.text.names import same_name
+from claimstream.text.numbers.figures import Agreement, agreement
 from claimstream.text.references import Reference
 from claimstream.text.words import stem
 

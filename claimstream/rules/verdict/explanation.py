@@ -7,7 +7,7 @@ from claimstream.schemas.dossiers import Dossier, Reading, Research
 from claimstream.schemas.verdicts import Label, Match
 
 NAMED_SOURCES = 3
-READERS = {"entailer": "NLI model", "parser": "parser"}
+READING_MODELS = {"entailer": "NLI model", "parser": "parser"}
 """The models without which no evidence can be read."""
 
 
@@ -65,7 +65,7 @@ def _sides(ruling: Ruling) -> list[str]:
 
 
 def _undecided(nearest: Nearest | None, dossier: Dossier) -> str:
-    if down := [READERS[role] for role in dossier.missing if role in READERS]:
+    if down := [READING_MODELS[role] for role in dossier.missing if role in READING_MODELS]:
         return f"The evidence could not be read, since the {down[0]} is unavailable."
     if rated := [one for one in dossier.matches if one.relation != "related" and one.rating]:
         return f"{_rating(rated[0])} That does not settle it."

@@ -68,7 +68,9 @@ def differs(one: Finding, other: Finding) -> bool:
             bool(providers),
             providers & {*finding.degraded},
         )
-        unread = finding.verdict == "unverified" and explanation.READERS.keys() & finding.degraded
+        unread = (
+            finding.verdict == "unverified" and explanation.READING_MODELS.keys() & finding.degraded
+        )
         superseded = SUPERSEDED in finding.signals
         marks = finding.correction, finding.leaning, superseded
         return finding.verdict, quotes, ratings, looked, unread, marks

@@ -1,0 +1,317 @@
+"""Claims, and every revision of their verdicts.
+
+To avoid deadlocks, a transaction writes claims first, in order of id, and checks after them.
+"""
+
+import uuid
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+
+from psycopg.types.json import Jsonb
+
+from claimstream import identity
+from claimstream.memory.checking.checks import StoredCheck
+from claimstream.memory.evidence.search import IS_CURRENT, Vector, as_sql
+from claimstream.memory.postgres.database import Connection, Database, fetch_all, fetch_one
+from claimstream.memory.work import counters, outbox
+from claimstream.memory.work.events import VISIBLE, Owner
+from claimstream.rules.extraction.statements import Statement
+from claimstream.schemas import topics
+from claimstream.schemas.checks import Claim
+from claimstream.schemas.dossiers import Dossier, LlmVotes, Research
+from claimstream.schemas.locators import Medium
+from claimstream.schemas.tasks import Mark
+from claimstream.schemas.verdicts import Resolved, Verdict
+
+VERDICTS_AT_ONCE = 100
+
+_APART = "apart:"
+"""How the name of a cluster starts that an editor has split off, and only an editor may merge."""
+
+
+@dataclass(frozen=True)
+class Run:
+    """One pass of retrieval and reading for a claim."""
+
+    mark: Mark
+    dossier: Dossier
+    method: str
+
+    def is_current(self, mark: Mark, method: str) -> bool:
+        """Whether a new run would read the same evidence in the same way."""
+        is_same = self.mark.evidence >= mark.evidence and self.mark.sightings == mark.sightings
+        return self.method == method and is_same and not self.dossier.lacks
+
+    @property
+    def cited(self) -> list[str]:
+        rated = [identity.fact_check_document_id(one.fact_check_id) for one in self.dossier.matches]
+        read = [*self.dossier.readings, *self.dossier.citations]
+        table = [self.dossier.table.evidence.document_id] if self.dossier.table else []
+        return sorted({*rated, *table, *(one.document_id for one in read)})
+
+
+@dataclass(frozen=True)
+class StoredClaim:
+    id: str
+    text: str
+    reading: str
+    """What the models read: the text, with whatever was resolved in its place."""
+    context: list[Resolved]
+    claim_date: date | None
+    private: bool
+    run: Run | None
+    verdict: Verdict | None
+    model: str | None
+    research: Research | None
+    hearing: LlmVotes | None
+    standing: bool
+    transcribed_from: Medium | None
+
+
+def id_of(claim: Claim, owner: Owner, scope: str | None = None) -> str:
+    private_owner = owner.name if owner.private else None
+    return identity.claim_id(
+        claim.claim, claim.claim_date, model=claim.model, private_owner=private_owner, scope=scope
+    )
+
+
+async def register(connection: Connection, claims: Sequence[Claim], owner: Owner) -> None:
+    await connection.cursor().executemany(
+        """insert into claims (id, cluster, text, claim_date, model, owner, private)
+           select id, id, %s, %s, %s, %s, %s from (values (%s)) new (id) on conflict do nothing""",
+        [
+            (one.claim, one.claim_date, one.model, owner.name, owner.private, id_of(one, owner))
+            for one in sorted(claims, key=lambda claim: id_of(claim, owner))
+        ],
+    )
+
+
+async def register_statement(
+    connection: Connection,
+    claim_id: str,
+    statement: Statement,
+    occasion: datetime | None,
+    check: StoredCheck,
+) -> None:
+    await connection.execute(
+        """insert into claims
+               (id, cluster, text, reading, context, claim_date, occasion, model, owner, private,
+                transcribed_from)
+           values (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s) on conflict do nothing""",
+        [
+            claim_id,
+            claim_id,
+            statement.text,
+            statement.reading,
+            Jsonb([dict(resolved) for resolved in statement.context]),
+            statement.about,
+            occasion,
+            check.model,
+            check.owner.name,
+            check.owner.private,
+            check.article and check.article.transcribed_from,
+        ],
+    )
+
+
+def announcement(claim_id: str, claim: Claim, installation: str) -> outbox.Message:
+    """Tells the public topic that this installation is checking the claim."""
+    message = topics.ClaimMessage(**dict(claim), installation=installation)
+    return outbox.Message.public(topics.CLAIMS, claim_id, message)
+
+
+async def load(connection: Connection, claim_id: str, *, lock: bool = False) -> StoredClaim:
+    claim = await find(connection, claim_id, lock=lock)
+    assert claim, "the claim has been deleted"
+    return claim
+
+
+async def find(connection: Connection, claim_id: str, *, lock: bool = False) -> StoredClaim | None:
+    if lock:
+        await connection.execute("select from claims where id = %s for no key update", [claim_id])
+    rows = await fetch_all(
+        connection,
+        """select text, claim_date, private, claims.evidence_mark, sightings_mark, dossier, method,
+                  verdict, model, research, hearing,
+                  searched_mark is not null and not resting as standing,
+                  coalesce(reading, text) as reading, context, transcribed_from
+           from claims left join verdicts on claim_id = id and verdicts.revision = claims.revision
+           where id = %s""",
+        [claim_id],
+    )
+    if not rows:
+        return None
+    (row,) = rows
+    run = verdict = None
+    if row["verdict"]:
+        mark = Mark(evidence=row["evidence_mark"], sightings=row["sightings_mark"])
+        run = Run(mark, Dossier(**row["dossier"]), row["method"])
+        verdict = Verdict(**row["verdict"])
+    return StoredClaim(
+        **{name: row[name] for name in ("text", "claim_date", "private", "model", "standing")},
+        id=claim_id,
+        transcribed_from=row["transcribed_from"],
+        reading=row["reading"],
+        context=[Resolved(**resolved) for resolved in row["context"]],
+        run=run,
+        verdict=verdict,
+        research=row["research"] and Research(**row["research"]),
+        hearing=row["hearing"] and LlmVotes(**row["hearing"]),
+    )
+
+
+async def mark(connection: Connection, claim_id: str) -> Mark:
+    """What a run that starts now is sure to see. Only an article's sighting rules anything out."""
+    row = await fetch_one(
+        connection,
+        """select mark as evidence, (select count(start) from sightings where claim_id = %s)
+                  as sightings
+           from corpus""",
+        [claim_id],
+    )
+    return Mark(**row)
+
+
+async def is_placed(connection: Connection, claim_id: str) -> bool:
+    query = "select from claims where id = %s and embedding is not null"
+    return bool(await fetch_all(connection, query, [claim_id]))
+
+
+async def save_embedding(
+    connection: Connection, claim_id: str, vector: Vector, cluster: str | None
+) -> None:
+    await connection.execute(
+        """update claims set embedding = %s::halfvec, cluster = coalesce(%s, cluster)
+           where id = %s and embedding is null""",
+        [as_sql(vector), cluster, claim_id],
+    )
+
+
+async def cosines(
+    connection: Connection, claim_ids: Sequence[str], others: Sequence[str]
+) -> dict[tuple[str, str], float]:
+    rows = await fetch_all(
+        connection,
+        """select claims.id, other.id as other, 1 - (claims.embedding <=> other.embedding) as cosine
+           from claims, claims other where claims.id = any(%s) and other.id = any(%s)""",
+        [list(claim_ids), list(others)],
+    )
+    return {(row["id"], row["other"]): row["cosine"] or 0 for row in rows}
+
+
+async def merge_clusters(
+    connection: Connection, claim_ids: Sequence[str], *, by_editor: bool = False
+) -> None:
+    """Put these claims, and all their other wordings, into one cluster."""
+    await connection.execute(
+        """with merged as (select distinct cluster from claims
+                           where id = any(%s) and (%s or not starts_with(cluster, %s)))
+           update claims set cluster = (select min(cluster) from merged) where id in (
+               select id from claims where cluster in (table merged)
+               order by id for no key update)""",
+        [list(claim_ids), by_editor, _APART],
+    )
+
+
+async def set_apart(connection: Connection, claim_id: str) -> None:
+    cluster = f"{_APART}{uuid.uuid4().hex}"
+    await connection.execute("update claims set cluster = %s where id = %s", [cluster, claim_id])
+
+
+async def watch(connection: Connection, claim_id: str, mark: int) -> None:
+    """From now on, passages newer than the mark are matched against the claim."""
+    await connection.execute(
+        """update claims set searched_mark = coalesce(searched_mark, %s), resting = false
+           where id = %s""",
+        [mark, claim_id],
+    )
+
+
+async def pause_watch(connection: Connection, claim_id: str) -> None:
+    """Spare a new claim a revisit for the pages that its own research is about to read."""
+    query = "update claims set searched_mark = null where id = %s and revision = 0"
+    await connection.execute(query, [claim_id])
+
+
+async def unwatch_if_unused(connection: Connection, claim_id: str) -> bool:
+    """Stop keeping a claim up to date if no one makes it any more, and return whether so."""
+    stopped = await connection.execute(
+        """update claims set searched_mark = null where id = %s and not exists (
+               select from sightings join checks on checks.id = check_id
+               where claim_id = claims.id and not retired
+                 and state not in ('failed', 'cancelled'))""",
+        [claim_id],
+    )
+    return stopped.rowcount > 0
+
+
+async def save_run(connection: Connection, claim_id: str, run: Run, bar: float) -> None:
+    dossier = run.dossier.model_dump(mode="json", exclude={"candidates", "research"})
+    await connection.execute(
+        """update claims
+           set evidence_mark = %s, sightings_mark = %s, dossier = %s, method = %s, bar = %s,
+               searched_mark = %s, missing = %s, resting = false
+           where id = %s""",
+        [
+            *dict(run.mark).values(),
+            Jsonb(dossier),
+            run.method,
+            bar,
+            run.mark.evidence,
+            run.dossier.lacks,
+            claim_id,
+        ],
+    )
+    await connection.execute("delete from citations where claim_id = %s", [claim_id])
+    await connection.execute(
+        "insert into citations select %s, unnest(%s::text[])", [claim_id, run.cited]
+    )
+
+
+async def save_research(connection: Connection, claim_id: str, research: Research) -> None:
+    record = Jsonb(research.model_dump(mode="json"))
+    await connection.execute("update claims set research = %s where id = %s", [record, claim_id])
+
+
+async def save_llm_votes(connection: Connection, claim_id: str, hearing: LlmVotes) -> None:
+    record = Jsonb(hearing.model_dump(mode="json"))
+    await connection.execute("update claims set hearing = %s where id = %s", [record, claim_id])
+
+
+async def save_revision(connection: Connection, verdict: Verdict, mark: Mark) -> None:
+    await connection.execute(
+        "insert into verdicts values (%s, %s, %s, %s)",
+        [verdict.claim_id, verdict.revision, mark.evidence, Jsonb(verdict.model_dump(mode="json"))],
+    )
+    await counters.add(connection, {("verdicts", verdict.verdict): 1})
+    await connection.execute(
+        "update claims set revision = %s where id = %s", [verdict.revision, verdict.claim_id]
+    )
+
+
+async def revision_mark(connection: Connection, verdict: Verdict) -> int:
+    """The evidence that a revision could see."""
+    query = "select evidence_mark from verdicts where claim_id = %s and revision = %s"
+    row = await fetch_one(connection, query, [verdict.claim_id, verdict.revision])
+    return int(row["evidence_mark"])
+
+
+async def latest_verdicts(database: Database, reader: Owner) -> AsyncIterator[list[Verdict]]:
+    """A page at a time, oldest claim first. No connection is held while the caller is busy."""
+    after = {"created_at": datetime.fromtimestamp(0, UTC), "id": ""}
+    while True:
+        async with database.autocommit() as connection:
+            rows = await fetch_all(
+                connection,
+                f"""select claims.created_at, id, verdict from claims
+                    join verdicts on claim_id = id and verdicts.revision = claims.revision
+                    where {VISIBLE} and {IS_CURRENT}
+                      and (claims.created_at, id) > (%(created_at)s, %(id)s)
+                    order by claims.created_at, id limit {VERDICTS_AT_ONCE}""",
+                reader.params | after,
+            )
+        if not rows:
+            return
+        after = {name: rows[-1][name] for name in after}
+        yield [Verdict(**row["verdict"]) for row in rows]

@@ -1,0 +1,54 @@
+"""The checks that a person has asked for."""
+
+from claimstream.memory.postgres.database import Connection, fetch_all, fetch_one
+from claimstream.memory.work.events import Owner
+from claimstream.schemas.checks import Article
+from claimstream.schemas.history import PastCheck
+from claimstream.schemas.verdicts import Label
+
+OPENING_CHARACTERS = 140
+
+
+async def of_owner(
+    connection: Connection, owner: Owner, limit: int, offset: int
+) -> list[PastCheck]:
+    rows = await fetch_all(
+        connection,
+        """select id as check_id, state, error, created_at, article ->> 'url' as url,
+                  case when article is null then 'claim' else 'article' end as kind,
+                  coalesce(nullif(article ->> 'title', ''), left(article ->> 'text', %s),
+                           article ->> 'url', asked.text, '') as title,
+                  asked.verdict, report -> 'counts' as counts,
+                  case when report -> 'rated' = 'true' then report ->> 'grade' end as grade
+           from (select * from checks where owner = %s and origin = 'person'
+                   and not exists (select from broadcast_lines where check_id = id)
+                 order by created_at desc limit %s offset %s) checks
+           left join lateral (select text, verdict ->> 'verdict' as verdict from sightings
+                              where check_id = id and article is null limit 1) asked on true
+           order by created_at desc""",
+        [OPENING_CHARACTERS, owner.name, limit, offset],
+    )
+    return [PastCheck(**row) for row in rows]
+
+
+async def subject(connection: Connection, check_id: str) -> Article | str:
+    """The article, or the claim's words."""
+    row = await fetch_one(
+        connection,
+        """select article, (select min(text) from sightings where check_id = id) as claim
+           from checks where id = %s""",
+        [check_id],
+    )
+    return Article(**row["article"]) if row["article"] else str(row["claim"])
+
+
+async def overall_verdicts(connection: Connection, check_id: str) -> dict[str, Label]:
+    """For each of a check's claims, the verdict on its own page."""
+    rows = await fetch_all(
+        connection,
+        """select id, label from sightings join claims on id = sightings.claim_id
+           join verdicts on verdicts.claim_id = id and verdicts.revision = claims.revision
+           where check_id = %s""",
+        [check_id],
+    )
+    return {row["id"]: row["label"] for row in rows}

@@ -1,0 +1,36 @@
+"""A check's claims wait here for each other, to be judged together."""
+
+from psycopg.types.json import Jsonb
+
+from claimstream.memory.checking import checks
+from claimstream.memory.postgres.database import Connection, fetch_all
+from claimstream.schemas.tasks import AwaitingLlms
+
+
+async def add(connection: Connection, task: AwaitingLlms) -> list[AwaitingLlms]:
+    """Return all the check's unanswered claims if none is still on its way, and else nothing."""
+    assert task.check_id
+    # The lock makes exactly one of them the last to come.
+    await checks.load(connection, task.check_id, lock=True)
+    await connection.execute(
+        """update sightings set docket = %s
+           where check_id = %s and claim_id = %s and verdict is null""",
+        [Jsonb(task.model_dump(mode="json")), task.check_id, task.claim_id],
+    )
+    rows = await fetch_all(
+        connection,
+        """select docket from sightings
+           where check_id = %s and verdict is null order by start, claim_id""",
+        [task.check_id],
+    )
+    return [AwaitingLlms(**row["docket"]) for row in rows] if all(r["docket"] for r in rows) else []
+
+
+async def clear(connection: Connection, check_id: str | None = None) -> None:
+    """One check's, or everyone's when all work starts afresh."""
+    await connection.execute(
+        """update sightings set docket = null where docket is not null and check_id in (
+               select id from checks
+               where id = %(id)s or (%(id)s::text is null and finished_at is null))""",
+        {"id": check_id},
+    )

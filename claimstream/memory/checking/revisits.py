@@ -1,0 +1,126 @@
+"""Standing claims that are due to be checked again."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from psycopg import sql
+
+from claimstream.memory.checking.comparisons import BEYOND_ITS_READING
+from claimstream.memory.postgres.database import Connection, fetch_all
+from claimstream.memory.work import outbox
+from claimstream.schemas.tasks import ClaimTask
+
+URGENT = 5
+"""So few revisits of claims that people asked about may use the interactive lane at once."""
+NEAREST = 200
+
+
+@dataclass(frozen=True)
+class Standing:
+    id: str
+    text: str
+    bar: float
+    distance: float
+
+
+async def queue(connection: Connection, claim_ids: Collection[str], mark: int) -> None:
+    """A claim that is already queued gets no second task: its run is held to the newer mark."""
+    rows = await fetch_all(
+        connection,
+        """with chosen as (
+               select id, exists (select from sightings join checks on checks.id = check_id
+                                  where claim_id = claims.id and lane = 'interactive') as asked
+               from claims where id = any(%(ids)s)
+           ), queued as (
+               insert into revisits as old (claim_id, mark, lane)
+               select id, %(mark)s,
+                      case when asked and row_number() over (partition by asked) <= %(urgent)s
+                               - (select count(*) from revisits where lane = 'interactive')
+                           then 'interactive' else 'background' end
+               from chosen order by id
+               on conflict (claim_id) do update set mark = greatest(old.mark, excluded.mark)
+               returning claim_id, lane, xmax = 0 as new)
+           select claim_id, lane, text from queued join claims on id = claim_id where new""",
+        {"ids": list(claim_ids), "mark": mark, "urgent": URGENT},
+    )
+    await outbox.put(connection, [outbox.Message.of(ClaimTask(**row)) for row in rows])
+
+
+async def queue_citing(connection: Connection, document_ids: Sequence[str], mark: int) -> None:
+    rows = await fetch_all(
+        connection,
+        """select distinct claim_id from citations join claims on id = claim_id
+           where document_id = any(%s) and searched_mark is not null""",
+        [list(document_ids)],
+    )
+    await queue(connection, [row["claim_id"] for row in rows], mark)
+
+
+async def in_all_wordings(connection: Connection, claim_ids: Collection[str]) -> list[str]:
+    rows = await fetch_all(
+        connection,
+        """select other.id from claims join claims copy on lower(copy.text) = lower(claims.text)
+           join claims other on other.cluster = copy.cluster
+           where claims.id = any(%s) and other.searched_mark is not null and not other.resting
+           group by other.id""",
+        [list(claim_ids)],
+    )
+    return [row["id"] for row in rows]
+
+
+async def is_queued(connection: Connection, claim_id: str) -> bool:
+    return bool(await fetch_all(connection, "select from revisits where claim_id = %s", [claim_id]))
+
+
+async def finish(connection: Connection, claim_id: str, mark: int | None = None) -> bool:
+    """End a revisit whose run saw this mark, or that failed. Return False if it saw too little."""
+    await connection.execute(
+        "delete from revisits where claim_id = %s and mark <= coalesce(%s, mark)", [claim_id, mark]
+    )
+    return not await is_queued(connection, claim_id)
+
+
+async def unfinished(connection: Connection) -> list[ClaimTask]:
+    query = "select claim_id, lane, text from revisits join claims on id = claim_id"
+    return [ClaimTask(**row) for row in await fetch_all(connection, query)]
+
+
+async def near(connection: Connection, passage_id: int, within: float) -> list[Standing]:
+    """The standing claims that have not seen the passage, nearest first."""
+    found = await fetch_all(
+        connection,
+        """select embedding, vector_dims(embedding) as length, mark, document_id as document
+           from passages where id = %s""",
+        [passage_id],
+    )
+    if not found:
+        return []
+    await connection.execute(sql.SQL("set local hnsw.ef_search = {}").format(NEAREST))
+    query = sql.SQL(
+        """select id, text, bar, distance from (
+               select id, coalesce(reading, text) as text, bar, searched_mark, occasion,
+                      embedding::halfvec({length}) <=> {embedding}::halfvec({length}) as distance
+               from claims where not resting order by distance limit %s) claims
+           where distance <= %s and searched_mark < {mark} and not {beyond}
+           order by distance"""
+    ).format(**found[0], beyond=sql.SQL(BEYOND_ITS_READING.format(document="%s")))
+    rows = await fetch_all(connection, query, [NEAREST, within, found[0]["document"]])
+    return [Standing(**row) for row in rows]
+
+
+async def awaited(connection: Connection) -> set[str]:
+    """The models that some claim's newest run had to do without."""
+    query = "select distinct unnest(missing) as name from claims where missing != '{}'"
+    return {row["name"] for row in await fetch_all(connection, query)}
+
+
+async def queue_awaiting(connection: Connection, models: Collection[str]) -> None:
+    rows = await fetch_all(
+        connection,
+        """update claims set missing = '{}' where id in (
+               select id from claims where missing != '{}' and missing && %s
+               order by id for no key update)
+           returning id""",
+        [list(models)],
+    )
+    await queue(connection, [row["id"] for row in rows], 0)

@@ -1,0 +1,34 @@
+"""The ids, links and texts by which each of the feeds' articles has been known."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+
+from claimstream.memory.postgres.database import Connection, Database, fetch_all, fetch_one
+
+_LOCK = "select pg_try_advisory_xact_lock(hashtext('claimstream aliases')) as taken"
+
+
+@asynccontextmanager
+async def locked(database: Database) -> AsyncIterator[Connection]:
+    """A transaction that has the aliases to itself, so two feeds cannot both store one story."""
+    while True:
+        async with database.transaction() as connection:
+            if (await fetch_one(connection, _LOCK))["taken"]:
+                yield connection
+                return
+        # Without a connection, which people's requests need.
+        await asyncio.sleep(0.2)
+
+
+async def documents(connection: Connection, names: Sequence[str]) -> dict[str, str]:
+    query = "select alias, document_id from aliases where alias = any(%s)"
+    rows = await fetch_all(connection, query, [list(names)])
+    return {row["alias"]: row["document_id"] for row in rows}
+
+
+async def add(connection: Connection, names: Sequence[str], document_id: str) -> None:
+    await connection.execute(
+        "insert into aliases select unnest(%s::text[]), %s on conflict do nothing",
+        [list(names), document_id],
+    )

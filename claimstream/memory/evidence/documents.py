@@ -1,0 +1,195 @@
+"""Documents, from their arrival to their withdrawal."""
+
+from collections.abc import Sequence
+
+from psycopg.types.json import Jsonb
+
+from claimstream.identity import fact_check_document_id, source_of
+from claimstream.memory.checking import checks
+from claimstream.memory.evidence import passages, stories
+from claimstream.memory.evidence.passages import StoredDocument
+from claimstream.memory.postgres.database import Connection, fetch_all
+from claimstream.memory.work import outbox
+from claimstream.schemas.documents import Document
+from claimstream.schemas.fields import storable
+from claimstream.schemas.tasks import DocumentTask, Lane
+
+
+async def add(
+    connection: Connection, documents: Sequence[Document], lane: Lane, *, found: bool = False
+) -> int:
+    """Store documents and queue them for indexing. Return how many were new or changed."""
+    latest = {document.id: document for document in documents}.values()
+    rows = await fetch_all(
+        connection,
+        """insert into documents as old
+               (id, title, text, url, source, published_at, shelf, rating, credit, locators,
+                transcribed_from, lane, found)
+           select *, %s, %s
+           from unnest(%s::text[], %s::text[], %s::text[], %s::text[], %s::text[],
+                       %s::timestamptz[], %s::text[], %s::text[], %s::text[], %s::jsonb[],
+                       %s::text[]) new
+           order by 1
+           on conflict (id) do update
+           set title = excluded.title, text = excluded.text, url = excluded.url,
+               source = excluded.source, published_at = excluded.published_at, lane = excluded.lane,
+               shelf = excluded.shelf, rating = excluded.rating, credit = excluded.credit,
+               locators = excluded.locators, transcribed_from = excluded.transcribed_from,
+               found = excluded.found,
+               retrieved_at = now(), version = old.version + 1, state = 'pending',
+               passages_indexed = 0
+           where old.state in ('failed', 'withdrawn') or old.found != excluded.found
+              or old.locators != excluded.locators
+              or (old.title, old.text, old.url, old.published_at, old.rating) is distinct from (
+                  excluded.title, excluded.text, excluded.url, excluded.published_at,
+                  excluded.rating)
+           returning id""",
+        [
+            lane,
+            found,
+            [document.id for document in latest],
+            [document.title for document in latest],
+            [document.text for document in latest],
+            [document.url for document in latest],
+            [source_of(document.url) for document in latest],
+            [document.published_at for document in latest],
+            [document.shelf for document in latest],
+            [document.rating for document in latest],
+            [document.credit for document in latest],
+            [Jsonb([dict(locator) for locator in document.locators]) for document in latest],
+            [document.transcribed_from for document in latest],
+        ],
+    )
+    tasks = [DocumentTask(lane=lane, document_id=row["id"]) for row in rows]
+    await outbox.put(connection, map(outbox.Message.of, tasks))
+    return len(tasks)
+
+
+async def wanted(connection: Connection, found: Sequence[Document]) -> list[Document]:
+    """Those that live search may store. It overrules neither the operator nor a feed."""
+    rows = await fetch_all(
+        connection,
+        """select new.id from unnest(%s::text[], %s::text[], %s::text[], %s::text[])
+                   new (id, text, source, rating)
+           where not exists (select from sources where source = new.source and watch_only)
+             and not exists (
+                 select from documents old where old.id = new.id and (
+                     not found or state = 'withdrawn'
+                     or state = 'indexed'
+                        and (old.text, old.rating) is not distinct from (new.text, new.rating)))""",
+        [
+            [one.id for one in found],
+            [one.text for one in found],
+            [source_of(one.url) for one in found],
+            [one.rating for one in found],
+        ],
+    )
+    ids = {row["id"] for row in rows}
+    return [one for one in found if one.id in ids]
+
+
+async def unindexed(connection: Connection, ids: Sequence[str]) -> list[StoredDocument]:
+    rows = await fetch_all(
+        connection,
+        """select id, version, title, text, shelf, url, published_at, passages_indexed,
+                  coalesce(watch_only, false) as watch_only
+           from documents left join sources using (source)
+           where id = any(%s) and state = 'pending'""",
+        [list(ids)],
+    )
+    return [StoredDocument(**row) for row in rows]
+
+
+async def latest(connection: Connection, document_id: str) -> Document | None:
+    rows = await fetch_all(connection, "select * from documents where id = %s", [document_id])
+    return Document(**rows[0]) if rows else None
+
+
+async def texts(connection: Connection, ids: Sequence[str]) -> dict[str, str]:
+    """Of those that may be cited."""
+    query = """select id, text from documents left join sources using (source)
+               where id = any(%s) and state != 'withdrawn' and watch_only is not true"""
+    return {row["id"]: row["text"] for row in await fetch_all(connection, query, [list(ids)])}
+
+
+async def ratings(connection: Connection, ids: Sequence[str]) -> dict[str, str | None]:
+    query = "select id, rating from documents where id = any(%s)"
+    return {row["id"]: row["rating"] for row in await fetch_all(connection, query, [list(ids)])}
+
+
+async def withdraw(connection: Connection, ids_or_urls: Sequence[str]) -> list[str]:
+    """Take documents out of the evidence, and return the ids of those that were in it."""
+    mark = await passages.advance(connection)
+    names = [storable(one) for name in ids_or_urls for one in (name, fact_check_document_id(name))]
+    rows = await fetch_all(
+        connection,
+        """update documents set state = 'withdrawn', version = version + 1
+           where state != 'withdrawn' and (
+               id = any(%(names)s) or url = any(%(names)s)
+               -- An article's ratings go with it.
+               or shelf = 'fact_checks' and url in (
+                   select url from documents where id = any(%(names)s) and shelf = 'evidence'))
+           returning id""",
+        {"names": names},
+    )
+    ids = [row["id"] for row in rows]
+    await passages.remove(connection, ids, mark)
+    for document_id in ids:
+        await checks.retire(connection, document_id)
+    await stories.changed(connection, await stories.remove_reports(connection, ids), ids)
+    return ids
+
+
+async def index_again(connection: Connection, ids: Sequence[str]) -> None:
+    rows = await fetch_all(
+        connection,
+        """update documents
+           set state = 'pending', version = version + 1, lane = 'background', passages_indexed = 0
+           where id = any(%s) and state != 'withdrawn' returning id as document_id, lane""",
+        [list(ids)],
+    )
+    await outbox.put(connection, [outbox.Message.of(DocumentTask(**row)) for row in rows])
+
+
+async def fact_checks_at(connection: Connection, url: str | None) -> set[str]:
+    query = (
+        "select id from documents where url = %s and shelf = 'fact_checks' and state != 'withdrawn'"
+    )
+    return {row["id"] for row in await fetch_all(connection, query, [url])}
+
+
+async def fact_checks_among(connection: Connection, ids: Sequence[str]) -> set[str]:
+    """The pages that come from a fact-checker, or that rate a claim."""
+    query = """select id from documents page left join sources using (source)
+               where id = any(%s) and (tier = 'fact-checker' or exists (
+                   select from documents where url = page.url and shelf = 'fact_checks'))"""
+    return {row["id"] for row in await fetch_all(connection, query, [list(ids)])}
+
+
+async def is_withdrawn(connection: Connection, document_id: str) -> bool:
+    query = "select from documents where id = %s and state = 'withdrawn'"
+    return bool(await fetch_all(connection, query, [document_id]))
+
+
+async def any_pending(connection: Connection) -> bool:
+    return bool(
+        await fetch_all(connection, "select from documents where state = 'pending' limit 1")
+    )
+
+
+async def fail(connection: Connection, document_id: str) -> None:
+    await connection.execute(
+        "update documents set state = 'failed' where id = %s and state = 'pending'", [document_id]
+    )
+
+
+async def count(connection: Connection, ids: Sequence[str], state: str) -> int:
+    """How many of these documents are pending, indexed or failed."""
+    # Few are in the states that matter, so it is cheaper to fetch those than to send all the ids.
+    rows = await fetch_all(connection, "select id from documents where state = %s", [state])
+    return len({row["id"] for row in rows}.intersection(ids))
+
+
+async def unfinished(connection: Connection) -> list[DocumentTask]:
+    query = "select id as document_id, lane from documents where state = 'pending'"
+    return [DocumentTask(**row) for row in await fetch_all(connection, query)]

@@ -1,0 +1,167 @@
+"""Subscriptions, when each is due, and which of its entries have been seen."""
+
+from collections.abc import Collection, Mapping, Sequence
+from datetime import datetime, timedelta
+
+from psycopg.types.json import Jsonb
+from pydantic import BaseModel, Field
+
+from claimstream.identity import feed_id
+from claimstream.memory.postgres.database import Connection, fetch_all
+from claimstream.schemas.desk import Health
+from claimstream.schemas.fields import storable
+from claimstream.schemas.statistics import TableOptions
+
+TABLE_POLL_SECONDS = 6 * 3600
+
+
+class Feed(BaseModel):
+    id: str
+    url: str
+    title: str
+    poll_seconds: float
+    health: Health
+    last_success_at: datetime | None
+    failures: int
+    error: str | None
+    transcribe: bool = False
+    etag: str | None = Field(exclude=True)
+    last_modified: str | None = Field(exclude=True)
+    body_hash: str | None = Field(exclude=True)
+    conditional_polls: int = Field(exclude=True)
+    untrusted: list[str] = Field(exclude=True)
+    table_options: TableOptions | None = Field(default=None, exclude=True)
+
+
+async def add(
+    connection: Connection,
+    url: str,
+    title: str,
+    poll_seconds: float,
+    transcribe: bool | None = None,
+) -> Feed:
+    """A feed that is already there is polled at once, even if it had gone.
+
+    With `transcribe` as None, it keeps that setting.
+    """
+    (row,) = await fetch_all(
+        connection,
+        """insert into feeds as old (id, url, title, poll_seconds, transcribe)
+           values (coalesce((select min(id) from feeds where url = %(url)s), %(id)s),
+                   %(url)s, %(title)s, %(seconds)s, coalesce(%(transcribe)s, false))
+           on conflict (id) do update
+           set title = excluded.title, poll_seconds = excluded.poll_seconds, next_poll_at = now(),
+               transcribe = coalesce(%(transcribe)s, old.transcribe),
+               health = case old.health when 'gone' then 'new' else old.health end
+           returning *""",
+        {
+            "id": feed_id(url),
+            "url": url,
+            "title": title,
+            "seconds": poll_seconds,
+            "transcribe": transcribe,
+        },
+    )
+    return Feed(**row)
+
+
+async def add_table(connection: Connection, url: str, options: TableOptions) -> None:
+    feed = await add(connection, url, options.title, TABLE_POLL_SECONDS)
+    await connection.execute(
+        "update feeds set table_options = %s, body_hash = null where id = %s",
+        [Jsonb(options.model_dump(mode="json")), feed.id],
+    )
+
+
+async def remove(connection: Connection, url_or_id: str) -> bool:
+    query = "delete from feeds where %s in (id, url)"
+    return (await connection.execute(query, [storable(url_or_id)])).rowcount > 0
+
+
+async def subscribed(connection: Connection) -> list[Feed]:
+    rows = await fetch_all(connection, "select * from feeds order by added_at, id")
+    return [Feed(**row) for row in rows]
+
+
+async def titles_and_addresses(connection: Connection) -> list[tuple[str, str]]:
+    """Without the statistical tables, which no feed reader could follow."""
+    return [
+        (feed.title, feed.url) for feed in await subscribed(connection) if not feed.table_options
+    ]
+
+
+async def lease(
+    connection: Connection, limit: int, seconds: float, in_hand: Collection[str]
+) -> list[Feed]:
+    """Take feeds that are due. Other pollers skip them until the lease runs out."""
+    rows = await fetch_all(
+        connection,
+        """update feeds set next_poll_at = now() + make_interval(secs => %s)
+           where id in (select id from feeds
+                        where next_poll_at <= now() and health != 'gone' and id != all(%s::text[])
+                        order by next_poll_at, id limit %s for update skip locked)
+           returning *""",
+        [seconds, list(in_hand), limit],
+    )
+    return [Feed(**row) for row in rows]
+
+
+async def extend_lease(connection: Connection, feed: Feed, seconds: float) -> None:
+    query = "update feeds set next_poll_at = now() + make_interval(secs => %s) where id = %s"
+    await connection.execute(query, [seconds, feed.id])
+
+
+async def seen(connection: Connection, feed: Feed, fingerprints: Sequence[str]) -> set[str]:
+    rows = await fetch_all(
+        connection,
+        "select fingerprint from feed_entries where feed_id = %s and fingerprint = any(%s)",
+        [feed.id, list(fingerprints)],
+    )
+    return {row["fingerprint"] for row in rows}
+
+
+async def changed_often(
+    connection: Connection, feed: Feed, times: int, lately: timedelta
+) -> set[str]:
+    query = """select entry_id from feed_entries
+               where feed_id = %s and changes >= %s and first_seen_at > now() - %s"""
+    return {row["entry_id"] for row in await fetch_all(connection, query, [feed.id, times, lately])}
+
+
+async def remember(connection: Connection, feed: Feed, ids: Mapping[str, str | None]) -> None:
+    """Entries by fingerprint. An earlier version is forgotten, so a return to it is a change."""
+    await connection.execute(
+        """with new as (select * from unnest(%(keys)s::text[], %(ids)s::text[]) _ (key, entry_id)),
+           old as (delete from feed_entries
+                   where feed_id = %(feed)s and entry_id = any(%(ids)s) returning entry_id, changes)
+           insert into feed_entries (feed_id, fingerprint, entry_id, changes)
+           select %(feed)s, key, entry_id, coalesce(changes + 1, 0)
+           from new left join old using (entry_id) on conflict do nothing""",
+        {"feed": feed.id, "keys": list(ids), "ids": list(ids.values())},
+    )
+
+
+async def record_success(connection: Connection, feed: Feed) -> bool:
+    """Save what a poll learned of the feed. Return False if it was removed meanwhile."""
+    updated = await connection.execute(
+        """update feeds
+           set url = %(url)s, title = %(title)s, etag = %(etag)s, last_modified = %(last_modified)s,
+               body_hash = %(body_hash)s, conditional_polls = %(conditional_polls)s,
+               untrusted = %(untrusted)s, health = 'ok', failures = 0, error = null,
+               last_success_at = now(), next_poll_at = now() + make_interval(secs => poll_seconds)
+           where id = %(id)s""",
+        dict(feed),
+    )
+    return updated.rowcount > 0
+
+
+async def record_failure(
+    connection: Connection, feed: Feed, error: str, health: Health, retry_in: float
+) -> None:
+    await connection.execute(
+        """update feeds
+           set failures = failures + 1, error = %s, health = %s,
+               next_poll_at = now() + make_interval(secs => %s)
+           where id = %s""",
+        [storable(error), health, retry_in, feed.id],
+    )

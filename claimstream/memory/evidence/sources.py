@@ -1,0 +1,57 @@
+"""What the operator has said of each source: its tier, and whether it may be cited."""
+
+from collections.abc import Sequence
+
+from claimstream.errors import BadInput
+from claimstream.identity import source_of
+from claimstream.memory.checking import comparisons, revisits
+from claimstream.memory.evidence import documents, passages
+from claimstream.memory.postgres.database import Connection, fetch_all
+from claimstream.schemas.desk import Source, SourceSettings
+from claimstream.schemas.fields import storable
+from claimstream.schemas.verdicts import Tier
+
+
+async def update(connection: Connection, name: str, wanted: SourceSettings) -> Source:
+    """`name` is a domain or any address in it. Verdicts that rest on it are checked again."""
+    source = source_of(storable(name if "://" in name else f"//{name}"))
+    if not source or len(source) > 253:
+        raise BadInput(f"{name[:100]!r} is not a domain, such as example.org")
+    mark = await passages.advance(connection)
+    await connection.execute("insert into sources values (%s) on conflict do nothing", [source])
+    (old,) = await listed(connection, [source])
+    new = old.model_copy(update=wanted.model_dump(exclude_none=True))
+    await connection.execute(
+        "update sources set tier = %(tier)s, watch_only = %(watch_only)s where source = %(source)s",
+        dict(new),
+    )
+    rows = await fetch_all(connection, "select id from documents where source = %s", [source])
+    ids = [row["id"] for row in rows]
+    if new.watch_only != old.watch_only:
+        await documents.index_again(connection, ids)
+    elif new.tier != old.tier:
+        await revisits.queue_citing(connection, ids, mark)
+        await comparisons.queue_citing(connection, ids)
+    return new
+
+
+async def of_tier(connection: Connection, tier: Tier) -> set[str]:
+    rows = await fetch_all(connection, "select source from sources where tier = %s", [tier])
+    return {row["source"] for row in rows}
+
+
+async def listed(connection: Connection, only: Sequence[str] | None = None) -> list[Source]:
+    """Each source that has documents or settings, the largest first."""
+    rows = await fetch_all(
+        connection,
+        """select source, coalesce(tier, 'unknown') as tier,
+                  coalesce(watch_only, false) as watch_only, coalesce(count, 0) as documents
+           from sources full join (
+               select source, count(*) from documents
+               where source is not null and state != 'withdrawn' group by source) stored
+               using (source)
+           where %(only)s::text[] is null or source = any(%(only)s)
+           order by documents desc, source""",
+        {"only": only and list(only)},
+    )
+    return [Source(**row) for row in rows]

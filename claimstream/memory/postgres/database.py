@@ -1,0 +1,265 @@
+"""Connections to the database.
+
+With a hosted one nothing relies on session state, so a transaction pooler may sit in between.
+"""
+
+import asyncio
+import logging
+import time
+import uuid
+from collections.abc import AsyncIterator, Collection, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import psycopg
+from psycopg import sql
+from psycopg.abc import Params, QueryNoTemplate
+from psycopg.conninfo import conninfo_to_dict
+from psycopg.rows import DictRow, dict_row
+from psycopg_pool import AsyncConnectionPool, PoolTimeout
+
+from claimstream.errors import BadInput, Outage, QueryTooCostly, SetupError, first_line
+from claimstream.memory.postgres.embedded import EmbeddedPostgres
+from claimstream.memory.postgres.finishing import Finishing
+from claimstream.memory.postgres.migrate import migrate
+from claimstream.memory.postgres.notifications import Notifications
+from claimstream.settings import Settings
+
+log = logging.getLogger(__name__)
+
+Connection = psycopg.AsyncConnection[DictRow]
+
+CHECK_SECONDS = 0.25
+ROOM_SECONDS = 5
+
+_OPTIONS: dict[str, Any] = {
+    "row_factory": dict_row,
+    "prepare_threshold": None,
+    "connect_timeout": 10,
+    "client_encoding": "UTF8",
+}
+# Waiting cures none of these. libpq gives no error code before a session exists.
+_LASTING_FAULTS = ("authentication failed", "does not exist", "no password", "certificate")
+_TOO_COSTLY = (
+    psycopg.errors.QueryCanceled,
+    psycopg.errors.LockNotAvailable,
+    psycopg.errors.OutOfMemory,
+    psycopg.errors.ConfigurationLimitExceeded,
+    psycopg.errors.TransactionTimeout,
+)
+
+
+class Database:
+    installation: str
+    """Names this installation's topics and consumer groups."""
+
+    def __init__(
+        self,
+        conninfo: str,
+        name: str,
+        embedded: EmbeddedPostgres | None = None,
+        connections: int = 8,
+    ) -> None:
+        self.name = name
+        self.notifications = Notifications()
+        self.finishing = Finishing(self._unfinished_checks)
+        self.conninfo = conninfo
+        self._embedded = embedded
+        self._had_room = float("-inf")
+        self._answered = WeakKeyDictionary[Connection, float]()
+        self._pool: AsyncConnectionPool[Connection] = AsyncConnectionPool(
+            conninfo,
+            # Statements are prepared only where no pooler can be in the way.
+            kwargs=_OPTIONS | {"prepare_threshold": 2 if embedded else None},
+            min_size=1,
+            max_size=connections,
+            timeout=10,
+            reconnect_timeout=3,
+            check=self._check,
+            open=False,
+        )
+
+    async def _check(self, connection: Connection) -> None:
+        """One that answered a moment ago is spared the round trip."""
+        if time.monotonic() - self._answered.get(connection, 0) > CHECK_SECONDS:
+            await AsyncConnectionPool.check_connection(connection)
+
+    @asynccontextmanager
+    async def transaction(self) -> AsyncIterator[Connection]:
+        """Commit when the block ends. Raises Outage if the database is out of reach."""
+        with self._outages():
+            async with self._pool.connection() as connection:
+                yield connection
+            self._answered[connection] = time.monotonic()
+
+    @asynccontextmanager
+    async def autocommit(self) -> AsyncIterator[Connection]:
+        """For statements that need no transaction around them. It saves two round trips."""
+        async with self.transaction() as connection:
+            await connection.set_autocommit(True)
+            try:
+                yield connection
+            except psycopg.errors.FeatureNotSupported:
+                # A table has changed under a prepared statement, and no rollback will clear that.
+                await connection.close()
+                raise
+            finally:
+                with suppress(psycopg.Error):  # The pool discards one that is broken.
+                    await connection.set_autocommit(False)
+
+    async def require_room(self) -> None:
+        """Raise Outage unless something new can be stored. A full disk can still be read."""
+        if self._embedded:
+            self._embedded.require_room()
+        if time.monotonic() - self._had_room < ROOM_SECONDS:
+            return
+        # A new table needs a new file, where an update might fit into a page that is there.
+        probe = sql.SQL("create table {} as select generate_series(1, 1000)")
+        async with self.transaction() as connection, connection.transaction(force_rollback=True):
+            await connection.execute(probe.format(sql.Identifier(f"probe_{uuid.uuid4().hex}")))
+        self._had_room = time.monotonic()
+
+    @asynccontextmanager
+    async def connection(self) -> AsyncIterator[Connection]:
+        """A connection outside the pool, for holding a lock or listening."""
+        with self._outages():
+            connection = await Connection.connect(self.conninfo, **_OPTIONS)
+            try:
+                yield connection
+            finally:
+                await connection.close()
+
+    @asynccontextmanager
+    async def opened(self, wait: float) -> AsyncIterator[None]:
+        self.installation = await self._prepare(wait)
+        async with self._pool:
+            watching = self.finishing.watch(self.notifications.ticks("finished"))
+            listeners = [asyncio.create_task(self._listen()), asyncio.create_task(watching)]
+            try:
+                yield
+            finally:
+                for listener in listeners:
+                    listener.cancel()
+                await asyncio.wait(listeners)
+
+    async def _unfinished_checks(self, ids: Collection[str]) -> set[str]:
+        async with self.autocommit() as connection:
+            query = "select id from checks where id = any(%s) and finished_at is null"
+            return {row["id"] for row in await fetch_all(connection, query, [list(ids)])}
+
+    async def _prepare(self, wait: float) -> str:
+        """Migrate, giving a hosted database `wait` seconds to wake up."""
+        deadline = time.monotonic() + wait
+        announced = False
+        while True:
+            try:
+                async with self.connection() as connection:
+                    return await migrate(connection)
+            except Outage as outage:
+                lasting = any(fault in str(outage) for fault in _LASTING_FAULTS)
+                if lasting or time.monotonic() >= deadline:
+                    raise
+            except psycopg.Error as error:
+                raise SetupError(f"cannot set up {self.name}: {_cause(error)}") from error
+            if not announced:
+                log.info("Waiting up to %g s for %s", wait, self.name)
+                announced = True
+            await asyncio.sleep(0.5)
+
+    async def _listen(self) -> None:
+        while True:
+            try:
+                async with self.connection() as connection:
+                    await self.notifications.listen(connection)
+            except Outage:
+                await asyncio.sleep(1)
+                await self._revive()
+
+    async def _revive(self) -> None:
+        """The embedded server stops if its keeper is killed."""
+        if self._embedded:
+            with suppress(SetupError, Outage):
+                await asyncio.to_thread(self._embedded.revive)
+
+    @contextmanager
+    def _outages(self) -> Iterator[None]:
+        try:
+            yield
+        except PoolTimeout as error:
+            self._blame_the_disk()
+            raise Outage(f"cannot reach {self.name}: no connection after 10 s") from error
+        except psycopg.errors.DiskFull as error:
+            raise Outage(f"cannot write to {self.name}: its disk is full") from error
+        except psycopg.errors.ReadOnlySqlTransaction as error:
+            raise Outage(f"cannot write to {self.name}: it is read-only") from error
+        except _TOO_COSTLY as error:
+            raise QueryTooCostly(f"{self.name} gave up on a query: {_cause(error)}") from error
+        except psycopg.OperationalError as error:
+            # Class 54 is a value too large to store: the message's fault, and never cured.
+            if (error.sqlstate or "").startswith("54"):
+                raise
+            # The pool's other connections have likely gone too, however lately they answered.
+            self._answered.clear()
+            self._blame_the_disk()
+            raise Outage(f"cannot reach {self.name}: {_cause(error)}") from error
+
+    def _blame_the_disk(self) -> None:
+        """A server that cannot write its log stops, and then only refuses connections."""
+        if self._embedded:
+            self._embedded.require_room()
+
+
+@asynccontextmanager
+async def open_database(settings: Settings) -> AsyncIterator[Database]:
+    """Connect to the configured database, or to the home's own, with its schema up to date."""
+    async with find_database(settings) as database, database.opened(settings.database_wait):
+        yield database
+
+
+@asynccontextmanager
+async def find_database(settings: Settings) -> AsyncIterator[Database]:
+    """Running, but neither migrated nor with its pool open."""
+    connections = settings.database_connections
+    if settings.database_url:
+        yield Database(settings.database_url, _name(settings.database_url), None, connections)
+        return
+    server = EmbeddedPostgres(settings.home)
+    try:
+        conninfo = await asyncio.to_thread(server.join)
+        yield Database(conninfo, "the embedded database", server, connections)
+    finally:
+        await asyncio.to_thread(server.leave)
+
+
+@asynccontextmanager
+async def open_transaction(settings: Settings) -> AsyncIterator[Connection]:
+    """For a command that needs the database only once."""
+    async with open_database(settings) as database, database.transaction() as connection:
+        yield connection
+
+
+async def fetch_all(
+    connection: Connection, query: QueryNoTemplate, params: Params | None = None
+) -> list[DictRow]:
+    return await (await connection.execute(query, params)).fetchall()
+
+
+async def fetch_one(
+    connection: Connection, query: QueryNoTemplate, params: Params | None = None
+) -> DictRow:
+    (row,) = await fetch_all(connection, query, params)
+    return row
+
+
+def _name(url: str) -> str:
+    """Say which database is meant, without its password."""
+    try:
+        parts = conninfo_to_dict(url)
+    except psycopg.ProgrammingError:
+        raise BadInput("the database URL should look like postgresql://user@host/name") from None
+    return f"the database at {parts.get('host', 'localhost')}:{parts.get('port', 5432)}"
+
+
+def _cause(error: psycopg.Error) -> str:
+    return first_line(error).rpartition("failed: ")[2].removeprefix("FATAL:").strip()

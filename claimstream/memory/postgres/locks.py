@@ -1,0 +1,55 @@
+"""Who is doing what, kept as advisory locks so that it ends when their process does.
+
+Each lock lives in an open transaction, because a pooler would lose a session's locks.
+"""
+
+import asyncio
+from collections.abc import Iterable
+from typing import NoReturn
+
+from claimstream.memory.postgres.database import Connection, fetch_all, fetch_one
+
+_LEAD = "select pg_try_advisory_xact_lock(hashtext('claimstream lead')) as taken"
+_STAGE_LOCKS = 0x636C6169
+
+
+async def try_lead(connection: Connection) -> bool:
+    return bool((await fetch_one(connection, _LEAD))["taken"])
+
+
+async def take_lead(connection: Connection) -> None:
+    """Wait until this connection holds the lead, which one process has at a time."""
+    while not await try_lead(connection):
+        await connection.rollback()
+        await asyncio.sleep(0.25)
+
+
+async def attend(connection: Connection, stages: Iterable[str]) -> None:
+    """Show that this process runs the stages."""
+    await connection.execute(
+        """select pg_advisory_xact_lock_shared(%s, abs(hashtext(stage)))
+           from unnest(%s::text[]) stage""",
+        [_STAGE_LOCKS, list(stages)],
+    )
+
+
+async def hold(connection: Connection) -> NoReturn:
+    """Keep the connection's locks alive, and raise as soon as they are lost."""
+    while True:
+        await asyncio.sleep(1)
+        await connection.execute("select")
+
+
+async def workers(connection: Connection, stages: Iterable[str]) -> dict[str, int]:
+    """How many processes run each stage."""
+    rows = await fetch_all(
+        connection,
+        """select stage, count(pid) as workers
+           from unnest(%s::text[]) stage
+           left join pg_locks on locktype = 'advisory' and classid = %s and objsubid = 2
+               and objid = abs(hashtext(stage))
+               and database = (select oid from pg_database where datname = current_database())
+           group by stage""",
+        [list(stages), _STAGE_LOCKS],
+    )
+    return {row["stage"]: row["workers"] for row in rows}

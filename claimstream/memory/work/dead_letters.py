@@ -1,0 +1,58 @@
+"""Messages that could not be processed, kept whole."""
+
+from collections.abc import Sequence
+
+from claimstream.memory.postgres.database import Connection, fetch_all
+from claimstream.memory.work import outbox
+from claimstream.schemas import topics
+from claimstream.schemas.fields import storable
+from claimstream.schemas.topics import DeadLetter
+
+SHOWN_BYTES = 50_000
+
+
+async def add(
+    connection: Connection, letter: DeadLetter, payload: bytes, claim_id: str | None = None
+) -> None:
+    """Store a letter once, and announce it unless its check or claim is private."""
+    rows = await fetch_all(
+        connection,
+        """insert into dead_letters (id, stage, topic, check_id, error, payload, failed_at,
+                                     claim_id)
+           values (%(id)s, %(stage)s, %(topic)s, %(check_id)s, %(error)s, %(payload)s,
+                   %(failed_at)s, %(claim_id)s)
+           on conflict do nothing
+           returning exists (select from checks where id = check_id and private)
+                  or exists (select from claims where id = %(claim_id)s and private) as private""",
+        dict(letter) | {"payload": payload, "claim_id": claim_id},
+    )
+    if rows and not rows[0]["private"]:
+        message = outbox.Message.public(topics.DEAD_LETTERS, letter.check_id or letter.id, letter)
+        await outbox.put(connection, [message])
+
+
+async def listed(connection: Connection, ids: Sequence[str] = ()) -> list[DeadLetter]:
+    """Those named, or all, oldest first."""
+    rows = await fetch_all(
+        connection,
+        """select id, stage, topic, check_id, error, failed_at,
+                  substr(payload, 1, %(shown)s) as payload, length(payload) > %(shown)s as truncated
+           from dead_letters where id = any(%(ids)s) or %(all)s order by failed_at""",
+        {"shown": SHOWN_BYTES, "ids": list(map(storable, ids)), "all": not ids},
+    )
+    return [
+        DeadLetter(**row | {"payload": row["payload"].decode(errors="backslashreplace")})
+        for row in rows
+    ]
+
+
+async def take(connection: Connection, letter_id: str) -> bytes | None:
+    """Remove a letter, and return its whole payload. It comes back unless the caller commits."""
+    query = "delete from dead_letters where id = %s returning payload"
+    rows = await fetch_all(connection, query, [letter_id])
+    return rows[0]["payload"] if rows else None
+
+
+async def counts(connection: Connection) -> dict[str, int]:
+    query = "select stage, count(*) from dead_letters group by stage"
+    return {row["stage"]: row["count"] for row in await fetch_all(connection, query)}

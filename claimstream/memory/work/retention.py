@@ -1,0 +1,112 @@
+"""Deletes what has been kept for long enough, a part at a time so that no lock is held long."""
+
+from claimstream import limits
+from claimstream.memory.evidence import passages
+from claimstream.memory.people import erasure
+from claimstream.memory.postgres.database import Connection, Database, fetch_all
+from claimstream.memory.work import shedding
+from claimstream.memory.work.events import ANONYMOUS
+from claimstream.settings import Settings
+
+AT_ONCE = 2_000
+ANONYMOUS_DAYS = 7
+
+_OLD = "now() - %(days)s * interval '1 day'"
+
+_EVENTS = f"""
+    with gone as (
+        delete from events where cursor <= (
+            select max(cursor) from (
+                select cursor, created_at from events order by cursor limit {AT_ONCE}) oldest
+            where created_at < {_OLD})
+        returning cursor)
+    update event_log set pruned = greatest(pruned, (select max(cursor) from gone))
+    where exists (select from gone)"""
+_CHECKS = f"""
+    delete from checks where id in (
+        select id from checks where owner like %(owner)s
+          -- A check that was shed is as old as its wait.
+          and (finished_at < {_OLD} or state = 'cancelled' and created_at < {_OLD})
+          -- An editor's verdict keeps the places where its claim was said.
+          and not exists (select from sightings join reviews using (claim_id) where check_id = id)
+          and not exists (select from sightings join disputes using (claim_id)
+                          where check_id = id and not settled)
+        limit {AT_ONCE} for update skip locked)"""
+_CLAIMS = f"""
+    delete from claims where id in (
+        select id from claims where created_at < {_OLD} and owner like %(owner)s
+          and not exists (select from sightings where claim_id = id)
+          and not exists (select from reviews where claim_id = id)
+          and not exists (select from disputes where claim_id = id and not settled)
+        limit {AT_ONCE} for update skip locked)"""
+# A claim that an editor has reviewed is the desk's own word, and so is watched for ever.
+_REST = f"""
+    update claims set resting = true where id in (
+        select id from claims where not resting and created_at < {_OLD}
+          and not exists (select from sightings where claim_id = id and seen_at >= {_OLD})
+          and not exists (select from reviews where claim_id = id)
+        limit {AT_ONCE} for no key update skip locked)"""
+_BROADCASTS = f"delete from broadcasts where heard_at < {_OLD}"
+_UNDELIVERED = (
+    f"delete from dead_letters where failed_at < {_OLD}",
+    """delete from deliveries where not exists (select from claims where claims.id = claim_id)""",
+)
+# An entry that its feed still lists must stay known, however old.
+_FEED_ENTRIES = f"""
+    delete from feed_entries where (feed_id, fingerprint) in (
+        select feed_id, fingerprint from (
+            select *, row_number() over (partition by feed_id order by first_seen_at desc) as place
+            from feed_entries) numbered
+        where place > {limits.FEED_ENTRIES} and first_seen_at < {_OLD})"""
+_EMPTY_STORIES = f"""
+    delete from stories where updated_at < {_OLD}
+      and not exists (select from story_reports where story_id = stories.id)"""
+_SPENT = (
+    "delete from calls where until < now()",
+    "delete from pulses where at < now() - interval '1 day'",
+    "delete from ended_tokens where ended_at < now() - interval '8 days'",
+    "delete from attempts where at < now() - interval '1 day'",
+)
+
+
+async def prune(database: Database, settings: Settings) -> None:
+    async def run(days: float, *steps: str, owner: str = "%") -> None:
+        for step in steps:
+            deleted = days
+            while deleted:
+                async with database.transaction() as connection:
+                    params = {"days": float(days), "owner": owner}
+                    deleted = (await connection.execute(step, params)).rowcount
+
+    await shedding.shed(database, settings)
+    await run(ANONYMOUS_DAYS, *_SPENT, _CHECKS, _CLAIMS, owner=f"{ANONYMOUS}%")
+    async with database.transaction() as connection:
+        await erasure.sweep(connection)
+    await run(settings.watch_days, _REST)
+    await run(settings.keep_event_days, _EVENTS)
+    await run(settings.keep_check_days, _BROADCASTS, _CHECKS, _CLAIMS, *_UNDELIVERED)
+    await run(settings.keep_article_days, _FEED_ENTRIES, _EMPTY_STORIES)
+    while settings.keep_article_days:
+        async with database.transaction() as connection:
+            if not await _prune_articles(connection, settings.keep_article_days):
+                return
+
+
+async def _prune_articles(connection: Connection, days: float) -> bool:
+    """Only what feeds and live search brought, and no check has read. Return whether any went."""
+    await passages.lock(connection)
+    rows = await fetch_all(
+        connection,
+        f"""select id from documents
+            where retrieved_at < {_OLD} and shelf = 'evidence' and state in ('indexed', 'failed')
+              and (found or id in (select document_id from aliases))
+              and not exists (select from citations where document_id = id)
+              and not exists (select from counterparts where document_id = id)
+            limit {AT_ONCE} for update skip locked""",
+        {"days": days},
+    )
+    if ids := [row["id"] for row in rows]:
+        await passages.remove(connection, ids, await passages.advance(connection))
+        await connection.execute("delete from aliases where document_id = any(%s)", [ids])
+        await connection.execute("delete from documents where id = any(%s)", [ids])
+    return bool(ids)

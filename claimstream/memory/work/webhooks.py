@@ -1,0 +1,144 @@
+"""Webhooks, and the messages that each has yet to take."""
+
+import json
+import secrets
+from base64 import b64encode
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Literal
+
+from pydantic import BaseModel
+
+from claimstream.identity import digest
+from claimstream.memory.postgres.database import Connection, fetch_all, fetch_one
+from claimstream.schemas.desk import Webhook
+from claimstream.schemas.fields import storable
+
+LEASE_SECONDS = 60
+TAKES_VERDICTS = "url ~* '^https?://'"
+"""Any other address is a chat or a mailbox, which gets only alerts."""
+
+
+@dataclass(frozen=True)
+class Delivery:
+    id: int
+    webhook_id: str
+    url: str
+    secret: str
+    message_id: str
+    body: bytes
+    attempts: int
+    failures: int
+
+
+async def add(connection: Connection, url: str) -> tuple[str, str]:
+    """Return its id and its secret. An address that is already there keeps both."""
+    secret = "whsec_" + b64encode(secrets.token_bytes(24)).decode()
+    row = await fetch_one(
+        connection,
+        """insert into webhooks (id, url, secret) values (%s, %s, %s)
+           on conflict (id) do update set next_attempt_at = now(), gone = false
+           returning id, secret""",
+        [digest("webhook", url)[:12], url, secret],
+    )
+    return row["id"], row["secret"]
+
+
+async def remove(connection: Connection, url_or_id: str) -> bool:
+    query = "delete from webhooks where %s in (id, url)"
+    return (await connection.execute(query, [storable(url_or_id)])).rowcount > 0
+
+
+async def listed(connection: Connection) -> list[Webhook]:
+    rows = await fetch_all(
+        connection,
+        """select id, url, error, last_success_at,
+                  (select count(*) from deliveries where webhook_id = webhooks.id) as waiting
+           from webhooks order by added_at""",
+    )
+    return [Webhook(**row) for row in rows]
+
+
+async def queue(
+    connection: Connection,
+    kind: Literal["verdict", "alert"],
+    key: str,
+    claim_id: str,
+    data: BaseModel,
+) -> None:
+    now = datetime.now(UTC).isoformat()
+    body = json.dumps({"type": kind, "timestamp": now, "data": data.model_dump(mode="json")})
+    await connection.execute(
+        f"""insert into deliveries (webhook_id, message_id, claim_id, body)
+            select id, %s, %s, %s from webhooks where not gone and ({TAKES_VERDICTS} or %s)""",
+        [f"{kind}-{key}", claim_id, body.encode(), kind == "alert"],
+    )
+
+
+async def lease(connection: Connection) -> list[str]:
+    """Take the webhooks that have a message due. Other senders skip them for a while."""
+    rows = await fetch_all(
+        connection,
+        """update webhooks set next_attempt_at = now() + make_interval(secs => %s)
+           where next_attempt_at <= now() and not gone and exists (
+               select from deliveries
+               where webhook_id = webhooks.id and deliveries.next_attempt_at <= now())
+           returning id""",
+        [LEASE_SECONDS],
+    )
+    return [row["id"] for row in rows]
+
+
+async def next_for(connection: Connection, webhook_id: str) -> Delivery | None:
+    """Renews the lease, or gives it up if nothing is due."""
+    rows = await fetch_all(
+        connection,
+        """select deliveries.id, webhook_id, url, secret, message_id, body, attempts, failures
+           from deliveries join webhooks on webhooks.id = webhook_id
+           where webhook_id = %s and deliveries.next_attempt_at <= now()
+             -- A claim's messages keep their order.
+             and not exists (select from deliveries earlier
+                             where earlier.webhook_id = webhooks.id and earlier.id < deliveries.id
+                               and earlier.claim_id = deliveries.claim_id)
+           order by deliveries.id limit 1""",
+        [webhook_id],
+    )
+    await connection.execute(
+        "update webhooks set next_attempt_at = now() + make_interval(secs => %s) where id = %s",
+        [LEASE_SECONDS if rows else 0, webhook_id],
+    )
+    return Delivery(**rows[0]) if rows else None
+
+
+async def record_success(connection: Connection, delivery: Delivery) -> None:
+    await connection.execute("delete from deliveries where id = %s", [delivery.id])
+    await connection.execute(
+        "update webhooks set failures = 0, error = null, last_success_at = now() where id = %s",
+        [delivery.webhook_id],
+    )
+
+
+async def disable(connection: Connection, webhook_id: str, error: str) -> None:
+    """What is waiting stays, in case the webhook is added again."""
+    why = storable(f"disabled, since {error}")
+    query = "update webhooks set gone = true, error = %s where id = %s"
+    await connection.execute(query, [why, webhook_id])
+
+
+async def record_failure(
+    connection: Connection, delivery: Delivery, error: str, pause: float, retry_in: float
+) -> None:
+    """The webhook rests for `pause` seconds, and this message for `retry_in`."""
+    await connection.execute(
+        """update deliveries
+           set attempts = attempts + 1, next_attempt_at = now() + make_interval(secs => %s)
+           where id = %s""",
+        [retry_in, delivery.id],
+    )
+    await connection.execute(
+        """update webhooks
+           set failures = failures + 1, error = %s,
+               next_attempt_at = now() + make_interval(secs => %s)
+           where id = %s""",
+        [storable(error), pause, delivery.webhook_id],
+    )

@@ -54,7 +54,7 @@ FILES = {
 Reader = Callable[[str], object]
 
 
-def evidence_models() -> Iterator[tuple[str, Reader, list[str]]]:
+def readers() -> Iterator[tuple[str, Reader, list[str]]]:
     """Each with the scraps that its inputs are made of."""
     for name, forms in FILES.items():
         for form in forms:

@@ -14,20 +14,20 @@ CLAIM = "The Skerrin Bridge opened to traffic."
 OTHER = "b.example"
 
 
-def claim_evidence(candidates, claim=CLAIM):
+def evidence_of(candidates, claim=CLAIM):
     return ClaimEvidence(parsed(claim), None, candidates, parse)
 
 
 def test_an_articles_own_passages_do_not_crowd_out_the_others():
     own = [candidate(CLAIM, 9, own=True) for _ in range(2)]
     others = [candidate(CLAIM, 5) for _ in range(6)]
-    assert selection.plan(claim_evidence([candidate(CLAIM, -9), *others, *own])) == own + others[:3]
+    assert selection.plan(evidence_of([candidate(CLAIM, -9), *others, *own])) == own + others[:3]
 
 
 def test_only_another_plainly_relevant_source_is_read_after_the_third():
     first = [candidate(CLAIM, 9) for _ in range(3)]
     plain, faint = (candidate(CLAIM, score, OTHER) for score in (5, 3))
-    assert selection.plan(claim_evidence([*first, plain, faint])) == [*first, plain]
+    assert selection.plan(evidence_of([*first, plain, faint])) == [*first, plain]
 
 
 def test_a_passage_is_parsed_only_when_it_may_be_read():
@@ -45,7 +45,7 @@ def test_a_passage_is_parsed_only_when_it_may_be_read():
 def test_once_a_source_takes_a_side_those_that_may_disagree_are_read():
     first, agreeing = candidate(CLAIM, 9), candidate(CLAIM, 8, OTHER)
     denying = candidate("The Skerrin Bridge never opened to traffic.", 2, OTHER)
-    claim_evidence = claim_evidence([first, agreeing, denying])
+    claim_evidence = evidence_of([first, agreeing, denying])
     assert selection.other_side(claim_evidence, [Reading(**dict(first), supports=0.99)]) == [
         denying
     ]
@@ -82,7 +82,7 @@ def test_a_passage_that_calls_the_claim_a_hoax(text, is_hoax):
 )
 def test_each_name_figure_and_date_must_be_accounted_for(claim, text, lacks):
     source = candidate(text, published_at=datetime(2024, 3, 6, tzinfo=UTC))
-    assert claim_evidence([source], claim).unread(source).lacks == lacks
+    assert evidence_of([source], claim).unread(source).lacks == lacks
 
 
 @pytest.mark.parametrize(
@@ -100,7 +100,7 @@ def test_the_deciding_sentence_is_quoted_with_what_it_needs(text, quote):
 
 def test_a_sentence_that_only_passes_the_claim_on_does_not_decide_it():
     source = candidate(f"Posts say that {CLAIM} Gulls nest. In fact the bridge is shut to traffic.")
-    assert claim_evidence([source]).deciding(source) == "In fact the bridge is shut to traffic."
+    assert evidence_of([source]).deciding(source) == "In fact the bridge is shut to traffic."
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,4 @@
+"""Queries for users: accounts, quotas, disputes, and the editors' queue, reviews and watchlists.
+
+May import the rest of `memory` and the layers below it.
+"""

@@ -1,4 +1,4 @@
-"""The table from which both runners work."""
+"""The table from which both runners work: what each stage reads, and what it emits."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
@@ -40,6 +40,8 @@ class Stage:
     name: str
     handle: Callable[[Sequence[Any], Context], Awaitable[list[Task]]]
     reads: type[Task]
+    emits: tuple[type[Task], ...]
+    """The tasks that it returns, or queues through the outbox. Each goes to its own topic."""
     models: tuple[Role, ...] = ()
     batch: int = 1
     at_once: tuple[int, int] = (1, 1)
@@ -50,7 +52,7 @@ class Stage:
 
     @property
     def topics(self) -> tuple[str, ...]:
-        """Each is consumed apart from the others, so that no lane waits for another."""
+        """The stage's topics. Each has its own consumer, so that no lane waits for another."""
         if self.reads is Arrival:
             return (topics.ARTICLES, topics.CLAIMS)
         return tuple(self.reads.topic(lane) for lane in self.reads.lanes)
@@ -58,31 +60,83 @@ class Stage:
 
 _READING_MODELS: tuple[Role, ...] = ("parser", "entailer", "second_entailer")
 
-# A stage writes to the topic of each task that it returns, in that task's lane.
 TOPOLOGY = (
-    Stage("intake", intake, reads=Arrival, batch=32),
-    Stage("extract", extract, reads=ArticleTask, models=("embedder", "parser"), at_once=(8, 1)),
+    Stage("intake", intake, reads=Arrival, emits=(ArticleTask, ClaimTask, DocumentTask), batch=32),
+    Stage(
+        "extract",
+        extract,
+        reads=ArticleTask,
+        emits=(CompareTask, ClaimTask),
+        models=("embedder", "parser"),
+        at_once=(8, 1),
+    ),
     Stage(
         "compare",
         compare,
         reads=CompareTask,
+        emits=(ClaimTask,),
         models=("embedder", *_READING_MODELS),
         at_once=(8, 1),
     ),
-    Stage("classify", classify, reads=ClaimTask, models=("embedder",), at_once=(4, 2)),
-    Stage("retrieve", retrieve, reads=Classified, models=("embedder", "reranker"), at_once=(4, 2)),
-    Stage("reason", reason, reads=Retrieved, models=_READING_MODELS, at_once=(4, 4)),
+    Stage(
+        "classify",
+        classify,
+        reads=ClaimTask,
+        emits=(Classified, AwaitingLlms, Reasoned),
+        models=("embedder",),
+        at_once=(4, 2),
+    ),
+    Stage(
+        "retrieve",
+        retrieve,
+        reads=Classified,
+        emits=(Retrieved,),
+        models=("embedder", "reranker"),
+        at_once=(4, 2),
+    ),
+    Stage(
+        "reason",
+        reason,
+        reads=Retrieved,
+        emits=(Doubted, AwaitingLlms, Reasoned),
+        models=_READING_MODELS,
+        at_once=(4, 4),
+    ),
     Stage(
         "research",
         research,
         reads=Doubted,
+        emits=(AwaitingLlms, Reasoned, DocumentTask, EvidenceAdded),
         models=("embedder", "reranker", *_READING_MODELS),
         at_once=(32, 4),
     ),
-    Stage("judge", judge, reads=AwaitingLlms, models=_READING_MODELS, at_once=(16, 2)),
-    Stage("score", score, reads=Reasoned, at_once=(4, 2)),
-    Stage("index", index, reads=DocumentTask, models=("embedder",), batch=32, at_once=(1, 2)),
-    Stage("revisit", revisit, reads=EvidenceAdded, models=("reranker",), batch=32, at_once=(1, 2)),
+    Stage(
+        "judge",
+        judge,
+        reads=AwaitingLlms,
+        emits=(Reasoned,),
+        models=_READING_MODELS,
+        at_once=(16, 2),
+    ),
+    Stage("score", score, reads=Reasoned, emits=(Classified, ClaimTask), at_once=(4, 2)),
+    Stage(
+        "index",
+        index,
+        reads=DocumentTask,
+        emits=(DocumentTask, EvidenceAdded, CompareTask, ClaimTask),
+        models=("embedder",),
+        batch=32,
+        at_once=(1, 2),
+    ),
+    Stage(
+        "revisit",
+        revisit,
+        reads=EvidenceAdded,
+        emits=(EvidenceAdded, ClaimTask),
+        models=("reranker",),
+        batch=32,
+        at_once=(1, 2),
+    ),
 )
 TOPICS = {topic: stage for stage in TOPOLOGY for topic in stage.topics}
 

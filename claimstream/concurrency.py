@@ -66,7 +66,7 @@ async def each_limited(
 
 
 async def every(seconds: float, chore: Job) -> None:
-    """For work whose failure must not end a service, since the next turn can make up for it."""
+    """Repeat a chore for ever. A failure is logged, since the next turn can make up for it."""
     while True:
         try:
             await chore()

@@ -1,4 +1,4 @@
-"""What a stage is given."""
+"""What a stage or a service is given: the settings, the database, the models and the network."""
 
 import asyncio
 from dataclasses import dataclass
@@ -44,5 +44,5 @@ class Context:
         return self.method_after(self.settings.reranker)
 
     def method_after(self, reranker: str) -> str:
-        """The same, for passages that may have been ranked by another process."""
+        """Like `method`, for passages that another process may have ranked with its reranker."""
         return " ".join([__version__, reranker, self.settings.nli, self.settings.second_nli])

@@ -22,7 +22,7 @@ _MODULES: dict[Extra, str] = {
 
 
 def require(extra: Extra) -> None:
-    """Blocks. Raises SetupError, with the command to type."""
+    """Have `./run` install the extra if it is missing, or raise SetupError with the command."""
     installer = os.environ.get(INSTALLER)
     if installer and not is_installed(extra):
         subprocess.run(

@@ -213,7 +213,7 @@ class Settings(BaseSettings):
     def _parse_models(cls, listed: Any) -> Any:
         if not isinstance(listed, str):
             return listed
-        return [StyleModel.parse(one) for one in listed.split(",") if one.strip()]
+        return [StyleModel.parse(entry) for entry in listed.split(",") if entry.strip()]
 
     @field_validator("tiers", mode="before")
     @classmethod
@@ -225,7 +225,9 @@ class Settings(BaseSettings):
             if not re.fullmatch(r"[\w-]+=(?:[1-9]\d{0,8}|-)(?:/(?:[1-9]\d{0,8}|-)){2}", item):
                 raise ValueError(f"{item} should look like pro=60/10000/-")
             name, _, counts = item.partition("=")
-            given[name] = Quota(*(None if one == "-" else int(one) for one in counts.split("/")))
+            given[name] = Quota(
+                *(None if count == "-" else int(count) for count in counts.split("/"))
+            )
         return QUOTAS | given
 
     @field_validator("home")

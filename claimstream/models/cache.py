@@ -42,7 +42,7 @@ class CachingModels(Models):
             return [dict(answer) for answer in await Models.entail(self, lane, missing, nli_role)]
 
         name = self.settings.nli if nli_role == "entailer" else self.settings.second_nli
-        return [Entailment(**one) for one in await self._cached([name], pairs, entail)]
+        return [Entailment(**answer) for answer in await self._cached([name], pairs, entail)]
 
     async def entail_with_state(self, lane: Lane, pair: Pair) -> tuple[Entailment, list[float]]:
         async def entail(missing: Sequence[Pair]) -> list[tuple[dict[str, float], list[float]]]:
@@ -62,16 +62,16 @@ class CachingModels(Models):
         inputs: Sequence[Any],
         model: Callable[[Sequence[Any]], Awaitable[list[Any]]],
     ) -> list[Any]:
-        keys = {one: digest(self._runtime, *call, json.dumps(one)) for one in inputs}
+        keys = {given: digest(self._runtime, *call, json.dumps(given)) for given in inputs}
         # Like lengths together waste less on padding.
-        missing = [one for one, key in keys.items() if self._get(key) is None]
-        missing.sort(key=lambda one: len(str(one)))
+        missing = [given for given, key in keys.items() if self._get(key) is None]
+        missing.sort(key=lambda given: len(str(given)))
         for start in range(0, len(missing), SAVED_AT_ONCE):
             part = missing[start : start + SAVED_AT_ONCE]
             rows = zip(map(keys.get, part), map(json.dumps, await model(part)), strict=True)
             with self._store:
                 self._store.executemany("replace into outputs values (?, ?)", rows)
-        return [self._get(keys[one]) for one in inputs]
+        return [self._get(keys[given]) for given in inputs]
 
     def _get(self, key: str) -> Any:
         row = self._store.execute("select value from outputs where key = ?", [key]).fetchone()

@@ -28,7 +28,7 @@ PINNED = {
 
 
 def revisions_of(name: str) -> list[str]:
-    """Best first. A memory may have been embedded with a copy of `main` that is in the cache."""
+    """The revisions to try, best first. An old memory may have been embedded with `main`."""
     return [PINNED[name], "main"] if name in PINNED else ["main"]
 
 

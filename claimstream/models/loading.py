@@ -38,7 +38,7 @@ def name_of(role: Role, settings: Settings) -> str:
 
 
 def load(role: Role, settings: Settings) -> Model:
-    """Blocks. Raises SetupError."""
+    """Load the role's model, blocking until it is ready. Raises SetupError if it will not load."""
     if role == "parser":
         return SpacyParser(settings.parser)
     name = name_of(role, settings)

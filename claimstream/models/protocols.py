@@ -32,9 +32,9 @@ class Entailer(Batched, Protocol):
         """How each premise bears on its hypothesis."""
 
     def entail_with_state(self, pair: Pair) -> tuple[Entailment, list[float]]:
-        """The same, with the last layer's state of the first token, from which it was read."""
+        """One pair's entailment, and the first token's last hidden state, which gave it."""
 
 
 class Parser(Protocol):
     def parse(self, sentences: Sequence[str]) -> list["Doc"]:
-        """The grammar and the names of each."""
+        """Each sentence's parse, with its grammar and its names."""

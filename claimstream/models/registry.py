@@ -29,7 +29,7 @@ class Registry:
         self._threads = ModelThreads(1, niceness=0)
 
     async def get(self, role: Role) -> Any:
-        """Raises ModelDown."""
+        """Return the role's model, loading it if need be. Raises ModelDown if it will not load."""
         if role == LARGE and self._settings.second_nli == self._settings.nli:
             role = "entailer"
         if role not in self.loaded:

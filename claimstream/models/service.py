@@ -96,7 +96,7 @@ class Models:
 
 
 def _embed(model: Embedder, texts: Sequence[str]) -> list["array[float]"]:
-    """Packed, a remembered vector takes an eighth of the room."""
+    """Vectors are packed as arrays, since a remembered list would take eight times the room."""
     return [array("f", vector) for vector in model.embed(texts)]
 
 

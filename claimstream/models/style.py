@@ -34,7 +34,7 @@ _FAKE = re.compile(r"fake|false|unreliable|misinformation", re.IGNORECASE)
 class Style:
     fake: float = 0.5
     phrases: list[tuple[str, float]] = field(default_factory=list)
-    """Those that pushed the shipped model toward its answer."""
+    """The phrases that pushed the shipped model toward its answer."""
     degraded: list[str] = field(default_factory=list)
 
 

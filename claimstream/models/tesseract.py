@@ -17,7 +17,7 @@ class Tesseract(NamedTuple):
 
 
 def find(settings: Settings) -> Tesseract | None:
-    """Ours if it has been installed, and else the system's."""
+    """The Tesseract that claimstream installed, if it did, and otherwise the system's."""
     ours = programs.cache_folder() / _NAME / "bin/tesseract"
     program = str(ours) if programs.is_installed(_NAME) else shutil.which("tesseract")
     languages = "+".join(_LANGUAGES[code] for code in settings.languages)
@@ -25,7 +25,7 @@ def find(settings: Settings) -> Tesseract | None:
 
 
 def install(settings: Settings) -> Tesseract:
-    """Blocks. Raises SetupError, with the command to type."""
+    """Install Tesseract if there is none, blocking. Raises SetupError with the command to type."""
     try:
         if not find(settings):
             programs.install(_NAME, "tesseract=5")

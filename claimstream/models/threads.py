@@ -15,11 +15,11 @@ from claimstream.schemas.tasks import LANES, Lane
 Result = TypeVar("Result")
 
 NICENESS = 12
-"""Not the most, since such a thread may be holding Python's lock when it is made to wait."""
+"""Background threads' niceness. At 19, one that held the GIL would stall the others."""
 
 
 class ModelThreads:
-    """They are daemons, unlike an executor's, so that a download cannot hold up an exit."""
+    """The threads are daemons, unlike an executor's, so that no download holds up an exit."""
 
     def __init__(self, count: int, niceness: int = NICENESS) -> None:
         self._niceness = niceness

@@ -20,7 +20,7 @@ _COPIED = (TOKENIZER, "preprocessor_config.json")
 class Whisper:
     checkpoint: Checkpoint
     language: str | None
-    """None lets the model tell."""
+    """The language to transcribe. With None, the model detects it."""
     threads: int
 
     def converted(self) -> Path:
@@ -35,7 +35,7 @@ class Whisper:
 
 
 def find(settings: Settings) -> Whisper:
-    """Blocks, and downloads it on first use. Raises SetupError."""
+    """Find the model, blocking while it downloads on first use. Raises SetupError."""
     name, languages = settings.speech_model, settings.languages
     try:
         found = checkpoint.find(name)
@@ -80,7 +80,9 @@ def _convert(source: Checkpoint, folder: Path) -> None:
 def _vocabulary(tokenizer: Path, size: int) -> list[str]:
     """Older tokenizers leave out the times, which come last."""
     stored = json.loads(tokenizer.read_bytes())
-    ids = stored["model"]["vocab"] | {one["content"]: one["id"] for one in stored["added_tokens"]}
+    ids = stored["model"]["vocab"] | {
+        token["content"]: token["id"] for token in stored["added_tokens"]
+    }
     tokens = sorted(ids, key=ids.__getitem__)[:size]
     return tokens + [f"<|{0.02 * step:.2f}|>" for step in range(size - len(tokens))]
 

@@ -188,11 +188,13 @@ class Dossier(BaseModel):
     @property
     def joint_readings(self) -> list[JointReading]:
         """Of the whole claim."""
-        return [one for one in (self.together, self.second_opinion) if one]
+        return [reading for reading in (self.together, self.second_opinion) if reading]
 
     @property
     def diagnostics(self) -> list[Diagnostic]:
-        return [one for part in (self.research, self.hearing) if part for one in part.diagnostics]
+        return [
+            found for part in (self.research, self.hearing) if part for found in part.diagnostics
+        ]
 
     def was_heard(self, llms: list[str], mark: int) -> bool:
         """Whether these LLMs, if any, have judged the claim on the evidence as it is."""

@@ -130,5 +130,5 @@ def valid(kind: Any, value: object, name: str = "") -> Any:
     try:
         return TypeAdapter(kind).validate_python(value)
     except ValidationError as error:
-        problems = [one | {"loc": one["loc"] or (name,)} for one in error.errors()]
+        problems = [problem | {"loc": problem["loc"] or (name,)} for problem in error.errors()]
         raise BadInput(f"the {describe(problems)}") from None

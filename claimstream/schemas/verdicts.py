@@ -255,5 +255,5 @@ class Report(Output):
     @property
     def counts(self) -> Counts:
         # A report from before version 0.2 has only claims.
-        judged = Counter(one.verdict for one in self.sentences or self.claims)
+        judged = Counter(fact.verdict for fact in self.sentences or self.claims)
         return Counts(**{label: count for label, count in judged.items() if label})

@@ -83,7 +83,7 @@ class Checkpoint:
     @property
     def is_embedder(self) -> bool:
         """One that takes the mean of its tokens, and does nothing more."""
-        steps = [one["type"].rpartition(".")[2] for one in self.read("modules.json")]
+        steps = [module["type"].rpartition(".")[2] for module in self.read("modules.json")]
         modes = [k for k, on in self.read("1_Pooling/config.json").items() if "mode" in k and on]
         mean = steps[:2] == ["Transformer", "Pooling"] and modes == ["pooling_mode_mean_tokens"]
         return self._is_known() and mean and steps[2:] in ([], ["Normalize"])

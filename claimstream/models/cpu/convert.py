@@ -92,7 +92,7 @@ class _Bert:
         return self.op("LayerNormalization", rows, *self.part(name), epsilon=epsilon)
 
     def _attend(self, rows: str, name: str, first_only: bool) -> str:
-        parts = [self.part(f"{name}.{one}") for one in self.projections]
+        parts = [self.part(f"{name}.{projection}") for projection in self.projections]
         parts[0] = parts[0][0] / self.scale, parts[0][1] / self.scale
         joined = self.graph.linear(rows, *map(np.hstack, zip(*parts, strict=True)))
         split = self.op("Reshape", joined, [0, 3 * self.heads, -1])

@@ -24,7 +24,9 @@ class Graph:
         return name
 
     def op(self, kind: str, *operands: Operand, **attributes: Any) -> str:
-        names = [one if isinstance(one, str) else self._constant(one) for one in operands]
+        names = [
+            operand if isinstance(operand, str) else self._constant(operand) for operand in operands
+        ]
         result = f"{kind}{len(self._graph.node)}"
         domain = "com.microsoft" if kind in _CONTRIBUTED else None
         self._graph.node.append(

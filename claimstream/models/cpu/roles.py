@@ -11,7 +11,7 @@ from claimstream.models.stances import Stances
 from claimstream.schemas.dossiers import Entailment, Pair
 
 MOST_THREADS = 4
-"""For one short text, more would only wait for each other."""
+"""The most threads for one call. On one short text, more would only wait for each other."""
 
 
 class CpuEmbedder:

@@ -3,7 +3,7 @@
 import asyncio
 import json
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -11,12 +11,10 @@ import httpx
 from pydantic import BaseModel, ValidationError
 
 from claimstream.cli import console
-from claimstream.errors import BadInput, NotSignedIn, Outage, OverQuota, writing
+from claimstream.errors import BadInput, NotSignedIn, Outage, OverQuota
 from claimstream.json_paths import text_at
-from claimstream.schemas.accounts import SignedIn
 from claimstream.schemas.broadcasts import Broadcast, BroadcastRequest, Captions, Transcript
 from claimstream.schemas.checks import Accepted, Article, Check, CheckRequest, Claim, Matches
-from claimstream.schemas.fields import WebUrl, valid
 from claimstream.schemas.lookups import Lookup, LookupRequest
 from claimstream.schemas.stories import Stories, Story
 from claimstream.schemas.verdicts import Match, Verdict
@@ -126,33 +124,16 @@ def chosen(settings: Settings) -> Server | None:
     if settings.server:
         return Server(settings.server, settings.api_key)
     try:
-        server = Server(**json.loads(_file(settings).read_bytes()))
+        server = Server(**json.loads(login_file(settings).read_bytes()))
     except (FileNotFoundError, NotADirectoryError):
         return None
     except (OSError, ValueError, TypeError):
-        raise BadInput(f"cannot read {_file(settings)}: run `claimstream login` again") from None
+        raise BadInput(
+            f"cannot read {login_file(settings)}: run `claimstream login` again"
+        ) from None
     console.tell(f"Using {server.url}, until `claimstream logout`")
     return server
 
 
-async def log_in(settings: Settings, url: str, email: str, password: str) -> None:
-    server = Server(valid(WebUrl, url, "URL"))
-    response = await server.send("POST", "auth/login", {"email": email, "password": password})
-    signed_in = server.read(SignedIn, response.text)
-    _save(_file(settings), Server(server.url, signed_in.token))
-    console.tell(f"Signed in to {server.url} as {signed_in.user.name}, for 7 days.")
-
-
-def log_out(settings: Settings) -> None:
-    _file(settings).unlink(missing_ok=True)
-
-
-def _file(settings: Settings) -> Path:
+def login_file(settings: Settings) -> Path:
     return settings.home / "login.json"
-
-
-def _save(path: Path, server: Server) -> None:
-    with writing(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.touch(0o600)
-        path.write_text(json.dumps(asdict(server)))

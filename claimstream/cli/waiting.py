@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 
 from claimstream.cli import console
 from claimstream.context import Context
+from claimstream.memory.evidence import documents
 from claimstream.memory.postgres import installation
 from claimstream.memory.postgres.database import Connection
 from claimstream.schemas.tasks import Lane
@@ -42,3 +43,14 @@ async def wait_for_all(
 async def finish_pending(context: Context) -> None:
     await recover(context, TOPOLOGY)
     await wait_for_all(context, "Finishing pending work", installation.pending)
+
+
+async def wait_until_indexed(context: Context, ids: list[str]) -> int:
+    """Once all are searchable, return how many failed."""
+
+    async def pending(connection: Connection) -> int:
+        return await documents.count(connection, ids, "pending")
+
+    await wait_for_all(context, "Indexing", pending)
+    async with context.database.transaction() as connection:
+        return await documents.count(connection, ids, "failed")

@@ -15,7 +15,7 @@ import pytest
 from huggingface_hub.errors import RevisionNotFoundError
 
 from claimstream import programs
-from claimstream.cli.doctor import doctor
+from claimstream.cli.commands.doctor import doctor
 from claimstream.errors import Outage
 from claimstream.memory.postgres import backups, embedded
 from claimstream.memory.postgres.database import open_database

@@ -9,7 +9,8 @@ import pytest
 from markdown_it import MarkdownIt
 
 from claimstream import limits
-from claimstream.cli import desk
+from claimstream.cli.commands.export import export
+from claimstream.cli.commands.webhooks import add_webhook, list_webhooks
 from claimstream.concurrency import alongside
 from claimstream.ingestors.rows import read_documents
 from claimstream.memory.work import webhooks
@@ -111,8 +112,8 @@ async def test_an_alert_goes_to_a_chat_and_calls_no_one_there(context, site):
 
 
 async def test_a_chat_s_password_is_not_shown(database, database_url, context, capsys):
-    await desk.add_webhook(context.settings, "mailto://ada:s3cret@mail.example", as_json=False)
-    await desk.list_webhooks(context.settings, as_json=True)
+    await add_webhook(context.settings, "mailto://ada:s3cret@mail.example", as_json=False)
+    await list_webhooks(context.settings, as_json=True)
     shown = capsys.readouterr().out
     assert "mail.example" in shown and "s3cret" not in shown
 
@@ -149,7 +150,7 @@ async def test_outside_text_stays_text_in_a_draft_and_in_each_export(context, tm
     assert "<" not in reviews.text and [r["claimReviewed"] for r in reviews.json()] == [FALSE, ODD]
     entry = feedparser.parse(io.BytesIO(feed.content)).entries[0]
     assert (entry.title, entry.title_detail.type) == (f"Mixed: {ODD}", "text/plain")
-    await desk.export(context.settings, "training", tmp_path)
+    await export(context.settings, "training", tmp_path)
     reviewed = DataSet(tmp_path / "verification/reviews")
     assert [row.claim for row in reviewed.read("train", LabelledClaim, None)] == [FALSE, ODD]
     assert BRIDGE.text in [

@@ -9,7 +9,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 from websockets.exceptions import ConnectionClosed
 
-from claimstream.cli import operations
+from claimstream.cli.commands.dead_letters import discard_letters, list_letters, replay_letters
 from claimstream.gateway import stream as stream_module
 from claimstream.gateway.health import state_of
 from claimstream.memory.evidence import aliases, feeds
@@ -131,14 +131,14 @@ async def test_a_dead_letter_is_replayed_unless_it_is_unreadable(context, capsys
         failed = await check(context, TRUE)
     assert failed.state == "failed"
 
-    assert await operations.replay_letters(context.settings, []) is False
+    assert await replay_letters(context.settings, []) is False
     assert "cannot be decoded" in capsys.readouterr().err
     async with helping_out(context):
         assert (await result(context, failed.check_id)).verdicts[0].verdict == "supported"
-    await operations.list_letters(context.settings, as_json=True)
+    await list_letters(context.settings, as_json=True)
     (letter,) = map(json.loads, capsys.readouterr().out.splitlines())
     assert letter["payload"] == "\\xff"
-    await operations.discard_letters(context.settings, [letter["id"]])
+    await discard_letters(context.settings, [letter["id"]])
     async with context.database.transaction() as connection:
         assert await dead_letters.listed(connection) == []
 

@@ -52,7 +52,7 @@ async def test_the_head_gives_the_same_answer_on_either_runtimes_state(models):
 def test_a_warm_start_imports_no_torch(models):
     program = """if True:
         import asyncio, sys, typing
-        import claimstream.cli.services
+        import claimstream.cli.commands.serve
         from claimstream.models.service import Models, Role, Settings
         asyncio.run(Models(Settings(runtime="onnx")).load(typing.get_args(Role)))
         print([name for name in ("torch", "transformers", "onnx") if sys.modules.get(name)])"""

@@ -1,4 +1,4 @@
-from claimstream.cli.ingest import ingest
+from claimstream.cli.commands.ingest import ingest
 from claimstream.settings import Settings
 
 

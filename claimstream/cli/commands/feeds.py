@@ -1,86 +1,95 @@
-"""`feeds`."""
+"""`feeds`: manages the subscriptions that `serve` polls."""
 
-from typing import Annotated
+import sys
 
-import typer
-
-from claimstream.cli.commands.options import DatabaseUrl, Json, Kafka
-
-app = typer.Typer(help="Manage the feeds that `serve` polls.", no_args_is_help=True)
-
-Every = Annotated[
-    float | None, typer.Option(min=1, max=1e7, metavar="SECONDS", help="How often to poll.")
-]
-
-
-@app.command("add")
-def add_feeds(
-    urls: Annotated[list[str], typer.Argument(metavar="URL...")],
-    every: Every = None,
-    transcribe: Annotated[
-        bool | None, typer.Option(help="Transcribe each new episode that has no transcript.")
-    ] = None,
-    json: Json = False,
-    kafka: Kafka = None,
-    database: DatabaseUrl = None,
-) -> None:
-    """Subscribe to RSS, Atom or JSON feeds, or to the feeds of sites."""
-    from claimstream.cli import feeds, running
-
-    running.run(feeds.add(running.settings(kafka, database), urls, every, json, transcribe))
+from claimstream.cli import console
+from claimstream.errors import BadInput
+from claimstream.ingestors import subscribing
+from claimstream.ingestors.media import reading
+from claimstream.ingestors.opml import write_opml
+from claimstream.ingestors.pacing import Crawler
+from claimstream.ingestors.sources import read_source
+from claimstream.memory.evidence import feeds
+from claimstream.memory.evidence.feeds import Feed
+from claimstream.memory.postgres.database import open_database, open_transaction
+from claimstream.net.fetcher import Fetcher
+from claimstream.settings import Settings
 
 
-@app.command("import")
-def import_feeds(
-    opml: Annotated[str, typer.Argument(metavar="FILE_OR_URL")],
-    every: Every = None,
-    json: Json = False,
-    kafka: Kafka = None,
-    database: DatabaseUrl = None,
-) -> None:
-    """Subscribe to the feeds in an OPML file. Those that cannot be read are listed."""
-    from claimstream.cli import feeds, running
-
-    running.run(feeds.add_listed(running.settings(kafka, database), opml, every, json))
-
-
-@app.command("starter")
-def add_starters(
-    every: Every = None,
-    statistics: Annotated[
-        bool, typer.Option("--statistics", help="Instead, to a dozen statistical tables.")
-    ] = False,
-    json: Json = False,
-    database: DatabaseUrl = None,
-) -> None:
-    """Subscribe to a starter list of fact-checkers and news outlets."""
-    from claimstream.cli import feeds, running, tables
-
-    settings = running.settings(database=database)
-    running.run(
-        tables.add_starters(settings) if statistics else feeds.add_starters(settings, every, json)
-    )
+async def add(
+    settings: Settings,
+    urls: list[str],
+    every: float | None,
+    as_json: bool,
+    transcribe: bool | None = None,
+) -> bool:
+    if transcribe:
+        await reading.prepare_speech(settings)
+    async with Fetcher(settings) as fetcher:
+        found, failed = await subscribing.find(urls, Crawler(fetcher))
+    if found:
+        async with open_database(settings) as database:
+            _show(
+                await subscribing.subscribe(
+                    database, found, every or settings.poll_seconds, transcribe
+                ),
+                as_json,
+            )
+    for problem in failed:
+        console.complain(problem)
+    if len(urls) > 1:
+        console.tell(f"Subscribed to {len(found)} of {len(found) + len(failed)} feeds.")
+    return not failed
 
 
-@app.command("export")
-def export_feeds(database: DatabaseUrl = None) -> None:
-    """Print the feeds as OPML."""
-    from claimstream.cli import feeds, running
-
-    running.run(feeds.export(running.settings(database=database)))
-
-
-@app.command("list")
-def list_feeds(json: Json = False, kafka: Kafka = None, database: DatabaseUrl = None) -> None:
-    """List the feeds, with how each one's last poll went."""
-    from claimstream.cli import feeds, running
-
-    running.run(feeds.show(running.settings(kafka, database), json))
+async def add_listed(settings: Settings, source: str, every: float | None, as_json: bool) -> bool:
+    async with Fetcher(settings) as fetcher:
+        content = await read_source(source, fetcher)
+    if content.kind != "list of feeds":
+        raise BadInput(f"{source} is a {content.kind}, not an OPML list of feeds")
+    if not content.entries:
+        raise BadInput(f"{source} lists no feeds")
+    return await add(settings, [entry.url or "" for entry in content.entries], every, as_json)
 
 
-@app.command("remove")
-def remove_feed(url_or_id: str, kafka: Kafka = None, database: DatabaseUrl = None) -> None:
-    """Unsubscribe. What was read from the feed stays in memory."""
-    from claimstream.cli import feeds, running
+async def add_starters(settings: Settings, every: float | None, as_json: bool) -> bool:
+    listed = subscribing.starters(settings.languages)
+    async with open_database(settings) as database:
+        await subscribing.set_tiers(database, listed)
+    return await add(settings, [one.url for one in listed], every, as_json)
 
-    running.run(feeds.remove(running.settings(kafka, database), url_or_id))
+
+async def export(settings: Settings) -> None:
+    async with open_transaction(settings) as connection:
+        text = write_opml(await feeds.titles_and_addresses(connection))
+    sys.stdout.buffer.write(text.encode())
+
+
+async def show(settings: Settings, as_json: bool) -> None:
+    async with open_transaction(settings) as connection:
+        subscribed = await feeds.subscribed(connection)
+    _show(subscribed, as_json)
+    if not subscribed:
+        console.tell("No feeds yet. Add one with `claimstream feeds add URL`.")
+
+
+async def remove(settings: Settings, url_or_id: str) -> None:
+    async with open_transaction(settings) as connection:
+        if not await feeds.remove(connection, url_or_id):
+            raise BadInput(f"there is no feed {url_or_id}: see `claimstream feeds list`")
+    console.tell(f"Removed {url_or_id}")
+
+
+def _show(subscribed: list[Feed], as_json: bool) -> None:
+    for feed in subscribed:
+        if as_json:
+            console.show_json(feed.model_dump(mode="json"))
+            continue
+        state: str = "to be polled by `claimstream serve`" if feed.health == "new" else feed.health
+        if feed.last_success_at:
+            state += f" · last read {feed.last_success_at:%Y-%m-%d %H:%M %Z}"
+        state += " · transcribed" if feed.transcribe else ""
+        console.show(console.plain(feed.title or "Untitled feed", "bold"))
+        console.show(console.plain(f"{feed.url} · id {feed.id} · {state}", "dim"))
+        if feed.error:
+            console.show(console.plain(feed.error, "red"))

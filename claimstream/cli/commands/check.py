@@ -1,4 +1,4 @@
-"""`check` and `verdicts`."""
+"""`check`: checks a claim, a file of claims or an article."""
 
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from claimstream.cli import console, contact, remote, render, render_articles
 from claimstream.cli.batches import each_claim
-from claimstream.cli.waiting import finish_pending, lane_for
+from claimstream.cli.waiting import lane_for
 from claimstream.context import Context
 from claimstream.errors import BadInput
 from claimstream.ingestors.sources import as_article, read_source
@@ -17,7 +17,6 @@ from claimstream.memory.postgres import installation
 from claimstream.memory.work.events import OPERATOR
 from claimstream.net.fetcher import Fetcher
 from claimstream.schemas.checks import Article, Check, Claim
-from claimstream.schemas.verdicts import Verdict
 from claimstream.services import asking
 from claimstream.settings import Settings
 from claimstream.streams.pipeline import helping_out, open_context
@@ -88,26 +87,6 @@ async def _checking(
         check_ids = iter(await _submit(subjects, model, context))
         async with helping_out(context):
             yield lambda: asking.result(next(check_ids), OPERATOR, context, on_progress)
-
-
-async def _latest(settings: Settings) -> list[Verdict]:
-    if server := remote.chosen(settings):
-        return await server.verdicts()
-    async with open_context(settings) as context:
-        await finish_pending(context)
-        pages = claims.latest_verdicts(context.database, OPERATOR)
-        return [verdict async for page in pages for verdict in page]
-
-
-async def list_verdicts(settings: Settings, as_json: bool) -> None:
-    verdicts = await _latest(settings)
-    for verdict in verdicts:
-        if as_json:
-            console.show_json(verdict.model_dump(mode="json"))
-        else:
-            console.show(render.verdict(verdict))
-    if not verdicts:
-        log.info("No claim has been checked yet.")
 
 
 async def _submit(

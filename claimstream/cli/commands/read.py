@@ -1,4 +1,4 @@
-"""`read`."""
+"""`read`: shows what is read from a source, and stores nothing."""
 
 from claimstream.cli import console, render
 from claimstream.ingestors.sources import read_source

@@ -1,4 +1,4 @@
-"""The arguments that several commands take."""
+"""The arguments and options that several commands take."""
 
 from pathlib import Path
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""`broker`."""
+"""`broker`: runs a local Apache Kafka."""
 
 import os
 

@@ -1,4 +1,4 @@
-"""`serve` and `worker`."""
+"""`serve`: runs the gateway, the stages, the feed poller and the webhook sender."""
 
 import asyncio
 import logging
@@ -22,9 +22,8 @@ from claimstream.net.transport import is_loopback
 from claimstream.settings import Settings
 from claimstream.sinks import webhooks
 from claimstream.streams.chores import keep_pruning
-from claimstream.streams.outages import through_outages
 from claimstream.streams.pipeline import open_context, run_service
-from claimstream.streams.topology import TOPOLOGY, stages_named
+from claimstream.streams.topology import TOPOLOGY
 
 log = logging.getLogger(__name__)
 
@@ -55,20 +54,6 @@ async def serve(settings: Settings, host: str, port: int, with_stages: bool) -> 
                 partial(keep_pruning, context),
                 partial(_announce_ready, context),
             )
-
-
-async def worker(settings: Settings, names: list[str]) -> None:
-    stages = stages_named(names)
-    if not settings.kafka:
-        raise BadInput("a worker needs Kafka: pass --kafka or set CLAIMSTREAM_KAFKA")
-
-    async def work() -> None:
-        async with open_context(settings) as context:
-            log.info("Running %s", ", ".join(stage.name for stage in stages))
-            await run_service(context, stages)
-
-    # No one is waiting at a worker's terminal, and it may start while the broker restarts.
-    await through_outages(work)
 
 
 def _allow_many_connections() -> None:

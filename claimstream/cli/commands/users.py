@@ -1,4 +1,4 @@
-"""`users` and `keys`."""
+"""`users`: manages the installation's accounts."""
 
 from collections.abc import Mapping
 
@@ -43,7 +43,7 @@ async def set_user(
 ) -> None:
     changes, hashed = _changes(wanted, settings), _hashed(password)
     async with open_transaction(settings) as connection:
-        user = await accounts.update(connection, await _named(connection, email), changes)
+        user = await accounts.update(connection, await user_named(connection, email), changes)
         if hashed:
             await accounts.set_password(connection, user, hashed)
     _show(user, as_json)
@@ -51,35 +51,15 @@ async def set_user(
 
 async def remove_user(settings: Settings, email: str) -> None:
     async with open_transaction(settings) as connection:
-        await erasure.erase(connection, (await _named(connection, email)).id)
+        await erasure.erase(connection, (await user_named(connection, email)).id)
         await accounts.need_none_if_none_left(connection)
     console.tell(f"Removed {email}")
 
 
-async def add_key(settings: Settings, email: str, name: str, as_json: bool) -> None:
-    name = valid(Name, name, "name")
-    async with open_transaction(settings) as connection:
-        key = await accounts.add_key(connection, await _named(connection, email), name)
-    if as_json:
-        console.show_json(key.model_dump(mode="json"))
-    else:
-        print(key.key)
-
-
-async def list_keys(settings: Settings, email: str, as_json: bool) -> None:
-    async with open_transaction(settings) as connection:
-        for key in await accounts.keys(connection, await _named(connection, email)):
-            if as_json:
-                console.show_json(key.model_dump(mode="json"))
-            else:
-                console.show(console.plain(f"{key.id} · {key.name} · {key.created_at:%Y-%m-%d}"))
-
-
-async def revoke_key(settings: Settings, email: str, key_id: str) -> None:
-    async with open_transaction(settings) as connection:
-        if not await accounts.revoke_key(connection, await _named(connection, email), key_id):
-            raise BadInput(f"{email} has no key {key_id}: see `claimstream keys list`")
-    console.tell(f"Revoked {key_id}")
+async def user_named(connection: Connection, email: str) -> User:
+    if account := await accounts.find(connection, email):
+        return account.user
+    raise BadInput(f"there is no account {email}: see `claimstream users list`")
 
 
 def _changes(wanted: Wanted, settings: Settings) -> UserSettings:
@@ -90,12 +70,6 @@ def _changes(wanted: Wanted, settings: Settings) -> UserSettings:
 
 def _hashed(password: str | None) -> str | None:
     return None if password is None else hash_password(valid(NewPassword, password, "password"))
-
-
-async def _named(connection: Connection, email: str) -> User:
-    if account := await accounts.find(connection, email):
-        return account.user
-    raise BadInput(f"there is no account {email}: see `claimstream users list`")
 
 
 def _show(user: User, as_json: bool) -> None:

@@ -1,4 +1,4 @@
-"""`lookup` and `mcp`."""
+"""`lookup`: finds the value on which independent sources agree."""
 
 from claimstream.cli import console, contact, remote, render
 from claimstream.rules.lookup import attributes
@@ -6,7 +6,7 @@ from claimstream.schemas.fields import valid
 from claimstream.schemas.lookups import LookupRequest
 from claimstream.services.lookup import lookup
 from claimstream.settings import Settings
-from claimstream.streams.pipeline import helping_out, open_context
+from claimstream.streams.pipeline import open_context
 
 
 async def look_up(settings: Settings, entity: str, attribute: str, as_json: bool) -> None:
@@ -22,10 +22,3 @@ async def look_up(settings: Settings, entity: str, attribute: str, as_json: bool
         console.show_json(found.model_dump(mode="json"))
     else:
         console.show(render.lookup(found))
-
-
-async def serve_mcp(settings: Settings) -> None:
-    from claimstream.gateway.mcp_server import create_server
-
-    async with open_context(settings) as context, helping_out(context):
-        await create_server(context).run_stdio_async()

@@ -1,4 +1,4 @@
-"""`doctor`."""
+"""`doctor`: tests each part of the installation."""
 
 from typing import get_args
 

@@ -1,21 +1,20 @@
-"""`users`, `keys`, `login` and `logout`."""
+"""Managing who may sign in: `users`, `keys`, `login` and `logout`."""
 
 import sys
 from typing import Annotated
 
 import typer
 
-from claimstream.cli.commands.options import DatabaseUrl, Json
+from claimstream.cli.arguments.options import DatabaseUrl, Json
 
-app = typer.Typer()
-users = typer.Typer(help="Manage this installation's accounts.", no_args_is_help=True)
-keys = typer.Typer(help="Manage an account's API keys.", no_args_is_help=True)
+users_app = typer.Typer(help="Manage this installation's accounts.", no_args_is_help=True)
+keys_app = typer.Typer(help="Manage an account's API keys.", no_args_is_help=True)
 
 Role = Annotated[str | None, typer.Option(help="reader, editor or admin.")]
 Tier = Annotated[str | None, typer.Option(help="free, pro or enterprise.")]
 
 
-@users.command("add")
+@users_app.command("add")
 def add_user(
     email: str,
     name: Annotated[str | None, typer.Option(help="Shown on the account's reviews.")] = None,
@@ -26,22 +25,24 @@ def add_user(
     database: DatabaseUrl = None,
 ) -> None:
     """Make an account. The password is asked for, or read from standard input."""
-    from claimstream.cli import accounts, running
+    from claimstream.cli import running
+    from claimstream.cli.commands import users
 
     settings, wanted = running.settings(database=database), {"role": role, "tier": tier}
     password = None if google else _password(new=True)
-    running.run(accounts.add_user(settings, email, name, password, wanted, json))
+    running.run(users.add_user(settings, email, name, password, wanted, json))
 
 
-@users.command("list")
+@users_app.command("list")
 def list_users(json: Json = False, database: DatabaseUrl = None) -> None:
     """List the accounts."""
-    from claimstream.cli import accounts, running
+    from claimstream.cli import running
+    from claimstream.cli.commands import users
 
-    running.run(accounts.list_users(running.settings(database=database), json))
+    running.run(users.list_users(running.settings(database=database), json))
 
 
-@users.command("set")
+@users_app.command("set")
 def set_user(
     email: str,
     role: Role = None,
@@ -51,59 +52,64 @@ def set_user(
     database: DatabaseUrl = None,
 ) -> None:
     """Change an account's role, tier or password."""
-    from claimstream.cli import accounts, running
+    from claimstream.cli import running
+    from claimstream.cli.commands import users
 
     settings, wanted = running.settings(database=database), {"role": role, "tier": tier}
     new = _password(new=True) if password else None
-    running.run(accounts.set_user(settings, email, new, wanted, json))
+    running.run(users.set_user(settings, email, new, wanted, json))
 
 
-@users.command("remove")
+@users_app.command("remove")
 def remove_user(email: str, database: DatabaseUrl = None) -> None:
     """Delete an account, with its private checks."""
-    from claimstream.cli import accounts, running
+    from claimstream.cli import running
+    from claimstream.cli.commands import users
 
-    running.run(accounts.remove_user(running.settings(database=database), email))
+    running.run(users.remove_user(running.settings(database=database), email))
 
 
-@keys.command("add")
+@keys_app.command("add")
 def add_key(email: str, name: str, json: Json = False, database: DatabaseUrl = None) -> None:
     """Make a key, and print it this once."""
-    from claimstream.cli import accounts, running
+    from claimstream.cli import running
+    from claimstream.cli.commands import keys
 
-    running.run(accounts.add_key(running.settings(database=database), email, name, json))
+    running.run(keys.add_key(running.settings(database=database), email, name, json))
 
 
-@keys.command("list")
+@keys_app.command("list")
 def list_keys(email: str, json: Json = False, database: DatabaseUrl = None) -> None:
     """List an account's keys."""
-    from claimstream.cli import accounts, running
+    from claimstream.cli import running
+    from claimstream.cli.commands import keys
 
-    running.run(accounts.list_keys(running.settings(database=database), email, json))
+    running.run(keys.list_keys(running.settings(database=database), email, json))
 
 
-@keys.command("revoke")
+@keys_app.command("revoke")
 def revoke_key(email: str, key_id: str, database: DatabaseUrl = None) -> None:
     """End a key."""
-    from claimstream.cli import accounts, running
+    from claimstream.cli import running
+    from claimstream.cli.commands import keys
 
-    running.run(accounts.revoke_key(running.settings(database=database), email, key_id))
+    running.run(keys.revoke_key(running.settings(database=database), email, key_id))
 
 
-@app.command()
 def login(url: str, email: str) -> None:
     """Sign in to a server. It then does check, verdicts, match and lookup."""
-    from claimstream.cli import remote, running
+    from claimstream.cli import running
+    from claimstream.cli.commands import login
 
-    running.run(remote.log_in(running.settings(), url, email, _password(new=False)))
+    running.run(login.log_in(running.settings(), url, email, _password(new=False)))
 
 
-@app.command()
 def logout() -> None:
     """Go back to this home's own memory."""
-    from claimstream.cli import remote, running
+    from claimstream.cli import running
+    from claimstream.cli.commands import login
 
-    remote.log_out(running.settings())
+    login.log_out(running.settings())
 
 
 def _password(new: bool) -> str:

@@ -1,24 +1,11 @@
-"""`backup`, `restore` and `dead-letters`."""
-
-from pathlib import Path
+"""`dead-letters`: lists, replays or discards the messages that could not be processed."""
 
 from claimstream.cli import console
 from claimstream.errors import BadInput
-from claimstream.memory.postgres import backups
 from claimstream.memory.postgres.database import Connection, open_database, open_transaction
 from claimstream.memory.work import dead_letters
 from claimstream.schemas.topics import DeadLetter
 from claimstream.settings import Settings
-
-
-async def back_up(settings: Settings, path: Path) -> None:
-    await backups.back_up(settings, path)
-    console.tell(f"Wrote {path}")
-
-
-async def restore(settings: Settings, path: Path) -> None:
-    await backups.restore(settings, path)
-    console.tell(f"Restored {path}")
 
 
 async def list_letters(settings: Settings, as_json: bool) -> None:

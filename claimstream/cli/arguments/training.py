@@ -1,4 +1,4 @@
-"""`train` and `eval`."""
+"""Fitting and measuring the models: `train` and `eval`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,9 +6,7 @@ from typing import Annotated
 import typer
 
 from claimstream import extras
-from claimstream.cli.commands.options import Json
-
-app = typer.Typer()
+from claimstream.cli.arguments.options import Json
 
 Data = Annotated[Path, typer.Argument(help="A folder of labelled sets: TASK/SET/SPLIT.jsonl.")]
 Sets = Annotated[
@@ -20,7 +18,6 @@ Cache = Annotated[
 ]
 
 
-@app.command()
 def train(
     data: Data,
     models: Annotated[
@@ -41,13 +38,13 @@ def train(
 ) -> None:
     """Refit the small models from labelled data."""
     extras.require("training")
-    from claimstream.cli import running, train
+    from claimstream.cli import running
+    from claimstream.cli.commands import train
 
     choice = train.Choice(data, models or [], sets or [], limit, cache)
     running.run(train.train(running.settings(), choice, out, fine_tune, epochs))
 
 
-@app.command("eval")
 def evaluate(
     data: Data,
     tasks: Annotated[
@@ -74,7 +71,8 @@ def evaluate(
 ) -> None:
     """Measure the product on labelled data."""
     extras.require("training")
-    from claimstream.cli import running, train
+    from claimstream.cli import running
+    from claimstream.cli.commands import train
 
     choice = train.Choice(data, tasks or [], sets or [], limit, cache)
     options = train.Options(split, limit, ablation, corpus, save)

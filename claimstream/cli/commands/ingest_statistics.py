@@ -1,9 +1,9 @@
-"""`ingest --statistics`."""
+"""`ingest --statistics` and `feeds starter --statistics`: add statistical tables."""
 
 from pydantic import ValidationError
 
 from claimstream.cli import console
-from claimstream.cli.ingest import index
+from claimstream.cli.waiting import wait_until_indexed
 from claimstream.errors import BadInput
 from claimstream.ingestors.sources import is_url
 from claimstream.ingestors.statistics import sources
@@ -34,7 +34,7 @@ async def ingest(
     async with open_context(settings) as context:
         async with context.database.transaction() as connection:
             read = await tables.add(connection, table, options, follow)
-        failed = await index(context, [read.document_id])
+        failed = await wait_until_indexed(context, [read.document_id])
     if failed:
         console.complain("the table could not be indexed, and is in the dead letters")
     elif as_json:

@@ -1,4 +1,4 @@
-"""`analyze`."""
+"""`analyze`: rates the wording of a text, without evidence or a database."""
 
 import asyncio
 from pathlib import Path

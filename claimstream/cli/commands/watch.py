@@ -1,4 +1,4 @@
-"""`watch`."""
+"""`watch`: prints verdicts and reports as they are published."""
 
 from claimstream.cli import console, render, render_articles
 from claimstream.memory.postgres.database import open_database

@@ -1,4 +1,4 @@
-"""`train` and `eval`."""
+"""`train` and `eval`: fit the small models, and measure the product, on labelled data."""
 
 import asyncio
 from collections.abc import Collection, Iterator

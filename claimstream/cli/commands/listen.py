@@ -1,4 +1,4 @@
-"""`listen`."""
+"""`listen`: checks the claims in live speech or captions."""
 
 import asyncio
 from collections.abc import AsyncIterator

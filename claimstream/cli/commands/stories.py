@@ -1,4 +1,4 @@
-"""`stories`."""
+"""`stories`: lists the stories that the news in memory is grouped into."""
 
 import logging
 

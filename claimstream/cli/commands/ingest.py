@@ -1,4 +1,4 @@
-"""`ingest`."""
+"""`ingest`: adds files, folders, feeds or URLs to the evidence."""
 
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack
@@ -6,14 +6,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from claimstream.cli import console
-from claimstream.cli.fact_checks import read as read_fact_checks
-from claimstream.cli.waiting import lane_for, wait_for_all
+from claimstream.cli.commands.ingest_fact_checks import read as read_fact_checks
+from claimstream.cli.waiting import lane_for, wait_until_indexed
 from claimstream.context import Context
 from claimstream.errors import BadInput, FetchError
 from claimstream.identity import fact_check_id
 from claimstream.ingestors import claim_reviews, sources
 from claimstream.memory.evidence import documents
-from claimstream.memory.postgres.database import Connection, open_transaction
 from claimstream.net.fetcher import Fetcher
 from claimstream.schemas.documents import Document
 from claimstream.services.adding import documents_in
@@ -54,7 +53,7 @@ async def ingest(settings: Settings, names: list[str], fact_checks: bool, as_jso
         if tally.unrated:
             console.tell(f"Fact-checks with no rating: {tally.unrated:,}. {UNRATED}", "yellow")
         if context:
-            failed = await index(context, tally.ids)
+            failed = await wait_until_indexed(context, tally.ids)
     if failed:
         console.complain(f"{failed} documents could not be indexed, and are in the dead letters")
     counts = {
@@ -70,15 +69,6 @@ async def ingest(settings: Settings, names: list[str], fact_checks: bool, as_jso
             "{added:,} added, {unchanged:,} unchanged, {errors:,} failed.".format(**counts)
         )
     return not counts["errors"]
-
-
-async def withdraw(settings: Settings, names: list[str]) -> bool:
-    async with open_transaction(settings) as connection:
-        missing = [name for name in names if not await documents.withdraw(connection, [name])]
-    for name in missing:
-        console.complain(f"no document in the evidence has the id or address {name}")
-    console.tell(f"Withdrew {len(names) - len(missing)}.")
-    return not missing
 
 
 async def _parts(
@@ -120,14 +110,3 @@ async def _read(source: str, fetcher: Fetcher, problems: list[str]) -> AsyncIter
     content = await sources.read_source(source, fetcher)
     for document in await documents_in(content, fetcher, problems):
         yield document
-
-
-async def index(context: Context, ids: list[str]) -> int:
-    """Once all are searchable, return how many failed."""
-
-    async def pending(connection: Connection) -> int:
-        return await documents.count(connection, ids, "pending")
-
-    await wait_for_all(context, "Indexing", pending)
-    async with context.database.transaction() as connection:
-        return await documents.count(connection, ids, "failed")

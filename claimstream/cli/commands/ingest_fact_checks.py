@@ -1,16 +1,14 @@
-"""`ingest --fact-checks` and `match`."""
+"""Reads the fact-checks in a source, for `ingest --fact-checks`."""
 
 import asyncio
 import gzip
 import io
 import itertools
 from collections.abc import AsyncIterator, Iterator
-from contextlib import AsyncExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
-from claimstream.cli import console, remote, render
-from claimstream.cli.batches import each_claim
 from claimstream.concurrency import map_limited
 from claimstream.errors import BadInput, FetchError
 from claimstream.ingestors import claim_reviews, sources
@@ -18,31 +16,9 @@ from claimstream.ingestors.pacing import Crawler
 from claimstream.ingestors.rows import Row
 from claimstream.ingestors.teasers import PAGES_AT_ONCE
 from claimstream.net.fetcher import Fetcher
-from claimstream.processors.shared import matching
-from claimstream.schemas.checks import Claim
 from claimstream.schemas.documents import Document, Entry
-from claimstream.settings import Settings
-from claimstream.streams.pipeline import open_context
 
 READ_AT_ONCE = 1000
-
-
-async def match(settings: Settings, claim: str | None, batch: Path | None, as_json: bool) -> bool:
-    rows = await each_claim(claim, batch, Claim)
-    server = remote.chosen(settings)
-    async with AsyncExitStack() as stack:
-        if not server:
-            context = await stack.enter_async_context(open_context(settings))
-
-        async def answer(one: Claim) -> tuple[dict[str, object], console.Shown]:
-            if server:
-                found = await server.match(one)
-            else:
-                found = await matching.match(one.claim, one.claim_date, "interactive", context)
-            data = [match.model_dump(mode="json") for match in found]
-            return {"matches": data}, render.matches(one.claim, found)
-
-        return await rows.answer("Matching", answer, as_json)
 
 
 async def read(source: str, fetcher: Fetcher, problems: list[str]) -> AsyncIterator[Document]:

@@ -1,0 +1,101 @@
+"""Asking about a claim: `check`, `listen`, `analyze`, `match` and `lookup`."""
+
+from typing import Annotated
+
+import typer
+
+from claimstream.cli.arguments.options import BatchFile, ClaimText, DatabaseUrl, Json, Kafka
+
+
+def check(
+    claim: ClaimText = None,
+    batch: BatchFile = None,
+    article: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FILE_OR_URL",
+            help="A page, text, PDF, Word file, subtitles, recording or picture.",
+        ),
+    ] = None,
+    model: Annotated[
+        str | None, typer.Option(help="An LLM from CLAIMSTREAM_LLMS, ensemble or local.")
+    ] = None,
+    json: Json = False,
+    kafka: Kafka = None,
+    database: DatabaseUrl = None,
+) -> None:
+    """Check a claim, a file of claims or an article."""
+    if [claim, batch, article].count(None) != 2:
+        raise typer.BadParameter("give one of CLAIM, --batch or --article")
+    from claimstream.cli import running
+    from claimstream.cli.commands import check
+
+    settings = running.settings(kafka, database)
+    if article is None:
+        running.run(check.check_claims(settings, claim, batch, json, model))
+    else:
+        running.run(check.check_article(settings, article, json, model))
+
+
+def listen(
+    source: Annotated[
+        str, typer.Argument(help="A stream's address, a growing file, or - for captions on stdin.")
+    ],
+    title: Annotated[str | None, typer.Option(help="Its name on the desk.")] = None,
+    idle: Annotated[
+        float,
+        typer.Option(
+            min=0.1, max=86_400, metavar="SECONDS", help="Stop when nothing comes for so long."
+        ),
+    ] = 30,
+    json: Json = False,
+    kafka: Kafka = None,
+    database: DatabaseUrl = None,
+) -> None:
+    """Check the claims in live speech or captions."""
+    from claimstream.cli import running
+    from claimstream.cli.commands import listen
+
+    running.run(
+        listen.listen(running.settings(kafka, database), source, title, idle, json), service=True
+    )
+
+
+def analyze(claim: ClaimText = None, batch: BatchFile = None, json: Json = False) -> None:
+    """Rate a text's check-worthiness, style and tone."""
+    if (claim is None) == (batch is None):
+        raise typer.BadParameter("give one of CLAIM or --batch")
+    from claimstream.cli import running
+    from claimstream.cli.commands import analyze
+
+    running.run(analyze.analyze(running.settings(), claim, batch, json))
+
+
+def match(
+    claim: ClaimText = None,
+    batch: BatchFile = None,
+    json: Json = False,
+    kafka: Kafka = None,
+    database: DatabaseUrl = None,
+) -> None:
+    """Find earlier fact-checks of a claim."""
+    if (claim is None) == (batch is None):
+        raise typer.BadParameter("give one of CLAIM or --batch")
+    from claimstream.cli import running
+    from claimstream.cli.commands import match
+
+    running.run(match.match(running.settings(kafka, database), claim, batch, json))
+
+
+def lookup(
+    entity: Annotated[str, typer.Argument(help='Such as "Raspberry Pi 5".')],
+    attribute: Annotated[str, typer.Argument(help='Such as "weight in grams".')],
+    json: Json = False,
+    kafka: Kafka = None,
+    database: DatabaseUrl = None,
+) -> None:
+    """Find the value on which independent sources agree."""
+    from claimstream.cli import running
+    from claimstream.cli.commands import lookup
+
+    running.run(lookup.look_up(running.settings(kafka, database), entity, attribute, json))

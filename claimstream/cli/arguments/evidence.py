@@ -1,0 +1,185 @@
+"""Managing the evidence: `ingest`, `read`, `withdraw`, `feeds` and `sources`."""
+
+from typing import Annotated
+
+import typer
+
+from claimstream.cli.arguments.options import DatabaseUrl, Json, Kafka
+
+feeds_app = typer.Typer(help="Manage the feeds that `serve` polls.", no_args_is_help=True)
+sources_app = typer.Typer(help="Say how far each source counts as evidence.", no_args_is_help=True)
+
+Every = Annotated[
+    float | None, typer.Option(min=1, max=1e7, metavar="SECONDS", help="How often to poll.")
+]
+
+
+def _for_a_table(text: str, *names: str) -> object:
+    return typer.Option(*names, help=text, rich_help_panel="Statistics")
+
+
+def ingest(
+    sources: Annotated[list[str], typer.Argument(metavar="SOURCE...")],
+    fact_checks: Annotated[
+        bool, typer.Option("--fact-checks", help="Take ClaimReview, or rows of rated claims.")
+    ] = False,
+    statistics: Annotated[
+        bool, _for_a_table("Take one table of statistics, as CSV, TSV or XLSX.", "--statistics")
+    ] = False,
+    title: Annotated[str | None, _for_a_table("What it measures, and where.")] = None,
+    url: Annotated[str | None, _for_a_table("The publisher's page for it.")] = None,
+    subscribe: Annotated[bool, _for_a_table("Poll it for new releases.", "--subscribe")] = False,
+    sheet: Annotated[str | None, _for_a_table("The sheet to read.")] = None,
+    period_column: Annotated[str | None, _for_a_table("The column of periods.")] = None,
+    place_column: Annotated[str | None, _for_a_table("The column of places.")] = None,
+    decimal: Annotated[str | None, _for_a_table("The decimal mark.")] = None,
+    json: Json = False,
+    kafka: Kafka = None,
+    database: DatabaseUrl = None,
+) -> None:
+    """Add files, folders, feeds or URLs to the evidence."""
+    options = {"title": title, "url": url, "sheet": sheet, "decimal": decimal}
+    options |= {"period_column": period_column, "place_column": place_column}
+    if statistics and (len(sources) > 1 or fact_checks or not title):
+        raise typer.BadParameter("--statistics takes one table, and needs --title")
+    if not statistics and (subscribe or any(options.values())):
+        raise typer.BadParameter("that option is only for --statistics")
+    from claimstream.cli import running
+    from claimstream.cli.commands import ingest, ingest_statistics
+
+    settings = running.settings(kafka, database)
+    if statistics:
+        running.run(ingest_statistics.ingest(settings, sources[0], options, subscribe, json))
+    else:
+        running.run(ingest.ingest(settings, sources, fact_checks, json))
+
+
+def read(source: str, json: Json = False) -> None:
+    """Show what is read from a file, feed or page. Stores nothing."""
+    from claimstream.cli import running
+    from claimstream.cli.commands import read
+
+    running.run(read.read(running.settings(), source, json))
+
+
+def withdraw(
+    documents: Annotated[list[str], typer.Argument(metavar="ID_OR_URL...")],
+    database: DatabaseUrl = None,
+) -> None:
+    """Take documents out of the evidence. What rested on them is checked again."""
+    from claimstream.cli import running
+    from claimstream.cli.commands import withdraw
+
+    running.run(withdraw.withdraw(running.settings(database=database), documents))
+
+
+@feeds_app.command("add")
+def add_feeds(
+    urls: Annotated[list[str], typer.Argument(metavar="URL...")],
+    every: Every = None,
+    transcribe: Annotated[
+        bool | None, typer.Option(help="Transcribe each new episode that has no transcript.")
+    ] = None,
+    json: Json = False,
+    kafka: Kafka = None,
+    database: DatabaseUrl = None,
+) -> None:
+    """Subscribe to RSS, Atom or JSON feeds, or to the feeds of sites."""
+    from claimstream.cli import running
+    from claimstream.cli.commands import feeds
+
+    running.run(feeds.add(running.settings(kafka, database), urls, every, json, transcribe))
+
+
+@feeds_app.command("import")
+def import_feeds(
+    opml: Annotated[str, typer.Argument(metavar="FILE_OR_URL")],
+    every: Every = None,
+    json: Json = False,
+    kafka: Kafka = None,
+    database: DatabaseUrl = None,
+) -> None:
+    """Subscribe to the feeds in an OPML file. Those that cannot be read are listed."""
+    from claimstream.cli import running
+    from claimstream.cli.commands import feeds
+
+    running.run(feeds.add_listed(running.settings(kafka, database), opml, every, json))
+
+
+@feeds_app.command("starter")
+def add_starters(
+    every: Every = None,
+    statistics: Annotated[
+        bool, typer.Option("--statistics", help="Instead, to a dozen statistical tables.")
+    ] = False,
+    json: Json = False,
+    database: DatabaseUrl = None,
+) -> None:
+    """Subscribe to a starter list of fact-checkers and news outlets."""
+    from claimstream.cli import running
+    from claimstream.cli.commands import feeds, ingest_statistics
+
+    settings = running.settings(database=database)
+    running.run(
+        ingest_statistics.add_starters(settings)
+        if statistics
+        else feeds.add_starters(settings, every, json)
+    )
+
+
+@feeds_app.command("export")
+def export_feeds(database: DatabaseUrl = None) -> None:
+    """Print the feeds as OPML."""
+    from claimstream.cli import running
+    from claimstream.cli.commands import feeds
+
+    running.run(feeds.export(running.settings(database=database)))
+
+
+@feeds_app.command("list")
+def list_feeds(json: Json = False, kafka: Kafka = None, database: DatabaseUrl = None) -> None:
+    """List the feeds, with how each one's last poll went."""
+    from claimstream.cli import running
+    from claimstream.cli.commands import feeds
+
+    running.run(feeds.show(running.settings(kafka, database), json))
+
+
+@feeds_app.command("remove")
+def remove_feed(url_or_id: str, kafka: Kafka = None, database: DatabaseUrl = None) -> None:
+    """Unsubscribe. What was read from the feed stays in memory."""
+    from claimstream.cli import running
+    from claimstream.cli.commands import feeds
+
+    running.run(feeds.remove(running.settings(kafka, database), url_or_id))
+
+
+@sources_app.command("list")
+def list_sources(json: Json = False, database: DatabaseUrl = None) -> None:
+    """List the sources in memory, with their tiers."""
+    from claimstream.cli import running
+    from claimstream.cli.commands import sources
+
+    running.run(sources.list_sources(running.settings(database=database), json))
+
+
+@sources_app.command("set")
+def set_source(
+    source: Annotated[str, typer.Argument(help="A domain, or any address in it.")],
+    tier: Annotated[
+        str | None, typer.Option(help="fact-checker, primary, news or unknown.")
+    ] = None,
+    watch_only: Annotated[
+        bool | None,
+        typer.Option("--watch-only/--cite", help="Check its claims, but never cite it."),
+    ] = None,
+    json: Json = False,
+    database: DatabaseUrl = None,
+) -> None:
+    """Set a source's tier, or whether it may be cited."""
+    from claimstream.cli import running
+    from claimstream.cli.commands import sources
+
+    running.run(
+        sources.set_source(running.settings(database=database), source, tier, watch_only, json)
+    )

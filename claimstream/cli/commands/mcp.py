@@ -1,0 +1,10 @@
+"""`mcp`: serves the MCP tools on standard input and output."""
+
+from claimstream.gateway.mcp_server import create_server
+from claimstream.settings import Settings
+from claimstream.streams.pipeline import helping_out, open_context
+
+
+async def serve_mcp(settings: Settings) -> None:
+    async with open_context(settings) as context, helping_out(context):
+        await create_server(context).run_stdio_async()

@@ -1,0 +1,45 @@
+"""`webhooks`: manages the addresses that `serve` posts verdicts and alerts to."""
+
+from claimstream.cli import console
+from claimstream.errors import BadInput
+from claimstream.memory.postgres.database import open_transaction
+from claimstream.memory.work import webhooks
+from claimstream.schemas.fields import is_web_url, storable
+from claimstream.settings import Settings
+from claimstream.sinks import notifications
+
+
+async def add_webhook(settings: Settings, url: str, as_json: bool) -> None:
+    shown = _shown(url)
+    async with open_transaction(settings) as connection:
+        webhook_id, secret = await webhooks.add(connection, storable(url))
+    if as_json:
+        console.show_json({"id": webhook_id, "url": shown, "secret": secret})
+    elif not is_web_url(url):
+        console.show(
+            console.plain(f"Added {webhook_id}. `claimstream serve` sends alerts to {shown}")
+        )
+    else:
+        console.show(f"Added {webhook_id}. `claimstream serve` signs its messages with {secret}")
+
+
+async def list_webhooks(settings: Settings, as_json: bool) -> None:
+    async with open_transaction(settings) as connection:
+        for stored in await webhooks.listed(connection):
+            one = stored.model_copy(update={"url": _shown(stored.url)})
+            if as_json:
+                console.show_json(one.model_dump(mode="json"))
+            else:
+                state = f"{one.waiting} waiting · {one.error or 'no error'}"
+                console.show(console.plain(f"{one.url} · id {one.id} · {state}"))
+
+
+async def remove_webhook(settings: Settings, url_or_id: str) -> None:
+    async with open_transaction(settings) as connection:
+        if not await webhooks.remove(connection, url_or_id):
+            raise BadInput(f"there is no webhook {url_or_id}: see `claimstream webhooks list`")
+    console.tell(f"Removed {url_or_id}")
+
+
+def _shown(url: str) -> str:
+    return url if is_web_url(url) else notifications.shown(url)

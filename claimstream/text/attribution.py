@@ -28,11 +28,11 @@ class Attribution(NamedTuple):
     voice: Token
     """The head of the phrase that says who speaks: "she", "Orr" or "spokesman"."""
     content: Span | None
-    """What they say, where that stands in one piece."""
+    """What the speaker says, or None if it is not one unbroken span."""
 
 
 def quotations(sentence: str) -> list[Span]:
-    """What stands between quotation marks."""
+    """Return the spans between quotation marks, without the marks."""
     return [Span(*match.span(match.lastindex or 0)) for match in _QUOTATION.finditer(sentence)]
 
 
@@ -61,18 +61,18 @@ def attribution(sentence: Doc, quoted: list[Span]) -> Attribution | None:
 
 
 def voice_of(verb: Token) -> Token | None:
-    """Who or what speaks through this verb. In "a post saying that", it is the post."""
+    """Return who or what speaks through this verb. In "a post saying that", it is the post."""
     return verb.head if verb.dep_ == "acl" else _voice(verb, list(verb.doc))
 
 
 def named_in(voice: Token) -> Token:
-    """The name in "a spokesman, Ann Orr,", or else the voice itself."""
+    """Return the name in "a spokesman, Ann Orr,", or else the voice itself."""
     names = [word for word in children(voice, "appos") if is_name(word)]
     return names[0] if names and not is_name(voice) else voice
 
 
 def phrase(voice: Token) -> Span:
-    """The voice with the words that say which one it is, and without asides."""
+    """Return the span of the voice and the words that identify it, without asides."""
     owners = [word for word in children(voice, "prep") if word.lower_ in ("for", "of")]
     own = owners[:1] if not is_name(voice) or voice.ent_type_ == "ORG" else []
     end = span_of(own[0]).end if own and len(list(own[0].subtree)) < 8 else voice.idx + len(voice)

@@ -22,7 +22,7 @@ _SPELLED_OUT = {"United States": "US", "United Kingdom": "UK", "Great Britain": 
 
 
 def capitalised(text: str) -> list[Run]:
-    """Runs of capitalised words. A sentence's first word counts unless it is a function word."""
+    """Return the runs of capitalised words, without leading titles, dates or function words."""
     found = []
     # "Orr's Bakery" is two names.
     for run in _RUN.finditer(_plain(text).replace("'s ", ", ").replace("’s ", ", ")):
@@ -35,7 +35,7 @@ def capitalised(text: str) -> list[Run]:
 
 
 def surely_names(sentence: str) -> list[Run]:
-    """Without a lone first word, whose capital may mean nothing."""
+    """Return the capitalised runs, except a lone first word, whose capital may mean nothing."""
     return [
         run
         for run in capitalised(sentence)
@@ -44,7 +44,7 @@ def surely_names(sentence: str) -> list[Run]:
 
 
 def is_in_title_case(sentence: str) -> bool:
-    """As many headlines are. A shorter title may be one name."""
+    """Whether the sentence is capitalised like a headline. A short one is not: it may be a name."""
     words = [word for word in sentence.split() if word[0].isalpha() and word not in FUNCTION_WORDS]
     return len(words) >= HEADLINE_WORDS and all(word[0].isupper() for word in words)
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def written(words: Iterable[Token]) -> str:
-    """Some words of a sentence, in their order and with the spaces that they had."""
+    """Join some words of a sentence, in their order and with the spaces that they had."""
     chosen = sorted(set(words))
     indexes = {word.i for word in chosen}
     return "".join(
@@ -24,13 +24,13 @@ def written(words: Iterable[Token]) -> str:
 
 
 def without(head: Token, parts: Collection[Token]) -> list[Token]:
-    """The word's phrase, less the phrases of some words in it."""
+    """Return the words of the head's phrase, leaving out the phrases of `parts`."""
     left_out = {word for part in parts for word in part.subtree}
     return [word for word in head.subtree if word not in left_out]
 
 
 def subject_words(verb: Token) -> list[Token]:
-    """Without any clause or aside that describes it, unless that is a name."""
+    """Return the verb's subject, without any clause or aside on it, unless that is a name."""
     doer = grammar.subject(verb)
     if doer is None:
         return []
@@ -45,7 +45,7 @@ def subject_words(verb: Token) -> list[Token]:
 
 
 def parts(sentence: Doc) -> list[str]:
-    """The simple statements that it makes, each of which must be true for it to be."""
+    """Split a sentence into simple statements, all of which must be true for it to be true."""
     verb = grammar.root(sentence)
     doer = grammar.subject(verb)
     # "No one smoked and drank" does not say that no one drank, nor "Orr said A and B" that B.
@@ -63,7 +63,7 @@ def parts(sentence: Doc) -> list[str]:
 
 
 def _is_complete(verb: Token) -> bool:
-    """False for the first half of "wrote and directed the film"."""
+    """Whether the verb has words of its own after it, unlike "wrote" in "wrote and directed it"."""
     return any(word.dep_ not in ("cc", "conj", "punct") for word in verb.rights)
 
 
@@ -80,5 +80,6 @@ def _simple(verb: Token, clauses: list[Token], about: str) -> str:
     is_bare = verb.dep_ == "conj" and not grammar.is_finite(verb)
     helpers = grammar.helpers(grammar.root(verb.doc)) if is_bare else []
     start = subject[0].i if subject else verb.left_edge.i
-    before, after = [word for word in words if word.i < start], [w for w in words if w.i >= start]
+    before = [word for word in words if word.i < start]
+    after = [word for word in words if word.i >= start]
     return " ".join([written(before), about, written(helpers), written(after)])

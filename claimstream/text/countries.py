@@ -7,13 +7,16 @@ from countryinfo import CountryInfo
 from claimstream.text.words import WORD, fold
 
 LONGEST_NAME = 4
-"""In words."""
+"""The most words that a country's name is taken to have."""
 
 _EVERYDAY = {"britain": "united kingdom", "america": "united states"}
 
 
 def with_countries_as_one_word(words: tuple[str, ...]) -> tuple[str, ...]:
-    """Folded words, in which "us", "american" and "united states" have all become the same."""
+    """Give each country one name, so that "us", "american" and "united states" become equal.
+
+    The words must already be folded.
+    """
     found: list[str] = []
     while words:
         runs = (words[:length] for length in range(LONGEST_NAME, 0, -1))
@@ -24,7 +27,7 @@ def with_countries_as_one_word(words: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def is_country(word: str) -> bool:
-    """For a word that `with_countries_as_one_word` gave."""
+    """Whether a word that `with_countries_as_one_word` returned names a country."""
     return word in _names()
 
 

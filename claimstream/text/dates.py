@@ -8,20 +8,20 @@ from functools import partial
 
 from dateutil import parser
 
-# Whatever a text leaves out is taken from these, which differ in year, month and day.
+# A text is parsed with both defaults. If the results differ, it lacks a year, a month or a day.
 _DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 3))  # noqa: DTZ001
 _YEAR_FIRST = re.compile(r"\d{4}")
 _DOTTED = re.compile(r"\d{1,2}\.\s?\d{1,2}\.\s?\d{4}")
 _DAY_MONTH_YEAR = re.compile(
     r"(?:[^\W\d][\w.-]*,? )?(\d{1,2})(?:\.|er|º)? (?:de )?([^\W\d]+)\.? (?:de )?(\d{4}.*)"
 )
-# How each starts in German, French, Portuguese, Spanish, Italian and Dutch.
+# How each month's name starts in German, French, Portuguese, Spanish, Italian and Dutch.
 _MONTHS = {
     "Jan": "jan|jän|ene|gen", "Feb": "feb|f[eé]v", "Mar": "m[aä]r|mrt|maa|mrz", "Apr": "a[pvb]r",
     "May": "ma[iyg]|mei", "Jun": "jun|juin|giu", "Jul": "jul|juil|lug", "Aug": "aug|ao[uû]|ago",
     "Sep": "se[pt]", "Oct": "o[ckut]t", "Nov": "nov", "Dec": "d[eé][cz]|dic",
 }  # fmt: skip
-# By hours ahead of UTC. dateutil knows only the names of the machine's own zone.
+# Zone names by hours ahead of UTC, since dateutil knows only those of the machine's own zone.
 _ZONE_NAMES = {
     -10: "HST", -9: "AKST", -8: "PST AKDT", -7: "MST PDT", -6: "CST MDT", -5: "EST CDT COT",
     -4: "EDT AST", -3.5: "NST", -3: "ADT BRT ART", -2.5: "NDT", 0: "UT WET",
@@ -37,9 +37,10 @@ _LOCAL_ZONES = {
 
 
 def parse_date(text: str, country: str = "") -> datetime:
-    """A time with no known zone is taken as UTC. Raises ValueError, saying what to write instead.
+    """Read a date, or raise a ValueError that says what to write instead.
 
-    `country` is a domain's ending, such as "ie", and settles a name that several zones share.
+    A time with no known zone is taken as UTC. `country` is a domain's ending, such as "ie", and
+    settles a name that several zones share.
     """
     text = text.strip()
     try:
@@ -54,7 +55,7 @@ def parse_date(text: str, country: str = "") -> datetime:
 
 
 def stated_date(text: object, country: str = "") -> datetime | None:
-    """For feeds and pages, whose readers can do nothing about a bad date."""
+    """Read a date from a feed or a page. A bad one gives None, since the user cannot mend it."""
     with suppress(ValueError):
         return parse_date(text, country) if isinstance(text, str) else None
     return None
@@ -65,7 +66,7 @@ class _Ambiguous(ValueError):
 
 
 def _in_english(text: str) -> str:
-    """For "Seg, 24 Set 2018 19:42:40 -0300" and "3. März 2020"."""
+    """Translate the month in dates such as "Seg, 24 Set 2018 19:42:40" and "3. März 2020"."""
     found = _DAY_MONTH_YEAR.fullmatch(text)
     if not found:
         return text

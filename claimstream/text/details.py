@@ -36,7 +36,7 @@ _TALLY = re.compile(
 _VAGUE = re.compile(
     r"(?i)\b(?:(tens|hundreds) of )?(dozen|hundred|thousand|million|billion)s(?= of\b)"
 )
-# Not the "a day" of a rate.
+# A length of time, as in "within a day" or "a year ago", but not the "a day" of a rate.
 _ONE_PERIOD = re.compile(
     r"(?:(?<=\bwithin )|(?<=\bfor ))an? (hour|day|week|month|year)\b"
     r"|\ban? (hour|day|week|month|year)(?= (?:after|before|ago|later|earlier)\b)"
@@ -60,7 +60,10 @@ class Detail:
 
 
 def details(sentence: Doc, people: Container[str]) -> list[Detail]:
-    """In order. None overlaps another. `people` are the surnames that the text has introduced."""
+    """Return the sentence's details in order, none overlapping another.
+
+    `people` are the surnames that the text has introduced.
+    """
     text = sentence.text
     amounts = [
         Detail("figure", Span(amount.start, amount.end), sort=amount.kind, figure=amount)
@@ -87,7 +90,7 @@ def details(sentence: Doc, people: Container[str]) -> list[Detail]:
 
 
 def terms(sentence: Doc, taken: list[Detail]) -> list[Detail]:
-    """The other words on which a sentence's meaning can turn."""
+    """Return the words outside the `taken` details on which a sentence's meaning can turn."""
     found = []
     for word in sentence:
         span = Span(word.idx, word.idx + len(word))
@@ -101,7 +104,10 @@ def terms(sentence: Doc, taken: list[Detail]) -> list[Detail]:
 
 
 def name_key(name: str, *, is_titled: bool = True) -> tuple[str, ...]:
-    """Without `is_titled`, the "General" of "General Motors" is part of the name."""
+    """Return a name's folded words.
+
+    Titles are dropped only if `is_titled`, so that "General Motors" can keep its "General".
+    """
     plain = re.sub(r"['’]s\b|(?<=\b[A-Z])\.(?! [A-Z][a-z])", "", name)
     words = [fold(word) for word in WORD.findall(plain) if len(word) > 1 and not word.islower()]
     return tuple(word for word in words if word != "the" and not (is_titled and word in TITLES))
@@ -128,7 +134,7 @@ def _vague(match: re.Match[str]) -> Detail:
 
 
 def _one_period(match: re.Match[str]) -> Detail:
-    """Rounded as "1 year" is, "a year" would take in six months."""
+    """Read "a year" more narrowly than "1 year", whose rounding would take in six months."""
     (length,) = quantities(f"1 {match[1] or match[2]}")
     slack = (length.high - length.low) / 4
     narrower = replace(length, low=length.low + slack, high=length.high - slack)
@@ -136,7 +142,7 @@ def _one_period(match: re.Match[str]) -> Detail:
 
 
 def _names(sentence: Doc, people: Container[str]) -> Iterator[Detail]:
-    """The parser's entities, and then the proper nouns that it missed."""
+    """Yield the parser's entities, and then the proper nouns that it missed."""
     named = [
         (list(entity), _SORTS[entity.label_]) for entity in sentence.ents if entity.label_ in _SORTS
     ]

@@ -9,7 +9,7 @@ from rapidfuzz import fuzz
 from claimstream.text.words import FUNCTION_WORDS, word_set
 
 MISSPELT = 90
-"""Two words this alike are one. Austria and Australia reach 87."""
+"""The similarity, out of 100, at which two words are the same. Austria and Australia get 87."""
 
 Likeness = Literal["same", "unsure", "near miss", "vague", "other"]
 
@@ -42,9 +42,12 @@ class Mention(NamedTuple):
 
 
 def mentions(entity: str, text: str) -> list[Mention]:
-    """Every name in the text. "The Pi" is vague, since it could be any model."""
+    """Return every name in the text, with its likeness to the entity.
+
+    "The Pi" is vague, since it could be any model.
+    """
     wanted = _tokens(entity)
-    # For "aspirin", or a page that writes no capitals.
+    # Names are found by their capitals, so capitalise the entity where it has none: "aspirin".
     for spelled in re.finditer(rf"(?<!\w){re.escape(entity.strip())}(?!\w)", text, re.IGNORECASE):
         if spelled[0].islower():
             text = text[: spelled.start()] + _capitalised(spelled[0]) + text[spelled.end() :]
@@ -74,13 +77,20 @@ def _likeness(wanted: list[str], found: list[str], headline: bool) -> Likeness:
     if not any(found[n].isalpha() and found[n] not in _KINDS | _QUALIFIERS for n in shared):
         return "other"
     missing = [token for token in wanted if not _among(token, found)]
-    before, after = found[: shared[0]], [t for t in found[shared[0] :] if not _among(t, wanted)]
+    before, after = (
+        found[: shared[0]],
+        [word for word in found[shared[0] :] if not _among(word, wanted)],
+    )
     after = after[: next((n for n, token in enumerate(after) if token in _OF_A_PAGE), len(after))]
     # Before a model's name may be its maker's. Before a place's, a word makes another: Blue Nile.
     numbered = any(token[0].isdigit() for token in wanted)
-    extra = [t for t in before[-1:] if _marks_a_model(t) or not (numbered or _introduces(t))]
+    extra = [
+        word for word in before[-1:] if _marks_a_model(word) or not (numbered or _introduces(word))
+    ]
     # In a headline, any word has a capital.
-    extra += [t for t in after if _marks_a_model(t) or t in _KINDS or not headline or missing]
+    extra += [
+        word for word in after if _marks_a_model(word) or word in _KINDS or not headline or missing
+    ]
     kinds = set(extra) & _KINDS
     other_kind = kinds and set(missing) & _KINDS and not _are_one_kind(kinds, missing)
     if set(extra) - (_KINDS - _SETTLEMENTS) or other_kind:

@@ -78,7 +78,10 @@ def with_english_figures(text: str, language: str) -> str:
 
 
 def as_asserted(text: str, language: str) -> str:
-    """The rules of speech are English, so any sentence that may only pass something on is cut."""
+    """Keep the sentences that the text asserts, with their figures rewritten in English.
+
+    The rules for reported speech know only English, so any sentence that may be hearsay is cut.
+    """
     texts = [span.of(text) for span in sentences(text)]
     kept = [
         sentence

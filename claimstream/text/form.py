@@ -25,18 +25,18 @@ _POINTING = word_set("this these those such here another other former latter")
 @dataclass(frozen=True)
 class Form:
     is_clause: bool
-    """It has a subject and a finite verb."""
+    """The sentence has a subject and a finite verb."""
     is_question: bool
     is_opinion: bool
-    """It says what someone thinks, or what should or might be."""
+    """The sentence says what someone thinks, or what should or might be."""
     is_personal: bool
-    """It speaks of its writer or to its reader."""
+    """The sentence speaks of its writer or to its reader."""
     is_change: bool
-    """It says that something rose or fell."""
+    """The sentence says that something rose or fell."""
     pronoun_subject: Span | None
     """An "it", a "they" or a "that" which the sentence is about."""
     stands_alone: bool
-    """It names what it is about, and points to nothing outside itself."""
+    """The sentence names what it is about, and points to nothing outside itself."""
 
 
 def form_of(sentence: Doc) -> Form:
@@ -57,12 +57,12 @@ def form_of(sentence: Doc) -> Form:
 
 
 def tells_of_change(sentence: Doc) -> bool:
-    """False for "grew up" and "fell out"."""
+    """Whether the sentence says that something rose or fell. "Grew up" and "fell out" do not."""
     return any(word.lemma_ in _CHANGING and not children(word, "prt") for word in sentence)
 
 
 def _is_bare_tag(verb: Token) -> bool:
-    """A "she said in Ohio" that has been cut off from what she said."""
+    """Whether this is a "she said in Ohio" that has been cut off from what she said."""
     has_more = any(word.is_quote or (word != verb and grammar.is_finite(word)) for word in verb.doc)
     return verb.lemma_ == "say" and not has_more and not children(verb, "dobj", "xcomp", "ccomp")
 
@@ -74,7 +74,10 @@ def _pronoun_subject(verb: Token) -> Span | None:
 
 
 def _names_its_subject(verb: Token) -> bool:
-    """ "The Skerrin Bridge" and "vaccines" do, and "the deal" and "officers" in the past do not."""
+    """Whether the subject is clear without context.
+
+    "The Skerrin Bridge" and "vaccines" are, while "the deal" and a past-tense "officers" are not.
+    """
     doer = grammar.subject(verb)
     if doer is None or doer.pos_ == "PRON":
         return False

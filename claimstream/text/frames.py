@@ -34,11 +34,11 @@ class Frame:
     is_main: bool = True
     """False for a frame in an aside, such as "which could be seen from the coast"."""
     is_disowned: bool = False
-    """The speaker denied or feared it, or did not say it."""
+    """The speaker denied or feared the content, or did not say it."""
 
 
 def mode_of(found: list[Frame]) -> Mode | None:
-    """Of the sentence as a whole. None where it asserts its main clause."""
+    """Return the mode of the sentence's main frame, or None if it asserts its main clause."""
     return next((frame.mode for frame in found if frame.is_main), None)
 
 

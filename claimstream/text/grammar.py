@@ -16,7 +16,7 @@ BREAKS = (",", "—", "–", "--")
 
 
 Parse = Callable[[Sequence[str]], list["Doc"]]
-"""Parses each of some sentences."""
+"""A function that returns one spaCy `Doc` for each sentence that it is given."""
 
 _SHOUTING = re.compile(r"\b[A-Z]{2,}(?:[^A-Za-z]+[A-Z]+\b){2,}|\b[A-Z]{6,}\b")
 
@@ -26,7 +26,10 @@ def on_one_line(sentence: str) -> str:
 
 
 def legible(sentence: str) -> str:
-    """The parser takes words in capitals for names. The length stays, and so do the offsets."""
+    """Put shouted words in lower case, since the parser would take them for names.
+
+    The length is unchanged, so offsets into the sentence still hold.
+    """
     calm = _SHOUTING.sub(lambda words: words[0].lower(), on_one_line(sentence))
     return sentence[:1] + calm[1:]
 
@@ -40,13 +43,13 @@ def children(word: Token, *roles: str) -> list[Token]:
 
 
 def subject(verb: Token) -> Token | None:
-    """In "there are 9 mills", it is "mills"."""
+    """Return the verb's subject, if it has one. In "there are 9 mills", it is "mills"."""
     roles = ["attr"] if children(verb, "expl") else ["nsubj", "nsubjpass"]
     return next(iter(children(verb, *roles)), None)
 
 
 def is_finite(verb: Token) -> bool:
-    return any(one.tag_ in ("VBD", "VBZ", "VBP", "MD") for one in [verb, *helpers(verb)])
+    return any(token.tag_ in ("VBD", "VBZ", "VBP", "MD") for token in [verb, *helpers(verb)])
 
 
 def helpers(verb: Token) -> list[Token]:
@@ -54,7 +57,10 @@ def helpers(verb: Token) -> list[Token]:
 
 
 def is_name(word: Token) -> bool:
-    """By its capital as well as its tag, since the model has not met most names."""
+    """Whether the word is part of a name.
+
+    Its capital counts as well as its tag, since the parser has not met most names.
+    """
     if word.text in MONTHS or word.text in WEEKDAYS or word.text == "I":
         return False
     if word.i == 0 and word.text.istitle():
@@ -63,16 +69,16 @@ def is_name(word: Token) -> bool:
 
 
 def is_set_off(word: Token) -> bool:
-    """Whether commas or dashes part its phrase from the sentence, on each side that has more."""
-    words = [one for one in word.subtree if not one.is_punct]
+    """Whether commas or dashes part the word's phrase from the rest of the sentence."""
+    words = [token for token in word.subtree if not token.is_punct]
     if not words:
         return False
     before, after = word.doc[: words[0].i], word.doc[words[-1].i + 1 :]
     opens = not before or before[-1].text in BREAKS
-    return opens and (all(one.is_punct for one in after) or after[0].text in BREAKS)
+    return opens and (all(token.is_punct for token in after) or after[0].text in BREAKS)
 
 
 def span_of(word: Token) -> Span:
-    """Where the word's whole phrase stands, without the punctuation at its ends."""
-    words = [one for one in word.subtree if not one.is_punct and not one.is_space] or [word]
+    """Return the span of the word's whole phrase, without the punctuation at its ends."""
+    words = [token for token in word.subtree if not token.is_punct and not token.is_space] or [word]
     return Span(words[0].idx, words[-1].idx + len(words[-1]))

@@ -13,14 +13,14 @@ LONGEST_HEADING = 250
 
 # Plain text is read too, where an indent or a tag does not open a block of code.
 _BLOCKS = MarkdownIt().disable(["code", "html_block", "reference", "inline", "text_join"])
-# One character for another, so that offsets hold.
+# Bullets become Markdown's dashes. Each character is replaced by exactly one, so offsets hold.
 _AS_MARKDOWN = str.maketrans("•◦▪‣●–\r", "------ ")
 _LISTS = ("bullet_list_open", "ordered_list_open")
 _EMPHASIS = "*_ \t\r"
 
 
 def headed_passages(text: str, title: str = "") -> list[tuple[Span, str]]:
-    """Each passage with its headings, outermost first. One that repeats the title is left out."""
+    """Return each passage with its headings, outermost first, except any that equals the title."""
     sections = list(_sections(text))
     starts = [start for start, _ in sections]
     found = []
@@ -41,7 +41,7 @@ def _joined(labels: Sequence[str]) -> str:
 
 
 def _sections(text: str) -> Iterator[tuple[int, list[str]]]:
-    """The offsets at which the headings change, in order, each with those that hold from there."""
+    """Yield each offset at which the headings change, with the headings that apply from there."""
     line_starts, lines = zip(*_markdown_lines(text), strict=True)
     offsets = [*line_starts, len(text)]
     tokens = _BLOCKS.parse("\n".join(lines))
@@ -71,7 +71,7 @@ def _sections(text: str) -> Iterator[tuple[int, list[str]]]:
 
 
 def _markdown_lines(text: str) -> Iterator[tuple[int, str]]:
-    """Each line at its offset, and a blank one wherever plain text leaves a list without one."""
+    """Yield each line with its offset, adding the blank lines that Markdown needs to end a list."""
     offset, previous = 0, ""
     for line in text.translate(_AS_MARKDOWN).split("\n"):
         is_wrapped = len(previous) in WRAPPED_WIDTH and not previous.rstrip().endswith(".")
@@ -83,7 +83,7 @@ def _markdown_lines(text: str) -> Iterator[tuple[int, str]]:
 
 
 def _is_underlined_prose(heading: Token, words: str) -> bool:
-    """Plain text puts a rule of dashes after a paragraph, which Markdown takes for a heading."""
+    """Whether this is a paragraph above a rule of dashes, which Markdown takes for a heading."""
     is_prose = "\n" in words or words.endswith((".", ",")) or len(words) > LONGEST_HEADING
     return is_prose and not heading.markup.startswith("#")
 

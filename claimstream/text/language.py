@@ -20,7 +20,7 @@ _LEAST_CHANCE = 0.006
 
 
 def language_of(text: str, readable: Collection[str]) -> str:
-    """Its code. A short text is taken to be in a readable language if it could well be."""
+    """Return the code of the text's language, preferring a readable one if it is plausible."""
     ranking = detector().rank(text[:2000])
     likeliest, chance = next(pair for pair in ranking if pair[0] in readable)
     if chance < _LEAST_CHANCE:
@@ -29,13 +29,13 @@ def language_of(text: str, readable: Collection[str]) -> str:
 
 
 def foreign_language(text: str, readable: Collection[str]) -> str | None:
-    """Its code, if the text is in a readable language other than English."""
+    """Return the language's code if it is readable and not English, and otherwise None."""
     language = language_of(text, readable) if len(readable) > 1 else "en"
     return language if language != "en" and language in readable else None
 
 
 def unreadable(text: str, readable: Collection[str] = ("en",)) -> str | None:
-    """Why the text cannot be checked, or None if it can."""
+    """Return why the text's language cannot be checked, or None if it can."""
     language = language_of(text, readable)
     if language in readable:
         return None

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 
 def qualified(verb: Token) -> Framed | None:
-    """A clause that is modal, or that only passes something on."""
+    """Return the frame of a clause that is modal or only passes something on, or else None."""
     if verb.pos_ not in ("VERB", "AUX") or verb.dep_ in ("aux", "auxpass"):
         return None
     sources = [
@@ -54,12 +54,12 @@ def qualified(verb: Token) -> Framed | None:
 
 
 def _modality(verb: Token) -> Mode | None:
-    # "Could not be reached" tells what happened.
+    # A denied "could" is no hedge: "could not be reached" tells what happened.
     helpers = [
         word for word in children(verb, "aux") if word.lower_ != "could" or not is_denied(verb)
     ]
     signs = {word.lemma_ for word in [*helpers, *children(verb, "advmod")]}
-    # As in "is expected to" and "is likely to".
+    # Raising words hand their subject to an infinitive: "is expected to", "is likely to".
     raising = {word.lemma_ for word in [verb, *children(verb, "acomp")] if children(word, "xcomp")}
     is_passive = bool(raising and children(verb, "auxpass"))
     is_accusation = verb.lemma_ in ACCUSING and any(

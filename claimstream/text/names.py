@@ -29,13 +29,13 @@ TITLES = SHORT_TITLES | word_set(
 
 
 def without_titles(text: str) -> str:
-    """Without an office before a full name. "Mrs" before a surname alone tells people apart."""
+    """Remove titles before full names. One before a bare surname stays: it tells people apart."""
     titles = rf"\b(?:(?=[A-Z])(?i:{'|'.join(sorted(TITLES))})\.? )++"
     return re.sub(rf"{titles}(?=[A-Z]\w+ [A-Z])", "", text)
 
 
 def same_name(first: Key, other: Key, *, of_people: bool = True) -> bool:
-    """Allows for a name cut short, its initials, a nickname, a demonym and another spelling."""
+    """Whether two names match, allowing for short forms, initials, nicknames and demonyms."""
     shorter, longer = sorted((first, other), key=len)
     if len(shorter) == 1 and shorter[0] == "".join(word[0] for word in longer if word != "of"):
         return True
@@ -46,7 +46,10 @@ def same_name(first: Key, other: Key, *, of_people: bool = True) -> bool:
 
 
 def same_word(first: str, other: str) -> bool:
-    """Austria is no spelling of Australia, nor 1974 of 1975."""
+    """Whether two words are spellings of the same one.
+
+    Countries and numbers must match exactly: Austria is not Australia, nor 1974 1975.
+    """
     if (is_country(first) and is_country(other)) or first.isdigit() or other.isdigit():
         return first == other
     return stem(first) == stem(other) or fuzz.ratio(first, other) >= SPELLING_VARIANT

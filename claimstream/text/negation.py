@@ -16,17 +16,17 @@ _FOREIGN = word_set(
 
 
 def denials(sentence: Doc) -> list[Token]:
-    """The words that deny something. Those of "No. 1" and "not only" do not."""
+    """Return the words that deny something. Those in "No. 1" and "not only" do not count."""
     return [word for word in sentence if _denies(word)]
 
 
 def is_denied(word: Token) -> bool:
-    """By a word of its own: "did not sell", "no evidence"."""
+    """Whether a denial depends directly on this word: "did not sell", "no evidence"."""
     return any(_denies(child) for child in word.children)
 
 
 def negatives(text: str) -> set[str]:
-    """The words that may deny something, for comparing two texts that are not parsed."""
+    """Return the words that may deny something, for comparing texts that are not parsed."""
     words = set(WORD.findall(text.lower().replace("’", "'")))
     return {word for word in words if word in _NEGATIVES | _FOREIGN or word.endswith("n't")}
 

@@ -30,7 +30,7 @@ _PASSING_STATES = TITLES | word_set(
 
 
 class Parsed:
-    """Making one blocks, while any sentence that the parser has not met is parsed."""
+    """A parsed text. The constructor blocks while the parser works on sentences new to it."""
 
     def __init__(self, text: str, parse: Parse) -> None:
         self.text = text
@@ -48,7 +48,7 @@ class Parsed:
 
     @cached_property
     def figures(self) -> list[Figure]:
-        """Its amounts, tallies and dates."""
+        """The text's amounts, tallies and dates."""
         placed = zip(self.sentences, self.spans, strict=True)
         return [found.moved(span.start) for sentence, span in placed for found in figures(sentence)]
 
@@ -70,7 +70,7 @@ class Parsed:
 
     @cached_property
     def lemmas(self) -> set[str]:
-        """Of the words that carry meaning, so that "did not sell" and "sold" have the same."""
+        """The stemmed lemmas of the content words, equal for "did not sell" and "sold"."""
         return {
             stem(word.lemma_)
             for word in self.words
@@ -79,7 +79,7 @@ class Parsed:
 
     @cached_property
     def frames(self) -> list[list[Frame]]:
-        """For each sentence."""
+        """The frames of each sentence, in the order of the sentences."""
         following = [after for _, after in pairwise([*(s.text for s in self.sentences), ""])]
         return list(map(speech.frames, self.sentences, following))
 
@@ -88,7 +88,7 @@ class Parsed:
 
     @cached_property
     def _names_outside_headlines(self) -> list[Name]:
-        """In "Orr Denies Sending The Photo", the capitals do not show where the name ends."""
+        """The names outside headlines, whose capitals do not show where a name ends."""
         placed = zip(self.sentences, self.spans, strict=True)
         headlines = [span for sentence, span in placed if is_in_title_case(sentence.text)]
         return [name for name in self.names if not any(map(name.span.overlaps, headlines))]
@@ -98,7 +98,7 @@ class Parsed:
 
 
 class ParsedClaim(Parsed):
-    """Where it has several sentences, the first says what it is about."""
+    """A parsed claim. If it has several sentences, the first gives its verb and subject."""
 
     @cached_property
     def verb(self) -> Token | None:
@@ -106,7 +106,7 @@ class ParsedClaim(Parsed):
 
     @cached_property
     def subject(self) -> Span:
-        """Empty where none is found."""
+        """The span of the claim's subject, which is empty if none is found."""
         words = [] if self.verb is None else clauses.subject_words(self.verb)
         words = [word for word in words if not word.is_punct]
         if not words:
@@ -120,12 +120,12 @@ class ParsedClaim(Parsed):
 
     @cached_property
     def predicate(self) -> set[str]:
-        """The stems of what it says of its subject."""
+        """The stems of what the claim says about its subject."""
         everything = content(self.text)
         return everything - content(self.subject.of(self.text)) or everything
 
     def share_in(self, text: str) -> float:
-        """How much the text mentions of what the claim says of its subject."""
+        """Return the share of the claim's predicate that the text mentions."""
         return len(self.predicate & content(text)) / (len(self.predicate) or 1)
 
     @cached_property
@@ -154,7 +154,11 @@ class ParsedClaim(Parsed):
 
     @cached_property
     def goes_stale(self) -> bool:
-        """An office, a count or a price does. A height does not, nor does what names its date."""
+        """Whether the claim's truth can change with time.
+
+        A claim about an office, a count or a price can. One about a height, or one that names its
+        date, cannot.
+        """
         if self.periods or self.verb is None:
             return False
         tags = {word.tag_ for word in [self.verb, *grammar.helpers(self.verb)]}
@@ -164,7 +168,7 @@ class ParsedClaim(Parsed):
 
 
 def mode_in(sentence: str, parse: Parse, following: str = "") -> Mode | None:
-    """How one sentence holds back its main clause, if it does."""
+    """Return how a sentence holds back its main clause, or None if it asserts it."""
     (parsed,) = parse([grammar.legible(sentence)])
     return mode_of(speech.frames(parsed, following))
 

@@ -32,7 +32,10 @@ DAY_OF_YEAR = re.compile(rf"\b(?:{_DAY}\s+(?:of\s+)?{_MONTH}|{_MONTH}\s+{_DAY}\b
 
 
 def periods(text: str, counts: Container[int] = ()) -> list[Figure]:
-    """`counts` are where the numbers start that are known to count something."""
+    """Return the periods in the text, as ranges of day ordinals.
+
+    `counts` holds the offsets of the numbers that count something, and so are not years.
+    """
     found = []
     for match in _PERIOD.finditer(text):
         if match.start("year") in counts:

@@ -8,6 +8,6 @@ _JOINT = re.compile(r"(?<=[a-z])(?=[A-Z\d])|(?<=[A-Z])(?=[A-Z][a-z])|_")
 
 
 def plain_words(text: str) -> str:
-    """Without links, and with "#FloodRelief" as "Flood Relief"."""
+    """Remove links, and spell out tags: "#FloodRelief" becomes "Flood Relief"."""
     words = _TAG.sub(lambda tag: _JOINT.sub(" ", tag[1]), _LINK.sub(" ", text))
     return " ".join(words.split()) or text

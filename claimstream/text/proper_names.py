@@ -25,9 +25,9 @@ class Name:
     span: Span
     key: Key
     sort: str
-    """"person", "place", "group" (as in "Kenyan" and "Democrats") or else "body"."""
+    """One of "person", "place", "group" (as in "Kenyan" and "Democrats") and "body"."""
     is_setting: bool = False
-    """It says where: "in Ohio"."""
+    """The name says where something happens: "in Ohio"."""
 
 
 def proper_names(sentence: Doc, offset: int = 0) -> list[Name]:
@@ -47,7 +47,10 @@ def proper_names(sentence: Doc, offset: int = 0) -> list[Name]:
 
 
 def mention(name: Key, text: str, names: Sequence[Key]) -> Mention:
-    """`names` are the text's. A namesake shares a part of the name: Jane Orr for John Orr."""
+    """Say whether the text, whose own names are `names`, uses this name.
+
+    A namesake shares only a part of the name: Jane Orr for John Orr.
+    """
     if is_spelled_in(name, text):
         return "named"
     alike = [other for other in names if same_name(name, other)]
@@ -62,7 +65,7 @@ def mention(name: Key, text: str, names: Sequence[Key]) -> Mention:
 
 
 def is_spelled_in(name: Key, text: str) -> bool:
-    """With capitals or without. "US" is not spelled in "tell us"."""
+    """Whether the name's words occur in the text in any case, though "us" does not spell "US"."""
     words = [word for word in WORD.findall(text) if word not in FUNCTION_WORDS]
     return f" {' '.join(map(stem, name))} " in f" {' '.join(map(stem, words))} "
 
@@ -73,13 +76,16 @@ def _share_a_word(name: Key, other: Key) -> bool:
 
 
 def _runs(sentence: Doc) -> Iterator[list[Token]]:
-    """A title parts two names, as does the end of a place or a group: "Kenyan President Ruto"."""
+    """Yield the words of each name.
+
+    A title parts two names, as does the end of a place or a group: "Kenyan President Ruto".
+    """
     run: list[Token] = []
     for word in sentence:
         previous = run[-1] if run else None
         if word.text == "-" and not word.whitespace_:
             continue
-        is_numbered = previous is not None and _numbers(word, previous)
+        is_numbered = previous is not None and _is_number_in_name(word, previous)
         is_part = is_numbered or _is_part_of_a_name(word)
         opens = word.ent_iob_ == "B" and previous is not None and previous.ent_type_ in _SORTS
         if run and (not is_part or opens):
@@ -97,8 +103,8 @@ def _is_part_of_a_name(word: Token) -> bool:
     return is_name(word) and not is_ordinary and not is_title and word.ent_type_ != "DATE"
 
 
-def _numbers(word: Token, name: Token) -> bool:
-    """As in "Apollo 11", and not in "gave Orr 11 days"."""
+def _is_number_in_name(word: Token, name: Token) -> bool:
+    """Whether the word is a number in the name, as in "Apollo 11" but not "gave Orr 11 days"."""
     is_score = word.doc.text[word.idx + len(word) :].startswith(("-", "–"))
     is_short = word.is_digit and len(word) <= 3
     return is_short and word.head.i <= name.i and word.dep_ != "dobj" and not is_score

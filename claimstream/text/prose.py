@@ -27,24 +27,24 @@ PARSED_TOGETHER = 32
 @dataclass(frozen=True)
 class Speaker:
     name: str
-    """In full where the text makes that plain, and else as the sentence has it."""
+    """The full name if the text makes it plain, or else the sentence's own words."""
     is_person: bool
     words: Span | None = None
     """Where the sentence itself says who speaks."""
     is_named: bool = False
-    """Those words are a name, and not "she" or "the mayor"."""
+    """`words` is a name, and not "she" or "the mayor"."""
 
 
 @dataclass(frozen=True, eq=False)
 class Sentence:
-    """Every span but `span` itself is counted from the sentence's start."""
+    """An analysed sentence. Every span but `span` itself is counted from the sentence's start."""
 
     span: Span
     text: str
     form: Form
     speaker: Speaker | None
     content: Span | None
-    """What the speaker says, where that stands in one piece."""
+    """What the speaker says, or None if it is not one unbroken span."""
     quotations: list[Span]
     segments: list[Segment]
     details: list[Detail]
@@ -53,10 +53,10 @@ class Sentence:
     dates: list[Reference]
     frames: list[Frame]
     is_spoken: bool = False
-    """It is from a transcript, though perhaps of no one by name."""
+    """The sentence is from a transcript, though its speaker may be unnamed."""
 
     def reading(self, within: Span | None = None) -> str:
-        """With names in place of the words that stand for them."""
+        """Return the text with names in place of the words that stand for them."""
         return resolved(self.text, self.references, within)
 
 
@@ -106,7 +106,7 @@ def read(
 
 
 def _parsed(written: list[str], parse: Parse) -> Iterator[Doc]:
-    """A few at a time, so that a long text does not keep the parser from everyone else."""
+    """Parse in small batches, so that a long text does not keep the parser from other callers."""
     for start in range(0, len(written), PARSED_TOGETHER):
         yield from parse(written[start : start + PARSED_TOGETHER])
 
@@ -129,6 +129,6 @@ def _is_all_quoted(sentence: str, quoted: list[Span]) -> bool:
 
 
 def _still_speaking(previous: Sentence) -> Speaker | None:
-    """A quotation that stands alone goes on from the one before."""
+    """Return the previous sentence's speaker, to whom a quotation that stands alone belongs."""
     speaker = previous.speaker
     return Speaker(speaker.name, speaker.is_person) if speaker else None

@@ -27,7 +27,7 @@ _FIRST_CLAUSE = re.compile(r"\W*(?:\w+(?: \w+)?: *)?(?:however, )?((?:[^,.;:!?]|
 
 
 def label_of(sentence: str) -> tuple[set[str], str]:
-    """The stems of a "Myth 3:" or a "True or false:" that opens it, and what follows that."""
+    """Return the stems of an opening label such as "Myth 3:", and the rest of the sentence."""
     label, _, rest = sentence.partition(":")
     if rest.strip() and len(WORD.findall(label)) <= LABEL_WORDS:
         return content(label), rest.strip()
@@ -35,7 +35,9 @@ def label_of(sentence: str) -> tuple[set[str], str]:
 
 
 def calls_it_false(sentence: str, *, after_a_statement: bool = False) -> bool:
-    """As in "This claim is false." After a plain statement, "it" may be anything in that."""
+    """Whether the sentence calls the previous one false, as in "This claim is false". After a plain
+    statement, "it" or "they" does not count, since it may mean anything in that statement.
+    """
     words = _first_words(sentence)
     if after_a_statement and _OF_ANYTHING.intersection(words):
         return False
@@ -49,7 +51,10 @@ def calls_it_false(sentence: str, *, after_a_statement: bool = False) -> bool:
 
 
 def answers_no(sentence: str) -> bool:
-    """False for "No. 10 was silent" and "No serious scientist doubts it"."""
+    """Whether the sentence answers a question with a no.
+
+    "No. 10 was silent" and "No serious scientist doubts it" do not.
+    """
     words = _first_words(sentence)
     first, second, *_ = [*(words[2:] if words[:1] == ["there"] else words), "", ""]
     is_answer = first == "no" and second in FUNCTION_WORDS - {"one"} | {"", "evidence", "proof"}
@@ -62,7 +67,7 @@ def answers_yes(sentence: str) -> bool:
 
 
 def announces_falsehoods(lead_in: str) -> bool:
-    """As in "The following statements are false" and "Five myths about the canal"."""
+    """Whether a lead-in says that what follows is false, as in "Five myths about the canal"."""
     words = WORD.findall(lead_in.lower())
     is_list = "following" in words or lead_in.endswith(":")
     return bool(_FALSEHOODS.intersection(words) or (is_list and content(lead_in) & FALSE))

@@ -33,7 +33,7 @@ class Reference(NamedTuple):
 
 
 def resolved(text: str, references: Iterable[Reference], within: Span | None = None) -> str:
-    """The text, or a part of it, with each reference's reading in its place."""
+    """Return the text, or a part of it, with each reference replaced by its reading."""
     start, end = within or Span(0, len(text))
     pieces = []
     for reference in sorted(references):
@@ -58,7 +58,7 @@ class Cast:
     protagonist: str | None = None
     """The person who spoke or acted in the last sentence."""
     last_speaker: str | None = None
-    """The same, from however far back, while no one else has been named since."""
+    """The latest protagonist, from however far back, until someone else is named."""
     bystanders: set[str] = field(default_factory=set)
     """The other people in the last sentence."""
     topic: str | None = None
@@ -88,7 +88,7 @@ class Cast:
                 self.genders.setdefault(person, _GENDERS[title])
 
     def person(self, word: Token) -> str | None:
-        """The full name of the person whose name ends with this word, if it is a person's."""
+        """Return the fullest known name of the person whose name ends with this word, or None."""
         if word.i and word.text in _SUFFIXES:
             person = self.person(word.nbor(-1))
             return person and f"{person} {word.text}"
@@ -106,7 +106,7 @@ class Cast:
         return name if title in (None, self.genders.get(name, title)) else word.text
 
     def references(self, sentence: Doc, quoted: list[Span], voice: Token | None) -> list[Reference]:
-        """Only where one reading is plain. `voice` is the subject of a "said"."""
+        """Return the references that have one plain meaning. `voice` is the subject of a "said"."""
         words = [
             word
             for word in sentence
@@ -134,7 +134,7 @@ class Cast:
             self.topic = _written([*children(doer, "det", "compound", "nmod"), doer])
 
     def _pronoun(self, words: list[Token], voice: Token | None) -> Iterator[Reference]:
-        """The first, unless the sentence has brought in someone whom it could mean."""
+        """Resolve the first "he" or "she", unless the sentence has named someone it could mean."""
         for word in words:
             if word.lower_ in _GENDERS and word.pos_ == "PRON":
                 if person := self._antecedent(_GENDERS[word.lower_], speaks=word == voice):
@@ -189,7 +189,7 @@ def _in_place_of(pronoun: Token, name: str) -> Reference:
 
 
 def _spouse(name: list[Token]) -> list[str]:
-    """Tom Orr, in "Tom and Ann Orr"."""
+    """Return the other name in a couple: "Tom Orr", for the Ann Orr of "Tom and Ann Orr"."""
     before = name[0].doc[max(0, name[0].i - 3) : name[0].i]
     if len(before) < 2 or before[-1].text != "and" or not is_name(before[-2]):
         return []
@@ -197,7 +197,7 @@ def _spouse(name: list[Token]) -> list[str]:
 
 
 def _own_words(name: list[Token]) -> list[Token]:
-    """Without a title or an article before it, and a suffix or an "'s" after it."""
+    """Strip a name of a title or an article before it, and of a suffix or an "'s" after it."""
     titles = [place for place, word in enumerate(name) if word.lower_.rstrip(".") in TITLES]
     words = name[titles[-1] + 1 :] if titles else name
     while words and (not words[-1].text[0].isupper() or words[-1].text in _SUFFIXES):

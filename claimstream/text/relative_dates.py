@@ -35,7 +35,10 @@ def is_relative(text: str) -> bool:
 
 
 def relative_dates(text: str, today: date) -> list[Reference]:
-    """A bare weekday or month is taken as the latest one, and left alone where that is unsafe."""
+    """Resolve the text's relative dates against `today`.
+
+    A bare weekday or month is taken as the latest one, and left alone where that is unsafe.
+    """
     # "Is closing on Friday" is the next one. Beside a stated year, a month belongs to that year.
     ahead = bool(
         re.search(
@@ -58,13 +61,16 @@ def relative_dates(text: str, today: date) -> list[Reference]:
 
 
 def latest_weekday(weekday: str, today: date) -> date:
-    """Today itself, if it is that weekday. Never a day before the calendar's first."""
+    """Return the last such weekday up to and including today, but never before `date.min`."""
     back = (today.weekday() - WEEKDAYS.index(weekday)) % 7
     return date.fromordinal(max(1, today.toordinal() - back))
 
 
 def _is_date(match: re.Match[str]) -> bool:
-    """May and April are also people, and Black Friday and "every Monday" are not dates."""
+    """Whether the match is a date.
+
+    May and April are also people, and "Black Friday" and "every Monday" are not dates.
+    """
     if match["month"]:
         return (match["link"] or "").lower() in ("in", "since", "on", "as of") or bool(
             match["which"]
@@ -80,7 +86,10 @@ def _date(match: re.Match[str], today: date) -> tuple[str, str]:
         return "in", f"about {today.year - years}"
     if match["month"]:
         month = MONTHS.index(match["month"]) + 1
-        year = today.year + (_STEPS[match["which"]] if match["which"] else -(month > today.month))
+        if match["which"]:
+            year = today.year + _STEPS[match["which"]]
+        else:
+            year = today.year - 1 if month > today.month else today.year
         return "in", " ".join(filter(None, [match["number"], match["month"], str(year)]))
     if match["unit"]:
         step = _STEPS[match["step"].lower()]

@@ -29,11 +29,11 @@ _SHOWING = word_set(
     """show find reveal know prove discover mean establish demonstrate determine observe learn rule
     estimate agree admit"""
 )
-"""Any other verb with a "that" is taken not to vouch for what follows."""
+"""Verbs that vouch for the "that" clause after them. Any other verb is taken not to."""
 
 
 def quoted(sentence: Doc) -> Iterator[Framed]:
-    """Direct speech, which the parser often gets wrong, is found by its marks."""
+    """Yield the frame of direct speech, found by its marks since the parser often misreads it."""
     text = sentence.text
     spans = attribution.quotations(text)
     said = [span for span in spans if len(span.of(text).split()) >= attribution.QUOTED_WORDS]
@@ -50,7 +50,7 @@ def quoted(sentence: Doc) -> Iterator[Framed]:
 
 
 def is_content(verb: Token) -> bool:
-    """Whether it heads a clause that says what was said, believed or asked."""
+    """Whether the verb heads a clause that says what was said, believed or asked."""
     if verb.dep_ == "ccomp":
         return grammar.subject(verb) is not None
     own_subjects = [word for word in children(verb, "nsubj", "nsubjpass") if word.tag_ != "WDT"]
@@ -96,7 +96,7 @@ def embedded(verb: Token) -> Framed | None:
 
 
 def tagged(verb: Token) -> Framed | None:
-    """As in "The dam collapsed, a blog says, in May"."""
+    """Frame a clause that has its source inserted: "The dam collapsed, a blog says, in May"."""
     voice = attribution.voice_of(verb) if verb.dep_ == "parataxis" else None
     if voice is None or verb.lemma_ not in attribution.SAYING | ALLEGING or is_authority(voice):
         return None
@@ -106,7 +106,7 @@ def tagged(verb: Token) -> Framed | None:
 
 
 def trailing(verb: Token) -> Framed | None:
-    """The rest of the sentence, where the parser has lost the clause after "suggests that"."""
+    """Frame the rest of the sentence if the parser has lost the clause after "suggests that"."""
     words = list(verb.doc[verb.i + 1 :])
     if verb.pos_ != "VERB" or children(verb, "ccomp") or len(words) < 3:
         return None
@@ -118,7 +118,7 @@ def trailing(verb: Token) -> Framed | None:
 
 
 def _governors(verb: Token) -> Iterator[Token]:
-    """The words above a clause that may bear on its truth: "debunked a video showing"."""
+    """Yield the words above a clause that may bear on its truth: "debunked a video showing"."""
     for word in verb.ancestors:
         yield word
         if word.dep_ in ("conj", "advcl", "relcl", "parataxis") or word.lower_ == "against":
@@ -146,6 +146,6 @@ def _verbs(words: list[Token]) -> list[Token]:
 
 
 def clause_of(verb: Token) -> str:
-    """Without the "that" or "whether" before it."""
+    """Return the text of the verb's clause, without an opening "that", "whether" or "if"."""
     words = [word for word in verb.subtree if not word.is_quote]
     return written(words[1:] if words[0].lower_ in ("that", "whether", "if") else words)

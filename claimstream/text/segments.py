@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 LONG_SENTENCE = 16
 SHORTEST_CLAUSE = 5
 LONG_CLAUSE = 10
-"""All in words. Only after a long clause is a mere phrase read apart."""
+"""These three lengths are in words. A mere phrase is cut off only after a long clause."""
 
 _EDGE = " ,;:—–-"
 # What follows one of these does not hold by itself, and neither does what comes before it.
@@ -28,7 +28,7 @@ class Segment(NamedTuple):
     borrowed: tuple[Span, ...] = ()
     """Words from elsewhere in the sentence, such as its subject, that this clause needs."""
     is_aside: bool = False
-    """It only adds to another clause."""
+    """The segment only adds to another clause."""
 
 
 class _Cut(NamedTuple):
@@ -40,7 +40,10 @@ class _Cut(NamedTuple):
 
 
 def segments(sentence: Doc, content: Span | None = None) -> list[Segment]:
-    """They cover the sentence, in order. `content` is what it reports someone to have said."""
+    """Return segments that cover the sentence, in order.
+
+    `content` is the span of what the sentence reports someone to have said.
+    """
     text = sentence.text
     cuts = [_Cut(0)]
     if len(text.split()) >= LONG_SENTENCE:
@@ -62,7 +65,7 @@ def segments(sentence: Doc, content: Span | None = None) -> list[Segment]:
 
 
 def _around(content: Span | None, text: str) -> Iterator[_Cut]:
-    """A long account of who spoke, and where, is read apart from what they said."""
+    """Yield cuts that part a long account of who spoke, and where, from what they said."""
     if content:
         opening = len(text[: content.start].rstrip('“"'))
         yield _Cut(opening, ends_an_aside=True, least_before=LONG_CLAUSE)
@@ -110,14 +113,14 @@ def _after_a_verb(sentence: Doc) -> Iterator[_Cut]:
 
 
 def _subject_of(verb: Token) -> tuple[Span, ...]:
-    """Nothing, if it has its own."""
+    """Return the subject that the verb borrows from a clause above, or nothing if it has one."""
     doers = (grammar.subject(above) for above in verb.ancestors)
     doer = next((word for word in doers if word is not None), None)
     return () if doer is None or grammar.subject(verb) else (_noun_phrase(doer),)
 
 
 def _core(head: Token) -> tuple[Span, ...]:
-    """What a phrase hangs on, as briefly as it can be said."""
+    """Return the fewest spans that say what a phrase depends on: a noun, or a bare clause."""
     if head.pos_ not in ("VERB", "AUX"):
         return (_noun_phrase(head),)
     doer = grammar.subject(head)
@@ -136,6 +139,6 @@ def _noun_phrase(noun: Token) -> Span:
 
 
 def _runs_to_a_stop(word: Token) -> bool:
-    """False for an aside in the middle of a clause, which cannot be cut out of it."""
+    """Whether the word's phrase can be cut off, unlike an aside in the middle of a clause."""
     rest = [token for token in word.doc[word.right_edge.i + 1 :] if not token.is_punct]
     return not rest or word.dep_ in ("conj", "advcl", "prep") or rest[0].pos_ in ("CCONJ", "SCONJ")

@@ -55,7 +55,7 @@ def sentences(text: str) -> list[Span]:
 
 
 def passages(text: str) -> list[Span]:
-    """Runs of whole sentences, within one paragraph or one run of short lines."""
+    """Return runs of whole sentences, each within one paragraph or one run of short lines."""
     spans: list[Span] = []
     for block in _blocks(text):
         first = len(spans)
@@ -116,11 +116,15 @@ def _ends(paragraph: str) -> Iterator[int]:
         before = paragraph[max(0, end - 12) : end]
         shortened = _is_abbreviation(before, paragraph[end : end + 1])
         if not shortened and not _RUNS_ON.match(paragraph, end):
-            yield end - bool(_OPENING_QUOTE.search(before))
+            # An opening quotation mark belongs to the next sentence.
+            yield end - 1 if _OPENING_QUOTE.search(before) else end
 
 
 def _boundaries(paragraph: str) -> Iterator[int]:
-    """A window at a time, since sentencex holds the GIL, and some marks make it quadratic."""
+    """Yield the offsets at which sentencex ends a sentence.
+
+    It gets one window at a time, since it holds the GIL and some marks make it quadratic.
+    """
     start = 0
     while start < len(paragraph):
         found = get_sentence_boundaries("en", paragraph[start : start + _WINDOW])
@@ -128,7 +132,7 @@ def _boundaries(paragraph: str) -> Iterator[int]:
         if start + _WINDOW >= len(paragraph):
             yield from ends
             return
-        # The last one is only the window's edge.
+        # The last boundary is only the window's edge, so the next window reads that sentence again.
         yield from ends[:-1]
         start = max(ends[-2], start + 1) if len(ends) > 1 else start + _WINDOW
 

@@ -36,7 +36,10 @@ if TYPE_CHECKING:
 
 
 def frames(sentence: Doc, following: str = "") -> list[Frame]:
-    """The outermost first. `following` is the next sentence, which may answer this one."""
+    """Return the sentence's frames, the outermost first.
+
+    `following` is the next sentence, which may answer or rebut this one.
+    """
     if is_instruction(sentence.text):
         return [Frame("instructs", sentence.text)]
     whole = _labelled(sentence.text) or _question(sentence)
@@ -58,7 +61,7 @@ def frames(sentence: Doc, following: str = "") -> list[Frame]:
 
 
 def calls_a_story_false(sentence: Doc) -> bool:
-    """As in "The report was a hoax", and not in "Police seized fake passports"."""
+    """Whether a story is called false: "The report was a hoax", but not "a fake passport"."""
     for word in sentence:
         if stem(word.text) not in FALSE or is_denied(word) or is_denied(word.head):
             continue
@@ -80,13 +83,13 @@ def is_about_speech(claim: Doc) -> bool:
 
 
 def is_tentative(claim: Doc) -> bool:
-    """Whether it only says what will, may or can be."""
+    """Whether the claim only says what will, may or can be."""
     return any(word.tag_ == "MD" or word.lemma_ in FORESEEING | SUGGESTING for word in claim)
 
 
 def _labelled(sentence: str) -> Frame | None:
     label, rest = rebuttals.label_of(sentence)
-    # As in "True or false:" and "Fact or fiction:".
+    # A label such as "True or false:" or "Fact or fiction:" asks a question.
     if label and " or " in sentence.partition(":")[0]:
         return Frame("asks", rest)
     if label & FALSE:
@@ -95,7 +98,10 @@ def _labelled(sentence: str) -> Frame | None:
 
 
 def _question(sentence: Doc) -> Frame | None:
-    """An open question only says what its answer is about. A closed one floats a statement."""
+    """Frame the statement that a yes-or-no question floats.
+
+    An open question gets no frame, since it only says what its answer is about.
+    """
     if not sentence.text.rstrip("\"”’' ").endswith("?"):
         return None
     words = [word for word in sentence if not word.is_quote and word.text != "?"]

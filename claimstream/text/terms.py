@@ -21,17 +21,21 @@ class Term(NamedTuple):
 
 
 def dateline_end(text: str) -> int:
-    """Where the story starts, after any "GENEVA (Reuters) -"."""
+    """Return the offset at which the story starts, after any "GENEVA (Reuters) -"."""
     dateline = _DATELINE.match(text)
     return dateline.end() if dateline else 0
 
 
 def terms(text: str) -> list[Term]:
-    """A dateline is left out, since it would give the publisher away."""
+    """Return the text's terms, leaving out a dateline, which would give the publisher away."""
     tokens = list(_TOKEN.finditer(text, dateline_end(text)))
     words = [Term(_shape(token[0]), *token.span()) for token in tokens]
     pairs = [Term(f"{a.name} {b.name}", a.start, b.end) for a, b in pairwise(words)]
-    shouts = [Term("<caps>", *one.span()) for one in tokens if len(one[0]) > 3 and one[0].isupper()]
+    shouts = [
+        Term("<caps>", *token.span())
+        for token in tokens
+        if len(token[0]) > 3 and token[0].isupper()
+    ]
     return words + pairs + shouts
 
 

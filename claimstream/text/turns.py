@@ -15,7 +15,7 @@ _LABEL = re.compile(
 )
 _HEADS = ("breaking", "update", "updated", "exclusive", "watch", "note", "related", "correction")
 _PLACE_LINE = re.compile(r"[A-Z][\w.]+(?:,? [A-Z][\w.]+){0,4} [–—―] (?=[A-Z“\"])")
-# Such as "(APPLAUSE)", or the "🚨BREAKING🚨" and the hashtags of a post.
+# Noise around a sentence: "(APPLAUSE)", or the "🚨BREAKING🚨" and the hashtags of a post.
 _NOISE = r"[(\[][A-Z ]{4,}[)\]]"
 _SYMBOL = r"[\u2190-\u2bff\ufe0f\u200d\U0001f000-\U0001faff]"
 _BEFORE = re.compile(rf"(?:\s|{_NOISE}|{_SYMBOL}|[A-Z ]{{4,20}}(?:{_SYMBOL}|[:!]+))*+")
@@ -24,14 +24,14 @@ _AFTER = re.compile(rf"\s|{_NOISE}|{_SYMBOL}|(?<!\S)(?:#\w+|https?://\S+)")
 
 class Turn(NamedTuple):
     start: int
-    """Of the speaker's first word, after any label."""
+    """The offset of the speaker's first word, after any label."""
     speaker: str | None
 
 
 def turns(
     text: str, spans: Sequence[Span], known: Sequence[Turn] = ()
 ) -> list[tuple[Span, str | None]]:
-    """Each sentence with its speaker: from the `known` turns, or else from `NAME:` labels."""
+    """Pair each sentence with its speaker, from the `known` turns or else from `NAME:` labels."""
     labels = _known_labels(text, known) if known else _labels(text)
     found, speaker, label_end = [], None, 0
     for span in spans:
@@ -44,16 +44,20 @@ def turns(
 
 
 def _known_labels(text: str, known: Sequence[Turn]) -> list[tuple[int, Turn]]:
-    """The last first, each after the offset of its label, if the text has one."""
-    return [
-        (turn.start - len(label) * text.endswith(label, 0, turn.start), turn)
-        for turn in reversed(known)
-        for label in [f"{turn.speaker}: "]
-    ]
+    """Return the turns, last first, each with the offset of its label or else of its first word."""
+    found = []
+    for turn in reversed(known):
+        label = f"{turn.speaker}: "
+        is_labelled = text.endswith(label, 0, turn.start)
+        found.append((turn.start - len(label) if is_labelled else turn.start, turn))
+    return found
 
 
 def _labels(text: str) -> list[tuple[int, Turn]]:
-    """The same. One "Note:" in an article does not make it a transcript."""
+    """Return the turns that `NAME:` labels mark, last first, each with its label's offset.
+
+    There are none unless the text looks like a transcript: one "Note:" does not make it one.
+    """
     labels = list(_LABEL.finditer(text))
     turns_of = Counter(label["name"] for label in labels)
     paragraphs = sum(1 for line in text.splitlines() if line.strip())

@@ -19,7 +19,10 @@ _ON_RECORD = word_set(
 
 
 def is_authority(voice: Token) -> bool:
-    """By the head of its phrase alone: a police officer's neighbour is none."""
+    """Whether the speaker is an official or scientific source, or a cited organisation.
+
+    Only the head of the phrase counts: a police officer's neighbour is no authority.
+    """
     if is_hearsay(voice):
         return False
     if voice.lemma_.lower().removesuffix("s") in _ON_RECORD or voice.lemma_.lower() in _ON_RECORD:
@@ -31,6 +34,6 @@ def is_authority(voice: Token) -> bool:
 
 
 def is_hearsay(voice: Token) -> bool:
-    """A viral post is, and the Washington Post is not."""
+    """Whether the source is mere hearsay. A viral post is, and the Washington Post is not."""
     words = [voice, *children(voice, "amod", "compound")]
     return any(stem(word.text) in HEARSAY | FALSE and not is_name(word) for word in words)

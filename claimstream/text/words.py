@@ -14,7 +14,7 @@ def word_set(listing: str) -> frozenset[str]:
 
 
 def any_of(listing: str) -> str:
-    """A pattern for any entry of a comma-separated list, the longest first."""
+    """Return a pattern for any entry of a comma-separated list, trying the longest first."""
     entries = sorted((" ".join(entry.split()) for entry in re.split(r",\s", listing)), key=len)
     return f"(?:{'|'.join(reversed(entries))})"
 
@@ -43,7 +43,7 @@ FUNCTION_WORDS = (
 
 
 def fold(word: str) -> str:
-    """In lower case, and without accents."""
+    """Return the word in lower case and without accents."""
     plain = unicodedata.normalize("NFKD", word.casefold().replace("’", "'"))
     return "".join(letter for letter in plain if not unicodedata.combining(letter))
 
@@ -55,12 +55,12 @@ def stem(word: str) -> str:
 
 
 def content(text: str) -> set[str]:
-    """The stems of the words that carry meaning."""
+    """Return the stems of the words that carry meaning."""
     return {stem(word) for word in WORD.findall(text) if word.lower() not in FUNCTION_WORDS}
 
 
 def coverage(text: str, by: str) -> float:
-    """The share of the text's content that is also in the other."""
+    """Return the share of the text's content words that are also in `by`, or 1 if it has none."""
     wanted = content(text)
     return len(wanted & content(by)) / len(wanted) if wanted else 1.0
 

@@ -21,12 +21,12 @@ def figures(sentence: Doc) -> list[Figure]:
 
 
 def counting(sentence: Doc) -> set[int]:
-    """Where the numbers start that say how many. "1500 nurses" is no year."""
+    """Return the offsets of the numbers that count something: "1500 nurses" holds no year."""
     return {word.idx for word in sentence if word.text[0].isdigit() and _counts(word)}
 
 
 def _with_lists_joined(amounts: list[Figure], text: str) -> list[Figure]:
-    """ "112, 118 and 127 metres" is one figure, from the least to the most."""
+    """Merge a list such as "112, 118 and 127 metres" into one figure, from least to most."""
     joined: list[Figure] = []
     for amount in amounts:
         unit = text[amount.start : amount.end].lstrip("0123456789.,")
@@ -58,6 +58,6 @@ def _counts(number: Token) -> bool:
 
 
 def _is_counted(noun: Token, number: Token) -> bool:
-    """False for "the 2020 elections", and for "its 2020 results"."""
+    """Whether the number counts the noun, unlike in "the 2020 elections" or "its 2020 results"."""
     is_picked_out = any(word.i < number.i for word in children(noun, "det", "poss"))
     return noun.tag_ == "NNS" and noun.i > number.i and not is_picked_out

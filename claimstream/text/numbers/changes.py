@@ -6,17 +6,19 @@ from typing import NamedTuple
 from claimstream.text.numbers.figures import Figure
 
 LONGEST_GAP = 40
-"""Characters between the two ends, as in "from 4% in the spring of 2020 to 6%"."""
+"""The most characters between the two ends, as in "from 4% in the spring of 2020 to 6%"."""
 
 
 class Change(NamedTuple):
     ends: tuple[Figure, Figure]
     sizes: list[Figure]
-    """As a share of where it started, and in the ends' own unit. Each spans the whole phrase."""
+    """The change as a percentage, and in the ends' own unit. Each spans the whole phrase."""
 
 
 def changes(figures: list[Figure], text: str) -> list[Change]:
-    amounts = sorted((f for f in figures if f.value is not None), key=lambda f: f.start)
+    amounts = sorted(
+        (figure for figure in figures if figure.value is not None), key=lambda figure: figure.start
+    )
     found = []
     for first, second in pairwise(amounts):
         links = _word_before(first, text), _word_before(second, text)
@@ -29,21 +31,27 @@ def changes(figures: list[Figure], text: str) -> list[Change]:
 
 
 def is_size_of_change(figure: Figure, text: str) -> bool:
-    """For a share, as in "rose 5%", any that is not said to be a level."""
+    """Whether the figure gives the size of a change, rather than a level.
+
+    It does after "by". A share, as in "rose 5%", does unless a word such as "to" or "at" precedes
+    it.
+    """
     before = _word_before(figure, text)
     is_share = figure.kind in ("percent", "points")
     return before == "by" or (is_share and before not in ("from", "to", "at", "is", "was", "of"))
 
 
 def _sizes(old: Figure, new: Figure, start: int, end: int) -> list[Figure]:
-    """Either end may have been rounded, so the size is known only roughly."""
+    """Return the change's sizes as ranges, since either end may have been rounded."""
     assert old.value and new.value is not None
     step = abs(new.value - old.value)
     slack = (old.high - old.low + new.high - new.low) / 2
     unit = "points" if old.kind == "percent" else old.kind
     return [
-        Figure(start, end, kind, max(step - slack, 0) * by, (step + slack) * by, step * by)
-        for kind, by in (("percent", 100 / abs(old.value)), (unit, 1))
+        Figure(
+            start, end, kind, max(step - slack, 0) * factor, (step + slack) * factor, step * factor
+        )
+        for kind, factor in (("percent", 100 / abs(old.value)), (unit, 1))
     ]
 
 

@@ -38,5 +38,5 @@ def agreement(claimed: Figure, stated: Figure) -> Agreement:
     return "differs" if high < claimed.low or low > claimed.high else "unclear"
 
 
-def overlap(one: Figure, other: Figure) -> bool:
-    return one.low <= other.high and other.low <= one.high
+def overlap(first: Figure, other: Figure) -> bool:
+    return first.low <= other.high and other.low <= first.high

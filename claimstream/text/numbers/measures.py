@@ -36,20 +36,20 @@ class Measure(NamedTuple):
     value: float
     unit: str | None
     rounding: float
-    """How far from it the true value may be."""
+    """How far the true value may be from `value`."""
     definite: bool
 
 
 def measures(text: str) -> list[Measure]:
     found: list[Measure] = []
     for match in _NUMBER.finditer(text):
-        one = _measure(match, text)
-        if one and found and _continues(found[-1], one, text):
+        measure = _measure(match, text)
+        if measure and found and _continues(found[-1], measure, text):
             whole = found.pop()
-            value = whole.value + (convert(one.value, one.unit, whole.unit) or 0)
-            one = whole._replace(end=one.end, value=value, rounding=0)
-        if one:
-            found.append(one)
+            value = whole.value + (convert(measure.value, measure.unit, whole.unit) or 0)
+            measure = whole._replace(end=measure.end, value=value, rounding=0)
+        if measure:
+            found.append(measure)
     return found
 
 
@@ -82,13 +82,13 @@ def _measure(match: re.Match[str], text: str) -> Measure | None:
 
 
 def _is_in_name(match: re.Match[str], text: str) -> bool:
-    """The 5 of "Pi 5". In "Population 48,300", the first word is no name."""
+    """Whether the number is part of a name, as in "Pi 5" but not in "Population 48,300"."""
     before = re.search(r"([\w-]+) $", text[max(0, match.start() - 30) : match.start()])
     named = before and not before[1].islower() and before[1].lower() not in FUNCTION_WORDS
     return bool(named and "," not in match["number"] and not match["scale"])
 
 
 def _continues(first: Measure, second: Measure, text: str) -> bool:
-    """As in "5 ft 10 in"."""
+    """Whether the second measure is the smaller part of the first, as in "5 ft 10 in"."""
     adjacent = text[first.end : second.start] in (" ", ", ", " and ")
     return adjacent and second.unit is not None and _SMALLER.get(first.unit or "") == second.unit

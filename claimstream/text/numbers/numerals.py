@@ -45,11 +45,12 @@ def value_of(numeral: str) -> float:
             return share
     hundreds, _, rest = spelled.rpartition(" hundred ")
     units = sum(_WORDS.get(word, 0) for word in re.split("[- ]", rest)) if rest != "a" else 1
-    return (100 * value_of(hundreds) if hundreds else 0) + units + 0.5 * rest.endswith("half")
+    half = 0.5 if rest.endswith("half") else 0.0
+    return (100 * value_of(hundreds) if hundreds else 0) + units + half
 
 
 def power_in(numeral: str) -> float:
-    """What the "×10^24" of a number multiplies it by."""
+    """Return the factor that the "×10^24" in a numeral stands for, or 1 if it has none."""
     return 10.0 ** int(numeral.partition("^")[2].replace("−", "-") or 0)
 
 

@@ -22,9 +22,9 @@ from claimstream.text.periods import DAY_OF_YEAR, periods
 from claimstream.text.words import FUNCTION_WORDS, any_of
 
 ABOUT = 0.1
-"""How far "about" may be from the truth."""
+"""How far a number after "about" may be from the truth, as a share of its value."""
 ROUNDING = 0.03
-"""How far a number that ends in two zeros may be."""
+"""How far a number that ends in two zeros may be from the truth, as a share of its value."""
 
 _FRACTIONS = {"half": 2, "third": 3, "quarter": 4, "fifth": 5, "tenth": 10}
 _CURRENCIES = {"dollar": "$", "euro": "€", "rupee": "₹", "yen": "¥"}
@@ -58,9 +58,9 @@ _WARMING = re.compile(r"\b(?:by|warm\w*|cool\w*|ris\w+|rose|increas\w+)(?: (?!to
 
 
 def quantities(text: str, counts: Container[int] = ()) -> list[Figure]:
-    """Every amount that is not a date or part of a name.
+    """Return every amount that is not a date or part of a name.
 
-    `counts` are where the numbers start that are known to count something.
+    `counts` holds the offsets of the numbers that are known to count something.
     """
     dates = [(period.start, period.end) for period in periods(text, counts)]
     for start, end in dates + [match.span() for match in DAY_OF_YEAR.finditer(text)]:
@@ -84,7 +84,10 @@ def _is_amount(match: re.Match[str], text: str) -> bool:
 
 
 def _tally(match: re.Match[str], counts: Container[int]) -> Figure | None:
-    """A vote or a score. It is a range if it goes up, and has a unit or counts something."""
+    """Read a pair of numbers as a vote or a score, or return None if it is not one.
+
+    A pair is a range instead if it has a unit, or if it goes up and counts something.
+    """
     others = ("bound", "between", "currency", "least_scale", "scales", "unit")
     if not match["least"] or any(match[part] for part in others):
         return None
@@ -125,7 +128,7 @@ def _figure(match: re.Match[str], counts: Container[int]) -> Figure:
 
 
 def _rounding(numeral: str, scale: float) -> float:
-    """How far the true value may be from one that is written like this."""
+    """Return how far the true value may be from one that is written like this."""
     if POWER.search(numeral):
         return _rounding(POWER.sub("", numeral), scale) * power_in(numeral)
     if FRACTION.search(numeral):
@@ -156,12 +159,16 @@ def _range(bound: str | None, value: float, slack: float) -> tuple[float, float,
 
 @cache
 def _unit(written: str) -> tuple[str, float, float]:
-    """The kind, and the factor and offset that lead to its base unit."""
+    """Return a unit's kind, and the factor and offset that convert it to its base unit."""
     word = written.lower()
     if word.startswith(("%", "per")):
         return "points" if "point" in word else "percent", 1, 0
     for pattern, unit in EVERYDAY.items():
         if re.fullmatch(f"(?:{pattern})s?", word, re.IGNORECASE):
-            zero, one = (registry().Quantity(n, unit).to_base_units() for n in (0, 1))
-            return str(one.dimensionality), one.magnitude - zero.magnitude, zero.magnitude
+            at_zero, at_one = (registry().Quantity(n, unit).to_base_units() for n in (0, 1))
+            return (
+                str(at_one.dimensionality),
+                at_one.magnitude - at_zero.magnitude,
+                at_zero.magnitude,
+            )
     return _CURRENCIES.get(word.rstrip("s"), word or "count"), 1, 0

@@ -50,7 +50,7 @@ CURRENCIES = ("USD", "EUR", "GBP", "JPY", "INR")
 
 
 def unit_at(text: str, start: int = 0) -> tuple[str, int] | None:
-    """The longest unit that is written there, and where it ends."""
+    """Return Pint's name for the longest unit written at `start`, and where it ends, or None."""
     found = [
         (unit, hit.end()) for pattern, unit in _patterns() if (hit := pattern.match(text, start))
     ]
@@ -65,7 +65,10 @@ def unit_named(text: str) -> str | None:
 
 
 def convert(value: float, unit: str | None, to: str | None) -> float | None:
-    """None where the two measure different things. Exchange rates are not guessed."""
+    """Convert a value, or return None if the units measure different things.
+
+    Two currencies count as different, since exchange rates are not guessed.
+    """
     if unit == to:
         return value
     if unit is None or to is None or dimension(unit) != dimension(to):
@@ -75,7 +78,7 @@ def convert(value: float, unit: str | None, to: str | None) -> float | None:
 
 @cache
 def dimension(unit: str | None) -> str:
-    # To Pint, bytes and percentages are plain numbers.
+    # Root units are compared, since Pint gives bytes and percentages no dimensionality.
     return "count" if unit is None else str(registry().Quantity(1, unit).to_root_units().units)
 
 

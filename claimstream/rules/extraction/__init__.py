@@ -1,1 +1,5 @@
-"""What an article or a message claims, and how it is worded."""
+"""Finds the claims in an article, a message or a transcript, and marks manipulative wording.
+
+These rules do no I/O. They may import other rules, `schemas`, `text`, `errors`, `identity` and
+`limits`.
+"""

@@ -20,8 +20,9 @@ from claimstream.text.sentences import Span, sentences
 from claimstream.text.words import as_sentence, content, coverage
 
 IN_ARTICLE = 0.75
+"""The share of a claim's content words that must occur in the article."""
 IN_QUOTE = 0.4
-"""The shares of a claim's words that must be there. The others may name what "it" stood for."""
+"""The share that must occur in the quoted sentences. The rest may name what "it" stood for."""
 LEAST_WORDS = 3
 CONTEXT_CHARACTERS = 400
 MOST_FALLACIES = 5
@@ -30,15 +31,19 @@ MOST_FALLACIES = 5
 def statements(
     found: Sequence[FoundClaim], article: Article, parse: Parse
 ) -> dict[Statement, Pair]:
-    """Those in the article's words, each with the question whether the article implies it."""
+    """Return the LLM's claims that the article's words bear out.
+
+    Each maps to the NLI pair that asks whether the article implies it.
+    """
     text, kept = article.text or "", dict[str, Statement]()
-    for one in found:
-        claim, quoted = as_sentence(storable(one.claim)), locate(one.quote, text)
+    for proposed in found:
+        claim, quoted = as_sentence(storable(proposed.claim)), locate(proposed.quote, text)
         span = quoted and whole_sentences(quoted, text)
-        if span and _is_made(claim, span, article, parse):
+        if span and _is_borne_out(claim, span, article, parse):
             kept.setdefault(normalise(claim), _statement(claim, span, text))
     return {
-        one: Pair(_premise(one.span, article), one.reading or one.text) for one in kept.values()
+        statement: Pair(_premise(statement.span, article), statement.reading or statement.text)
+        for statement in kept.values()
     }
 
 
@@ -52,16 +57,16 @@ def _statement(claim: str, span: Span, text: str) -> Statement:
 
 
 def _premise(span: Span, article: Article) -> str:
-    """With what comes just before, which says who "she" is."""
+    """Return the span with the title and the preceding text, which say who "she" is."""
     text = article.text or ""
     start = text.rfind(" ", 0, max(span.start - CONTEXT_CHARACTERS, 0)) + 1
     return with_title(article.title or "", text[start : span.end])
 
 
-def _is_made(claim: str, span: Span, article: Article, parse: Parse) -> bool:
+def _is_borne_out(claim: str, span: Span, article: Article, parse: Parse) -> bool:
     text = article.text or ""
     after = text[span.end : span.end + 500]
-    following = next((one.of(after) for one in sentences(after)), "")
+    following = next((sentence.of(after) for sentence in sentences(after)), "")
     return (
         max(len(claim), span.end - span.start) <= limits.CLAIM_CHARACTERS
         and not is_binary(claim)
@@ -74,22 +79,28 @@ def _is_made(claim: str, span: Span, article: Article, parse: Parse) -> bool:
 
 
 def _amounts(text: str) -> set[tuple[str, float]]:
-    return {(one.kind, one.low if one.value is None else one.value) for one in quantities(text)}
+    return {
+        (amount.kind, amount.low if amount.value is None else amount.value)
+        for amount in quantities(text)
+    }
 
 
 def marked(
     found: Tone, text: str, known: Sequence[ToneAlert], parse: Parse
 ) -> tuple[list[ToneAlert], list[Fallacy]]:
-    """The known alerts with the LLM's, and its fallacies."""
+    """Return the known tone alerts merged with the LLM's, and the fallacies that the LLM found.
+
+    Anything whose quote is not in the text is dropped.
+    """
     alerts = [
-        ToneAlert(kind=one.kind, severity=one.severity, start=span.start, end=span.end)
-        for one in found.alerts
-        if (span := locate(one.quote, text))
+        ToneAlert(kind=alert.kind, severity=alert.severity, start=span.start, end=span.end)
+        for alert in found.alerts
+        if (span := locate(alert.quote, text))
     ]
     fallacies = {
-        span: Fallacy(kind=one.kind, start=span.start, end=span.end)
-        for one in found.fallacies
-        if (span := locate(one.quote, text))
+        span: Fallacy(kind=fallacy.kind, start=span.start, end=span.end)
+        for fallacy in found.fallacies
+        if (span := locate(fallacy.quote, text))
     }
     merged = tone.fairly([*known, *alerts], text, sentences(text), parse)
     return merged, [fallacies[span] for span in sorted(fallacies)][:MOST_FALLACIES]

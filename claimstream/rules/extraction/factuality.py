@@ -20,7 +20,7 @@ _BOILERPLATE = re.compile(
 
 
 def has_fact(sentence: Sentence) -> bool:
-    """That someone said a thing is a fact, whatever they said."""
+    """Whether the sentence holds a checkable fact. Reported speech counts, whatever was said."""
     form, text = sentence.form, sentence.text
     if len(text.split()) < LEAST_WORDS or _BOILERPLATE.search(text):
         return False
@@ -34,7 +34,10 @@ def has_fact(sentence: Sentence) -> bool:
 
 
 def is_whole(sentence: Sentence, *, in_post: bool) -> bool:
-    """Not a heading, a caption or a piece. A post need not end its sentences with a stop."""
+    """Whether this is a full sentence, and not a heading, a caption or a fragment.
+
+    In a post, a sentence needs neither a capital nor a full stop.
+    """
     text = sentence.text
     ended = in_post or _ENDED.search(text) or len(text.split()) > LONGEST_HEADING
     opens = text.lstrip("“\"‘'$£€")[:1]
@@ -48,7 +51,7 @@ def is_whole(sentence: Sentence, *, in_post: bool) -> bool:
 
 
 def is_put_forward(sentence: Sentence) -> bool:
-    """Whether the article, or someone whom it credits, gives it as fact."""
+    """Whether the article, or someone whom it credits, gives the sentence as fact."""
     if mode_of(sentence.frames) in ("asks", "instructs") or sentence.form.is_question:
         return False
     is_disowned = any(frame.is_main and frame.is_disowned for frame in sentence.frames)
@@ -56,11 +59,14 @@ def is_put_forward(sentence: Sentence) -> bool:
 
 
 def is_debunked(sentence: Sentence) -> bool:
-    """Whether the article repeats it only to call it false."""
+    """Whether the article repeats the sentence only to call it false."""
     return mode_of(sentence.frames) == "debunks"
 
 
 def is_speculation(sentence: Sentence) -> bool:
-    """A forecast or a rumour. An announcement or an accusation is itself a matter of record."""
+    """Whether the sentence is a forecast or a rumour.
+
+    A dated announcement or an accusation is not, because it is itself a matter of record.
+    """
     modes = {frame.mode for frame in sentence.frames}
     return bool(modes & {"predicts", "hedges", "alleges"}) and not _ON_RECORD.search(sentence.text)

@@ -9,7 +9,7 @@ from claimstream.text.sentences import sentences
 
 WORDS = range(4, 36)
 WORTH = 0.5
-"""Assumed: the model of check-worthiness knows only English."""
+"""The check-worthiness assumed for these claims, since that model knows only English."""
 
 _LEANS_OR_OPINES = re.compile(
     r"(?i)\b(?:ich|wir|er|sie|dies\w*|dabei|damit|dort|je|nous|vous|ils?|elles?|cet?|cette|ces|cela"
@@ -18,7 +18,7 @@ _LEANS_OR_OPINES = re.compile(
 
 
 def statements(text: str, limit: int) -> list[Statement]:
-    """Those that name someone, and that have a figure or open the article."""
+    """Return plain sentences that hold a name, and that have a figure or open the article."""
     found = []
     for place, span in enumerate(sentences(text)):
         sentence = " ".join(span.of(text).split())

@@ -12,7 +12,7 @@ from claimstream.text.words import WORD, any_of
 
 LEAST_WORDS = 3
 
-_WORDS: dict[Label, Literal["real", "fake"]] = {"supported": "real", "refuted": "fake"}
+_REPLY_VERDICTS: dict[Label, Literal["real", "fake"]] = {"supported": "real", "refuted": "fake"}
 _GRAVEST_FIRST = ("refuted", "mixed", "unverified", "supported")
 _GREETING = re.compile(
     r"\W*(?:hi|hello|hey|thanks|thank you|sorry|good (?:morning|afternoon|evening|night))"
@@ -33,7 +33,7 @@ _ASKING = re.compile(
 
 
 def statements(message: str) -> list[str]:
-    """Its sentences without greetings, questions and feelings."""
+    """Return the message's sentences, leaving out greetings, questions and feelings."""
     found = []
     for span in sentences(message):
         text = span.of(message)
@@ -54,29 +54,29 @@ def is_one_claim(found: Sequence[str]) -> bool:
 def reply(
     verdicts: Sequence[Verdict], analysis: Analysis, check_id: str | None, why_none: str
 ) -> MessageReply:
-    """Of several claims, the gravest verdict stands for the message."""
-    worst = min(verdicts, key=lambda one: _GRAVEST_FIRST.index(one.verdict), default=None)
-    decided = worst if worst and worst.verdict in _WORDS else None
+    """Summarise a message's verdicts. Of several claims, the gravest verdict is reported."""
+    worst = min(verdicts, key=lambda verdict: _GRAVEST_FIRST.index(verdict.verdict), default=None)
+    decided = worst if worst and worst.verdict in _REPLY_VERDICTS else None
     lean = worst.signals.get("llm") if worst else None
     against = None
     if decided:
         against = (1 + decided.confidence * (1 if decided.verdict == "refuted" else -1)) / 2
     elif worst and worst.verdict == "mixed":
         against = 0.5
-    quotes = [one for one in worst.evidence if one.stance != "neutral"] if worst else []
+    quotes = [quote for quote in worst.evidence if quote.stance != "neutral"] if worst else []
     styled = "shipped style model" not in analysis.degraded
     about = f"On “{worst.claim}”: " if worst and len(verdicts) > 1 else ""
     return MessageReply(
         is_claim=worst is not None,
-        verdict=_WORDS[decided.verdict] if decided else "uncertain",
+        verdict=_REPLY_VERDICTS[decided.verdict] if decided else "uncertain",
         confidence=decided and decided.confidence,
         ml_score=analysis.style_fake if styled else None,
         ai_score=round((1 - lean) / 2, 3) if isinstance(lean, int | float) else None,
         evidence_score=against and round(against, 3),
         manipulation_score=analysis.manipulation,
         explanation=about + worst.explanation if worst else why_none,
-        evidence=list(dict.fromkeys(one.url for one in quotes if one.url)),
+        evidence=list(dict.fromkeys(quote.url for quote in quotes if quote.url)),
         highlights=analysis.phrases,
         check_id=check_id,
-        degraded=list(dict.fromkeys(name for one in verdicts for name in one.degraded)),
+        degraded=list(dict.fromkeys(name for verdict in verdicts for name in verdict.degraded)),
     )

@@ -10,9 +10,9 @@ from claimstream.text.words import coverage
 ORDINARY_WORDS = 1200
 """Up to this length, a text gets the number of claims that the operator has set."""
 WORDS_PER_SHARE = 300
-"""Beyond it, that many again for each so many words."""
+"""Each further run of this many words earns that number of claims again."""
 LARGEST_SHARE = 0.039
-"""Of a long text, what its claims may take up, for each claim that an ordinary article gets."""
+"""The share of a long text that its claims may fill, per claim that an ordinary article gets."""
 LEAST_WORTH = 0.3
 PLAIN_WORDS = 14
 WIELDY_WORDS = 22
@@ -27,7 +27,7 @@ def pick(
     usual: int,
     least: int = 0,
 ) -> list[Statement]:
-    """The most check-worthy, without near repeats, in the order of the text.
+    """Return the most check-worthy claims, without near repeats, in the order of the text.
 
     `usual` is the limit for an ordinary article. Weaker claims are added to reach `least`.
     """
@@ -50,7 +50,7 @@ def pick(
 
 
 def is_worth_checking_live(claim: Statement, sentence: Sentence, chance: float) -> bool:
-    """Live, no sentence can be ranked against the rest, so each is judged alone."""
+    """Judge a sentence alone, since in a live broadcast it cannot be ranked against the rest."""
     is_plain = bool(sentence.details) and not sentence.form.is_personal
     return _is_worthy(claim, sentence, chance, prominent=is_plain)
 
@@ -85,14 +85,14 @@ def _is_worthy(claim: Statement, sentence: Sentence, chance: float, prominent: b
 
 
 def _weight(claim: Statement, sentence: Sentence, opens: bool) -> float:
-    """What the model of check-worthiness does not see."""
+    """Return a factor for the qualities of a claim that the check-worthiness model ignores."""
     kinds = {detail.kind for detail in sentence.details}
-    specific = 1 + 0.3 * bool(kinds & {"figure", "tally"}) + 0.1 * bool(kinds)
-    contestable = 1 + 0.2 * bool(claim.speaker) - 0.3 * is_speculation(sentence)
+    specific = 1 + (0.3 if kinds & {"figure", "tally"} else 0) + (0.1 if kinds else 0)
+    contestable = 1 + (0.2 if claim.speaker else 0) - (0.3 if is_speculation(sentence) else 0)
     # A long sentence makes several claims, and no one passage settles them all.
-    wieldy = min(1, WIELDY_WORDS / len(claim.text.split()))
+    brevity = min(1, WIELDY_WORDS / len(claim.text.split()))
     subject = sentence.form.pronoun_subject
     is_vague = subject and not any(
         reference.span.overlaps(subject) for reference in sentence.references
     )
-    return specific * contestable * wieldy * (VAGUE if is_vague else 1) * (1.2 if opens else 1)
+    return specific * contestable * brevity * (VAGUE if is_vague else 1) * (1.2 if opens else 1)

@@ -1,4 +1,4 @@
-"""An article's sentences as claims: in its own words, with what they lean on kept beside them."""
+"""Turns an article's sentences into claims, in its own words, with their references resolved."""
 
 import re
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ from claimstream.text.sentences import Span
 from claimstream.text.words import as_sentence, coverage
 
 SHORT_TEXT = 10
-"""In sentences: a post or a teaser, and not an article."""
+"""A text of at most this many sentences is treated as a post or a teaser, not an article."""
 LEAD = 3
 """How many sentences make an article's opening."""
 
@@ -29,7 +29,7 @@ class Statement:
     """The article's own words."""
     span: Span
     reading: str | None = None
-    """What the models read in their place, if anything has been resolved or left out."""
+    """What the models read instead of `text`, if anything has been resolved or left out."""
     context: tuple[Resolved, ...] = ()
     speaker: str | None = None
     about: date | None = None
@@ -51,12 +51,15 @@ def candidates(article: Article, sentences: Sequence[Sentence]) -> dict[Statemen
 
 
 def is_reviewed(article: Article, sentence: Sentence) -> bool:
-    """A fact-check is not answerable for the claim that it reviews."""
+    """Whether the sentence is the claim that a fact-check examines, and so not its own claim."""
     return any(coverage(review.claim, sentence.text) >= 0.7 for review in article.fact_checks)
 
 
 def of_speech(article: Article, sentence: Sentence) -> Statement:
-    """What a speaker says is checked, and not that they said it. A whole quotation stands alone."""
+    """Make a claim of what the speaker says, rather than of the fact that they said it.
+
+    A quotation that is a whole sentence is shown without its attribution.
+    """
     whole, content = Span(0, len(sentence.text)), sentence.content
     if not (sentence.speaker and content):
         return _statement(article, sentence, whole, whole)

@@ -1,4 +1,4 @@
-"""Marks wording that works on the reader. It says nothing about what is true."""
+"""Marks wording that is meant to sway a reader. Tone says nothing about what is true."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,6 +13,7 @@ from claimstream.text.words import any_of
 MOST_OF_A_KIND = 3
 """Each alert costs points, and a long article must not lose them all for its length."""
 PERVASIVE = 1 / 3
+"""If a smaller share of the sentences looks slanted, only the plainly loaded ones are marked."""
 PLAINLY_LOADED = 0.9
 
 _PHRASES: dict[tuple[str, Severity], str] = {
@@ -63,7 +64,10 @@ def alerts(
     lexicon: Mapping[str, float],
     parse: Parse | None,
 ) -> list[ToneAlert]:
-    """`loaded` is the chance that each sentence is slanted, and `lexicon` that each word is."""
+    """Return the text's tone alerts.
+
+    `loaded` gives the chance that each sentence is slanted, and `lexicon` the same for words.
+    """
     flagged = sorted((p for p in zip(loaded, spans, strict=True) if p[0] >= 0.5), reverse=True)
     # Among many sentences a few always look slanted by chance.
     if len(flagged) < PERVASIVE * len(spans):
@@ -75,11 +79,11 @@ def alerts(
 def fairly(
     found: Sequence[ToneAlert], text: str, spans: Sequence[Span], parse: Parse | None
 ) -> list[ToneAlert]:
-    """Without overlaps, others' words, or more than a few of a kind."""
+    """Drop alerts that overlap, that fall on others' words, or that exceed the limit per kind."""
     if len(spans) > 1:
         marked = [span for span in spans if any(span.start <= a.start < span.end for a in found)]
         quoted = _others_words(text, marked, parse)
-        found = [one for one in found if not any(a <= one.start < b for a, b in quoted)]
+        found = [alert for alert in found if not any(a <= alert.start < b for a, b in quoted)]
     kept: list[ToneAlert] = []
     for alert in sorted(found, key=lambda alert: _RANK[alert.severity]):
         overlaps = any(alert.start < other.end and other.start < alert.end for other in kept)
@@ -89,8 +93,10 @@ def fairly(
 
 
 def manipulation(found: Sequence[ToneAlert], loaded: Sequence[float]) -> float:
-    """One figure from 0 to 1 for a short text."""
-    by_phrase = [1 - 0.2 * _RANK[one.severity] for one in found if one.kind != "loaded_language"]
+    """Score a short text from 0 to 1 by its most manipulative phrase or sentence."""
+    by_phrase = [
+        1 - 0.2 * _RANK[alert.severity] for alert in found if alert.kind != "loaded_language"
+    ]
     return max([*loaded, *by_phrase], default=0.0)
 
 
@@ -102,7 +108,7 @@ def _phrases(text: str) -> Iterator[ToneAlert]:
 
 
 def _loaded(text: str, span: Span, chance: float, lexicon: Mapping[str, float]) -> ToneAlert:
-    """On the sentence's most loaded word, or on all of it where no word stands out."""
+    """Put an alert on the sentence's most loaded word, or on all of it if no word stands out."""
     words = [(lexicon.get(term.name, 0), term) for term in terms(span.of(text))]
     if words and max(words)[0] >= 0.5:
         span = Span(span.start + max(words)[1].start, span.start + max(words)[1].end)
@@ -111,9 +117,9 @@ def _loaded(text: str, span: Span, chance: float, lexicon: Mapping[str, float]) 
 
 
 def _others_words(text: str, spans: Sequence[Span], parse: Parse | None) -> list[tuple[int, int]]:
-    """An article is not answerable for the tone of what it quotes or debunks.
+    """Return the spans that the article quotes or debunks, whose tone is not its own.
 
-    Without the parser, only quotation marks show that.
+    Without the parser, only text in quotation marks is found.
     """
     reported = [span for span in spans if parse and mode_in(span.of(text), parse) in _REPORTED]
     return [*reported, *(match.span() for match in _QUOTATION.finditer(text))]

@@ -13,7 +13,7 @@ from claimstream.text.words import FUNCTION_WORDS
 UNSTOPPED_WORDS = 60
 """So many words without a stop show that the captions have no punctuation."""
 BREATH_WORDS = 18
-"""Such captions are cut at the first that ends after this many words."""
+"""Unpunctuated captions are cut at the end of the first caption to reach this many words."""
 PARAGRAPH_CHARACTERS = 500
 
 _NAME = r"[A-ZÀ-Þ][\w.'’-]*(?: (?:[A-ZÀ-Þ][\w.'’-]*|\d{1,2})){0,3}"
@@ -29,37 +29,40 @@ _SPACE_BEFORE_A_MARK = re.compile(r" (?=[.,!?](?: |$))")
 
 
 def sentences_in(captions: Sequence[Caption]) -> list[Caption]:
-    """Of a whole transcript."""
+    """Return the sentences of a complete transcript, including an unfinished last one."""
     ended, unfinished = so_far(None, captions)
-    return [*ended, _stopped(unfinished)] if unfinished and unfinished.text else ended
+    return [*ended, _with_full_stop(unfinished)] if unfinished and unfinished.text else ended
 
 
 def so_far(
     unfinished: Caption | None, captions: Sequence[Caption]
 ) -> tuple[list[Caption], Caption | None]:
-    """The sentences that have ended, and what the next captions go on from.
+    """Return the sentences that have ended, and the remainder to pass in with the next captions.
 
-    That may have no words, and only tell who is speaking.
+    The remainder may have no words, and only record who is speaking.
     """
     turns = _turns(unfinished, captions)
-    ended = [_stopped(said) for turn in turns[:-1] for said in _sentences(turn)]
+    ended = [_with_full_stop(said) for turn in turns[:-1] for said in _sentences(turn)]
     if not turns:
         return [], None
     last = list(_sentences(turns[-1]))
     rest = Caption(text="", speaker=turns[-1][0].speaker)
     if last and _is_open(last[-1].text):
         rest = last.pop()
-    return [*ended, *map(_stopped, last)], rest
+    return [*ended, *map(_with_full_stop, last)], rest
 
 
 def _is_open(sentence: str) -> bool:
-    """Only the next words can tell whether "Mr." or "U.S." has ended it."""
+    """Whether the sentence may go on. Only the next words tell if "Mr." or "U.S." ended it."""
     may_go_on = re.search(r"(?:\b[A-Z]\.){2}$|\.\.\.$|…$", sentence)
     return bool(may_go_on) or len(sentences(f"{sentence} Then it went on.")) == 1
 
 
 def written_out(said: Sequence[Caption]) -> tuple[str, list[Locator]]:
-    """Each turn opens a paragraph with its speaker's name. Each sentence has a locator."""
+    """Return the transcript as text, with a locator for each sentence.
+
+    Each turn opens a paragraph with its speaker's name.
+    """
     parts: list[str] = []
     locators = []
     length, paragraph_start, speaker = 0, 0, None
@@ -79,7 +82,7 @@ def written_out(said: Sequence[Caption]) -> tuple[str, list[Locator]]:
 
 
 def _turns(unfinished: Caption | None, captions: Sequence[Caption]) -> list[list[Caption]]:
-    """Runs of captions in one voice, without labels or the names of sounds."""
+    """Group the captions into runs by one speaker, without labels or the names of sounds."""
     turns = [[unfinished]] if unfinished else []
     for caption in captions:
         for place, words in enumerate(_NEW_VOICE.split(caption.text)):
@@ -101,7 +104,7 @@ def _turns(unfinished: Caption | None, captions: Sequence[Caption]) -> list[list
 
 
 def _names_a_speaker(label: re.Match[str], before: str, given: str | None) -> bool:
-    """Not the "Ohio:" of a sentence that is under way, nor the "First: we" of a list."""
+    """Whether a label names a speaker, unlike "Ohio:" in mid-sentence or "First: we" in a list."""
     name = label["name"] or label["tag"]
     if given:
         return name.casefold() == given.casefold()
@@ -111,7 +114,7 @@ def _names_a_speaker(label: re.Match[str], before: str, given: str | None) -> bo
 
 
 def _sentences(turn: Sequence[Caption]) -> Iterator[Caption]:
-    """Each at the time of the caption in which it begins."""
+    """Yield a turn's sentences, each timed by the caption in which it begins."""
     spoken = [caption for caption in turn if caption.text]
     text = " ".join(caption.text for caption in spoken)
     starts = [0, *accumulate(len(caption.text) + 1 for caption in spoken)]
@@ -125,7 +128,7 @@ def _sentences(turn: Sequence[Caption]) -> Iterator[Caption]:
 
 
 def _punctuated_runs(spoken: Sequence[Caption]) -> Iterator[range]:
-    """All the captions as one run, but for stretches with no stop, which are cut up."""
+    """Yield ranges of captions: a single one, unless unpunctuated stretches must be cut up."""
     cuts, since_stop, breath, is_unstopped = [0], 0, 0, False
     breaths: list[int] = []
     for end, caption in enumerate(spoken, start=1):
@@ -140,8 +143,8 @@ def _punctuated_runs(spoken: Sequence[Caption]) -> Iterator[range]:
     return (range(*pair) for pair in pairwise([*cuts, len(spoken)]) if pair[0] < pair[1])
 
 
-def _stopped(sentence: Caption) -> Caption:
-    """Or it would run into the next one when they are written out."""
+def _with_full_stop(sentence: Caption) -> Caption:
+    """Add a capital and a full stop, so that sentences stay apart when they are written out."""
     text = sentence.text if _STOP.search(sentence.text) else f"{sentence.text.rstrip(',;:')}."
     opening = text[0].upper() if text[1:2].islower() or text[1:2] == " " else text[0]
     return sentence.model_copy(update={"text": opening + text[1:]})

@@ -1,4 +1,4 @@
-"""What fact-checkers' ratings mean. One that is not listed means nothing to us."""
+"""Maps fact-checkers' ratings to verdicts. A rating that is not listed gives no verdict."""
 
 import re
 from typing import NamedTuple
@@ -47,7 +47,7 @@ _MEANINGS = {
 
 
 def meaning(rating: str | None) -> Meaning:
-    """Some publishers explain after the rating: "False. The photo is from 2011"."""
+    """Look up a rating, allowing for an explanation after it: "False. The photo is from 2011"."""
     if not rating or "?" in rating:
         return Meaning(None)
     opening, *rest = re.split(r"[.:!] ", rating, maxsplit=1)

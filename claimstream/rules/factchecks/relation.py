@@ -25,7 +25,10 @@ _OF_THE_OCCASION = word_set("I He She They This")
 
 
 def questions(claim: str, match: Match, parse: Parse) -> list[Pair]:
-    """None where code can already tell that the two differ, or that they are word for word."""
+    """Return the NLI pairs that compare our claim with a fact-checked one, in both directions.
+
+    The list is empty if the rules can already tell that the two differ or are identical.
+    """
     claim, theirs = without_titles(claim), without_titles(match.claim)
     shared = min(coverage(claim, theirs), coverage(theirs, claim))
     if normalise(claim) == normalise(theirs) or shared < 0.35:
@@ -43,6 +46,7 @@ def relate(
     today: date,
     parse: Parse,
 ) -> list[Match]:
+    """Return copies of the matches with `relation` set, those of the same claim first."""
     ours = _read(claim, parse)
     about = about or (today if ours.is_of_the_moment else None)
     related = [
@@ -53,7 +57,7 @@ def relate(
 
 
 def negations(claim: str, matches: Sequence[Match], parse: Parse) -> list[str]:
-    """The ids of those that differ from the claim by a "not" alone."""
+    """Return the ids of the fact-checks that differ from the claim by a "not" alone."""
     return [
         match.fact_check_id
         for match in matches
@@ -63,7 +67,7 @@ def negations(claim: str, matches: Sequence[Match], parse: Parse) -> list[str]:
 
 
 def implied(match: Match, negations: Sequence[str]) -> Label | None:
-    """What the fact-check says about our claim, where that follows."""
+    """Return the verdict that the fact-check implies for our claim, or None if none follows."""
     if match.relation == "same":
         return None if match.verdict == "unverified" else match.verdict
     if match.relation != "opposite" or not meaning(match.rating).outright:
@@ -104,7 +108,7 @@ def _relation(
     denials = len(claim.denials), len(theirs.denials)
     if all(answer.supports >= STANCES.clear for answer in both) and denials[0] == denials[1]:
         return "same"
-    # A "not", or one word for another. Two claims that differ more may both be true.
+    # Opposites differ by a "not" or by one word. Two claims that differ more may both be true.
     changed = claim.lemmas ^ theirs.lemmas
     is_denied = sorted(denials) == [0, 1] and len(changed) <= 1
     is_turned = denials == (0, 0) and len(changed) <= 2 and changed & _UP and changed & _DOWN
@@ -115,7 +119,7 @@ def _relation(
 
 
 def _depends_on_occasion(claim: ParsedClaim, about: date | None, match: Match) -> bool:
-    """The same words from another speaker, or in another year, make another claim."""
+    """Whether the same words could make another claim, from another speaker or in another year."""
     quoted = quotations(claim.text)
     words = [
         word[0]

@@ -69,7 +69,7 @@ def stems(words: str) -> frozenset[str]:
     )
 
 
-# With one of these, the value is of a part, an extra or a special case, unless that was asked for.
+# These words mark the value of a part, an extra or a special case, which counts only if asked for.
 _SPECIAL = stems(
     """shipping package packaging packed boxed average mean minimum min idle cruise cruising limit
     basin catchment watershed metropolitan metro urban density payload towing cargo load charging
@@ -83,18 +83,18 @@ _UNIT_LAST = re.compile(r"(.{1,200}?)(?:,? in |\s*+[(\[]|, )([^()\[\]]++)[)\]]?"
 class Attribute:
     name: str
     unit: str | None
-    """The one asked for."""
+    """The unit that was asked for, if any."""
     dimensions: frozenset[str]
     """Empty if it is not known what kind of thing it measures."""
     before: frozenset[str]
     after: frozenset[str]
 
     def rivals(self, measured: str) -> tuple[frozenset[str], frozenset[str]]:
-        """Words before a value, and after it, that show it to be of something else."""
-        alike = [one for one in PROPERTIES if measured in _dimensions(one)]
-        names = _SPECIAL.union(*(stems(one.names) for one in alike))
-        before = names.union(*(stems(one.before) for one in alike))
-        after = names.union(*(stems(one.after) for one in alike))
+        """Return the stems that, before a value and after it, show it to be of another property."""
+        alike = [prop for prop in PROPERTIES if measured in _dimensions(prop)]
+        names = _SPECIAL.union(*(stems(prop.names) for prop in alike))
+        before = names.union(*(stems(prop.before) for prop in alike))
+        after = names.union(*(stems(prop.after) for prop in alike))
         return before - self.before, after - self.after
 
     @property
@@ -103,13 +103,13 @@ class Attribute:
 
     @property
     def required(self) -> frozenset[str]:
-        """An average depth is not any depth."""
+        """The qualifiers that a text must mention, such as "average" for "average depth"."""
         asked = _SPECIAL & stems(self.name)
         return asked | _AVERAGE if asked & _AVERAGE else asked
 
 
 def parse(text: str) -> Attribute:
-    """Raises BadInput for a unit that is not known."""
+    """Read an attribute such as "weight in grams". Raises BadInput for an unknown unit."""
     name, unit = " ".join(text.split()), None
     if parts := _UNIT_LAST.fullmatch(name):
         unit = unit_named(parts[2].strip())
@@ -117,22 +117,22 @@ def parse(text: str) -> Attribute:
             raise BadInput(f"“{parts[2].strip()}” is not a unit that can be converted")
         name = parts[1]
     asked = stems(name) - stems("number total maximum max top year date point")
-    named = [one for one in PROPERTIES if asked & stems(one.names)]
-    if unit == "pound" and any("GBP" in one.units for one in named):
+    named = [prop for prop in PROPERTIES if asked & stems(prop.names)]
+    if unit == "pound" and any("GBP" in prop.units for prop in named):
         unit = "GBP"
-    fitting = [one for one in named if unit is None or dimension(unit) in _dimensions(one)]
-    most = max((len(asked & stems(one.names)) for one in fitting), default=0)
-    chosen = [one for one in fitting if len(asked & stems(one.names)) == most]
-    own = asked.union(*(stems(one.names) for one in chosen))
+    fitting = [prop for prop in named if unit is None or dimension(unit) in _dimensions(prop)]
+    most = max((len(asked & stems(prop.names)) for prop in fitting), default=0)
+    chosen = [prop for prop in fitting if len(asked & stems(prop.names)) == most]
+    own = asked.union(*(stems(prop.names) for prop in chosen))
     dimensions = frozenset[str]().union(*map(_dimensions, chosen))
     return Attribute(
         name,
         unit,
         frozenset([dimension(unit)]) if unit else dimensions,
-        own.union(*(stems(one.before) for one in chosen)),
-        own.union(*(stems(one.after) for one in chosen)),
+        own.union(*(stems(prop.before) for prop in chosen)),
+        own.union(*(stems(prop.after) for prop in chosen)),
     )
 
 
-def _dimensions(one: Property) -> set[str]:
-    return {YEAR if unit == YEAR else dimension(unit) for unit in one.units}
+def _dimensions(prop: Property) -> set[str]:
+    return {YEAR if unit == YEAR else dimension(unit) for unit in prop.units}

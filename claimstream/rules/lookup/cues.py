@@ -12,7 +12,7 @@ from claimstream.text.words import WORD, stem
 FITTING, NAMED, LABELLED = 1, 2, 3
 """How plainly a value is of the attribute: by its unit alone, in words, or by its own label."""
 VERBATIM = 0.5
-"""For the very word that was asked for, over a synonym."""
+"""The bonus for using the very word that was asked for, rather than a synonym."""
 
 LABEL = re.compile(r"\W*+([^:|\t=]{2,40}?) *+[:|\t=]\s*+(?:approx\.?|about|~|≈)?\s*")
 _PLAIN_LABEL = stems("total overall net max maximum top list approx estimated installed kerb curb")
@@ -22,7 +22,7 @@ _CLAUSE = re.compile(r";|, | and | but | while ")
 def plainness_of(
     attribute: Attribute, measure: Measure, found: Sequence[Measure], text: str
 ) -> float:
-    """Zero if the value is of something else."""
+    """Score how plainly the value is of the attribute. Zero means that it is of something else."""
     measured = (
         YEAR
         if is_year(measure, text) and YEAR in attribute.dimensions
@@ -40,9 +40,11 @@ def plainness_of(
         if words & attribute.special or not words & attribute.before:
             return 0 if words & rivals_before or measured == dimension("m") else guess
         plain = words <= attribute.before | _PLAIN_LABEL
-        level = LABELLED if plain else NAMED * (not words & rivals_before)
-        return level and level + VERBATIM * bool(words & stems(attribute.name))
-    previous = max((one.end for one in found if one.end <= measure.start), default=0)
+        if not plain and words & rivals_before:
+            return 0
+        level = LABELLED if plain else NAMED
+        return level + VERBATIM if words & stems(attribute.name) else level
+    previous = max((other.end for other in found if other.end <= measure.start), default=0)
     # A value in brackets repeats the one before it, which is the more exact.
     if previous and text[previous : measure.start].strip() in ("(", "/", ", or"):
         return 0
@@ -61,7 +63,9 @@ def plainness_of(
         (leading, attribute.before, rivals_before),
     ):
         if cue := next((word for word in near if word in own or word in rivals), None):
-            return NAMED + VERBATIM * (cue in stems(attribute.name)) if cue in own else 0
+            if cue not in own:
+                return 0
+            return NAMED + VERBATIM if cue in stems(attribute.name) else NAMED
     return guess
 
 
@@ -70,7 +74,7 @@ def _words(text: str) -> list[str]:
 
 
 def unit_of(attribute: Attribute, measure: Measure) -> str | None:
-    """Beside an aircraft's range, "nm" is not nanometres."""
+    """Return the measure's unit, reading "nm" as nautical miles if a distance was asked for."""
     far = attribute.unit in ("nautical_mile", "km", "mile") or stem("range") in attribute.before
     return "nautical_mile" if measure.unit == "nm" and far else measure.unit
 

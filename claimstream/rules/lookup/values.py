@@ -44,7 +44,10 @@ class Owner(NamedTuple):
 def extract(
     entity: str, attribute: Attribute, title: str, text: str, parse: Parse
 ) -> Extraction | None:
-    """The value that the text most plainly gives. Of those, the latest, and then the first."""
+    """Return the value that the text most plainly gives, or None if it gives none.
+
+    Ties go to the most recent value, and then to the first in the text.
+    """
     found = list(_candidates(entity, attribute, title, text, parse))
     return max(found, key=lambda pair: pair[0])[1] if found else None
 
@@ -53,7 +56,7 @@ def _candidates(
     entity: str, attribute: Attribute, title: str, text: str, parse: Parse
 ) -> Iterator[tuple[tuple[float, float], Extraction]]:
     topic = current = _topic(entity, title)
-    # As in "Paris, Texas" and "Mercury (element)".
+    # A title such as "Paris, Texas" or "Mercury (element)" may be about a namesake.
     namesake = re.fullmatch(rf"(?i:{re.escape(entity)})(?:, [A-Z][\w ]+| \(.+\))", title)
     confusable = False
     lines = [span.of(line) for line in text.splitlines() for span in sentences(line)]
@@ -77,7 +80,7 @@ def _candidates(
                         (plainness, _recency(measure, sentence)),
                         _extraction(attribute, measure, owner, sentence, plainness),
                     )
-        confusable = any(one.likeness == "near miss" for one in named)
+        confusable = any(mention.likeness == "near miss" for mention in named)
         if named and not LABEL.match(sentence):
             unsure = named[0].likeness == "unsure" and topic
             current = topic if unsure else _as_owner(named[0], sentence)
@@ -92,8 +95,11 @@ def _recency(measure: Measure, sentence: str) -> float:
 def _may_be_of_a_part(
     entity: str, attribute: Attribute, measure: Measure, named: Sequence[Mention], sentence: str
 ) -> bool:
-    """As in "the Pi 5 case", "a fan for the Pi 5", "Everest's base camp" and "The camp is"."""
-    last = next((one for one in reversed(named) if one.end <= measure.start), None)
+    """Whether the value may belong to a part or an accessory of the entity.
+
+    Examples are "the Pi 5 case", "a fan for the Pi 5", "Everest's base camp" and "The camp is".
+    """
+    last = next((mention for mention in reversed(named) if mention.end <= measure.start), None)
     if last:
         lead = sentence[: last.start]
         nouns = [_COMPOUND.match(sentence, last.end), _PART_OF.match(lead)]
@@ -104,10 +110,10 @@ def _may_be_of_a_part(
 
 
 def _topic(entity: str, title: str) -> Owner | None:
-    """None if the title names several models, or none."""
-    related = [one for one in mentions(entity, title) if one.likeness != "other"]
-    full = [one for one in related if one.likeness in ("same", "near miss")]
-    if len({one.likeness for one in full}) > 1 or not related:
+    """Return what the page is about, or None if its title names several models or none."""
+    related = [mention for mention in mentions(entity, title) if mention.likeness != "other"]
+    full = [mention for mention in related if mention.likeness in ("same", "near miss")]
+    if len({mention.likeness for mention in full}) > 1 or not related:
         return None
     return _as_owner((full or related)[0], title)
 
@@ -119,50 +125,52 @@ def _as_owner(mention: Mention, text: str) -> Owner:
 def _subjects(
     entity: str, attribute: Attribute, sentence: str, found: Sequence[Measure]
 ) -> list[Mention]:
-    """The names that a value could be of."""
+    """Return the names in the sentence that a value could belong to."""
     masked = sentence
-    for one in found:
-        masked = masked[: one.start] + "…" * (one.end - one.start) + masked[one.end :]
+    for measure in found:
+        blank = "…" * (measure.end - measure.start)
+        masked = masked[: measure.start] + blank + masked[measure.end :]
 
-    def is_subject(one: Mention) -> bool:
-        name = sentence[one.start : one.end]
-        ordinary = one.start == 0 and stems(name) <= attribute.before | _COMMON_OPENERS
+    def is_subject(mention: Mention) -> bool:
+        name = sentence[mention.start : mention.end]
+        ordinary = mention.start == 0 and stems(name) <= attribute.before | _COMMON_OPENERS
         placed = re.search(
-            r"\b(?:in|on|at|near|from|across|over|by) (?:the )?$", sentence[: one.start]
+            r"\b(?:in|on|at|near|from|across|over|by) (?:the )?$", sentence[: mention.start]
         )
-        return not ordinary and not placed and bool(_IS_SUBJECT.match(sentence, one.end))
+        return not ordinary and not placed and bool(_IS_SUBJECT.match(sentence, mention.end))
 
     return [
-        one
-        for one in mentions(entity, masked)
-        if one.likeness in ("same", "near miss", "unsure")
-        or (one.likeness == "other" and is_subject(one))
+        mention
+        for mention in mentions(entity, masked)
+        if mention.likeness in ("same", "near miss", "unsure")
+        or (mention.likeness == "other" and is_subject(mention))
     ]
 
 
 def _owner(
     measure: Measure, found: Sequence[Measure], named: Sequence[Mention], sentence: str
 ) -> Owner | None:
-    alike = [one for one in found if one.unit == measure.unit]
+    alike = [other for other in found if other.unit == measure.unit]
     if "respectively" in sentence and len(alike) == len(named):
         return _as_owner(named[alike.index(measure)], sentence)
-    after = next((one for one in named if one.start >= measure.end), None)
+    after = next((mention for mention in named if mention.start >= measure.end), None)
     between = sentence[measure.end : after.start] if after else ""
     between = re.sub(r" \([^()]*\)", "", between)
     if after and after.likeness != "other" and _BELONGS_TO.fullmatch(between):
         return _as_owner(after, sentence)
     before = [
-        one
-        for one in named
-        if one.end <= measure.start
+        mention
+        for mention in named
+        if mention.end <= measure.start
         # In "heavier than the T3, it weighs", the T3 is only the yardstick.
         and not (
-            _COMPARED.search(sentence[: one.start]) and not _IS_SUBJECT.match(sentence, one.end)
+            _COMPARED.search(sentence[: mention.start])
+            and not _IS_SUBJECT.match(sentence, mention.end)
         )
     ]
     if before:
         return _as_owner(before[-1], sentence)
-    # As in "At 254 g, the Drift 2 is light" and "the 254 g Drift 2".
+    # The name may follow its value: "At 254 g, the Drift 2 is light" or "the 254 g Drift 2".
     opens = after and re.search(r"(?:^|,) (?:the )?(?:[a-z]+ )?$", between)
     return _as_owner(after, sentence) if after and opens else None
 

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
+from functools import partial
 from typing import Annotated, Any
 
 from mcp.server.mcpserver import Context as McpContext
@@ -15,7 +16,7 @@ from pydantic import Field, ValidationError
 from claimstream import __version__
 from claimstream.context import Context
 from claimstream.errors import ClaimstreamError
-from claimstream.gateway import callers, serving
+from claimstream.gateway import callers
 from claimstream.gateway.callers import THE_OPERATOR, Caller
 from claimstream.memory.work.events import Owner
 from claimstream.rules.lookup import attributes, values
@@ -51,7 +52,8 @@ def create_server(context: Context) -> MCPServer:
 
     async def check(subject: Claim | Article, call: Call) -> Check:
         caller = _caller(call)
-        check_id = await serving.start(subject, caller, context)
+        charge = partial(callers.charge, caller, context)
+        check_id = await asking.start(subject, caller.owner, context, charge=charge)
         return await asking.result(check_id, caller.owner, context)
 
     async def charged(call: Call) -> Owner:

@@ -5,7 +5,7 @@ import asyncio
 from fastapi import APIRouter, HTTPException, Request
 
 from claimstream.errors import BadInput
-from claimstream.gateway import callers, serving
+from claimstream.gateway import callers, waiting
 from claimstream.gateway.dependencies import Calling, Service
 from claimstream.processors.shared import wording
 from claimstream.rules.extraction import message
@@ -52,7 +52,7 @@ async def check_message(
     if message.is_one_claim(found):
         subject = Claim(claim=found[0], model=sent.model)
     check_id = await asking.start(subject, caller.owner, context)
-    if not await serving.wait(request, check_id, MESSAGE_SECONDS):
+    if not await waiting.wait(request, check_id, MESSAGE_SECONDS):
         raise HTTPException(504, f"the check is still running, as /v1/checks/{check_id}")
     check = await asking.result(check_id, caller.owner, context)
     return message.reply(check.verdicts, analysis, check_id, nothing)

@@ -1,13 +1,16 @@
 """Routes for checking and searching."""
 
+from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Header, HTTPException, Query, Request, Response
 
 from claimstream import limits
-from claimstream.gateway import callers, serving, uploads
+from claimstream.errors import BadInput
+from claimstream.gateway import callers, uploads, waiting
 from claimstream.gateway.dependencies import Calling, Limit, Offset, Service
-from claimstream.ingestors.sources import as_article
+from claimstream.ingestors.media import kinds
+from claimstream.ingestors.sources import as_article, read_upload
 from claimstream.memory.checking import checks, history
 from claimstream.memory.evidence import search
 from claimstream.memory.work import events
@@ -35,11 +38,22 @@ async def create_check(
     idempotency_key: Annotated[str | None, Header(max_length=limits.ID_CHARACTERS)] = None,
 ) -> Check | Accepted:
     """Accept a claim or an article. With `wait`, return the result if it is ready in time."""
+    charge = partial(callers.charge, caller, context)
     if wanted.image is None:
-        check_id = await serving.start(wanted.subject(), caller, context, idempotency_key)
+        check_id = await asking.start(
+            wanted.subject(), caller.owner, context, idempotency_key, charge=charge
+        )
     else:
-        check_id = await serving.start_on_image(wanted, caller, context, idempotency_key)
-    if wait and (check := await serving.wait(request, check_id, min(wait, LONGEST_WAIT))):
+        if kinds.kind_of(wanted.image) != "picture":
+            raise BadInput("the image is not a PNG, JPEG, WebP, GIF, BMP, TIFF or AVIF")
+        # Reading is the costly part, so an image is charged for even if it has no words.
+        await charge()
+        article = as_article(await read_upload("the image", wanted.image, context.settings))
+        given = wanted.model_dump(include={"url", "title", "published_at", "model", "min_claims"})
+        check_id = await asking.start(
+            article.model_copy(update=given), caller.owner, context, idempotency_key
+        )
+    if wait and (check := await waiting.wait(request, check_id, min(wait, LONGEST_WAIT))):
         response.status_code = 200
         return check
     return Accepted(check_id=check_id)
@@ -66,12 +80,13 @@ async def list_checks(
 @router.get("/v1/checks/{check_id}")
 async def get_check(check_id: str, context: Service, caller: Calling) -> Check:
     async with context.database.transaction() as connection:
-        reader = caller.owner
+        viewer = caller.owner
         if caller.role == "anonymous":
-            # Knowing its id is all that an anonymous caller has.
+            # An anonymous caller is a new owner at each request, so knowing the id must suffice.
             owner = await checks.owner_of(connection, check_id)
-            reader = owner if owner and owner.name.startswith(events.ANONYMOUS) else reader
-        check = await checks.get(connection, check_id, reader)
+            if owner and owner.name.startswith(events.ANONYMOUS):
+                viewer = owner
+        check = await checks.get(connection, check_id, viewer)
     if check is None:
         raise HTTPException(404, "there is no such check")
     return check

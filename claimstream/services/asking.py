@@ -1,7 +1,7 @@
-"""Starts a check for someone who is waiting."""
+"""Accepts a check for someone who is waiting, and waits for its result."""
 
 import uuid
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 
 from claimstream.context import Context
 from claimstream.errors import BadInput
@@ -14,17 +14,36 @@ from claimstream.schemas.checks import Article, Check, Claim
 from claimstream.services import repeats
 
 
-def id_for(subject: Claim | Article, owner: Owner, key: str | None) -> str | None:
-    return key and digest("check", owner.name, key, subject.model_dump_json())
-
-
 async def start(
-    subject: Claim | Article, owner: Owner, context: Context, key: str | None = None
+    subject: Claim | Article,
+    owner: Owner,
+    context: Context,
+    key: str | None = None,
+    *,
+    charge: Callable[[], Awaitable[None]] | None = None,
 ) -> str:
-    """A request that is repeated with the same `key` gets the same check."""
+    """Accept a check and return its id. Every route and MCP tool that starts a check calls this.
+
+    1. Raise BadInput if the subject asks for a model that cannot be used.
+    2. If the owner has sent this subject with this idempotency `key` before, return that check.
+    3. Await `charge`, which may raise OverQuota. It comes after the first two steps so that a
+       refused or repeated request costs nothing. Leave it out if the request is already paid for.
+    4. Answer a claim from its stored verdict if that is still current, or else queue the check.
+    """
     if refusal := context.llms.refusal(subject.model):
         raise BadInput(refusal)
-    check_id = id_for(subject, owner, key) or uuid.uuid4().hex
+
+    if key:
+        check_id = digest("check", owner.name, key, subject.model_dump_json())
+        async with context.database.transaction() as connection:
+            if await checks.owner_of(connection, check_id):
+                return check_id
+    else:
+        check_id = uuid.uuid4().hex
+
+    if charge:
+        await charge()
+
     check = StoredCheck(check_id, owner, "person", "interactive", model=subject.model)
     async with context.database.transaction() as connection:
         if isinstance(subject, Claim) and await repeats.answer(connection, check, subject, context):
@@ -39,7 +58,7 @@ async def result(
     context: Context,
     on_progress: Callable[[Check], None] | None = None,
 ) -> Check:
-    """Raises BadInput unless it is done."""
+    """Wait for a check to end, and return it. Raise BadInput if it failed or was cancelled."""
     check = await checks.wait(context.database, check_id, reader, on_progress)
     if check.state != "done":
         raise BadInput(check.error or f"the check was {check.state}")

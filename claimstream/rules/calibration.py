@@ -8,18 +8,18 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class RelevanceScale:
-    """On the reranker's raw scores, which run from about -11 to 11."""
+    """Cut-offs on the reranker's raw scores, which run from about -11 to 11."""
 
     least: float = -6.0  # a passage below this is not read
     worth_asking: float = -4.0  # below this, the large NLI model changed no verdict
     related: float = 0.0  # a passage above this is shown, though it decides nothing
-    guessed: float = 3.0  # the first place where there is only an order: too low for a conflict
+    guessed: float = 3.0  # given to the first of an unscored ranking; too low for a conflict
     plain: float = 4.0  # a passage above this is plainly on the claim
     tailed_off: float = 6.0  # reranking stops once the latest are this far behind the best
     far_behind: float = 8.0  # a passage this far behind the best is not read
     of_a_word: float = 4.0  # what a passage gains for each word of the claim that it alone has
-    matching: float = 0.7  # on a fact-check's closeness, from 0 to 1: a related one is shown
-    repeat_cosine: float = 0.5  # on the embedder's: a live sentence is read against fact-checks
+    matching: float = 0.7  # the closeness, from 0 to 1, at which a related fact-check is shown
+    repeat_cosine: float = 0.5  # the cosine at which a live sentence is read against fact-checks
     cost: float = 0.5  # the log-odds that a stance loses for each unit behind the best passage
 
 
@@ -28,12 +28,12 @@ RELEVANCE = RelevanceScale()
 
 @dataclass(frozen=True)
 class StanceScale:
-    """On an NLI model's chance that a passage supports or refutes a claim, from 0 to 1."""
+    """Cut-offs on an NLI model's chance, from 0 to 1, that a passage takes a side on a claim."""
 
     unlikely: float = 0.1
     likely: float = 0.5  # the passage takes that side, and may be quoted for it
-    clear: float = 0.8  # it can overtake another source, and two claims are the same
-    firm: float = 0.9  # it can put sources in conflict
+    clear: float = 0.8  # a passage can overtake another source, or two claims are the same
+    firm: float = 0.9  # a passage can put sources in conflict
     settled: float = 0.97  # support at which nothing more is read
     contradicted: float = 0.98  # the same for a refutation, which must hold in both directions
 
@@ -43,12 +43,12 @@ STANCES = StanceScale()
 
 @dataclass(frozen=True)
 class VerdictScale:
-    """On the verdict model's chances. Chosen by cross-validation on its training sets."""
+    """Cut-offs on the verdict model's chances, chosen by cross-validation on its training sets."""
 
     supported: float = 0.6  # the least chance at which a claim is called supported
     supported_by_a_row: float = 0.8  # a table's row leaves more unsaid; chosen on `infotabs` train
     refuted: float = 0.65  # higher, since calling a true claim false is the worst error
-    leaning: float = 0.35  # below the bar, the least chance at which the evidence is said to lean
+    leaning: float = 0.35  # the least chance at which undecided evidence is said to lean
     sure: float = 0.8  # no live search is needed, and a refutation caps a report's score
 
     firm_log_odds: float = 2.0  # only what a stance has beyond this counts as firmness
@@ -60,7 +60,7 @@ class VerdictScale:
     mixed: float = 0.6  # sources in conflict, or a claim that is true in part
     fact_check: float = 0.9  # a fact-checker's rating that is reused
     table: float = 0.9  # a sum on a statistical table
-    misheard: float = 0.5  # the most, where the figure or name at fault was transcribed
+    misheard: float = 0.5  # the cap, where the figure or name at fault was transcribed
     citation: float = 0.75  # an LLM's quote: below `sure`, so that no sure verdict needs an LLM
 
 
@@ -69,7 +69,7 @@ VERDICTS = VerdictScale()
 
 @dataclass(frozen=True)
 class ComparisonScale:
-    """For reading a clause against another report. Chosen on `basil` train.
+    """Cut-offs for reading a clause against another report. Chosen on `basil` train.
 
     Its 128 planted errors are too few to tune on: plant more in its other articles.
 
@@ -81,25 +81,25 @@ class ComparisonScale:
     least_cosine: float = 0.33  # the same for the embedder's part of it
     plainly_near: float = 0.85  # nearness at which the small model's word is taken for support
     plainly_entailed: float = 0.6  # the support that it must then give
-    doubt: float = 0.1  # contradiction from it at which the large one is asked after all
+    doubt: float = 0.1  # its contradiction at which the large model is asked after all
     same_remark: float = 1.05  # nearness at which two speakers are credited with one remark
     quoted_coverage: float = 0.45  # the share of a quotation's words that its support must have
     sentence_coverage: float = 0.33  # the share of its whole sentence's words that support needs
-    paraphrase: float = 0.7  # the cosine at which it needs none
-    confirmed: float = 0.6  # support from the large model
-    entailed: float = 0.35  # support from it that rules a discrepancy out
+    paraphrase: float = 0.7  # the cosine at which support needs no shared words
+    confirmed: float = 0.6  # support from the large model that confirms a clause
+    entailed: float = 0.35  # support from the large model that rules a discrepancy out
     leaning: float = 0.2  # support from the small model at which the large one is asked
 
     # Another figure, day or name. The clause is read as written, and with the source's put in.
     suspect: float = 0.03  # contradiction from the small model at which a clause is looked into
     unmended: float = 0.5  # the same afterwards, beyond which the large model is not asked
-    contradicted: float = 0.6  # as written
+    contradicted: float = 0.6  # the contradiction that the large model must find as written
     mended: float = 0.15  # the most contradiction that may be left afterwards
     borne_out: float = 0.3  # support afterwards that shows the two to be about the same thing
     long_shot: float = 0.6  # the same, where the words around the two details show little
     name_likeness: float = 0.4  # without such support, the likeness of the words around two names
     same_wording: float = 0.7  # the share of the clause's words at which no mending is needed
-    least_contradiction: float = 0.03  # as written, however well the other version fits
+    least_contradiction: float = 0.03  # needed as written, however well the other version fits
     insisted_nearness: float = 1.1  # for a name or a day that the article gives more than once
     same_slot: float = 0.55  # the likeness of the words around two details that speaks for itself
     slot_nearness: float = 0.8  # the nearness that must go with it
@@ -123,7 +123,7 @@ COMPARISON = ComparisonScale()
 
 @dataclass(frozen=True)
 class StoryScale:
-    """On the embedder's cosines. Chosen on `basil` train and `spark` train in one memory."""
+    """Cut-offs on the embedder's cosines, chosen on `basil` and `spark` train in one memory."""
 
     weight_of_names: float = 0.5  # what having all their names in common adds to two openings
     same_event: float = 0.65  # the sum at which two openings are of one event

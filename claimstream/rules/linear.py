@@ -32,13 +32,16 @@ class Linear(BaseModel):
     lexicon: dict[str, float] = {}
     """For the model of tone: how loaded each word is."""
     embedder: str | None = None
-    """For a model that also reads a sentence's vector: what must have made it."""
+    """For a model that also reads a sentence's vector: the embedder that must have made it."""
     models: dict[str, str] = {}
     """For a model that reads other models' outputs: those that it was fitted on, by setting."""
     fitted_on: list[str] = []
 
     def predict(self, features: Features) -> dict[str, float]:
-        """A feature that the model has not met, or that is left out, counts for nothing."""
+        """Return each label's probability.
+
+        Features that are unknown or absent count for nothing.
+        """
         scores = list(self.bias)
         for name, value in features.items():
             for column, weight in enumerate(self.weights.get(name, ())):

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict
 from claimstream.schemas.verdicts import Label, Severity
 
 QUOTES = 3
-"""That are read for one claim."""
+"""The most quotes that are read from one LLM's judgement of one claim."""
 
 
 class Form(BaseModel):

@@ -25,7 +25,10 @@ def unaccounted(
     *,
     foreign: bool = False,
 ) -> list[str]:
-    """In the claim's words. `around` is what else has been found of the passage's document."""
+    """Return the details that the passage lacks, in the claim's own words.
+
+    `around` is the text of the other passages found in the same document.
+    """
     known = _numbers_and_days(f"{passage.text} {around} {_dates(passage.text, published)}")
     figures = [
         claim.text[figure.start : figure.end]
@@ -34,13 +37,15 @@ def unaccounted(
     ]
     if foreign:
         return figures
-    names = [name.span.of(claim.text) for name in claim.names if not _has(name, passage, around)]
+    names = [
+        name.span.of(claim.text) for name in claim.names if not _has_name(name, passage, around)
+    ]
     days = [day for day in _days(claim) if not _numbers_and_days(day) <= known]
     return list(dict.fromkeys(names + figures + days))
 
 
-def _has(name: Name, passage: Parsed, around: str) -> bool:
-    # "Texan" and "Democratic" are said in too many ways.
+def _has_name(name: Name, passage: Parsed, around: str) -> bool:
+    # A group ("Texan", "Democratic") has too many wordings to look for, so it is never missing.
     if name.sort == "group":
         return True
     found = passage.mention(name.key)
@@ -59,7 +64,7 @@ def _has_figure(claimed: Figure, claim: Parsed, passage: Parsed, known: set[str]
 
 
 def _days(claim: ParsedClaim) -> Iterator[str]:
-    """Those without a year, which are no figures."""
+    """Yield the claim's weekdays and its dates without a year, which `claim.figures` omits."""
     for day in DAY_OF_YEAR.finditer(claim.text):
         if not any(period.start <= day.start() < period.end for period in claim.periods):
             yield day[0]

@@ -21,7 +21,10 @@ MOST_FIGURES = 8
 class Alignment:
     text: str
     figures: Literal["agree", "differ"] | None
-    """None where there was nothing to compare, or a comparison was unclear."""
+    """Whether the figures agree.
+
+    None if there was nothing to compare, or the result was unclear.
+    """
     difference: Correction | None = None
     """The first of the claim's figures that differs."""
 
@@ -60,7 +63,10 @@ def align(claim: Parsed, passage: Parsed) -> Alignment:
 def comparable(
     claimed: Figure, claim: Parsed, passage: Parsed, moves: list[Change]
 ) -> list[Figure]:
-    """A rise "by 50%" is compared with the size of a rise "from 4% to 6%", and with neither end."""
+    """Return the passage's figures that the claimed figure can be compared with.
+
+    A rise "by 50%" is compared with the size of a rise "from 4% to 6%", and with neither end.
+    """
     stated = passage.figures
     if is_size_of_change(claimed, claim.text):
         ends = {end for move in moves for end in move.ends}
@@ -76,8 +82,16 @@ def comparable(
 def same_figures(first: Parsed, other: Parsed) -> bool:
     def written(text: Parsed) -> list[tuple[str, list[float]]]:
         return sorted(
-            (f.kind, [round(end, 6) for end in ([f.low, f.high] if f.value is None else [f.value])])
-            for f in text.figures
+            (
+                figure.kind,
+                [
+                    round(end, 6)
+                    for end in (
+                        [figure.low, figure.high] if figure.value is None else [figure.value]
+                    )
+                ],
+            )
+            for figure in text.figures
         )
 
     return written(first) == written(other)
@@ -92,7 +106,10 @@ def _outcome(claim: Parsed, claimed: Figure, stated: Figure, rivals: list[Figure
 
 
 def _likeness(claim: str, claimed: Figure, text: str, stated: Figure) -> tuple[bool, bool, int]:
-    """First what is counted, then the benefit of the doubt, then the words around."""
+    """Rank a stated figure as the counterpart of the claimed one.
+
+    Counting the same thing matters most, then not differing, then sharing the nearby words.
+    """
     counted = bool(_counted(claim, claimed) & _counted(text, stated))
     shared = len(_nearby(claim, claimed) & _nearby(text, stated))
     return counted and claimed.kind == "count", agreement(claimed, stated) != "differs", shared

@@ -26,7 +26,10 @@ class Leads:
 
 
 def leads(claim: str, best: Passage) -> Leads | None:
-    """The names that the passage adds to the claim, to be searched with the words that it lacks."""
+    """Return a follow-up search for what the best passage leaves open, or None.
+
+    It joins the names that the passage introduces to the claim's words that it lacks.
+    """
     covered, claimed = content(best.titled), content(claim)
     lacking = [word for word in WORD.findall(claim) if content(word) - covered]
     new = [run for run in capitalised(best.text) if len(run) > 1 and stem(run[-1]) not in claimed]
@@ -35,7 +38,7 @@ def leads(claim: str, best: Passage) -> Leads | None:
 
 
 def choose(claim_evidence: ClaimEvidence) -> list[Candidate]:
-    """The best passage, then those that add most of what it lacks."""
+    """Choose the best passage, then those that add most of the claim's words that it lacks."""
     rest = [candidate for candidate in claim_evidence.candidates if not candidate.own]
     chosen: list[Candidate] = []
     while len(chosen) < TOGETHER:
@@ -53,7 +56,7 @@ def choose(claim_evidence: ClaimEvidence) -> list[Candidate]:
 
 
 def _belongs(candidate: Candidate, named: list[Run], claim_evidence: ClaimEvidence) -> bool:
-    """It is on the claim's subject, or on someone whom the other passages bring in."""
+    """Whether the passage is on the claim's subject, or on someone whom the chosen ones name."""
     is_linked = _topic(candidate) in named
     if candidate.relevance < RELEVANCE.least and not is_linked:
         return False

@@ -21,7 +21,10 @@ def shares_subject(claim: str, passage: Parsed) -> bool:
 
 
 def is_namesake(claim: str, passage: Parsed) -> bool:
-    """Another first name, or another number. Another last word may only be a translation."""
+    """Whether the passage has the subject's name with another first name or another number.
+
+    A different last word does not count, since it may only be a translation.
+    """
     ours = next(iter(_opening_names(claim)), ())
     if len(ours) < 2 or passage.mention(ours) == "named":
         return False

@@ -12,17 +12,20 @@ from claimstream.text.speech import calls_a_story_false
 from claimstream.text.words import content, coverage
 
 LEAST_COVERAGE = 0.4
-"""The share of the claim's words that such a passage has."""
+"""The share of the claim's words that a passage must have to be calling that claim a hoax."""
 
 
 def may_call_it_a_hoax(claim: str, passage: Passage) -> bool:
-    """By its words alone, which is cheap enough for everything that a search finds."""
+    """Screen a passage by its words alone, which is cheap enough for every search result."""
     has_the_word = content(passage.text) & FALSE and not content(claim) & FALSE
     return bool(has_the_word) and coverage(claim, passage.titled) >= LEAST_COVERAGE
 
 
 def calls_it_a_hoax(claim: ParsedClaim, passage: Passage, parse: Parse) -> bool:
-    """That a story is false does not touch the claim that it was told, or that it is not so."""
+    """Whether the passage calls the claim a false story.
+
+    A claim that denies the story, or only says that it was told, is not touched by that.
+    """
     if claim.denials or not may_call_it_a_hoax(claim.text, passage):
         return False
     if any(frame.mode in ("quotes", "alleges") for found in claim.frames for frame in found):

@@ -20,12 +20,13 @@ class Inquiry:
 
     claim: ParsedClaim
     passage: Parsed
-    """All of it, with its title."""
+    """The whole passage, with its title."""
     premise: Premise
     alignment: Alignment
     debunked: list[Parsed]
     """What the passage calls false, where that is much like the claim."""
     mismatch: str | None = None
+    """Why the passage cannot count, such as being about another year. None if it can."""
     foreign: bool = False
     """The claim is not in English."""
 
@@ -37,7 +38,7 @@ class Inquiry:
 
     @property
     def finds_no_fault(self) -> bool:
-        """The figures agree, and the claim's words are all there, in their order."""
+        """Whether the figures agree, and the passage has all the claim's words in their order."""
         is_denied_alike = len(self.claim.denials) == len(self.passage.denials)
         theirs = map(stem, WORD.findall(self.alignment.text))
         ours = (stem(word) for word in WORD.findall(self.claim.text) if content(word))
@@ -47,12 +48,14 @@ class Inquiry:
 
     @property
     def questions(self) -> list[Pair]:
+        """The pairs that the NLI model must answer before `stance` can be called."""
         if self.mismatch:
             return []
         texts = [self.premise.text, self.alignment.text] if self.premise.asserted else []
         return [Pair(text, self.claim.text) for text in texts] + [*map(self._denied, self.debunked)]
 
     def stance(self, answers: Answers) -> Entailment:
+        """Return the passage's stance, from the model's answers to `questions`."""
         if self.mismatch:
             return Entailment()
         supports, refutes = self._on_assertions(answers)
@@ -68,7 +71,7 @@ class Inquiry:
         return "figures" if self._differs_only_in_figures(answers) else None
 
     def _denied(self, debunked: Parsed) -> Pair:
-        """Denying something refutes the claim only if the claim implies that thing."""
+        """Ask whether the claim implies the debunked text: only then does the denial refute it."""
         return Pair(self.claim.text, debunked.text)
 
     def _denial(self, answers: Answers) -> float:
@@ -77,7 +80,11 @@ class Inquiry:
         return max((chance for chance in chances if chance > STANCES.likely), default=0.0)
 
     def _implies(self, denied: Parsed, answer: Entailment) -> float:
-        """A question is not a grammatical statement, so the model may miss that it is the claim."""
+        """Return the chance that the claim implies what the passage denies.
+
+        Shared words count too: the denied text may be a question, in which the NLI model can fail
+        to recognise the claim.
+        """
         claim = self.claim
         alike = answer.refutes < STANCES.unlikely and len(claim.denials) == len(denied.denials)
         shared = min(coverage(denied.text, claim.text), coverage(claim.text, denied.text) + 0.2)

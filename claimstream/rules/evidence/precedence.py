@@ -18,30 +18,39 @@ SAME_NEWS = timedelta(days=7)
 def giving_way(
     claim: ParsedClaim, about: date | None, readings: Sequence[Reading]
 ) -> dict[int, str]:
-    """Why each such passage does not count, by its id."""
-    firm = [one for one in readings if not one.set_aside and not one.own and _side(one)]
+    """Return, by passage id, the reason why each overtaken or outranked passage does not count."""
+    firm = [
+        reading
+        for reading in readings
+        if not reading.set_aside and not reading.own and _side(reading)
+    ]
     reasons = {}
-    for one in readings:
-        rivals = [other for other in firm if _side(one) and _side(other) != _side(one)]
-        untimely = (_untimely(one, other, about) for other in rivals if claim.goes_stale)
+    for reading in readings:
+        rivals = [other for other in firm if _side(reading) and _side(other) != _side(reading)]
+        untimely = (_untimely(reading, other, about) for other in rivals if claim.goes_stale)
         late = next(filter(None, untimely), None)
-        outranked = one.tier == "unknown" and any(
+        outranked = reading.tier == "unknown" and any(
             other.tier in ("primary", "fact-checker") for other in rivals
         )
         if reason := late or (outranked and OUTRANKED):
-            reasons[one.passage_id] = reason
-    # An old official source and a new unknown one would each silence the other.
-    return {} if all(one.passage_id in reasons for one in firm) else reasons
+            reasons[reading.passage_id] = reason
+    # If every firm passage would give way, none does: an old official source and a new unknown
+    # one would otherwise silence each other.
+    return {} if all(reading.passage_id in reasons for reading in firm) else reasons
 
 
 def _side(reading: Reading) -> int:
-    return (reading.supports >= STANCES.clear) - (reading.refutes >= STANCES.clear)
+    """Return 1 for clear support, -1 for a clear refutation, and otherwise 0."""
+    supports, refutes = reading.supports >= STANCES.clear, reading.refutes >= STANCES.clear
+    if supports == refutes:
+        return 0
+    return 1 if supports else -1
 
 
-def _untimely(one: Reading, rival: Reading, about: date | None) -> str | None:
-    if not (one.published_at and rival.published_at):
+def _untimely(reading: Reading, rival: Reading, about: date | None) -> str | None:
+    if not (reading.published_at and rival.published_at):
         return None
-    own, other = one.published_at.date(), rival.published_at.date()
+    own, other = reading.published_at.date(), rival.published_at.date()
     if abs(own - other) <= SAME_NEWS:
         return None
     if about and max(own, other) > about + SAME_NEWS:

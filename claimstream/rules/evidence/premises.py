@@ -20,13 +20,13 @@ _LEANING_BACK = word_set("he she it they his her its their this that these yes n
 @dataclass(frozen=True)
 class Premise:
     opening: str
-    """Its title and heading, as far as they assert nothing that is in doubt."""
+    """The passage's title and heading, as far as they assert nothing that is in doubt."""
     asserted: str
     debunked: list[str]
     withheld: Mode | None
     """How the passage mentions the claim without asserting it, if it does."""
     passed_over: tuple[str, ...] = ()
-    """The sentences that do so, apart from those that call it false."""
+    """The sentences that mention the claim without asserting it, unless they call it false."""
 
     @property
     def text(self) -> str:
@@ -69,7 +69,7 @@ def prepare(claim: ParsedClaim, passage: Passage, parse: Parse) -> Premise:
             "following" in sentence and rebuttals.announces_falsehoods(sentence)
         )
         held = [frame for frame in found if _is_withheld(frame, claim, passage)]
-        # "This is false." would be read as denying the wrong thing.
+        # Drop a bare "This is false." once what it denies is cut, or it would deny something else.
         if is_answer and len(content(sentence)) < 3 and rebuttals.answers_no(sentence):
             sentence = ""
         is_answer = mode_of(held) == "debunks"
@@ -93,7 +93,10 @@ def prepare(claim: ParsedClaim, passage: Passage, parse: Parse) -> Premise:
 
 
 def _is_listed(sentence: str, passage: Passage) -> bool:
-    """Under "Five myths", the items are the myths, and the prose is what corrects them."""
+    """Whether the sentence is an item in a list of falsehoods.
+
+    Under "Five myths", the items are the myths, and the prose is what corrects them.
+    """
     label, _ = rebuttals.label_of(sentence)
     is_item = not passage.text[0].isalpha() or len(sentences(passage.text)) == 1
     return is_item and label.isdisjoint(["fact", "truth"])
@@ -109,7 +112,10 @@ def _is_withheld(frame: Frame, claim: ParsedClaim, passage: Passage) -> bool:
 
 
 def _is_what_is_claimed(frame: Frame, claim: ParsedClaim, title: str) -> bool:
-    """A claim about speech is settled by speech, and a forecast by a forecast."""
+    """Whether the claim is itself about such a quotation or forecast, so that the frame counts.
+
+    A claim about speech is settled by speech, and a forecast by a forecast.
+    """
     if frame.mode in ("predicts", "hedges"):
         return claim.is_tentative
     if frame.mode == "debunks":

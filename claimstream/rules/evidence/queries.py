@@ -33,7 +33,7 @@ class Query:
     page: str | None = None
     """Asks for the rest of this document, of which only the opening is in memory."""
     claim: str = ""
-    """For a provider that picks the sections of a page by it."""
+    """The claim's text, for a provider that uses it to pick the sections of a page."""
 
 
 def is_opening(document_id: str) -> bool:
@@ -43,12 +43,15 @@ def is_opening(document_id: str) -> bool:
 def queries(
     kind: Kind, claim: ParsedClaim, language: str, read: Sequence[Reading] = ()
 ) -> list[Query]:
-    """`read` is what earlier rounds have brought, from which later queries are refined."""
+    """Return the queries for one kind of provider, best first.
+
+    `read` holds the passages of earlier rounds, from which later queries are refined.
+    """
     names, keywords = topics(claim), _keywords(claim)
     close = " ".join(keywords[:KEYWORDS])
     # A false claim's own words may be on no page, so a looser query follows.
     loose = " ".join(keywords[: max(2, min(len(keywords) - 1, KEYWORDS // 2))])
-    best = max(read, key=lambda one: one.relevance, default=None)
+    best = max(read, key=lambda reading: reading.relevance, default=None)
     leads = (
         companions.leads(claim.text, best) if best and best.relevance >= RELEVANCE.related else None
     )
@@ -63,16 +66,19 @@ def queries(
 
 
 def deeper(read: Sequence[Reading], language: str) -> list[Query]:
-    """The rest of the most relevant articles, of which only the opening has been read."""
+    """Return queries for the rest of each relevant article of which only the opening was read."""
     ranked = sorted(
-        (one for one in read if one.relevance >= RELEVANCE.related), key=lambda one: -one.relevance
+        (reading for reading in read if reading.relevance >= RELEVANCE.related),
+        key=lambda reading: -reading.relevance,
     )
-    pages = {one.document_id: one.title for one in ranked if is_opening(one.document_id)}
+    pages = {
+        reading.document_id: reading.title for reading in ranked if is_opening(reading.document_id)
+    }
     return [Query(title, language, page) for page, title in pages.items()]
 
 
 def topics(claim: ParsedClaim) -> list[str]:
-    """What the claim is about, as an encyclopedia would title it. Its subject is first."""
+    """Return what the claim is about, as an encyclopedia would title it, with its subject first."""
     text = _without_owners(claim.text).strip().removesuffix(".")
     titles = [match[0] for match in _TITLE.finditer(text) if _is_name(match)]
     names = [name.span.of(claim.text) for name in claim.names]
@@ -92,7 +98,10 @@ def _without_owners(text: str) -> str:
 
 
 def _keywords(claim: ParsedClaim) -> list[str]:
-    """Names first. Figures are left out, since the page that refutes a claim has other ones."""
+    """Return the claim's words to search for, names first.
+
+    Figures are left out, since the page that refutes a claim has other ones.
+    """
     words = WORD.findall(_without_owners(claim.text))
     named = {word for topic in topics(claim) for word in WORD.findall(topic)}
     kept = [

@@ -16,13 +16,16 @@ ALSO_NEEDED = 0.25
 
 
 def deciding(claim: ParsedClaim, text: str, passed_over: Collection[str] = ()) -> Span:
-    """With any sentence that it leans on, or that answers it.
+    """Return the span of the deciding sentences, with any that they lean on or that answers them.
 
     `passed_over` are the sentences that only pass the claim on, and so cannot decide it.
     """
     spans = sentences(text)
     texts = [span.of(text) for span in spans]
-    said = [set() if s in passed_over else claim.predicate & content(s) for s in texts]
+    said = [
+        set() if sentence in passed_over else claim.predicate & content(sentence)
+        for sentence in texts
+    ]
     places = range(len(spans))
     best = max(places, key=lambda at: (len(said[at]), coverage(claim.text, texts[at])))
     if not said[best]:
@@ -42,7 +45,10 @@ def deciding(claim: ParsedClaim, text: str, passed_over: Collection[str] = ()) -
 
 
 def correction(claim: ParsedClaim, quote: Parsed) -> Correction:
-    """For a contradiction that is not in the figures: as few words as code can be sure of."""
+    """Return the correction for a contradiction that is not in the figures.
+
+    It marks as few of the claim's words as code can be sure of.
+    """
     return _other_name(claim, quote) or _other_statement(claim, quote)
 
 
@@ -66,7 +72,10 @@ def _before(span: Span, text: str) -> str:
 
 
 def _other_statement(claim: ParsedClaim, quote: Parsed) -> Correction:
-    """What each says of the subject. Where they have different subjects, each is given whole."""
+    """Contrast what the claim and the quote say of their subject.
+
+    If their subjects differ, the whole claim is set against the whole quote.
+    """
     whole = Correction(start=0, end=len(claim.text), source_says=quote.text)
     if len(claim.sentences) != 1 or claim.verb is None or not claim.subject.end:
         return whole
@@ -83,7 +92,7 @@ def _other_statement(claim: ParsedClaim, quote: Parsed) -> Correction:
 
 
 def _narrowed(fault: Span, claim: str, says: str) -> Correction:
-    """To the one run of words in which the two differ, if they otherwise run alike."""
+    """Narrow the correction to one run of words, if the two texts differ only in that run."""
     ours, theirs = list(WORD.finditer(claim, *fault)), list(WORD.finditer(says))
     matcher = SequenceMatcher(None, [word[0] for word in ours], [word[0] for word in theirs])
     # What the source adds after the claim's end changes nothing.

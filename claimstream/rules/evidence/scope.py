@@ -40,7 +40,10 @@ def mismatch(
 
 
 def shares_subject(claim: ParsedClaim, passage: Parsed) -> bool:
-    """Asked only of a refutation: support that words the subject otherwise is still support."""
+    """Whether the passage is about the claim's subject.
+
+    Only a refutation needs this: support that words the subject otherwise is still support.
+    """
     if claim.verb is None or claim.subject.start == claim.subject.end:
         return coverage(claim.text, passage.text) >= 0.4
     # Only one can hold a post, so that Bell is the mayor of Gullhaven bears on whether Orr is.
@@ -54,7 +57,10 @@ def shares_subject(claim: ParsedClaim, passage: Parsed) -> bool:
 
 
 def covers_names(claim: ParsedClaim, passage: Parsed) -> bool:
-    """To the model, a text that is silent on something shows that it is not so."""
+    """Whether the passage has every name in the claim.
+
+    A negative claim needs this, since the NLI model takes silence on something for its denial.
+    """
     return all(passage.mention(name.key) == "named" for name in claim.names)
 
 
@@ -71,7 +77,10 @@ def _is_about(claim: ParsedClaim, passage: Parsed) -> bool:
 
 
 def _is_only_its_place(claim: ParsedClaim, passage: Parsed) -> bool:
-    """A report on Pellow's harbour is not about "the Pellow council", nor about what that did."""
+    """Whether the passage shares only the name that qualifies the claim's subject.
+
+    A report on Pellow's harbour is not about "the Pellow council", nor about what that did.
+    """
     doer = None if claim.verb is None else grammar.subject(claim.verb)
     if doer is None or not doer.is_lower or not any(map(is_name, children(doer, "compound"))):
         return False
@@ -101,7 +110,10 @@ def _qualified(names: list[Name], text: str) -> list[tuple[Name, Name]]:
 
 
 def _is_measurement(claim: ParsedClaim) -> bool:
-    """Its place and time then say which figure is meant, and are not themselves in question."""
+    """Whether the claim states an amount or a change.
+
+    Its place and time then say which figure is meant, and are not themselves in question.
+    """
     return bool(claim.amounts) or claim.is_change
 
 
@@ -115,7 +127,7 @@ def _elsewhere(claim: ParsedClaim, passage: Parsed) -> bool:
 def _another_time(
     claim: ParsedClaim, about: date | None, passage: Parsed, published: datetime | None
 ) -> bool:
-    # The date may then only say when something was said.
+    # In a claim about speech, a date may only say when the words were spoken.
     if claim.is_about_speech:
         return False
     claimed, stated = claim.periods, passage.periods
@@ -134,7 +146,10 @@ def _another_time(
 
 
 def _sets_the_scene(claim: ParsedClaim) -> bool:
-    """As in "The mayor in 2011 was Ann Orr" or "won the 2011 cup", where the year picks one out."""
+    """Whether a date in the claim picks out what the claim is about.
+
+    It does in "The mayor in 2011 was Ann Orr" and in "won the 2011 cup".
+    """
     return any(
         claim.subject.holds(Span(period.start, period.end))
         or claim.text[: period.start].endswith(" the ")

@@ -20,7 +20,7 @@ CHARACTERS = 900
 
 
 def is_settled(claim: ParsedClaim, readings: Sequence[Reading]) -> bool:
-    """One passage is so plain that more reading is not worth its cost.
+    """Whether one passage is so plain that more reading is not worth its cost.
 
     `readings` are the most relevant first. On the training sets, the large model changed 2 of 403
     such verdicts.
@@ -31,6 +31,7 @@ def is_settled(claim: ParsedClaim, readings: Sequence[Reading]) -> bool:
 
 
 def is_contradicted(readings: Sequence[Reading]) -> bool:
+    """Whether no passage supports the claim, and the best one contradicts it both ways."""
     if not readings or any(reading.supports >= STANCES.likely for reading in readings):
         return False
     best = readings[0]
@@ -39,15 +40,18 @@ def is_contradicted(readings: Sequence[Reading]) -> bool:
 
 
 def choose(claim_evidence: ClaimEvidence, readings: Sequence[Reading]) -> list[Candidate]:
-    """Nothing, if no passage is near or one settles the claim. `readings` are independent."""
+    """Choose the passages for the large model: none if no passage is near, or one settles it.
+
+    `readings` must be only those that are independent of the claim's article.
+    """
     if not any(reading.relevance >= RELEVANCE.worth_asking for reading in readings):
         return []
     if is_settled(claim_evidence.claim, readings):
         return []
     ranked = (
-        c
-        for c in relevant(claim_evidence.candidates)
-        if not c.own and not claim_evidence(c).mismatch
+        passage
+        for passage in relevant(claim_evidence.candidates)
+        if not passage.own and not claim_evidence(passage).mismatch
     )
     best = list(islice(ranked, PASSAGES))
     chosen = best[:1]
@@ -70,7 +74,7 @@ def question(claim_evidence: ClaimEvidence, passages: Sequence[Candidate]) -> Pa
         else:
             texts.append(passage.titled)
     text = " ".join(texts)
-    # It would take 1.2 km and 1,200 metres for a contradiction.
+    # Give agreeing figures in the claim's words: the model takes 1.2 km and 1,200 metres to differ.
     aligned = align(claim_evidence.claim, Parsed(text, claim_evidence.parse))
     return Pair(aligned.text if aligned.figures == "agree" else text, claim_evidence.claim.text)
 
@@ -82,6 +86,7 @@ def reading(
     answer: Entailment,
     learned: Entailment,
 ) -> Opinion:
+    """Turn the large model's answer into an opinion, zeroing any side that code rules out."""
     claim, inquiries = claim_evidence.claim, [claim_evidence(passage) for passage in passages]
     floated = any(inquiry.premise.debunked for inquiry in inquiries)
     floated = floated or any(map(claim_evidence.only_repeats_it, passages))

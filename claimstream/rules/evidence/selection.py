@@ -15,7 +15,10 @@ OTHER_SIDE = 2
 
 
 def plan(claim_evidence: ClaimEvidence) -> list[Candidate]:
-    """What to read. A passage on another year or place is noted, and takes no other's turn."""
+    """Choose the passages to read.
+
+    One on another year or place may be listed, but does not use up another's place.
+    """
     ranked = relevant(claim_evidence.candidates)
     independent = [candidate for candidate in ranked if not candidate.own]
     chosen = ranked[:2]
@@ -27,7 +30,10 @@ def plan(claim_evidence: ClaimEvidence) -> list[Candidate]:
 
 
 def after_the_first(chosen: list[Candidate], first: Sequence[Reading]) -> list[Candidate]:
-    """Once the best passage settles a claim, only another document that is on it can add much."""
+    """Trim the plan if the first passage read has settled the claim.
+
+    What remains is other documents that are related, and passages that are plainly on the claim.
+    """
     if not first or first[0].supports < STANCES.settled or first[0].lacks or first[0].own:
         return chosen
     return chosen[:1] + [
@@ -39,7 +45,7 @@ def after_the_first(chosen: list[Candidate], first: Sequence[Reading]) -> list[C
 
 
 def other_side(claim_evidence: ClaimEvidence, readings: Sequence[Reading]) -> list[Candidate]:
-    """Once a source has taken a side, the other documents that look likeliest to disagree."""
+    """Once a source has taken a side, choose unread passages that are likely to disagree."""
     taking = [reading for reading in readings if reading.side and not reading.own]
     if not taking:
         return []
@@ -63,19 +69,19 @@ def other_side(claim_evidence: ClaimEvidence, readings: Sequence[Reading]) -> li
 
 
 def relevant(candidates: Sequence[Candidate]) -> list[Candidate]:
-    """The most relevant first."""
+    """Return the candidates that are relevant enough to read, the most relevant first."""
     near = [candidate for candidate in candidates if candidate.relevance >= RELEVANCE.least]
     return sorted(near, key=lambda candidate: -candidate.relevance)
 
 
 def least_relevance(dossier: Dossier) -> float:
-    """What a new passage needs, to be read at all."""
+    """Return the relevance that a new passage needs to be read for this claim at all."""
     counting = [reading for reading in dossier.independent().readings if not reading.set_aside]
-    return max([RELEVANCE.least, *(r.relevance - RELEVANCE.far_behind for r in counting)])
+    return max([RELEVANCE.least, *(kept.relevance - RELEVANCE.far_behind for kept in counting)])
 
 
 def _first(ranked: Iterable[Candidate]) -> list[Candidate]:
-    """Beyond the first few, only another source that is plainly on the claim can change much."""
+    """Take the first few passages, and later ones only if plainly relevant and of a new source."""
     rest = iter(ranked)
     first = list(islice(rest, ALWAYS_READ))
     first = [c for c in first if c.relevance >= first[0].relevance - RELEVANCE.far_behind]
@@ -87,7 +93,7 @@ def _first(ranked: Iterable[Candidate]) -> list[Candidate]:
 
 
 def _latest(claim_evidence: ClaimEvidence, ranked: Sequence[Candidate]) -> list[Candidate]:
-    """Years of old stories must not crowd out the one from yesterday."""
+    """Pick the newest relevant passage, so that years of old stories do not crowd it out."""
     dated = [
         (candidate.published_at, place)
         for place, candidate in enumerate(ranked)

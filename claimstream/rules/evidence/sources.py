@@ -26,7 +26,8 @@ def own_documents(
     """The ids of the passages' documents that are one of the articles or a copy of one."""
     # A source that states a claim in the same words is no copy of the page that it came from.
     originals = [
-        (page_key(one.url), _shingles("" if one.as_claim else one.text or "")) for one in articles
+        (page_key(article.url), _shingles("" if article.as_claim else article.text or ""))
+        for article in articles
     ]
     own = set()
     for document_id, url in {(passage.document_id, passage.url) for passage in passages}:
@@ -37,7 +38,7 @@ def own_documents(
 
 
 def copies(passages: Sequence[Passage]) -> dict[int, int]:
-    """For each passage that is mostly an earlier one's text, the id of that one."""
+    """Map the id of each passage that mostly repeats an earlier one to that earlier one's id."""
     originals: dict[int, Shingles] = {}
     repeats = {}
     for passage in passages:
@@ -52,7 +53,10 @@ def copies(passages: Sequence[Passage]) -> dict[int, int]:
 
 
 def redundant(passages: Sequence[Passage], repeats: Mapping[int, int]) -> set[int]:
-    """The copies that are not worth reading. One with a word of its own may say the opposite."""
+    """Return the ids of the copies that add nothing, and so are not worth reading.
+
+    A copy with even one word of its own is read, since it may say the opposite.
+    """
     by_id = {passage.passage_id: passage for passage in passages}
     return {copy for copy, first in repeats.items() if not _adds_to(by_id[first], by_id[copy])}
 
@@ -66,7 +70,10 @@ def _adds_to(first: Passage, copy: Passage) -> bool:
 
 
 def groups(passages: Sequence[Passage], repeats: Mapping[int, int]) -> dict[int, str]:
-    """A name for each passage, shared through a publisher, a wire credit or copied text."""
+    """Name each passage's independent source, by passage id.
+
+    Passages share a name if they share a publisher, a wire credit or copied text.
+    """
     publishers = {
         passage.passage_id: publisher_of(passage.source) or f"document {passage.document_id}"
         for passage in passages
@@ -87,9 +94,9 @@ def groups(passages: Sequence[Passage], repeats: Mapping[int, int]) -> dict[int,
     def root(name: str) -> str:
         return root(merged[name]) if name in merged else name
 
-    for one, other in links:
-        if root(one) != root(other):
-            merged[root(one)] = root(other)
+    for publisher, other in links:
+        if root(publisher) != root(other):
+            merged[root(publisher)] = root(other)
     return {passage_id: root(name) for passage_id, name in publishers.items()}
 
 
@@ -103,13 +110,16 @@ def is_copy(text: str, other: str) -> bool:
 
 
 def _gist(text: str) -> tuple[list[str], bool]:
-    """A copy with another figure, or a "not", has a mind of its own."""
+    """Return the text's figures and whether it is negated.
+
+    A copy that differs in either counts as an independent source.
+    """
     return [word for word in WORD.findall(text) if word[0].isdigit()], bool(negatives(text))
 
 
-def _is_copy(one: Shingles, other: Shingles) -> bool:
-    shared = len(one & other)
-    shorter, longer = sorted((len(one), len(other)))
+def _is_copy(first: Shingles, other: Shingles) -> bool:
+    shared = len(first & other)
+    shorter, longer = sorted((len(first), len(other)))
     return shared > longer / 2 or (shared >= LONG_EXCERPT and shared > shorter / 2)
 
 

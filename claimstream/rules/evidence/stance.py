@@ -33,7 +33,10 @@ _WITHHELD = {
 
 @dataclass(frozen=True)
 class ClaimEvidence:
-    """Sets passages against one claim. Each is parsed when it is first asked for, which blocks."""
+    """One claim and its candidate passages. Calling it with a passage gives their `Inquiry`.
+
+    Each passage is parsed when it is first asked for. That blocks, so keep it off the event loop.
+    """
 
     claim: ParsedClaim
     about: date | None
@@ -42,23 +45,29 @@ class ClaimEvidence:
     languages: Collection[str] = ("en",)
     foreign: bool = False
     """The claim is not in English."""
-    _made: dict[int, Inquiry] = field(default_factory=dict)
+    _inquiries: dict[int, Inquiry] = field(default_factory=dict)
 
     def __call__(self, candidate: Candidate) -> Inquiry:
-        if candidate.passage_id not in self._made:
-            self._made[candidate.passage_id] = self._prepare(candidate)
-        return self._made[candidate.passage_id]
+        if candidate.passage_id not in self._inquiries:
+            self._inquiries[candidate.passage_id] = self._prepare(candidate)
+        return self._inquiries[candidate.passage_id]
 
     def of_excerpt(self, excerpt: Candidate) -> Inquiry:
-        """What rules a passage out, such as its year, rules out each sentence of it too."""
-        whole = self(next(c for c in self.candidates if c.passage_id == excerpt.passage_id))
+        """Prepare part of a passage. Whatever rules out the passage also rules out the part."""
+        whole = self(
+            next(
+                candidate
+                for candidate in self.candidates
+                if candidate.passage_id == excerpt.passage_id
+            )
+        )
         inquiry = self._prepare(excerpt)
         debunks = whole.premise.withheld == "debunks" and not inquiry.premise.debunked
         reason = whole.mismatch or inquiry.mismatch or (_WITHHELD["debunks"] if debunks else None)
         return replace(inquiry, mismatch=reason)
 
     def jointly(self, statement: str, passages: Sequence[Candidate]) -> Inquiry:
-        """`statement` is the claim or a part of it."""
+        """Set several passages, read as one, against `statement`: the claim or a part of it."""
         claim = ParsedClaim(statement, self.parse)
         premises = [prepare(claim, self._legible(passage), self.parse) for passage in passages]
         openings = ["", *(premise.opening for premise in premises)]
@@ -72,12 +81,14 @@ class ClaimEvidence:
         return Inquiry(claim, joined, premise, align(claim, joined), [], foreign=self.foreign)
 
     def set_aside(self, passage_id: int, reason: str) -> None:
-        self._made[passage_id] = replace(self._made[passage_id], mismatch=reason)
+        self._inquiries[passage_id] = replace(self._inquiries[passage_id], mismatch=reason)
 
     def unread(self, candidate: Candidate) -> Reading:
-        """What code can say of a passage before a model has read it."""
+        """Return a reading with what code can say of a passage before a model has read it."""
         passage = self(candidate).passage
-        others = [c.text for c in self.candidates if c.document_id == candidate.document_id]
+        others = [
+            other.text for other in self.candidates if other.document_id == candidate.document_id
+        ]
         around, published = " ".join(others), candidate.published_at
         return Reading(
             **dict(candidate),
@@ -92,8 +103,9 @@ class ClaimEvidence:
         supports, refutes = stance.supports, stance.refutes
         if not set_aside and supports < STANCES.likely and not inquiry.shares_subject:
             refutes, set_aside = 0, scope.ANOTHER_SUBJECT
-        if self.claim.denials and not self.foreign:
-            supports *= scope.covers_names(self.claim, inquiry.passage)
+        is_english_denial = self.claim.denials and not self.foreign
+        if is_english_denial and not scope.covers_names(self.claim, inquiry.passage):
+            supports = 0.0
         if not set_aside and stance.side == "supports" and self.only_repeats_it(candidate):
             supports, set_aside = 0, "only repeats a story that it calls false"
         if not set_aside and inquiry.premise.withheld and max(supports, refutes) < STANCES.likely:
@@ -106,7 +118,7 @@ class ClaimEvidence:
         return reading
 
     def only_repeats_it(self, candidate: Candidate) -> bool:
-        """Whether some passage of its document calls the claim a hoax."""
+        """Whether any candidate from the same document calls the claim a hoax."""
         return any(
             hoaxes.calls_it_a_hoax(self.claim, other, self.parse)
             for other in self.candidates
@@ -146,14 +158,17 @@ class ClaimEvidence:
         language = foreign_language(candidate.text, self.languages)
         if language is None:
             return candidate
-        parts = {
-            name: as_asserted(getattr(candidate, name), language) for name in ("title", "text")
-        }
-        return candidate.model_copy(update=parts)
+        legible = candidate.model_copy()
+        legible.title = as_asserted(candidate.title, language)
+        legible.text = as_asserted(candidate.text, language)
+        return legible
 
 
 def reversal(claim: str, refuting: Reading) -> Pair:
-    """A real contradiction runs both ways. A passage that merely lacks the claim does not."""
+    """Return the NLI question with the claim as premise and the refuting sentence as hypothesis.
+
+    A real contradiction runs both ways. A passage that merely lacks the claim does not.
+    """
     texts = [span.of(refuting.text) for span in sentences(refuting.text)]
     focus = max(texts, key=lambda text: (not text.endswith("?"), coverage(claim, text)))
     return Pair(claim, with_title(refuting.title, focus))

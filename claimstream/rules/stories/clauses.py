@@ -21,18 +21,21 @@ class Clause:
     sentence: Sentence
     segment: Segment
     insisted: frozenset[Detail]
-    """The sentence's names and days that the article repeats, whereas a slip is made once."""
+    """The sentence's names and days that the article repeats, and so are unlikely to be slips."""
     own_names: frozenset[Detail]
-    """Where the sentence names the article's own outlet, which knows who spoke to it."""
+    """The sentence's mentions of the article's own outlet, which are never taken for errors."""
 
     @property
     def span(self) -> Span:
-        """In the whole text."""
+        """The clause's place in the whole article."""
         return self.segment.span.moved(self.sentence.span.start)
 
     @property
     def said(self) -> Span:
-        """Without any "she said". Who spoke is compared in code."""
+        """The clause's place in its sentence, without any "she said".
+
+        Code compares the speakers.
+        """
         own, content = self.segment.span, self.sentence.content
         if content and content.overlaps(own):
             return Span(max(own.start, content.start), min(own.end, content.end))
@@ -40,11 +43,14 @@ class Clause:
 
     @cached_property
     def reading(self) -> str:
-        """As a model is given it."""
+        """The clause as a model is given it: a full sentence, with its references resolved."""
         return self.wording(self.said)
 
     def wording(self, including: Span, *changes: Reference) -> str:
-        """The reading, with its "she said" if that is where the words in question are."""
+        """Return the reading with `changes` put in.
+
+        It keeps its "she said" if the span `including` lies outside what was said.
+        """
         sentence = self.sentence
         part = self.said if self.said.holds(including) else self.segment.span
         references = [*changes] + [
@@ -61,7 +67,7 @@ class Clause:
 
     @property
     def is_quoted(self) -> bool:
-        """Whether most of it is in quotation marks."""
+        """Whether most of the clause is in quotation marks."""
         said = self.said
         quoted = (
             min(quote.end, said.end) - max(quote.start, said.start)
@@ -96,5 +102,5 @@ def clauses(sentences: Sequence[Sentence], url: str | None) -> list[Clause]:
 
 
 def _mention(detail: Detail) -> tuple[str, ...]:
-    """A person is mentioned again by surname."""
+    """Return the key by which repeats of a detail are counted. For a person it is the surname."""
     return detail.key[-1:] if detail.sort == "person" else detail.key

@@ -18,6 +18,7 @@ from claimstream.schemas.verdicts import Correction
 async def counterpart(
     pairing: Pairing, source: Source, published: Published, ask: Entailers
 ) -> Counterpart | None:
+    """Return what the source says of the clause, or None if it says nothing that counts."""
     echo = quotations.echo(pairing, source)
     if misquoted := _misattribution(pairing, echo, source):
         return _differing(pairing, "differs", misquoted, source)
@@ -49,7 +50,7 @@ def _support(pairing: Pairing, source: Source) -> Counterpart | None:
 
 
 def _misattribution(pairing: Pairing, echo: Echo | None, source: Source) -> Difference | None:
-    """For words that the source quotes too, or a remark that it reports in much the same way."""
+    """Look for another speaker of the same quotation, or of a closely matching remark."""
     clause, nearest = pairing.clause, pairing.nearest[0]
     if echo:
         return quotations.misattribution(clause, echo.places[0], source, is_echo=True)
@@ -63,7 +64,7 @@ def _misattribution(pairing: Pairing, echo: Echo | None, source: Source) -> Diff
 
 
 def _support_question(pairing: Pairing, source: Source) -> Pair | None:
-    """None where the source has too little of the clause to be worth reading."""
+    """Return the NLI question on support, or None if the source has too little of the clause."""
     if pairing.nearness < COMPARISON.worth_reading or pairing.cosine < COMPARISON.least_cosine:
         return None
     if pairing.clause.is_quoted and pairing.coverage < COMPARISON.quoted_coverage:
@@ -74,7 +75,7 @@ def _support_question(pairing: Pairing, source: Source) -> Pair | None:
 async def _is_supported(
     pairing: Pairing, question: Pair, answer: Entailment, ask: Entailers
 ) -> bool:
-    """`answer` is the small model's."""
+    """Decide on support from the small model's `answer`, asking the large one if it is unsure."""
     if answer.supports < COMPARISON.leaning:
         return False
     if (

@@ -30,9 +30,9 @@ class Entailers:
 
 class Difference(NamedTuple):
     place: int
-    """Of the source's sentence."""
+    """The index of the source's sentence."""
     words: Span
-    """Those at fault, in the article's sentence."""
+    """The words at fault, in the article's sentence."""
     source_says: str
     is_borne_out: bool
     """The source bears the clause out once its version is put in, so they are of one occasion."""
@@ -41,7 +41,10 @@ class Difference(NamedTuple):
 async def other_detail(
     pairing: Pairing, source: Source, ask: Entailers
 ) -> tuple[Rival, Difference] | None:
-    """Of several that would do, the first whose version makes the clause true."""
+    """Find a figure, day or name for which the source has another.
+
+    Of several, prefer the first whose version makes the clause true.
+    """
     found = None
     for rival in rivals(pairing, source):
         if await _is_in_its_place(rival, pairing, source, ask):
@@ -57,6 +60,7 @@ async def other_detail(
 
 
 async def _is_in_its_place(rival: Rival, pairing: Pairing, source: Source, ask: Entailers) -> bool:
+    """Whether the source's detail stands for the same thing as the clause's, and so rivals it."""
     written, mended = _questions(rival, pairing, source)
     nearness, is_name = pairing.scores[rival.place], rival.claimed.kind == "name"
     is_namesake = is_name and rival.claimed.key[-1] == rival.stated.key[-1]
@@ -77,7 +81,7 @@ async def _is_in_its_place(rival: Rival, pairing: Pairing, source: Source, ask: 
     # A sentence has many names, so the small model spares the large one most of them.
     if is_name and not in_same_slot and (await ask.small(written)).refutes < COMPARISON.suspect:
         return False
-    # A contradiction that outlasts the mending lies elsewhere, or in another occasion.
+    # A contradiction that remains with the source's version put in is not about this detail.
     if not in_same_slot and (await ask.small(mended)).refutes > COMPARISON.unmended:
         return False
     before = await ask.large(written)
@@ -101,6 +105,7 @@ async def _is_in_its_place(rival: Rival, pairing: Pairing, source: Source, ask: 
 
 
 async def opposite(pairing: Pairing, source: Source, ask: Entailers) -> Difference | None:
+    """Find a sentence of the source such that it and the clause each contradict the other."""
     if not pairing.clause.sentence.form.is_clause:
         return None
     reading = with_their_figures(pairing, source)
@@ -142,7 +147,10 @@ def _is_mutual(pairing: Pairing, place: int, source: Source) -> bool:
 
 
 def _is_same_occasion(pairing: Pairing, place: int, source: Source) -> bool:
-    """With a figure or a day that the source lacks, the sentence is likely of another."""
+    """Whether the source's sentence is near, and the source has the details of the article's.
+
+    If it lacks a figure or a day, it is probably about another occasion.
+    """
     particulars = [detail for detail in pairing.clause.sentence.details if detail.kind != "name"]
     return (
         pairing.scores[place] >= COMPARISON.opposite_nearness
@@ -154,7 +162,7 @@ def _is_same_occasion(pairing: Pairing, place: int, source: Source) -> bool:
 async def _words_at_fault(
     pairing: Pairing, place: int, source: Source, ask: Entailers
 ) -> Difference:
-    """One word, if the source's in its place makes the clause true. Else the whole clause."""
+    """Blame one word if the source's word makes the clause true, and otherwise the whole clause."""
     for rival in reversals(pairing, place, source):
         _, mended = _questions(rival, pairing, source)
         if (await ask.large(mended)).supports >= COMPARISON.entailed:
@@ -166,7 +174,7 @@ async def _words_at_fault(
 
 
 def _questions(rival: Rival, pairing: Pairing, source: Source) -> tuple[Pair, Pair]:
-    """The clause as it is written, and with the source's version in it."""
+    """Return two NLI questions: on the clause as written, and with the source's version in it."""
     premise, words = as_premise(source.sentences[rival.place]), rival.claimed.span
     return Pair(premise, pairing.clause.wording(words)), Pair(
         premise, pairing.clause.wording(words, rival.mending)

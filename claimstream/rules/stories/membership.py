@@ -22,7 +22,7 @@ SAME_NEWS = timedelta(days=5)
 LIVE = timedelta(days=14)
 """How long after it arrived a report can be matched without its date."""
 MOST_PEERS = 6
-"""The reports with which one article is compared, however large its story grows."""
+"""The most reports with which one article is compared, however large its story grows."""
 MOST_OF_A_GROUP = 2
 
 _REFERENCE_WORKS = ("wikipedia", "wikidata")
@@ -52,7 +52,10 @@ def is_long_enough(text: str) -> bool:
 
 
 def is_report(document_id: str, url: str | None, text: str) -> bool:
-    """A reference page stays out of stories, and so remains evidence for everything."""
+    """Whether the document is long enough to join a story, and is not a reference page.
+
+    A reference page stays out of stories, and so remains evidence for everything.
+    """
     origins = publisher_of(source_of(url)), document_id.partition(":")[0]
     return is_long_enough(text) and not any(origin in _REFERENCE_WORKS for origin in origins)
 
@@ -62,7 +65,10 @@ def opening_text(title: str, text: str) -> str:
 
 
 def opening_names(text: str) -> list[str]:
-    """Not the title's, which may have a capital on every word."""
+    """Return the stems of the names early in the text.
+
+    The title is not used, since it may have a capital on every word.
+    """
     start = text[:NAMED_CHARACTERS]
     found = (name for span in sentences(start) for name in surely_names(span.of(start)))
     return sorted({stem(word) for name in found for word in name})
@@ -75,7 +81,7 @@ def likeness(names: Collection[str], neighbour: Neighbour) -> float:
 
 
 def same_event(opening: Opening, neighbours: Iterable[Neighbour]) -> list[Neighbour]:
-    """The nearest first."""
+    """Return the neighbours that report the same event as the opening, the nearest first."""
     ranked = sorted(neighbours, key=lambda neighbour: -likeness(opening.names, neighbour))
     return [
         neighbour
@@ -95,7 +101,7 @@ def source_group(
 
 
 def is_alone(article: Article, document_id: str | None, reports: Sequence[Peer]) -> bool:
-    """Whether its story has no report but the article itself."""
+    """Whether the article's story has no report but the article itself."""
     page = page_key(article.url)
     return all(
         report.document_id == document_id or (page and page == page_key(report.url))
@@ -104,7 +110,10 @@ def is_alone(article: Article, document_id: str | None, reports: Sequence[Peer])
 
 
 def peers_of(article: Article, reports: Sequence[Peer], read: Collection[str]) -> list[Peer]:
-    """The reports to compare the article with. `read` names those that it already has been."""
+    """Choose the independent reports to compare the article with.
+
+    `read` holds the ids of those that it has already been compared with, which are preferred.
+    """
     text, page = article.text or "", page_key(article.url)
     publisher = publisher_of(source_of(article.url))
     own_groups = {publisher, wire_credit(text)} | {

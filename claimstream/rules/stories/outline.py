@@ -36,7 +36,7 @@ class Outline:
             and not statements.is_reviewed(article, sentence)
         ]
         self.clauses = clauses(with_fact, article.url)
-        """Those with a fact."""
+        """The clauses of the sentences that hold a fact."""
 
     def judged(self, read: Read) -> list[Judged]:
         by_start = {clause.span.start: Judged(clause.span, []) for clause in self.clauses}
@@ -87,7 +87,7 @@ class Outline:
 
 
 def without_model(last: Comparison) -> Comparison:
-    """An outage must not undo what was found before it."""
+    """Return the comparison to show while a model is down, keeping anything found before."""
     if last.compared_with:
         return last
     sentences = [

@@ -18,16 +18,16 @@ PREMISE_CHARACTERS = 600
 WORTH_ADDING = 0.12
 """The share of a clause's words that a second sentence must bring, to be read with the first."""
 NEAR_BY_ITSELF = 0.6
-"""The score at which the second nearest is read with it in any case."""
+"""The score at which the second nearest sentence is read with the first, whatever it adds."""
 PROTAGONIST = 0.25
-"""The share of a report's sentences that name someone whom it is about."""
+"""The share of a report's sentences that must name someone for it to be about them."""
 LEAST_MENTIONS = 4
 
 Vector = Sequence[float]
 
 
 def as_premise(sentence: Sentence) -> str:
-    """With its speaker, where only an earlier sentence names them."""
+    """Return the sentence for an NLI model, with its speaker if an earlier sentence names them."""
     speaker = sentence.speaker
     return (
         f"{speaker.name} said: {sentence.reading()}"
@@ -58,7 +58,9 @@ class Source:
         return " ".join(as_premise(self.sentences[place]) for place in sorted(places))
 
     def weight(self, words: Iterable[str]) -> float:
-        """A word that is all over the report says little of which sentence is meant."""
+        """Sum the words' rarity in this report: a common word says little of which sentence is
+        meant.
+        """
         count = len(self.sentences) + 2
         return sum(math.log(count / (max(self._holders[word], 1) + 0.5)) for word in sorted(words))
 
@@ -66,7 +68,7 @@ class Source:
         return all(word in self._holders for word in words)
 
     def is_all_over(self, name: Detail) -> bool:
-        """Whether the report is about whoever has this name, who is then near every word of it."""
+        """Whether the name is so common in the report that being near a sentence shows nothing."""
         holders = self._holders[stem(name.key[-1])]
         return holders >= max(LEAST_MENTIONS, PROTAGONIST * len(self.sentences))
 
@@ -87,7 +89,7 @@ class Pairing:
     nearest: list[int]
     """The places of the source's nearest sentences, the best first."""
     premise: list[int]
-    """Those of them that are read together."""
+    """The places of the source's sentences that are read together as the NLI premise."""
     scores: list[float]
     """For every sentence of the source: its cosine plus its share of the clause's words."""
     cosine: float

@@ -15,19 +15,19 @@ from claimstream.text.words import FUNCTION_WORDS, WORD, fold
 
 LEAST_WORDS = 4
 TELLING_WORDS = 6
-"""So many words of a quotation in a row are not shared by chance."""
+"""A run of this many quoted words is too long for two reports to share by chance."""
 NEARLY_ALL = 0.85
 LOOK_BACK = 2
-"""The sentences before a quotation that may say who is speaking."""
+"""How many sentences before a quotation may say who is speaking."""
 
 
 @dataclass(frozen=True)
 class Echo:
-    """The source quotes the same words."""
+    """A source's quotation of the same words as the clause."""
 
     places: list[int]
     is_whole: bool
-    """It has nearly all of them, and they are nearly all of the clause."""
+    """Whether the source has nearly all the quoted words, and they are nearly all the clause."""
 
 
 def echo(pairing: Pairing, source: Source) -> Echo | None:
@@ -61,7 +61,8 @@ def misattribution(
     if not (ours and theirs and ours.words and ours.is_named and theirs.is_person):
         return None
     # A statement may be a joint one, or be put out by a spokesman.
-    leading_up = source.sentences[max(0, place - LOOK_BACK * (not theirs.is_named)) : place + 1]
+    look_back = 0 if theirs.is_named else LOOK_BACK
+    leading_up = source.sentences[max(0, place - look_back) : place + 1]
     if any(mentions(sentence, ours) for sentence in leading_up) or mentions(
         clause.sentence, theirs
     ):
@@ -70,7 +71,7 @@ def misattribution(
 
 
 def _speaker_at(place: int, source: Source) -> Speaker | None:
-    """The end of a quotation may have lost the start that says whose it is."""
+    """Return the sentence's speaker. If it only ends a quotation, look in the sentences before."""
     sentence = source.sentences[place]
     if sentence.speaker or not sentence.text.endswith(("”", '"')):
         return sentence.speaker
@@ -88,7 +89,10 @@ def has_the_speaker(clause: Clause, places: list[int], source: Source) -> bool:
 
 
 def mentions(sentence: Sentence, speaker: Speaker) -> bool:
-    """By surname alone, since a speaker's full name may have been supplied by us."""
+    """Whether the sentence names the speaker outside its quotations.
+
+    Only the surname is compared, since the rest may have been filled in from another sentence.
+    """
     names = [
         detail.key
         for detail in sentence.details
@@ -101,7 +105,7 @@ def mentions(sentence: Sentence, speaker: Speaker) -> bool:
 
 def _quoted(sentence: Sentence, within: Span) -> list[str]:
     parts = (
-        sentence.text[max(q.start, within.start) : min(q.end, within.end)]
-        for q in sentence.quotations
+        sentence.text[max(quote.start, within.start) : min(quote.end, within.end)]
+        for quote in sentence.quotations
     )
     return [fold(word) for part in parts for word in WORD.findall(part)]

@@ -13,33 +13,35 @@ from claimstream.text.sentences import Span
 from claimstream.text.words import FUNCTION_WORDS, WORD, stem
 
 REACH = 4
-"""How many words from a detail a word stands, when it counts half as much as a neighbour."""
+"""The distance from a detail, in words, at which a word counts half as much as its neighbour."""
 SEARCHED = 8
-"""The source's sentences in which a rival is looked for."""
+"""How many of the source's nearest sentences are searched for a rival."""
 LEAST_FIT = 0.2
 LEAST_FIT_OF_A_MEASURE = 0.12
-"""For a figure with a unit, which already says much of what it stands for."""
+"""The least fit for a figure with a unit, which already says much of what it stands for."""
 LEAST_FIT_IF_KNOWN = 0.3
-"""For a detail that the source has too, but somewhere else."""
+"""The least fit for a detail that the source has too, but somewhere else."""
 LEAST_FIT_OF_A_LONG_SHOT = 0.14
 BETTER_FIT = 1.3
 """How many times better a rival must fit than anything that agrees with the detail."""
 TELLING_LIKENESS = 0.45
-"""What a rival needs if it is in the article's own sentence too, or all over the source."""
+"""The likeness that a rival needs if the article's sentence has it too, or it fills the source."""
 MOST_RIVALS = 3
-"""For one detail."""
+"""The most rivals that are tried for one detail."""
 MOST_REVERSALS = 4
 
 
 @dataclass(frozen=True)
 class Rival:
+    """A source's detail that may stand where the article has a different one."""
+
     claimed: Detail
     stated: Detail
     place: int
-    """Of the source's sentence."""
+    """The index of the source's sentence."""
     source_says: str
     likeness: float
-    """Of the words around the two, from 0 to 1."""
+    """How alike the words around the two details are, from 0 to 1."""
     fit: float
     """The likeness, with credit for how near the sentences are as a whole."""
     mending: Reference
@@ -96,7 +98,10 @@ def is_long_shot(rival: Rival, source: Source) -> bool:
 
 
 def _may_be_alike(rival: Rival) -> bool:
-    """The parser takes a place or a group that it does not know for a body."""
+    """Whether two names that the parser sorts differently may still be of one sort.
+
+    The parser takes a place or a group that it does not know for a body.
+    """
     sorts = {rival.claimed.sort, rival.stated.sort}
     return "body" in sorts and "person" not in sorts
 
@@ -133,20 +138,20 @@ def reversals(pairing: Pairing, place: int, source: Source) -> list[Rival]:
 
 
 def _denials(pairing: Pairing, own: list[Detail], place: int, source: Source) -> Iterator[Rival]:
-    """Where only one of the two has a "not" on a word that both use."""
+    """Yield a rival for each shared word that only one of the two sentences negates."""
     text, theirs = pairing.clause.sentence.text, source.sentences[place]
     for claimed in own:
         for stated in theirs.terms:
             if claimed.key != stated.key or NEGATION in (claimed.sort, stated.sort):
                 continue
-            ours, its = _denied(claimed, own), _denied(stated, theirs.terms)
-            if bool(ours) == bool(its):
+            our_denial, their_denial = _denied(claimed, own), _denied(stated, theirs.terms)
+            if bool(our_denial) == bool(their_denial):
                 continue
-            wrong = _with_denial(claimed, ours, text)
-            says = _with_denial(stated, its, theirs.text).of(theirs.text)
+            wrong = _with_denial(claimed, our_denial, text)
+            says = _with_denial(stated, their_denial, theirs.text).of(theirs.text)
             mending = (
-                Reference(ours.span, says, "")
-                if ours
+                Reference(our_denial.span, says, "")
+                if our_denial
                 else Reference(wrong, says, f"not {wrong.of(text)}")
             )
             yield Rival(Detail("word", wrong), stated, place, says, 1, 1, mending)
@@ -173,7 +178,7 @@ def _rival(pairing: Pairing, claimed: Detail, stated: Detail, place: int, source
 
 @lru_cache(maxsize=1024)
 def _around(sentence: Sentence, span: Span) -> dict[str, float]:
-    """Each other word of the sentence, with how close it stands."""
+    """Weigh each content word outside the span by its closeness to the span, from 0 to 1."""
     closeness: dict[str, float] = {}
     before = WORD.findall(sentence.reading(Span(0, span.start)))[::-1]
     after = WORD.findall(sentence.reading(Span(span.end, len(sentence.text))))

@@ -10,7 +10,7 @@ from claimstream.text.words import stem
 
 
 def compare(claimed: Detail, stated: Detail) -> Agreement:
-    """ "Unclear" also where the two are not of a kind."""
+    """Say whether two details agree or differ. Details of different kinds are "unclear"."""
     if claimed.kind != stated.kind:
         return "unclear"
     if claimed.kind == "name":

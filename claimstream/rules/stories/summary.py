@@ -45,7 +45,7 @@ class Wording(BaseModel):
 
 
 def are_one_fact(first: Wording, other: Wording, cosine: float) -> bool:
-    """The two sides of a discrepancy are one fact too."""
+    """Whether two claims of a story are about one fact, as both sides of a discrepancy are."""
     if first.quotes(other, "refutes") or other.quotes(first, "refutes"):
         return True
     shared = max(coverage(first.text, other.text), coverage(other.text, first.text))
@@ -59,7 +59,10 @@ def are_one_fact(first: Wording, other: Wording, cosine: float) -> bool:
 def story(
     story_id: str, members: Sequence[Member], said: Sequence[Wording], updated_at: datetime
 ) -> Story:
-    """`members` are the earliest first. What was only submitted for checking is no part of it."""
+    """Build the story from its `members`, which are the earliest first.
+
+    An article that was only submitted for checking is no part of it.
+    """
     reports = {member.document_id: StoryReport(**dict(member)) for member in members}
     clusters = defaultdict(list)
     for wording in said:

@@ -42,7 +42,7 @@ def is_later_event(rival: Rival, published: Published) -> bool:
 
 
 def is_update(rival: Rival, ours: Sentence, theirs: Sentence, source_is: Order) -> bool:
-    """Whether the two are a toll, of which the later report has the higher."""
+    """Whether the two figures are a toll, and the later report has the higher one."""
     claimed, stated = rival.claimed.figure, rival.stated.figure
     if not (claimed and stated) or rival.claimed.sort != "count" or source_is == "unknown":
         return False

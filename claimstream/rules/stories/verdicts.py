@@ -16,6 +16,7 @@ from claimstream.schemas.verdicts import (
     Label,
     SentenceVerdict,
     Stance,
+    Status,
 )
 from claimstream.text.sentences import Span
 from claimstream.text.words import content
@@ -28,6 +29,7 @@ _STANCES: dict[str, Stance] = {
     "differs": "refutes",
     "supersedes": "neutral",
 }
+_STATUSES: dict[Label, Status] = {"unverified": "model_only", "mixed": "disputed"}
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,7 @@ class Judged:
 def sentence_verdicts(
     clauses: Sequence[Judged], text: str, otherwise: str
 ) -> list[SentenceVerdict]:
-    """For one sentence. Neighbouring clauses of which the same reports say the same are one.
+    """Return one sentence's verdicts, merging adjacent clauses that the same sources confirm.
 
     `otherwise` explains a clause of which no report says anything.
     """
@@ -134,7 +136,8 @@ def claim_finding(
     if updated:
         verdict = _verdict(updated[0], text, "")
         finding = _finding("unverified", verdict.explanation, _as_related(verdict.evidence), 0)
-        return finding.model_copy(update={"signals": {SUPERSEDED: True}})
+        finding.signals = {SUPERSEDED: True}
+        return finding
     # A report that differs on one clause does not vouch for the claim by agreeing on another.
     dissenting = {peer.document_id for clause in parts for peer, _ in clause.having("differs")}
     agreeing = [
@@ -172,11 +175,7 @@ def _finding(
     return Finding(
         verdict=label,
         confidence=confidence,
-        status="model_only"
-        if label == "unverified"
-        else "disputed"
-        if label == "mixed"
-        else "verified",
+        status=_STATUSES.get(label, "verified"),
         explanation=explanation,
         evidence=evidence,
         independent_sources=sources,
@@ -206,7 +205,10 @@ def _versions(found: Counterpart, text: str) -> tuple[str, str]:
 
 
 def _same_version(first: Counterpart, other: Counterpart) -> bool:
-    """As "Sánchez" and "Linda Sanchez" are, for the same words of the article."""
+    """Whether two reports give the same version for the same words of the article.
+
+    "Sánchez" and "Linda Sanchez" count as the same.
+    """
     assert first.correction and other.correction
     shorter, longer = sorted(
         (content(found.correction.source_says) for found in (first, other) if found.correction),
@@ -217,7 +219,10 @@ def _same_version(first: Counterpart, other: Counterpart) -> bool:
 
 
 def _is_decisive(said: list[Said]) -> bool:
-    """Peers disagree. To refute takes two of them, or a primary source, on the same occasion."""
+    """Whether the differing reports refute the clause, rather than only dispute it.
+
+    That takes two independent sources or a primary one, reporting the same occasion.
+    """
     has_weight = _sources(said) > 1 or any(peer.tier == "primary" for peer, _ in said)
     return has_weight and any(found.is_borne_out for _, found in said)
 
@@ -231,7 +236,7 @@ def _names(said: list[Said]) -> str:
 
 
 def _quotes(said: list[Said]) -> list[Evidence]:
-    """Each once."""
+    """Return the reports' quotes as evidence, without repeats."""
     cited = {
         (peer.document_id, quote, _STANCES[found.relation]): peer
         for peer, found in said

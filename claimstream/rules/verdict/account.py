@@ -31,22 +31,22 @@ def steps(dossier: Dossier) -> list[str]:
     told = [f"Searched memory, and read {counted(len(dossier.readings), 'passage')} closely."]
     if table := dossier.table:
         told.append(f"Read the table “{table.evidence.title}”. {table.evidence.working}")
-    told += [f"{_name(one)} {_stance(one)}." for one in dossier.readings]
+    told += [f"{_name(reading)} {_stance(reading)}." for reading in dossier.readings]
     if dossier.together and len(dossier.together.passage_ids) > 1:
         several = counted(len(dossier.together.passage_ids), "passage")
         told.append(f"Read as one, {several} gave: {_chances(dossier.together)}.")
-    told += [f"On the part “{one.statement}”: {_chances(one)}." for one in dossier.parts]
+    told += [f"On the part “{part.statement}”: {_chances(part)}." for part in dossier.parts]
     if dossier.second_opinion:
         told.append(f"A larger model's second opinion: {_chances(dossier.second_opinion)}.")
     told += [
-        f"An earlier fact-check rated the {one.relation} claim “{one.rating}”."
-        for one in dossier.matches
-        if one.relation != "related"
+        f"An earlier fact-check rated the {match.relation} claim “{match.rating}”."
+        for match in dossier.matches
+        if match.relation != "related"
     ]
     for vote in dossier.hearing.votes if dossier.hearing else ():
-        valid = sum(one.model == vote.model for one in dossier.citations)
+        valid = sum(citation.model == vote.model for citation in dossier.citations)
         told.append(f"{vote.model} voted {vote.verdict}, with {counted(valid, 'valid citation')}.")
-    told += [f"{one.model} failed: {one.message}." for one in dossier.diagnostics]
+    told += [f"{failure.model} failed: {failure.message}." for failure in dossier.diagnostics]
     searched = [step.summary for step in dossier.research.steps] if dossier.research else []
     return searched + list(dict.fromkeys(told))
 

@@ -20,17 +20,20 @@ _LEANS: dict[Label, float] = {"supported": 1, "refuted": -1}
 
 
 def shown(candidates: Sequence[Candidate], characters: int) -> list[Candidate]:
-    """The most relevant that fit. An article is not evidence for its own claims."""
+    """Choose the most relevant passages that fit in an LLM's prompt.
+
+    The claim's own article is left out, since it is not evidence for its own claims.
+    """
     chosen: list[Candidate] = []
-    for one in sorted(candidates, key=lambda one: -one.relevance):
-        if not one.own and len(chosen) < SHOWN and len(one.titled) <= characters:
-            chosen.append(one)
-            characters -= len(one.titled)
+    for candidate in sorted(candidates, key=lambda candidate: -candidate.relevance):
+        if not candidate.own and len(chosen) < SHOWN and len(candidate.titled) <= characters:
+            chosen.append(candidate)
+            characters -= len(candidate.titled)
     return chosen
 
 
 def vote(model: str, judgement: Judgement, sources: dict[int, Candidate]) -> Vote:
-    """Only quotes that are literally in the source that they name are kept."""
+    """Turn an LLM's judgement into a vote, keeping only quotes found in the source they name."""
     quotes = [
         Quote(document_id=source.document_id, text=span.of(source.text), stance=cited.stance)
         for cited in judgement.citations
@@ -44,21 +47,35 @@ def vote(model: str, judgement: Judgement, sources: dict[int, Candidate]) -> Vot
 
 
 def excerpt(quote: Quote, candidates: Sequence[Candidate]) -> Candidate | None:
-    """The quote's whole sentences, with any others that they need or that may disown them."""
-    for one in candidates:
-        span = locate(quote.text, one.text) if one.document_id == quote.document_id else None
-        if span and not one.own:
-            start, end = whole_sentences(span, one.text)
-            if rebuttals.casts_doubt(f"{one.text[:start]} {one.text[end:]}"):
-                return one
-            text = in_context(one.text[:start], one.text[start:end], one.text[end:])
-            locators = locators_within(one.locators, one.text.find(text), len(text))
-            return one.model_copy(update={"text": text, "locators": locators})
+    """Return the quote's whole sentences, with any others that they need or that may disown them.
+
+    Return None if no independent candidate has the quote.
+    """
+    for candidate in candidates:
+        span = (
+            locate(quote.text, candidate.text)
+            if candidate.document_id == quote.document_id
+            else None
+        )
+        if span and not candidate.own:
+            start, end = whole_sentences(span, candidate.text)
+            if rebuttals.casts_doubt(f"{candidate.text[:start]} {candidate.text[end:]}"):
+                return candidate
+            text = in_context(
+                candidate.text[:start], candidate.text[start:end], candidate.text[end:]
+            )
+            locators = locators_within(candidate.locators, candidate.text.find(text), len(text))
+            part = candidate.model_copy()
+            part.text, part.locators = text, locators
+            return part
     return None
 
 
 def agrees(quote: Quote, reading: Reading, reversed_refutes: float) -> bool:
-    """A refutation must also run the other way, or the passage merely lacks the claim."""
+    """Whether the NLI model's reading bears out the stance that the LLM gave its quote.
+
+    A refutation must also run the other way, or the passage merely lacks the claim.
+    """
     if reading.set_aside or getattr(reading, quote.stance) <= STANCES.likely:
         return False
     if quote.stance == "supports":
@@ -68,19 +85,22 @@ def agrees(quote: Quote, reading: Reading, reversed_refutes: float) -> bool:
 
 def lean(votes: Sequence[Vote]) -> float:
     """All the votes as one signal, from -1 for refuted to 1 for supported."""
-    return round(fmean(_LEANS.get(one.verdict, 0) * one.confidence for one in votes), 3)
+    return round(fmean(_LEANS.get(cast.verdict, 0) * cast.confidence for cast in votes), 3)
 
 
 def with_votes(ruling: Ruling, dossier: Dossier) -> Ruling:
-    """A majority with a valid citation decides an open claim, and can dispute a closed one."""
-    hearing = dossier.hearing
-    if not hearing or not hearing.votes:
+    """Amend the ruling by the LLMs' votes.
+
+    A majority with a valid citation decides an unverified claim, and can dispute a decided one.
+    """
+    panel = dossier.hearing
+    if not panel or not panel.votes:
         return ruling
-    ruling = ruling._replace(signals=ruling.signals | {"llm": lean(hearing.votes)})
+    ruling = ruling._replace(signals=ruling.signals | {"llm": lean(panel.votes)})
     for label, side in (("supported", "supports"), ("refuted", "refutes")):
-        voters = {one.model for one in hearing.votes if one.verdict == label}
+        voters = {cast.model for cast in panel.votes if cast.verdict == label}
         cited = _distinct([c for c in dossier.citations if c.model in voters and c.stance == side])
-        if cited and len(voters) > len(hearing.models) / 2:
+        if cited and len(voters) > len(panel.models) / 2:
             return _amended(ruling, cited)
     return ruling
 
@@ -104,6 +124,6 @@ def _amended(ruling: Ruling, cited: list[Citation]) -> Ruling:
 
 
 def _distinct(cited: Sequence[Citation]) -> list[Citation]:
-    """Strongest first."""
-    ranked = sorted(cited, key=lambda one: -getattr(one, one.stance))
-    return list({(one.document_id, one.text): one for one in ranked}.values())
+    """Return the citations without repeats, the strongest first."""
+    ranked = sorted(cited, key=lambda citation: -getattr(citation, citation.stance))
+    return list({(citation.document_id, citation.text): citation for citation in ranked}.values())

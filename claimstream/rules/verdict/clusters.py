@@ -12,14 +12,15 @@ from claimstream.text.words import WORD, coverage
 WITHIN = 0.15
 """The cosine distance within which wordings are compared at all."""
 SHARED_WORDS = 0.5
-"""The share of one wording's words that another must have, for a review to cover both unasked."""
+"""The share of words that two wordings need in common for an editor's review to cover both."""
 
 
 def are_one(first: str, second: str, parse: Parse) -> bool:
     first, second = without_titles(first), without_titles(second)
     if normalise(first) == normalise(second):
         return True
-    # One may put a word or two before the name. Anywhere else, one could be "almost" or "denied".
+    # A wording may add up to two words at its start, such as a title before a name. An extra word
+    # anywhere else could be "almost" or "denied".
     shorter, longer = sorted((normalise(first), normalise(second)), key=len)
     added = longer.removesuffix(f" {shorter}")
     if len(added.split()) > 2 and sorted(WORD.findall(shorter)) != sorted(WORD.findall(longer)):
@@ -35,7 +36,10 @@ def are_one(first: str, second: str, parse: Parse) -> bool:
 
 
 def say_the_same(first: Verdict, other: Verdict) -> bool:
-    """Of two wordings in one row, which also holds related facts, and a discrepancy's two sides."""
+    """Whether two wordings in one row of the editors' queue assert the same thing.
+
+    A row also holds related facts, and both sides of a discrepancy.
+    """
     if max(coverage(first.claim, other.claim), coverage(other.claim, first.claim)) < SHARED_WORDS:
         return False
     if first.correction and other.correction:

@@ -11,19 +11,19 @@ GRAVEST_FIRST: tuple[Label, ...] = ("refuted", "mixed", "supported", "unverified
 
 
 def among_peers(finding: Finding, dossier: Dossier) -> Finding:
-    """One outlet's news report against another's is a disagreement, and no refutation."""
+    """Soften a refutation to "mixed" if it rests only on one other outlet's news report."""
     against = {quote.document_id for quote in finding.evidence if quote.stance == "refutes"}
     news = {reading.document_id for reading in dossier.readings if reading.is_news}
     if finding.verdict != "refuted" or finding.independent_sources > 1 or not against <= news:
         return finding
     explanation = f"{finding.explanation} One report alone does not settle which is right."
-    return finding.model_copy(
-        update={"verdict": "mixed", "status": "disputed", "explanation": explanation}
-    )
+    disputed = finding.model_copy()
+    disputed.verdict, disputed.status, disputed.explanation = "mixed", "disputed", explanation
+    return disputed
 
 
 def gravest(findings: Iterable[Finding | None]) -> Finding | None:
-    """Of what the stories show, where several articles make one claim."""
+    """Return the gravest of the stories' findings, where several articles make one claim."""
     return min(
         filter(None, findings),
         key=lambda finding: GRAVEST_FIRST.index(finding.verdict),
@@ -46,31 +46,39 @@ def with_story(memory: Finding, story: Finding | None) -> Finding:
         return _led_by(story, memory, second_counts=False)
     both = _led_by(story, memory, second_counts=True)
     if memory.verdict == story.verdict:
-        return both.model_copy(update={"confidence": max(memory.confidence, story.confidence)})
+        both.confidence = max(memory.confidence, story.confidence)
+        return both
     if memory.verdict == "refuted":
         # Reference evidence or a fact-checker outweighs the outlets, which may all have erred.
         refuted = _led_by(memory, story, second_counts=True)
-        correction = story.correction or memory.correction
-        kept = {"correction": correction, "independent_sources": memory.independent_sources}
-        return refuted.model_copy(update=kept)
-    return both.model_copy(update={"verdict": "mixed", "status": "disputed"})
+        refuted.correction = story.correction or memory.correction
+        refuted.independent_sources = memory.independent_sources
+        return refuted
+    both.verdict, both.status = "mixed", "disputed"
+    return both
 
 
 def _led_by(first: Finding, second: Finding, *, second_counts: bool) -> Finding:
-    """The first one's verdict. What else a run of the stages gave is kept from either."""
+    """Merge two findings under the first one's verdict.
+
+    Unless `second_counts`, the second's quotes become neutral, and its explanation and its count of
+    sources are dropped.
+    """
     quoted = {(quote.document_id, quote.quote) for quote in first.evidence}
     others = [quote for quote in second.evidence if (quote.document_id, quote.quote) not in quoted]
-    if not second_counts:
+    explanation, sources = first.explanation, first.independent_sources
+    if second_counts:
+        explanation += f" {second.explanation}"
+        sources += second.independent_sources
+    else:
         others = [quote.model_copy(update={"stance": "neutral"}) for quote in others]
     return Finding(
         verdict=first.verdict,
         confidence=first.confidence,
         status=first.status,
-        explanation=f"{first.explanation} {second.explanation}"
-        if second_counts
-        else first.explanation,
+        explanation=explanation,
         evidence=first.evidence + others,
-        independent_sources=first.independent_sources + second.independent_sources * second_counts,
+        independent_sources=sources,
         correction=first.correction,
         leaning=first.leaning,
         fact_checks=first.fact_checks + second.fact_checks,

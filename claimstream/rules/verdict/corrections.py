@@ -9,7 +9,7 @@ Found = TypeVar("Found", bound=Finding)
 
 
 def placed(correction: Correction, old: str, new: str) -> Correction:
-    """On the same words of the new text, or on all of it if they are not there."""
+    """Move a correction to the same words in the new text, or to all of it if it lacks them."""
     if new[: correction.end].lower() == old[: correction.end].lower():
         return correction
     start, end = locate(old[correction.start : correction.end], new) or (0, len(new))
@@ -17,5 +17,6 @@ def placed(correction: Correction, old: str, new: str) -> Correction:
 
 
 def reworded(finding: Found, old: str, new: str) -> Found:
-    correction = finding.correction and placed(finding.correction, old, new)
-    return finding.model_copy(update={"correction": correction})
+    moved = finding.model_copy()
+    moved.correction = finding.correction and placed(finding.correction, old, new)
+    return moved

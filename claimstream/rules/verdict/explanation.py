@@ -31,7 +31,9 @@ def _search(research: Research | None) -> str:
     asked = dict.fromkeys(step.provider for step in research.steps if step.provider)
     answered = [name for name in asked if name not in research.degraded]
     told = f" A search of {listed(answered)} did not decide it." if answered else ""
-    return told + f" Could not search {listed(research.degraded)}." * bool(research.degraded)
+    if research.degraded:
+        told += f" Could not search {listed(research.degraded)}."
+    return told
 
 
 def listed(names: list[str]) -> str:
@@ -39,7 +41,7 @@ def listed(names: list[str]) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
 
 def _rating(match: Match) -> str:
@@ -67,7 +69,9 @@ def _sides(ruling: Ruling) -> list[str]:
 def _undecided(nearest: Nearest | None, dossier: Dossier) -> str:
     if down := [READING_MODELS[role] for role in dossier.missing if role in READING_MODELS]:
         return f"The evidence could not be read, since the {down[0]} is unavailable."
-    if rated := [one for one in dossier.matches if one.relation != "related" and one.rating]:
+    if rated := [
+        match for match in dossier.matches if match.relation != "related" and match.rating
+    ]:
         return f"{_rating(rated[0])} That does not settle it."
     if nearest and nearest.lacks:
         lacks = listed([f"“{detail}”" for detail in nearest.lacks[:NAMED_SOURCES]])
@@ -91,12 +95,13 @@ def _undecided(nearest: Nearest | None, dossier: Dossier) -> str:
 
 
 def _sources(readings: list[Reading]) -> str:
-    """Copies and a publisher's other pages are named once."""
-    firsts = {one.group: one for one in reversed(readings)}
+    """List the readings' sources in prose, naming copies and one publisher's pages only once."""
+    firsts = {reading.group: reading for reading in reversed(readings)}
     labels = [
-        one.source or (f"“{one.title}”" if one.title else f"document {one.document_id}")
-        for one in readings
-        if firsts[one.group] is one
+        reading.source
+        or (f"“{reading.title}”" if reading.title else f"document {reading.document_id}")
+        for reading in readings
+        if firsts[reading.group] is reading
     ]
     *others, last = dict.fromkeys(labels)
     if len(others) >= NAMED_SOURCES:

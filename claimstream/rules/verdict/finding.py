@@ -18,8 +18,11 @@ _STANCES: dict[Label, Stance] = {"supported": "supports", "refuted": "refutes", 
 
 
 def weigh(claim: str, dossier: Dossier, model: Linear) -> Finding:
-    """`claim` is the wording that will be shown, in which a correction is placed."""
-    dossier = _without_reviews(dossier)
+    """Decide the claim from its dossier.
+
+    `claim` is the wording that will be shown, in which any correction is placed.
+    """
+    dossier = _without_fact_check_pages(dossier)
     ruling = citations.with_votes(rule(claim, dossier, model), dossier)
     rated = [
         (match, label) for match in dossier.matches if (label := implied(match, dossier.negations))
@@ -27,7 +30,7 @@ def weigh(claim: str, dossier: Dossier, model: Linear) -> Finding:
     if rated:
         ruling = _with_ratings(ruling, rated)
     deciding = ruling.supporting + ruling.refuting
-    sources = {one.group for one in deciding} | {_publisher(match) for match, _ in rated}
+    sources = {quoted.group for quoted in deciding} | {_publisher(match) for match, _ in rated}
     distinct = list if ruling.jointly else _distinct
     status: Status = "disputed" if ruling.disputed else "verified"
     finding = Finding(
@@ -36,14 +39,16 @@ def weigh(claim: str, dossier: Dossier, model: Linear) -> Finding:
         status="model_only" if ruling.label == "unverified" else status,
         explanation=explanation.explain(ruling, rated, dossier),
         evidence=[_cite_rating(match, label) for match, label in rated]
-        + [_cite(one, "supports") for one in distinct(ruling.supporting)]
-        + [_cite(one, "refutes") for one in distinct(ruling.refuting)]
+        + [_cite(quoted, "supports") for quoted in distinct(ruling.supporting)]
+        + [_cite(quoted, "refutes") for quoted in distinct(ruling.refuting)]
         + [_cite(reading, "neutral") for reading in _related(ruling, dossier)],
         correction=_correction(claim, ruling, rated, dossier),
         leaning=ruling.nearest.leaning if ruling.nearest else None,
         independent_sources=len(sources),
         fact_checks=[
-            m for m in dossier.matches if m.relation != "related" or m.score >= RELEVANCE.matching
+            check
+            for check in dossier.matches
+            if check.relation != "related" or check.score >= RELEVANCE.matching
         ],
         fallacies=dossier.wording.fallacies,
         signals=dict(ruling.signals),
@@ -54,15 +59,17 @@ def weigh(claim: str, dossier: Dossier, model: Linear) -> Finding:
     return with_table(finding, dossier.table, dossier.claim, claim) if dossier.table else finding
 
 
-def differs(one: Finding, other: Finding) -> bool:
+def differs(first: Finding, other: Finding) -> bool:
     """Whether the verdict, the evidence that decides it, or a rating of the claim has changed."""
 
     def substance(finding: Finding) -> object:
         quotes = {
-            (e.document_id, e.quote, e.stance) for e in finding.evidence if e.stance != "neutral"
+            (cited.document_id, cited.quote, cited.stance)
+            for cited in finding.evidence
+            if cited.stance != "neutral"
         }
         ratings = ratings_of_the_claim(finding)
-        # "Nothing found" is news after "could not look".
+        # For an unverified claim, "nothing found" is a change from "could not search or read".
         providers = {step.provider for step in finding.trace} - {None}
         looked = finding.verdict == "unverified" and (
             bool(providers),
@@ -75,22 +82,26 @@ def differs(one: Finding, other: Finding) -> bool:
         marks = finding.correction, finding.leaning, superseded
         return finding.verdict, quotes, ratings, looked, unread, marks
 
-    return substance(one) != substance(other)
+    return substance(first) != substance(other)
 
 
 def ratings_of_the_claim(finding: Finding) -> set[tuple[str, str | None]]:
-    return {(m.fact_check_id, m.rating) for m in finding.fact_checks if m.relation != "related"}
+    return {
+        (match.fact_check_id, match.rating)
+        for match in finding.fact_checks
+        if match.relation != "related"
+    }
 
 
 def attempt(finding: Finding) -> dict[str, object]:
-    """The fields that tell of the latest run, which made no revision if it changed nothing."""
+    """Return the fields that describe the latest run, which can change without a new revision."""
     return {
         name: getattr(finding, name) for name in ("signals", "degraded", "trace", "diagnostics")
     }
 
 
 def _related(ruling: Ruling, dossier: Dossier) -> list[Reading]:
-    """What decides nothing. Any that the finding leans on is first."""
+    """Return the related readings that decide nothing. Any that the finding leans on is first."""
     nearest = [ruling.nearest.reading] if ruling.nearest else []
     shown = {reading.passage_id for reading in ruling.supporting + ruling.refuting + nearest}
     return nearest + [
@@ -108,31 +119,37 @@ def _correction(
     if ruling.refuting and (found := ruling.refuting[0].correction):
         return corrections.placed(found, dossier.claim, claim)
     # A fact-check of the opposite claim, if it rates that true, has the words to put instead.
-    ratings = [m.claim if m.relation == "opposite" else m.rating or "" for m, _ in rated]
+    ratings = [
+        match.claim if match.relation == "opposite" else match.rating or "" for match, _ in rated
+    ]
     says = [*(reading.quote for reading in ruling.refuting), *ratings]
     return Correction(start=0, end=len(claim), source_says=says[0])
 
 
 def _degraded(dossier: Dossier) -> list[str]:
     providers = dossier.research.degraded if dossier.research else []
-    llms = dict.fromkeys(one.model for one in dossier.diagnostics)
+    llms = dict.fromkeys(failure.model for failure in dossier.diagnostics)
     return [*dossier.lacks, *providers, *llms]
 
 
-def _without_reviews(dossier: Dossier) -> Dossier:
-    """A page that reviews this very claim repeats it. Only its rating says what it concluded."""
-    pages = {page_key(one.url) for one in dossier.matches if one.relation == "same"} - {None}
+def _without_fact_check_pages(dossier: Dossier) -> Dossier:
+    """Drop the passages from pages that fact-check this very claim.
+
+    Such a page repeats the claim, and only its rating says what it concluded.
+    """
+    pages = {page_key(match.url) for match in dossier.matches if match.relation == "same"} - {None}
     read = [*dossier.readings, *dossier.citations]
-    reviews = {one.passage_id for one in read if page_key(one.url) in pages}
-    if not reviews:
+    dropped = {reading.passage_id for reading in read if page_key(reading.url) in pages}
+    if not dropped:
         return dossier
-    others = [one for one in dossier.readings if one.passage_id not in reviews]
-    untouched = all(reviews.isdisjoint(one.passage_ids) for one in dossier.joint_readings)
-    dropped: dict[str, object] = (
-        {} if untouched else {"together": None, "parts": [], "second_opinion": None}
-    )
-    cited = [one for one in dossier.citations if one.passage_id not in reviews]
-    return dossier.model_copy(update={"readings": others, "citations": cited} | dropped)
+    others = [reading for reading in dossier.readings if reading.passage_id not in dropped]
+    untouched = all(dropped.isdisjoint(joint.passage_ids) for joint in dossier.joint_readings)
+    cited = [citation for citation in dossier.citations if citation.passage_id not in dropped]
+    kept = dossier.model_copy()
+    kept.readings, kept.citations = others, cited
+    if not untouched:
+        kept.together, kept.parts, kept.second_opinion = None, [], None
+    return kept
 
 
 def _with_ratings(ruling: Ruling, rated: list[tuple[Match, Label]]) -> Ruling:
@@ -150,13 +167,13 @@ def _with_ratings(ruling: Ruling, rated: list[tuple[Match, Label]]) -> Ruling:
 
 
 def _distinct(readings: list[Reading]) -> list[Reading]:
-    """A passage that took in its neighbour for context need not be quoted beside it as well."""
+    """Drop each reading that contains an earlier one's text, which it took in for context."""
     return [
-        one
-        for one in readings
+        reading
+        for reading in readings
         if not any(
-            other.document_id == one.document_id and other.text in one.text
-            for other in readings[: readings.index(one)]
+            other.document_id == reading.document_id and other.text in reading.text
+            for other in readings[: readings.index(reading)]
         )
     ]
 

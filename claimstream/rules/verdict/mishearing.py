@@ -16,7 +16,11 @@ _SOUND_ALIKE = "The two figures sound alike, so listen to the recording."
 
 
 def with_doubt(judged: Judged, text: str, transcribed_from: Medium | None) -> Judged:
-    """`text` is what the correction's offsets are in, and `transcribed_from` where it came from."""
+    """Add a warning to a flagged verdict whose faulty figure or name was transcribed from speech.
+
+    If the two figures sound alike, the verdict becomes unverified. The correction's offsets refer
+    to `text`, and `transcribed_from` is the medium that `text` came from.
+    """
     correction = judged.correction
     if judged.verdict not in FLAGGED or correction is None:
         return judged
@@ -45,7 +49,10 @@ def with_doubt(judged: Judged, text: str, transcribed_from: Medium | None) -> Ju
 
 
 def sound_alike(heard: str, stated: str) -> bool:
-    """As "fifteen" and "fifty" do, "million" and "billion", or "4.5" and "45"."""
+    """Whether two figures sound alike: "fifteen" and "fifty", or "million" and "billion".
+
+    Figures with the same digits, such as "4.5" and "45", do too.
+    """
     return (
         any(
             _is_teen_for_ty(ours, theirs) or _is_teen_for_ty(theirs, ours) or ours == theirs
@@ -61,7 +68,7 @@ def _has_figure(words: str) -> bool:
 
 
 def _digits(words: str) -> list[str]:
-    """Of each figure, without its decimal point or its zeros at either end."""
+    """Return each figure's digits, without its decimal point or the zeros at either end."""
     values = [figure.value or (figure.low + figure.high) / 2 for figure in quantities(words)]
     return [f"{abs(value):.8e}".partition("e")[0].replace(".", "").rstrip("0") for value in values]
 

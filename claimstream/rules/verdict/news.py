@@ -9,11 +9,11 @@ Texts = Mapping[str, str]
 """The text that each document has now. One that may no longer be cited is left out."""
 
 CONFIRMED = 2
-"""So many independent sources confirm a claim. The queue ranks it lower from then on."""
+"""The number of independent sources that confirm a claim. The queue then ranks it lower."""
 
 
 def is_news(old: Finding, new: Finding, texts: Texts) -> bool:
-    """To an article's readers, for whom a whole report would be sent again."""
+    """Whether the finding has changed enough to send an article's readers its report again."""
     same_marks = all(
         mark(old) == mark(new)
         for mark in (ratings_of_the_claim, lambda finding: SUPERSEDED in finding.signals)
@@ -40,9 +40,13 @@ def is_worth_sending(old: Report | None, new: Report, texts: Texts) -> bool:
 def _only_agrees(
     old: Finding | SentenceVerdict, new: Finding | SentenceVerdict, texts: Texts, rated: set[str]
 ) -> bool:
-    """The verdict is the same, has lost no source, and what was quoted for it is still said."""
+    """Whether the verdict is the same, has lost no source, and its quotes are all still there."""
     if old.verdict != new.verdict or old.verdict in ("unverified", None):
         return False
-    quoted = [q for q in old.evidence if q.stance != "neutral" and q.document_id not in rated]
+    quoted = [
+        cited
+        for cited in old.evidence
+        if cited.stance != "neutral" and cited.document_id not in rated
+    ]
     still_said = all(quote.quote in texts.get(quote.document_id, "") for quote in quoted)
     return still_said and new.independent_sources >= old.independent_sources

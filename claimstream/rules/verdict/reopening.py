@@ -1,15 +1,17 @@
-"""How much work one new document may cause, however many claims are standing."""
+"""Limits the work that one new document may cause, however many claims are being watched."""
 
 from collections.abc import Mapping
 
 from claimstream.rules.calibration import RELEVANCE
 
 MOST_RERANKED = 12
-"""For one passage."""
+"""The most claims that are reranked against one passage."""
 RERANKED_A_PASSAGE = 2
 """What each further passage adds to its document's budget."""
 DOUBTFUL = 3
+"""How many claims are reopened although the document is not plainly on them."""
 PASSAGES_A_DOUBTFUL = 25
+"""A long document reopens one more doubtful claim for every so many passages."""
 
 
 def reranking_budget(passages: int) -> int:
@@ -17,7 +19,7 @@ def reranking_budget(passages: int) -> int:
 
 
 def to_reopen(relevance: Mapping[str, float], passages: int) -> list[str]:
-    """Every claim that the document is plainly on, and the likeliest few of the rest."""
+    """Return the ids of the claims that the document is plainly on, and of the next best few."""
     ranked = sorted(relevance, key=lambda claim_id: -relevance[claim_id])
     plain = sum(score >= RELEVANCE.plain for score in relevance.values())
     return ranked[: plain + DOUBTFUL + passages // PASSAGES_A_DOUBTFUL]

@@ -21,10 +21,11 @@ from claimstream.schemas.verdicts import (
 
 NO_CLAIMS_SCORE = 50
 REFUTED_SCORE = 59
-"""The most, with a sure refutation."""
+"""The highest score of an article with a sure refutation."""
 HALF_REFUTED_SCORE = 39
+"""The highest score if, in addition, at least half of the decided claims are refuted."""
 LEAST_DECIDED = 0.2
-"""The share of its facts without which an article that has nothing flagged is not rated."""
+"""The share of its facts that must be supported for an article with no flag to be rated."""
 _TONE_PENALTY = {"high": 10, "medium": 5, "low": 2}
 _GRADES: tuple[tuple[int, Grade], ...] = ((80, "A"), (60, "B"), (40, "C"), (20, "D"), (0, "F"))
 
@@ -41,7 +42,7 @@ def trust_score(verdicts: Sequence[Verdict], tone: Sequence[ToneAlert]) -> int:
 
 
 def score_steps(verdicts: Sequence[Verdict], tone: Sequence[ToneAlert]) -> list[ScoreStep]:
-    """How `trust_score` comes about."""
+    """Return the steps that add up to `trust_score`, each with its reason."""
     if not verdicts:
         return [ScoreStep(reason="No claim was checked", points=NO_CLAIMS_SCORE)]
     steps = [ScoreStep(reason="Every article starts with", points=100)]
@@ -104,15 +105,15 @@ def _cap(verdicts: Sequence[Verdict]) -> int:
 
 def _is_enough_decided(sentences: Sequence[SentenceVerdict]) -> bool:
     labels = [sentence.verdict for sentence in sentences if sentence.verdict]
-    return any(label in FLAGGED for label in labels) or labels.count(
-        "supported"
-    ) >= LEAST_DECIDED * len(labels)
+    if any(label in FLAGGED for label in labels):
+        return True
+    return labels.count("supported") >= LEAST_DECIDED * len(labels)
 
 
 def _with_claims(
     sentences: Sequence[SentenceVerdict], claims: Sequence[ArticleVerdict]
 ) -> list[SentenceVerdict]:
-    """A claim's verdict stands for its clauses where memory or an editor knew more."""
+    """Replace clauses' verdicts with their claim's, where memory or an editor knew more."""
     shown = list(sentences)
     for claim in claims:
         parts = [part for part in shown if part.start < claim.end and claim.start < part.end]

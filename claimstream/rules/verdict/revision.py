@@ -19,7 +19,10 @@ _CAUSES: dict[Cause, str] = {
 def revise(
     old: Verdict, finding: Finding, texts: Texts, arrived: Collection[str], now: datetime
 ) -> Verdict:
-    """`arrived` are the ids of the quoted documents that have come since the old verdict."""
+    """Return the next revision of the verdict, with a summary of what changed and why.
+
+    `arrived` are the ids of the quoted documents that have come since the old verdict.
+    """
     cause, sources = _cause(old, finding, texts, arrived)
     if old.verdict == finding.verdict:
         what = f"Still {old.verdict},"
@@ -54,13 +57,16 @@ def reviewed(old: Verdict, review: Review) -> Verdict:
 def flag(
     old: Verdict, finding: Finding, known: Collection[str], arrived: Collection[str], now: datetime
 ) -> Verdict | None:
-    """No model overwrites an editor. It may ask for another look, on quotes not yet seen."""
+    """Flag a reviewed verdict for another look, or return None if there is no need.
+
+    No model overwrites an editor. Only contrary quotes that are not among `known` raise the flag.
+    """
     assert old.review is not None
     agreeing = {"supported": "supports", "refuted": "refutes"}.get(old.verdict)
     contrary = [
-        one
-        for one in _deciding(finding)
-        if one.stance != agreeing and not _is_among(one, finding, known)
+        cited
+        for cited in _deciding(finding)
+        if cited.stance != agreeing and not _is_among(cited, finding, known)
     ]
     if old.review.flagged or finding.verdict == old.verdict or not contrary:
         return None
@@ -78,12 +84,17 @@ def flag(
 
 
 def keys_in(dossier: Dossier) -> list[str]:
-    read = [f"{one.document_id} {one.text}" for one in [*dossier.readings, *dossier.citations]]
-    return read + [f"{one.fact_check_id} {one.rating}" for one in dossier.matches]
+    read = [
+        f"{reading.document_id} {reading.text}"
+        for reading in [*dossier.readings, *dossier.citations]
+    ]
+    return read + [f"{match.fact_check_id} {match.rating}" for match in dossier.matches]
 
 
 def _is_repeated(quote: Evidence, others: list[Evidence]) -> bool:
-    return any((quote.document_id, quote.quote) == (o.document_id, o.quote) for o in others)
+    return any(
+        (quote.document_id, quote.quote) == (other.document_id, other.quote) for other in others
+    )
 
 
 def _key(evidence: Evidence, finding: Finding) -> str:
@@ -91,7 +102,7 @@ def _key(evidence: Evidence, finding: Finding) -> str:
 
 
 def _is_among(evidence: Evidence, finding: Finding, keys: Collection[str]) -> bool:
-    """A quote may be one sentence of a passage that was known whole."""
+    """Whether the evidence is among the keys. Its quote may be only part of a known passage."""
     if evidence.document_id in _ratings(finding):
         return _key(evidence, finding) in keys
     return any(key.startswith(f"{evidence.document_id} ") and evidence.quote in key for key in keys)
@@ -106,34 +117,44 @@ def _cause(
 ) -> tuple[Cause, list[Evidence]]:
     was, now = _ratings(old), _ratings(new)
     gone, edited = [], []
-    for one in _deciding(old):
-        name = one.document_id
-        if name not in (now if name in was else texts):
-            gone.append(one)
-        elif one.working is not None:
-            # A table's cells are not in its document's text.
-            edited += [one] * (name in arrived)
-        elif (was[name] != now[name]) if name in was else (one.quote not in texts[name]):
-            edited.append(one)
+    for quote in _deciding(old):
+        document_id = quote.document_id
+        if document_id not in (now if document_id in was else texts):
+            gone.append(quote)
+        elif quote.working is not None:
+            # A table's cells are not in its document's text, so any new release counts as an edit.
+            if document_id in arrived:
+                edited.append(quote)
+        elif document_id in was:
+            if was[document_id] != now[document_id]:
+                edited.append(quote)
+        elif quote.quote not in texts[document_id]:
+            edited.append(quote)
     if gone:
         return "withdrawal", gone
-    if ids := {one.document_id for one in edited}:
-        return "correction", [one for one in new.evidence if one.document_id in ids] or edited
-    read = {_key(one, old) for one in old.evidence if one.working is None}
+    if ids := {quote.document_id for quote in edited}:
+        return "correction", [quote for quote in new.evidence if quote.document_id in ids] or edited
+    read = {_key(quote, old) for quote in old.evidence if quote.working is None}
     telling = new.evidence[:1] if new.leaning else _deciding(new)
     unread = [
-        one for one in telling if one.document_id in arrived and not _is_among(one, new, read)
+        quote
+        for quote in telling
+        if quote.document_id in arrived and not _is_among(quote, new, read)
     ]
     return ("new_evidence", unread) if unread else ("reweighing", [])
 
 
 def _deciding(finding: Finding) -> list[Evidence]:
     rated = _ratings(finding)
-    return [one for one in finding.evidence if one.stance != "neutral" or one.document_id in rated]
+    return [
+        quote
+        for quote in finding.evidence
+        if quote.stance != "neutral" or quote.document_id in rated
+    ]
 
 
 def _ratings(finding: Finding) -> dict[str, str | None]:
-    return {one.fact_check_id: one.rating for one in finding.fact_checks}
+    return {match.fact_check_id: match.rating for match in finding.fact_checks}
 
 
 def _name(sources: list[Evidence]) -> str:

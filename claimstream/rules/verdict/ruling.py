@@ -52,18 +52,18 @@ def rule(claim: str, dossier: Dossier, model: Linear) -> Ruling:
     chances = model.predict(found)
     label = max(_SIDES, key=lambda label: plainly.get(label, 0))
     quotes, jointly = _quotes(_SIDES[label], dossier)
-    bar = _bar(label, quotes)
+    least_chance = _least_chance(label, quotes)
     lacks = lacking(quotes) if label == "supported" else []
     is_whole = label == "refuted" or not (lacks or _has_open_part(dossier))
-    if quotes and is_whole and plainly.get(label, 0) >= bar:
+    if quotes and is_whole and plainly.get(label, 0) >= least_chance:
         sides = (quotes, []) if label == "supported" else ([], quotes)
-        return Ruling(label, max(chances[label], bar), *sides, found, jointly=jointly)
+        return Ruling(label, max(chances[label], least_chance), *sides, found, jointly=jointly)
     leans = quotes and plainly.get(label, 0) >= VERDICTS.leaning
     nearest = Nearest(label, quotes[0], lacks) if leans else None
     return Ruling("unverified", chances.get("unverified", 0.0), [], [], found, nearest=nearest)
 
 
-def _bar(label: Leaning, quotes: list[Reading]) -> float:
+def _least_chance(label: Leaning, quotes: list[Reading]) -> float:
     if label == "refuted":
         return VERDICTS.refuted
     is_a_row = bool(quotes and _ROW.match(quotes[0].quote))
@@ -75,7 +75,7 @@ def _quotes(side: Side, dossier: Dossier) -> Quotes:
     readings = counted(dossier)
     ranked = sorted(readings, key=lambda reading: -strength(reading, side, readings))
     taking = [reading for reading in ranked if reading.side == side]
-    plain = [r for r in taking if strength(r, side, readings) > VERDICTS.least_strength]
+    plain = [taken for taken in taking if strength(taken, side, readings) > VERDICTS.least_strength]
     joints = sorted(dossier.joint_readings, key=lambda joint: -getattr(joint, side))
     together = [_together(joint, side, dossier) for joint in joints if joint.side == side]
     options = [Quotes(plain), *together]
@@ -87,11 +87,13 @@ def _quotes(side: Side, dossier: Dossier) -> Quotes:
 
 def _has_open_part(dossier: Dossier) -> bool:
     whole = max((joint.supports for joint in dossier.joint_readings), default=1)
-    return whole < STANCES.likely and any(p.supports < STANCES.unlikely for p in dossier.parts)
+    return whole < STANCES.likely and any(
+        part.supports < STANCES.unlikely for part in dossier.parts
+    )
 
 
 def _conflict(dossier: Dossier) -> Ruling | None:
-    """One source states the claim, and another contradicts that very statement."""
+    """Rule "mixed" if one source states the claim and another contradicts that very statement."""
     near = [reading for reading in dossier.readings if reading.relevance >= RELEVANCE.related]
     supporting = [r for r in near if r.supports >= STANCES.clear and not (r.lacks or r.set_aside)]
     refuting = [
@@ -107,7 +109,10 @@ def _conflict(dossier: Dossier) -> Ruling | None:
 
 
 def _contests(reading: Reading) -> bool:
-    """That a lake is salty contradicts nothing that is said of whom it supplies."""
+    """Whether the reading firmly contradicts the claim, or calls it a hoax, and is on its point.
+
+    That a lake is salty contradicts nothing that is said of whom it supplies.
+    """
     is_firm = reading.refutes >= STANCES.firm and reading.mutual > STANCES.likely
     is_on_point = reading.coverage >= VERDICTS.conflict_coverage or reading.grounds is not None
     doubts = reading.calls_it_a_hoax and reading.relevance >= RELEVANCE.plain
@@ -115,7 +120,10 @@ def _contests(reading: Reading) -> bool:
 
 
 def _are_apart(first: Reading, other: Reading) -> bool:
-    """Two pages of one publisher may disagree too, as an encyclopedia's often do."""
+    """Whether the readings are from different pages.
+
+    Two pages of one publisher may disagree too, as an encyclopedia's often do.
+    """
     pages = [page_key(reading.url) or reading.document_id for reading in (first, other)]
     return pages[0] != pages[1]
 
@@ -133,16 +141,19 @@ def _true_in_part(dossier: Dossier) -> Ruling | None:
 
 
 def _members(joint: JointReading, side: Side, dossier: Dossier) -> list[Reading]:
-    """The one that comes nearest to deciding alone is first."""
+    """Return the passages of a joint reading, starting with the nearest to deciding alone."""
     by_id = {reading.passage_id: reading for reading in dossier.readings}
     members = [by_id[passage_id] for passage_id in joint.passage_ids]
-    needed = [r for r in members if r.set_aside != ANOTHER_SUBJECT or side == "supports"]
+    needed = [
+        member for member in members if member.set_aside != ANOTHER_SUBJECT or side == "supports"
+    ]
     return sorted(
-        needed or members[:1], key=lambda r: (bool(r.set_aside), -getattr(r, side) - r.coverage)
+        needed or members[:1],
+        key=lambda member: (bool(member.set_aside), -getattr(member, side) - member.coverage),
     )
 
 
 def _together(joint: JointReading, side: Side, dossier: Dossier) -> Quotes:
-    """A passage that takes the other side alone is no quote for this one."""
-    members = [r for r in _members(joint, side, dossier) if r.side in (side, None)]
+    """Return a joint reading's quotes, without any passage that alone takes the other side."""
+    members = [member for member in _members(joint, side, dossier) if member.side in (side, None)]
     return Quotes(members, jointly=len(members) > 1)

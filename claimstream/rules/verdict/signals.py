@@ -12,8 +12,10 @@ from claimstream.rules.linear import logit
 from claimstream.schemas.dossiers import Dossier, Entailment, Reading, Side
 
 NOT_FITTED = ("log_words", "style_fake", "manipulation")
-"""A claim's length and wording only tell the training sets apart. They are still given, for
-weights that a user fitted with an earlier version."""
+"""Signals that training leaves out, since length and wording only tell its sets apart.
+
+They are still computed, for weights that a user fitted with an earlier version.
+"""
 
 
 def counted(dossier: Dossier) -> list[Reading]:
@@ -75,7 +77,7 @@ def _learned(side: Side, dossier: Dossier, together: Entailment) -> float:
 
 
 def _lean(stance: Entailment) -> float:
-    """Above zero toward support, below it toward refutation."""
+    """Return the log-odds of support less those of refutation, so that support is above zero."""
     return logit(stance.supports, 9) - logit(stance.refutes, 9)
 
 

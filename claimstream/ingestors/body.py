@@ -19,6 +19,7 @@ from claimstream.ingestors.visible import keep_visible, text_before
 from claimstream.schemas.fields import storable
 
 LITTLE_TEXT = 250
+"""With fewer characters than this, extraction is tried again with looser rules."""
 HEADING_WORDS = 12
 PARAGRAPH = 60
 """The fewest characters in a paragraph that is evidence of where the article is."""
@@ -33,7 +34,7 @@ _BESIDE_ARTICLE = re.compile(r"comment|related|teaser|promo|sidebar|recommend|fo
 
 
 def article_text(html: str, title: str) -> str:
-    """Headings have Markdown's marks, and list items and rows a dash."""
+    """Return the page's article, with "#" before headings and "-" before list items and rows."""
     root = trafilatura.load_html(xml_safe(html))
     if root is None:
         return ""
@@ -67,7 +68,11 @@ def _extract(root: HtmlElement, title: str, *, favor_precision: bool) -> str:
 
 
 def _mark_headings(body: HtmlElement, title: str) -> None:
-    """Not the headline, which is the title already, nor a summary that is set as a heading."""
+    """Put Markdown's marks on the section headings.
+
+    The headline gets none, because it is the title already. Nor does a long summary that is styled
+    as a heading.
+    """
     opening = set(takewhile(lambda block: block.tag == "head", body))
     for heading in body.xpath(".//head[not(ancestor::item)]"):
         words, level = _words(heading), heading.get("rend")
@@ -79,7 +84,10 @@ def _mark_headings(body: HtmlElement, title: str) -> None:
 
 
 def _keep_sentences_whole(root: HtmlElement) -> None:
-    """trafilatura drops a <time>, a sentence that is mostly a link, and text after an empty tag."""
+    """Rewrite the markup that would make trafilatura drop words.
+
+    It drops a <time>, a sentence that is mostly a link, and the text after an empty tag.
+    """
     kept = [
         element
         for element in root.iterdescendants("time", "button", "span")
@@ -101,13 +109,16 @@ def _is_in_sentence(element: HtmlElement) -> bool:
     before, after = text_before(element).strip(), (element.tail or "").strip()
     if element.tag == "time":
         return bool(before and after) or next(element.iterancestors(*_HOLDS_TEXT), None) is not None
-    # Longer, or with parts of its own, it is a card that opens over the text.
+    # An element that is long, or has children, is a pop-up card and not part of the sentence.
     is_phrase = len(element) == 0 and len(element.text or "") < PARAGRAPH
     return is_phrase and element.getparent().tag == "p" and before[-1:].isalnum() and bool(after)
 
 
 def _is_linked_sentence(block: HtmlElement) -> bool:
-    """Unlike a linked headline, it has a stop or words of its own, which are no "Read more:"."""
+    """Return whether the block is a sentence with links in it, rather than a linked headline.
+
+    A sentence has a full stop, or unlinked words that are more than a label such as "Read more:".
+    """
     if next(block.iterdescendants("p", "li", "div"), None) is not None:
         return False
     words, linked = _words(block), [_words(link) for link in block.iter("a")]
@@ -129,18 +140,21 @@ def _is_linked_sentence(block: HtmlElement) -> bool:
 
 
 def _join_parts(root: HtmlElement, text: str) -> bool:
-    """Mark as one body the parts of an article that adverts divide, if any has not been read."""
-    read = set(text.split("\n\n"))
+    """Wrap the parts of an article that adverts divide in one body, if `text` misses any.
+
+    Return whether the tree was changed.
+    """
+    extracted = set(text.split("\n\n"))
     taken: Counter[HtmlElement] = Counter()
-    left: Counter[HtmlElement] = Counter()
+    omitted: Counter[HtmlElement] = Counter()
     for paragraph in root.iterdescendants("p"):
         if len(words := _words(paragraph)) >= PARAGRAPH:
-            (taken if words in read else left)[paragraph.getparent()] += len(words)
+            (taken if words in extracted else omitted)[paragraph.getparent()] += len(words)
     if not taken:
         return False
     ((main, _),) = taken.most_common(1)
     lineage = {holder: depth for depth, holder in enumerate([main, *main.iterancestors()])}
-    branches = {part: _branch(part, lineage) for part in left if part not in taken}
+    branches = {part: _branch(part, lineage) for part in omitted if part not in taken}
     missed = [
         branch
         for part, branch in branches.items()
@@ -162,19 +176,24 @@ def _join_parts(root: HtmlElement, text: str) -> bool:
 
 
 def _is_alike(part: HtmlElement, main: HtmlElement) -> bool:
-    """The same kind of box, though "story-body story-body--2" or "part-2" may number it."""
+    """Return whether two containers are of the same kind, judging by their tags and names.
+
+    Numbering, as in "story-body story-body--2" or "part-2", is ignored.
+    """
 
     def names(box: HtmlElement) -> set[str]:
         named = box.get("class") or box.get("itemprop") or box.get("id") or ""
         return {name.rstrip("0123456789-_") for name in named.split()} or {""}
 
-    ours, theirs = names(main), names(part)
-    is_body = any(map(_BODY_NAME.search, ours)) and any(map(_BODY_NAME.search, theirs))
-    return is_body or (part.tag == main.tag and (ours <= theirs or theirs <= ours))
+    main_names, part_names = names(main), names(part)
+    is_body = any(map(_BODY_NAME.search, main_names)) and any(map(_BODY_NAME.search, part_names))
+    return is_body or (
+        part.tag == main.tag and (main_names <= part_names or part_names <= main_names)
+    )
 
 
 def _resumes(branch: HtmlElement, lineage: Container[HtmlElement]) -> bool:
-    """Only an advert stands between it and what was read, and it opens with a paragraph."""
+    """Return whether the branch follows the article after one advert and opens with a paragraph."""
     above = list(islice(branch.itersiblings(preceding=True), 2))
     if len(above) < 2 or not is_advert(above[0]) or above[1] not in lineage:
         return False
@@ -182,7 +201,10 @@ def _resumes(branch: HtmlElement, lineage: Container[HtmlElement]) -> bool:
 
 
 def _branch(part: HtmlElement, lineage: Container[HtmlElement]) -> HtmlElement | None:
-    """The widest box around the part that is apart from the main one, unless it is no article's."""
+    """Return the widest container of `part` that does not also hold the article's main text.
+
+    Return None if the part is in a sidebar, a comment or the like.
+    """
     for box in (part, *part.iterancestors()):
         names = f"{box.get('class')} {box.get('id')}"
         if box in lineage or box.tag in _OUTSIDE or _BESIDE_ARTICLE.search(names):

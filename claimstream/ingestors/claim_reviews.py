@@ -22,7 +22,7 @@ from claimstream.text.dates import stated_date
 PROPERTIES = frozenset(
     {"claimReviewed", "reviewRating", "alternateName", "name", "text", "description", "headline"}
 )
-"""Those that `fact_checks` reads."""
+"""The schema.org properties that `fact_checks` reads."""
 
 # What exports call each column, best first, in lower case and without punctuation or numbering.
 COLUMNS = {
@@ -53,7 +53,10 @@ def objects_in(value: Any) -> Iterator[Fields]:
 
 
 def fact_checks(item: Fields) -> list[FactCheck]:
-    """Numeric ratings are not read, because each publisher has its own scale."""
+    """Return a ClaimReview's claims, each with its rating in words.
+
+    Numeric ratings are not read, because each publisher has its own scale.
+    """
     rating = _words(item.get("reviewRating"), "alternateName", "name") or None
     claims = _as_list(item.get("claimReviewed"))
     worded = (_words(claim, "text", "name", "headline", "description") for claim in claims)
@@ -61,14 +64,14 @@ def fact_checks(item: Fields) -> list[FactCheck]:
 
 
 def unrated(documents: Iterable[Document]) -> int:
-    """How many are fact-checks without a rating, which can be matched but decide nothing."""
+    """Count the fact-checks without a rating, which can be matched but decide nothing."""
     return sum(document.shelf == "fact_checks" and not document.rating for document in documents)
 
 
 def of_entry(entry: Entry) -> list[Document]:
     """The fact-checks that a page carries."""
     about = entry.title, entry.url, entry.published_at
-    found = [_row("", None, one.claim, one.rating, *about) for one in entry.fact_checks]
+    found = [_row("", None, check.claim, check.rating, *about) for check in entry.fact_checks]
     return [row.value for row in found if row.value]
 
 
@@ -77,7 +80,7 @@ def is_data_feed(opening: str) -> bool:
 
 
 def read_data_feed(file: io.BufferedIOBase) -> Iterator[Row[Document]]:
-    """One element at a time, since the public feed is hundreds of megabytes."""
+    """Stream a DataFeed's fact-checks by element, as the public feed is hundreds of megabytes."""
     number = 0
     try:
         for number, element in enumerate(ijson.items(file, "dataFeedElement.item"), start=1):
@@ -88,7 +91,7 @@ def read_data_feed(file: io.BufferedIOBase) -> Iterator[Row[Document]]:
 
 
 def read_table(text: str) -> Iterator[Row[Document]]:
-    """Rows that are ClaimReview, that hold some, or that are flat."""
+    """Yield the fact-checks in JSON or CSV. A row may be a ClaimReview, hold some, or be flat."""
     for row in _records(text):
         if row.value is None:
             yield Row(row.place, problem=row.problem)
@@ -100,7 +103,7 @@ def read_table(text: str) -> Iterator[Row[Document]]:
 
 
 def columns_in(text: str) -> set[str]:
-    """The columns that any row fills, spelled as in COLUMNS."""
+    """Return the names of the columns that any row fills, spelled as in COLUMNS."""
     return set(map(_column, {name for row in _records(text) for name in row.value or ()}))
 
 
@@ -113,7 +116,10 @@ def _is_rated(row: Row[Document]) -> bool:
 
 
 def _column(name: str) -> str:
-    """The same for "textualRating", "Textual rating" and "claimReview/0/textualRating"."""
+    """Normalise a column's name, so that the spellings of different exports compare equal.
+
+    "textualRating", "Textual rating" and "claimReview/0/textualRating" all give one name.
+    """
     return _NOT_IN_A_NAME.sub("", rows.column(name))
 
 
@@ -121,12 +127,16 @@ def _rows(place: str, value: Any) -> Iterator[Row[Document]]:
     for item in objects_in(value):
         title = _plain(item.get("name") or item.get("headline"))
         url, day = web_link(item.get("url"), None), stated_date(item.get("datePublished"))
-        for one in fact_checks(item):
-            yield _row(place, None, one.claim, one.rating, title, url, day)
-        # Google's Fact Check API gives a claim, and under it each publisher's review.
-        for review in _as_list(item.get("claimReview")):
-            if isinstance(review, dict) and "text" in item and "claimReviewed" not in review:
-                yield _flat(place, review | {"claim": item["text"]})
+        for check in fact_checks(item):
+            yield _row(place, None, check.claim, check.rating, title, url, day)
+        # Google's Fact Check API gives a claim, and under it each publisher's fact-check.
+        for claim_review in _as_list(item.get("claimReview")):
+            if (
+                isinstance(claim_review, dict)
+                and "text" in item
+                and "claimReviewed" not in claim_review
+            ):
+                yield _flat(place, claim_review | {"claim": item["text"]})
 
 
 def _flat(place: str, given: Fields) -> Row[Document]:
@@ -185,7 +195,7 @@ def _document(
 
 
 def _words(value: Any, *names: str) -> str:
-    """Text, the first of a list, or under the first of these names that an object has."""
+    """Return the first text in a string, a list, or an object's properties called `names`."""
     for version in _as_list(value):
         options = [version.get(name) for name in names] if isinstance(version, dict) else []
         for option in (part for wording in [*options, version] for part in _as_list(wording)):

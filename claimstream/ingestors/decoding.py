@@ -20,13 +20,16 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _DECLARED = re.compile(rb"""<(?:\?xml|meta)[^>]*?(?:encoding|charset)\s*=\s*["']?([\w-]+)""", re.I)
-# Text that names these is nearly always in the wider set.
+# Text that declares one of these encodings nearly always uses its superset.
 _SUPERSETS = {"iso8859-1": "cp1252", "ascii": "cp1252", "gb2312": "gb18030", "euc_kr": "cp949"}
 _FORMATS = {b"%PDF": "a PDF", b"PK\x03\x04": "a zip archive, or an Office file of another kind"}
 
 
 def decode(data: bytes, charset: str | None = None, limit: int = limits.FILE_BYTES) -> str:
-    """Raises BadInput for data that is empty, binary, or past the limit once unzipped."""
+    """Return the data as text, unzipping it and detecting its encoding as needed.
+
+    Raises BadInput for data that is empty, binary, or past the limit once unzipped.
+    """
     if data.startswith(b"\x1f\x8b"):
         data = _unzip(data, limit)
     if kind := _FORMATS.get(data[:4]):
@@ -62,20 +65,20 @@ def _encoding(data: bytes, charset: str | None) -> str:
         return "utf-8"
     declared = _DECLARED.search(data[:4096])
     for name in (charset, declared and declared[1].decode()):
-        if (known := _known(name)) and not known.startswith("utf"):
+        if (known := _codec_name(name)) and not known.startswith("utf"):
             return known
-    return _guess(data)
+    return _guess_encoding(data)
 
 
 def _is_mostly_utf8(data: bytes) -> bool:
-    """One stray byte must not turn a whole file into another encoding."""
+    """Return whether the data is UTF-8, allowing for a few stray bytes."""
     text = data.decode("utf-8", errors="replace")
     broken = text.count("\ufffd")
     beyond_ascii = len(text) - len(text.encode("ascii", errors="ignore"))
     return broken <= beyond_ascii / 3
 
 
-def _known(name: str | None) -> str | None:
+def _codec_name(name: str | None) -> str | None:
     try:
         b"a".decode(name or "", errors="replace")
         canonical = codecs.lookup(name or "").name
@@ -84,7 +87,7 @@ def _known(name: str | None) -> str | None:
     return _SUPERSETS.get(canonical, canonical)
 
 
-def _guess(data: bytes) -> str:
+def _guess_encoding(data: bytes) -> str:
     # Detectors guess wildly from a few accents. Western text has them one at a time; text in
     # other scripts has long runs of high bytes.
     runs = re.findall(rb"[\x80-\xff]+", data[:1_000_000])

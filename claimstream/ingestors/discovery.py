@@ -26,7 +26,7 @@ class Found(NamedTuple):
 
 
 async def discover(address: str, crawler: Crawler) -> Found:
-    """Raises FetchError or BadInput."""
+    """Return the feed at the address, or else its site's feed. Raises FetchError or BadInput."""
     url = f"https://{address}" if _BARE_DOMAIN.match(address) else address
     download = await crawler.feed(url)
     if found := await _as_feed(url, download):
@@ -49,10 +49,10 @@ async def _as_feed(url: str, download: Download) -> Found | None:
 
 
 def _announced(download: Download) -> list[str]:
-    """The feeds that a page links to in its head, those of readers' comments last."""
+    """Return the feeds that a page links to in its head, with comment feeds last."""
     html = decode(download.body, download.charset, limits.DOWNLOAD_BYTES)
     isolation.allow_for(len(html))
     tree = parse_html(html)
-    links = [one for one in tree.iter("link") if _FEED_TYPE.match(one.get("type", ""))]
-    links.sort(key=lambda one: "comments" in f"{one.get('href')} {one.get('title')}".lower())
-    return [url for one in links if (url := web_link(one.get("href"), download.url))]
+    links = [link for link in tree.iter("link") if _FEED_TYPE.match(link.get("type", ""))]
+    links.sort(key=lambda link: "comments" in f"{link.get('href')} {link.get('title')}".lower())
+    return [url for link in links if (url := web_link(link.get("href"), download.url))]

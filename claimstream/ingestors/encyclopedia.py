@@ -23,19 +23,22 @@ _HEADING = re.compile(r"^(?=#{2,3} )", re.MULTILINE)
 
 class Page(NamedTuple):
     canonical: str | None
-    """Where the page was copied from."""
+    """The address of the original page, of which this may be a copy."""
     sections: dict[int, str]
-    """By their place in the page. The opening is 0."""
+    """The text of each chosen section, by its position in the page. The opening is 0."""
 
 
 def read_page(data: bytes, claim: str, title: str) -> Page:
-    """The opening, and the sections that have most of the claim's other words."""
+    """Return the page's opening, and the sections that best match the claim.
+
+    Words of the claim that are also in the page's title do not count.
+    """
     isolation.allow_for(len(data))
     root = parse_html(decode(data))
     canonical = web_link("".join(root.xpath("//link[@rel='canonical']/@href")[:1]), None)
     for element in root.xpath(_NOT_THE_ARTICLE):
         element.drop_tree()
-    # Links, and tables within tables, would make an infobox look like a page's furniture.
+    # Links, and tables within tables, would make an infobox look like page layout, not data.
     for element in root.xpath("//table//table/descendant-or-self::*[self::table or self::tr]"):
         element.tag = "div"
     for element in root.xpath("//td//th|//td//td"):
@@ -49,12 +52,12 @@ def read_page(data: bytes, claim: str, title: str) -> Page:
     weights = {word: 1 / sum(word in words for words in found) for word in set().union(*found)}
     scores = {n: sum(weights[word] for word in words) for n, words in enumerate(found) if n}
     best = sorted((n for n in scores if scores[n]), key=lambda n: -scores[n])[:MOST_SECTIONS]
-    kept = {n: _start_of(sections[n], wanted) if n else sections[n] for n in [0, *best]}
+    kept = {n: _excerpt(sections[n], wanted) if n else sections[n] for n in [0, *best]}
     return Page(canonical, {n: section for n, section in kept.items() if section})
 
 
-def _start_of(section: str, wanted: set[str]) -> str:
-    """Of a long section, such as a table, the heading and the lines that have the words."""
+def _excerpt(section: str, wanted: set[str]) -> str:
+    """Shorten a long section, such as a table, to its heading and its best-matching lines."""
     if len(section) <= SECTION_CHARACTERS:
         return section
     heading, *lines = section.split("\n\n")

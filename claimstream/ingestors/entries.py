@@ -28,29 +28,31 @@ BETWEEN_CHECKS = timedelta(minutes=30)
 @dataclass(frozen=True)
 class Arrival:
     listed: Entry
-    """As the feed gave it."""
+    """The entry as the feed gave it."""
     read: Entry
-    """With its page's text, where that was fetched."""
+    """The entry with its linked page's text, if that page was fetched."""
     own_link: bool
-    """False in a feed that gives several entries one link."""
+    """Whether the link identifies the entry. False if the feed gives several entries one link."""
     checked: bool
+    """Whether the entry is checked as an article, as well as stored as evidence."""
     quiet: bool
 
 
 def known_as(arrival: Arrival) -> list[str]:
-    """What may show it to be an article already stored, the surest first."""
+    """Return the aliases by which the entry may match a stored article, the surest first."""
     listed, read = arrival.listed, arrival.read
     fetched = read.id != listed.id
     urls = [listed.url if arrival.own_link else None, read.url if fetched else None]
     links = [digest("link", key) for url in urls if (key := article_key(url))]
-    # The same text in another outlet is another sighting. Short texts are often alike.
+    # The text's alias includes its source, because the same text in another outlet is another
+    # sighting. Short texts are often alike, so theirs includes the headline too.
     headline = read.title if len(read.text.split()) < TEASER_WORDS else None
     texts = [] if read.partial else [digest("text", source_of(read.url), read.text, headline)]
     return [listed.id or "", *links, *texts]
 
 
 async def accept(connection: Connection, installation: str, arrivals: Sequence[Arrival]) -> None:
-    """The caller holds the aliases' lock."""
+    """Store the entries and submit their checks. The caller must hold the aliases' lock."""
     for arrival in arrivals:
         try:
             document = as_document(arrival.read)
@@ -66,27 +68,30 @@ async def accept(connection: Connection, installation: str, arrivals: Sequence[A
             continue
         await aliases.add(connection, names, stored_id)
         if not await documents.is_withdrawn(connection, stored_id):
-            document = document.model_copy(update={"id": stored_id})
+            document.id = stored_id
             await _store(connection, arrival.read, document, old)
             if arrival.checked and (old is None or old.text != document.text):
                 await _check(connection, installation, arrival, document)
 
 
 def _is_a_scrap(entry: Entry, old: Document, *, same_entry: bool) -> bool:
-    """A teaser, a paywall's stub or another feed's comment must not replace the article."""
+    """Return whether the entry is a fragment that must not replace the stored article.
+
+    Examples are a teaser, a paywall's stub and another feed's comment on the article.
+    """
     was_whole = len(old.text.split()) >= TEASER_WORDS
     lesser = (entry.partial and was_whole) or not same_entry
     return lesser and len(old.text) > 2 * len(entry.text)
 
 
 async def _store(connection: Connection, entry: Entry, new: Document, old: Document | None) -> None:
-    rated = list(claim_reviews.of_entry(entry))
-    if claim_reviews.unrated(rated):
+    fact_checks = list(claim_reviews.of_entry(entry))
+    if claim_reviews.unrated(fact_checks):
         log.warning("%s has a fact-check with no rating in words, which decides nothing", entry.url)
     changed = old is None or (old.title, old.text) != (new.title, new.text)
-    await documents.add(connection, [new] * changed + rated, "background")
-    stored = await documents.fact_checks_at(connection, entry.url) if rated else set()
-    if reworded := stored - {one.id for one in rated}:
+    await documents.add(connection, [new, *fact_checks] if changed else fact_checks, "background")
+    stored = await documents.fact_checks_at(connection, entry.url) if fact_checks else set()
+    if reworded := stored - {fact_check.id for fact_check in fact_checks}:
         await documents.withdraw(connection, list(reworded))
 
 
@@ -115,7 +120,8 @@ async def _check_afresh(
     connection: Connection, installation: str, article: Article, *, quiet: bool
 ) -> None:
     assert article.id is not None
-    # Not from the count of its checks, which retention lowers.
+    # The id derives from the previous check's id. A count of checks would repeat, because
+    # retention deletes old ones.
     previous = (await checks.of_document(connection, article.id)).latest_id
     check_id = digest("feed", article.id, previous or "0")
     await checks.retire(connection, article.id)

@@ -1,4 +1,4 @@
-"""Parses RSS, Atom and JSON feeds, and OPML lists of feeds."""
+"""Parses RSS, Atom and JSON feeds, and gives their entries lasting ids."""
 
 import calendar
 import html
@@ -23,7 +23,7 @@ from claimstream.text.dates import stated_date
 TEASER_WORDS = 100
 OPENING_WORDS = 12
 
-_OWN = ("related", "via", "self")
+_OWN_LINK_RELATIONS = ("related", "via", "self")
 _ENTRY = re.compile(r"<(?:\w{1,20}:)?(?:item|entry)[\s/>]")
 _REFERENCES = re.compile(r"(?:&#(?:\d{5,}|[xX][\da-fA-F]{4,});?)+")
 _BLANK_LINES = re.compile(r"\n(?:[^\S\n]*+\n){2,}+")
@@ -32,11 +32,11 @@ _TOMBSTONE = re.compile(r"""<\w{1,20}:deleted-entry\s[^<>]*?\bref=(["'])([^<\n]*
 
 def parse_xml_feed(text: str, url: str | None) -> tuple[str, list[Entry]]:
     """Return the feed's title and entries, with whatever can be recovered from broken XML."""
-    _admit(len(text), len(_ENTRY.findall(text)))
+    _allow_parsing(len(text), len(_ENTRY.findall(text)))
     # feedparser's time grows with the square of a run of blank lines.
     text = _BLANK_LINES.sub("\n\n", _REFERENCES.sub(_mended, text)).lstrip()
     headers = {"content-type": "application/xml; charset=utf-8"}
-    # A stream, because feedparser would open a string that looks like a URL or a path.
+    # Pass a stream, because feedparser would open a string that looks like a URL or a path.
     feed = feedparser.parse(
         io.BytesIO(text.encode()),
         response_headers=headers,
@@ -56,32 +56,35 @@ def parse_xml_feed(text: str, url: str | None) -> tuple[str, list[Entry]]:
 def parse_json_feed(feed: Mapping[str, Any], url: str | None, size: int) -> tuple[str, list[Entry]]:
     base = url or web_link(feed.get("home_page_url"), None)
     items = [item for item in feed["items"] if isinstance(item, dict)]
-    _admit(size, len(items))
+    _allow_parsing(size, len(items))
     return as_title(_string(feed, "title")), [_json_entry(item, base) for item in items]
 
 
 def _mended(references: re.Match[str]) -> str:
-    """feedparser fails on a number that is no character, such as each half of an emoji."""
-    digits = [one.rstrip(";").lower() for one in references[0].split("&#")[1:]]
-    numbers = [int(one[1:20], 16) if one[0] == "x" else int(one[:20]) for one in digits]
+    """Repair numeric character references, on which feedparser fails if they are invalid.
+
+    The two surrogate halves of an emoji are joined, and any other invalid number becomes U+FFFD.
+    """
+    codes = [reference.rstrip(";").lower() for reference in references[0].split("&#")[1:]]
+    numbers = [int(code[1:20], 16) if code[0] == "x" else int(code[:20]) for code in codes]
     text = "".join(chr(number) if number <= 0x10FFFF else "\ufffd" for number in numbers)
     whole = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     return "".join(f"&#{ord(character)};" for character in whole)
 
 
-def _admit(size: int, entries: int) -> None:
+def _allow_parsing(size: int, entries: int) -> None:
     if entries > limits.FEED_ENTRIES:
         raise BadInput(f"it has more than {limits.FEED_ENTRIES:,} entries")
     isolation.allow_for(size, entries)
 
 
 def deleted_ids(text: str) -> list[str]:
-    """Of the entries that an Atom feed says it has taken down (RFC 6721)."""
+    """Return the ids of the entries that an Atom feed says it has taken down (RFC 6721)."""
     return [storable(html.unescape(ref)) for _, ref in _TOMBSTONE.findall(text)]
 
 
 def shared_keys(entries: Sequence[Entry]) -> set[str]:
-    """Which of "id" and "link" the feed gives to entries that differ."""
+    """Return which of "id" and "link" the feed reuses for entries that differ."""
     distinct = {fingerprint(entry): entry for entry in entries}.values()
     uses = Counter(pair for entry in distinct for pair in _keys(entry).items() if pair[1])
     return {kind for (kind, _), count in uses.items() if count > 1}
@@ -98,9 +101,9 @@ def with_ids(feed: str, entries: Sequence[Entry], untrusted: Collection[str]) ->
 
 
 def fingerprint(entry: Entry) -> str:
-    """Stays the same when a feed merely gives an entry a new id."""
+    """Return a hash of the entry's content, which stays the same if only its id changes."""
     if entry.transcript_url:
-        # It is often added some hours after its episode.
+        # A transcript is often added hours after its episode, and must count as a change.
         return digest(entry.title, entry.text, page_key(entry.transcript_url))
     if not entry.partial:
         return digest(entry.title, entry.text, None)
@@ -110,7 +113,7 @@ def fingerprint(entry: Entry) -> str:
 
 
 def by_fingerprint(entries: Sequence[Entry]) -> dict[str, Entry]:
-    """One text that is listed at two sources is two entries."""
+    """Index the entries by fingerprint. The same text at two sources counts as two entries."""
     found: dict[str, Entry] = {}
     for entry in entries:
         key, source = fingerprint(entry), source_of(entry.url)
@@ -138,23 +141,26 @@ def _xml_entry(item: Any, base: str | None, site: str | None) -> Entry:
         content,
         _plain(item.get("summary_detail"), with_marks=True),
     )
-    own_links = [link.get("href") for link in item.get("links", []) if link.get("rel") in _OWN]
+    own_links = [
+        link.get("href") for link in item.get("links", []) if link.get("rel") in _OWN_LINK_RELATIONS
+    ]
     permalink = _on_site(site, [entry.url, *own_links, item.get("id")], base)
     # Many sites put a teaser or a caption where the whole text belongs. An untitled post is whole.
     brief = site and entry.url and item.get("title") and len(entry.text.split()) < TEASER_WORDS
     partial = entry.partial or bool(brief and permalink in (None, entry.url))
-    return entry.model_copy(
-        update={
-            "updated_at": updated if published and updated != published else None,
-            # A comment on someone else's story is the commenter's text, not that publisher's.
-            "url": entry.url if partial else permalink or entry.url,
-            "partial": partial,
-        }
-    )
+    entry.updated_at = updated if published and updated != published else None
+    if permalink and not partial:
+        # A comment on someone else's story is the commenter's text, not that publisher's.
+        entry.url = permalink
+    entry.partial = partial
+    return entry
 
 
 def _date(fields: Mapping[str, Any], name: str, link: str | None) -> datetime | None:
-    """feedparser reads some dates that we cannot, but takes most zones' names for UTC."""
+    """Return the entry's date called `name` in UTC, preferring our own parser to feedparser's.
+
+    feedparser reads some dates that we cannot, but takes most time zones' names for UTC.
+    """
     country = (source_of(link) or "").rpartition(".")[2]
     if stated := stated_date(fields.get(name), country):
         return stated.astimezone(UTC).replace(microsecond=0)
@@ -170,7 +176,7 @@ def _on_site(site: str | None, links: Sequence[object], base: str | None) -> str
 
 
 def _json_entry(item: Mapping[str, Any], base: str | None) -> Entry:
-    return _entry(
+    entry = _entry(
         str(item["id"]) if item.get("id") else None,
         _string(item, "title"),
         web_link(item.get("url") or item.get("external_url"), base),
@@ -178,12 +184,10 @@ def _json_entry(item: Mapping[str, Any], base: str | None) -> Entry:
         html_to_text(_string(item, "content_html"), with_marks=True)
         or _string(item, "content_text").strip(),
         _string(item, "summary").strip(),
-    ).model_copy(
-        update={
-            "updated_at": stated_date(item.get("date_modified")),
-            "recording_url": podcasts.recording_among(item.get("attachments"), base),
-        }
     )
+    entry.updated_at = stated_date(item.get("date_modified"))
+    entry.recording_url = podcasts.recording_among(item.get("attachments"), base)
+    return entry
 
 
 def _entry(

@@ -9,7 +9,7 @@ from claimstream.schemas.desk import Health
 LONGEST_BACKOFF = 6 * 3600
 LONGEST_RETRY_AFTER = 7 * 24 * 3600
 SLOW_RETRY = 12
-"""A feed that is blocked or broken will not mend in a moment: this many polls are skipped."""
+"""Multiplies the backoff of a blocked or broken feed, which is unlikely to recover soon."""
 
 
 class Setback(NamedTuple):
@@ -18,7 +18,10 @@ class Setback(NamedTuple):
 
 
 def setback(error: Exception, poll_seconds: float, failures: int, jitter: float) -> Setback:
-    """`jitter` is from 0 to 1, and keeps feeds that failed together from returning together."""
+    """Return a feed's health after a failed poll, and the seconds until it is tried again.
+
+    `jitter` is from 0 to 1, and keeps feeds that failed together from returning together.
+    """
     status = error.status if isinstance(error, FetchError) else None
     health: Health = "broken" if isinstance(error, BadInput) else "failing"
     if status in (401, 403, 451):

@@ -29,7 +29,10 @@ def parse_html(html: str) -> lxml.html.HtmlElement:
 
 
 def parse_or_flatten(html: str) -> tuple[str | None, lxml.html.HtmlElement]:
-    """A tree of the whole page, after the page's flattened form if it needed one."""
+    """Return the flattened HTML, or None if the page needed no flattening, and the page's tree.
+
+    Raises BadInput if the tags are nested too deeply even after flattening.
+    """
     data, flattened = xml_safe(html).encode(), None
     try:
         parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
@@ -53,9 +56,9 @@ def xml_safe(text: str) -> str:
 
 
 def html_to_text(html: str, *, with_marks: bool = False) -> str:
-    """What a reader sees, with a blank line between paragraphs.
+    """Return the text that a browser would show, with a blank line between paragraphs.
 
-    `with_marks` keeps headings and list items known, by Markdown's marks.
+    `with_marks` puts Markdown's marks before headings and list items.
     """
     root = parse_html(html)
     lxml.etree.strip_elements(root, "script", "template", "applet", with_tail=False)
@@ -87,7 +90,7 @@ def as_title(text: str) -> str:
 
 
 def web_link(link: object, base: str | None) -> str | None:
-    """An absolute http(s) address, or None. Links such as javascript: are dropped here."""
+    """Return the link as an absolute http(s) address, or None, as for a javascript: link."""
     if not isinstance(link, str) or not link.strip():
         return None
     try:

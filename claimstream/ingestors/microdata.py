@@ -8,7 +8,7 @@ _VALUE_ATTRIBUTES = {"link": "href", "time": "datetime", "data": "value", "img":
 
 
 def items(root: HtmlElement, wanted: frozenset[str]) -> list[dict[str, Any]]:
-    """Every item, nested or not, with the wanted properties. Each has a list of values."""
+    """Return every item, nested or not, as a list of values for each wanted property."""
     found: dict[HtmlElement, dict[str, Any]] = {
         scope: {} for scope in root.xpath("//*[@itemscope or @itemtype or @typeof]")
     }

@@ -12,7 +12,7 @@ import lxml.etree
 from lxml.html.defs import empty_tags
 
 LEVELS = 50
-"""So many of the outermost levels stay as they are, and so many of the innermost."""
+"""Flattening keeps this many of the outermost levels, and this many of the innermost."""
 
 
 @dataclass
@@ -20,7 +20,7 @@ class _Element:
     name: str
     attributes: Mapping[str, str] = field(default_factory=dict)
     height: int = 0
-    """The levels below it."""
+    """The number of levels nested inside the element."""
     is_closed: bool = False
 
 
@@ -48,30 +48,30 @@ class _Recorder:
 
 
 def is_too_deep(parser: lxml.etree.HTMLParser) -> bool:
-    """Of the page that the parser has just read."""
+    """Return whether the page that the parser has just read exceeded libxml2's depth limit."""
     return any("depth" in error.message for error in parser.error_log.filter_from_fatals())
 
 
 def flattened(html: bytes) -> str:
-    """The levels in between become siblings, as they do in a browser."""
+    """Rewrite the HTML so that its middle levels become siblings, as they do in a browser."""
     parser = lxml.etree.HTMLParser(encoding="utf-8", target=_Recorder())
     return "".join(_markup(lxml.etree.fromstring(html, parser)))
 
 
 def _markup(events: list[_Element | str | None]) -> Iterator[str]:
-    around = [_Element("")]
+    ancestors = [_Element("")]
     for event in events:
-        parent = around[-1]
+        parent = ancestors[-1]
         if isinstance(event, str):
             yield event if parent.name in ("script", "style") else escape(event)
         elif event is None:
-            yield _close(around.pop())
+            yield _close(ancestors.pop())
         else:
-            if len(around) > LEVELS and event.height > LEVELS:
+            if len(ancestors) > LEVELS and event.height > LEVELS:
                 yield _close(parent)
             attributes = (f' {name}="{escape(value)}"' for name, value in event.attributes.items())
             yield f"<{event.name}{''.join(attributes)}>"
-            around.append(event)
+            ancestors.append(event)
 
 
 def _close(element: _Element) -> str:

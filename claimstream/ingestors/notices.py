@@ -16,7 +16,7 @@ _CONSENT_TOPIC = re.compile(
     re.IGNORECASE,
 )
 _ADDRESS = re.compile(r"\b(?:we|our|you|your|this (?:web)?site)\b", re.IGNORECASE)
-# The site speaks for itself, where a report would quote it.
+# Matches a site speaking for itself ("we use cookies"), which a news report would only quote.
 _NOTICE = re.compile(
     r"""(?:^|[.!?]\s)(?:(?:to|with|by|like)\b[^.“"]{0,100},\s)?
         (?: we\ and\ our\b[^.]{0,40}\b(?:partners|vendors)\b[^.]{0,120}
@@ -55,7 +55,7 @@ def remove_notices(root: HtmlElement) -> None:
 
 
 def is_advert(box: HtmlElement) -> bool:
-    """Or the place that one was taken from."""
+    """Return whether the element is an advert, or the emptied place of a removed one."""
     return bool(_ADVERT_SLOT.search(f"{box.get('class')} {box.get('id')}"))
 
 
@@ -80,7 +80,7 @@ def _is_unquoted(block: HtmlElement) -> bool:
 
 
 def _whole_notice(block: HtmlElement, around_article: set[HtmlElement]) -> HtmlElement:
-    """The widest box around the block that speaks of little but consent."""
+    """Return the widest container of the block whose text is mostly about consent."""
     for box in block.iterancestors():
         if box in around_article or box.tag == "body" or len(_text(box)) > LONGEST_NOTICE:
             break
@@ -95,7 +95,7 @@ def _whole_notice(block: HtmlElement, around_article: set[HtmlElement]) -> HtmlE
 
 
 def _text(element: HtmlElement) -> str:
-    """Its opening, so that a long page is not read again for each of its boxes."""
+    """Return the start of the element's text, to avoid reading a long page once per container."""
     pieces, length = [], 0
     for piece in element.itertext():
         pieces.append(piece)

@@ -17,7 +17,7 @@ _ENTITY = re.compile(r"&#?\w+;")
 
 
 def parse_opml(text: str) -> list[Entry]:
-    """The listed feeds. Exports are often not well-formed, so no XML parser is used."""
+    """Return the listed feeds. Exports are often not well-formed, so no XML parser is used."""
     feeds = []
     for outline in _OUTLINE.findall(_COMMENT.sub("", text)):
         attributes = {
@@ -31,7 +31,7 @@ def parse_opml(text: str) -> list[Entry]:
 
 
 def write_opml(feeds: Iterable[tuple[str, str]]) -> str:
-    """From each feed's title and address."""
+    """Return an OPML document that lists the feeds, each given as a title and an address."""
     outlines = [
         E.outline(type="rss", text=xml_safe(title or url), xmlUrl=xml_safe(url))
         for title, url in feeds

@@ -27,7 +27,7 @@ _FORBID_ALL = "User-agent: *\nDisallow: /"
 class Host:
     next_request: float = 0.0
     strain: float = 1.0
-    """Multiplies the gap. It doubles when the host asks for less, and eases with each answer."""
+    """Multiplies the gap between requests. It doubles on a 429 or 503, and falls on success."""
     no_pages_until: float = 0.0
     robots: Protego | None = None
     robots_until: float = 0.0
@@ -51,7 +51,7 @@ class Crawler:
         last_modified: str | None = None,
         most: int = limits.DOWNLOAD_BYTES,
     ) -> Download:
-        """A feed is published for programs to read, so robots.txt is not consulted."""
+        """Fetch a URL in its host's turn, without consulting robots.txt: feeds are for programs."""
         host = self._hosts[_origin(url)]
         async with host.turn:
             await asyncio.sleep(host.next_request - time.monotonic())
@@ -66,7 +66,7 @@ class Crawler:
         return download
 
     async def page(self, url: str, most: int = limits.DOWNLOAD_BYTES) -> Download:
-        await self._require_leave(url)
+        await self._require_permission(url)
         host = self._hosts[_origin(url)]
         if time.monotonic() < host.no_pages_until:
             raise FetchError(f"cannot fetch {url[:200]}: its site has asked for a pause")
@@ -75,8 +75,8 @@ class Crawler:
         except FetchError as error:
             host.no_pages_until = time.monotonic() + min(error.retry_after or 0, ROBOTS_SECONDS)
             raise
-        # An aggregator's leave to follow a link is not the publisher's leave to read the page.
-        await self._require_leave(download.url)
+        # A redirect, such as an aggregator's, may end at a site with a robots.txt of its own.
+        await self._require_permission(download.url)
         return download
 
     def _gap_for(self, url: str, host: Host) -> float:
@@ -85,7 +85,7 @@ class Crawler:
         gap = usual if self._gap is None else self._gap
         return max(gap, min(max(gap * host.strain, asked or 0), LONGEST_GAP))
 
-    async def _require_leave(self, url: str) -> None:
+    async def _require_permission(self, url: str) -> None:
         host = self._hosts[_origin(url)]
         async with host.reading_robots:
             if host.robots is None or time.monotonic() > host.robots_until:
@@ -95,7 +95,10 @@ class Crawler:
             raise FetchError(f"cannot fetch {url[:200]}: its site's robots.txt does not allow it")
 
     async def _robots(self, origin: str) -> tuple[str, float]:
-        """As in RFC 9309: a missing file allows all, and one that cannot be reached forbids all."""
+        """Return the site's robots.txt, and the seconds for which to keep it.
+
+        As in RFC 9309, a missing file allows all, and one that cannot be reached forbids all.
+        """
         try:
             body = (await self.feed(f"{origin}/robots.txt")).body
         except FetchError as error:

@@ -11,7 +11,7 @@ from claimstream.text.dates import stated_date
 EARLIEST_YEAR = 1900
 """Some sites write a date that they lack as the year 1."""
 AMERICAN_EVENING_ENDS = 8
-"""In hours of UTC."""
+"""The hour, in UTC, until which it may still be the previous day in America."""
 
 _STAMP = "/@*[name()='content' or name()='datetime']"
 _PUBLISHED = f"""//meta[contains(@property|@name, ':published_time')]{_STAMP}
@@ -26,7 +26,10 @@ _DATED = f"""//meta[@name][contains(' date pubdate dc.date dc.date.issued dcterm
 def published_day(
     tree: HtmlElement, articles: Sequence[dict[str, Any]], guess: datetime | None
 ) -> datetime | None:
-    """Its metadata overrules the extractor's guess, which is any date in its address."""
+    """Return the day of publication that the page's metadata states, or else `guess`.
+
+    `guess` is the extractor's, which may be any date in the page's address.
+    """
     stated = [article.get("datePublished") for article in articles]
     moment = _first([*stated, *tree.xpath(_PUBLISHED), *tree.xpath(_DATED)])
     if moment is None:
@@ -50,5 +53,5 @@ def _first(stated: Sequence[object]) -> datetime | None:
 
 
 def _day(moment: datetime) -> datetime:
-    """The publisher's day, whatever its zone, for "yesterday" in the text is counted from it."""
+    """Return the day in the publisher's own zone, from which "yesterday" in the text counts."""
     return datetime(moment.year, moment.month, moment.day, tzinfo=UTC)

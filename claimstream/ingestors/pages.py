@@ -42,25 +42,28 @@ _SITE_ROOT = re.compile(
 
 
 def parse_page(html: str, url: str | None) -> Entry:
-    """`url` is where the page was fetched from, or None for a saved file. Raises BadInput."""
+    """Return the page's article, with its metadata and fact-checks. Raises BadInput.
+
+    `url` is where the page was fetched from, or None for a saved file.
+    """
     flattened, tree = parse_or_flatten(html)
     data = list(_structured_data(tree))
     if _lists_stories(tree, data):
         raise BadInput("it is a list of stories, such as a front page, and not one article")
     # An extensive search takes any date in the text for the day of publication.
     dating = {"original_date": True, "extensive_search": False}
-    about = trafilatura.extract_metadata(tree, date_config=dating)
-    title = as_title(about.title or "")
+    metadata = trafilatura.extract_metadata(tree, date_config=dating)
+    title = as_title(metadata.title or "")
     text = _text_of_flattened(flattened, title) if flattened else article_text(html, title)
-    reviews = [check for item in data for check in fact_checks(item)]
-    # A page that has both forms says the same in each.
-    reviews = reviews or [
+    page_fact_checks = [check for item in data for check in fact_checks(item)]
+    # Microdata is only a fallback, because a page that also has JSON-LD says the same in both.
+    page_fact_checks = page_fact_checks or [
         check for item in microdata.items(tree, PROPERTIES) for check in fact_checks(item)
     ]
-    url = _address(url, web_link(about.url, url))
-    own = _about_the_page(data)
-    published = page_dates.published_day(tree, own, stated_date(about.date))
-    updated = page_dates.modified_day(tree, own)
+    url = _address(url, web_link(metadata.url, url))
+    page_items = _about_the_page(data)
+    published = page_dates.published_day(tree, page_items, stated_date(metadata.date))
+    updated = page_dates.modified_day(tree, page_items)
     paywalled = any(str(item.get("isAccessibleForFree")).lower() == "false" for item in data)
     return Entry(
         id=digest("page", page_key(url) or text),
@@ -71,18 +74,24 @@ def parse_page(html: str, url: str | None) -> Entry:
         text=text,
         partial=len(text.split()) < STUB_WORDS
         and bool(paywalled or is_cut_off(text) or _PAYWALL.search(text)),
-        fact_checks=reviews,
+        fact_checks=page_fact_checks,
     )
 
 
 def _text_of_flattened(html: str, title: str) -> str:
-    """Such a page's structure says little, and may make the extractor keep only a part of it."""
+    """Return a flattened page's article, or all its text if the article leaves much out.
+
+    Such a page's structure is unreliable, and may make the extractor keep only a part of it.
+    """
     article, everything = article_text(html, title), html_to_text(html, with_marks=True)
     return article if len(article) >= NEARLY_ALL * len(everything) else everything
 
 
 def _lists_stories(tree: lxml.html.HtmlElement, data: list[dict[str, Any]]) -> bool:
-    """Many headlines that are links, no body of text, and no word from the page that it has one."""
+    """Return whether the page is a list of stories, such as a front page.
+
+    Such a page has many linked headlines, no body of text, and does not declare itself an article.
+    """
     articles = [item for item in data if _ARTICLE.search(str(item.get("@type")))]
     declared = any(map(_ARTICLE.search, tree.xpath("//meta[@property='og:type']/@content")))
     # A front page may mark up each of its teasers as an article.
@@ -102,13 +111,16 @@ def _lists_stories(tree: lxml.html.HtmlElement, data: list[dict[str, Any]]) -> b
 
 
 def _about_the_page(data: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Its article before the page itself, and never a claim, an image or a comment within it."""
+    """Return the JSON-LD objects that describe the page: its first article, then the page.
+
+    A claim, an image or a comment within the page is left out, as it has dates of its own.
+    """
     articles = [item for item in data if _ARTICLE.search(str(item.get("@type")))]
     return articles[:1] + [item for item in data if "Page" in str(item.get("@type"))][:1]
 
 
 def _address(fetched: str | None, canonical: str | None) -> str | None:
-    """The page's own name for itself, unless that is a home page or claims another source."""
+    """Return the canonical address, unless that is a home page or belongs to another source."""
     key = page_key(canonical) or ""
     # Without its query, "article.php?id=7" is the address of every article.
     script = (page_key(fetched) or "").startswith(f"{key}?") and re.search(

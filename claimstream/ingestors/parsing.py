@@ -44,9 +44,9 @@ class Content:
     entries: list[Entry]
     title: str = ""
     problems: list[str] = field(default_factory=list)
-    """One for each row that was left out."""
+    """A message for each row that was left out."""
     fact_checks: list[rows.Row[Document]] = field(default_factory=list)
-    """The rows of a table that was read for that shelf."""
+    """The rows of a table that was read for the fact-checks shelf."""
     listed: list[Entry] = field(default_factory=list)
     """A feed's entries under the feed's own ids."""
     deleted: list[str] = field(default_factory=list)
@@ -61,14 +61,13 @@ def suffix_of(name: str) -> str:
 
 
 def as_content(name: str, kind: Kind, entry: Entry, url: str | None) -> Content:
-    """For a file with no address of its own in it. One that has no title is known by its name."""
+    """Wrap an entry that has no id or address of its own. The file's name is its default title."""
     file_name = Path(unquote(urlsplit(url).path) if url else name).name
-    named = {
-        "id": digest("page", page_key(url)) if url else digest("text", entry.text),
-        "title": as_title(entry.title or file_name.rpartition(".")[0] or file_name),
-        "url": url,
-    }
-    return Content(name, kind, [entry.model_copy(update=named)])
+    named = entry.model_copy()
+    named.id = digest("page", page_key(url)) if url else digest("text", entry.text)
+    named.title = as_title(entry.title or file_name.rpartition(".")[0] or file_name)
+    named.url = url
+    return Content(name, kind, [named])
 
 
 def parse_bytes(
@@ -79,7 +78,7 @@ def parse_bytes(
     shelf: Shelf | None,
     limit: int = limits.DOWNLOAD_BYTES,
 ) -> Content:
-    """`limit` is on its size once unzipped."""
+    """Parse a workbook, or decode and parse a text. `limit` caps a gzip file's unzipped size."""
     isolation.allow_for(len(data))
     if workbooks.is_workbook(data):
         return _parse_rows(name, workbooks.as_csv(data), shelf)
@@ -87,7 +86,10 @@ def parse_bytes(
 
 
 def parse_text(name: str, text: str, url: str | None, shelf: Shelf | None) -> Content:
-    """`url` is where it was fetched from, after redirects. Raises BadInput."""
+    """Detect what the text holds, and parse it. Raises BadInput.
+
+    `url` is where the text was fetched from, after redirects, or None for a file.
+    """
     isolation.allow_for(len(text))
     suffix = suffix_of(urlsplit(url).path if url else name)
     if captions.are_captions(text):
@@ -145,7 +147,7 @@ def _table(name: str, text: str) -> Content:
 
 
 def _any_table(name: str, text: str) -> Content:
-    """Whichever its columns say that it holds."""
+    """Read a table as documents, claims or fact-checks, whichever its columns suggest."""
     columns = claim_reviews.columns_in(text)
     if "text" in columns:
         return _table(name, text)

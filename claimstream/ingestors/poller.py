@@ -30,29 +30,29 @@ FEEDS_AT_ONCE = 100
 BACKLOG_CHECKED = 10
 """A new subscription delivers its whole history. Only this many of the newest are checked."""
 MOST_NEW = 50
-"""Beyond this many, a poll leaves new entries to the next."""
+"""A poll takes at most this many new entries, and leaves the rest to the next poll."""
 MOST_CONDITIONAL = 24
-"""Validators can stick, so after this many polls with them, one goes without."""
+"""A server may answer "not modified" wrongly, so after this many polls one is unconditional."""
 PROMPT_CHANGES = 20
-"""After so many, a teaser that keeps changing is fetched only as often as it is checked."""
+"""After this many changes, a teaser's page is fetched only as often as it is checked."""
 LEASE_SECONDS = 60
 TRANSCRIBING_SECONDS = 3_600
 EDIT_SECONDS = 60
 
 
 async def poll_feeds(database: Database, crawler: Crawler) -> None:
-    """For ever. A slow feed holds up no other."""
+    """Poll each feed when it is due, until cancelled. A slow feed holds up no other."""
     due: asyncio.Queue[Feed] = asyncio.Queue()
-    in_hand: set[str] = set()
+    in_progress: set[str] = set()
 
     async def schedule() -> None:
         while True:
             with suppress(Outage):
                 async with database.transaction() as connection:
-                    room = FEEDS_AT_ONCE - len(in_hand)
-                    leased = await feeds.lease(connection, room, LEASE_SECONDS, in_hand)
+                    room = FEEDS_AT_ONCE - len(in_progress)
+                    leased = await feeds.lease(connection, room, LEASE_SECONDS, in_progress)
                 for feed in leased:
-                    in_hand.add(feed.id)
+                    in_progress.add(feed.id)
                     due.put_nowait(feed)
             await asyncio.sleep(0.25)
 
@@ -61,7 +61,7 @@ async def poll_feeds(database: Database, crawler: Crawler) -> None:
             feed = await due.get()
             with suppress(Outage):  # The lease runs out, and the feed is due again.
                 await poll(feed, database, crawler)
-            in_hand.remove(feed.id)
+            in_progress.remove(feed.id)
 
     await together(
         schedule,
@@ -87,7 +87,7 @@ async def _poll(feed: Feed, database: Database, crawler: Crawler) -> None:
     conditional = feed.body_hash is not None and feed.conditional_polls < MOST_CONDITIONAL
     validators = (feed.etag, feed.last_modified) if conditional else ()
     download = await crawler.feed(feed.url, *validators)
-    polled = _after(feed, download, conditional)
+    polled = _updated_feed(feed, download, conditional)
     if polled.body_hash == feed.body_hash:
         async with database.transaction() as connection:
             await feeds.record_success(connection, polled)
@@ -105,38 +105,37 @@ async def _poll(feed: Feed, database: Database, crawler: Crawler) -> None:
     await _take_in(polled, content, feed.body_hash is None, database, crawler)
 
 
-def _after(feed: Feed, download: Download, conditional: bool) -> Feed:
-    """The feed as it will be stored, if the download proves to be a feed."""
-    changes: dict[str, object] = {"conditional_polls": (feed.conditional_polls + 1) * conditional}
+def _updated_feed(feed: Feed, download: Download, conditional: bool) -> Feed:
+    """Return the feed's record as it will be stored, if the download proves to be a feed."""
+    updated = feed.model_copy()
+    updated.conditional_polls = feed.conditional_polls + 1 if conditional else 0
     if not download.unchanged:
-        changes |= {
-            "url": download.moved_to or feed.url,
-            "etag": download.etag,
-            "last_modified": download.last_modified,
-            "body_hash": hashlib.sha256(download.body).hexdigest(),
-        }
-    return feed.model_copy(update=changes)
+        updated.url = download.moved_to or feed.url
+        updated.etag, updated.last_modified = download.etag, download.last_modified
+        updated.body_hash = hashlib.sha256(download.body).hexdigest()
+    return updated
 
 
 async def _take_in(
     feed: Feed, content: Content, first: bool, database: Database, crawler: Crawler
 ) -> None:
     untrusted, listed = await asyncio.to_thread(_identified, feed, content)
-    feed = feed.model_copy(update={"untrusted": untrusted, "title": content.title or feed.title})
+    feed = feed.model_copy()
+    feed.untrusted, feed.title = untrusted, content.title or feed.title
     async with database.transaction() as connection:
         seen = await feeds.seen(connection, feed, list(listed))
-        restless = await feeds.changed_often(connection, feed, PROMPT_CHANGES, BETWEEN_CHECKS)
+        often_changed = await feeds.changed_often(connection, feed, PROMPT_CHANGES, BETWEEN_CHECKS)
         fact_checkers = await sources.of_tier(connection, "fact-checker")
     changed = [(key, entry) for key, entry in listed.items() if key not in seen]
     unseen = [
-        (key, entry) for key, entry in changed if not (entry.partial and entry.id in restless)
+        (key, entry) for key, entry in changed if not (entry.partial and entry.id in often_changed)
     ]
     unseen.sort(key=lambda pair: _newness(pair[1]), reverse=True)
     # An episode takes minutes to transcribe, so each has a poll to itself.
     unseen = unseen if first else unseen[: 1 if feed.transcribe else MOST_NEW]
     if len(unseen) < len(changed):
         # The next poll must read the feed again for what was left, though it has not changed.
-        feed = feed.model_copy(update={"body_hash": "", "etag": None, "last_modified": None})
+        feed.body_hash, feed.etag, feed.last_modified = "", None, None
     new = [entry for _, entry in unseen]
     checked = 1 if feed.transcribe else BACKLOG_CHECKED if first else len(new)
     if feed.transcribe:
@@ -154,17 +153,20 @@ async def _take_in(
         if await feeds.record_success(connection, feed):
             await feeds.remember(connection, feed, {key: entry.id for key, entry in unseen})
             await accept(connection, database.installation, arrivals)
-            if gone := await aliases.documents(connection, [one.id or "" for one in deleted]):
+            if gone := await aliases.documents(connection, [entry.id or "" for entry in deleted]):
                 await documents.withdraw(connection, list(gone.values()))
 
 
 def _identified(feed: Feed, content: Content) -> tuple[list[str], dict[str, Entry]]:
-    """The kinds of key that this feed shares among entries, and its entries by fingerprint."""
+    """Return the kinds of key that the feed reuses, and its entries by fingerprint."""
     untrusted = sorted({*feed.untrusted, *shared_keys(content.listed)})
     return untrusted, by_fingerprint(with_ids(feed.id, content.listed, untrusted))
 
 
 def _newness(entry: Entry) -> float:
-    """Only for choosing from a backlog. With no credible date, the feed's own order stands."""
+    """Return a sort key for choosing from a backlog.
+
+    Entries with no date, or one in the future, rank as the oldest and keep the feed's own order.
+    """
     stated = entry.published_at
     return stated.timestamp() if stated and stated <= datetime.now(UTC) else float("-inf")

@@ -78,7 +78,11 @@ def read(
     spelling: Callable[[str], str] = column,
     most: int | None = None,
 ) -> list[Row[Value]]:
-    """A CSV's header is the first line with one of `columns`, as `spelling` writes its names."""
+    """Build a value from each row of JSON, JSON Lines or CSV. Raises BadInput for the whole file.
+
+    A CSV's header is the first line that has one of `columns`, once `spelling` has normalised its
+    names.
+    """
     rows: list[Row[Value]] = []
     records = _json_records(text) if _is_json(text) else _csv_records(text, columns, spelling)
     for place, record in records:
@@ -153,7 +157,7 @@ def _csv_records(
 
 
 def _csv_row(lines: list[str], position: int, delimiter: str) -> tuple[list[str] | None, int]:
-    """The cells of the row that starts here, and how many lines it takes up."""
+    """Return the cells of the row at `position`, or None for an open quote, and its line count."""
     rest = (lines[number] for number in range(position, len(lines)))
     reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
@@ -177,7 +181,7 @@ def _find_header(
         for delimiter in ("\x00", ",", ";", "\t", "|"):
             cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
             names = [column(cell) for cell in cells]
-            # A whole line is no column's name, whatever is left of it once it is respelled.
+            # A line split at the wrong delimiter is no header, even if it respells to a column.
             is_split = not any(mark in cell for cell in cells[:1] for mark in ",;\t|")
             if not set(map(spelling, names)).isdisjoint(columns) and (is_split or cells[1:]):
                 if twice := [name for name in names if name and names.count(name) > 1]:

@@ -54,7 +54,7 @@ def files_in(folder: Path) -> list[Path]:
 
 
 def read_text(path: Path) -> str:
-    """Raises BadInput, naming the file and the cause."""
+    """Return a text file's content, or a workbook's as CSV. Raises BadInput, naming the file."""
     return _as_text(str(path), read_file(path, limits.FILE_BYTES))
 
 
@@ -83,7 +83,7 @@ def read_file(path: Path, limit: int) -> bytes:
 async def read_source(source: str, fetcher: Fetcher, shelf: Shelf | None = "evidence") -> Content:
     """Read a URL or a file. Raises FetchError or BadInput.
 
-    With no shelf it is only to be shown, and a table may hold documents, fact-checks or claims.
+    With no shelf the content is only shown, and a table may hold documents, fact-checks or claims.
     """
     if is_url(source):
         return await read_url(source, fetcher, shelf)
@@ -106,26 +106,26 @@ async def read_url(
     shelf: Shelf | None = "evidence",
     minutes: int = limits.RECORDING_MINUTES,
 ) -> Content:
-    """`minutes` is the longest recording that will be transcribed."""
-    download = await fetcher.get(url, most=_largest(minutes))
+    """Fetch and read a URL. `minutes` is the longest recording that will be transcribed."""
+    download = await fetcher.get(url, most=_download_limit(minutes))
     media = await _read_media(url, download.body, download.url, fetcher.settings, minutes)
     return media or await read_download(url, download, shelf)
 
 
 async def read_page(url: str, crawler: Crawler) -> Content:
-    """For a link that no person chose, which is followed only as its site allows."""
+    """Read a link that no person chose, obeying its site's robots.txt and crawl delay."""
     return await read_download(url, await crawler.page(url))
 
 
 async def read_link(url: str, crawler: Crawler, minutes: int = 0) -> Content:
-    """The same, for a feed's link, which may lead to a file of any kind."""
-    download = await crawler.page(url, _largest(minutes))
+    """Read a feed's link like `read_page`, but accept a file of any kind, such as a PDF."""
+    download = await crawler.page(url, _download_limit(minutes))
     media = await _read_media(url, download.body, download.url, crawler.settings, minutes)
     return media or await read_download(url, download)
 
 
 async def read_download(url: str, download: Download, shelf: Shelf | None = "evidence") -> Content:
-    """Of a page, a feed, a table or a text."""
+    """Parse a downloaded page, feed, table or text in an isolated worker. Raises BadInput."""
     with naming(url):
         return await isolation.isolated(
             parse_bytes, url, download.body, download.charset, download.url, shelf
@@ -146,7 +146,7 @@ async def read_upload(
 async def _read_media(
     name: str, data: bytes, url: str | None, settings: Settings, minutes: int
 ) -> Content | None:
-    """None for anything that is read as text."""
+    """Read a PDF, Word document, picture or recording. Return None for any other data."""
     with naming(name):
         if kind := _kind_of(urlsplit(url).path if url else name, data):
             return as_content(name, kind, await reading.read(kind, data, settings, minutes), url)
@@ -158,7 +158,7 @@ def _kind_of(name: str, data: bytes) -> kinds.Kind | None:
 
 
 def _is_recording(path: Path) -> bool:
-    """One may be far larger than any other file, and so is never held whole."""
+    """Tell a recording by its first bytes, since it may be too large to hold in memory."""
     with suppress(OSError):
         if path.is_file():
             with path.open("rb") as file:
@@ -169,7 +169,7 @@ def _is_recording(path: Path) -> bool:
     return False
 
 
-def _largest(minutes: int) -> int:
+def _download_limit(minutes: int) -> int:
     return limits.FILE_BYTES if minutes > limits.CHECKED_MINUTES else limits.UPLOAD_BYTES
 
 
@@ -182,7 +182,7 @@ def naming(source: str) -> Iterator[None]:
 
 
 def as_document(entry: Entry) -> Document:
-    """Raises BadInput. An entry with nothing but a headline is that headline."""
+    """Convert an entry to a document, using its headline if it has no text. Raises BadInput."""
     try:
         return Document(**dict(entry) | {"text": entry.text or entry.title})
     except ValidationError as error:

@@ -1,4 +1,4 @@
-"""Tells from an element's tag, classes and styles whether a reader sees it, or sees it struck."""
+"""Tells from an element's tag, classes and styles whether it is hidden or struck out."""
 
 import re
 from collections import defaultdict
@@ -14,11 +14,11 @@ _NAME = re.compile(r"[.#][\w-]+")
 _SHOWING = {"display", "visibility", "opacity", "height", "max-height", "animation"}
 _MOVING = {"transform", "transition", "animation", "animation-name"}
 _PADDING = {"padding", "padding-top", "padding-bottom"}
-_READ = _SHOWING | _MOVING | _PADDING | {
+_RELEVANT_PROPERTIES = _SHOWING | _MOVING | _PADDING | {
     "width", "overflow", "clip", "clip-path", "left", "top", "text-indent", "font-size",
     "text-decoration", "text-decoration-line", "vertical-align",
 }  # fmt: skip
-# The usual names, since the stylesheet that defines them is seldom in the page.
+# Common class names are matched, since the stylesheet that defines them is seldom in the page.
 _STRUCK_CLASS = re.compile(r"line-?through|strike-?(?:through|out)", re.IGNORECASE)
 _UNSEEN_CLASS = re.compile(r"\bsr-only|visually[-_]?hidden|screen-?reader|off-?screen", re.I)
 _HIDDEN_CLASSES = {"hidden", "hide", "is-hidden", "invisible", "d-none"}
@@ -29,7 +29,10 @@ _FAR_OFF = re.compile(r"-\d{4,}px|-\d{3,}r?em")
 
 
 def page_styles(root: HtmlElement) -> dict[str, Style]:
-    """By ".class", "#id" or "tag.class", what the page's own sheets set whatever the window."""
+    """Return the styles that the page's own sheets always apply, whatever the window's size.
+
+    The keys are simple selectors: ".class", "#id" or "tag.class".
+    """
     styles: defaultdict[str, Style] = defaultdict(dict)
     varying: set[str] = set()
     for sheet in root.iter("style"):
@@ -108,4 +111,8 @@ def _rules(sheet: str) -> Iterator[tuple[str, Style, bool]]:
 
 def _declarations(declared: str) -> Style:
     pairs = (item.partition(":") for item in declared.lower().replace("!important", "").split(";"))
-    return {name.strip(): value.strip() for name, _, value in pairs if name.strip() in _READ}
+    return {
+        name.strip(): value.strip()
+        for name, _, value in pairs
+        if name.strip() in _RELEVANT_PROPERTIES
+    }

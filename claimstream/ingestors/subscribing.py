@@ -30,16 +30,16 @@ class Subscribed(BaseModel):
 class Starter(BaseModel):
     url: str
     source: str | None = None
-    """Where its articles are, if that is not where the feed is."""
+    """The source of the feed's articles, if it differs from that of the feed's address."""
     tier: Tier
     language: str
 
 
 async def find(addresses: Sequence[str], crawler: Crawler) -> tuple[list[Found], list[str]]:
-    """The feeds at those addresses, and why each of the rest has none."""
+    """Return the feeds found at the addresses, and an error for each address without one."""
 
     async def attempt(address: str) -> Found | str:
-        # Some readers export the scheme feed://.
+        # Some feed readers export the scheme feed://.
         address = re.sub("^feed://", "http://", address).removeprefix("feed:")
         try:
             found = await discover(address, crawler)
@@ -52,28 +52,32 @@ async def find(addresses: Sequence[str], crawler: Crawler) -> tuple[list[Found],
             return storable(f"cannot read {address[:200]}: {error!r}")
 
     results = await map_limited(attempt, dict.fromkeys(addresses), AT_ONCE)
-    found = {one.url: one for one in results if isinstance(one, Found)}
-    return list(found.values()), [one for one in results if isinstance(one, str)]
+    found = {result.url: result for result in results if isinstance(result, Found)}
+    return list(found.values()), [result for result in results if isinstance(result, str)]
 
 
 async def subscribe(
     database: Database, found: Sequence[Found], poll_seconds: float, transcribe: bool | None = None
 ) -> list[Feed]:
     async with database.transaction() as connection:
-        return [await feeds.add(connection, *one, poll_seconds, transcribe) for one in found]
+        return [await feeds.add(connection, *feed, poll_seconds, transcribe) for feed in found]
 
 
 def starters(languages: Sequence[str]) -> list[Starter]:
     listed = files(__package__).joinpath("starter_feeds.json").read_bytes()
     return [
-        one for one in TypeAdapter(list[Starter]).validate_json(listed) if one.language in languages
+        starter
+        for starter in TypeAdapter(list[Starter]).validate_json(listed)
+        if starter.language in languages
     ]
 
 
 async def set_tiers(database: Database, listed: Sequence[Starter]) -> None:
-    """A tier that the operator has set is left as it is."""
+    """Give each starter feed's source its tier, unless the source already has one."""
     async with database.transaction() as connection:
-        tiered = {one.source for one in await sources.listed(connection) if one.tier != "unknown"}
-        for one in listed:
-            if (source := one.source or source_of(one.url)) and source not in tiered:
-                await sources.update(connection, source, SourceSettings(tier=one.tier))
+        tiered = {
+            known.source for known in await sources.listed(connection) if known.tier != "unknown"
+        }
+        for starter in listed:
+            if (source := starter.source or source_of(starter.url)) and source not in tiered:
+                await sources.update(connection, source, SourceSettings(tier=starter.tier))

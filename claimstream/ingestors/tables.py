@@ -8,11 +8,11 @@ import lxml.etree
 from lxml.html import HtmlElement
 
 MERGED_COLUMNS = 40
-"""Past these, a cell fills one place whatever it claims, so that a row stays small."""
+"""Beyond this many columns, colspan and rowspan are ignored, so that a row stays small."""
 LONGEST_CELL = 600
-"""Without a header, a table with a longer cell only lays out a page."""
+"""A table with no header and a cell of more characters than this is page layout, not data."""
 MOST_GROWTH = 40
-"""Headers and merged cells are repeated in each row. A table that would grow more is left alone."""
+"""A table is left alone if repeating its headers in each row grows it more times than this."""
 
 _PLAIN_WORDS = ".//text()[normalize-space()][not(ancestor::b or ancestor::strong)]"
 _YEAR = re.compile(r"(?:1[89]|20)\d\d(?:[/–-]\d{2,4})?")
@@ -33,7 +33,7 @@ _EMPTY = Cell("", is_header=False)
 
 
 def label_rows(root: HtmlElement) -> None:
-    """Make each table of data a list of its rows, which its caption leads in. Changes the tree."""
+    """Rewrite each data table, in place, as its caption followed by one labelled line per row."""
     for table in list(root.iter("table")):
         lines = _lines(table) if _holds_data(table) else []
         if lines:
@@ -43,7 +43,7 @@ def label_rows(root: HtmlElement) -> None:
 
 
 def labelled(rows: Sequence[Row]) -> Iterator[str]:
-    """Each row that is not a header, as one line."""
+    """Yield each row that is not a header as one line, with its cells labelled by column."""
     return _labelled(_with_header(list(rows)))
 
 
@@ -97,7 +97,7 @@ def _grid(table: HtmlElement) -> Iterator[Row]:
 
 
 def _with_header(rows: list[Row]) -> list[Row]:
-    """Where no header is marked, a first row of years, or of words above figures, is one."""
+    """Mark the first row as the header, if none is marked and it holds years or heads figures."""
     if len(rows) < 2 or any(cell.is_header for cell in rows[0]):
         return rows
     first, *rest = rows
@@ -133,13 +133,13 @@ def _labelled(rows: Sequence[Row]) -> Iterator[str]:
 
 
 def _is_header(row: Row) -> bool:
-    """A first cell alone heads only its own row."""
+    """Return whether the row heads the columns. A first cell alone heads only its own row."""
     is_unmixed = all(cell.is_header or not cell.text for cell in row)
     return is_unmixed and any(cell.is_header for cell in row[1:] or row)
 
 
 def _is_total(row: Row, header: Sequence[Row]) -> bool:
-    """Totals are often set as a header, but hold figures that the real one does not."""
+    """Return whether a row styled as a header is a total: it has figures that the header lacks."""
     known = {cell.text for line in header for cell in line[: len(row)]}
     return any(_FIGURE.fullmatch(cell.text) and cell.text not in known for cell in row)
 
@@ -174,7 +174,11 @@ def _text(cell: HtmlElement) -> str:
     for event, element in lxml.etree.iterwalk(cell, events=("start", "end")):
         if event == "start" and element.tag not in ("script", "select"):
             pieces.append(", " if element.tag == "li" and element.getprevious() is not None else "")
-            pieces.append(" " * (element.tag in ("br", "p", "div", "li")) + (element.text or ""))
+            if element.tag in ("br", "p", "div", "li"):
+                pieces.append(" ")
+            pieces.append(element.text or "")
         elif event == "end" and element is not cell:
-            pieces.append(" " * (element.tag in ("p", "div", "ul", "ol")) + (element.tail or ""))
+            if element.tag in ("p", "div", "ul", "ol"):
+                pieces.append(" ")
+            pieces.append(element.tail or "")
     return " ".join("".join(pieces).split()).replace(" ,", ",")

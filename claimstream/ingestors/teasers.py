@@ -31,8 +31,9 @@ async def complete(
     *,
     transcribe: bool = False,
 ) -> list[Entry]:
-    """Where the article cannot be had, the teaser stays, and stays marked as partial.
+    """Return the entries with each teaser replaced by its linked article or its transcript.
 
+    Where the article cannot be had, the teaser stays, and stays marked as partial.
     A fact-checker's page is always fetched, because a feed carries no ClaimReview.
     """
 
@@ -47,7 +48,7 @@ async def complete(
 
 
 def _with_pages(entries: Sequence[Entry], pages: Sequence[Entry | None]) -> list[Entry]:
-    # One text at several addresses is a wall in front of them all.
+    # The same text at several addresses is a paywall or a consent page, not an article.
     places = Counter(text for text, _ in {(p.text, page_key(p.url)) for p in pages if p})
     return [
         _merged(entry, page, walled=places[page.text] > 1) if page else entry
@@ -56,32 +57,32 @@ def _with_pages(entries: Sequence[Entry], pages: Sequence[Entry | None]) -> list
 
 
 def is_it(teaser: Entry, page: Entry) -> bool:
-    """False for a consent wall, a sign-up box, or a stub that says less than the teaser."""
+    """Return whether the page is the article that the teaser announces.
+
+    It is not if it is a consent wall, a sign-up box, or a stub that says less than the teaser.
+    """
     if _GATE.match(urlsplit(page.url or "").hostname or "") or len(page.text) < len(teaser.text):
         return False
     overlaps = [coverage(told, page.text) for told in (teaser.title, teaser.text) if told]
-    # Chinese and Thai do not part their words, and two or three words show nothing.
+    # Word overlap proves nothing for unspaced scripts (Chinese, Thai) or a teaser of few words.
     unspaced = page.text.count(" ") < len(page.text) / 20
     too_few = len(content(f"{teaser.title} {teaser.text}")) < 4
     return unspaced or too_few or max(overlaps) >= LEAST_OVERLAP
 
 
 async def _with_spoken_words(entry: Entry, crawler: Crawler, transcribe: bool) -> Entry:
-    """An episode keeps its own title and address."""
-    said = await _page(entry.transcript_url, crawler) if entry.transcript_url else None
-    if said is None and transcribe and entry.recording_url:
+    """Give an episode its transcript as its text, keeping its own title and address."""
+    transcript = await _page(entry.transcript_url, crawler) if entry.transcript_url else None
+    if transcript is None and transcribe and entry.recording_url:
         async with crawler.recording_turn:
-            said = await _page(entry.recording_url, crawler, limits.RECORDING_MINUTES)
-    if said is None:
+            transcript = await _page(entry.recording_url, crawler, limits.RECORDING_MINUTES)
+    if transcript is None:
         return entry
-    words = {
-        "text": said.text,
-        "locators": said.locators,
-        "transcribed_from": said.transcribed_from,
-    }
-    return entry.model_copy(
-        update=words | {"url": entry.url or entry.recording_url, "partial": False}
-    )
+    episode = entry.model_copy()
+    episode.text, episode.locators = transcript.text, transcript.locators
+    episode.transcribed_from = transcript.transcribed_from
+    episode.url, episode.partial = entry.url or entry.recording_url, False
+    return episode
 
 
 async def _page(url: str, crawler: Crawler, minutes: int = 0) -> Entry | None:

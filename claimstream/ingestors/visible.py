@@ -1,4 +1,4 @@
-"""Leaves in a tree of HTML only the words that a reader sees asserted."""
+"""Removes hidden text, struck-out text and footnote marks from a tree of HTML."""
 
 import re
 
@@ -47,7 +47,7 @@ def keep_visible(root: HtmlElement) -> None:
         if _is_note_link(link):
             remove(link)
     for raised in root.xpath(".//sup[not(ancestor::sup)]"):
-        written = _on_the_line(raised)
+        written = _superscript_text(raised)
         raised.clear(keep_tail=True)
         raised.text = written
 
@@ -57,19 +57,25 @@ def prose_length(element: HtmlElement) -> int:
 
 
 def holds_article(element: HtmlElement, page_prose: int) -> bool:
-    """Many sites send the whole article hidden, for a script to show."""
+    """Return whether the element holds most of the page's prose.
+
+    Such an element is kept even if hidden: many sites hide the article until a script shows it.
+    """
     return element.tag != "p" and prose_length(element) > MOST_OF_THE_PAGE * page_prose
 
 
 def remove(element: HtmlElement) -> None:
-    """Empty it, and keep its place: a block still parts the text around it, and a cell its row."""
+    """Empty the element but keep its place, so that paragraph breaks and table columns survive."""
     spans = {name: element.get(name, "") for name in ("colspan", "rowspan")}
     element.clear(keep_tail=True)
     element.attrib.update({name: span for name, span in spans.items() if span.isdecimal()})
 
 
 def _show_twins(hidden: HtmlElement) -> None:
-    """Words for screen readers often stand beside a twin that is for the eye alone."""
+    """Drop aria-hidden from the spans beside a hidden element.
+
+    Words for screen readers often stand beside a visible twin, which must be kept in their place.
+    """
     for twin in (hidden.getprevious(), hidden.getnext()):
         if twin is not None and twin.tag == "span":
             twin.attrib.pop("aria-hidden", None)
@@ -86,8 +92,8 @@ def _is_note_link(link: HtmlElement) -> bool:
     return is_raised or is_attached or bool(is_named) or mark.startswith("[")
 
 
-def _on_the_line(raised: HtmlElement) -> str:
-    """How to write a superscript in plain text, where its digits must not join a figure."""
+def _superscript_text(raised: HtmlElement) -> str:
+    """Return a superscript as plain text, written so that its digits do not join a figure."""
     words: str = raised.text_content()
     mark, before, after = words.strip(), text_before(raised), (raised.tail or "")[:3]
     is_note = _NOTE_CLASS.search(f"{raised.get('class')} {raised.get('id')}")
@@ -109,7 +115,7 @@ def _on_the_line(raised: HtmlElement) -> str:
 
 
 def text_before(element: HtmlElement) -> str:
-    """The last few characters, within its parent."""
+    """Return the last 20 characters that precede the element within its parent."""
     previous = element.getprevious()
     if previous is None:
         return str(element.getparent().text or "")[-20:]

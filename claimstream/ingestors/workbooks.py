@@ -23,7 +23,7 @@ _DATE_COLUMN = re.compile(r"(?:\w+[ _])?date|published[ _]at", re.IGNORECASE)
 
 
 def is_workbook(data: bytes) -> bool:
-    """XLSX. A zip lists its files' names, unpacked, at its end."""
+    """Return whether the data is an XLSX file, by the names that a zip lists at its end."""
     return data.startswith(b"PK\x03\x04") and b"xl/workbook.xml" in data[-limits.MEGABYTE :]
 
 
@@ -36,7 +36,7 @@ def allow_unzipping(archive: zipfile.ZipFile) -> None:
 
 
 def sheets_in(data: bytes) -> dict[str, list[Row]]:
-    """Those that are not empty, by name. A cell keeps its indent. Raises BadInput."""
+    """Return the sheets that are not empty, by name. A cell keeps its indent. Raises BadInput."""
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             allow_unzipping(archive)
@@ -51,7 +51,7 @@ def sheets_in(data: bytes) -> dict[str, list[Row]]:
 
 
 def as_csv(data: bytes) -> str:
-    """Raises BadInput."""
+    """Return the workbook's only sheet as CSV. Raises BadInput if it has none, or several."""
     sheets = sheets_in(data)
     if not sheets:
         raise BadInput("it is empty")
@@ -63,7 +63,7 @@ def as_csv(data: bytes) -> str:
 
 
 def _rows(cells: Sequence[Sequence[object]]) -> list[Row]:
-    """Under a heading such as "Date", a number is a day that has lost its format."""
+    """Return the cells as text. Under a heading such as "Date", a number is read as Excel's day."""
     dated: set[int] = set()
     rows = []
     for row in cells:

@@ -12,9 +12,9 @@ from claimstream.ingestors.layout.shapes import Box, Inset, Piece, Word, around,
 
 Item = Word | Inset
 Row = list[Item]
-"""All that lies between two clear strips across a region."""
+"""The items between two horizontal strips of white space across a region."""
 
-# All in ems of the region's usual type.
+# These four distances are in ems of the region's median font size.
 NARROW_GUTTER = 0.7
 WIDE_GUTTER = 1.2
 NARROWEST_PROSE = 9
@@ -23,7 +23,7 @@ SECTION_GAP = 2
 MASTHEAD_ROWS = 4
 DEEPEST = 40
 _STEPS = 1_000
-"""The places across a region at which a gutter is looked for."""
+"""The number of positions across a region at which a gutter is looked for."""
 
 
 class _Gutter(NamedTuple):
@@ -33,7 +33,11 @@ class _Gutter(NamedTuple):
 
 
 def arrange(items: Sequence[Item], column: Box | None = None, depth: int = 0) -> list[Piece]:
-    """The tallest gutter parts a region in four: above it, its two sides, and below it."""
+    """Return the items as lines and tables, in reading order.
+
+    The tallest gutter splits a region into four parts, each arranged in turn: above it, its two
+    sides, and below it.
+    """
     if not items:
         return []
     sizes = [word.size for word in _words(items)] or [min(item.box.height for item in items)]
@@ -99,7 +103,10 @@ def _one_column(rows: Sequence[Row], column: Box | None) -> list[Piece]:
 
 
 def _tallest_gutter(rows: Sequence[Row], em: float) -> _Gutter | None:
-    """A clear strip down some rows. Its height is that of the text on its emptier side."""
+    """Find the tallest vertical strip of white space that has text on both sides.
+
+    A strip's height is that of the text on its emptier side.
+    """
     whole = around(map(_box, rows))
     places = np.linspace(whole.left, whole.right, _STEPS)
     on_left, on_right = np.zeros(_STEPS), np.zeros(_STEPS)
@@ -118,7 +125,7 @@ def _tallest_gutter(rows: Sequence[Row], em: float) -> _Gutter | None:
         if best and best[0].end_row == number and not blocked[best[1]]:
             best = best[0]._replace(end_row=number + 1), best[1]
         if heights.max() > tallest:
-            # Of equals, the last: it lies against the next column, clear of ragged line ends.
+            # On a tie take the rightmost: it lies against the next column, clear of ragged ends.
             step = int(np.flatnonzero(heights == heights.max())[-1])
             tallest = heights[step]
             best = _Gutter(places[step], int(first[step]), number + 1), step
@@ -136,7 +143,10 @@ def _with_wrapped_cells(rows: Sequence[Row], end: int, most: int, em: float) -> 
 
 
 def _without_margins(rows: Sequence[Row], gutter: _Gutter, em: float) -> tuple[int, int]:
-    """A masthead, a foot or the next section's heading may happen to leave the gutter clear."""
+    """Return the range of rows that the gutter really divides.
+
+    A masthead, a footer or the next section's heading may leave the gutter clear by chance.
+    """
     _, start, end = gutter
     apart = [n for n in range(start + 1, end) if _gap_above(rows, n) > SECTION_GAP * em]
     start = max([n for n in apart if n - start <= MASTHEAD_ROWS and n < end - 1], default=start)
@@ -149,13 +159,16 @@ def _without_margins(rows: Sequence[Row], gutter: _Gutter, em: float) -> tuple[i
 
 
 def _are_columns(left: Sequence[Item], right: Sequence[Item], em: float) -> bool:
-    """False for a chance river in a paragraph, and for labels that stand before their lines."""
+    """Return whether the two sides of a gutter are separate columns of text.
+
+    They are not if the gutter is a chance gap in a paragraph, or follows the labels of lines.
+    """
     if len(_words(left)) < len(left) or len(_words(right)) < len(right):
         return True
-    ours, theirs = on_lines(_words(left)), on_lines(_words(right))
+    left_lines, right_lines = on_lines(_words(left)), on_lines(_words(right))
     is_wide = _box(right).left - _box(left).right >= WIDE_GUTTER * em
-    lines = min(len(ours), len(theirs))
-    if _box(left).width >= NARROWEST_PROSE * em and grids.is_prose(ours):
+    lines = min(len(left_lines), len(right_lines))
+    if _box(left).width >= NARROWEST_PROSE * em and grids.is_prose(left_lines):
         is_full = _box(right).width >= NARROWEST_PROSE * em
         return lines >= 4 or (is_wide and (lines > 1 or is_full))
-    return is_wide and lines > 1 and not grids.are_level(ours, theirs, em)
+    return is_wide and lines > 1 and not grids.are_level(left_lines, right_lines, em)

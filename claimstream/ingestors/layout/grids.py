@@ -10,11 +10,11 @@ from claimstream.ingestors.layout.shapes import Box, Table, Word, around, on_lin
 from claimstream.ingestors.tables import LONGEST_CELL
 
 COLUMN_GAP = 1.0
-"""In ems."""
+"""The least white space between two columns, in ems."""
 PROSE_WORDS = 4
-"""To a line."""
+"""A column whose median line has at least this many words is prose."""
 FEW_BANDS = 3
-"""With only a header, a body and a total between its rules, a table's rows have none."""
+"""A table with so few ruled bands (header, body, total) has no rule between its rows."""
 
 Lines = Sequence[Sequence[Word]]
 
@@ -22,7 +22,10 @@ _LEADER = re.compile(r"(?:\s*\.){4,}| \.{2,}$")
 
 
 def ruled(words: Sequence[Word], box: Box, bands: Sequence[Sequence[Box | None]]) -> Table | None:
-    """`bands` are the cells between each pair of rules. None for a frame around some prose."""
+    """Return the table that the rules draw, or None if they are only a frame around prose.
+
+    `bands` are the cells between each pair of horizontal rules.
+    """
     rows: list[list[str]] = []
     is_bold = False
     for band in bands:
@@ -43,13 +46,13 @@ def ruled(words: Sequence[Word], box: Box, bands: Sequence[Sequence[Box | None]]
 
 
 def unruled(words: Sequence[Word], em: float) -> Table | None:
-    """None unless the words stand in level columns, which hold figures or short entries."""
+    """Return the words as a table if they form level columns of figures or short entries."""
     starts = _column_starts(words, em)
     cells: list[list[Word]] = [[] for _ in starts]
     for word in words:
         cells[bisect_right(starts, word.box.left) - 1].append(word)
     columns = [on_lines(cell) for cell in cells]
-    if len(columns) < 2 or not all(are_level(one, other, em) for one, other in pairwise(columns)):
+    if len(columns) < 2 or not all(are_level(left, right, em) for left, right in pairwise(columns)):
         return None
     rows = _by_lines(cells)
     has_figures = any(_holds_figures(column) for column in columns[1:])
@@ -76,7 +79,7 @@ def _middle(word: Word) -> float:
 
 
 def _starts_in(word: Word, cell: Box) -> bool:
-    """A spreadsheet lets a long entry run on under the next cell."""
+    """Return whether the word starts in the cell. A long entry may run on under the next one."""
     start = word.box.left + min(word.box.width, word.size) / 2
     return cell.left <= start < cell.right and cell.top <= _middle(word) < cell.bottom
 
@@ -109,7 +112,10 @@ def _by_lines(columns: Sequence[Sequence[Word]]) -> list[list[str]]:
 
 
 def _starts_a_row(first: Word, filled: set[int], above: Sequence[Sequence[Word]]) -> bool:
-    """False for the wrapped ends of cells, and while the row above still lacks its values."""
+    """Return whether a line starts a new row of the table.
+
+    It does not if it is the wrapped end of a cell, or if the row above still lacks its values.
+    """
     if first.text[0].islower() or 2 * sum(map(bool, above)) <= len(above):
         return False
     label = above[0][0] if above[0] and 0 in filled else None
@@ -118,6 +124,6 @@ def _starts_a_row(first: Word, filled: set[int], above: Sequence[Sequence[Word]]
 
 
 def _text(words: Sequence[Word]) -> str:
-    """A cell's lines are kept apart, since a word may be broken between them."""
+    """Return a cell's text with its line breaks, so that a word broken at one can be rejoined."""
     lines = (" ".join(word.text for word in line) for line in on_lines(words))
     return "\n".join(filter(None, (_LEADER.sub("", line).strip() for line in lines)))

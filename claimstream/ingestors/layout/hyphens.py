@@ -10,19 +10,25 @@ _LONGEST_WORD = 60
 
 
 class Joiner:
-    """A document's own spelling decides first, and then that of common words."""
+    """Joins lines, deciding whether a hyphen at the end of one belongs to the word.
+
+    The document's own spelling decides first, and then the list of common words.
+    """
 
     def __init__(self, lines: Iterable[str], common: Collection[str]) -> None:
         self._common = common
         self._own: set[str] = set()
         is_broken = False
         for line in lines:
-            words = _WORD.findall(line.lower())[is_broken:]
+            # Neither half of a word that is broken across two lines counts as a word.
+            words = _WORD.findall(line.lower())
+            if is_broken:
+                words = words[1:]
             is_broken = bool(_BROKEN.search(line[-_LONGEST_WORD:]))
-            self._own.update(words[: len(words) - is_broken])
+            self._own.update(words[:-1] if is_broken else words)
 
     def join(self, before: str, after: str) -> tuple[str, str]:
-        """The earlier line as it should end, and what goes between the two."""
+        """Return the earlier line as it should end, and the separator to put between the two."""
         end = before[-_LONGEST_WORD:]
         broken, rest = _BROKEN.search(end), _WORD.match(after)
         if broken and rest:

@@ -11,9 +11,9 @@ from claimstream.ingestors.layout.shapes import Line, Page, Word
 MARGIN = 0.13
 """The share of a page's height, at either end, in which a running head may stand."""
 EDGE = 0.045
-"""Nothing so near the edge is of the text, even on a single page."""
+"""Small type within this share of the height from an edge is dropped, even if not repeated."""
 LARGEST_HEAD = 1.3
-"""As a multiple of the text's size. Anything larger is a title."""
+"""The largest running head, as a multiple of the text's size. Anything larger is a title."""
 LEAST_LINE_NUMBERS = 4
 
 _PAGE_NUMBER = re.compile(r"\W*(?:page )?(?:\d{1,5}|[ivx]{1,6})(?: ?(?:of|/) ?\d{1,5})?\W*", re.I)
@@ -21,7 +21,7 @@ _TOKEN = re.compile(r"\d{1,9}|[^\W\d]+")
 
 
 def without_line_numbers(words: Sequence[Word]) -> list[Word]:
-    """They count up evenly, outside all the other text that is level with or near them."""
+    """Drop line numbers: a stack of numbers that counts up evenly outside the text beside it."""
     numbers = [word for word in words if re.fullmatch(r"[0-9]{1,4}", word.text)]
     dropped: set[Word] = set()
     for side in (min, max):
@@ -52,7 +52,7 @@ def _counts_lines(stack: Sequence[Word], words: Sequence[Word]) -> bool:
 
 
 def without_running_heads(pages: Sequence[Page], text_size: float) -> list[Page]:
-    """A head or foot stands apart in the margin, and comes again on other pages."""
+    """Drop headers, footers and page numbers, which stand apart in the margins and repeat."""
     candidates = [_in_the_margins(page, text_size) for page in pages]
     pages_with: defaultdict[Hashable, set[int]] = defaultdict(set)
     for page, lines in zip(pages, candidates, strict=True):
@@ -93,7 +93,11 @@ def _in_the_margins(page: Page, text_size: float) -> list[Line]:
 
 
 def _keys(line: Line, page: Page) -> list[Hashable]:
-    """Its words in any order, since a number changes sides. One number may count the pages."""
+    """Return the keys by which a line is matched with running heads on other pages.
+
+    Word order is ignored, since a page number changes sides. Each number also gives a key with its
+    offset from the page's number, which stays the same if it counts the pages.
+    """
     tokens = _TOKEN.findall(line.text.lower())[:40]
     is_head = line.box.top < page.height / 2
     keys: list[Hashable] = [(is_head, *sorted(tokens))]

@@ -10,10 +10,10 @@ from claimstream.ingestors.layout.shapes import Line, Page, Table
 from claimstream.text.sentences import sentences
 
 HEADING_SIZE = 1.15
-"""As a multiple of the text's."""
+"""The least size of a heading that is not bold, as a multiple of the text's size."""
 LONGEST_HEADING = 200
 LOOKED_BACK = 12
-"""The footnotes, captions and tables that may stand within one paragraph."""
+"""The most blocks (footnotes, captions, tables) to search back for an interrupted paragraph."""
 
 BULLET = re.compile(r"[•◦▪■‣●○\uf0a7\uf0b7]\s*|[-–*] ")
 _NUMBERED = re.compile(r"\(?(?:\d{1,3}|[a-z]|[ivx]{2,4})[.)] ")
@@ -25,7 +25,7 @@ _STOP = re.compile(r"[.!?:][\"'”’)\]]*$")
 @dataclass(frozen=True)
 class Paragraph:
     lines: list[tuple[int, Line]]
-    """Each with its page."""
+    """The paragraph's lines, each with the number of its page."""
 
     @property
     def first(self) -> Line:
@@ -55,7 +55,10 @@ def text_size_of(pages: Sequence[Page]) -> float:
 
 
 def blocks(pages: Sequence[Page], text_size: float) -> list[Block]:
-    """A paragraph goes on over the end of a column or a page, and past any footnotes there."""
+    """Group the pages' lines into paragraphs and tables.
+
+    A paragraph continues over the end of a column or a page, and past any footnotes there.
+    """
     found: list[Block] = []
     leading = _usual_leading(pages)
     for page in pages:
@@ -68,7 +71,7 @@ def blocks(pages: Sequence[Page], text_size: float) -> list[Block]:
                 last = _interrupted(found, piece)
             if last:
                 last.lines.append((page.number, piece))
-                # It is the one that the next line may continue.
+                # Move a resumed paragraph to the end, where the next line can continue it.
                 if last is not found[-1]:
                     place = next(n for n in range(-1, -len(found) - 1, -1) if found[n] is last)
                     found.append(found.pop(place))
@@ -78,7 +81,7 @@ def blocks(pages: Sequence[Page], text_size: float) -> list[Block]:
 
 
 def _usual_leading(pages: Sequence[Page]) -> float:
-    """From one line of a sentence to the next, in ems."""
+    """Return the median distance from one line of a sentence to the next, in ems."""
     steps = [
         (below.box.bottom - above.box.bottom) / above.size
         for page in pages
@@ -97,8 +100,8 @@ def _is_mid_sentence(before: Line, after: Line) -> bool:
     return after.text[0].islower() and not _STOP.search(before.text)
 
 
-def _is_same_size(one: Line, other: Line) -> bool:
-    return abs(one.size - other.size) <= 0.07 * one.size
+def _is_same_size(line: Line, other: Line) -> bool:
+    return abs(line.size - other.size) <= 0.07 * line.size
 
 
 def _goes_on(paragraph: Paragraph, line: Line, leading: float, text_size: float) -> bool:
@@ -145,7 +148,7 @@ def _is_mid_word(line: Line) -> bool:
 
 
 def _ends_a_sentence(before: Line, after: Line) -> bool:
-    """Not at "Dr." or "U.S."."""
+    """Return whether `before` ends a sentence, rather than an abbreviation such as "Dr."."""
     if not _STOP.search(before.text):
         return False
     ends = [span.end for span in sentences(f"{before.text} {after.text}")]
@@ -153,7 +156,7 @@ def _ends_a_sentence(before: Line, after: Line) -> bool:
 
 
 def _interrupted(found: Sequence[Block], line: Line) -> Paragraph | None:
-    """The paragraph in this line's type that stopped in the middle of a sentence, if any."""
+    """Return the earlier paragraph in this line's font size that stopped mid-sentence, if any."""
     for block in reversed(found[-LOOKED_BACK:]):
         if isinstance(block, Paragraph) and _is_same_size(block.last, line):
             last = block.last

@@ -1,4 +1,4 @@
-"""What stands on a page. Distances are in points or pixels, from the top left corner."""
+"""The shapes on a page. Distances are in points or pixels, from the top left corner."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -36,7 +36,7 @@ class Word:
 @dataclass(frozen=True)
 class Line(Word):
     column: Box | None = None
-    """What it would fill, were it a full line."""
+    """The box of the line's column, whose width a full line would fill."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class Page:
     number: int
     height: float
     pieces: list[Piece]
-    """In reading order."""
+    """The page's lines and tables, in reading order."""
 
 
 def around(boxes: Iterable[Box]) -> Box:
@@ -71,7 +71,7 @@ def around(boxes: Iterable[Box]) -> Box:
 
 
 def on_lines(words: Iterable[Word]) -> list[list[Word]]:
-    """From top to bottom, and each from left to right."""
+    """Group the words into lines, from top to bottom, with each line sorted left to right."""
     lines: list[list[Word]] = []
     for word in sorted(words, key=lambda word: word.box.bottom):
         first = lines[-1][0] if lines else None

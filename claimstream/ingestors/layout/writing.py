@@ -55,7 +55,10 @@ def _paragraph(paragraph: Paragraph, marks: str, joiner: Joiner) -> Iterator[tup
 
 
 def _rows(table: Table, header: list[str], joiner: Joiner) -> tuple[list[str], list[str]]:
-    """Its header and its labelled rows. `header` is that of a table that it may continue."""
+    """Return the table's header and its labelled rows.
+
+    `header` belongs to the previous table, which this one may continue.
+    """
     rows = [[joiner.unwrapped(cell) for cell in row] for row in table.rows]
     is_continued = len(header) == len(rows[0]) and not table.has_bold_header
     if rows[0] == header or (not is_continued and _opens_with_header(table, rows[0])):

@@ -26,7 +26,7 @@ def are_captions(text: str) -> bool:
 
 
 def read_captions(text: str) -> Entry:
-    """Raises BadInput."""
+    """Return the transcript in an SRT or WebVTT file. Raises BadInput."""
     reader = CaptionReader(is_timed=True)
     return as_entry(caption for line in text.split("\n") for caption in reader.read(line))
 
@@ -37,7 +37,7 @@ def is_json_transcript(whole: Any) -> bool:
 
 
 def read_json_transcript(whole: Mapping[str, Any]) -> Entry:
-    """A podcast's, or the one that Whisper's own command writes."""
+    """Return the transcript in a podcast's JSON, or in the JSON that Whisper's command writes."""
     return as_entry(
         _caption(
             str(segment.get("body") or segment.get("text") or ""),
@@ -59,7 +59,11 @@ def as_entry(captions: Iterable[Caption], transcribed_from: Medium | None = None
 
 
 class CaptionReader:
-    """Until it meets a time, it takes each line for a caption, unless it is told to expect one."""
+    """Parses captions one line at a time.
+
+    Until it meets a timestamp or a WebVTT header it takes every line for a caption, unless
+    `is_timed` is set.
+    """
 
     def __init__(self, *, is_timed: bool = False) -> None:
         self._is_timed = is_timed

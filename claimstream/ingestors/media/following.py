@@ -28,7 +28,7 @@ class Followed(NamedTuple):
 
 
 async def follow(source: str, settings: Settings, idle_seconds: float) -> Followed:
-    """Raises BadInput or SetupError."""
+    """Open standard input, a growing file or a stream's URL. Raises BadInput or SetupError."""
     if source == STANDARD_INPUT:
         return Followed(False, _captions(io.FileIO(sys.stdin.fileno(), closefd=False)))
     path = Path(source)
@@ -40,15 +40,15 @@ async def follow(source: str, settings: Settings, idle_seconds: float) -> Follow
     except OSError as error:
         raise BadInput(str(error.strerror)) from None
     whisper = await reading.prepare_speech(settings)
-    heard = source if is_url(source) else path
-    sentences = isolation.isolated_stream(_in_worker, heard, whisper, idle_seconds)
+    audio_source = source if is_url(source) else path
+    sentences = isolation.isolated_stream(_in_worker, audio_source, whisper, idle_seconds)
     await anext(sentences)  # A source that cannot be opened is refused before anything is stored.
     return Followed(True, sentences)
 
 
 def _holds_sound(path: Path, idle_seconds: float) -> bool:
     suffix = path.suffix.lower()
-    if path.is_fifo():  # Looking at its first bytes would take them.
+    if path.is_fifo():  # Reading a pipe's first bytes would consume them.
         return suffix in kinds.SUFFIXES["recording"]
     with GrowingFile(path, idle_seconds) as file:
         head = file.read(kinds.HEAD_BYTES) or b""
@@ -65,20 +65,20 @@ def _in_worker(*arguments: object) -> None:
 
 
 async def _captions(file: io.RawIOBase) -> AsyncGenerator[list[Caption], None]:
-    """All that have come since it was last asked."""
+    """Yield batches of the captions that have arrived since the previous batch."""
     waiting: asyncio.Queue[Caption | Exception | None] = asyncio.Queue()
     loop = asyncio.get_running_loop()
 
-    def tell(news: Caption | Exception | None) -> None:
-        loop.call_soon_threadsafe(waiting.put_nowait, news)
+    def tell(item: Caption | Exception | None) -> None:
+        loop.call_soon_threadsafe(waiting.put_nowait, item)
 
-    # A daemon, since nothing can end a read of standard input.
+    # The thread is a daemon, since nothing can interrupt a read of standard input.
     threading.Thread(target=_read_lines, args=(file, tell), daemon=True).start()
     while True:
         batch = [await waiting.get()]
         while not waiting.empty() and len(batch) < limits.CAPTIONS_AT_ONCE:
             batch.append(waiting.get_nowait())
-        yield [news for news in batch if isinstance(news, Caption)]
+        yield [item for item in batch if isinstance(item, Caption)]
         if isinstance(batch[-1], Exception):
             raise batch[-1]
         if batch[-1] is None:

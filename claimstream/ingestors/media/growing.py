@@ -9,7 +9,7 @@ POLL_SECONDS = 0.1
 
 
 class GrowingFile(io.RawIOBase):
-    """At its end, a read waits for more. It ends when nothing is written for `idle_seconds`."""
+    """A file whose reads wait for more data, until nothing is written for `idle_seconds`."""
 
     def __init__(self, path: Path, idle_seconds: float) -> None:
         self._path, self._idle_seconds = path, idle_seconds
@@ -20,7 +20,7 @@ class GrowingFile(io.RawIOBase):
 
     def readinto(self, buffer: Any) -> int:
         while True:
-            # Asked first, so that nothing written in between is missed.
+            # Test for idleness before reading, so that nothing written in between is missed.
             has_ended = is_idle(self._path, self._idle_seconds)
             if (count := self._file.readinto(buffer)) or has_ended:
                 return count or 0
@@ -32,5 +32,5 @@ class GrowingFile(io.RawIOBase):
 
 
 def is_idle(path: Path, seconds: float) -> bool:
-    """A pipe's end is final, and so is that of a file that has been removed."""
+    """Return whether the file has gone unwritten for `seconds`. A pipe or removed file is idle."""
     return not path.is_file() or time.time() - path.stat().st_mtime > seconds

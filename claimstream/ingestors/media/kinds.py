@@ -34,7 +34,10 @@ _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 
 
 def kind_of(data: bytes, suffix: str = "") -> Kind | None:
-    """None for text. Raises BadInput for a kind that is known, and cannot be read."""
+    """Return the file's kind, or None if it is not media and should be read as text.
+
+    Raises BadInput for a format that is recognised but not supported.
+    """
     head = data[:HEAD_BYTES]
     if head.startswith(_OLD_OFFICE):
         raise BadInput(
@@ -50,6 +53,7 @@ def kind_of(data: bytes, suffix: str = "") -> Kind | None:
     for kind, signature in _SIGNATURES.items():
         if re.match(signature, head, re.DOTALL):
             return kind
-    # A wrong name on some text is harmless. On anything else it tells what was damaged.
+    # With no signature, trust the suffix only for binary data, so that the error can say which
+    # kind of file is damaged. Text with a wrong suffix is still read as text.
     is_binary = b"\0" in head and head[:2] not in (b"\xff\xfe", b"\xfe\xff", b"\x1f\x8b")
     return next((kind for kind in SUFFIXES if is_binary and suffix in SUFFIXES[kind]), None)

@@ -14,15 +14,18 @@ from claimstream.ingestors.media.speech import Listener, Sound
 from claimstream.models.whisper import Whisper
 
 STEP_SECONDS = 3
-"""How much more is heard before Whisper is asked again. Less would be sooner, and costs more."""
+"""The seconds of new sound between calls to Whisper. Fewer cut the delay, but cost more CPU."""
 STALLED_SECONDS = 12
-"""Longer than the gap between two parts of a stream. The sentence in hand is then given out."""
+"""After this long without sound, the unfinished sentence is reported.
+
+It is longer than the usual gap between two segments of a stream.
+"""
 QUEUED_SOUNDS = 10_000
 PROTOCOLS = "http,https,httpproxy,tcp,tls,crypto,udp,rtp,rtmp,rtmps"
 
 
 def follow(source: str | Path, whisper: Whisper, idle_seconds: float) -> None:
-    """Reports an empty list once it is open, and then sentences as they end. Raises BadInput."""
+    """Report an empty list once the source is open, then sentences as they end. Raises BadInput."""
     isolation.allow(limits.PAGE_SECONDS)
     listener = Listener(whisper)
     # Another thread goes on receiving while Whisper works, or a stream's server would drop us.
@@ -41,7 +44,7 @@ def follow(source: str | Path, whisper: Whisper, idle_seconds: float) -> None:
             last_heard = time.monotonic()
             if sound is None or isinstance(sound, Exception):
                 break
-            # With more waiting, a whole window at a time is the quickest way to catch up.
+            # With sound queued up, a whole window at a time is the quickest way to catch up.
             said = listener.hear(sound, STEP_SECONDS if sounds.empty() else speech.WINDOW_SECONDS)
         if said:
             isolation.report(said)

@@ -19,16 +19,16 @@ from claimstream.ingestors.layout.shapes import Box, Inset, Line, Word, around, 
 from claimstream.models.tesseract import Tesseract
 
 LEAST_WIDTH = 1_000
-"""In pixels. Smaller pictures are enlarged, since Tesseract misreads small type."""
+"""Pictures of fewer pixels across are enlarged, since Tesseract misreads small type."""
 MOST_PIXELS = 12_000_000
 
 # Tesseract's confidence in a word runs from 0 to 100.
 SURE = 80
 LEGIBLE = 55
-"""A line that is read less surely is an icon, or a part of a photograph."""
+"""A line with a lower median confidence is dropped as an icon or a part of a photograph."""
 
 
-class _Read(NamedTuple):
+class _RecognisedWord(NamedTuple):
     word: Word
     block: str
     line: tuple[str, str, str]
@@ -36,7 +36,7 @@ class _Read(NamedTuple):
 
 
 def lines_in(picture: Image.Image, tesseract: Tesseract, *, is_paper: bool = False) -> list[Line]:
-    """In reading order, and in pixels of the picture as it was given."""
+    """Return the picture's lines in reading order, measured in pixels of the original picture."""
     scale = min(max(1, LEAST_WIDTH / picture.width), 3)
     scale = min(scale, (MOST_PIXELS / (picture.width * picture.height)) ** 0.5)
     size = max(1, round(picture.width * scale)), max(1, round(picture.height * scale))
@@ -44,9 +44,9 @@ def lines_in(picture: Image.Image, tesseract: Tesseract, *, is_paper: bool = Fal
     if ImageStat.Stat(grey).median[0] < 128:
         grey = ImageOps.invert(grey)
     versions = [grey] if is_paper else [grey, _on_white(grey)]
-    best = max((_read(version, tesseract, scale) for version in versions), key=_sure_letters)
+    best = max((_recognise(version, tesseract, scale) for version in versions), key=_sure_letters)
     if best and _sure_letters(best) < 0.3 * sum(len(read.word.text) for read in best):
-        turned = (_read(grey.rotate(d, expand=True), tesseract, scale) for d in (90, 180, 270))
+        turned = (_recognise(grey.rotate(d, expand=True), tesseract, scale) for d in (90, 180, 270))
         best = max([best, *turned], key=_sure_letters)
     lines = _as_lines(best)
     if is_paper:
@@ -57,7 +57,7 @@ def lines_in(picture: Image.Image, tesseract: Tesseract, *, is_paper: bool = Fal
 
 
 def _on_white(grey: Image.Image) -> Image.Image:
-    """Dark type on white throughout, where a screenshot has bubbles, bars and grey captions."""
+    """Redraw a screenshot as dark type on white, removing its bubbles, bars and grey captions."""
     ground = grey.reduce(8).filter(ImageFilter.MedianFilter(9))
     # A shade between two neighbouring grounds is the edge of a bubble, and no ink.
     darkest, lightest = (
@@ -68,13 +68,16 @@ def _on_white(grey: Image.Image) -> Image.Image:
     return ink.point(lambda shade: 255 - min(255, 2 * shade))
 
 
-def _sure_letters(reads: Sequence[_Read]) -> int:
-    """Of upright words. Tesseract reads a page on its side too, but scatters its lines."""
+def _sure_letters(reads: Sequence[_RecognisedWord]) -> int:
+    """Count the letters of the upright words that Tesseract is sure of.
+
+    Sideways words do not count: Tesseract reads a page on its side too, but scatters its lines.
+    """
     sure = (read.word for read in reads if read.confidence >= SURE)
     return sum(len(word.text) for word in sure if word.box.width > word.box.height)
 
 
-def _read(picture: Image.Image, tesseract: Tesseract, scale: float) -> list[_Read]:
+def _recognise(picture: Image.Image, tesseract: Tesseract, scale: float) -> list[_RecognisedWord]:
     isolation.allow(limits.OCR_SECONDS)
     saved = io.BytesIO()
     picture.save(saved, "PPM")
@@ -90,8 +93,8 @@ def _read(picture: Image.Image, tesseract: Tesseract, scale: float) -> list[_Rea
     except subprocess.TimeoutExpired:
         raise BadInput("its words take too long to make out") from None
     except subprocess.CalledProcessError as error:
-        said = " ".join(error.stderr.decode(errors="replace").split())[:200]
-        raise BadInput(f"Tesseract could not read it ({said})") from None
+        stderr = " ".join(error.stderr.decode(errors="replace").split())[:200]
+        raise BadInput(f"Tesseract could not read it ({stderr})") from None
     reads = []
     for row in csv.DictReader(io.StringIO(table), delimiter="\t", quoting=csv.QUOTE_NONE):
         left, top, width, height = (int(row[n]) / scale for n in ("left", "top", "width", "height"))
@@ -99,16 +102,16 @@ def _read(picture: Image.Image, tesseract: Tesseract, scale: float) -> list[_Rea
             # In sans-serif type, a capital I is a bar.
             word = Word(Box(left, top, left + width, top + height), text.replace("|", "I"), height)
             line = row["block_num"], row["par_num"], row["line_num"]
-            reads.append(_Read(word, row["block_num"], line, float(row["conf"])))
+            reads.append(_RecognisedWord(word, row["block_num"], line, float(row["conf"])))
     return reads
 
 
-def _is_a_smudge(read: _Read) -> bool:
+def _is_a_smudge(read: _RecognisedWord) -> bool:
     text = read.word.text
     return read.confidence < SURE and len(text) < 3 and not any(map(str.isalnum, text))
 
 
-def _as_lines(reads: Sequence[_Read]) -> list[Line]:
+def _as_lines(reads: Sequence[_RecognisedWord]) -> list[Line]:
     lines: list[Line] = []
     for _, in_block in groupby(reads, lambda read: read.block):
         words = [read for read in in_block if not _is_a_smudge(read)]

@@ -29,7 +29,10 @@ _NO_TITLE = re.compile(r"(?i)untitled|about:blank|microsoft \w+ - .*|.*\.\w{3,4}
 
 
 def read_pdf(data: bytes, tesseract: Tesseract | None) -> Entry:
-    """Raises BadInput. Without Tesseract, a scan is left out and the entry marked as partial."""
+    """Return the PDF's text with its page numbers. Raises BadInput.
+
+    Without Tesseract, scanned pages are left out and the entry is marked as partial.
+    """
     logging.getLogger("pdfminer").setLevel(logging.CRITICAL)
     isolation.allow(limits.PAGE_SECONDS)
     drawn = _opened(data)
@@ -67,7 +70,7 @@ def read_pdf(data: bytes, tesseract: Tesseract | None) -> Entry:
 
 
 def _opened(data: bytes) -> pypdfium2.PdfDocument:
-    """By PDFium, which says why it cannot, and counts the pages without reading them."""
+    """Open the PDF with PDFium, which says why it cannot and counts pages without reading them."""
     try:
         document = pypdfium2.PdfDocument(data)
     except pypdfium2.PdfiumError as error:
@@ -80,10 +83,13 @@ def _opened(data: bytes) -> pypdfium2.PdfDocument:
 
 
 def _scanned_parts(page: pdfplumber.page.Page, words: list[Word]) -> list[Box]:
-    """A scan may have a stamp in real text above it, or an earlier OCR's words over it."""
+    """Return the areas of the page that need OCR.
+
+    A scan with a stamp in real text still needs it. One covered by an earlier OCR's words does not.
+    """
     whole = Box(0, 0, float(page.width), float(page.height))
     if not words:
-        # Its letters may also be drawn as curves, or be in a font that names no characters.
+        # Besides a scan, OCR can read letters drawn as curves, or in a font with no Unicode map.
         return [whole] if page.images or page.chars or len(page.curves) > SCAN_WORDS else []
     parts: list[Box] = []
     for image in sorted(page.images, key=lambda image: image["top"]):

@@ -18,7 +18,7 @@ Character = dict[str, Any]
 
 SMALLEST_TYPE = 3.0
 MOST_RULES = 3_000
-"""More than this are a map or a chart, in which finding cells takes quadratic time."""
+"""A page with more rules is a map or a chart, in which finding cells takes quadratic time."""
 
 _BOLD = re.compile(r"(?i)bold|black|heavy|demi|cmbx|-medi$")
 _MARKER = re.compile(r"[•◦▪■‣●○\uf0a7\uf0b7–-]|\(?(?:\d{1,3}|[a-z]|[ivx]{2,4})[.)]")
@@ -28,7 +28,7 @@ _UNNAMED = re.compile(r"\(cid:\d+\)|[\x00-\x1f\ufffd]")
 
 
 def words_on(page: Page) -> list[Word]:
-    """None, if most of its characters cannot be told from their font."""
+    """Return the page's words, or an empty list if its fonts leave most characters unidentified."""
     left, top, right, bottom = page.bbox
     shown = [
         character
@@ -59,10 +59,12 @@ def words_on(page: Page) -> list[Word]:
 
 
 def _without_footnote_marks(characters: Sequence[Character]) -> Iterator[Character]:
-    """A raised digit must not join a figure. It is kept only as a power of ten or of metres."""
+    """Drop raised digits, which would join a figure, unless they are powers of ten or of metres."""
     base, before = None, ""
     for place, character in enumerate(characters):
-        following = [one for one in characters[place + 1 : place + 5] if one["text"].isalpha()]
+        following = [
+            later for later in characters[place + 1 : place + 5] if later["text"].isalpha()
+        ]
         if base and _is_raised(character, base):
             level = {name: base[name] for name in ("top", "doctop", "bottom", "size")}
             is_kept = character["text"].isalpha() or _TAKES_A_POWER.search(before)
@@ -89,14 +91,14 @@ def _as_word(word: dict[str, Any]) -> Word:
     return Word(
         Box(word["x0"], word["top"], word["x1"], word["bottom"]),
         unicodedata.normalize("NFC", storable(word["text"])),
-        # The largest, or small capitals would seem to be smaller type.
+        # Use the largest character's size, or small capitals would seem to be smaller type.
         max(character["size"] for character in word["chars"]),
         bool(_BOLD.search(str(word["chars"][0]["fontname"]))),
     )
 
 
 def _with_markers(words: Sequence[Word]) -> Iterator[Word]:
-    """A bullet or a number goes with its first word, or a list would seem to be two columns."""
+    """Join each bullet or list number to its first word, so that a list is not two columns."""
     marker = None
     for word in words:
         if marker:
@@ -132,7 +134,7 @@ def ruled_tables(page: Page, words: Sequence[Word]) -> list[Inset]:
 
 
 def _open_sides(table: Table, page: Page) -> Iterator[dict[str, Any]]:
-    """Many tables have no rule down either side, so their outer columns are not yet cells."""
+    """Yield the rules missing from a table's sides, without which its outer columns are lost."""
     left, top, right, bottom = table.bbox
     rules = [
         Box(edge["x0"], edge["top"], edge["x1"], edge["bottom"])

@@ -19,7 +19,7 @@ _TOO_LARGE = f"it has more than {limits.PIXELS // 1_000_000} million pixels"
 
 
 def read_picture(data: bytes, tesseract: Tesseract) -> Entry:
-    """Raises BadInput."""
+    """Return the text that OCR finds in the picture. Raises BadInput."""
     isolation.allow(limits.OCR_SECONDS)
     pages = []
     try:
@@ -48,7 +48,7 @@ def read_picture(data: bytes, tesseract: Tesseract) -> Entry:
 
 
 def _opaque(picture: Image.Image) -> Image.Image:
-    """On a mid grey, against which both black and white words show."""
+    """Put a transparent picture on mid grey, against which both black and white words show."""
     if not picture.has_transparency_data:
         return picture
     ground = Image.new("RGBA", picture.size, "#999")

@@ -1,4 +1,4 @@
-"""Gets ready what a kind of file needs, and has a worker read it."""
+"""Prepares the tools that a kind of file needs, and parses the file in an isolated worker."""
 
 import asyncio
 import logging
@@ -25,7 +25,10 @@ _READERS: dict[Kind, tuple[str, str]] = {
 
 
 async def read(kind: Kind, source: bytes | Path, settings: Settings, minutes: int) -> Entry:
-    """Only a recording comes as a path. Raises BadInput, also for a reader that is missing."""
+    """Return the file's text. Only a recording may be given as a path.
+
+    Raises BadInput, also if a tool that this kind of file needs is not installed.
+    """
     try:
         entry = await _read(kind, source, settings, minutes)
     except SetupError as error:
@@ -36,7 +39,7 @@ async def read(kind: Kind, source: bytes | Path, settings: Settings, minutes: in
 
 
 async def prepare_speech(settings: Settings) -> whisper.Whisper:
-    """Raises SetupError."""
+    """Make sure that the speech extra and a Whisper model are available. Raises SetupError."""
     await asyncio.to_thread(extras.require, "speech")
     return await asyncio.to_thread(whisper.find, settings)
 
@@ -65,8 +68,8 @@ async def _read(kind: Kind, source: bytes | Path, settings: Settings, minutes: i
 
 
 def _in_worker(kind: Kind, *arguments: object) -> Entry:
-    """Each reader's libraries are imported here, and so never by a server."""
+    """Import the kind's parser and run it, so that only workers load its libraries."""
     isolation.allow(limits.PAGE_SECONDS)
     module, function = _READERS[kind]
-    reader: Callable[..., Entry] = getattr(import_module(f"{__package__}.{module}"), function)
-    return reader(*arguments)
+    parse: Callable[..., Entry] = getattr(import_module(f"{__package__}.{module}"), function)
+    return parse(*arguments)

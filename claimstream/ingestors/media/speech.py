@@ -26,11 +26,11 @@ Sound = NDArray[np.float32]
 
 RATE = 16_000
 WINDOW_SECONDS = 28
-"""Whisper hears 30 at a time, and a shorter stretch costs nearly as much."""
+"""Whisper takes 30 seconds of sound at a time, and a shorter stretch costs nearly as much."""
 PAUSE_SECONDS = 1.0
 """After so long a silence, a sentence is over."""
 FORMATS = "mp3,aac,wav,flac,ogg,aiff,amr,asf,mov,matroska,avi,mpeg,mpegts,flv"
-"""No playlist, which could name other files and addresses."""
+"""The formats that FFmpeg may open. Playlists are left out: they can name other files and URLs."""
 
 NO_SOUND: Sound = np.zeros(0, np.float32)
 
@@ -43,7 +43,7 @@ class _Word:
 
 
 def read_recording(source: bytes | Path, whisper: Whisper, minutes: int) -> Entry:
-    """Raises BadInput."""
+    """Return the transcript of a recording that lasts at most `minutes`. Raises BadInput."""
     isolation.allow(limits.PAGE_SECONDS)
     too_long = f"it is longer than {minutes} minutes"
     found: list[Caption] = []
@@ -58,7 +58,8 @@ def read_recording(source: bytes | Path, whisper: Whisper, minutes: int) -> Entr
                 raise BadInput(too_long)
     title = container.metadata.get("title", "")[: limits.TITLE_CHARACTERS]
     entry = captions.as_entry([*found, *listener.finish()], "speech")
-    return entry.model_copy(update={"title": title})
+    entry.title = title
+    return entry
 
 
 def opened(source: Any, options: dict[str, str]) -> InputContainer:
@@ -74,7 +75,7 @@ def opened(source: Any, options: dict[str, str]) -> InputContainer:
 
 
 def sound_of(container: InputContainer) -> Iterator[Sound]:
-    """In mono at Whisper's rate. A damaged packet, such as a stream's first, is passed over."""
+    """Yield the sound in mono at Whisper's rate, skipping damaged packets (as a stream's first)."""
     resampler, form = None, None
     for packet in _packets(container):
         try:
@@ -100,7 +101,7 @@ def _packets(container: InputContainer) -> Iterator[Any]:
 
 
 class Listener:
-    """Keeps the sound since the last whole sentence, and hears it again with what follows."""
+    """Transcribes sound as it arrives, retrying an unfinished sentence with the sound after it."""
 
     def __init__(self, whisper: Whisper) -> None:
         isolation.allow(WINDOW_SECONDS * limits.SPEECH_SECONDS_A_SECOND)
@@ -115,7 +116,10 @@ class Listener:
         self.heard_seconds = 0.0
 
     def hear(self, sound: Sound, every: float) -> list[Caption]:
-        """The sentences that have ended, looked for each time that `every` more seconds come."""
+        """Add sound, and return the sentences that have ended.
+
+        Whisper runs only once `every` seconds of new sound have come, or its window is full.
+        """
         self._new.append(sound)
         self._new_seconds += len(sound) / RATE
         self.heard_seconds += len(sound) / RATE
@@ -156,7 +160,7 @@ class Listener:
             without_timestamps=True,
             condition_on_previous_text=False,
         )
-        # Only the first window's: a second would be the few moments after its last word.
+        # Use only the first segment: a second would cover just the moments after the last word.
         first = next(iter(segments), None)
         return [
             _Word(word.word, start + word.start, start + word.end)
@@ -180,7 +184,7 @@ def _by_sentence(words: Sequence[_Word]) -> list[list[_Word]]:
 
 
 def _ended(said: list[list[_Word]], seconds: float) -> tuple[list[list[_Word]], float]:
-    """Where the sound stops in mid speech: what can be given out, and the time that it takes up.
+    """Return the finished sentences of sound that stops mid-speech, and the seconds to discard.
 
     Whisper puts a stop at the end of any sound, so only a sentence that another follows has ended.
     """

@@ -24,7 +24,7 @@ _PAGE_MARK = re.compile("([\U000f0000-\U000ffffd]) ?")
 
 
 def read_word(data: bytes) -> Entry:
-    """Raises BadInput. Tracked changes count as accepted, and comments are left out."""
+    """Return the text, with tracked changes accepted and comments left out. Raises BadInput."""
     try:
         html = mammoth.convert_to_html(
             _prepared(data), style_map=_STYLES, convert_image=lambda _: []
@@ -39,7 +39,7 @@ def read_word(data: bytes) -> Entry:
 
 
 def _prepared(data: bytes) -> io.BytesIO:
-    """Without its pictures or hidden text, and with a mark where Word last began each page."""
+    """Copy the file without pictures or hidden text, marking where Word last began each page."""
     prepared = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(data)) as given, zipfile.ZipFile(prepared, "w") as copy:
         parts = [part for part in given.infolist() if part.filename.endswith((".xml", ".rels"))]
@@ -72,7 +72,7 @@ def _marked(xml: bytes) -> bytes:
 
 
 def _with_pages(marked: str) -> tuple[str, list[Locator]]:
-    """No locators, for a file that Word has not laid out on several pages."""
+    """Strip the page marks, and return the text with a locator for each page, if it has marks."""
     text, *rest = _PAGE_MARK.split(marked)
     locators = [Locator(start=0, page=1)]
     for mark, following in zip(rest[::2], rest[1::2], strict=True):

@@ -63,7 +63,7 @@ async def lock(connection: Connection, broadcast_id: str) -> Progress | None:
 
 
 async def advance(connection: Connection, progress: Progress, said: Sequence[Caption]) -> None:
-    """Add sentences after the `progress.lines` that there are, and note where it now stands."""
+    """Append sentences after line `progress.lines`, and save the broadcast's progress."""
     broadcast, unfinished = progress.broadcast, progress.unfinished
     await connection.execute(
         """update broadcasts set requests = %s, unfinished = %s, ended = %s, heard_at = now()
@@ -88,7 +88,7 @@ async def advance(connection: Connection, progress: Progress, said: Sequence[Cap
 async def unread(
     connection: Connection, broadcast_id: str, before: int, most: int
 ) -> list[StoredLine]:
-    """The first lines that are yet to be looked at for claims, after a few that have been."""
+    """Return the next `most` lines to search for claims, after `before` read lines as context."""
     rows = await fetch_all(
         connection,
         """select * from broadcast_lines
@@ -119,7 +119,7 @@ async def mark_read(
 async def transcript(
     connection: Connection, broadcast_id: str, after: int | None, limit: int
 ) -> Transcript | None:
-    """The lines after that number, or with none the latest."""
+    """Return up to `limit` lines after line `after`, or the latest lines if `after` is None."""
     query = f"""select {_COLUMNS}, coalesce(unfinished ->> 'text', '') as unfinished
                 from broadcasts where id = %s"""
     found = await fetch_all(connection, query, [storable(broadcast_id)])

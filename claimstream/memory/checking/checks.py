@@ -32,7 +32,7 @@ class StoredCheck:
     tone: Sequence[ToneAlert] = ()
     notes: Notes = field(default_factory=Notes)
     document_id: str | None = None
-    """The article itself, where it is also kept as evidence."""
+    """The id of the article's document, if the article is also stored as evidence."""
 
     @property
     def abandoned(self) -> bool:
@@ -140,7 +140,7 @@ async def _abandon(connection: Connection, check_id: str, state: State, error: s
     return changed.rowcount > 0
 
 
-async def get(connection: Connection, check_id: str, reader: Owner) -> Check | None:
+async def get(connection: Connection, check_id: str, viewer: Owner) -> Check | None:
     rows = await fetch_all(
         connection,
         f"""select id as check_id, state, report, error,
@@ -154,7 +154,7 @@ async def get(connection: Connection, check_id: str, reader: Owner) -> Check | N
                                         where comparisons.id = checks.id and not holds_claims)
                        then preview else '[]' end as preview
            from checks where id = %(id)s and {VISIBLE}""",
-        {"id": storable(check_id)} | reader.params,
+        {"id": storable(check_id)} | viewer.params,
     )
     return Check(**rows[0]) if rows else None
 
@@ -168,15 +168,18 @@ async def owner_of(connection: Connection, check_id: str) -> Owner | None:
 async def wait(
     database: Database,
     check_id: str,
-    reader: Owner,
+    viewer: Owner,
     on_progress: Callable[[Check], None] | None = None,
 ) -> Check:
-    """Return the check once it has finished. `on_progress` is given it as it goes, and then too."""
+    """Return the check once it has finished. Raises BadInput if it is deleted or not visible.
+
+    `on_progress` is called each time that the check is read, including the last.
+    """
     async for _ in (
         database.notifications.ticks("events") if on_progress else _endings(database, check_id)
     ):
         async with database.autocommit() as connection:
-            check = await get(connection, check_id, reader)
+            check = await get(connection, check_id, viewer)
         if check and on_progress:
             on_progress(check)
         if check is None or check.finished:
@@ -203,7 +206,10 @@ async def unanswered(connection: Connection, check_id: str) -> list[ClaimTask]:
 
 
 async def attach(connection: Connection, check_id: str, document_id: str, *, quiet: bool) -> None:
-    """Make a check the current one of a stored article."""
+    """Make a check the current one of a stored article.
+
+    A `quiet` check's claims raise no watchlist alert until their verdict changes.
+    """
     await connection.execute(
         "update checks set document_id = %s, quiet = %s where id = %s",
         [document_id, quiet, check_id],
@@ -230,7 +236,7 @@ async def of_document(connection: Connection, document_id: str) -> Checked:
 
 
 async def put_off(connection: Connection, check_id: str, article: Article) -> None:
-    """Keep the newest edit of a check's article, until it may be checked."""
+    """Save the newest edit of a check's article, to be checked when `edits_due` returns it."""
     edit = Jsonb(article.model_dump(mode="json"))
     await connection.execute("update checks set next_article = %s where id = %s", [edit, check_id])
 
@@ -242,7 +248,7 @@ async def edits_due(connection: Connection, checked_before: datetime) -> list[Ar
 
 
 async def retire(connection: Connection, document_id: str) -> None:
-    """For an article that has changed or gone."""
+    """Retire the checks of an article that was edited or withdrawn, and cancel unfinished ones."""
     query = """update checks set retired = true, next_article = null
                where document_id = %s and (not retired or next_article is not null) returning id"""
     for row in await fetch_all(connection, query, [document_id]):
@@ -277,11 +283,12 @@ async def unfinished(
            order by checks.created_at, start, claim_id""",
         [check_id],
     )
-    return [
-        ClaimTask(**row)
-        if row["claim_id"]
-        else CompareTask(**row)
-        if row["holds_claims"]
-        else ArticleTask(**row)
-        for row in rows
-    ]
+    tasks: list[CheckTask | CompareTask] = []
+    for row in rows:
+        if row["claim_id"]:
+            tasks.append(ClaimTask(**row))
+        elif row["holds_claims"]:
+            tasks.append(CompareTask(**row))
+        else:
+            tasks.append(ArticleTask(**row))
+    return tasks

@@ -27,7 +27,7 @@ from claimstream.schemas.verdicts import Resolved, Verdict
 VERDICTS_AT_ONCE = 100
 
 _APART = "apart:"
-"""How the name of a cluster starts that an editor has split off, and only an editor may merge."""
+"""The prefix of a cluster that an editor has split off, and that only an editor may merge."""
 
 
 @dataclass(frozen=True)
@@ -45,10 +45,13 @@ class Run:
 
     @property
     def cited(self) -> list[str]:
-        rated = [identity.fact_check_document_id(one.fact_check_id) for one in self.dossier.matches]
+        """The ids of the documents that the run used. A change to any of them causes a revisit."""
+        rated = [
+            identity.fact_check_document_id(match.fact_check_id) for match in self.dossier.matches
+        ]
         read = [*self.dossier.readings, *self.dossier.citations]
         table = [self.dossier.table.evidence.document_id] if self.dossier.table else []
-        return sorted({*rated, *table, *(one.document_id for one in read)})
+        return sorted({*rated, *table, *(passage.document_id for passage in read)})
 
 
 @dataclass(frozen=True)
@@ -56,7 +59,7 @@ class StoredClaim:
     id: str
     text: str
     reading: str
-    """What the models read: the text, with whatever was resolved in its place."""
+    """The text as the models read it, with the references in `context` resolved."""
     context: list[Resolved]
     claim_date: date | None
     private: bool
@@ -81,8 +84,15 @@ async def register(connection: Connection, claims: Sequence[Claim], owner: Owner
         """insert into claims (id, cluster, text, claim_date, model, owner, private)
            select id, id, %s, %s, %s, %s, %s from (values (%s)) new (id) on conflict do nothing""",
         [
-            (one.claim, one.claim_date, one.model, owner.name, owner.private, id_of(one, owner))
-            for one in sorted(claims, key=lambda claim: id_of(claim, owner))
+            (
+                claim.claim,
+                claim.claim_date,
+                claim.model,
+                owner.name,
+                owner.private,
+                id_of(claim, owner),
+            )
+            for claim in sorted(claims, key=lambda claim: id_of(claim, owner))
         ],
     )
 
@@ -116,7 +126,7 @@ async def register_statement(
 
 
 def announcement(claim_id: str, claim: Claim, installation: str) -> outbox.Message:
-    """Tells the public topic that this installation is checking the claim."""
+    """Return the message that tells the public topic that this installation checks the claim."""
     message = topics.ClaimMessage(**dict(claim), installation=installation)
     return outbox.Message.public(topics.CLAIMS, claim_id, message)
 
@@ -162,7 +172,10 @@ async def find(connection: Connection, claim_id: str, *, lock: bool = False) -> 
 
 
 async def mark(connection: Connection, claim_id: str) -> Mark:
-    """What a run that starts now is sure to see. Only an article's sighting rules anything out."""
+    """Return the evidence and sightings that a run starting now is sure to see.
+
+    Only sightings in articles are counted, because only those can rule evidence out.
+    """
     row = await fetch_one(
         connection,
         """select mark as evidence, (select count(start) from sightings where claim_id = %s)
@@ -174,6 +187,7 @@ async def mark(connection: Connection, claim_id: str) -> Mark:
 
 
 async def is_placed(connection: Connection, claim_id: str) -> bool:
+    """Return whether the claim has its embedding, and so has been put in a cluster."""
     query = "select from claims where id = %s and embedding is not null"
     return bool(await fetch_all(connection, query, [claim_id]))
 
@@ -235,7 +249,7 @@ async def pause_watch(connection: Connection, claim_id: str) -> None:
 
 
 async def unwatch_if_unused(connection: Connection, claim_id: str) -> bool:
-    """Stop keeping a claim up to date if no one makes it any more, and return whether so."""
+    """Stop watching a claim if no live check contains it, and return whether it was stopped."""
     stopped = await connection.execute(
         """update claims set searched_mark = null where id = %s and not exists (
                select from sightings join checks on checks.id = check_id
@@ -254,7 +268,8 @@ async def save_run(connection: Connection, claim_id: str, run: Run, bar: float) 
                searched_mark = %s, missing = %s, resting = false
            where id = %s""",
         [
-            *dict(run.mark).values(),
+            run.mark.evidence,
+            run.mark.sightings,
             Jsonb(dossier),
             run.method,
             bar,
@@ -274,8 +289,8 @@ async def save_research(connection: Connection, claim_id: str, research: Researc
     await connection.execute("update claims set research = %s where id = %s", [record, claim_id])
 
 
-async def save_llm_votes(connection: Connection, claim_id: str, hearing: LlmVotes) -> None:
-    record = Jsonb(hearing.model_dump(mode="json"))
+async def save_llm_votes(connection: Connection, claim_id: str, votes: LlmVotes) -> None:
+    record = Jsonb(votes.model_dump(mode="json"))
     await connection.execute("update claims set hearing = %s where id = %s", [record, claim_id])
 
 
@@ -291,14 +306,17 @@ async def save_revision(connection: Connection, verdict: Verdict, mark: Mark) ->
 
 
 async def revision_mark(connection: Connection, verdict: Verdict) -> int:
-    """The evidence that a revision could see."""
+    """Return the mark of the evidence on which this revision of a verdict was made."""
     query = "select evidence_mark from verdicts where claim_id = %s and revision = %s"
     row = await fetch_one(connection, query, [verdict.claim_id, verdict.revision])
     return int(row["evidence_mark"])
 
 
-async def latest_verdicts(database: Database, reader: Owner) -> AsyncIterator[list[Verdict]]:
-    """A page at a time, oldest claim first. No connection is held while the caller is busy."""
+async def latest_verdicts(database: Database, viewer: Owner) -> AsyncIterator[list[Verdict]]:
+    """Yield the latest verdicts that the viewer may see, in pages, oldest claim first.
+
+    No connection is held between pages.
+    """
     after = {"created_at": datetime.fromtimestamp(0, UTC), "id": ""}
     while True:
         async with database.autocommit() as connection:
@@ -309,7 +327,7 @@ async def latest_verdicts(database: Database, reader: Owner) -> AsyncIterator[li
                     where {VISIBLE} and {IS_CURRENT}
                       and (claims.created_at, id) > (%(created_at)s, %(id)s)
                     order by claims.created_at, id limit {VERDICTS_AT_ONCE}""",
-                reader.params | after,
+                viewer.params | after,
             )
         if not rows:
             return

@@ -15,7 +15,7 @@ from claimstream.schemas.comparisons import Comparison, Counterpart, Peer
 from claimstream.schemas.tasks import CompareTask
 
 MOST_REOPENED = 30
-"""The articles of a story that are compared with a report that joins it."""
+"""When a report joins a story, at most this many of its newest articles are compared again."""
 
 BEYOND_ITS_READING = f"""exists (
     select from story_reports report where report.id = {{document}} and (
@@ -27,8 +27,11 @@ BEYOND_ITS_READING = f"""exists (
         or exists (
             select from sightings join comparisons on comparisons.id = check_id
             where claim_id = claims.id and comparisons.story_id = report.story_id)))"""
-"""Whether a document is not for a row of `claims` to read: it is news of another occasion, or it
-is in the claim's own story, which `compare` has read."""
+"""SQL that is true if a row of `claims` must not use `{document}` as evidence.
+
+That is so if the document is news of another occasion, unless it is from a primary source or a
+fact-checker, or if it is in the claim's own story, which the `compare` stage has already read.
+"""
 
 
 class StoredComparison(BaseModel):
@@ -87,7 +90,10 @@ async def finish(
     changes: int,
     missing: Collection[str],
 ) -> None:
-    """End a run that saw so many changes to the story. If more have come, another follows."""
+    """Store the result of a run that began when the story's count of changes was `changes`.
+
+    If the count has risen since, the comparison stays due and another run is queued.
+    """
     row = await fetch_one(
         connection,
         """update comparisons
@@ -100,12 +106,12 @@ async def finish(
 
 
 async def give_up(connection: Connection, check_id: str) -> None:
-    """A first comparison stays due, for when its check is taken up again."""
+    """Stop retrying a comparison. A check's first one stays due, in case the check is reopened."""
     await connection.execute("update comparisons set due = holds_claims where id = %s", [check_id])
 
 
 async def read(connection: Connection, check_id: str) -> dict[str, Read]:
-    """By the report's id."""
+    """Return what was found in each report that the article was compared with, by document id."""
     rows = await fetch_all(connection, "select * from counterparts where check_id = %s", [check_id])
     return {
         row["document_id"]: Read(
@@ -135,6 +141,7 @@ async def save_read(
 
 
 async def forget_others(connection: Connection, check_id: str, peers: Sequence[Peer]) -> None:
+    """Delete the stored readings of all reports but these."""
     await connection.execute(
         "delete from counterparts where check_id = %s and document_id != all(%s)",
         [check_id, [peer.document_id for peer in peers]],
@@ -144,7 +151,7 @@ async def forget_others(connection: Connection, check_id: str, peers: Sequence[P
 async def adopt(
     connection: Connection, story_id: str, document_id: str, check_ids: Sequence[str]
 ) -> None:
-    """Give the story to these articles that had none, and to the check of the report itself."""
+    """Assign the story to these checks if they have none, and to the check of the report itself."""
     await connection.execute(
         """update comparisons set story_id = %s
            where id = any(%s) and story_id is null
@@ -157,7 +164,11 @@ async def adopt(
 async def reopen(
     connection: Connection, story_ids: Collection[str], document_ids: Sequence[str]
 ) -> None:
-    """Those that have read one of the documents, and the newest with room for another report."""
+    """Queue the comparisons in these stories that a change to the documents affects.
+
+    They are those that have read one of the documents, and the newest `MOST_REOPENED` of each story
+    that have room for another report.
+    """
     rows = await fetch_all(
         connection,
         """select id from (
@@ -185,7 +196,11 @@ async def reopen(
 
 
 async def queue(connection: Connection, check_ids: Sequence[str]) -> None:
-    """One that is already due gets no second task: its run is held to the newer count."""
+    """Mark comparisons as due, and queue a task for each.
+
+    One that is already due gets no second task. Its count of changes rises instead, so that
+    `finish` queues another run.
+    """
     rows = await fetch_all(
         connection,
         """update comparisons set due = true, changes = changes + 1
@@ -206,7 +221,7 @@ async def queue_citing(connection: Connection, document_ids: Sequence[str]) -> N
 
 
 async def awaited(connection: Connection) -> set[str]:
-    """The models that some article's last comparison had to do without."""
+    """Return the models that were unavailable in some article's latest comparison."""
     query = "select distinct unnest(missing) as name from comparisons where missing != '{}'"
     return {row["name"] for row in await fetch_all(connection, query)}
 
@@ -219,7 +234,7 @@ async def queue_awaiting(connection: Connection, models: Collection[str]) -> Non
 
 
 async def unfinished(connection: Connection) -> list[CompareTask]:
-    """Those that follow a change. A first comparison is taken up again with its check."""
+    """Return tasks for the due repeat comparisons. `checks.unfinished` covers the first ones."""
     query = "select id from comparisons where due and not holds_claims"
     rows = await fetch_all(connection, query)
     return [CompareTask(lane="background", check_id=row["id"]) for row in rows]
@@ -228,7 +243,7 @@ async def unfinished(connection: Connection) -> list[CompareTask]:
 async def unread_documents(
     connection: Connection, claim_id: str, document_ids: Sequence[str]
 ) -> set[str]:
-    """Those that are `BEYOND_ITS_READING`."""
+    """Return the documents that the claim must not use as evidence: see `BEYOND_ITS_READING`."""
     rows = await fetch_all(
         connection,
         f"""select document from claims, unnest(%s::text[]) document

@@ -32,7 +32,7 @@ async def of_owner(
 
 
 async def subject(connection: Connection, check_id: str) -> Article | str:
-    """The article, or the claim's words."""
+    """Return what a check was asked about: its article, or the text of its claim."""
     row = await fetch_one(
         connection,
         """select article, (select min(text) from sightings where check_id = id) as claim
@@ -43,7 +43,7 @@ async def subject(connection: Connection, check_id: str) -> Article | str:
 
 
 async def overall_verdicts(connection: Connection, check_id: str) -> dict[str, Label]:
-    """For each of a check's claims, the verdict on its own page."""
+    """Return the latest label of each of a check's claims, as the claim's own page shows it."""
     rows = await fetch_all(
         connection,
         """select id, label from sightings join claims on id = sightings.claim_id

@@ -8,9 +8,12 @@ from claimstream.schemas.tasks import AwaitingLlms
 
 
 async def add(connection: Connection, task: AwaitingLlms) -> list[AwaitingLlms]:
-    """Return all the check's unanswered claims if none is still on its way, and else nothing."""
+    """Park a claim until the rest of its check's claims are ready for the LLMs.
+
+    Return all the check's unanswered claims if this was the last to arrive, and otherwise none.
+    """
     assert task.check_id
-    # The lock makes exactly one of them the last to come.
+    # Lock the check, so that exactly one of its claims finds that it is the last to arrive.
     await checks.load(connection, task.check_id, lock=True)
     await connection.execute(
         """update sightings set docket = %s
@@ -23,11 +26,13 @@ async def add(connection: Connection, task: AwaitingLlms) -> list[AwaitingLlms]:
            where check_id = %s and verdict is null order by start, claim_id""",
         [task.check_id],
     )
-    return [AwaitingLlms(**row["docket"]) for row in rows] if all(r["docket"] for r in rows) else []
+    if not all(row["docket"] for row in rows):
+        return []
+    return [AwaitingLlms(**row["docket"]) for row in rows]
 
 
 async def clear(connection: Connection, check_id: str | None = None) -> None:
-    """One check's, or everyone's when all work starts afresh."""
+    """Forget the parked claims of one check, or of all unfinished checks if none is named."""
     await connection.execute(
         """update sightings set docket = null where docket is not null and check_id in (
                select id from checks

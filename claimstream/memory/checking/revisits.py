@@ -1,4 +1,4 @@
-"""Standing claims that are due to be checked again."""
+"""Watched claims that are due to be checked again, because the evidence has changed."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -11,12 +11,17 @@ from claimstream.memory.work import outbox
 from claimstream.schemas.tasks import ClaimTask
 
 URGENT = 5
-"""So few revisits of claims that people asked about may use the interactive lane at once."""
+"""The most revisits that may be in the interactive lane at once.
+
+Only claims that have had an interactive check are eligible.
+"""
 NEAREST = 200
 
 
 @dataclass(frozen=True)
 class Standing:
+    """A watched claim near a new passage. `bar` is the least relevance that earns it a revisit."""
+
     id: str
     text: str
     bar: float
@@ -24,7 +29,11 @@ class Standing:
 
 
 async def queue(connection: Connection, claim_ids: Collection[str], mark: int) -> None:
-    """A claim that is already queued gets no second task: its run is held to the newer mark."""
+    """Queue a revisit of each claim, which must see the evidence up to `mark`.
+
+    A claim that is already queued gets no second task. Its mark is raised instead, so that `finish`
+    refuses a run that began too early.
+    """
     rows = await fetch_all(
         connection,
         """with chosen as (
@@ -47,6 +56,7 @@ async def queue(connection: Connection, claim_ids: Collection[str], mark: int) -
 
 
 async def queue_citing(connection: Connection, document_ids: Sequence[str], mark: int) -> None:
+    """Queue a revisit of each watched claim whose latest run read one of the documents."""
     rows = await fetch_all(
         connection,
         """select distinct claim_id from citations join claims on id = claim_id
@@ -57,6 +67,7 @@ async def queue_citing(connection: Connection, document_ids: Sequence[str], mark
 
 
 async def in_all_wordings(connection: Connection, claim_ids: Collection[str]) -> list[str]:
+    """Return the ids of the watched claims that share a cluster with these, or with their texts."""
     rows = await fetch_all(
         connection,
         """select other.id from claims join claims copy on lower(copy.text) = lower(claims.text)
@@ -73,7 +84,10 @@ async def is_queued(connection: Connection, claim_id: str) -> bool:
 
 
 async def finish(connection: Connection, claim_id: str, mark: int | None = None) -> bool:
-    """End a revisit whose run saw this mark, or that failed. Return False if it saw too little."""
+    """End a revisit whose run saw the evidence up to `mark`. With no mark, end it regardless.
+
+    Return False if the revisit stays queued, because it needs newer evidence than the run saw.
+    """
     await connection.execute(
         "delete from revisits where claim_id = %s and mark <= coalesce(%s, mark)", [claim_id, mark]
     )
@@ -86,7 +100,10 @@ async def unfinished(connection: Connection) -> list[ClaimTask]:
 
 
 async def near(connection: Connection, passage_id: int, within: float) -> list[Standing]:
-    """The standing claims that have not seen the passage, nearest first."""
+    """Return the watched claims within a cosine distance that have not seen the passage.
+
+    The nearest come first.
+    """
     found = await fetch_all(
         connection,
         """select embedding, vector_dims(embedding) as length, mark, document_id as document
@@ -109,12 +126,13 @@ async def near(connection: Connection, passage_id: int, within: float) -> list[S
 
 
 async def awaited(connection: Connection) -> set[str]:
-    """The models that some claim's newest run had to do without."""
+    """Return the models that were unavailable in some claim's latest run."""
     query = "select distinct unnest(missing) as name from claims where missing != '{}'"
     return {row["name"] for row in await fetch_all(connection, query)}
 
 
 async def queue_awaiting(connection: Connection, models: Collection[str]) -> None:
+    """Queue a revisit of each claim whose latest run lacked one of these models."""
     rows = await fetch_all(
         connection,
         """update claims set missing = '{}' where id in (

@@ -25,7 +25,7 @@ class Sighting:
     waiting: bool = False
     standalone: bool = True
     place: str | None = None
-    """The same for every check of one article."""
+    """Identifies where the claim was said, so that repeated checks of an article count once."""
     verdict: Verdict | None = None
     story_finding: Finding | None = None
     """What the other reports of its article's story show."""
@@ -45,7 +45,7 @@ _COLUMNS = """check_id, claim_id, text, speaker, start, "end", standalone, verdi
 
 
 async def add(connection: Connection, sighting: Sighting) -> bool:
-    """Record where a claim was said, and return whether that is news."""
+    """Record where a claim was said, and return whether the sighting is new."""
     added = await connection.execute(
         """insert into sightings
                (check_id, claim_id, text, speaker, start, "end", worth, source, waiting, standalone,
@@ -61,9 +61,10 @@ async def add(connection: Connection, sighting: Sighting) -> bool:
 async def of_claim(
     connection: Connection, claim_id: str, check_id: str | None = None
 ) -> list[Sighting]:
-    """Those that have been answered, and that of the check, if one is named.
+    """Return a claim's answered sightings, and its sighting in the given check, answered or not.
 
-    Of a wording's earlier askings, which may be thousands, one stands for them all.
+    A claim may have been asked on its own thousands of times, so only one such sighting is returned
+    for each wording. Retired checks are left out.
     """
     query = f"""with said as (
                     select check_id, text, start, verdict is not null as is_answered
@@ -102,6 +103,7 @@ async def articles(connection: Connection, claim_id: str) -> list[Article]:
 
 
 async def answer(connection: Connection, check_id: str, verdict: Verdict) -> None:
+    """Store the verdict that a check gives for one of its claims."""
     await connection.execute(
         "update sightings set verdict = %s, docket = null where check_id = %s and claim_id = %s",
         [Jsonb(verdict.model_dump(mode="json")), check_id, verdict.claim_id],
@@ -109,7 +111,7 @@ async def answer(connection: Connection, check_id: str, verdict: Verdict) -> Non
 
 
 async def answer_askings(connection: Connection, verdict: Verdict) -> None:
-    """Revise the answer of all who have asked in the verdict's words, with an event for each."""
+    """Revise every finished check that asked for this exact wording, and log an event for each."""
     await connection.execute(
         """with revised as (
                update sightings set verdict = %(verdict)s from checks

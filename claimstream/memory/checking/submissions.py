@@ -1,4 +1,7 @@
-"""Accepting work. Once the caller's transaction commits, it will be done."""
+"""Accepts checks, and queues unfinished work again.
+
+Once the caller's transaction commits, the work will be done even if this process dies.
+"""
 
 import uuid
 from dataclasses import replace

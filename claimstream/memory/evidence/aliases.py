@@ -11,13 +11,13 @@ _LOCK = "select pg_try_advisory_xact_lock(hashtext('claimstream aliases')) as ta
 
 @asynccontextmanager
 async def locked(database: Database) -> AsyncIterator[Connection]:
-    """A transaction that has the aliases to itself, so two feeds cannot both store one story."""
+    """Yield a transaction that holds the aliases' lock, so two feeds cannot store one article."""
     while True:
         async with database.transaction() as connection:
             if (await fetch_one(connection, _LOCK))["taken"]:
                 yield connection
                 return
-        # Without a connection, which people's requests need.
+        # Wait outside the transaction, to leave the pool's connections free for users' requests.
         await asyncio.sleep(0.2)
 
 

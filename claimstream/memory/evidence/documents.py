@@ -66,7 +66,11 @@ async def add(
 
 
 async def wanted(connection: Connection, found: Sequence[Document]) -> list[Document]:
-    """Those that live search may store. It overrules neither the operator nor a feed."""
+    """Return the search results that should be stored.
+
+    Live search never overwrites a document that the operator or a feed supplied, restores a
+    withdrawn one, or stores from a watch-only source. Unchanged documents are left out too.
+    """
     rows = await fetch_all(
         connection,
         """select new.id from unnest(%s::text[], %s::text[], %s::text[], %s::text[])
@@ -78,14 +82,14 @@ async def wanted(connection: Connection, found: Sequence[Document]) -> list[Docu
                      or state = 'indexed'
                         and (old.text, old.rating) is not distinct from (new.text, new.rating)))""",
         [
-            [one.id for one in found],
-            [one.text for one in found],
-            [source_of(one.url) for one in found],
-            [one.rating for one in found],
+            [document.id for document in found],
+            [document.text for document in found],
+            [source_of(document.url) for document in found],
+            [document.rating for document in found],
         ],
     )
     ids = {row["id"] for row in rows}
-    return [one for one in found if one.id in ids]
+    return [document for document in found if document.id in ids]
 
 
 async def unindexed(connection: Connection, ids: Sequence[str]) -> list[StoredDocument]:
@@ -106,7 +110,7 @@ async def latest(connection: Connection, document_id: str) -> Document | None:
 
 
 async def texts(connection: Connection, ids: Sequence[str]) -> dict[str, str]:
-    """Of those that may be cited."""
+    """Return the texts by id, leaving out withdrawn documents and those of watch-only sources."""
     query = """select id, text from documents left join sources using (source)
                where id = any(%s) and state != 'withdrawn' and watch_only is not true"""
     return {row["id"]: row["text"] for row in await fetch_all(connection, query, [list(ids)])}
@@ -120,7 +124,7 @@ async def ratings(connection: Connection, ids: Sequence[str]) -> dict[str, str |
 async def withdraw(connection: Connection, ids_or_urls: Sequence[str]) -> list[str]:
     """Take documents out of the evidence, and return the ids of those that were in it."""
     mark = await passages.advance(connection)
-    names = [storable(one) for name in ids_or_urls for one in (name, fact_check_document_id(name))]
+    names = [storable(key) for name in ids_or_urls for key in (name, fact_check_document_id(name))]
     rows = await fetch_all(
         connection,
         """update documents set state = 'withdrawn', version = version + 1
@@ -184,7 +188,7 @@ async def fail(connection: Connection, document_id: str) -> None:
 
 
 async def count(connection: Connection, ids: Sequence[str], state: str) -> int:
-    """How many of these documents are pending, indexed or failed."""
+    """Return how many of these documents are in the given state."""
     # Few are in the states that matter, so it is cheaper to fetch those than to send all the ids.
     rows = await fetch_all(connection, "select id from documents where state = %s", [state])
     return len({row["id"] for row in rows}.intersection(ids))

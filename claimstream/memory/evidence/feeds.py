@@ -40,9 +40,9 @@ async def add(
     poll_seconds: float,
     transcribe: bool | None = None,
 ) -> Feed:
-    """A feed that is already there is polled at once, even if it had gone.
+    """Subscribe to a feed. An existing one is polled again at once, even if it was marked gone.
 
-    With `transcribe` as None, it keeps that setting.
+    If `transcribe` is None, an existing feed keeps its setting.
     """
     (row,) = await fetch_all(
         connection,
@@ -84,7 +84,7 @@ async def subscribed(connection: Connection) -> list[Feed]:
 
 
 async def titles_and_addresses(connection: Connection) -> list[tuple[str, str]]:
-    """Without the statistical tables, which no feed reader could follow."""
+    """Return each feed's title and URL, except statistical tables, which are not news feeds."""
     return [
         (feed.title, feed.url) for feed in await subscribed(connection) if not feed.table_options
     ]
@@ -123,13 +123,17 @@ async def seen(connection: Connection, feed: Feed, fingerprints: Sequence[str]) 
 async def changed_often(
     connection: Connection, feed: Feed, times: int, lately: timedelta
 ) -> set[str]:
+    """Return the ids of entries that have changed at least `times` times, the last one lately."""
     query = """select entry_id from feed_entries
                where feed_id = %s and changes >= %s and first_seen_at > now() - %s"""
     return {row["entry_id"] for row in await fetch_all(connection, query, [feed.id, times, lately])}
 
 
 async def remember(connection: Connection, feed: Feed, ids: Mapping[str, str | None]) -> None:
-    """Entries by fingerprint. An earlier version is forgotten, so a return to it is a change."""
+    """Record entries as seen. `ids` maps each fingerprint to its entry's id.
+
+    An entry's earlier fingerprint is forgotten, so an edit that is reverted counts as a change.
+    """
     await connection.execute(
         """with new as (select * from unnest(%(keys)s::text[], %(ids)s::text[]) _ (key, entry_id)),
            old as (delete from feed_entries

@@ -12,7 +12,7 @@ _COLUMNS = """id, title, url, source, documents.published_at, retrieved_at, stat
 async def listed(
     connection: Connection, words: str, limit: int, offset: int
 ) -> list[ListedDocument]:
-    """The newest first. `words` may be a part of the title or of the address."""
+    """Return a page of the documents whose title or URL contains `words`, newest first."""
     rows = await fetch_all(
         connection,
         f"""select {_COLUMNS} from (

@@ -39,7 +39,7 @@ class NewPassage:
 
 @dataclass(frozen=True)
 class Step:
-    """The next of a document's passages, after those that it had when it was read."""
+    """A batch of a document's passages, which follows its first `document.passages_indexed`."""
 
     document: StoredDocument
     passages: Sequence[NewPassage]
@@ -51,15 +51,15 @@ class Surroundings:
     before: str = ""
     after: str = ""
     start: int = 0
-    """Of the passage, in its document."""
+    """The passage's offset in its document."""
     locators: Sequence[Locator] = ()
-    """The whole document's."""
+    """The locators of the whole document, not only of this passage."""
 
 
 async def surroundings(
     connection: Connection, passage_ids: Sequence[int]
 ) -> dict[int, Surroundings]:
-    """The text just before each passage and just after it, and its place."""
+    """Return the text just before and after each passage, and its position, by passage id."""
     rows = await fetch_all(
         connection,
         """select passages.id, document_id, start,
@@ -85,9 +85,10 @@ async def surroundings(
 
 
 async def index(connection: Connection, steps: Sequence[Step]) -> list[Step]:
-    """Take the steps whose documents are as they were read, and return those.
+    """Store the steps' passages and postings, and return the steps that were stored.
 
-    A document's first step removes the passages of its earlier version.
+    A step is skipped if its document has changed, or been indexed further, since it was read. A
+    document's first step removes the passages of its earlier version.
     """
     mark = await advance(connection)
     rows = await fetch_all(
@@ -110,9 +111,8 @@ async def index(connection: Connection, steps: Sequence[Step]) -> list[Step]:
     current = {row["id"] for row in rows}
     taken = [step for step in steps if step.document.id in current]
     passages = [passage for step in taken for passage in step.passages]
-    await remove(
-        connection, [s.document.id for s in taken if not s.document.passages_indexed], mark
-    )
+    starting = [step.document.id for step in taken if not step.document.passages_indexed]
+    await remove(connection, starting, mark)
     await connection.execute(
         """with new as materialized (
                select new.*, to_tsvector('english', concat_ws(' ', title, heading, text)) as words
@@ -155,7 +155,11 @@ async def index(connection: Connection, steps: Sequence[Step]) -> list[Step]:
 
 
 async def lock(connection: Connection) -> None:
-    """For a transaction that writes documents before it indexes them, lest two deadlock."""
+    """Take the lock that `advance` takes, without beginning a change.
+
+    Call it before writing documents in a transaction that goes on to index or remove them.
+    Otherwise it takes its locks in the opposite order to other transactions, and they can deadlock.
+    """
     await connection.execute("select from corpus for update")
 
 
@@ -167,6 +171,7 @@ async def advance(connection: Connection) -> int:
 
 
 async def remove(connection: Connection, ids: list[str], mark: int) -> None:
+    """Delete the documents' passages, and queue a revisit of the claims that used them."""
     await connection.execute(
         """with removed as (
                delete from passages where document_id = any(%s) returning id, shelf, terms
@@ -195,7 +200,10 @@ async def changed_since(connection: Connection, ids: Sequence[str], mark: int) -
 
 
 async def hold(connection: Connection, ids: Sequence[str], mark: int) -> bool:
-    """Whether they are as they were at the mark. If so they stay so, until the transaction ends."""
+    """Return whether all the documents still have passages that were indexed by the mark.
+
+    Those passages cannot be deleted until the transaction ends.
+    """
     rows = await fetch_all(
         connection,
         """select document_id from passages where document_id = any(%s) and mark <= %s

@@ -22,18 +22,22 @@ RANK_OFFSET = 60
 IS_CURRENT = """(verdict ->> 'review' is not null or exists (
     select from sightings join checks on checks.id = check_id
     where sightings.claim_id = claims.id and not retired))"""
-"""False for a claim that every article has dropped, whose verdict is no longer kept up."""
+"""SQL that is false for an unreviewed claim that no current check contains.
+
+Such a claim's verdict is no longer kept up to date.
+"""
 
 CLAIM_WORDS = "words_of(claims.text || ' ' || coalesce(claims.reading, ''))"
-"""As its index has it. It is matched with `query_of`."""
+"""SQL for a claim's words, spelled as in their index so that it is used. Match with `query_of`."""
 
 POSTINGS = 12_000
-"""The most that one search reads through, so that its cost does not grow with the memory."""
+"""The most postings that one search reads, so that its cost does not grow with the evidence."""
 SHORTLIST = 200
 
 _GAIN = """idf * frequency * (%(k1)s + 1)
     / (frequency + %(k1)s * (1 - %(b)s + %(b)s * terms / mean_terms))"""
-# The rarest terms make a shortlist, on which the rest are looked up.
+# The postings of the query's rarest terms give a shortlist of passages. The commoner terms are then
+# looked up for those passages only.
 _BM25 = f"""
 with weights as materialized (
     select term, holders, terms::float8 / greatest(passages, 1) as mean_terms,
@@ -87,10 +91,13 @@ async def by_words(
 async def by_meaning(
     connection: Connection, vector: Vector, shelf: Shelf = "evidence"
 ) -> list[int]:
-    """Nothing, for the empty vector that stands in while the embedder is down."""
+    """Return the ids of the passages nearest to the vector, nearest first.
+
+    An empty vector, which callers pass while the embedder is down, finds nothing.
+    """
     if not vector:
         return []
-    # Far more than DEPTH, or a large index misses one near passage in twenty.
+    # ef_search is far above DEPTH, because otherwise a large index misses one near passage in 20.
     await connection.execute("set local hnsw.ef_search = 400")
     # The shelf is a literal, or a prepared plan could not use that shelf's index.
     query = sql.SQL("select id from passages where shelf = {} order by {} limit %s")
@@ -134,7 +141,7 @@ async def cosines(
 
 
 async def claims(
-    connection: Connection, vector: Vector, reader: Owner, limit: int, within: float
+    connection: Connection, vector: Vector, viewer: Owner, limit: int, within: float
 ) -> list[Verdict]:
     """The latest verdicts on the nearest claims, up to a cosine distance."""
     query = sql.SQL(
@@ -146,18 +153,20 @@ async def claims(
         visible=sql.SQL(VISIBLE),
         distance=_distance(vector),
         current=sql.SQL(IS_CURRENT),
-        # The index would give everyone's nearest, of which few or none are a reader's.
-        exact=sql.SQL("+ 0" if reader.private else ""),
+        # "+ 0" keeps the planner off the vector index for a private viewer. The index would return
+        # the nearest claims of all owners, of which few or none are this viewer's.
+        exact=sql.SQL("+ 0" if viewer.private else ""),
     )
-    rows = await fetch_all(connection, query, {"within": within, "limit": limit} | reader.params)
+    rows = await fetch_all(connection, query, {"within": within, "limit": limit} | viewer.params)
     return [Verdict(**row["verdict"]) for row in rows]
 
 
 async def claims_by_words(
-    connection: Connection, query: str, reader: Owner, limit: int
+    connection: Connection, query: str, viewer: Owner, limit: int
 ) -> list[Verdict]:
     """The latest verdicts on the newest claims that have all the words."""
-    # Materialised, or the planner may walk the claims by date and work out the words of each.
+    # The matches are materialised first. Otherwise the planner may walk all claims by date and
+    # compute the words of each.
     statement = f"""
         with having_them as materialized (
             select id, created_at, revision, owner, private from claims
@@ -166,7 +175,7 @@ async def claims_by_words(
                              order by created_at desc) claims
         join verdicts on claim_id = id and verdicts.revision = claims.revision
         where {IS_CURRENT} order by claims.created_at desc limit %(limit)s"""
-    params = {"query": query, "limit": limit} | reader.params
+    params = {"query": query, "limit": limit} | viewer.params
     rows = await (await connection.execute(statement, params, prepare=False)).fetchall()
     return [Verdict(**row["verdict"]) for row in rows]
 
@@ -179,7 +188,7 @@ async def stems(connection: Connection, query: str) -> list[str]:
 async def wordings(
     connection: Connection, claim_id: str, vector: Vector, within: float
 ) -> list[tuple[str, str]]:
-    """For a claim that is new, the text and cluster of the few nearest that it may join."""
+    """Return the text and cluster of the nearest claims whose cluster a new claim may join."""
     query = sql.SQL(
         """select text, cluster from (
                select coalesce(reading, text) as text, cluster, owner, private, occasion,

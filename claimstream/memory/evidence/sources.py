@@ -13,7 +13,10 @@ from claimstream.schemas.verdicts import Tier
 
 
 async def update(connection: Connection, name: str, wanted: SourceSettings) -> Source:
-    """`name` is a domain or any address in it. Verdicts that rest on it are checked again."""
+    """Change a source's settings, and check again the verdicts that rest on it.
+
+    `name` is a domain or any address in it. Raises BadInput if it is neither.
+    """
     source = source_of(storable(name if "://" in name else f"//{name}"))
     if not source or len(source) > 253:
         raise BadInput(f"{name[:100]!r} is not a domain, such as example.org")

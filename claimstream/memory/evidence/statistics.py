@@ -20,7 +20,10 @@ def id_of(options: TableOptions) -> str:
 
 
 async def save(connection: Connection, table: Table, options: TableOptions, lane: Lane) -> bool:
-    """Return whether it is new or changed. Claims that rest on it are then checked again."""
+    """Store a table, and return whether it is new or changed.
+
+    If it has changed, the claims that rest on it are checked again.
+    """
     document_id, content = id_of(options), digest(repr(table.measures))
     text = "\n".join(measure.line for measure in table.measures)
     document = Document(
@@ -66,7 +69,7 @@ async def _add(connection: Connection, measure: Measure, document_id: str, conte
 
 
 async def measures_at(connection: Connection, passage_ids: Sequence[int]) -> dict[int, Measure]:
-    """By passage, and without their series."""
+    """Return the measure that each passage describes, without its series, by passage id."""
     rows = await fetch_all(
         connection,
         """select passages.id, title, label, measures.heading, unit from passages
@@ -83,7 +86,10 @@ async def measures_at(connection: Connection, passage_ids: Sequence[int]) -> dic
 async def series_at(
     connection: Connection, passage_ids: Sequence[int], places: Collection[str] | None
 ) -> dict[int, list[Series]]:
-    """By passage: those of the places, or of all, and that of a measure which has only one."""
+    """Return the series of each passage's measure for the given places, by passage id.
+
+    With `places` as None, all are returned. A measure that covers one place always returns it.
+    """
     rows = await fetch_all(
         connection,
         """select passages.id, place, place_name, place_kind, cells from passages

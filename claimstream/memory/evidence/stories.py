@@ -19,9 +19,9 @@ from claimstream.schemas.stories import Story
 
 NEAREST = 30
 MOST_SEARCHED = 20_000
-"""Of the live reports, the newest, so that matching costs no more as memory grows."""
+"""Only this many of the newest live reports are searched, so that matching has a bounded cost."""
 MOST_LOADED = 24
-"""Of one story's reports, when they are needed with their texts."""
+"""The most reports of one story that are loaded with their texts."""
 
 _LIVE = {
     "story_reports": ("joined_at", "true"),
@@ -44,7 +44,7 @@ _VIEWS: dict[View, str] = {
     "latest": """select id from stories
         where exists (select from story_reports where story_id = stories.id)
         order by updated_at desc, id""",
-    # Independent sources, against the hours since the last report came.
+    # Stories rank higher with more independent sources, and lower as their last report ages.
     "moving": """select story_id as id from story_reports
         where story_id in (select id from stories order by updated_at desc limit 5000)
         group by story_id
@@ -60,7 +60,10 @@ _VIEWS: dict[View, str] = {
 
 
 async def lock(connection: Connection, *, shared: bool = False) -> None:
-    """A report that joins and an article that looks for its story must not miss each other."""
+    """Lock the stories until the transaction ends.
+
+    Without it, a report that joins a story and an article that looks for one could miss each other.
+    """
     kind = "pg_advisory_xact_lock_shared" if shared else "pg_advisory_xact_lock"
     await connection.execute(f"select {kind}(hashtext('claimstream stories'))")
 
@@ -128,7 +131,7 @@ async def add_report(
 
 
 async def remove_reports(connection: Connection, document_ids: Sequence[str]) -> set[str]:
-    """Return the stories that they were in."""
+    """Remove documents from their stories, and return the ids of those stories."""
     rows = await fetch_all(
         connection,
         """with gone as (delete from story_reports where id = any(%(ids)s) returning *),
@@ -165,14 +168,17 @@ async def originals(
 async def changed(
     connection: Connection, story_ids: Collection[str], document_ids: Sequence[str]
 ) -> None:
-    """For when these documents have joined or left the stories, or been edited."""
+    """Reopen comparisons and announce the stories, after these documents join, leave or change."""
     await comparisons.reopen(connection, story_ids, document_ids)
     for story_id in sorted(story_ids):
         await announce(connection, story_id)
 
 
 async def announce(connection: Connection, story_id: str) -> None:
-    """Call it last in a transaction. The row's lock keeps the story's messages in order."""
+    """Publish a story's current state. Call it last in a transaction.
+
+    It locks the story's row, which keeps the story's messages in order.
+    """
     await connection.execute("update stories set updated_at = now() where id = %s", [story_id])
     if story := await find(connection, story_id):
         await outbox.put(connection, [outbox.Message.public(topics.STORIES, story_id, story)])
@@ -181,13 +187,13 @@ async def announce(connection: Connection, story_id: str) -> None:
 async def latest(
     connection: Connection, limit: int | None = None, offset: int = 0, view: View = "latest"
 ) -> list[Story]:
-    """Of those that have reports."""
+    """Return a page of the stories that have reports, chosen and ordered as the view says."""
     rows = await fetch_all(connection, f"{_VIEWS[view]} limit %s offset %s", [limit, offset])
     return [story for row in rows if (story := await find(connection, row["id"]))]
 
 
 async def of_documents(connection: Connection, document_ids: Sequence[str]) -> list[str]:
-    """In the documents' order."""
+    """Return the ids of the documents' stories, in the order of the documents."""
     query = """select story_id from unnest(%s::text[]) with ordinality _ (id, place)
                join story_reports using (id) group by story_id order by min(place)"""
     return [row["story_id"] for row in await fetch_all(connection, query, [list(document_ids)])]
@@ -231,6 +237,6 @@ async def wordings(connection: Connection, story_id: str) -> list[Wording]:
 
 
 async def dated_reports(connection: Connection, document_ids: Sequence[str]) -> set[str]:
-    """Those of the documents that are news."""
+    """Return the ids of the documents that are in a story and have a publication date."""
     query = "select id from story_reports where id = any(%s) and published_at is not null"
     return {row["id"] for row in await fetch_all(connection, query, [list(document_ids)])}

@@ -1,4 +1,4 @@
-"""New passages that have yet to be matched against the standing claims, by their documents."""
+"""Documents whose new passages have yet to be matched against the watched claims."""
 
 from claimstream.memory.postgres.database import Connection, fetch_all
 from claimstream.memory.work import outbox
@@ -27,7 +27,10 @@ async def hand_out(connection: Connection) -> None:
 
 
 async def passages_of(connection: Connection, document_id: str) -> tuple[int, list[int]] | None:
-    """With the mark up to which they go. None if the document has been matched."""
+    """Return the mark to match up to, and the ids of the document's unmatched passages.
+
+    Return None if the document has already been matched.
+    """
     rows = await fetch_all(
         connection,
         """select due.mark, array(
@@ -41,17 +44,21 @@ async def passages_of(connection: Connection, document_id: str) -> tuple[int, li
 
 
 async def finish(connection: Connection, document_id: str, mark: int | None = None) -> None:
-    """One that has had more passages since that mark stays, for the task that they brought."""
+    """Record that a document has been matched up to `mark`, or entirely if there is no mark.
+
+    If it has gained passages since that mark, it stays unmatched for the task that they queued.
+    """
     query = "delete from unmatched_documents where document_id = %s and mark <= coalesce(%s, mark)"
     await connection.execute(query, [document_id, mark])
 
 
 async def skip(connection: Connection) -> None:
+    """Record that all passages so far have been handed out, without queueing any task."""
     await connection.execute("update corpus set revisited = mark")
 
 
 async def again(connection: Connection, task: EvidenceAdded) -> None:
-    """Take up a task that was given up."""
+    """Queue a task that was given up, and mark its passages as unmatched again."""
     if task.document_id:
         await connection.execute(
             f"""insert into unmatched_documents as old

@@ -26,7 +26,7 @@ TABLES = tuple(_TEXTS)
 
 
 async def drop_indexes(connection: Connection) -> None:
-    """And forget the embedder, so that adopting the next one builds them again."""
+    """Drop the vector indexes and forget the embedder, so that `adopt_embedder` rebuilds them."""
     await connection.execute("update installation set embedder = null")
     rows = await fetch_all(
         connection,
@@ -51,7 +51,10 @@ async def texts(connection: Connection, table: str, after: Id | None, limit: int
 
 
 async def discard_old(connection: Connection, table: str) -> None:
-    """Rewrite the table, or a new index would meet the old rows, of another length."""
+    """Rewrite the table to purge its old row versions.
+
+    Building a new index would otherwise meet their vectors, which may have another length.
+    """
     query = sql.SQL("alter table {} alter embedding type halfvec using embedding::text::halfvec")
     await connection.execute(query.format(sql.Identifier(table)))
 

@@ -55,10 +55,12 @@ async def by_key(connection: Connection, key: str) -> Account | None:
 
 
 async def are_needed(connection: Connection) -> bool:
+    """Return whether callers need an account, which is so once the first has been created."""
     return bool(await fetch_all(connection, "select from installation where guarded"))
 
 
 async def need_none_if_none_left(connection: Connection) -> None:
+    """Stop requiring accounts if the last one has been deleted."""
     await connection.execute("update installation set guarded = exists (select from users)")
 
 
@@ -75,7 +77,10 @@ async def update(connection: Connection, user: User, wanted: UserSettings) -> Us
 
 
 async def is_the_only_admin(connection: Connection, user: User) -> bool:
-    """The admins stay locked, so that two cannot each demote the other."""
+    """Return whether the user is the only admin.
+
+    The admins' rows stay locked until the transaction ends, so two cannot demote each other.
+    """
     query = "select id from users where role = 'admin' order by id for no key update"
     return [row["id"] for row in await fetch_all(connection, query)] == [user.id]
 
@@ -91,7 +96,7 @@ async def has_ended(connection: Connection, token: str) -> bool:
 
 
 async def set_password(connection: Connection, user: User, password_hash: str) -> Account:
-    """This ends every token given so far."""
+    """Change a user's password, which also invalidates every token issued to them so far."""
     query = "update users set password_hash = %s, epoch = epoch + 1 where id = %s returning *"
     return _account(await fetch_one(connection, query, [password_hash, user.id]))
 
@@ -124,7 +129,7 @@ async def revoke_key(connection: Connection, user: User, key_id: str) -> bool:
 
 
 def _hash(key: str) -> str:
-    """A key is random and long, so it needs no slow hash."""
+    """Hash an API key or a token. They are long and unguessable, so a fast hash is enough."""
     return hashlib.sha256(key.encode(errors="replace")).hexdigest()
 
 

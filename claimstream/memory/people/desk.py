@@ -22,10 +22,10 @@ _UNREVIEWED = """select verdict from verdicts earlier
     order by revision desc limit 1"""
 
 
-async def is_visible(connection: Connection, claim_id: str, reader: Owner) -> bool:
+async def is_visible(connection: Connection, claim_id: str, viewer: Owner) -> bool:
     query = f"""select from claims
                 where id = %(id)s and ({VISIBLE} or not %(is_reader)s and {DISPUTED})"""
-    return bool(await fetch_all(connection, query, {"id": storable(claim_id)} | reader.params))
+    return bool(await fetch_all(connection, query, {"id": storable(claim_id)} | viewer.params))
 
 
 async def revisions(connection: Connection, claim_id: str) -> list[Verdict]:
@@ -34,7 +34,7 @@ async def revisions(connection: Connection, claim_id: str) -> list[Verdict]:
 
 
 async def recent(
-    connection: Connection, reader: Owner, limit: int, *, current: bool = False
+    connection: Connection, viewer: Owner, limit: int, *, current: bool = False
 ) -> list[Verdict]:
     """The newest revisions of any claim. With `current`, none that a later one has replaced."""
     is_current = f"verdicts.revision = claims.revision and {IS_CURRENT}" if current else "true"
@@ -43,13 +43,13 @@ async def recent(
         f"""select verdict from verdicts join claims on id = claim_id
             where {VISIBLE} and {is_current}
             order by verdicts.created_at desc limit %(limit)s""",
-        {"limit": limit} | reader.params,
+        {"limit": limit} | viewer.params,
     )
     return [Verdict(**row["verdict"]) for row in rows]
 
 
-async def sightings(connection: Connection, claim_id: str, reader: Owner) -> list[Sighted]:
-    """Of the claim in any of its wordings, the newest first. An article counts once."""
+async def sightings(connection: Connection, claim_id: str, viewer: Owner) -> list[Sighted]:
+    """Return where the claim was said in any wording, newest first. An article counts once."""
     rows = await fetch_all(
         connection,
         """select claim_id, said.text, speaker, source, seen_at, retired, check_id,
@@ -65,12 +65,12 @@ async def sightings(connection: Connection, claim_id: str, reader: Owner) -> lis
                    and (not checks.private or checks.owner = %s)
                  order by claim_id, place, speaker, retired, seen_at desc) said
            order by seen_at desc limit %s""",
-        [claim_id, reader.name, LISTED_SIGHTINGS],
+        [claim_id, viewer.name, LISTED_SIGHTINGS],
     )
     return [Sighted(**row) for row in rows]
 
 
-async def row_of(connection: Connection, claim_id: str, reader: Owner) -> list[DictRow]:
+async def row_of(connection: Connection, claim_id: str, viewer: Owner) -> list[DictRow]:
     """The claim's other wordings, each with its latest verdict and its last one by the models."""
     return await fetch_all(
         connection,
@@ -79,7 +79,7 @@ async def row_of(connection: Connection, claim_id: str, reader: Owner) -> list[D
             where cluster = (select cluster from claims where id = %(id)s) and id != %(id)s
               and ({VISIBLE} or not %(is_reader)s and {DISPUTED}) and {IS_CURRENT}
             order by claims.created_at limit {LISTED_WORDINGS}""",
-        {"id": claim_id} | reader.params,
+        {"id": claim_id} | viewer.params,
     )
 
 
@@ -110,7 +110,7 @@ async def counts(connection: Connection) -> DictRow:
 
 
 async def surroundings(connection: Connection, evidence: Evidence) -> Surroundings:
-    """Empty if the document no longer says it."""
+    """Return the text around a quote, which is empty if the document no longer contains it."""
     rows = await fetch_all(
         connection,
         """select right(left(text, at - 1), %(reach)s) as before,

@@ -10,7 +10,7 @@ LISTED = 100
 async def add(
     connection: Connection, claim_id: str, revision: int, owner: Owner, note: str
 ) -> None:
-    """Saying the same thing twice counts once."""
+    """Record a dispute. An owner who repeats the same dispute is counted once."""
     await connection.execute(
         "insert into disputes values (%s, %s, %s, %s) on conflict do nothing",
         [claim_id, owner.name, revision, note],
@@ -18,7 +18,7 @@ async def add(
 
 
 async def of_claim(connection: Connection, claim_id: str) -> list[Dispute]:
-    """The newest first."""
+    """Return a claim's latest disputes, newest first."""
     query = "select * from disputes where claim_id = %s order by created_at desc limit %s"
     return [Dispute(**row) for row in await fetch_all(connection, query, [claim_id, LISTED])]
 

@@ -3,7 +3,8 @@
 from claimstream.memory.postgres.database import Connection, fetch_all
 from claimstream.memory.work.events import ANONYMOUS, OPERATOR
 
-# Claims first and in order, as every transaction locks them.
+# Claims are deleted before checks and in order of id. Every transaction locks them in that order,
+# which avoids deadlocks.
 _STEPS = (
     "delete from users where id = %(user)s",
     """with gone as (
@@ -17,7 +18,7 @@ _STEPS = (
     "delete from disputes where owner = %(user)s",
     "delete from alerts_read where owner = %(user)s",
     "update triage set taker = null, taker_name = null where taker = %(user)s",
-    # An editor's public work is the desk's.
+    # An editor's public work is kept, and passes to the operator.
     "update claims set owner = %(operator)s where owner = %(user)s",
     "update checks set owner = %(operator)s where owner = %(user)s",
     "update events set owner = %(operator)s where owner = %(user)s",
@@ -30,7 +31,7 @@ async def erase(connection: Connection, user_id: str) -> None:
 
 
 async def sweep(connection: Connection) -> None:
-    """What was being written at the moment when its owner's account went."""
+    """Erase private work whose owner has no account, as it was written during their erasure."""
     rows = await fetch_all(
         connection,
         """select owner from claims where private union select owner from checks where private

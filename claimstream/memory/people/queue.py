@@ -16,7 +16,7 @@ from claimstream.memory.postgres.database import Connection, Database, fetch_all
 from claimstream.schemas.desk import QueueFilter
 
 USUAL_WORTH = 0.5
-"""For a claim that was only asked on its own, and so never rated."""
+"""The check-worthiness assumed for a claim that was only asked on its own, and so never rated."""
 CHANGES_AT_ONCE = 2_000
 
 _ROWS = f"""
@@ -91,6 +91,7 @@ _IN_ITS_ROW = "cluster = (select cluster from claims where id = %(claim)s)"
 
 
 async def catch_up(database: Database) -> None:
+    """Recompute the queue's rows for everything that has changed. Call it before reading them."""
     more = True
     while more:
         async with database.transaction() as connection:
@@ -98,7 +99,7 @@ async def catch_up(database: Database) -> None:
 
 
 async def _take_in_changes(connection: Connection) -> bool:
-    """Return whether more are left."""
+    """Recompute the rows for one batch of changes, and return whether more may be left."""
     await connection.execute("select pg_advisory_xact_lock(hashtext('claimstream queue'))")
     changes = await fetch_all(
         connection,
@@ -120,7 +121,7 @@ async def page(connection: Connection, wanted: QueueFilter, editor: str) -> list
     if wanted.watchlist:
         matches = await watchlists.condition(connection, wanted.watchlist)
         watched = f"cluster in (select cluster from claims where {matches})"
-    # Each filter calls for another plan, so none is kept.
+    # The statement is not prepared, because each filter needs a different query plan.
     query, params = _PAGE.format(watched=watched), dict(wanted) | {"editor": editor}
     return await (await connection.execute(query, params, prepare=False)).fetchall()
 
@@ -155,7 +156,7 @@ async def restore(connection: Connection, claim_id: str) -> None:
 
 
 async def handling(connection: Connection, claim_id: str) -> DictRow:
-    """Who has the claim's row, if anyone does."""
+    """Return the `taker` and `taker_name` of the claim's row, both None if no editor has it."""
     rows = await fetch_all(
         connection,
         f"""select taker, taker_name from triage join claims on id = claim_id

@@ -38,7 +38,7 @@ async def charge(connection: Connection, quotas: Mapping[str, Quota]) -> None:
     if full:
         wait = max(1, math.ceil(full[0]["wait"]))
         limit = f"the limit of {full[0]['most']:,} a {full[0]['name']} has been reached"
-        raise OverQuota(f"{limit}: try again in {_spoken(wait)}", wait)
+        raise OverQuota(f"{limit}: try again in {_describe_wait(wait)}", wait)
     await connection.execute(
         """insert into calls
            select caller, statement_timestamp(),
@@ -48,7 +48,7 @@ async def charge(connection: Connection, quotas: Mapping[str, Quota]) -> None:
     )
 
 
-def _spoken(seconds: int) -> str:
+def _describe_wait(seconds: int) -> str:
     for unit, length in (("days", 86_400), ("hours", 3600), ("minutes", 60)):
         if seconds >= 2 * length:
             return f"{math.ceil(seconds / length)} {unit}"

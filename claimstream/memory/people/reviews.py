@@ -1,4 +1,4 @@
-"""The log of editors' reviews. Each one's note is in the revision that it made."""
+"""The log of editors' reviews. A review's note is stored in the verdict revision that it made."""
 
 from collections.abc import Sequence
 

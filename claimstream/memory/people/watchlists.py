@@ -54,7 +54,11 @@ async def condition(connection: Connection, watchlist_id: str) -> str:
 
 
 async def raise_alerts(connection: Connection, verdict: Verdict) -> list[Alert]:
-    """Once for a claim, and again whenever its verdict turns. A feed's backlog, only on turning."""
+    """Raise and return an alert for each watchlist that the verdict's claim matches.
+
+    A watchlist alerts once for a claim, and again whenever its label changes. A claim that is only
+    in quiet checks, those from a feed's first poll, alerts only when its label changes.
+    """
     rows = await fetch_all(
         connection,
         f"""with raised as (

@@ -24,9 +24,18 @@ from claimstream.settings import Settings
 DUMP = "database.dump"
 WEIGHTS = ".json.gz"
 
-_DUMPING = ("--format=custom", "--no-unlogged-table-data", f"--exclude-table={RESTORED}")
+_DUMP_OPTIONS = ("--format=custom", "--no-unlogged-table-data", f"--exclude-table={RESTORED}")
 _FUNCTIONS = "wake, wake_relay, words_of, query_of, note_queue_change"
-_CONTENT = ("documents", "checks", "claims", "feeds", "users", "webhooks", "watchlists", "sources")
+_CONTENT_TABLES = (
+    "documents",
+    "checks",
+    "claims",
+    "feeds",
+    "users",
+    "webhooks",
+    "watchlists",
+    "sources",
+)
 
 
 async def back_up(settings: Settings, path: Path) -> None:
@@ -53,7 +62,7 @@ def _write(conninfo: str, weights: Path, path: Path) -> None:
     with _draft_of(path) as draft, zipfile.ZipFile(draft, "w") as backup:
         with (
             backup.open(DUMP, "w", force_zip64=True) as dump,
-            _running("pg_dump", conninfo, *_DUMPING) as (_, output),
+            _running("pg_dump", conninfo, *_DUMP_OPTIONS) as (_, output),
         ):
             shutil.copyfileobj(output, dump)
         for file in weights.glob(f"*{WEIGHTS}"):
@@ -62,10 +71,11 @@ def _write(conninfo: str, weights: Path, path: Path) -> None:
 
 @contextmanager
 def _draft_of(path: Path) -> Iterator[IO[bytes]]:
-    """A file that replaces `path` once it is whole. It holds secrets, so only its owner reads it.
+    """Yield a file that replaces `path` once it is complete.
 
-    Where the file system allows, it has no name until then, so that a kill leaves nothing.
-    Elsewhere the next backup removes what was left.
+    A backup holds secrets, so only its owner may read the file. Where the file system allows, the
+    file has no name until it is complete, so a killed backup leaves nothing behind. Elsewhere the
+    next backup removes the leftover draft.
     """
     draft = path.with_name(f".{path.name}.draft")
     draft.unlink(missing_ok=True)
@@ -79,7 +89,8 @@ def _draft_of(path: Path) -> Iterator[IO[bytes]]:
             file.flush()
             os.fsync(descriptor)
             if not os.fstat(descriptor).st_nlink:
-                # Naming a folder's descriptor makes Python follow the link, though it is unused.
+                # `src_dir_fd` is ignored for an absolute path, but passing it makes Python call
+                # linkat, which follows the /proc link to the unnamed file.
                 os.link(f"/proc/self/fd/{descriptor}", draft, src_dir_fd=descriptor)
         draft.replace(path)
     finally:
@@ -100,16 +111,17 @@ def _open(path: Path) -> zipfile.ZipFile:
 
 def _read(backup: zipfile.ZipFile, conninfo: str, weights: Path) -> None:
     options = ("--single-transaction", "--no-owner", "--no-privileges", "--no-comments")
-    # The weights first, so that a memory which has been restored is never without them.
-    files = [Path(backup.extract(n, weights)) for n in backup.namelist() if n.endswith(WEIGHTS)]
+    # Extract the weights before the dump, so that a restored database is never without them.
+    names = [name for name in backup.namelist() if name.endswith(WEIGHTS)]
+    files = [Path(backup.extract(name, weights)) for name in names]
     try:
-        # If it stops reading, its exit status says why.
+        # A broken pipe means that pg_restore has failed, and `_running` then raises its error.
         with (
-            _running("pg_restore", conninfo, *options) as (feed, _),
+            _running("pg_restore", conninfo, *options) as (stdin, _),
             suppress(BrokenPipeError),
-            feed,
+            stdin,
         ):
-            shutil.copyfileobj(backup.open(DUMP), feed)
+            shutil.copyfileobj(backup.open(DUMP), stdin)
     except SetupError:
         for file in files:
             file.unlink()
@@ -117,19 +129,24 @@ def _read(backup: zipfile.ZipFile, conninfo: str, weights: Path) -> None:
 
 
 async def _clear(connection: Connection) -> None:
-    """Any command leaves an empty schema, which may be newer than the backup's.
+    """Drop the schema before a restore. Raises BadInput if it is in use or holds anything.
 
-    A restore that was killed may have left anything, which nothing has opened since.
+    Running any command creates an empty schema, which may be newer than the backup's and so must
+    go. If the `RESTORED` table exists, an earlier restore was killed and nothing has opened the
+    database since, so whatever it left is dropped too.
     """
     if not await locks.try_lead(connection):
         raise BadInput("claimstream is running on this home: stop it first")
     query = "select tablename from pg_tables where schemaname = current_schema"
     tables = [row["tablename"] for row in await fetch_all(connection, query)]
-    ours = {"installation", "postings"} <= set(tables)
-    for table in [] if RESTORED in tables else tables:
-        rows = sql.SQL("select from {} limit 1").format(sql.Identifier(table))
-        if not ours or (table in _CONTENT and await fetch_all(connection, rows)):
-            raise BadInput("this memory is not empty: restore into a new home or database")
+    is_our_schema = {"installation", "postings"} <= set(tables)
+    if RESTORED not in tables:
+        for table in tables:
+            any_row = sql.SQL("select from {} limit 1").format(sql.Identifier(table))
+            if not is_our_schema or (
+                table in _CONTENT_TABLES and await fetch_all(connection, any_row)
+            ):
+                raise BadInput("this memory is not empty: restore into a new home or database")
     for table in tables:
         await connection.execute(sql.SQL("drop table {} cascade").format(sql.Identifier(table)))
     await connection.execute(f"drop function if exists {_FUNCTIONS}")
@@ -137,9 +154,12 @@ async def _clear(connection: Connection) -> None:
 
 @contextmanager
 def _running(program: str, conninfo: str, *options: str) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
-    """Yield its input and output."""
+    """Run a PostgreSQL client program, and yield its stdin and stdout.
+
+    Raises SetupError with the first line of its stderr if it fails.
+    """
     parts = {name: str(value) for name, value in conninfo_to_dict(conninfo).items()}
-    # Other users can read a command line.
+    # The password goes in the environment, because other users can read a command line.
     secret = {"PGPASSWORD": parts.pop("password")} if "password" in parts else {}
     command = [str(install_postgresql() / program), *options, "--no-password"]
     command.append(f"--dbname={make_conninfo(**parts)}")

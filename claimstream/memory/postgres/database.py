@@ -31,7 +31,9 @@ log = logging.getLogger(__name__)
 Connection = psycopg.AsyncConnection[DictRow]
 
 CHECK_SECONDS = 0.25
+"""A pooled connection that was used this recently is handed out without being tested."""
 ROOM_SECONDS = 5
+"""How long a successful probe for disk space is trusted."""
 
 _OPTIONS: dict[str, Any] = {
     "row_factory": dict_row,
@@ -39,7 +41,8 @@ _OPTIONS: dict[str, Any] = {
     "connect_timeout": 10,
     "client_encoding": "UTF8",
 }
-# Waiting cures none of these. libpq gives no error code before a session exists.
+# Connection errors that waiting will not cure. They are matched by their text, because libpq gives
+# no error code before a session exists.
 _LASTING_FAULTS = ("authentication failed", "does not exist", "no password", "certificate")
 _TOO_COSTLY = (
     psycopg.errors.QueryCanceled,
@@ -52,7 +55,7 @@ _TOO_COSTLY = (
 
 class Database:
     installation: str
-    """Names this installation's topics and consumer groups."""
+    """The installation's id, which is part of the names of its topics and consumer groups."""
 
     def __init__(
         self,
@@ -66,8 +69,8 @@ class Database:
         self.finishing = Finishing(self._unfinished_checks)
         self.conninfo = conninfo
         self._embedded = embedded
-        self._had_room = float("-inf")
-        self._answered = WeakKeyDictionary[Connection, float]()
+        self._had_room_at = float("-inf")
+        self._last_used_at = WeakKeyDictionary[Connection, float]()
         self._pool: AsyncConnectionPool[Connection] = AsyncConnectionPool(
             conninfo,
             # Statements are prepared only where no pooler can be in the way.
@@ -81,8 +84,8 @@ class Database:
         )
 
     async def _check(self, connection: Connection) -> None:
-        """One that answered a moment ago is spared the round trip."""
-        if time.monotonic() - self._answered.get(connection, 0) > CHECK_SECONDS:
+        """Test a connection before the pool hands it out, unless it was used a moment ago."""
+        if time.monotonic() - self._last_used_at.get(connection, 0) > CHECK_SECONDS:
             await AsyncConnectionPool.check_connection(connection)
 
     @asynccontextmanager
@@ -91,11 +94,14 @@ class Database:
         with self._outages():
             async with self._pool.connection() as connection:
                 yield connection
-            self._answered[connection] = time.monotonic()
+            self._last_used_at[connection] = time.monotonic()
 
     @asynccontextmanager
     async def autocommit(self) -> AsyncIterator[Connection]:
-        """For statements that need no transaction around them. It saves two round trips."""
+        """Yield a connection on which each statement commits by itself.
+
+        This saves the two round trips of BEGIN and COMMIT.
+        """
         async with self.transaction() as connection:
             await connection.set_autocommit(True)
             try:
@@ -105,20 +111,21 @@ class Database:
                 await connection.close()
                 raise
             finally:
-                with suppress(psycopg.Error):  # The pool discards one that is broken.
+                with suppress(psycopg.Error):  # The pool discards a broken connection.
                     await connection.set_autocommit(False)
 
     async def require_room(self) -> None:
         """Raise Outage unless something new can be stored. A full disk can still be read."""
         if self._embedded:
             self._embedded.require_room()
-        if time.monotonic() - self._had_room < ROOM_SECONDS:
+        if time.monotonic() - self._had_room_at < ROOM_SECONDS:
             return
-        # A new table needs a new file, where an update might fit into a page that is there.
+        # The probe creates a table because that needs a new file. An update might fit into an
+        # existing page, and succeed on a full disk.
         probe = sql.SQL("create table {} as select generate_series(1, 1000)")
         async with self.transaction() as connection, connection.transaction(force_rollback=True):
             await connection.execute(probe.format(sql.Identifier(f"probe_{uuid.uuid4().hex}")))
-        self._had_room = time.monotonic()
+        self._had_room_at = time.monotonic()
 
     @asynccontextmanager
     async def connection(self) -> AsyncIterator[Connection]:
@@ -132,6 +139,7 @@ class Database:
 
     @asynccontextmanager
     async def opened(self, wait: float) -> AsyncIterator[None]:
+        """Migrate, then keep the pool and the notification listeners open during the block."""
         self.installation = await self._prepare(wait)
         async with self._pool:
             watching = self.finishing.watch(self.notifications.ticks("finished"))
@@ -177,7 +185,7 @@ class Database:
                 await self._revive()
 
     async def _revive(self) -> None:
-        """The embedded server stops if its keeper is killed."""
+        """Restart the embedded server, which stops if its keeper process is killed."""
         if self._embedded:
             with suppress(SetupError, Outage):
                 await asyncio.to_thread(self._embedded.revive)
@@ -187,7 +195,7 @@ class Database:
         try:
             yield
         except PoolTimeout as error:
-            self._blame_the_disk()
+            self._raise_if_disk_full()
             raise Outage(f"cannot reach {self.name}: no connection after 10 s") from error
         except psycopg.errors.DiskFull as error:
             raise Outage(f"cannot write to {self.name}: its disk is full") from error
@@ -196,16 +204,20 @@ class Database:
         except _TOO_COSTLY as error:
             raise QueryTooCostly(f"{self.name} gave up on a query: {_cause(error)}") from error
         except psycopg.OperationalError as error:
-            # Class 54 is a value too large to store: the message's fault, and never cured.
+            # SQLSTATE class 54 means a value too large to store. Retrying would not help, so it is
+            # not reported as an outage.
             if (error.sqlstate or "").startswith("54"):
                 raise
-            # The pool's other connections have likely gone too, however lately they answered.
-            self._answered.clear()
-            self._blame_the_disk()
+            # The pool's other connections are probably broken too, so test each before its reuse.
+            self._last_used_at.clear()
+            self._raise_if_disk_full()
             raise Outage(f"cannot reach {self.name}: {_cause(error)}") from error
 
-    def _blame_the_disk(self) -> None:
-        """A server that cannot write its log stops, and then only refuses connections."""
+    def _raise_if_disk_full(self) -> None:
+        """Raise Outage if the embedded server's disk is full.
+
+        A server that cannot write its log stops, and its refused connections do not say why.
+        """
         if self._embedded:
             self._embedded.require_room()
 
@@ -219,7 +231,7 @@ async def open_database(settings: Settings) -> AsyncIterator[Database]:
 
 @asynccontextmanager
 async def find_database(settings: Settings) -> AsyncIterator[Database]:
-    """Running, but neither migrated nor with its pool open."""
+    """Yield the database, starting the embedded one if need be, without migrating or opening it."""
     connections = settings.database_connections
     if settings.database_url:
         yield Database(settings.database_url, _name(settings.database_url), None, connections)
@@ -234,7 +246,7 @@ async def find_database(settings: Settings) -> AsyncIterator[Database]:
 
 @asynccontextmanager
 async def open_transaction(settings: Settings) -> AsyncIterator[Connection]:
-    """For a command that needs the database only once."""
+    """Open the database for a single transaction, for a command that needs it only once."""
     async with open_database(settings) as database, database.transaction() as connection:
         yield connection
 

@@ -31,7 +31,7 @@ START_SECONDS = 120
 STOP_SECONDS = 30
 LINGER_SECONDS = 5
 LEAST_FREE_BYTES = 32 * MEGABYTE
-"""Two files of the write-ahead log. PostgreSQL stops when it cannot make the next."""
+"""Room for two files of the write-ahead log. PostgreSQL stops if it cannot create the next one."""
 
 
 def install_postgresql() -> Path:
@@ -41,7 +41,7 @@ def install_postgresql() -> Path:
 
 
 class EmbeddedPostgres:
-    """Its methods block."""
+    """One process's use of the embedded server. Its methods block, so call them in a thread."""
 
     def __init__(self, home: Path) -> None:
         self._folder = home / "postgres"
@@ -60,11 +60,14 @@ class EmbeddedPostgres:
         return self._conninfo()
 
     def revive(self) -> None:
-        """For a process that has joined. The server comes back at the same socket."""
+        """Start the server if it is not running, and wait until it answers. Call `join` first.
+
+        A restarted server listens at the same socket, so connection strings stay valid.
+        """
         binaries = install_postgresql()
         try:
             with programs.file_lock(self._folder / "start.lock"):
-                if not self._is_kept() and self._refusal():
+                if not self._has_keeper() and self._refusal():
                     self._start(binaries)
                 self._wait_until_ready()
         except OSError as error:
@@ -81,16 +84,16 @@ class EmbeddedPostgres:
         return SetupError(f"cannot use {self._folder.parent}: {error.strerror}")
 
     def leave(self) -> None:
-        """If no one else is using the server, return once it has stopped."""
+        """Stop using the server. If this was its last user, wait for it to stop."""
         if self._users is None:
             return
         self._users.close()
         self._users = None
         deadline = time.monotonic() + STOP_SECONDS
-        while self._is_kept() and not self._has_users() and time.monotonic() < deadline:
+        while self._has_keeper() and not self._has_users() and time.monotonic() < deadline:
             time.sleep(0.02)
 
-    def _is_kept(self) -> bool:
+    def _has_keeper(self) -> bool:
         return not _can_lock(self._folder / "keeper.lock", fcntl.LOCK_SH)
 
     def _has_users(self) -> bool:
@@ -99,13 +102,16 @@ class EmbeddedPostgres:
 
     def _conninfo(self) -> str:
         socket_folder = (self._folder / "socket").read_text()
-        # Stated in full, so that the user's PG* variables cannot point it elsewhere.
+        # Every part is given, so that the user's PG* variables cannot redirect the connection.
         return make_conninfo(
             host=socket_folder, hostaddr="", port=5432, user="claimstream", dbname="postgres"
         )
 
     def _refusal(self) -> str | None:
-        """None if this home's own server is up. A copied home remembers the original's socket."""
+        """Return why this home's server cannot be reached, or None if it is up.
+
+        The cluster's name is checked because a copied home still names the original's socket.
+        """
         try:
             with psycopg.connect(self._conninfo(), connect_timeout=2) as connection:
                 name = connection.execute("show cluster_name").fetchone()
@@ -130,26 +136,29 @@ class EmbeddedPostgres:
             keeper = [sys.executable, "-I", Path(__file__).with_name("keeper.py")]
             keeper += [self._folder / "users.lock", socket_folder, json.dumps(options)]
             with (
-                (self._folder / "keeper.lock").open("a") as kept,
+                (self._folder / "keeper.lock").open("a") as keeper_lock,
                 (self._folder / "server.log").open("w") as log,
             ):
-                fcntl.flock(kept, fcntl.LOCK_EX)
+                fcntl.flock(keeper_lock, fcntl.LOCK_EX)
                 subprocess.Popen(
                     [str(part) for part in keeper + server],
                     stdin=subprocess.DEVNULL,
                     stdout=log,
                     stderr=log,
                     cwd="/",
-                    pass_fds=[kept.fileno(), *options.get("pass_fds", [])],
+                    pass_fds=[keeper_lock.fileno(), *options.get("pass_fds", [])],
                     start_new_session=True,
                 )
 
     def _socket_folder(self, options: dict[str, Any]) -> str:
-        """The last one, if a killed keeper has left it, since other users still connect there."""
-        noted, prefix = self._folder / "socket", f"{self._cluster_name()}-"
+        """Return the folder for the server's socket, making one if need be.
+
+        A folder that a killed keeper left is reused, because other processes still connect there.
+        """
+        socket_note, prefix = self._folder / "socket", f"{self._cluster_name()}-"
         owner = options.get("user", os.geteuid())
         with suppress(OSError):
-            last = Path(noted.read_text())
+            last = Path(socket_note.read_text())
             if last.name.startswith(prefix) and last.lstat().st_uid == owner:
                 # The old server removes its socket when it has stopped.
                 deadline = time.monotonic() + LINGER_SECONDS
@@ -159,11 +168,11 @@ class EmbeddedPostgres:
         # A socket's path is limited to about 100 bytes, which a home can exceed.
         folder = tempfile.mkdtemp(prefix=prefix, dir="/tmp")
         os.chown(folder, owner, options.get("group", -1))
-        noted.write_text(folder)
+        socket_note.write_text(folder)
         return folder
 
     def _create(self, binaries: Path, cluster: str, options: dict[str, Any]) -> None:
-        # Built aside and then renamed, so that an interrupted first start leaves no half cluster.
+        # The cluster is built aside and renamed, so that an interrupted start leaves no half of it.
         draft = self._folder / "cluster" / "draft"
         shutil.rmtree(draft, ignore_errors=True)
         command = [str(binaries / "initdb"), "-D", f"{cluster}/draft", "--username=claimstream"]
@@ -177,18 +186,18 @@ class EmbeddedPostgres:
     def _wait_until_ready(self) -> None:
         began = time.monotonic()
         while refusal := self._refusal():
-            is_kept, waited = self._is_kept(), time.monotonic() - began
-            if not is_kept or waited > LINGER_SECONDS:
+            has_keeper, waited = self._has_keeper(), time.monotonic() - began
+            if not has_keeper or waited > LINGER_SECONDS:
                 self.require_room()
-            if not is_kept or waited > START_SECONDS:
+            if not has_keeper or waited > START_SECONDS:
                 log = self._folder / "server.log"
-                # A server that is still running has a log of its whole life, and answers itself.
-                cause = refusal if is_kept else _last_complaint(log.read_text(errors="replace"))
+                # A running server's log may hold old errors, so quote its refusal instead.
+                cause = refusal if has_keeper else _last_error(log.read_text(errors="replace"))
                 raise SetupError(f"the embedded database did not start: {cause} (see {log})")
             time.sleep(0.02)
 
 
-def _last_complaint(log: str) -> str:
+def _last_error(log: str) -> str:
     lines = log.splitlines() or ["no reason given"]
     # A connection that is refused while the server starts is logged as FATAL too.
     fatal = (line for line in reversed(lines) if "FATAL" in line or "PANIC" in line)
@@ -211,7 +220,7 @@ def _server_access(cluster: Path) -> Iterator[tuple[str, dict[str, Any]]]:
     if sys.platform != "linux":
         yield str(cluster), options
         return
-    # An open descriptor leads that user to the cluster though the folders above it are root's.
+    # An open descriptor lets `nobody` reach the cluster even if only root may enter its parents.
     descriptor = os.open(cluster, os.O_RDONLY)
     try:
         yield f"/proc/self/fd/{descriptor}", options | {"pass_fds": [descriptor]}

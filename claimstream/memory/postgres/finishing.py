@@ -17,22 +17,26 @@ class Finishing:
         self._waiting: dict[asyncio.Event, str] = {}
 
     async def wait(self, check_id: str) -> None:
-        """Raises Outage, or may return in one, which the caller then meets for itself."""
+        """Return when the check has finished, or when the database cannot say whether it has.
+
+        In an outage this either raises Outage or returns early, so read the check again afterwards.
+        """
         ended = asyncio.Event()
         self._waiting[ended] = check_id
         try:
-            # It may have ended already, and that signal has gone by.
+            # The check may have finished already, in which case its notification has been missed.
             if await self._unfinished([check_id]):
                 await ended.wait()
         finally:
             del self._waiting[ended]
 
     async def watch(self, ticks: AsyncIterator[None]) -> None:
+        """At each tick, wake the waiters whose checks have finished, or all if the query fails."""
         async for _ in ticks:
-            waiting, going = dict(self._waiting), set[str]()
+            waiting, running = dict(self._waiting), set[str]()
             if waiting:
                 with suppress(Outage, psycopg.Error):
-                    going = await self._unfinished(set(waiting.values()))
+                    running = await self._unfinished(set(waiting.values()))
             for ended, check_id in waiting.items():
-                if check_id not in going:
+                if check_id not in running:
                     ended.set()

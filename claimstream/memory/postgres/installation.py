@@ -11,12 +11,16 @@ from claimstream.schemas.documents import Shelf
 
 
 async def embedder(connection: Connection) -> str | None:
+    """Return the name of the embedder that made the stored vectors, or None before the first."""
     stored: str | None = (await fetch_one(connection, "select * from installation"))["embedder"]
     return stored
 
 
 async def require_embedder(connection: Connection, wanted: str) -> bool:
-    """Refuse an embedder other than the store's. Return whether the store has one yet."""
+    """Raise SetupError if another embedder made the stored vectors.
+
+    Return whether an embedder has been recorded yet.
+    """
     stored = await embedder(connection)
     if stored not in (None, wanted):
         raise SetupError(
@@ -36,12 +40,13 @@ async def adopt_embedder(connection: Connection, embedder: str, dimensions: int)
     await connection.execute("update installation set embedder = %s", [embedder])
     index = sql.SQL("create index on {} using hnsw ((embedding::halfvec({})) halfvec_cosine_ops)")
     await connection.execute(index.format(sql.Identifier("claims"), dimensions))
-    # Resting claims would crowd the standing ones out of a new passage's nearest.
-    awake = sql.SQL(" where not resting")
-    await connection.execute(index.format(sql.Identifier("claims"), dimensions) + awake)
+    # Watched claims get an index of their own. In the full index, resting claims would crowd them
+    # out of a new passage's nearest neighbours.
+    not_resting = sql.SQL(" where not resting")
+    await connection.execute(index.format(sql.Identifier("claims"), dimensions) + not_resting)
     for shelf in get_args(Shelf):
-        only = sql.SQL(" where shelf = {}").format(shelf)
-        await connection.execute(index.format(sql.Identifier("passages"), dimensions) + only)
+        on_shelf = sql.SQL(" where shelf = {}").format(shelf)
+        await connection.execute(index.format(sql.Identifier("passages"), dimensions) + on_shelf)
 
 
 async def switch_runner(connection: Connection, runner: str) -> bool:
@@ -87,7 +92,7 @@ async def pgvector_version(connection: Connection) -> tuple[int, ...]:
 
 
 async def contact(connection: Connection) -> str | None:
-    """None until the operator has been asked for one, and empty if they gave none."""
+    """Return the operator's contact: None if they were never asked, and "" if they gave none."""
     stored: str | None = (await fetch_one(connection, "select contact from installation"))[
         "contact"
     ]

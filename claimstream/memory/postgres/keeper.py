@@ -21,7 +21,7 @@ PR_SET_PDEATHSIG = 1
 
 
 def stop_with_parent() -> Callable[[], object] | None:
-    """Has Linux stop the server if this process is killed. Other systems cannot."""
+    """Return a `preexec_fn` that stops the server if this process dies. Only Linux has one."""
     if sys.platform != "linux":
         return None
     return partial(ctypes.CDLL(None).prctl, PR_SET_PDEATHSIG, int(FAST_SHUTDOWN))
@@ -45,12 +45,12 @@ def main() -> None:
         if status is None:
             continue
         if status > 0 and not restarted:
-            break  # It refused to start, and the process that asked for it will say why.
+            break  # The server failed to start. The process that wanted it reports the cause.
         restarted = True
         server = start()
     server.send_signal(FAST_SHUTDOWN)
     server.wait()
-    # Any users that remain will look for the next server in the same place.
+    # Keep the socket folder while users remain, because they will look for the next server there.
     if unused.is_set():
         shutil.rmtree(socket_folder, ignore_errors=True)
 

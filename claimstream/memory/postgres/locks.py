@@ -1,4 +1,4 @@
-"""Who is doing what, kept as advisory locks so that it ends when their process does.
+"""Which process leads and which run each stage, as advisory locks that end with the process.
 
 Each lock lives in an open transaction, because a pooler would lose a session's locks.
 """
@@ -25,7 +25,7 @@ async def take_lead(connection: Connection) -> None:
 
 
 async def attend(connection: Connection, stages: Iterable[str]) -> None:
-    """Show that this process runs the stages."""
+    """Take a shared lock for each stage that this process runs, for `workers` to count."""
     await connection.execute(
         """select pg_advisory_xact_lock_shared(%s, abs(hashtext(stage)))
            from unnest(%s::text[]) stage""",

@@ -8,10 +8,13 @@ from psycopg.rows import DictRow
 from claimstream.errors import SetupError
 
 RESTORED = "restored"
-"""A table that `restore` makes before it begins. Whatever opens the memory next gives it an
-identity of its own, even if `restore` was killed before it could."""
+"""A marker table that `restore` creates before it begins.
 
-_AFRESH = f"""
+When `migrate` finds it, it gives the restored database a new installation id. That happens at the
+next opening even if `restore` was killed before it could migrate.
+"""
+
+_AFTER_RESTORE = f"""
     -- The original may still be running, on the same broker.
     update installation set id = left(md5(gen_random_uuid()::text), 12), runner = null;
     -- Clients hold cursors from after the backup, which must not come to mean other events.
@@ -46,6 +49,6 @@ async def migrate(connection: AsyncConnection[DictRow]) -> str:
             await connection.execute("insert into migrations values (%s)", [version])
         marked = await connection.execute("select where to_regclass(%s) is not null", [RESTORED])
         if marked.rowcount:
-            await connection.execute(_AFRESH)
+            await connection.execute(_AFTER_RESTORE)
         (installation,) = await (await connection.execute("select id from installation")).fetchall()
     return str(installation["id"])

@@ -9,9 +9,9 @@ from typing import Any, Literal
 from psycopg import AsyncConnection
 
 Channel = Literal["outbox", "unnumbered", "events", "deliveries", "finished"]
-"""An event is signalled twice: when it is logged, and when it has its cursor."""
+"""A logged event notifies twice: "unnumbered" when it is stored, "events" once it has a cursor."""
 
-# Notifications do not cross a transaction pooler, so waiters also look this often.
+# Notifications do not cross a transaction pooler, so waiters also poll at this interval.
 POLL_SECONDS = 0.5
 
 
@@ -26,10 +26,13 @@ class Notifications:
             if event := self._next.pop(notification.payload, None):
                 event.set()
 
-    async def ticks(self, signal: Channel) -> AsyncIterator[None]:
-        """Yield now, and again whenever there may be news, even if it came during the last turn."""
+    async def ticks(self, channel: Channel) -> AsyncIterator[None]:
+        """Yield at once, and then after each notification or `POLL_SECONDS`, whichever is sooner.
+
+        A notification that arrives while the caller is busy is not lost.
+        """
         while True:
-            event = self._next[signal]
+            event = self._next[channel]
             yield
             with suppress(TimeoutError):
                 async with asyncio.timeout(POLL_SECONDS):

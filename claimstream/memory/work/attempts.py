@@ -1,4 +1,8 @@
-"""Which process has each piece of work in hand, so that work that kills a process can be found."""
+"""Which process is running each piece of work, so that work that crashes a process can be found.
+
+A row stays 'in hand' if its process dies. Work that is suspected of a crash is run 'on trial', so
+that another crash counts against it.
+"""
 
 from collections.abc import Collection
 from datetime import datetime
@@ -7,9 +11,10 @@ from claimstream.memory.postgres.database import Connection, fetch_all, fetch_on
 
 
 async def begin(connection: Connection, work: Collection[str], worker: str) -> dict[str, int]:
-    """Note the work as in hand, and return what of it was in hand when another process died.
+    """Record that the worker has begun the work, and return what other processes left unfinished.
 
-    Each comes with its kills: the deaths at which it was the only work in hand, or on trial.
+    The result maps each such piece of work to its kills: the number of processes that died while it
+    was their only work, or was on trial.
     """
     rows = await fetch_all(
         connection,
@@ -29,6 +34,7 @@ async def begin(connection: Connection, work: Collection[str], worker: str) -> d
 
 
 async def put_on_trial(connection: Connection, work: str, worker: str) -> None:
+    """Record that the work is a suspect, so that it is blamed if this process dies."""
     await connection.execute(
         """insert into attempts values (%s, %s, 'on trial')
            on conflict (work, worker) do update set state = 'on trial'""",
@@ -37,7 +43,7 @@ async def put_on_trial(connection: Connection, work: str, worker: str) -> None:
 
 
 async def finish(connection: Connection, work: Collection[str], worker: str) -> None:
-    """The work has got through a stage, which clears it of the deaths of other processes."""
+    """Record that the work has passed a stage, which clears it of blame for earlier crashes."""
     await connection.execute(
         """update attempts
            set state = case worker when %s then 'done' else 'cleared' end, at = now()
@@ -49,13 +55,13 @@ async def finish(connection: Connection, work: Collection[str], worker: str) -> 
 
 
 async def put_down(connection: Connection, work: Collection[str], worker: str) -> None:
-    """For a process that stops in good order, with the work unfinished."""
+    """Forget work that was stopped or that raised an error, so that it is not taken for a crash."""
     query = "delete from attempts where work = any(%s) and worker = %s"
     await connection.execute(query, [list(work), worker])
 
 
 async def since(connection: Connection, moment: datetime) -> set[str]:
-    """The work that some process has begun or finished a stage of."""
+    """Return the work for which any process has begun or finished a stage since the moment."""
     rows = await fetch_all(connection, "select work from attempts where at >= %s", [moment])
     return {row["work"] for row in rows}
 

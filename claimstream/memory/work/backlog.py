@@ -14,27 +14,27 @@ PRIORITY = "worth * (1 + ln(greatest(outlets, 1)))"
 """Check-worthiness, weighted by how many sources have carried the claim."""
 
 SHED_CLAIMS, SHED_ARTICLES = "shed claims", "shed articles"
-"""Counters, each with a label for each day."""
+"""The names of the counters of shed work. Their labels are ISO dates."""
 SHED_DAYS_SHOWN = 7
 
-_OPEN = """checks join sightings on check_id = checks.id join claims on claims.id = claim_id
+_UNANSWERED = """checks join sightings on check_id = checks.id join claims on claims.id = claim_id
     where finished_at is null and origin = 'feed' and verdict is null
       and not exists (select from comparisons where id = check_id and holds_claims)"""
 
 
 async def admit(connection: Connection, room: int) -> None:
-    """Send on the best waiting claims, until `room` are under way."""
+    """Queue the waiting claims of highest priority, until `room` claims are under way."""
     counted = await fetch_one(
         connection,
         f"""select exists (select from sightings where waiting) as any_waits, count(*) as under_way
-            from {_OPEN} and not waiting""",
+            from {_UNANSWERED} and not waiting""",
     )
     if not counted["any_waits"] or counted["under_way"] >= room:
         return
     rows = await fetch_all(
         connection,
         f"""with candidates as (
-                select check_id, claim_id, worth, seen_at, cluster from {_OPEN} and waiting
+                select check_id, claim_id, worth, seen_at, cluster from {_UNANSWERED} and waiting
             ), spread as (
                 select cluster, count(distinct source) as outlets
                 from claims join sightings on claim_id = id
@@ -75,11 +75,11 @@ async def shed_lately(connection: Connection, counter: str) -> int:
 
 async def sample(connection: Connection) -> None:
     """Note the backlog's size for the desk's chart."""
-    now = await measure(connection)
+    size = await measure(connection)
     await connection.execute(
         """insert into backlog_samples values (date_trunc('minute', now()), %s)
            on conflict do nothing""",
-        [now.documents + now.articles + now.claims + now.revisits],
+        [size.documents + size.articles + size.claims + size.revisits],
     )
     await connection.execute(
         "delete from backlog_samples where at < now() - make_interval(days => %s)", [KEPT_DAYS]

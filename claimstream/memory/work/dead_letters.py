@@ -32,7 +32,7 @@ async def add(
 
 
 async def listed(connection: Connection, ids: Sequence[str] = ()) -> list[DeadLetter]:
-    """Those named, or all, oldest first."""
+    """Return the letters with these ids, or all if none is given, oldest first."""
     rows = await fetch_all(
         connection,
         """select id, stage, topic, check_id, error, failed_at,
@@ -47,7 +47,7 @@ async def listed(connection: Connection, ids: Sequence[str] = ()) -> list[DeadLe
 
 
 async def take(connection: Connection, letter_id: str) -> bytes | None:
-    """Remove a letter, and return its whole payload. It comes back unless the caller commits."""
+    """Remove a letter and return its whole payload. A rollback restores the letter."""
     query = "delete from dead_letters where id = %s returning payload"
     rows = await fetch_all(connection, query, [letter_id])
     return rows[0]["payload"] if rows else None

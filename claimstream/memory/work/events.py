@@ -15,7 +15,7 @@ from claimstream.schemas.checks import Event, EventType
 PAGE = 200
 
 VISIBLE = "case when private then owner = %(reader)s else not %(is_reader)s end"
-"""`Owner.sees` for a query, which takes `Owner.params`."""
+"""`Owner.sees` as an SQL condition. Its parameters come from the viewer's `Owner.params`."""
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,11 @@ class Owner:
     private: bool
 
     def sees(self, other: "Owner") -> bool:
-        """Private work is its owner's alone. Public work is for those whose own is public."""
+        """Return whether this owner may see the other's work.
+
+        Private work is visible only to its owner, and public work only to owners who are not
+        private.
+        """
         return other.name == self.name if other.private else not self.private
 
     @property
@@ -34,7 +38,7 @@ class Owner:
 
 OPERATOR = Owner("operator", private=False)
 ANONYMOUS = "anonymous:"
-"""How the name of an owner with no account begins."""
+"""The prefix of the name of an owner who has no account."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,7 @@ class Logged:
     cursor: int
     owner: Owner
     asked: bool
-    """A person asked for its check."""
+    """Whether a person asked for the event's check, rather than a feed or a topic."""
     json: str
 
 
@@ -73,7 +77,10 @@ async def number(connection: Connection) -> None:
 
 
 async def resolve(connection: Connection, cursor: int | None) -> int:
-    """Where to read from. Raises BadInput rather than resume with a gap."""
+    """Return the cursor to read after, which is the end of the log if none is given.
+
+    Raises BadInput if the cursor's events have been pruned, or if it is beyond the end of the log.
+    """
     log = await fetch_one(connection, "select pruned, last from event_log")
     if cursor is None:
         return int(log["last"])
@@ -90,16 +97,16 @@ async def oldest(connection: Connection) -> int:
 
 
 async def page(
-    connection: Connection, cursor: int, reader: Owner | None, *, feeds: bool = True
+    connection: Connection, cursor: int, viewer: Owner | None, *, feeds: bool = True
 ) -> list[Logged]:
-    """The next events that the reader may see. With no reader, everyone's."""
+    """Return the next events that the viewer may see, or everyone's if the viewer is None."""
     rows = await fetch_all(
         connection,
         f"""select cursor, type, check_id, data::text, owner, private, origin from events
-            where cursor > %(cursor)s and {VISIBLE if reader else "true"}
+            where cursor > %(cursor)s and {VISIBLE if viewer else "true"}
               and (%(feeds)s or origin = 'person')
             order by cursor limit {PAGE}""",
-        {"cursor": cursor, "feeds": feeds} | (reader.params if reader else {}),
+        {"cursor": cursor, "feeds": feeds} | (viewer.params if viewer else {}),
     )
     return [
         Logged(
@@ -113,19 +120,19 @@ async def page(
 
 
 def _as_json(row: DictRow) -> str:
-    """The stored data goes out unparsed, since one revision may bring thousands of events."""
+    """Serialise an event without parsing its data, since one revision may bring thousands."""
     head = json.dumps({name: row[name] for name in ("cursor", "type", "check_id")})
     return f'{head[:-1]}, "data": {row["data"]}}}'
 
 
-async def follow(database: Database, cursor: int, reader: Owner) -> AsyncIterator[Event]:
-    """Every event after the cursor that the reader may see, for ever."""
+async def follow(database: Database, cursor: int, viewer: Owner) -> AsyncIterator[Event]:
+    """Every event after the cursor that the viewer may see, for ever."""
     async for _ in database.notifications.ticks("events"):
         while True:
             async with database.transaction() as connection:
-                found = await page(connection, cursor, reader)
-            for one in found:
-                cursor = one.cursor
-                yield Event.model_validate_json(one.json)
+                found = await page(connection, cursor, viewer)
+            for logged in found:
+                cursor = logged.cursor
+                yield Event.model_validate_json(logged.json)
             if len(found) < PAGE:
                 break

@@ -11,7 +11,7 @@ BEAT_SECONDS = 3
 
 @dataclass(frozen=True)
 class Heartbeat:
-    """Of one topic, over all its workers. Each figure but the first is in seconds."""
+    """The state of one topic over all its workers. `waiting` counts tasks; the rest are seconds."""
 
     waiting: int
     waiting_for: float

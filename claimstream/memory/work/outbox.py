@@ -30,12 +30,12 @@ class Message:
 async def put(connection: Connection, messages: Iterable[Message]) -> None:
     await connection.cursor().executemany(
         "insert into outbox (topic, key, payload, urgent) values (%s, %s, %s, %s)",
-        [(m.topic, m.key, m.payload, m.urgent) for m in messages],
+        [(message.topic, message.key, message.payload, message.urgent) for message in messages],
     )
 
 
 async def take(connection: Connection, limit: int) -> list[Message]:
-    """Remove the next messages. They come back unless the transaction commits."""
+    """Remove and return the next messages, urgent ones first. A rollback restores them."""
     rows = await fetch_all(
         connection,
         """with taken as (
@@ -49,7 +49,10 @@ async def take(connection: Connection, limit: int) -> list[Message]:
 
 
 async def discard(connection: Connection, topics: Iterable[str]) -> None:
-    """No other transaction can add a message until this one ends, so none is queued twice."""
+    """Delete the waiting messages of these topics, and lock the outbox until the transaction ends.
+
+    The lock lets the caller queue the work afresh without another transaction queueing it too.
+    """
     await connection.execute("lock table outbox in exclusive mode")
     await connection.execute("delete from outbox where topic = any(%s)", [list(topics)])
 

@@ -1,4 +1,7 @@
-"""What every process must know of outside services: their rests, rate limits and use."""
+"""State that all processes share about outside services: back-off, rate limits and token use.
+
+A "rest" is the time for which a service is not called after it has failed.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -25,6 +28,7 @@ class Rest(NamedTuple):
 
 
 async def resting(connection: Connection, service: str) -> Rest | None:
+    """Return the time left of the service's rest and its cause, or None if it may be called."""
     rows = await fetch_all(
         connection,
         """select extract(epoch from until - now())::float8 as seconds, failure
@@ -37,7 +41,11 @@ async def resting(connection: Connection, service: str) -> Rest | None:
 async def rest(
     connection: Connection, service: str, failure: Failure, seconds: float | None
 ) -> None:
-    """Without `seconds`, each rest in a row is twice the last."""
+    """Stop calls to a failed service for `seconds`.
+
+    Without `seconds`, the rest starts at `FIRST_REST` and doubles with each failure in a row, up to
+    `LONGEST_REST`.
+    """
     await connection.execute(
         """insert into rests as old
            values (%(service)s, 1, now() + coalesce(%(seconds)s, %(first)s) * interval '1 s',
@@ -59,11 +67,12 @@ async def rest(
 
 
 async def recover(connection: Connection, service: str) -> None:
+    """Forget a service's failures after a success, unless it has begun a new rest meanwhile."""
     await connection.execute("delete from rests where service = %s and until <= now()", [service])
 
 
 async def take_turn(connection: Connection, service: str, rate: Rate) -> float:
-    """Return 0 if a request may go now, and count it. Else, the seconds until one may."""
+    """Count a request and return 0 if the rate allows it now, or else the seconds to wait."""
     await connection.execute("select pg_advisory_xact_lock(hashtext(%s))", [f"turns {service}"])
     await connection.execute(
         "delete from turns where service = %s and at <= clock_timestamp() - %s * interval '1 s'",
@@ -87,7 +96,7 @@ async def was_searched(connection: Connection, search_id: str) -> bool:
 
 
 async def note_searches(connection: Connection, searches: Sequence[tuple[str, float]]) -> None:
-    """Each is an id, and the seconds for which its results stay fresh."""
+    """Record searches, each as its id and the seconds for which its results stay fresh."""
     await connection.execute(
         """delete from searches where id in (
                select id from searches where fresh_until <= now() for update skip locked)"""
@@ -100,7 +109,7 @@ async def note_searches(connection: Connection, searches: Sequence[tuple[str, fl
 
 
 async def reserve_tokens(connection: Connection, model: str, tokens: int, cap: int) -> bool:
-    """Count them, unless they would take all models together past the day's cap."""
+    """Count the tokens and return True, unless all models together would pass the day's cap."""
     await connection.execute("select pg_advisory_xact_lock(hashtext('claimstream tokens'))")
     row = await fetch_one(
         connection,

@@ -39,8 +39,9 @@ _CLAIMS = f"""
           and not exists (select from reviews where claim_id = id)
           and not exists (select from disputes where claim_id = id and not settled)
         limit {AT_ONCE} for update skip locked)"""
-# A claim that an editor has reviewed is the desk's own word, and so is watched for ever.
-_REST = f"""
+# Stops watching claims that no one has made lately. A claim that an editor has reviewed is watched
+# for ever, because the desk answers for its verdict.
+_REST_OLD_CLAIMS = f"""
     update claims set resting = true where id in (
         select id from claims where not resting and created_at < {_OLD}
           and not exists (select from sightings where claim_id = id and seen_at >= {_OLD})
@@ -51,7 +52,7 @@ _UNDELIVERED = (
     f"delete from dead_letters where failed_at < {_OLD}",
     """delete from deliveries where not exists (select from claims where claims.id = claim_id)""",
 )
-# An entry that its feed still lists must stay known, however old.
+# A feed's newest entries are kept at any age: it may still list them, and they would look new.
 _FEED_ENTRIES = f"""
     delete from feed_entries where (feed_id, fingerprint) in (
         select feed_id, fingerprint from (
@@ -61,7 +62,7 @@ _FEED_ENTRIES = f"""
 _EMPTY_STORIES = f"""
     delete from stories where updated_at < {_OLD}
       and not exists (select from story_reports where story_id = stories.id)"""
-_SPENT = (
+_EXPIRED = (
     "delete from calls where until < now()",
     "delete from pulses where at < now() - interval '1 day'",
     "delete from ended_tokens where ended_at < now() - interval '8 days'",
@@ -71,18 +72,22 @@ _SPENT = (
 
 async def prune(database: Database, settings: Settings) -> None:
     async def run(days: float, *steps: str, owner: str = "%") -> None:
+        """Repeat each statement until it changes no rows. Zero days means keep for ever."""
+        if not days:
+            return
         for step in steps:
-            deleted = days
-            while deleted:
+            while True:
                 async with database.transaction() as connection:
                     params = {"days": float(days), "owner": owner}
-                    deleted = (await connection.execute(step, params)).rowcount
+                    changed = (await connection.execute(step, params)).rowcount
+                if not changed:
+                    break
 
     await shedding.shed(database, settings)
-    await run(ANONYMOUS_DAYS, *_SPENT, _CHECKS, _CLAIMS, owner=f"{ANONYMOUS}%")
+    await run(ANONYMOUS_DAYS, *_EXPIRED, _CHECKS, _CLAIMS, owner=f"{ANONYMOUS}%")
     async with database.transaction() as connection:
         await erasure.sweep(connection)
-    await run(settings.watch_days, _REST)
+    await run(settings.watch_days, _REST_OLD_CLAIMS)
     await run(settings.keep_event_days, _EVENTS)
     await run(settings.keep_check_days, _BROADCASTS, _CHECKS, _CLAIMS, *_UNDELIVERED)
     await run(settings.keep_article_days, _FEED_ENTRIES, _EMPTY_STORIES)
@@ -93,7 +98,10 @@ async def prune(database: Database, settings: Settings) -> None:
 
 
 async def _prune_articles(connection: Connection, days: float) -> bool:
-    """Only what feeds and live search brought, and no check has read. Return whether any went."""
+    """Delete a batch of old articles, and return whether there were any.
+
+    Only those that a feed or live search brought are deleted, and only if no check has read them.
+    """
     await passages.lock(connection)
     rows = await fetch_all(
         connection,

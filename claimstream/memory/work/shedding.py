@@ -16,7 +16,7 @@ REASON = "not checked: the feeds brought more than could be checked, and this wa
 
 _OLD = "checks.created_at < now() - %(days)s * interval '1 day' and %(days)s > 0"
 
-_CLAIMS = f"""
+_CLAIMS_TO_SHED = f"""
     with waiting as (
         select check_id, claim_id, worth, seen_at, cluster, {_OLD} as is_old
         from sightings join checks on checks.id = check_id join claims on claims.id = claim_id
@@ -31,19 +31,22 @@ _CLAIMS = f"""
         from waiting left join spread using (cluster))
     select check_id, claim_id from ranked
     where is_old or place > %(most)s and %(most)s > 0 order by check_id"""
-_UNREAD = f"""
+_UNREAD_ARTICLES = f"""
     select id from checks
     where finished_at is null and origin = 'feed' and {_OLD}
       and not exists (select from sightings where check_id = id)"""
 
 
 async def shed(database: Database, settings: Settings) -> None:
-    """Nothing waits for longer than a finished check is kept."""
+    """Drop the waiting claims that are too old or too many, and cancel old unread articles.
+
+    The age limit is `backlog_days`, or `keep_check_days` if that is shorter. Zero means no limit.
+    """
     days = min(filter(None, (settings.backlog_days, settings.keep_check_days)), default=0)
     bounds = {"days": float(days), "most": settings.backlog_claims}
     async with database.transaction() as connection:
-        claims = await fetch_all(connection, _CLAIMS, bounds)
-        unread = [row["id"] for row in await fetch_all(connection, _UNREAD, bounds)]
+        claims = await fetch_all(connection, _CLAIMS_TO_SHED, bounds)
+        unread = [row["id"] for row in await fetch_all(connection, _UNREAD_ARTICLES, bounds)]
     for start in range(0, len(claims), AT_ONCE):
         part = claims[start : start + AT_ONCE]
         async with database.transaction() as connection:
@@ -56,8 +59,12 @@ async def shed(database: Database, settings: Settings) -> None:
 
 
 async def _shed_claims(connection: Connection, check_ids: list[str], claim_ids: list[str]) -> None:
-    """An article with some claims answered still gets its report."""
-    # With the checks locked, either this or the last answer sees that nothing is left to wait for.
+    """Remove waiting claims from their checks, and end the checks that have nothing left to do.
+
+    An article with some claims answered still gets its report. One with none is cancelled.
+    """
+    # Lock the checks, so that either this transaction or the one that answers a check's last claim
+    # sees that nothing is left to wait for.
     query = "select from checks where id = any(%s) order by id for no key update"
     await connection.execute(query, [check_ids])
     removed = await connection.execute(
@@ -73,7 +80,9 @@ async def _shed_claims(connection: Connection, check_ids: list[str], claim_ids: 
              and not exists (select from sightings where check_id = id and verdict is null)""",
         [check_ids],
     )
-    answered = [ArticleTask(lane="background", check_id=r["id"]) for r in rows if r["has_answers"]]
+    answered = [
+        ArticleTask(lane="background", check_id=row["id"]) for row in rows if row["has_answers"]
+    ]
     await outbox.put(connection, map(outbox.Message.of, answered))
     await _cancel(connection, [row["id"] for row in rows if not row["has_answers"]])
 

@@ -16,7 +16,7 @@ from claimstream.schemas.fields import storable
 
 LEASE_SECONDS = 60
 TAKES_VERDICTS = "url ~* '^https?://'"
-"""Any other address is a chat or a mailbox, which gets only alerts."""
+"""SQL that is true of an HTTP webhook. Any other is a chat or a mailbox, which gets only alerts."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Delivery:
 
 
 async def add(connection: Connection, url: str) -> tuple[str, str]:
-    """Return its id and its secret. An address that is already there keeps both."""
+    """Add a webhook and return its id and secret. Adding it again re-enables it, and keeps both."""
     secret = "whsec_" + b64encode(secrets.token_bytes(24)).decode()
     row = await fetch_one(
         connection,
@@ -66,6 +66,7 @@ async def queue(
     claim_id: str,
     data: BaseModel,
 ) -> None:
+    """Queue a message for every enabled webhook that takes its kind."""
     now = datetime.now(UTC).isoformat()
     body = json.dumps({"type": kind, "timestamp": now, "data": data.model_dump(mode="json")})
     await connection.execute(
@@ -90,7 +91,7 @@ async def lease(connection: Connection) -> list[str]:
 
 
 async def next_for(connection: Connection, webhook_id: str) -> Delivery | None:
-    """Renews the lease, or gives it up if nothing is due."""
+    """Return the webhook's next due message and renew its lease, or release it and return None."""
     rows = await fetch_all(
         connection,
         """select deliveries.id, webhook_id, url, secret, message_id, body, attempts, failures
@@ -119,7 +120,7 @@ async def record_success(connection: Connection, delivery: Delivery) -> None:
 
 
 async def disable(connection: Connection, webhook_id: str, error: str) -> None:
-    """What is waiting stays, in case the webhook is added again."""
+    """Stop sending to a webhook. Its waiting messages are kept, in case it is added again."""
     why = storable(f"disabled, since {error}")
     query = "update webhooks set gone = true, error = %s where id = %s"
     await connection.execute(query, [why, webhook_id])
@@ -128,7 +129,7 @@ async def disable(connection: Connection, webhook_id: str, error: str) -> None:
 async def record_failure(
     connection: Connection, delivery: Delivery, error: str, pause: float, retry_in: float
 ) -> None:
-    """The webhook rests for `pause` seconds, and this message for `retry_in`."""
+    """Record a failed delivery. The webhook waits `pause` seconds, and this message `retry_in`."""
     await connection.execute(
         """update deliveries
            set attempts = attempts + 1, next_attempt_at = now() + make_interval(secs => %s)

@@ -15,7 +15,10 @@ SAMPLED_LINES = 200
 
 
 def sheets_of(data: bytes) -> tuple[dict[str, list[Row]], str | None]:
-    """By name, and the file's delimiter if it has one. A cell keeps its indent. Raises BadInput."""
+    """Return the rows of each sheet by its name, and the delimiter, which a workbook lacks.
+
+    A cell keeps its indent, which may mark a place as part of another. Raises BadInput.
+    """
     isolation.allow_for(len(data))
     if is_workbook(data):
         return sheets_in(data), None
@@ -36,7 +39,10 @@ def sheets_of(data: bytes) -> tuple[dict[str, list[Row]], str | None]:
 
 
 def _from_archive(data: bytes) -> bytes:
-    """The World Bank zips a table with smaller ones that describe it."""
+    """Return the largest CSV or TSV file in a zip archive. Other data is returned unchanged.
+
+    The World Bank zips each table with smaller ones that describe it.
+    """
     if not data.startswith(b"PK\x03\x04"):
         return data
     try:

@@ -47,9 +47,10 @@ _MONEY = {
 
 
 def spelled_out(label: str, column: str) -> str:
+    """Return a label without its footnote marks, and with SDMX codes turned into words."""
     label = _MARKS.sub("", " ".join(label.split()))
-    if label in (own := _CODES_BY_COLUMN.get(column.lower(), {})):
-        return own[label]
+    if label in (column_codes := _CODES_BY_COLUMN.get(column.lower(), {})):
+        return column_codes[label]
     if re.fullmatch(r"[A-Z\d_]+", label):
         parts = [label] if label in _CODES else re.sub(r"(?<=CLV)\d+", "", label).split("_")
         if any(part in _CODES for part in parts):
@@ -63,7 +64,11 @@ def share_of_countries(labels: Sequence[str]) -> float:
 
 
 def places_of(labels: Sequence[str], codes: Mapping[str, str], title: str) -> dict[str, Place]:
-    """`codes` are from a column beside the labels, and name a country however it is spelled."""
+    """Map each label of the column of places to its place.
+
+    `codes` holds each label's code from another column, which identifies a country however its name
+    is spelled.
+    """
     names = {label: _MARKS.sub("", " ".join(label.split())) for label in labels}
     whole = title_place(title)
     if share_of_countries([codes.get(label) or name for label, name in names.items()]) > 0.6:
@@ -97,7 +102,7 @@ def title_place(title: str) -> Place:
 
 
 def unit_of(*descriptions: str) -> Unit:
-    """The first description that gives a unit decides. The most particular comes first."""
+    """Return the unit from the first description that gives one. Pass the most specific first."""
     for text in descriptions:
         plain = _PER.sub("", text)
         scale = _SCALE.search(plain)
@@ -127,12 +132,15 @@ def _kind(text: str) -> Unit:
     for sign in CURRENCIES:
         if re.search(_MONEY.get(sign, sign), text):
             return Unit(sign)
+    # Look for a physical unit only where units are written, as in brackets or after "in".
     # Elsewhere, "years" or "miles" may be a part of the subject.
     for words in re.findall(
         r"(?:^|[(;,]|\bin )\s*(?:[mb]illion |thousand )?([\w²° ]{1,25})(?=[);,]|$)", text
     ):
-        for zero, one in zip(quantities(f"0 {words}"), quantities(f"1 {words}"), strict=False):
-            if one.is_physical and one.value and words.lower() not in ("year", "month", "m"):
-                offset = zero.value or 0
-                return Unit(one.kind, words[: one.end - 2], 1, one.value - offset, offset)
+        for at_zero, at_one in zip(
+            quantities(f"0 {words}"), quantities(f"1 {words}"), strict=False
+        ):
+            if at_one.is_physical and at_one.value and words.lower() not in ("year", "month", "m"):
+                offset = at_zero.value or 0
+                return Unit(at_one.kind, words[: at_one.end - 2], 1, at_one.value - offset, offset)
     return Unit()

@@ -17,7 +17,7 @@ from claimstream.schemas.statistics import TableOptions
 
 LONGEST_LABEL = 200
 TOLERATED_CLASHES = 0.02
-"""The share of periods that may be given twice, as where a definition changed."""
+"""The share of periods that may have conflicting values, as where a definition changed."""
 
 _NO_NAME = re.compile(r"(?:obs[ _])?values?|data|figure|number|total", re.IGNORECASE)
 
@@ -25,7 +25,7 @@ Labels = tuple[str, ...]
 
 
 def read_table(data: bytes, options: TableOptions) -> Table:
-    """Raises BadInput."""
+    """Parse a CSV, TSV, zipped or XLSX file into a table. Raises BadInput."""
     sheets, delimiter = sheets_of(data)
     if options.sheet is not None:
         if options.sheet not in sheets:
@@ -51,6 +51,7 @@ def read_table(data: bytes, options: TableOptions) -> Table:
 
 
 def _only_layout(sheets: dict[str, list[Row]], options: TableOptions) -> Layout:
+    """Return the layout of the one sheet that holds a table. Raises BadInput otherwise."""
     layouts, problems = {}, []
     for name, rows in sheets.items():
         try:
@@ -69,20 +70,20 @@ def _table(
 ) -> Table:
     keys, names = list(found), layout.columns
     columns = [list(dict.fromkeys(key[n] for key in keys)) for n in range(len(names))]
-    where = _place_column(names, columns, options.place_column)
-    twins = [] if where is None else _twins(keys, where)
-    place_of = _places(keys, where, twins, options.title)
-    others = [n for n in range(len(names)) if n != where and n not in twins]
+    place_column = _place_column(names, columns, options.place_column)
+    implied_columns = [] if place_column is None else _columns_implied_by(keys, place_column)
+    place_of = _places(keys, place_column, implied_columns, options.title)
+    others = [n for n in range(len(names)) if n != place_column and n not in implied_columns]
     others = [n for n in others if not _is_code_of_another(n, others, keys, names)]
     varying = [n for n in others if len(columns[n]) > 1]
-    heading = _words([(columns[n][0], names[n]) for n in others if n not in varying])
+    heading = _label_text([(columns[n][0], names[n]) for n in others if n not in varying])
     if terms.REAL in terms.terms_in(layout.preamble) - terms.terms_in(f"{options.title} {heading}"):
         heading = f"{heading}, in real terms".strip(", ")
-    samples = _samples(layout.observations)
+    unit_signs = _unit_signs(layout.observations)
     series: dict[tuple[str, Unit], dict[Place, list[tuple[int, Period, float]]]] = {}
     units: dict[tuple[str, str], Unit] = {}
     for key in keys:
-        label, signs = _words([(key[n], names[n]) for n in varying]), samples.get(key, "")
+        label, signs = _label_text([(key[n], names[n]) for n in varying]), unit_signs.get(key, "")
         if (label, signs) not in units:
             units[label, signs] = labels.unit_of(
                 label, signs, heading, options.title, layout.preamble
@@ -118,8 +119,8 @@ def _place_column(names: list[str], columns: list[list[str]], wanted: str | None
     return max(named, key=lambda n: len(columns[n]), default=None)
 
 
-def _twins(keys: Sequence[Labels], column: int) -> list[int]:
-    """The columns that say no more than this one does: its codes, or the region that it is in."""
+def _columns_implied_by(keys: Sequence[Labels], column: int) -> list[int]:
+    """Find the columns that follow from the given one, such as a place's code or its region."""
     count = len({key[column] for key in keys})
     return [
         n
@@ -131,36 +132,36 @@ def _twins(keys: Sequence[Labels], column: int) -> list[int]:
 
 
 def _is_code_of_another(
-    n: int, others: list[int], keys: Sequence[Labels], names: list[str]
+    column: int, others: list[int], keys: Sequence[Labels], names: list[str]
 ) -> bool:
-    is_code = bool(re.search(r"\b(?:code|id)$", names[n].replace("_", " "), re.IGNORECASE))
-    rest = [other for other in others if other != n]
+    is_code = bool(re.search(r"\b(?:code|id)$", names[column].replace("_", " "), re.IGNORECASE))
+    rest = [other for other in others if other != column]
     without = {tuple(key[other] for other in rest) for key in keys}
     return is_code and len(without) == len({tuple(key[other] for other in others) for key in keys})
 
 
 def _places(
-    keys: Sequence[Labels], where: int | None, twins: list[int], title: str
+    keys: Sequence[Labels], place_column: int | None, implied_columns: list[int], title: str
 ) -> dict[Labels, Place]:
-    if where is None:
+    if place_column is None:
         return dict.fromkeys(keys, labels.title_place(title))
-    coded = [n for n in twins if any(re.fullmatch("[A-Z]{2,3}", key[n]) for key in keys)]
-    codes = {key[where]: key[n] for n in coded[:1] for key in keys}
-    known = labels.places_of(list(dict.fromkeys(key[where] for key in keys)), codes, title)
+    coded = [n for n in implied_columns if any(re.fullmatch("[A-Z]{2,3}", key[n]) for key in keys)]
+    codes = {key[place_column]: key[n] for n in coded[:1] for key in keys}
+    known = labels.places_of(list(dict.fromkeys(key[place_column] for key in keys)), codes, title)
     # Two spellings of a place are one series.
     firsts = {place.key: place for place in reversed(known.values())}
-    return {key: firsts[known[key[where]].key] for key in keys}
+    return {key: firsts[known[key[place_column]].key] for key in keys}
 
 
-def _words(labelled: list[tuple[str, str]]) -> str:
+def _label_text(labelled: list[tuple[str, str]]) -> str:
     spelled = (labels.spelled_out(label, column) for label, column in labelled)
     return ", ".join(words for words in spelled if words and not _NO_NAME.fullmatch(words))[
         :LONGEST_LABEL
     ]
 
 
-def _samples(observations: Sequence[Observation]) -> dict[Labels, str]:
-    """The sign that a series' cells carry, as in "4.2%"."""
+def _unit_signs(observations: Sequence[Observation]) -> dict[Labels, str]:
+    """Map each series' labels to the unit sign that its cells carry, such as the % of 4.2%."""
     return {
         observation.labels: sign
         for observation in observations

@@ -16,7 +16,7 @@ from claimstream.schemas.statistics import TableOptions
 
 
 async def from_source(source: str, options: TableOptions, fetcher: Fetcher) -> Table:
-    """Raises FetchError or BadInput."""
+    """Read the table at a URL or a path. Raises FetchError or BadInput."""
     if is_url(source):
         return await from_bytes(source, (await fetcher.get(source)).body, options)
     data = await asyncio.to_thread(read_file, Path(source), limits.TABLE_BYTES)
@@ -29,12 +29,13 @@ async def from_bytes(name: str, data: bytes, options: TableOptions) -> Table:
 
 
 def to_follow(source: str) -> str:
+    """Return the source if it can be subscribed to, as only a URL can. Raises BadInput."""
     if not is_url(source):
         raise BadInput("only a table that is given by its address can be subscribed to")
     return source
 
 
 def starters() -> dict[str, TableOptions]:
-    """By the address of each file."""
+    """Return the options of each starter table, by the URL of its file."""
     listed = files(__package__).joinpath("starter_tables.json").read_bytes()
     return TypeAdapter(dict[str, TableOptions]).validate_json(listed)

@@ -40,13 +40,17 @@ _NUMBER = re.compile(
 
 
 def is_period(cell: str) -> bool:
-    bare = _bare(cell)
+    bare = _without_note(cell)
     return bool(_plain_period(bare) or _fiscal_year(bare) or _DATE.fullmatch(bare))
 
 
 def periods_of(cells: Collection[str]) -> dict[str, Period]:
-    """Read together, since only the others show whether 2011-12 is a month. Raises BadInput."""
-    bare = {cell: _bare(cell) for cell in cells}
+    """Map each cell that names a period to that period. Raises BadInput.
+
+    The cells are read together, since only the other cells show whether 2011-12 is a month or a
+    fiscal year.
+    """
+    bare = {cell: _without_note(cell) for cell in cells}
     dashed = [text for text in bare.values() if _FISCAL.fullmatch(text)]
     are_fiscal = all(map(_fiscal_year, dashed))
     dated = _dates([text for text in dict.fromkeys(bare.values()) if _DATE.fullmatch(text)])
@@ -57,7 +61,7 @@ def periods_of(cells: Collection[str]) -> dict[str, Period]:
     return {cell: period for cell, period in found.items() if period}
 
 
-def _bare(cell: str) -> str:
+def _without_note(cell: str) -> str:
     return _NOTE.sub("", " ".join(cell[:80].split()))
 
 
@@ -77,7 +81,11 @@ def _fiscal_year(text: str) -> Period | None:
 
 
 def _dates(texts: list[str]) -> dict[str, Period]:
-    """A series has one date a month at most, which tells 01/02/2024 from 02/01/2024."""
+    """Map dates to periods, trying month first and then day first. Raises BadInput.
+
+    A series has at most one date in a month, which shows whether 01/02/2024 is in January or in
+    February.
+    """
     for is_day_first in (False, True) if texts else ():
         with suppress(ValueError, OverflowError):
             days = [
@@ -86,7 +94,10 @@ def _dates(texts: list[str]) -> dict[str, Period]:
             ]
             if len({(day.year, day.month) for day in days}) == len(set(days)):
                 frequency = _frequency(days)
-                return {t: Period.around(frequency, d) for t, d in zip(texts, days, strict=True)}
+                return {
+                    written: Period.around(frequency, parsed)
+                    for written, parsed in zip(texts, days, strict=True)
+                }
     if texts:
         raise BadInput(
             f"its dates, such as {texts[0]}, are not one for each month, quarter or year: "
@@ -110,13 +121,20 @@ def is_number(cell: str) -> bool:
 
 
 def decimal_mark(cells: Collection[str], delimiter: str | None) -> str:
-    """Raises BadInput where 1.234 could be either."""
+    """Infer whether the cells use a point or a comma for decimals.
+
+    If every number is ambiguous, as 1.234 is, a file delimited by semicolons raises BadInput, and
+    any other is taken to use a point.
+    """
     digits = [match["digits"] for cell in cells if (match := _NUMBER.fullmatch(cell.strip()))]
     marked = [number for number in digits if "." in number or "," in number]
     for number in marked:
         *before, last = re.findall(r"[.,]", number)
         if before:
-            return last if last != before[-1] else ",."[last == ","]
+            if last != before[-1]:
+                return str(last)
+            # A mark that is repeated separates thousands, so the other mark is for decimals.
+            return "." if last == "," else ","
         if not re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", number):
             return str(last)
     if marked and delimiter == ";":
@@ -127,14 +145,15 @@ def decimal_mark(cells: Collection[str], delimiter: str | None) -> str:
 
 
 def number_in(cell: str, decimal: str) -> float | None:
-    """None for what is no number. Flags such as "p" for provisional are passed over."""
+    """Return the cell's number, or None. Flags such as "p" for provisional are ignored."""
     match = _NUMBER.fullmatch(cell.strip())
     if not match:
         return None
     whole, _, fraction = re.sub(r"['’\s]", "", match["digits"]).partition(decimal)
     head, *groups = re.split(r"[.,]", whole)
+    digits = head + "".join(groups)
     try:
-        value = float(f"{head}{''.join(groups)}{'.' * bool(fraction)}{fraction}")
+        value = float(f"{digits}.{fraction}" if fraction else digits)
     except ValueError:
         return None
     if groups and len(groups[-1]) != 3:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from claimstream.rules.statistics import across_places, cells, matching, over_time, places
-from claimstream.rules.statistics.cells import Cell, Sum
+from claimstream.rules.statistics.cells import Calculation, Cell
 from claimstream.rules.statistics.question import Question, read_question
 from claimstream.rules.statistics.series import Measure, Series, Unit, Unsure
 from claimstream.schemas.documents import Passage
@@ -15,7 +15,7 @@ from claimstream.text.parsed import ParsedClaim
 
 DRAWN_POINTS = 60
 DRAWN_AROUND = 6
-"""Periods on each side of those that the claim uses."""
+"""The periods drawn after those that the claim uses. Twice as many are drawn before them."""
 DRAWN_LINES = 3
 CLOSE_CALL = "That is too near the claim's figure to refute it."
 
@@ -32,10 +32,11 @@ _OF_ONE_SERIES = {
 class Found:
     measure: Measure
     passage: Passage
-    """The line by which it was found, which says whose table it is."""
+    """The passage by which search found the measure. It carries the table's source."""
 
 
 def needs_all_places(claim: ParsedClaim, about: date | None, today: date) -> bool:
+    """Return whether the claim ranks a place, and so needs the series of every place."""
     try:
         question = read_question(claim, about, today)
     except Unsure:
@@ -46,51 +47,65 @@ def needs_all_places(claim: ParsedClaim, about: date | None, today: date) -> boo
 def answer(
     claim: ParsedClaim, about: date | None, today: date, found: Sequence[Found]
 ) -> TableReading | None:
-    """`found` are the nearest first. None if no table bears on the claim."""
-    near = [one for one in found if matching.is_near(claim, one.measure)]
+    """Test the claim against the measures in `found`, which has the best match first.
+
+    Returns None if no table bears on the claim, and a neutral reading that gives the reason if a
+    table is related but cannot settle it.
+    """
+    related = [candidate for candidate in found if matching.is_near(claim, candidate.measure)]
     try:
-        question = read_question(claim, about, today) if near else None
-    except Unsure as why:
-        return _nearest(claim, near[0], str(why))
+        question = read_question(claim, about, today) if related else None
+    except Unsure as unsure:
+        return _unsettled_reading(claim, related[0], str(unsure))
     if question is None:
         return None
-    sure: list[tuple[Sum, Found]] = []
-    doubtful: list[tuple[Sum, Found]] = []
+    sure: list[tuple[Calculation, Found]] = []
+    doubtful: list[tuple[Calculation, Found]] = []
+    # The two flags rank the misses: a measure that fits comes first, then one with the place.
     misses: list[tuple[bool, bool, Found, str]] = []
-    for one in near:
+    for candidate in related:
         fit = None
         try:
-            fit = matching.fit(claim, question, one.measure)
-            worked = _work_out(fit.question, fit.places, one.measure)
-        except Unsure as why:
-            misses.append((fit is None, not _own_series(claim, one.measure), one, str(why)))
+            fit = matching.fit(claim, question, candidate.measure)
+            calculation = _work_out(fit.question, fit.places, candidate.measure)
+        except Unsure as unsure:
+            lacks_place = not _series_of_named_places(claim, candidate.measure)
+            misses.append((fit is None, lacks_place, candidate, str(unsure)))
             continue
-        if worked.holds is None:
-            worked = replace(worked, working=f"{worked.working} {CLOSE_CALL}")
-        elif fit.doubt and not worked.holds:
-            worked = replace(worked, holds=None, working=f"{worked.working} But {fit.doubt}.")
-        (doubtful if fit.doubt else sure).append((worked, one))
-    if sums := _freshest(sure or doubtful, question):
-        best = cells.kindest([worked for worked, _ in sums])
-        return _reading(claim, best, next(one for worked, one in sums if worked is best))
+        if calculation.holds is None:
+            calculation = replace(calculation, working=f"{calculation.working} {CLOSE_CALL}")
+        elif fit.doubt and not calculation.holds:
+            calculation = replace(
+                calculation, holds=None, working=f"{calculation.working} But {fit.doubt}."
+            )
+        (doubtful if fit.doubt else sure).append((calculation, candidate))
+    if calculations := _freshest(sure or doubtful, question):
+        best = cells.most_favourable([calculation for calculation, _ in calculations])
+        return _reading(
+            claim,
+            best,
+            next(candidate for calculation, candidate in calculations if calculation is best),
+        )
     *_, nearest, reason = min(misses, key=lambda miss: miss[:2])
-    return _nearest(claim, nearest, reason)
+    return _unsettled_reading(claim, nearest, reason)
 
 
-def _freshest(sums: list[tuple[Sum, Found]], question: Question) -> list[tuple[Sum, Found]]:
-    """For a claim about now, a table that ends a year before another has no say."""
-    if question.timing.at or not sums:
-        return sums
-    years = [max(cell.period.year for cell in worked.cells) for worked, _ in sums]
-    return [pair for pair, year in zip(sums, years, strict=True) if year == max(years)]
+def _freshest(
+    calculations: list[tuple[Calculation, Found]], question: Question
+) -> list[tuple[Calculation, Found]]:
+    """For a claim about the present, keep only the calculations that reach the latest year."""
+    if question.timing.at or not calculations:
+        return calculations
+    years = [max(cell.period.year for cell in calculation.cells) for calculation, _ in calculations]
+    return [pair for pair, year in zip(calculations, years, strict=True) if year == max(years)]
 
 
-def _work_out(question: Question, named: list[str], measure: Measure) -> Sum:
+def _work_out(question: Question, named: list[str], measure: Measure) -> Calculation:
     if question.operation == "rank":
         return across_places.rank(question, measure, named)
     by_key = {series.place.key: series for series in measure.series}
     if any(key in by_key and by_key[key].place.kind == "part" for key in named):
-        # As in "the US state of Ohio".
+        # In "the US state of Ohio", the country is not a second place to compare with.
         whole = {mention.key for mention in places.mentioned(measure.title)}
         named = [key for key in named if key not in whole or "than" in question.rest]
     if not named and "" not in by_key:
@@ -112,28 +127,33 @@ def _work_out(question: Question, named: list[str], measure: Measure) -> Sum:
     raise Unsure("it is not clear how the claim's places are compared")
 
 
-def _reading(claim: ParsedClaim, worked: Sum, found: Found) -> TableReading:
+def _reading(claim: ParsedClaim, calculation: Calculation, found: Found) -> TableReading:
     stances: dict[bool | None, Stance] = {True: "supports", False: "refutes", None: "neutral"}
-    start, end = (worked.fault.start, worked.fault.end) if worked.fault else (0, 0)
-    correction = Correction(start=start, end=end or len(claim.text), source_says=worked.instead)
+    start, end = (calculation.fault.start, calculation.fault.end) if calculation.fault else (0, 0)
+    correction = Correction(
+        start=start, end=end or len(claim.text), source_says=calculation.instead
+    )
     return TableReading(
-        evidence=_evidence(found, worked.cells, stances[worked.holds], worked.working),
-        correction=correction if worked.holds is False else None,
-        is_cherry_picked=worked.is_cherry_picked,
+        evidence=_evidence(
+            found, calculation.cells, stances[calculation.holds], calculation.working
+        ),
+        correction=correction if calculation.holds is False else None,
+        is_cherry_picked=calculation.is_cherry_picked,
     )
 
 
-def _nearest(claim: ParsedClaim, found: Found, reason: str) -> TableReading:
+def _unsettled_reading(claim: ParsedClaim, found: Found, reason: str) -> TableReading:
+    """Show a related table's latest figure, with the reason why it does not settle the claim."""
     last = [
         Cell(series, period, series.cells[period])
-        for series in (_own_series(claim, found.measure) or found.measure.series)[:1]
+        for series in (_series_of_named_places(claim, found.measure) or found.measure.series)[:1]
         for period in series.periods(series.frequencies[0])[-1:]
     ]
     working = f"It does not settle this, since {reason}."
     return TableReading(evidence=_evidence(found, last, "neutral", working))
 
 
-def _own_series(claim: ParsedClaim, measure: Measure) -> list[Series]:
+def _series_of_named_places(claim: ParsedClaim, measure: Measure) -> list[Series]:
     named = {mention.key for mention in places.possible(claim.text)}
     return [series for series in measure.series if series.place.key in named]
 
@@ -159,13 +179,15 @@ def quote(cell: Cell, unit: Unit) -> str:
 
 
 def _line(series: Series, used: list[Cell], unit: Unit) -> Line:
-    own = [cell.period for cell in used if cell.series is series]
+    used_periods = [cell.period for cell in used if cell.series is series]
     # A year that is a mean of months is drawn as those months.
-    frequency = own[-1].frequency if own[-1] in series.cells else series.frequencies[0]
+    frequency = (
+        used_periods[-1].frequency if used_periods[-1] in series.cells else series.frequencies[0]
+    )
     known = series.periods(frequency)
-    marked = {part for period in own for part in period.parts(frequency)}
-    places_marked = [n for n, period in enumerate(known) if period in marked] or [len(known) - 1]
-    first, last = max(places_marked[0] - 2 * DRAWN_AROUND, 0), places_marked[-1] + DRAWN_AROUND
+    marked = {part for period in used_periods for part in period.parts(frequency)}
+    marked_indexes = [n for n, period in enumerate(known) if period in marked] or [len(known) - 1]
+    first, last = max(marked_indexes[0] - 2 * DRAWN_AROUND, 0), marked_indexes[-1] + DRAWN_AROUND
     shown = known[first : last + 1]
     stride = len(shown) // DRAWN_POINTS + 1
     return Line(

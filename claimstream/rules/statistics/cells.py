@@ -15,21 +15,21 @@ CLOSE_CALL = 0.02
 CURRENT_FOR: dict[Frequency, int] = {"month": 4, "quarter": 9, "year": 21, "fiscal year": 24}
 """The months after its end for which a period may be what a speaker means by "now"."""
 UNDATED_FOR = 60
-"""The same, for a claim that has no date and does not say "now"."""
+"""Replaces CURRENT_FOR where a claim has no date, does not say "now" and is not of one value."""
 
 Holds = bool | None
-"""None for a close call."""
+"""Whether the claim is true by the table, or None if it is too close to call."""
 
 
 class Cell(NamedTuple):
     series: Series
     period: Period
     value: float
-    """As the table has it, or the mean of the period's parts."""
+    """The table's value, or the mean of the period's months or quarters."""
 
 
 @dataclass(frozen=True)
-class Sum:
+class Calculation:
     """One way of reading the claim, worked out."""
 
     holds: Holds
@@ -38,15 +38,16 @@ class Sum:
     fault: Figure | None = None
     """The claim's figure that is wrong, if one is."""
     instead: str = ""
-    """What the table has for it, or for the whole claim."""
+    """What the table says in place of the wrong figure, or in place of the whole claim."""
     is_cherry_picked: bool = False
 
 
 def cell(series: Series, period: Period, unit: Unit) -> Cell:
-    """Raises Unsure."""
+    """Return the series' value for a period. Raises Unsure if the table has none."""
     if period in series.cells:
         return Cell(series, period, series.cells[period])
-    # Amounts may be sums or stocks, so only a rate can be made up from its parts.
+    # A missing period is averaged from its parts only for a percentage, since an amount may be
+    # either a total over the period or a level within it.
     for frequency in series.frequencies if unit.kind == "percent" else ():
         parts = period.parts(frequency)
         if parts and all(part in series.cells for part in parts):
@@ -61,13 +62,13 @@ def period_of(moment: Moment, series: Series) -> Period:
 
 
 def latest(question: Question, series: Series, frequency: Frequency) -> Period:
-    """What "now" is, on the claim's day. Raises Unsure."""
+    """Return the latest period that could be meant on the claim's day. Raises Unsure."""
     now = month_number(question.today)
-    # A year's figure is often an estimate for its middle.
+    # A year's figure is often a mid-year estimate, so it counts as known from July.
     lead = 6 if frequency == "year" else 0
-    past = [p for p in series.periods(frequency) if p.months[-1] - lead < now]
-    is_tied = question.is_dated or question.timing.is_now or question.operation == "value"
-    oldest = now - (CURRENT_FOR[frequency] if is_tied else UNDATED_FOR)
+    past = [period for period in series.periods(frequency) if period.months[-1] - lead < now]
+    must_be_current = question.is_dated or question.timing.is_now or question.operation == "value"
+    oldest = now - (CURRENT_FOR[frequency] if must_be_current else UNDATED_FOR)
     if not past or past[-1].months[-1] < oldest:
         raise Unsure(f"the table has no figure for about {Period.around('month', question.today)}")
     return past[-1]
@@ -78,8 +79,10 @@ def period_asked(question: Question, series: Series, frequency: Frequency | None
         return period_of(question.timing.at, series)
     if question.is_past and not question.timing.is_now and not question.timing.months_back:
         raise Unsure("the claim does not say when")
-    has_it = frequency in series.frequencies
-    return latest(question, series, frequency if frequency and has_it else series.frequencies[0])
+    has_frequency = frequency in series.frequencies
+    return latest(
+        question, series, frequency if frequency and has_frequency else series.frequencies[0]
+    )
 
 
 def before(period: Period, months: int) -> Period:
@@ -90,7 +93,7 @@ def before(period: Period, months: int) -> Period:
 
 
 def between(series: Series, first: Period, last: Period, frequency: Frequency) -> list[Cell]:
-    """Every period from the start of one to the end of the other. Raises Unsure for a gap."""
+    """Return a cell for each period from `first` to `last`. Raises Unsure if one is missing."""
     starts, ends = first.parts(frequency), last.parts(frequency)
     if not starts or not ends or ends[-1] < starts[0]:
         raise Unsure(f"the claim's periods cannot be counted by the {frequency}")
@@ -98,11 +101,12 @@ def between(series: Series, first: Period, last: Period, frequency: Frequency) -
     return [cell(series, Period(frequency, number), Unit()) for number in numbers]
 
 
-def in_claim_s_unit(value: float, figure: Figure, unit: Unit) -> float:
+def in_unit_of_figure(value: float, figure: Figure, unit: Unit) -> float:
     return value * unit.scale * (unit.factor if figure.is_physical else 1)
 
 
 def within(value: float, figure: Figure, close_call: float = CLOSE_CALL) -> Holds:
+    """Test a value against the figure's range. A miss by a share of `close_call` gives None."""
     # A float's last digits must not tip a value that is on the bound.
     value = float(f"{value:.12g}")
     if figure.low <= value <= figure.high:
@@ -114,17 +118,17 @@ def within(value: float, figure: Figure, close_call: float = CLOSE_CALL) -> Hold
 def is_level(found: Cell, figure: Figure, unit: Unit) -> Holds:
     if figure.is_physical:
         figure = replace(figure, low=figure.low - unit.offset, high=figure.high - unit.offset)
-    return within(in_claim_s_unit(found.value, figure, unit), figure)
+    return within(in_unit_of_figure(found.value, figure, unit), figure)
 
 
 def all_of(outcomes: list[Holds]) -> Holds:
     return False if False in outcomes else None if None in outcomes else True
 
 
-def kindest(sums: list[Sum]) -> Sum:
-    """A claim that can be read in several ways is refuted only if it fails in each."""
-    return min(sums, key=lambda found: [True, None, False].index(found.holds))
+def most_favourable(calculations: list[Calculation]) -> Calculation:
+    """Pick the reading most favourable to the claim, so it is refuted only if all of them fail."""
+    return min(calculations, key=lambda calculation: [True, None, False].index(calculation.holds))
 
 
-def told(found: Cell, unit: Unit) -> str:
+def value_and_period(found: Cell, unit: Unit) -> str:
     return f"{unit.show(found.value)} in {found.period}"

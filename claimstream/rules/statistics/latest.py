@@ -16,7 +16,10 @@ from claimstream.text.parsed import ParsedClaim
 
 
 def value_in(asked: ParsedClaim, measure: Measure, today: date) -> Extraction | None:
-    """`asked` is as in "population of Peru", or "2019 population of Peru"."""
+    """Return the measure's value for a phrase such as "2019 population of Peru", or None.
+
+    If the phrase names no period, the latest value is returned.
+    """
     unread, unit = Unread(asked.text), measure.unit
     with suppress(Unsure):
         at = read_timing(unread, today).at

@@ -25,42 +25,45 @@ _SHARE = re.compile(r"\b(?:rates?|share|proportion|percentage)\b", re.IGNORECASE
 @dataclass(frozen=True)
 class Fit:
     question: Question
-    """As it stands for this measure: on a table of inflation, a rise in prices is a value."""
+    """The question, restated for this measure: on a table of inflation, a price rise is a value."""
     places: list[str]
     doubt: str | None
-    """Why this measure may bear the claim out, but not refute it."""
+    """If set, the reason why this measure may support the claim but may not refute it."""
 
 
 def is_near(claim: ParsedClaim, measure: Measure) -> bool:
-    own = terms.terms_in(_without_places(f"{measure.title}, {measure.label}"))
-    return bool((own - terms.QUALIFIERS - {REAL}) & _topic(claim.text))
+    """Return whether the measure shares a term with the claim, other than a mere qualifier."""
+    measure_terms = terms.terms_in(_without_places(f"{measure.title}, {measure.label}"))
+    return bool((measure_terms - terms.QUALIFIERS - {REAL}) & _topic(claim.text))
 
 
 def fit(claim: ParsedClaim, question: Question, measure: Measure) -> Fit:
-    """Raises Unsure."""
+    """Match the claim to the measure. Raises Unsure if they differ in subject or in unit."""
     rest = question.rest
     for term in terms.glossed(rest):
         rest = terms.blanked(rest, term.span)
     named = places.mentioned(rest, {series.place.key for series in measure.series})
     for mention in named:
         rest = terms.blanked(rest, mention.span)
-    has = terms.terms_in(f"{measure.title}, {measure.label}, {measure.heading}")
+    measure_terms = terms.terms_in(f"{measure.title}, {measure.label}, {measure.heading}")
     topic = {meaning for term in terms.glossed(question.rest) for meaning in term.meanings}
-    unknown = _unknown_words(claim, rest, has | terms.terms_in(str(measure.unit)))
-    topic |= terms.terms_in(rest) & has
+    unknown = _unknown_words(claim, rest, measure_terms | terms.terms_in(str(measure.unit)))
+    topic |= terms.terms_in(rest) & measure_terms
     is_implied = not topic and _is_of_people(claim.text)
     if is_implied:
         topic = {terms.POPULATION}
     if lacking := [word for word, is_minor in unknown if is_implied or not is_minor]:
         raise Unsure(f"the table says nothing of “{lacking[0]}”")
-    question, topic = _for_growth(question, topic, has)
+    question, topic = _for_growth(question, topic, measure_terms)
     keys = list(dict.fromkeys(mention.key for mention in named))
-    is_of_a_part = any(s.place.kind == "part" and s.place.key in keys for s in measure.series)
+    is_of_a_part = any(
+        series.place.kind == "part" and series.place.key in keys for series in measure.series
+    )
     whole = terms.terms_in(" ".join(_WHOLE.findall(measure.title))) if is_of_a_part else set()
-    _require_same_measure(topic, has, whole, measure, claim.text)
+    _require_same_measure(topic, measure_terms, whole, measure, claim.text)
     _require_same_unit(question, measure, claim.text)
     doubt = f"“{unknown[0][0]}” may mean something else" if unknown else None
-    return Fit(question, keys, doubt or _doubt_of_prices(question, topic, has, measure))
+    return Fit(question, keys, doubt or _doubt_of_prices(question, topic, measure_terms, measure))
 
 
 def _topic(text: str) -> set[str]:
@@ -74,7 +77,10 @@ def _is_of_people(text: str) -> bool:
 
 
 def _unknown_words(claim: ParsedClaim, rest: str, known: set[str]) -> list[tuple[str, bool]]:
-    """Each with whether it is a verb or an adverb, which seldom changes what is measured."""
+    """List the claim's words that the measure does not account for.
+
+    Each comes with whether it is a verb or an adverb, since those seldom change what is measured.
+    """
     parts = {word.idx + claim.spans[0].start: word.pos_ for word in claim.words}
     return [
         (word[0], parts.get(word.start()) in ("VERB", "ADV"))
@@ -83,16 +89,28 @@ def _unknown_words(claim: ParsedClaim, rest: str, known: set[str]) -> list[tuple
     ]
 
 
-def _for_growth(question: Question, topic: set[str], has: set[str]) -> tuple[Question, set[str]]:
-    """Where only one of the claim and the measure is of a rate of growth."""
+def _for_growth(
+    question: Question, topic: set[str], measure_terms: set[str]
+) -> tuple[Question, set[str]]:
+    """Restate the question if either the claim or the measure, but not both, is a growth rate."""
     level, size, timing = question.level, question.size, question.timing
     is_one_period = not timing.base and timing.months_back in (None, 12)
-    if GROWTH in has - topic and question.operation == "change" and is_one_period and not level:
+    if (
+        GROWTH in measure_terms - topic
+        and question.operation == "change"
+        and is_one_period
+        and not level
+    ):
         size = size or Figure(0, 0, "percent", 1e-9, float("inf"))
         low, high = sorted(end * question.direction for end in (size.low, size.high))
         as_value = replace(question, operation="value", size=None, direction=0)
         return replace(as_value, level=replace(size, low=low, high=high)), topic | {GROWTH}
-    if GROWTH in topic - has and question.operation == "value" and level and level.low >= 0:
+    if (
+        GROWTH in topic - measure_terms
+        and question.operation == "value"
+        and level
+        and level.low >= 0
+    ):
         as_change = replace(question, operation="change", level=None, size=level, direction=1)
         if timing.at and timing.at.period.frequency == "month":
             as_change = replace(as_change, timing=replace(timing, months_back=12))
@@ -101,17 +119,20 @@ def _for_growth(question: Question, topic: set[str], has: set[str]) -> tuple[Que
 
 
 def _require_same_measure(
-    topic: set[str], has: set[str], whole: set[str], measure: Measure, claim: str
+    topic: set[str], measure_terms: set[str], whole: set[str], measure: Measure, claim: str
 ) -> None:
-    """`whole` names what the claim's place is a part of, which the claim need not say."""
+    """Raise Unsure unless the claim and the measure account for each other's terms.
+
+    `whole` holds the terms for what the claim's place is a part of, which the claim need not say.
+    """
     implied = {ADULT} if topic & terms.LABOUR else set()
-    if measure.unit.kind in CURRENCIES and REAL not in has:
+    if measure.unit.kind in CURRENCIES and REAL not in measure_terms:
         implied |= {NOMINAL, DOLLARS} if measure.unit.kind == "$" else {NOMINAL}
     if re.search(r"\b(?:average|typical|each)\b", claim, re.IGNORECASE):
-        implied |= has & {PER_HEAD}
+        implied |= measure_terms & {PER_HEAD}
     if _SHARE.search(claim):
-        implied |= has & {terms.PER_MANY}
-    if extra := topic - has - implied:
+        implied |= measure_terms & {terms.PER_MANY}
+    if extra := topic - measure_terms - implied:
         raise Unsure(f"the table is not of {_spelled(extra)}")
     said = topic | implied | whole | {REAL, NOMINAL, DOLLARS}
     label = terms.terms_in(_BRACKETS.sub("", measure.label))
@@ -124,7 +145,7 @@ def _require_same_measure(
     needed = set[str]().union(*(phrase for phrase in touched if not _refines(label, phrase)))
     if topic - {terms.POPULATION} and _is_of_people(claim):
         needed.discard(terms.POPULATION)
-    if missing := (label | needed | (has & terms.QUALIFIERS)) - said:
+    if missing := (label | needed | (measure_terms & terms.QUALIFIERS)) - said:
         raise Unsure(f"the table is of {_spelled(missing)}, and the claim does not say so")
     # A label such as "% of the population" says what the measure is a share of, and not what it is.
     is_named = label - terms.QUALIFIERS and not measure.label.startswith("%")
@@ -154,16 +175,18 @@ def _require_same_unit(question: Question, measure: Measure, claim: str) -> None
 
 
 def _doubt_of_prices(
-    question: Question, topic: set[str], has: set[str], measure: Measure
+    question: Question, topic: set[str], measure_terms: set[str], measure: Measure
 ) -> str | None:
     if measure.unit.kind not in CURRENCIES or topic & {REAL, NOMINAL, DOLLARS}:
         return None
-    has_sum = any(f and f.kind in CURRENCIES for f in (question.level, question.size))
-    if REAL in has:
-        return "the table is in real terms" if has_sum else None
-    is_over_time = question.operation in ("change", "trend", "record") and not has_sum
+    has_amount = any(
+        figure and figure.kind in CURRENCIES for figure in (question.level, question.size)
+    )
+    if REAL in measure_terms:
+        return "the table is in real terms" if has_amount else None
+    is_over_time = question.operation in ("change", "trend", "record") and not has_amount
     has_two_places = len(places.mentioned(question.rest)) > 1
-    is_of_growth = GDP in has and is_over_time and not has_two_places
+    is_of_growth = GDP in measure_terms and is_over_time and not has_two_places
     return "the table is not adjusted for inflation" if is_of_growth else None
 
 

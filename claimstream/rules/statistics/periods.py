@@ -8,14 +8,14 @@ from claimstream.text.names import MONTHS
 Frequency = Literal["year", "fiscal year", "quarter", "month"]
 
 MONTHS_IN: dict[Frequency, int] = {"month": 1, "quarter": 3, "year": 12, "fiscal year": 12}
-"""The finest first."""
+"""The length of each kind of period, ordered from the shortest."""
 MONTH = rf"(?:{'|'.join(f'{name}|{name[:3]}' for name in MONTHS)}|Sept)"
 
 
 class Period(NamedTuple):
     frequency: Frequency
     number: int
-    """Counted from year 0. A fiscal year has the number of the year in which it starts."""
+    """The count of such periods since year 0. A fiscal year is numbered by its starting year."""
 
     @classmethod
     def of(cls, frequency: Frequency, year: int, part: int = 1) -> "Period":
@@ -38,7 +38,11 @@ class Period(NamedTuple):
         return Period(self.frequency, self.number + by)
 
     def parts(self, frequency: Frequency) -> list["Period"]:
-        """The shorter periods that make it up, or itself. A fiscal year's months are not known."""
+        """Split this period into periods of the given frequency.
+
+        The list is empty if they are longer, or if this is a fiscal year, whose months are not
+        known. At its own frequency, a period is its only part.
+        """
         if frequency == self.frequency:
             return [self]
         if self.frequency == "fiscal year" or MONTHS_IN[frequency] >= len(self.months):
@@ -60,5 +64,5 @@ def month_number(day: date) -> int:
 
 
 def month_named(name: str) -> int:
-    """From 1 to 12."""
+    """Return the number, from 1 to 12, of a month's full or short name."""
     return [month[:3] for month in MONTHS].index(name[:3].title()) + 1

@@ -13,7 +13,7 @@ from claimstream.text.words import fold, word_set
 
 WORLD, EU = "world", "european union"
 LONGEST_NAME = 6
-"""In words."""
+"""The most words that a place's name may have."""
 
 _WORD = re.compile(r"\b(?:[A-Z]\.){2,3}|[^\W_]+")
 _OTHER_NAMES = {
@@ -33,8 +33,8 @@ _MEMBERS = {
 }
 # Eurostat's codes, where they are not ISO's.
 _OTHER_CODES = {"EL": "greece", "UK": "united kingdom"}
-_STATE_POPULATION = 500_000
-"""A table need not have smaller countries to be taken for the whole of a continent."""
+_SIZEABLE_POPULATION = 500_000
+"""Countries with fewer people may be missing from a table that is used to rank a group."""
 
 
 class Mention(NamedTuple):
@@ -67,7 +67,7 @@ def provinces(country: str) -> set[str]:
 
 @cache
 def groups() -> dict[str, frozenset[str]]:
-    """The countries among which a claim may rank one."""
+    """Return the groups within which a claim may rank a country, each with its members."""
     found: dict[str, set[str]] = {
         name: {_codes()[code] for code in codes} for name, codes in _MEMBERS.items()
     }
@@ -79,11 +79,13 @@ def groups() -> dict[str, frozenset[str]]:
 
 def sizeable(countries: frozenset[str]) -> set[str]:
     known = CountryInfo.all()
-    return {name for name in countries if (known[name].get("population") or 0) >= _STATE_POPULATION}
+    return {
+        name for name in countries if (known[name].get("population") or 0) >= _SIZEABLE_POPULATION
+    }
 
 
 def possible(text: str) -> Iterator[Mention]:
-    """Each run of words that could be a place, the longest first at each start."""
+    """Yield each run of words that could name a place, the longest first at each start."""
     words = list(_WORD.finditer(text))
     for number, first in enumerate(words):
         is_name = first[0][0].isupper() and fold(first[0]) not in ("the", "of")
@@ -96,7 +98,7 @@ def possible(text: str) -> Iterator[Mention]:
 
 
 def mentioned(text: str, known: Container[str] = ()) -> list[Mention]:
-    """Countries, their groups, and the places that are `known`."""
+    """Find the countries, groups of countries and `known` places that the text names."""
     found: list[Mention] = []
     for mention in possible(text):
         is_place = mention.key in known or mention.key in groups() or is_country(mention.key)
@@ -107,7 +109,8 @@ def mentioned(text: str, known: Container[str] = ()) -> list[Mention]:
 
 @cache
 def _codes() -> dict[str, str]:
-    # Wales is listed with the United Kingdom's codes, so the most populous bearer comes last.
+    # Wales is listed with the United Kingdom's codes. Sorting by population lets the most populous
+    # holder of a code overwrite the others.
     by_size = sorted(CountryInfo.all().items(), key=lambda item: item[1].get("population") or 0)
     return _OTHER_CODES | {
         str(code): key_of(name)

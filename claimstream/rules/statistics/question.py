@@ -17,7 +17,7 @@ from claimstream.text.parsed import ParsedClaim
 from claimstream.text.sentences import Span
 
 Operation = Literal["value", "throughout", "change", "trend", "record", "rank", "overtaking"]
-"""A change with two places is a comparison of them."""
+"""The calculation that a claim calls for. A "change" with two places compares those places."""
 
 _CAUSE = re.compile(
     r"\b(?:because|due to|thanks to|owing to|reason|caus\w+|blam\w+|responsible|result\w*|led to"
@@ -52,7 +52,7 @@ class Question:
     operation: Operation
     timing: Timing
     rest: str
-    """The claim with all that is here blanked out, which leaves its measure and its places."""
+    """The claim with its parsed words blanked out, which leaves its measure and its places."""
     today: date
     is_dated: bool
     is_past: bool
@@ -62,30 +62,33 @@ class Question:
     origin: Figure | None = None
     """The level that a change started from."""
     size: Figure | None = None
-    """Of a change or a gap, without its sign."""
+    """The size of a change, or of a gap between places, without its sign."""
     is_relative: bool = False
-    """The size is a share of the start, as in "doubled", and cannot be in points."""
+    """Whether the size is a share of the start, as in "doubled", and so cannot be in points."""
     ranks: range = range(1, 2)
     is_peak: bool = False
-    """A record only for the years around it."""
+    """Whether the claim is of a peak or a trough: a record only among the years around it."""
     is_at_some_point: bool = False
-    """As in "hit 10% in 2009", which any month of that year makes true."""
+    """Whether any part of the period can make the claim true, as in "hit 10% in 2009"."""
 
 
 def read_question(claim: ParsedClaim, about: date | None, today: date) -> Question | None:
-    """None for a claim that asks for no sum. Raises Unsure for one that asks for more."""
+    """Parse a claim into a question, or return None if it asserts nothing to calculate.
+
+    Raises Unsure if it asserts more than a table can show, such as a cause or a forecast.
+    """
     if len(claim.sentences) != 1:
         return None
     unread, topic = Unread(claim.text), terms.terms_in(claim.text)
     for term in terms.glossed(claim.text):
-        # Or the ages in "aged 16 to 24" would be taken for figures.
+        # Blank out glossary terms first, so that "aged 16 to 24" is not read as two figures.
         unread.remove(term.span)
     timing = read_timing(unread, about or today)
     if timing.base or timing.at:
         unread.take(r"when (?-i:[A-Z]\w+|he|she)[\w ]{0,30}?(?= in  )|under (?-i:[A-Z][a-z]+)")
     factor, factor_direction = _factor(unread)
     top = unread.take(rf"(?:top[- ]|(?<=the )(?={COUNT} (?:{_HIGHEST}|{_LOWEST})))({COUNT})")
-    figures = [f for f in claim.amounts if unread.has(Span(f.start, f.end))]
+    figures = [figure for figure in claim.amounts if unread.has(Span(figure.start, figure.end))]
     for figure in figures:
         unread.remove(Span(figure.start, figure.end))
     is_never = bool(unread.take(r"never(?: once)?|(?:did|has|have)(?: not|n['’]t)|at no point"))
@@ -148,20 +151,21 @@ def _require_plain(claim: ParsedClaim, unread: Unread) -> None:
 
 
 def _with_terms(unread: Unread) -> str:
+    """Return the unread text with the glossary's terms put back."""
     rest = unread.text
     for (start, end), _ in terms.glossed(unread.whole):
         rest = rest[:start] + unread.whole[start:end] + rest[end:]
     return rest
 
 
-def _factor(claim: Unread) -> tuple[Figure | None, int]:
-    """A change or a gap in words such as "doubled", as a percentage, with its direction."""
+def _factor(unread: Unread) -> tuple[Figure | None, int]:
+    """Read a change or a gap in words, such as "doubled", as a percentage and a direction."""
     multiple = (
         r"(?P<word>halv(?:ed|ing)|(?:doubl|tripl|trebl|quadrupl)(?:ed?|ing)|twice|half(?= (?:as"
         r"|the (?:level|size|rate)|that|what|of (?:what|that|its (?:\w+ )?(?:level|size|peak)))\b))"
         rf"|(?P<count>{COUNT}(?:\.\d)?)(?: times|[- ]?fold)"
     )
-    for match in claim.take(rf"{_ROUGHLY}(?:{multiple})(?: as \w+)?"):
+    for match in unread.take(rf"{_ROUGHLY}(?:{multiple})(?: as \w+)?"):
         times = _TIMES[match["word"][:4].lower()] if match["word"] else value_of(match["count"])
         bound = (match["bound"] or "about ").lower()
         if times < 1 and "halv" not in match[0].lower():
@@ -169,7 +173,7 @@ def _factor(claim: Unread) -> tuple[Figure | None, int]:
             bound = {"less than ": "more than ", "more than ": "less than "}.get(bound, "about ")
         return _percentage(match, bound, 100 * abs(times - 1)), 1 if times > 1 else -1
     share = rf"(?:(?P<count>an?|one|two|three|four)[- ])?(?P<share>{'|'.join(_SHARES)})s?"
-    for match in claim.take(
+    for match in unread.take(
         rf"(?:by|in|(?<=up)|(?<=down)) ?{_ROUGHLY}{share}(?! (?:of )?an? | of)"
     ):
         count = 1 if match["count"] in (None, "an") else value_of(match["count"])
@@ -183,8 +187,8 @@ def _percentage(match: re.Match[str], bound: str, percent: float) -> Figure:
     return replace(figure, start=match.start(), end=match.end())
 
 
-def _extreme(claim: Unread, topic: set[str]) -> tuple[int, range, bool]:
-    """Its direction, the rank that is claimed, and whether it is of all time."""
+def _extreme(unread: Unread, topic: set[str]) -> tuple[int, range, bool]:
+    """Read a superlative: its direction or 0, the claimed rank, and whether it is of all time."""
     worst = 1 if topic & terms.UNWELCOME else 0
     nth = rf"(?:(?P<nth>{ORDINAL})[- ])?"
     ends = r"(?<=  ){0}|(?:record|all[- ]time) {0}"
@@ -195,35 +199,37 @@ def _extreme(claim: Unread, topic: set[str]) -> tuple[int, range, bool]:
         (-worst, "best"),
         (1, "a record"),
     ):
-        for match in claim.take(f"{nth}(?:{pattern})") if direction else ():
-            if re.match(rf" +(?:\w+ )?(?:{_UP}|{_DOWN})\b", claim.text[match.end() :]):
+        for match in unread.take(f"{nth}(?:{pattern})") if direction else ():
+            if re.match(rf" +(?:\w+ )?(?:{_UP}|{_DOWN})\b", unread.text[match.end() :]):
                 raise Unsure("the claim ranks a change, and not a level")
             rank = rank_of(match["nth"]) if match["nth"] else 1
-            is_record = bool(claim.take(_EVER) or re.search("record|time", match[0]))
+            is_record = bool(unread.take(_EVER) or re.search("record|time", match[0]))
             return direction, range(rank, rank + 1), is_record
-    for match in claim.take(rf"(?<=rank\w\w )({ORDINAL})|(?<=ranks )({ORDINAL})"):
+    for match in unread.take(rf"(?<=rank\w\w )({ORDINAL})|(?<=ranks )({ORDINAL})"):
         return 1, range(rank_of(match[0]), rank_of(match[0]) + 1), False
     return 0, range(1, 2), False
 
 
-def _direction(claim: Unread, topic: set[str]) -> int:
+def _direction(unread: Unread, topic: set[str]) -> int:
     up, down = _UP, _DOWN
     if topic & terms.UNWELCOME:
         up, down = f"{up}|worse(?:ned)?", f"{down}|better|improved"
-    rises, falls = claim.take(up), claim.take(down)
+    rises, falls = unread.take(up), unread.take(down)
     if rises and falls:
         raise Unsure("the claim speaks of both a rise and a fall")
-    return bool(rises) - bool(falls)
+    if rises:
+        return 1
+    return -1 if falls else 0
 
 
 def _roles(
-    figures: list[Figure], claim: Unread, is_change: object
+    figures: list[Figure], unread: Unread, is_change: object
 ) -> tuple[Figure | None, Figure | None, Figure | None]:
-    """The level, the level at the start, and the size of the change."""
+    """Sort the figures into the level, the level at the start, and the size of the change."""
     found: dict[str, Figure] = {}
     for figure in figures:
-        link = claim.before(figure.start).rpartition(" ")[2]
-        words = claim.whole[figure.start : figure.end].lower()
+        link = unread.before(figure.start).rpartition(" ")[2]
+        words = unread.whole[figure.start : figure.end].lower()
         is_level = link in ("to", "at", "past") or words.startswith(("above", "below", "up to"))
         is_size = link == "by" or figure.kind == "points" or (is_change and not is_level)
         role = "origin" if link == "from" else "size" if is_size else "level"
@@ -236,7 +242,7 @@ def _roles(
 
 
 def _opposite(level: Figure | None) -> Figure:
-    """What must hold throughout, if this level is never reached."""
+    """Return the range that every value must lie in, if the given level is never reached."""
     if level and level.high == math.inf:
         return replace(level, low=-math.inf, high=level.low)
     if level and level.low == -math.inf:

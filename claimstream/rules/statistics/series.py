@@ -12,40 +12,43 @@ CURRENCIES = ("$", "£", "€", "¥", "₹")
 @dataclass(frozen=True)
 class Unit:
     kind: str = "count"
-    """As a claim's figures have it: "percent", "count", "$", "[mass]"."""
+    """The kind of quantity, named as in a claim's figures: "percent", "count", "$", "[mass]"."""
     name: str = ""
-    """Of a physical unit, as the table writes it."""
+    """The name of a physical unit as the table writes it. It is empty for other units."""
     scale: float = 1
     factor: float = 1
     offset: float = 0
-    """With the factor, from a physical unit to its base unit."""
+    """A value in a physical unit is `value * factor + offset` in its base unit."""
 
     def __str__(self) -> str:
         sign = "%" if self.kind == "percent" else self.kind if self.kind in CURRENCIES else ""
         scale = [
-            word + "s" * (not self.name) for word, size in SCALES.items() if size == self.scale
+            word if self.name else f"{word}s" for word, size in SCALES.items() if size == self.scale
         ]
         return " ".join(filter(None, [sign, *scale, self.name]))
 
     def show(self, cell: float) -> str:
-        """A cell's value, as a sentence would give it."""
+        """Format a cell's value as a sentence would give it, such as "$1.2 million" or "4.5%"."""
         value = abs(cell) * self.scale
-        word, size = next(((w, s) for w, s in SCALES.items() if value >= s > 1e3), ("", 1))
+        word, size = next(
+            ((name, scale) for name, scale in SCALES.items() if value >= scale > 1e3), ("", 1)
+        )
         number = f"{value / size:,.{0 if value / size >= 1000 else 2}f}"
         number = number.rstrip("0").rstrip(".") if "." in number else number
         number = f"{value:.2g}" if value < 0.1 else number
-        before = "−" * (cell < 0) + self.kind * (self.kind in CURRENCIES)
-        after = "%" * (self.kind == "percent")
-        return " ".join(filter(None, [before + number + after, word, self.name]))
+        minus = "−" if cell < 0 else ""
+        currency = self.kind if self.kind in CURRENCIES else ""
+        percent = "%" if self.kind == "percent" else ""
+        return " ".join(filter(None, [minus + currency + number + percent, word, self.name]))
 
 
 @dataclass(frozen=True)
 class Place:
     key: str
-    """The same for all of its names. Empty where a table names no place."""
+    """Identifies the place, whichever of its names is used. Empty if a table names no place."""
     name: str
     kind: Literal["country", "part", "group"]
-    """A part is one of the like parts of a country. A group is a sum of other rows."""
+    """A part is a division of a country, such as a state. A group is a total of other rows."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,7 @@ class Series:
 
     @property
     def frequencies(self) -> list[Frequency]:
-        """The finest first."""
+        """The frequencies at which the series has values, the finest first."""
         present = {period.frequency for period in self.cells}
         return [frequency for frequency in MONTHS_IN if frequency in present]
 
@@ -66,9 +69,9 @@ class Series:
 @dataclass(frozen=True)
 class Measure:
     title: str
-    """The table's, as the user gave it."""
+    """The table's title, as the user gave it."""
     label: str
-    """What tells it from the table's other measures."""
+    """The words that tell this measure from the table's other measures."""
     heading: str
     """What the file itself says of all its measures."""
     unit: Unit
@@ -76,7 +79,7 @@ class Measure:
 
     @property
     def line(self) -> str:
-        """What is searched for, under the title. No two measures of a table have the same."""
+        """The text by which search finds this measure. It is unique within the table."""
         name = ", ".join(filter(None, [self.label, self.heading])) or self.title
         return f"{name} [{self.unit}]" if str(self.unit) else name
 
@@ -89,7 +92,7 @@ class Measure:
 class Table:
     measures: list[Measure]
     notes: list[str]
-    """What was left out, and why."""
+    """Messages for the user about the rows that were left out, and why."""
 
 
 class Unsure(Exception):

@@ -14,10 +14,10 @@ PER_HEAD, GROWTH, REAL, NOMINAL, ADULT = "per_capita", "growth", "real", "nomina
 POPULATION, GDP, DOLLARS, PER_MANY = "population", "gdp", "dollars", "per_thousands"
 
 QUALIFIERS = {PER_HEAD, PER_MANY, GROWTH, ADULT, "youth", "female", "male", "share_of_gdp", "ppp"}
-"""A measure that has one of these is not the measure without it."""
+"""Terms that make a different measure: youth unemployment is not unemployment."""
 LABOUR = {"unemployment", "employment", "labour_force"}
 UNWELCOME = {"unemployment", "price", "emissions", "debt", "deficit", "crime", "poverty", "deaths"}
-"""Where the worst is the highest."""
+"""The measures for which "worst" means highest, and "worse" means higher."""
 
 # The first pattern to match takes the words, and gives the terms beside it.
 _GLOSSARY = {
@@ -90,7 +90,10 @@ class Term(NamedTuple):
 
 
 def glossed(text: str) -> list[Term]:
-    """The glossary's terms. One with no meanings, such as a publisher, is only to be passed by."""
+    """Find the glossary's terms in a text.
+
+    A term with no meanings, such as a publisher's name, is found only so that it can be skipped.
+    """
     found = []
     for pattern, meanings in _PATTERNS:
         for match in pattern.finditer(text):
@@ -100,7 +103,7 @@ def glossed(text: str) -> list[Term]:
 
 
 def terms_in(text: str) -> set[str]:
-    """With the stem of each other word that tells one measure from another."""
+    """Return a text's glossary terms, and the stems of its other words that are not general."""
     text = text.replace("_", " ")
     terms = set[str]()
     for term in glossed(text):
@@ -114,5 +117,5 @@ def is_general(word: str) -> bool:
 
 
 def blanked(text: str, span: Span) -> str:
-    """Offsets stay as they were."""
+    """Replace a span with spaces, so that the offsets of the other words stay the same."""
     return text[: span.start] + " " * (span.end - span.start) + text[span.end :]

@@ -30,21 +30,21 @@ _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12, "decade": 120, "century": 12
 class Moment(NamedTuple):
     period: Period
     edge: Literal["start", "end"] | None = None
-    """As in "the end of 2019"."""
+    """Which end of the period is meant, if the claim says so, as in "the end of 2019"."""
 
 
 @dataclass(frozen=True)
 class Timing:
     at: Moment | None = None
-    """None for the latest period."""
+    """The moment that the claim is about, or None for the latest period."""
     base: Moment | None = None
-    """What it is measured from."""
+    """The moment that a change is measured from, as in "since 2019"."""
     months_back: int | None = None
-    """The same, where the claim gives a length of time."""
+    """How far back a change is measured from, where the claim gives a length of time."""
     is_roughly_back: bool = False
     is_since: bool = False
     each: Frequency | None = None
-    """As in "every month"."""
+    """The step at which the claim says that something held, as in "every month"."""
     is_now: bool = False
 
 
@@ -53,19 +53,19 @@ def rank_of(ordinal: str) -> int:
     return words.index(ordinal.lower()) + 1 if ordinal.isalpha() else int(ordinal[:-2])
 
 
-def read_timing(claim: Unread, today: date) -> Timing:
-    """Raises Unsure."""
-    if run := _run_in_a_year(claim, today):
+def read_timing(unread: Unread, today: date) -> Timing:
+    """Read the claim's periods, and blank out their words. Raises Unsure if they are unclear."""
+    if run := _run_in_a_year(unread, today):
         return run
-    each, steps = _steps(claim)
-    moments = sorted(_moments(claim, today))
-    months_back, is_rough = (steps * MONTHS_IN[each], False) if each and steps else _length(claim)
-    is_now = bool(claim.take("right now|now|today|currently|at present|these days|nowadays|still"))
-    claim.take(r"over the (?:same )?period|to date|so far")
-    bases = [found for found in moments if _is_base(found[0], claim)]
-    others = [found for found in moments if found not in bases]
+    each, steps = _steps(unread)
+    moments = sorted(_moments(unread, today))
+    months_back, is_rough = (steps * MONTHS_IN[each], False) if each and steps else _length(unread)
+    is_now = bool(unread.take("right now|now|today|currently|at present|these days|nowadays|still"))
+    unread.take(r"over the (?:same )?period|to date|so far")
+    bases = [mention for mention in moments if _is_base(mention[0], unread)]
+    others = [mention for mention in moments if mention not in bases]
     if len(moments) == 2 and len(bases) != 1:
-        earlier, later = sorted(moments, key=lambda found: found[1].period.months[0])
+        earlier, later = sorted(moments, key=lambda mention: mention[1].period.months[0])
         bases, others = [earlier], [later]
     if len(moments) > 2 or (bases and months_back):
         raise Unsure("the claim names more periods than one sum can use")
@@ -74,14 +74,14 @@ def read_timing(claim: Unread, today: date) -> Timing:
         base=bases[0][1] if bases else None,
         months_back=months_back,
         is_roughly_back=is_rough,
-        is_since=bool(bases) and "since" in claim.before(bases[0][0].start).split()[-3:],
+        is_since=bool(bases) and "since" in unread.before(bases[0][0].start).split()[-3:],
         each=each,
         is_now=is_now,
     )
 
 
-def _is_base(span: Span, claim: Unread) -> bool:
-    before = claim.before(span.start)
+def _is_base(span: Span, unread: Unread) -> bool:
+    before = unread.before(span.start)
     link = re.sub(r"(?: (?:the|its|their))+$", "", before).rpartition(" ")[2]
     is_compared = re.search(
         r"\b(?:than|as)(?: (?:it|they|there|was|were|did|had|in|at|the))*$", before
@@ -91,33 +91,36 @@ def _is_base(span: Span, claim: Unread) -> bool:
     )
 
 
-def _moments(claim: Unread, today: date) -> Iterator[tuple[Span, Moment]]:
-    def found(match: re.Match[str], period: Period) -> tuple[Span, Moment]:
+def _moments(unread: Unread, today: date) -> Iterator[tuple[Span, Moment]]:
+    def located(match: re.Match[str], period: Period) -> tuple[Span, Moment]:
         return Span(*match.span()), Moment(period)
 
-    for match in claim.take(r"((?:19|20)\d\d)[/–-](?:19|20)?(\d\d)"):
+    for match in unread.take(r"((?:19|20)\d\d)[/–-](?:19|20)?(\d\d)"):
         first, length = int(match[1]), (int(match[2]) - int(match[1])) % 100
         if length == 1:
-            yield found(match, Period("fiscal year", first))
+            yield located(match, Period("fiscal year", first))
         else:
-            yield from (found(match, Period("year", year)) for year in (first, first + length))
+            yield from (located(match, Period("year", year)) for year in (first, first + length))
     quarter = rf"(?:the )?(?P<nth>{ORDINAL}|final|last) quarter of|Q(?P<number>[1-4])(?: of)?"
-    for match in claim.take(rf"(?:{quarter}) (?P<year>{_YEAR})|(?P<first>\d{{4}}) ?Q([1-4])"):
+    for match in unread.take(rf"(?:{quarter}) (?P<year>{_YEAR})|(?P<first>\d{{4}}) ?Q([1-4])"):
         nth = (match["nth"] or "").lower()
         part = 4 if nth in ("final", "last") else rank_of(nth) if nth else 0
         part = part or int(match["number"] or match[5])
-        yield found(
+        yield located(
             match, Period.of("quarter", _year(match["year"] or match["first"], today), part)
         )
-    years = [_year(year, today) for year in re.findall(_YEAR, claim.text, re.IGNORECASE)]
-    for match in claim.take(rf"(?-i:({MONTH}))\.?(?:,? (?:of )?({_YEAR}))?"):
+    years = [_year(year, today) for year in re.findall(_YEAR, unread.text, re.IGNORECASE)]
+    for match in unread.take(rf"(?-i:({MONTH}))\.?(?:,? (?:of )?({_YEAR}))?"):
         month = month_named(match[1])
-        # In "between January and December 2023", both are of that year.
-        usual = years[-1] if years else today.year - (month > today.month)
-        yield found(match, Period.of("month", _year(match[2], today) if match[2] else usual, month))
-    for match in claim.take(r"(?<!the )last (month|quarter)"):
-        yield found(match, Period.around(cast(Frequency, match[1].lower()), today).moved(-1))
-    for match in claim.take(
+        most_recent = today.year - 1 if month > today.month else today.year
+        # In "between January and December 2023", both months are of that year.
+        implied_year = years[-1] if years else most_recent
+        yield located(
+            match, Period.of("month", _year(match[2], today) if match[2] else implied_year, month)
+        )
+    for match in unread.take(r"(?<!the )last (month|quarter)"):
+        yield located(match, Period.around(cast(Frequency, match[1].lower()), today).moved(-1))
+    for match in unread.take(
         rf"(?:(?:the )?(start|beginning|end|close) of )?(?<!the )({_YEAR})"
         rf"|(\d{{4}})(?= (?:level|figure))"
     ):
@@ -130,15 +133,17 @@ def _moments(claim: Unread, today: date) -> Iterator[tuple[Span, Moment]]:
 
 
 def _year(words: str, today: date) -> int:
-    return int(words) if words.isdigit() else today.year - words.lower().startswith("last")
+    if words.isdigit():
+        return int(words)
+    return today.year - 1 if words.lower().startswith("last") else today.year
 
 
-def _run_in_a_year(claim: Unread, today: date) -> Timing | None:
-    """As in "each of the last two quarters of 2023"."""
+def _run_in_a_year(unread: Unread, today: date) -> Timing | None:
+    """Read a run of periods within a year, such as "each of the last two quarters of 2023"."""
     pattern = (
         rf"(?:both|each|all)(?: of)?(?: the)? (first|last|final)? ?({COUNT}) {_UNIT}s of ({_YEAR})"
     )
-    for match in claim.take(pattern):
+    for match in unread.take(pattern):
         frequency, count = cast(Frequency, match["unit"].lower()), int(value_of(match[2]))
         parts = Period("year", _year(match[4], today)).parts(frequency)
         if 0 < count <= len(parts):
@@ -148,8 +153,8 @@ def _run_in_a_year(claim: Unread, today: date) -> Timing | None:
     return None
 
 
-def _steps(claim: Unread) -> tuple[Frequency | None, int | None]:
-    """How often something is said to have happened, and how many times running."""
+def _steps(unread: Unread) -> tuple[Frequency | None, int | None]:
+    """Read how often something is said to have happened, and how many times in a row."""
     count = (
         rf"(?:(?:the|a) (?P<nth>{ORDINAL})|(?:each of )?(?:the (?:past|last) )?(?P<count>{COUNT}))"
     )
@@ -158,17 +163,17 @@ def _steps(claim: Unread) -> tuple[Frequency | None, int | None]:
         rf"{count} {_UNIT}s? (?:in a row|running|straight)",
         rf"(?:each|every one) of the (?:past|last) (?P<count>{COUNT})(?P<nth>) {_UNIT}s",
     ):
-        for match in claim.take(pattern):
+        for match in unread.take(pattern):
             times = rank_of(match["nth"]) if match["nth"] else int(value_of(match["count"]))
             return cast(Frequency, match["unit"].lower()), times
-    every = claim.take(rf"(?:every|each|any|a single)(?: single)? {_UNIT}")
-    every += claim.take(rf"{_UNIT} (?:after|by) (?P=unit)")
+    every = unread.take(rf"(?:every|each|any|a single)(?: single)? {_UNIT}")
+    every += unread.take(rf"{_UNIT} (?:after|by) (?P=unit)")
     return (cast(Frequency, every[0]["unit"].lower()) if every else None), None
 
 
-def _length(claim: Unread) -> tuple[int | None, bool]:
-    """In months, and whether it is only rough."""
-    if claim.take(r"year[- ](?:on|over)[- ]year|on the year|the (?:previous year|year before)"):
+def _length(unread: Unread) -> tuple[int | None, bool]:
+    """Read a length of time: its months, and whether a word such as "nearly" makes it rough."""
+    if unread.take(r"year[- ](?:on|over)[- ]year|on the year|the (?:previous year|year before)"):
         return 12, False
     for pattern in (
         rf"{_LENGTH} (?:earlier|ago|before|previously)",
@@ -176,7 +181,7 @@ def _length(claim: Unread) -> tuple[int | None, bool]:
         r"(?: to\b)?",
         rf"(?P<bound>)(?P<count>{COUNT})[- ](?P<unit>year|month|decade)(?= (?:high|low))",
     ):
-        for match in claim.take(pattern):
+        for match in unread.take(pattern):
             words = (match["count"] or "a").strip().lower()
             count = 1 if words == "an" else value_of(words)
             return round(count * _MONTHS_IN[match["unit"].lower()]), bool(match["bound"])

@@ -1,4 +1,8 @@
-"""What is left of a claim while its question is being read. Whatever stays must be its subject."""
+"""Tracks which words of a claim have not been parsed yet.
+
+Each step of parsing blanks out the words that it understood. The words that remain at the end must
+name the claim's measure and places.
+"""
 
 import re
 
@@ -12,7 +16,7 @@ class Unread:
         self.text = text
 
     def take(self, pattern: str) -> list[re.Match[str]]:
-        """Every match of whole words, in any case."""
+        """Blank out and return every whole-word match of the pattern, ignoring case."""
         found = list(re.finditer(rf"(?<!\w)(?:{pattern})(?!\w)", self.text, re.IGNORECASE))
         for match in found:
             self.remove(Span(*match.span()))
@@ -22,8 +26,9 @@ class Unread:
         self.text = blanked(self.text, span)
 
     def has(self, span: Span) -> bool:
+        """Return whether no part of the span has been blanked out."""
         return span.of(self.text) == span.of(self.whole)
 
     def before(self, offset: int) -> str:
-        """The claim up to there, in lower case."""
+        """Return the original claim up to the offset, in lower case."""
         return self.whole[:offset].lower().rstrip()

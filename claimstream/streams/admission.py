@@ -1,4 +1,4 @@
-"""Lets feeds' claims into the stages a few at a time. Only the process with the lead runs it."""
+"""Lets feeds' claims into the stages a few at a time. Only the leader runs it."""
 
 import asyncio
 
@@ -7,9 +7,13 @@ from claimstream.memory.postgres.database import Database
 from claimstream.memory.work import backlog
 
 PER_WORKER = 6
-"""Enough to keep each stage busy, and so few that what comes later can still go first."""
+"""The claims admitted at once for each worker.
+
+They are enough to keep each stage busy, and few enough that a more urgent claim that arrives later
+can still go ahead of the backlog.
+"""
 PAUSE_SECONDS = 0.2
-"""Ranking a long backlog at every event would slow the checks that make those events."""
+"""The pause between admissions, since ranking a long backlog at every event would slow checks."""
 
 
 async def admit_claims(database: Database) -> None:

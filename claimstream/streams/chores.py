@@ -1,4 +1,4 @@
-"""What a process does now and then, beside its stages."""
+"""The periodic jobs that a process runs beside its stages."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
@@ -19,8 +19,11 @@ PRUNE_SECONDS = 3600
 Lags = Callable[[], Awaitable[dict[str, int]]]
 
 
-async def keep_house(context: Context, lags: Lags) -> None:
-    """For the process with the lead."""
+async def run_leader_jobs(context: Context, lags: Lags) -> None:
+    """Number events, admit feeds' claims, update the editors' queue and record consumer lag.
+
+    Only the leader runs these jobs.
+    """
     chores = (relay.number_events, admission.admit_claims, admission.sample_backlog)
     await together(
         *(partial(chore, context.database) for chore in chores),
@@ -30,18 +33,21 @@ async def keep_house(context: Context, lags: Lags) -> None:
 
 
 async def _note_lags(context: Context, lags: Lags) -> None:
-    found = await lags()
+    lag_by_topic = await lags()
     async with context.database.transaction() as connection:
-        await heartbeats.note_lags(connection, found)
+        await heartbeats.note_lags(connection, lag_by_topic)
 
 
 async def keep_pruning(context: Context) -> None:
-    """Only `serve` does, so that a command run with other settings deletes nothing."""
+    """Keep deleting the data that is past its retention.
+
+    Only `serve` runs this, so that a command run with other retention settings deletes nothing.
+    """
     await every(PRUNE_SECONDS, partial(retention.prune, context.database, context.settings))
 
 
-async def attend(context: Context, stages: Sequence[Stage]) -> None:
-    """Show that this process runs the stages, and how they are getting on."""
+async def send_heartbeats(context: Context, stages: Sequence[Stage]) -> None:
+    """Keep recording in the database that this process runs the stages, with their timings."""
     topics = [topic for stage in stages for topic in stage.topics]
 
     async def beat() -> None:

@@ -48,14 +48,16 @@ _CHECK_ID = re.compile(rb'"check_id":"(\w+)"')
 class Received:
     topic: str
     position: str
-    """The same each time that this message is delivered, and no other message's."""
+    """Identifies the message within its topic, and stays the same if it is delivered again."""
     payload: bytes
 
 
 async def deliver(stage: Stage, batch: Sequence[Received], context: Context) -> list[Message]:
-    """Return what the stage made of a batch. The batch is finished once these have been sent.
+    """Run a stage on a batch, and return the messages that it emits.
 
-    Raises only SetupError, which no other message would escape either.
+    The batch is finished only once those messages have been sent. A task that keeps failing goes to
+    the dead letters. Only SetupError is raised, since every other message would fail in the same
+    way.
     """
     if not batch:
         return []
@@ -69,7 +71,7 @@ async def _deliver(stage: Stage, batch: Sequence[Received], context: Context) ->
         try:
             tasks[received] = decode(stage, received)
         except ValidationError as error:
-            await _bury(stage, received, None, describe(error.errors()), context)
+            await _dead_letter(stage, received, None, describe(error.errors()), context)
     async with suspects.in_hand(list(tasks.values()), context) as kills:
         unsuspected = {received: task for received, task in tasks.items() if task.work not in kills}
         results = await _run_together(stage, unsuspected, context)
@@ -83,7 +85,9 @@ async def _run_suspect(
     stage: Stage, received: Received, task: Task, kills: int, context: Context
 ) -> list[Message]:
     if kills >= suspects.MOST_KILLS:
-        await _bury(stage, received, task, f"its process died {kills} times on this work", context)
+        await _dead_letter(
+            stage, received, task, f"its process died {kills} times on this work", context
+        )
         return []
     async with suspects.on_trial(task, context):
         return await _run_alone(stage, received, task, context)
@@ -92,6 +96,7 @@ async def _run_suspect(
 async def _run_together(
     stage: Stage, tasks: dict[Received, Task], context: Context
 ) -> list[Message]:
+    """Run the tasks as one batch. If the batch fails, run each task on its own."""
     try:
         return await _run(stage, list(tasks.values()), context)
     except SetupError:
@@ -114,19 +119,19 @@ async def _run(stage: Stage, tasks: list[Task], context: Context) -> list[Messag
         return await stage.handle(wanted, context) if wanted else []
 
     started = time.monotonic()
-    with _about(stage, tasks[0] if len(tasks) == 1 else None), traces.span(stage.name):
-        results = await through_outages(attempt, but=(QueryTooCostly,))
+    with _log_fields(stage, tasks[0] if len(tasks) == 1 else None), traces.span(stage.name):
+        results = await through_outages(attempt, give_up_on=(QueryTooCostly,))
         progress.info("handled %d in %.3f s", len(tasks), time.monotonic() - started)
     return [Message.of(task) for task in results]
 
 
-def _about(stage: Stage, task: Task | None) -> AbstractContextManager[None]:
+def _log_fields(stage: Stage, task: Task | None) -> AbstractContextManager[None]:
     ids = {name: getattr(task, name, None) for name in ("check_id", "claim_id")}
     return logs.about(stage=stage.name, **ids)
 
 
 async def _is_wanted(stage: Stage, task: Task, context: Context) -> bool:
-    """False for a check that was cancelled, and for a replay of finished work."""
+    """Return False if the task's check was cancelled, or its work is already finished."""
     if not isinstance(task, CheckTask):
         return True
     async with context.database.transaction() as connection:
@@ -138,6 +143,7 @@ async def _is_wanted(stage: Stage, task: Task, context: Context) -> bool:
 async def _run_alone(
     stage: Stage, received: Received, task: Task, context: Context
 ) -> list[Message]:
+    """Run one task with retries, and send it to the dead letters if every attempt fails."""
     for pause in RETRY_SECONDS:
         await asyncio.sleep(pause)
         try:
@@ -147,19 +153,20 @@ async def _run_alone(
         except Exception as error:
             log.debug("a task failed in %s", stage.name, exc_info=True)
             cause = f"{type(error).__name__}: {first_line(error)}"
-    await _bury(stage, received, task, cause, context)
+    await _dead_letter(stage, received, task, cause, context)
     return []
 
 
-async def _bury(
+async def _dead_letter(
     stage: Stage, received: Received, task: Task | None, cause: str, context: Context
 ) -> None:
     check_id = task.check_id if isinstance(task, CheckTask | CompareTask) else None
     shown = received.payload[: dead_letters.SHOWN_BYTES]
     if task is None and received.topic not in PUBLIC_TOPICS:
-        # It may be a reader's, from before an upgrade.
-        named = _CHECK_ID.search(received.payload)
-        check_id, shown = named[1].decode() if named else None, b""
+        # An internal message that cannot be decoded, such as one from before an upgrade, may hold a
+        # user's private text. Show none of it, but find its check so that it can be failed.
+        match = _CHECK_ID.search(received.payload)
+        check_id, shown = match[1].decode() if match else None, b""
     letter = DeadLetter(
         id=digest(received.topic, received.position),
         stage=stage.name,
@@ -170,12 +177,14 @@ async def _bury(
         truncated=shown != received.payload,
         failed_at=datetime.now(UTC),
     )
-    with _about(stage, task):
+    with _log_fields(stage, task):
         log.error("%s sent message %s to dead letters: %s", stage.name, letter.id, letter.error)
-    await through_outages(partial(_store, letter, received.payload, task, context))
+    await through_outages(partial(_store_dead_letter, letter, received.payload, task, context))
 
 
-async def _store(letter: DeadLetter, payload: bytes, task: Task | None, context: Context) -> None:
+async def _store_dead_letter(
+    letter: DeadLetter, payload: bytes, task: Task | None, context: Context
+) -> None:
     async with context.database.transaction() as connection:
         claim_id = storable(task.claim_id) if isinstance(task, ClaimTask) else None
         await dead_letters.add(connection, letter, payload, claim_id)

@@ -28,7 +28,7 @@ _SETTINGS: dict[str, Any] = {
     # Decoding inside Faust would skip a bad message or stall on it.
     "key_serializer": "raw",
     "value_serializer": "raw",
-    # The default supervisor restarts an agent beyond the messages on which it failed.
+    # The default supervisor would restart an agent past the messages on which it failed.
     "agent_supervisor": mode.CrashingSupervisor,
     "consumer_auto_offset_reset": "earliest",
     "consumer_max_fetch_size": MESSAGE_BYTES,
@@ -63,7 +63,7 @@ class FaustRunner:
             await together(*(partial(self._keep_running, *lane, folder) for lane in lanes))
 
     async def _keep_running(self, stage: Stage, topic: str, folder: str) -> None:
-        """After a crash, a new app takes up again from the committed offsets."""
+        """Run one topic's agent. After a crash, start a new app from the committed offsets."""
         while True:
             app = self._app(stage, topic, folder)
             try:
@@ -92,7 +92,7 @@ class FaustRunner:
         async def agent(stream: Any) -> None:
             # A batch of one is handed over at once, so its timer need not tick often.
             within = 0.1 if stage.batch > 1 else 5
-            acknowledgements = _InOrder()
+            acknowledgements = _OrderedAcknowledgements()
 
             async def handle(events: list[Any]) -> None:
                 acknowledgements.begin(events)
@@ -103,7 +103,7 @@ class FaustRunner:
             # Every other way to read a stream acknowledges even what raised.
             batches = stream.noack().noack_take(stage.batch, within=within)
             await each_limited(
-                handle, (list(one) async for one in batches), stage.concurrency(topic)
+                handle, (list(batch) async for batch in batches), stage.concurrency(topic)
             )
 
         app.agent(app.topic(self._kafka.name_of(topic)), name=stage.name)(agent)
@@ -121,8 +121,12 @@ class FaustRunner:
         await through_outages(partial(self._kafka.send, results))
 
 
-class _InOrder:
-    """Holds acknowledgements back: given a later one, Faust may commit past a task in hand."""
+class _OrderedAcknowledgements:
+    """Releases each partition's acknowledgements in the order of its messages.
+
+    If a later message were acknowledged first, Faust could commit past a task that is still
+    running, and a crash would then lose that task.
+    """
 
     def __init__(self) -> None:
         self._finished: defaultdict[int, dict[Any, bool]] = defaultdict(dict)
@@ -132,7 +136,7 @@ class _InOrder:
             self._finished[event.message.partition][event] = False
 
     def finish(self, events: Sequence[Any]) -> Iterator[Any]:
-        """Yield the events that nothing unfinished comes before."""
+        """Mark the events as finished, and yield every event that may now be acknowledged."""
         for event in events:
             finished = self._finished[event.message.partition]
             finished[event] = True

@@ -1,6 +1,6 @@
 """The runner without a broker: a queue in memory for each internal topic.
 
-The queues die with the process. The next one to take the lead refills them from the database.
+The queues die with the process. The next leader refills them from the database.
 """
 
 import asyncio
@@ -20,7 +20,7 @@ class InProcessRunner:
     def __init__(self, context: Context, stages: Sequence[Stage]) -> None:
         self._context = context
         self._stages = {
-            t: stage for stage in stages for t in stage.topics if t not in PUBLIC_TOPICS
+            topic: stage for stage in stages for topic in stage.topics if topic not in PUBLIC_TOPICS
         }
         self._queues = {topic: asyncio.Queue[Received]() for topic in self._stages}
 
@@ -32,10 +32,14 @@ class InProcessRunner:
                 self._queues[message.topic].put_nowait(received)
 
     async def lags(self) -> dict[str, int]:
-        return dict.fromkeys(TOPICS, 0) | {t: q.qsize() for t, q in self._queues.items()}
+        return dict.fromkeys(TOPICS, 0) | {
+            topic: queue.qsize() for topic, queue in self._queues.items()
+        }
 
     async def run(self) -> None:
-        consumers = [t for t, stage in self._stages.items() for _ in range(stage.concurrency(t))]
+        consumers = [
+            topic for topic, stage in self._stages.items() for _ in range(stage.concurrency(topic))
+        ]
         await together(*(partial(self._consume, topic) for topic in consumers))
 
     async def _consume(self, topic: str) -> None:

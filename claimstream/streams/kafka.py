@@ -24,9 +24,9 @@ log = logging.getLogger(__name__)
 PARTITIONS = 4
 """The most workers that can share one lane of a stage, until an operator adds partitions."""
 MESSAGE_BYTES = 16_000_000
-"""Above the largest report that the input limits allow."""
+"""The size limit of a message, which is above the largest report that the input limits allow."""
 HOSTED_MESSAGE_BYTES = 8 * 2**20
-"""The most that Confluent Cloud and MSK Serverless allow."""
+"""The limit to fall back on: the largest that Confluent Cloud and MSK Serverless allow."""
 TIMEOUT_SECONDS = 10
 
 
@@ -49,8 +49,10 @@ class Cluster:
 
     @property
     def options(self) -> dict[str, Any]:
-        """For any of aiokafka's clients."""
-        protocol = "SASL_" * bool(self.username) + ("SSL" if self.tls else "PLAINTEXT")
+        """The connection arguments that every aiokafka client takes."""
+        protocol = "SSL" if self.tls else "PLAINTEXT"
+        if self.username:
+            protocol = f"SASL_{protocol}"
         return {
             "bootstrap_servers": self.servers,
             "security_protocol": protocol,
@@ -62,6 +64,7 @@ class Cluster:
 
 
 def locate(settings: Settings) -> Cluster:
+    """Return the cluster that the settings name, without connecting. Raises BadInput."""
     assert settings.kafka
     if bool(settings.kafka_username) != bool(settings.kafka_password):
         raise BadInput("CLAIMSTREAM_KAFKA_USERNAME and CLAIMSTREAM_KAFKA_PASSWORD go together")
@@ -78,7 +81,7 @@ def locate(settings: Settings) -> Cluster:
 
 
 async def cluster_id(cluster: Cluster) -> str:
-    """Raises Outage if no broker answers."""
+    """Ask a broker for the cluster's id. Raises Outage if no broker answers."""
     async with _admin(cluster) as admin:
         return str((await admin.describe_cluster())["cluster_id"])
 
@@ -90,7 +93,7 @@ class Partition(NamedTuple):
 
 class Offsets(NamedTuple):
     done: int
-    """What comes before it is committed, or no longer kept."""
+    """The first offset still to be handled: earlier messages are committed or no longer kept."""
     end: int
 
 
@@ -104,7 +107,7 @@ class Kafka:
         return f"{self.prefix}.{TOPICS[topic].name}.{topic.rpartition('.')[2]}"
 
     async def lags(self) -> dict[str, int]:
-        """For each stage's topic, the messages beyond its group's committed offsets."""
+        """Count, for each stage's topic, the messages beyond its group's committed offsets."""
         lags = Counter[str]()
         for partition, offsets in (await self.offsets()).items():
             lags[partition.topic] += max(0, offsets.end - offsets.done)
@@ -113,30 +116,33 @@ class Kafka:
     async def offsets(self) -> dict[Partition, Offsets]:
         found = {}
         async with _admin(self.cluster) as admin:
-            parts = {
-                topic: [TopicPartition(self.name_of(topic), one) for one in numbers]
+            by_topic = {
+                topic: [TopicPartition(self.name_of(topic), number) for number in numbers]
                 for topic in TOPICS
                 if (numbers := await self._producer.partitions_for(self.name_of(topic)))
             }
-            every = [part for some in parts.values() for part in some]
-            async with AIOKafkaConsumer(**self.cluster.options) as reader:
-                first, last = await reader.beginning_offsets(every), await reader.end_offsets(every)
-            for topic, some in parts.items():
-                done = await admin.list_consumer_group_offsets(
-                    self.group_of(topic), partitions=some
+            all_partitions = [
+                partition for partitions in by_topic.values() for partition in partitions
+            ]
+            async with AIOKafkaConsumer(**self.cluster.options) as consumer:
+                first = await consumer.beginning_offsets(all_partitions)
+                last = await consumer.end_offsets(all_partitions)
+            for topic, partitions in by_topic.items():
+                committed = await admin.list_consumer_group_offsets(
+                    self.group_of(topic), partitions=partitions
                 )
-                if not done:
+                if not committed:
                     raise Outage("the broker is still loading its offsets")
-                for part in some:
-                    reached = max(done[part].offset, first[part])
-                    found[Partition(topic, part.partition)] = Offsets(reached, last[part])
+                for partition in partitions:
+                    reached = max(committed[partition].offset, first[partition])
+                    found[Partition(topic, partition.partition)] = Offsets(reached, last[partition])
         return found
 
     def name_of(self, topic: str) -> str:
         return topic if topic in PUBLIC_TOPICS else f"{self.prefix}.{topic}"
 
     async def create_topics(self, topics: Sequence[str]) -> None:
-        """Create those that are missing, with the broker's own replication factor."""
+        """Create the topics that are missing, with the broker's default replication factor."""
         async with _admin(self.cluster) as admin:
             missing = {self.name_of(topic) for topic in topics} - set(await admin.list_topics())
             refusals: dict[str, str] = {}
@@ -145,8 +151,8 @@ class Kafka:
                     return
                 response = await admin.create_topics([_new_topic(name, size) for name in missing])
                 refusals = {
-                    name: " ".join(filter(None, [for_code(code).__name__, *said]))
-                    for name, code, *said in response.topic_errors
+                    name: " ".join(filter(None, [for_code(code).__name__, *details]))
+                    for name, code, *details in response.topic_errors
                     if code not in (0, TopicAlreadyExistsError.errno)
                 }
                 missing = set(refusals)
@@ -158,17 +164,19 @@ class Kafka:
             # The first await only buffers a message; its future tells whether the broker took it.
             async with asyncio.timeout(2 * TIMEOUT_SECONDS):
                 acknowledgements = [
-                    await self._producer.send(self.name_of(m.topic), m.payload, m.key.encode())
-                    for m in messages
+                    await self._producer.send(
+                        self.name_of(message.topic), message.payload, message.key.encode()
+                    )
+                    for message in messages
                 ]
-                await asyncio.gather(*map(_taken, messages, acknowledgements))
+                await asyncio.gather(*map(_await_acknowledgement, messages, acknowledgements))
 
 
-async def _taken(message: Message, acknowledgement: Awaitable[object]) -> None:
+async def _await_acknowledgement(message: Message, acknowledgement: Awaitable[object]) -> None:
     try:
         await acknowledgement
     except MessageSizeTooLargeError:
-        # Trying again would hold up every message behind it, for ever.
+        # Drop an oversized public message: retrying it would block every message behind it.
         if message.topic not in PUBLIC_TOPICS:
             raise
         log.error("%s is too large for %s: read it from the gateway", message.key, message.topic)
@@ -215,11 +223,12 @@ async def _admin(cluster: Cluster) -> AsyncIterator[AIOKafkaAdminClient]:
 
 @contextmanager
 def _outages(cluster: Cluster) -> Iterator[None]:
+    """Turn Kafka's and the network's errors into Outage."""
     try:
         yield
     except (KafkaError, OSError) as error:
         cause = "no answer" if isinstance(error, TimeoutError) else type(error).__name__
         # aiokafka reports a refused certificate or password as it does a closed port.
-        hint = " (or its TLS or SASL settings differ)" * bool(cluster.tls or cluster.username)
+        hint = " (or its TLS or SASL settings differ)" if cluster.tls or cluster.username else ""
         where = ",".join(cluster.servers)
         raise Outage(f"cannot reach the Kafka broker at {where}: {cause}{hint}") from error

@@ -13,15 +13,18 @@ Result = TypeVar("Result")
 
 
 async def through_outages(
-    action: Callable[[], Awaitable[Result]], but: tuple[type[Outage], ...] = ()
+    action: Callable[[], Awaitable[Result]], give_up_on: tuple[type[Outage], ...] = ()
 ) -> Result:
-    """Repeat an action for as long as the database or the broker is away."""
+    """Retry an action for as long as it raises Outage, and return its result.
+
+    The kinds of outage in `give_up_on` are raised instead.
+    """
     pause = 0.25
     reported = None
     while True:
         try:
             return await action()
-        except but:
+        except give_up_on:
             raise
         except Outage as outage:
             if str(outage) != reported:

@@ -1,7 +1,8 @@
 """Runs this process's share of the work.
 
-One process at a time has the lead and runs the relay. Without Kafka it also runs the stages, so
-every other process on the same database only enqueues and waits, and takes over if it goes.
+One process at a time is the leader, and runs the relay. Without Kafka the leader also runs the
+stages, so every other process on the same database only enqueues and waits, and takes over if the
+leader stops.
 """
 
 import asyncio
@@ -34,7 +35,7 @@ FLUSH_SECONDS = 5
 
 @asynccontextmanager
 async def open_context(settings: Settings) -> AsyncIterator[Context]:
-    """Reach everything that the settings name, or raise with what is wrong."""
+    """Check the settings and connect to the services that they name, or raise with the fault."""
     catalogue.providers(settings)
     presets.configured(settings)
     if settings.kafka:
@@ -56,8 +57,8 @@ async def run_service(context: Context, stages: Sequence[Stage]) -> None:
         for role in wanted:
             await recovery.loads(role, context)
 
-    graph = [partial(asyncio.to_thread, reason.graph)] * ("entailer" in roles)
-    await together(partial(load, *(role for role in roles if role != LARGE)), *graph)
+    graph_jobs = [partial(asyncio.to_thread, reason.graph)] if "entailer" in roles else []
+    await together(partial(load, *(role for role in roles if role != LARGE)), *graph_jobs)
     await together(
         # Work that needs the large model waits for it, and the rest goes ahead.
         partial(load, *(role for role in roles if role == LARGE)),
@@ -80,7 +81,10 @@ async def _work(context: Context, stages: Sequence[Stage]) -> None:
 
 @asynccontextmanager
 async def helping_out(context: Context, stages: Sequence[Stage] = TOPOLOGY) -> AsyncIterator[None]:
-    """For a command that waits on results: do the work itself whenever no one else has the lead."""
+    """Run the stages in the background of the block, whenever no other process is the leader.
+
+    A command that waits for results uses this, so that it works with or without a running service.
+    """
 
     async def lead_on_kafka() -> None:
         async with _open_kafka(context) as broker:
@@ -96,6 +100,8 @@ async def helping_out(context: Context, stages: Sequence[Stage] = TOPOLOGY) -> A
 
 
 async def _with_lead(database: Database, job: Job) -> None:
+    """Wait to become the leader, and then run the job. After an outage, start again."""
+
     async def lead() -> None:
         async with database.connection() as connection:
             await locks.take_lead(connection)
@@ -112,9 +118,9 @@ async def _lead_in_process(context: Context, stages: Sequence[Stage]) -> None:
         await submissions.resume(connection)
     await together(
         runner.run,
-        partial(chores.attend, context, stages),
+        partial(chores.send_heartbeats, context, stages),
         partial(relay.publish_outbox, database, runner),
-        partial(chores.keep_house, context, runner.lags),
+        partial(chores.run_leader_jobs, context, runner.lags),
     )
 
 
@@ -133,14 +139,15 @@ async def _relay_to_kafka(context: Context, broker: kafka.Kafka) -> None:
     async def publish() -> None:
         cluster = await kafka.cluster_id(broker.cluster)
         async with database.transaction() as connection:
-            # Kafka keeps unfinished work, unless that work was sent somewhere else.
+            # Kafka still holds the unfinished work, unless the previous runner was in-process or on
+            # another cluster. Only then must that work be queued again.
             if await installation.switch_runner(connection, cluster):
                 await submissions.resume(connection)
         await relay.publish_outbox(database, broker)
 
     await together(
         partial(through_outages, publish),
-        partial(chores.keep_house, context, broker.lags),
+        partial(chores.run_leader_jobs, context, broker.lags),
         partial(stalls.watch, database, broker.offsets),
     )
 
@@ -148,12 +155,12 @@ async def _relay_to_kafka(context: Context, broker: kafka.Kafka) -> None:
 async def _run_agents(context: Context, stages: Sequence[Stage], broker: kafka.Kafka) -> None:
     from claimstream.streams.faust_runner import FaustRunner  # Slow to import.
 
-    attend = partial(through_outages, partial(chores.attend, context, stages))
-    await together(FaustRunner(context, stages, broker).run, attend)
+    send_heartbeats = partial(through_outages, partial(chores.send_heartbeats, context, stages))
+    await together(FaustRunner(context, stages, broker).run, send_heartbeats)
 
 
 async def _flush(database: Database) -> None:
-    """Give the relay a moment to announce the last results before this process goes."""
+    """Give the relay a moment to announce the last results before this process exits."""
     with suppress(TimeoutError):
         async with asyncio.timeout(FLUSH_SECONDS):
             async for _ in database.notifications.ticks("events"):

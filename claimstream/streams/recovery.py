@@ -14,19 +14,24 @@ from claimstream.streams.topology import Stage
 
 
 async def recover(context: Context, stages: Sequence[Stage]) -> None:
-    """Only the models of this process's stages are tried, so that it loads no others."""
+    """Queue again the claims and comparisons that lacked a model which now loads.
+
+    Only the models of this process's stages are tried, so that the process loads no others.
+    """
     async with context.database.transaction() as connection:
         awaited = await revisits.awaited(connection) | await comparisons.awaited(connection)
-    back = {role for role in roles_of(stages) if role in awaited and await loads(role, context)}
-    styles = {name for name in awaited if "style model" in name}
-    if styles and any(stage.name == "classify" for stage in stages):
-        styles -= set((await context.models.style.judge("background", "A test.")).degraded)
+    recovered_roles = {
+        role for role in roles_of(stages) if role in awaited and await loads(role, context)
+    }
+    style_models = {name for name in awaited if "style model" in name}
+    if style_models and any(stage.name == "classify" for stage in stages):
+        style_models -= set((await context.models.style.judge("background", "A test.")).degraded)
     else:
-        styles.clear()
-    if back or styles:
+        style_models.clear()
+    if recovered_roles or style_models:
         async with context.database.transaction() as connection:
-            await revisits.queue_awaiting(connection, {*back, *styles})
-            await comparisons.queue_awaiting(connection, back)
+            await revisits.queue_awaiting(connection, {*recovered_roles, *style_models})
+            await comparisons.queue_awaiting(connection, recovered_roles)
 
 
 def roles_of(stages: Sequence[Stage]) -> list[Role]:
@@ -34,6 +39,7 @@ def roles_of(stages: Sequence[Stage]) -> list[Role]:
 
 
 async def loads(role: Role, context: Context) -> bool:
+    """Try to load the role's model, and return whether it loaded."""
     with suppress(ModelDown):
         await context.models.load([role])
         return True
@@ -41,7 +47,10 @@ async def loads(role: Role, context: Context) -> bool:
 
 
 def retry_on_model_outage(stage: Stage) -> Stage:
-    """In a service, work that cannot do without a model waits for it. A command fails instead."""
+    """Wrap a stage so that its work waits for a model that is down, instead of failing.
+
+    Services wrap their stages in this. Commands do not, so that they fail instead of hanging.
+    """
 
     async def handle(tasks: Sequence[Any], context: Context) -> list[Task]:
         try:

@@ -1,4 +1,4 @@
-"""Publishes the outbox and gives events their cursors. Only the process with the lead runs it."""
+"""Publishes the outbox and gives events their cursors. Only the leader runs it."""
 
 from collections.abc import Sequence
 from typing import Protocol
@@ -17,19 +17,23 @@ class Sender(Protocol):
 
 async def publish_outbox(database: Database, sender: Sender) -> None:
     async for _ in database.notifications.ticks("outbox"):
-        while await _publish_some(database, sender) == BATCH:
+        while await _publish_batch(database, sender) == BATCH:
             pass
 
 
 async def number_events(database: Database) -> None:
-    """Apart from publishing, so that the stream still flows while the broker is away."""
+    """Keep giving new events their cursors.
+
+    This runs apart from publishing, so that the event stream still flows while the broker is down.
+    """
     async for _ in database.notifications.ticks("unnumbered"):
         async with database.transaction() as connection:
             await events.number(connection)
 
 
-async def _publish_some(database: Database, sender: Sender) -> int:
-    # Sent before the removal commits: a crash in between repeats messages and loses none.
+async def _publish_batch(database: Database, sender: Sender) -> int:
+    # Send the messages before their removal from the outbox commits, so that a crash in between
+    # repeats messages and loses none.
     async with database.transaction() as connection:
         messages = await outbox.take(connection, BATCH)
         await sender.send(messages)

@@ -16,9 +16,10 @@ from claimstream.streams.topology import TOPICS
 
 
 async def replay(connection: Connection, letter: DeadLetter, installation: str) -> None:
-    """Work starts afresh, since what a message held may be stale or the very fault.
+    """Remove a dead letter, and queue its work again from the start.
 
-    Raises BadInput if the message cannot be decoded, and the letter then stays.
+    The original message is not sent again, since its contents may be stale or may have caused the
+    failure. Raises BadInput if the message cannot be decoded, and the dead letter is then kept.
     """
     if (payload := await dead_letters.take(connection, letter.id)) is None:
         return

@@ -1,7 +1,8 @@
 """Queues again the work that Kafka no longer holds, as when a topic's retention has run out.
 
-The topics need never be empty. A *sweep* lasts until a lane's workers have passed all that its
-topics held when the sweep began, so every task that still existed then has been taken up.
+Busy topics may never be empty, so lost work is found by *sweeps*. A sweep lasts until a lane's
+workers have consumed all that its topics held when the sweep began. An unfinished task that no
+worker took up during several sweeps is taken to be lost.
 """
 
 import asyncio
@@ -20,13 +21,16 @@ log = logging.getLogger(__name__)
 
 LOOK_SECONDS = 10
 SWEEPS = 3
-"""One sweep can miss a task that is passing between topics. A wrong guess only repeats work."""
+"""Sweeps before a task counts as lost, since one sweep can miss a task that is between topics.
+
+Wrongly counting a task as lost only repeats its work.
+"""
 
 ReadOffsets = Callable[[], Awaitable[Mapping[Partition, Offsets]]]
 
 
 async def watch(database: Database, offsets: ReadOffsets) -> None:
-    """For the process with the lead."""
+    """Keep looking for lost tasks in every lane, and queue them again. Only the leader runs it."""
     looks = (partial(_requeue_lost, lane, database, offsets) for lane in LANES)
     await together(*(partial(every, LOOK_SECONDS, look) for look in looks))
 
@@ -34,7 +38,9 @@ async def watch(database: Database, offsets: ReadOffsets) -> None:
 async def _requeue_lost(lane: Lane, database: Database, offsets: ReadOffsets) -> None:
     async with database.transaction() as connection:
         began = await attempts.now(connection)
-        unseen = {t.work for t in await submissions.unfinished(connection) if t.lane == lane}
+        unseen = {
+            task.work for task in await submissions.unfinished(connection) if task.lane == lane
+        }
     for _ in range(SWEEPS):
         if not unseen:
             return
@@ -49,6 +55,7 @@ async def _requeue_lost(lane: Lane, database: Database, offsets: ReadOffsets) ->
 
 
 async def _sweep(lane: Lane, database: Database, offsets: ReadOffsets) -> None:
+    """Wait until the lane's workers have consumed all that is now in the outbox or on a topic."""
     async with database.transaction() as connection:
         newest = await outbox.newest(connection)
     while True:
@@ -56,11 +63,16 @@ async def _sweep(lane: Lane, database: Database, offsets: ReadOffsets) -> None:
             if await outbox.is_sent(connection, newest):
                 break
         await asyncio.sleep(1)
-    ends = {key: now.end for key, now in (await offsets()).items() if key.topic.endswith(lane)}
+    ends = {
+        partition: position.end
+        for partition, position in (await offsets()).items()
+        if partition.topic.endswith(lane)
+    }
     while True:
         await asyncio.sleep(LOOK_SECONDS)
-        # A topic that was made again ends before the place that it had reached.
+        # A topic that was deleted and created again may now end before the offset noted in `ends`.
         if all(
-            now.done >= min(now.end, ends.get(key, 0)) for key, now in (await offsets()).items()
+            position.done >= min(position.end, ends.get(partition, 0))
+            for partition, position in (await offsets()).items()
         ):
             return

@@ -1,7 +1,7 @@
-"""Finds the task that kills its process, as one that crashes a library or exhausts memory does.
+"""Finds the task that kills its process, by crashing a library or exhausting memory.
 
-All work that was in hand at a death is a suspect. Suspects are then run one at a time, so that the
-next death points to one of them.
+Every task that a process was running when it died is a suspect. Suspects are then run one at a
+time, "on trial", so that the next death can be blamed on a single task.
 """
 
 import asyncio
@@ -15,14 +15,18 @@ from claimstream.schemas.tasks import Task
 from claimstream.streams.outages import through_outages
 
 MOST_KILLS = 2
+"""A task that has killed this many processes goes to the dead letters."""
 TURN_SECONDS = 15
-"""A suspect waits no longer for its trial, since the one before it may be waiting for it."""
+"""The longest that a suspect waits for its turn, since the one on trial may be waiting for it."""
 STOP_SECONDS = 2
 
 
 @asynccontextmanager
 async def in_hand(tasks: Sequence[Task], context: Context) -> AsyncIterator[dict[str, int]]:
-    """Yield the suspects among the tasks' work, each with the processes that it has killed."""
+    """Record that this process is running the tasks, for as long as the block runs.
+
+    Yields the `work` key of each suspect among them, with the number of processes it has killed.
+    """
     work, worker, database = [task.work for task in tasks], context.meter.worker, context.database
 
     async def begin() -> dict[str, int]:
@@ -45,7 +49,10 @@ async def in_hand(tasks: Sequence[Task], context: Context) -> AsyncIterator[dict
 
 @asynccontextmanager
 async def on_trial(task: Task, context: Context) -> AsyncIterator[None]:
-    """While the block runs, a death of this process is put down to the task."""
+    """Blame the task if this process dies while the block runs.
+
+    If another suspect is still on trial after TURN_SECONDS, the block runs without a trial.
+    """
     worker, database = context.meter.worker, context.database
     try:
         await asyncio.wait_for(context.trials.acquire(), TURN_SECONDS)

@@ -1,4 +1,4 @@
-"""Loads, once a service is up, what its first claims would otherwise wait for."""
+"""Loads the language detector and the units at start-up, so the first claims need not wait."""
 
 import asyncio
 from collections.abc import Sequence

@@ -8,14 +8,15 @@ from contextvars import ContextVar
 from datetime import UTC, datetime
 
 STAGES = "claimstream.stages"
-"""The logger with a line for each batch, which would drown a terminal."""
+"""The name of the logger that writes a line for each batch, which is too much for a terminal."""
 
-_NOTHING: dict[str, str] = {}
-subject: ContextVar[dict[str, str]] = ContextVar("subject", default=_NOTHING)
+_NO_FIELDS: dict[str, str] = {}
+subject: ContextVar[dict[str, str]] = ContextVar("subject", default=_NO_FIELDS)
 
 
 @contextmanager
 def about(**fields: str | None) -> Iterator[None]:
+    """Attach the fields, such as a check's id, to the log lines and spans of the block."""
     token = subject.set({name: value for name, value in fields.items() if value})
     try:
         yield

@@ -1,4 +1,4 @@
-"""What this process has in hand, and how long its batches take."""
+"""Tracks which batches this process is running, and how long they take."""
 
 import math
 import time
@@ -16,29 +16,36 @@ Totals = dict[tuple[str, str], float]
 class Meter:
     def __init__(self) -> None:
         self.worker = uuid.uuid4().hex
-        self._born = time.monotonic()
-        self._in_hand: defaultdict[str, list[float]] = defaultdict(list)
-        self._done: dict[str, float] = {}
+        self._created_at = time.monotonic()
+        self._running_since: defaultdict[str, list[float]] = defaultdict(list)
+        self._last_ended: dict[str, float] = {}
         self._totals: Totals = defaultdict(float)
 
     @contextmanager
     def timing(self, topic: str) -> Iterator[None]:
         started = time.monotonic()
-        self._in_hand[topic].append(started)
+        self._running_since[topic].append(started)
         try:
             yield
         finally:
-            self._in_hand[topic].remove(started)
-            self._done[topic] = time.monotonic()
-            seconds = self._done[topic] - started
-            self._totals[f"batches within {min(b for b in BUCKETS if seconds <= b)}", topic] += 1
+            self._running_since[topic].remove(started)
+            self._last_ended[topic] = time.monotonic()
+            seconds = self._last_ended[topic] - started
+            bucket = min(bound for bound in BUCKETS if seconds <= bound)
+            self._totals[f"batches within {bucket}", topic] += 1
             self._totals["seconds", topic] += seconds
 
     def ages(self, topic: str) -> tuple[float | None, float]:
-        """Seconds since the oldest batch in hand was begun, and since the last one ended."""
-        now, begun = time.monotonic(), self._in_hand[topic]
-        return now - begun[0] if begun else None, now - self._done.get(topic, self._born)
+        """Return the seconds since the oldest running batch began, and since the last one ended.
+
+        The first is None if no batch is running.
+        """
+        now, begun = time.monotonic(), self._running_since[topic]
+        return now - begun[0] if begun else None, now - self._last_ended.get(
+            topic, self._created_at
+        )
 
     def take_totals(self) -> Totals:
+        """Return the totals since the last call, and reset them."""
         totals, self._totals = self._totals, defaultdict(float)
         return totals

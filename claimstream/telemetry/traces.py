@@ -20,7 +20,7 @@ def span(name: str) -> Iterator[None]:
         return
     from opentelemetry.trace import StatusCode
 
-    # An error's message may quote a claim.
+    # Record only an error's type, since its message may quote a claim.
     with tracer.start_as_current_span(
         name, attributes=subject.get(), record_exception=False, set_status_on_exception=False
     ) as current:
@@ -33,7 +33,7 @@ def span(name: str) -> Iterator[None]:
 
 @cache
 def _tracer() -> "Tracer | None":
-    if not any(os.environ.get(f"OTEL_EXPORTER_OTLP_{one}ENDPOINT") for one in ("", "TRACES_")):
+    if not any(os.environ.get(f"OTEL_EXPORTER_OTLP_{infix}ENDPOINT") for infix in ("", "TRACES_")):
         return None
     from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
     from opentelemetry.sdk.resources import Resource
@@ -41,8 +41,8 @@ def _tracer() -> "Tracer | None":
     from opentelemetry.sdk.trace.export import BatchSpanProcessor
     from opentelemetry.sdk.trace.id_generator import RandomIdGenerator
 
-    class FromCheck(RandomIdGenerator):
-        """Every process works out the same trace for a check, so no message need carry it."""
+    class CheckTraceIds(RandomIdGenerator):
+        """Derives the trace id from the check's id, so that no message has to carry it."""
 
         def generate_trace_id(self) -> int:
             key = subject.get().get("check_id") or subject.get().get("claim_id")
@@ -50,7 +50,7 @@ def _tracer() -> "Tracer | None":
 
     name = os.environ.get("OTEL_SERVICE_NAME", "claimstream")
     provider = TracerProvider(
-        resource=Resource.create({"service.name": name}), id_generator=FromCheck()
+        resource=Resource.create({"service.name": name}), id_generator=CheckTraceIds()
     )
     provider.add_span_processor(BatchSpanProcessor(OTLPSpanExporter()))
     return provider.get_tracer("claimstream")

@@ -1,4 +1,4 @@
-"""For commands that answer one claim, or each row of a file."""
+"""Input and output for the commands that answer one claim, or each row of a file."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping
@@ -60,7 +60,8 @@ class Batch(Generic[Kind]):
             console.show_json({"id": row.id, "error": f"{row.place}: {problem}"})
 
 
-async def each_claim(text: str | None, path: Path | None, kind: type[Kind]) -> Batch[Kind]:
+async def read_batch(text: str | None, path: Path | None, kind: type[Kind]) -> Batch[Kind]:
+    """Return the rows of the file at `path`, or else a batch that holds only `text`."""
     if path is None:
         return Batch(None, [Row("", value=valid(kind, {"claim": text or ""}))])
     content = await asyncio.to_thread(read_text, path)

@@ -28,7 +28,7 @@ _err = Console(highlight=False, stderr=True)
 
 
 def plain(text: str, style: str = "") -> Text:
-    """Outside text, shown as text on one logical line."""
+    """Return untrusted text on one line, with no markup or control characters in effect."""
     return Text(_CONTROLS.sub("\ufffd", " ".join(text.split())), style)
 
 
@@ -50,7 +50,10 @@ def complain(message: str) -> None:
 
 @contextmanager
 def progress(label: str, total: int, *, bar: bool = True) -> Iterator[Callable[[int], None]]:
-    """Yield a function that takes how much is done. In a log, it writes a line now and then."""
+    """Yield a function that takes the number of items done.
+
+    A terminal shows a bar. Otherwise a line is written at most every QUIET_SECONDS.
+    """
     if bar and _err.is_terminal:
         *columns, _, _ = Progress.get_default_columns()
         columns += [MofNCompleteColumn(), TimeRemainingColumn()]
@@ -95,7 +98,7 @@ def set_up_logging(debug: bool) -> None:
         logging.basicConfig(level=logging.INFO, format="%(asctime)s %(name)s: %(message)s")
         logging.getLogger("claimstream").setLevel(logging.DEBUG)
         return
-    # Libraries log every retry and odd page. What matters of that reaches us as an exception.
+    # Silence libraries, which log every retry and odd page. Their real failures raise exceptions.
     logging.basicConfig(level=logging.CRITICAL, handlers=[_Handler()])
     logging.getLogger("claimstream").setLevel(logging.INFO)
     logging.getLogger("uvicorn.error").setLevel(logging.ERROR)

@@ -14,7 +14,11 @@ log = logging.getLogger(__name__)
 
 
 async def ask_once(context: Context, *, may_wait: bool = True) -> None:
-    """A service must start with no one there, so it only says what to set."""
+    """Ask for the operator's contact and store it, if a provider needs one and none is stored.
+
+    Without a terminal, or if `may_wait` is False, only log what to set: a service must be able to
+    start unattended.
+    """
     if not any(provider.needs_contact for provider in context.web.providers):
         return
     async with context.database.transaction() as connection:
@@ -28,14 +32,17 @@ async def ask_once(context: Context, *, may_wait: bool = True) -> None:
         "those that give none. It is sent to Wikimedia alone, and you are asked only once.",
         "",
     )
-    while (given := await _line("Contact (Enter to skip): ")) and not is_contact(given):
+    while (given := await _read_line("Contact (Enter to skip): ")) and not is_contact(given):
         console.complain("that is not an email address, or an address that starts with https://")
     async with context.database.transaction() as connection:
         await installation.save_contact(connection, given)
 
 
-async def _line(prompt: str) -> str:
-    """A thread that waits in `input` would keep Ctrl-C from ending the command."""
+async def _read_line(prompt: str) -> str:
+    """Read a line from standard input, waiting in the event loop.
+
+    A thread that waited in `input` would keep Ctrl-C from ending the command.
+    """
     print(prompt, end="", file=sys.stderr, flush=True)
     loop, typed = asyncio.get_running_loop(), asyncio.Event()
     loop.add_reader(sys.stdin, typed.set)

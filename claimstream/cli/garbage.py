@@ -1,4 +1,4 @@
-"""When a process looks for garbage."""
+"""Tunes Python's garbage collector, for a quicker start and fewer pauses."""
 
 import gc
 import threading
@@ -7,9 +7,10 @@ START_SECONDS = 30
 
 
 def put_off(seconds: float = START_SECONDS) -> None:
-    """By default, a fifth of a start goes on looking for garbage among new modules.
+    """Collect garbage rarely for the next `seconds`.
 
-    It is only for a while, because a closed connection is freed by nothing else.
+    By default, a fifth of the start-up time goes on scanning newly imported modules. The usual
+    thresholds return afterwards, because only the collector frees a closed connection.
     """
     resume = threading.Timer(seconds, gc.set_threshold, gc.get_threshold())
     resume.daemon = True
@@ -18,5 +19,8 @@ def put_off(seconds: float = START_SECONDS) -> None:
 
 
 def exempt_what_is_loaded() -> None:
-    """Modules and models stay for good, and a look through them stops every stream for a second."""
+    """Keep the collector from scanning the objects that exist now.
+
+    Modules and models are never freed, and a scan of them stops every stream for a second.
+    """
     gc.freeze()

@@ -16,8 +16,8 @@ def listen(host: str, port: int) -> socket.socket:
         raise BadInput(f"cannot listen on {host}: there is no such host") from None
     except OSError as error:
         raise BadInput(f"cannot listen on {host}:{port}: {os.strerror(error.errno or 0)}") from None
-    # Connections inherit these as they arrive, and some arrive before the server has started.
-    # Without the first, a small reply waits 40 ms for an ACK.
+    # Set the options here, because connections inherit them and some arrive before the server has
+    # started. Without TCP_NODELAY, a small reply waits 40 ms for an ACK.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     if hasattr(socket, "TCP_USER_TIMEOUT"):
         # Closing waits for unsent data, which a client that has stopped reading never takes.

@@ -1,4 +1,4 @@
-"""Another installation's gateway, for someone who has an account there and not its database."""
+"""A client of another installation's gateway, for a user who has only an account there."""
 
 import asyncio
 import json
@@ -21,7 +21,7 @@ from claimstream.schemas.verdicts import Match, Verdict
 from claimstream.settings import Settings
 
 WAIT_SECONDS = 25
-"""Under the time for which proxies commonly wait."""
+"""How long the server may hold a request for a check. It is below proxies' usual timeouts."""
 LONGEST_PAUSE = 60
 
 Reply = TypeVar("Reply", bound=BaseModel)
@@ -35,7 +35,7 @@ class Server:
     async def check(
         self, subject: Claim | Article, on_progress: Callable[[Check], None] | None = None
     ) -> Check:
-        """Raises BadInput unless it is done."""
+        """Submit a check and poll until it finishes. Raise BadInput unless its state is `done`."""
         body = subject.model_dump(mode="json", include=set(CheckRequest.model_fields))
         response = await self.send(
             "POST", f"v1/checks?wait={1 if on_progress else WAIT_SECONDS}", body
@@ -90,7 +90,7 @@ class Server:
             raise Outage(f"{self.url} does not answer as claimstream does") from None
 
     async def send(self, method: str, path: str, body: Any = None) -> httpx.Response:
-        """It waits out a limit by the minute."""
+        """Send a request, and retry if a rate limit lifts within LONGEST_PAUSE seconds."""
         while True:
             try:
                 return await self._send(method, path, body)
@@ -121,6 +121,7 @@ class Server:
 
 
 def chosen(settings: Settings) -> Server | None:
+    """Return the server from the settings or from `login`, or None to work locally."""
     if settings.server:
         return Server(settings.server, settings.api_key)
     try:

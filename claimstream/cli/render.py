@@ -50,7 +50,9 @@ def verdict(result: Verdict) -> RenderableType:
     if result.transcribed_from:
         grid.add_row("", Text(TRANSCRIBED[result.transcribed_from], "dim"))
     if result.context:
-        meanings = "; ".join(f"“{one.words}” is {one.meaning}" for one in result.context)
+        meanings = "; ".join(
+            f"“{reference.words}” is {reference.meaning}" for reference in result.context
+        )
         grid.add_row(Text("context", "dim"), plain(meanings))
     grid.add_row("", plain(" ".join([result.explanation, *notes])))
     if result.change:
@@ -58,7 +60,9 @@ def verdict(result: Verdict) -> RenderableType:
     _add_failures(grid, result)
     add_quotes(grid, result.evidence, "nearest" if result.leaning else None)
     cited = {item.document_id for item in result.evidence}
-    _add_matches(grid, [one for one in result.fact_checks if one.fact_check_id not in cited][:2])
+    _add_matches(
+        grid, [match for match in result.fact_checks if match.fact_check_id not in cited][:2]
+    )
     return Group(grid, "")
 
 
@@ -94,7 +98,7 @@ def analysis(text: str, result: Analysis) -> RenderableType:
     grid.add_row(Text("TEXT", "bold"), plain(shorten(text, 300, placeholder=" …"), "bold"))
     grid.add_row(Text("worth", "dim"), f"{result.checkworthy:.2f} that it is worth checking")
     leaning = "fake" if result.style_fake >= 0.5 else "real"
-    phrases = ", ".join(f"“{one.phrase}”" for one in result.phrases)
+    phrases = ", ".join(f"“{item.phrase}”" for item in result.phrases)
     style = f"{result.style_fake:.2f} that it reads like fake news"
     grid.add_row(
         Text("style", "dim"), plain(f"{style}. Leaning {leaning}: {phrases}" if phrases else style)
@@ -113,14 +117,14 @@ def lookup(result: Lookup) -> RenderableType:
     grid.add_row(
         Text("VALUE", "bold"), plain(f"{result.entity}, {result.attribute}: {shown}", "bold")
     )
-    trust = f" Trust {result.trust_score:.2f}." * (result.value is not None)
+    trust = "" if result.value is None else f" Trust {result.trust_score:.2f}."
     grid.add_row("", plain(result.explanation + trust))
-    for one in result.sources:
+    for source in result.sources:
         grid.add_row(
-            Text("for" if one.agrees else "against", "dim"), plain(f"“{one.quote}”", "italic")
+            Text("for" if source.agrees else "against", "dim"), plain(f"“{source.quote}”", "italic")
         )
-        credit = " · ".join(filter(None, [one.title, one.url, one.credit]))
-        grid.add_row("", plain(credit or f"document {one.document_id}", "dim"))
+        credit = " · ".join(filter(None, [source.title, source.url, source.credit]))
+        grid.add_row("", plain(credit or f"document {source.document_id}", "dim"))
     return Group(grid, "")
 
 
@@ -135,20 +139,20 @@ def label(name: Label) -> Text:
 
 
 def marked(text: str, correction: Correction | None, style: str = "") -> Text:
-    """With the words at fault struck out, and the source's own in brackets after them."""
+    """Return the text with its wrong words struck out, and the source's words in brackets."""
     if correction is None:
         return plain(text, style)
     before, after = text[: correction.start], text[correction.end :]
-    # The quote follows, and says more than the same words would in brackets.
+    # A correction of the whole text is left unmarked, because the quote shown below says more.
     if not WORD.search(before + after):
         return plain(text, style)
     return Text.assemble(
         plain(before),
-        " " * before[-1:].isspace(),
+        " " if before[-1:].isspace() else "",
         plain(text[correction.start : correction.end], "strike red"),
         " ",
         plain(f"[{correction.source_says}]", "green"),
-        " " * after[:1].isspace(),
+        " " if after[:1].isspace() else "",
         plain(after),
         style=style,
     )
@@ -177,17 +181,19 @@ def _add_failures(grid: Table, result: Verdict) -> None:
 
 
 def add_diagnostics(grid: Table, diagnostics: list[Diagnostic]) -> None:
-    for one in diagnostics:
-        parts = one.model_dump(exclude={"model", "message", "fault"}, exclude_none=True)
+    for diagnostic in diagnostics:
+        parts = diagnostic.model_dump(exclude={"model", "message", "fault"}, exclude_none=True)
         details = ", ".join(f"{as_words(name)} {value}" for name, value in parts.items())
-        grid.add_row(Text("LLM", "dim"), plain(f"{one.model}: {one.message} ({details})."))
+        grid.add_row(
+            Text("LLM", "dim"), plain(f"{diagnostic.model}: {diagnostic.message} ({details}).")
+        )
 
 
 def _add_matches(grid: Table, found: list[Match]) -> None:
-    for one in found:
-        rating = f"rated {one.rating}" if one.rating else "with no rating"
-        grid.add_row(Text(one.relation, "dim"), plain(f"Fact-check of “{one.claim}”, {rating}"))
-        grid.add_row("", plain(_credit(one) or f"fact-check {one.fact_check_id}", "dim"))
+    for match in found:
+        rating = f"rated {match.rating}" if match.rating else "with no rating"
+        grid.add_row(Text(match.relation, "dim"), plain(f"Fact-check of “{match.claim}”, {rating}"))
+        grid.add_row("", plain(_credit(match) or f"fact-check {match.fact_check_id}", "dim"))
 
 
 def add_alerts(grid: Table, text: str, alerts: list[ToneAlert]) -> None:
@@ -203,7 +209,7 @@ def as_words(name: str) -> str:
 
 
 def _quotes(evidence: list[Evidence]) -> list[Evidence]:
-    """The best of each side first, so that a conflict always shows both."""
+    """Choose the quotes to show: the best of each side first, so that a conflict shows both."""
     deciding = [item for item in evidence if item.stance != "neutral"]
     best = list({item.stance: item for item in reversed(deciding)}.values())[::-1]
     return (best + [item for item in deciding if item not in best])[:MOST_QUOTES] or evidence[:1]

@@ -18,7 +18,7 @@ MOST_KEY_FACTS = 3
 
 
 def article(checked: Article, sentences: Sequence[SentenceVerdict]) -> RenderableType:
-    """The whole text. A confirmed sentence gets a tick, and a discrepancy its correction."""
+    """Lay out the whole text, with a tick by each confirmed sentence and each correction."""
     text, grid = checked.text or "", render.new_grid()
     grid.add_row(Text("ARTICLE", "bold"), plain(checked.title or "Untitled article", "bold"))
     for first, end in _runs(sentences, text):
@@ -64,10 +64,8 @@ def story(found: Story) -> RenderableType:
     reports = counted(len(found.documents), "report")
     sources = counted(found.independent_sources, "independent source")
     names = listed(list(dict.fromkeys(report.source for report in found.reports if report.source)))
-    grid.add_row(
-        "",
-        plain(f"{reports} from {sources}{': ' * bool(names)}{names}. Id {found.story_id}.", "dim"),
-    )
+    named_sources = f"{sources}: {names}" if names else sources
+    grid.add_row("", plain(f"{reports} from {named_sources}. Id {found.story_id}.", "dim"))
     for fact in found.discrepancies:
         grid.add_row(render.label(fact.verdict), render.marked(fact.claim, fact.correction))
         grid.add_row("", plain(fact.source or f"document {fact.document_id}", "dim"))
@@ -85,7 +83,11 @@ def story(found: Story) -> RenderableType:
 
 
 def _runs(sentences: Sequence[SentenceVerdict], text: str) -> Iterator[tuple[SentenceVerdict, int]]:
-    """The first of each run of a paragraph's clauses that fared alike, and where the run ends."""
+    """Group the consecutive clauses of a paragraph that have the same verdict.
+
+    Return each group's first clause and the offset at which the group ends. A flagged clause is
+    always a group of its own.
+    """
     firsts = list(sentences[:1]) + [
         sentence
         for before, sentence in pairwise(sentences)

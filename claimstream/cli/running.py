@@ -15,7 +15,12 @@ def settings(kafka: str | None = None, database: str | None = None) -> Settings:
 
 
 def run(command: Coroutine[Any, Any, bool | None], *, service: bool = False) -> None:
-    """A command returns False when it has reported problems. A signal is how a service ends."""
+    """Run a command's coroutine, and exit with its status.
+
+    The status is 1 if the coroutine returns False, which means that it has reported problems.
+    SIGINT or SIGTERM cancels it: a service then exits with 0, as that is how a service is stopped,
+    and any other command with 128 plus the signal's number.
+    """
 
     async def stoppable() -> int:
         task = asyncio.ensure_future(command)
@@ -24,7 +29,7 @@ def run(command: Coroutine[Any, Any, bool | None], *, service: bool = False) -> 
         def stop(number: int) -> None:
             received.append(number)
             task.cancel()
-            signal.signal(number, signal.SIG_DFL)  # A second one ends the process at once.
+            signal.signal(number, signal.SIG_DFL)  # A second signal ends the process at once.
 
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, stop, number)

@@ -1,4 +1,4 @@
-"""Queueing many things, and waiting for them."""
+"""Chooses the lane for a command's work, and waits with a progress bar until it is done."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -46,7 +46,7 @@ async def finish_pending(context: Context) -> None:
 
 
 async def wait_until_indexed(context: Context, ids: list[str]) -> int:
-    """Once all are searchable, return how many failed."""
+    """Wait until none of the documents is pending, and return how many could not be indexed."""
 
     async def pending(connection: Connection) -> int:
         return await documents.count(connection, ids, "pending")

@@ -18,7 +18,7 @@ async def simpler_answers(claim: LabelledClaim, context: Context) -> dict[str, t
     async with context.database.transaction() as connection:
         nearest = await search.by_id(connection, await search.by_meaning(connection, vector))
         hybrid = await search.passages(connection, claim.claim, vector, READ)
-    reranked = sorted(dossier.candidates, key=lambda one: -one.relevance)
+    reranked = sorted(dossier.candidates, key=lambda candidate: -candidate.relevance)
     fake = dossier.wording.style_fake
     return {
         "style only": ("refuted", fake) if fake >= 0.5 else ("supported", 1 - fake),
@@ -31,7 +31,7 @@ async def simpler_answers(claim: LabelledClaim, context: Context) -> dict[str, t
 async def _strongest_stance(
     claim: str, ranked: Sequence[Passage], context: Context
 ) -> tuple[Label, float]:
-    pairs = [Pair(one.titled, claim) for one in ranked[:READ]]
+    pairs = [Pair(passage.titled, claim) for passage in ranked[:READ]]
     answers = await context.models.entail("background", pairs)
     supports = max((answer.supports for answer in answers), default=0.0)
     refutes = max((answer.refutes for answer in answers), default=0.0)

@@ -41,11 +41,11 @@ class Audit(BaseModel):
 
 
 Judgement = tuple[Label, str]
-"""A verdict, and the words that it is on."""
+"""A verdict, and the words of the article that it judges."""
 
 
 def plant(text: str, audit: Audit) -> tuple[str, list[LabelledSentence]]:
-    """The text with its errors, and its sentences where they then stand."""
+    """Return the text with the audit's errors planted, and its sentences at their new offsets."""
     moved, growth = [], 0
     for sentence in audit.sentences:
         start = sentence.start + growth
@@ -86,7 +86,7 @@ def score(audited: Sequence[tuple[Sequence[LabelledSentence], Report]]) -> Figur
 
 
 def _by_sentence(sentences: Sequence[LabelledSentence], report: Report) -> list[list[Judgement]]:
-    """Each claim and each judged clause goes to the sentence that it overlaps most."""
+    """Assign each claim and each judged clause to the labelled sentence that it overlaps most."""
     judged = [(Span(claim.start, claim.end), claim.verdict) for claim in report.claims]
     judged += [
         (Span(said.start, said.end), said.verdict) for said in report.sentences if said.verdict

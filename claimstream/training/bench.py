@@ -44,6 +44,7 @@ class Bench:
     progress: Progress
 
     def each(self, label: str, items: Sequence[Item]) -> Iterator[Item]:
+        """Yield the items, and report progress after each."""
         with self.progress(label, len(items)) as report:
             for done, item in enumerate(items, start=1):
                 yield item
@@ -51,7 +52,10 @@ class Bench:
 
     @asynccontextmanager
     async def memory_of(self, path: Path, shelf: Shelf = "evidence") -> AsyncIterator[Context]:
-        """It is kept in the cache, so a file is indexed only once."""
+        """Yield a context whose memory holds the documents in the file.
+
+        The database is kept in the cache folder, so each file is indexed only once.
+        """
         text = read_text(path)
         key = digest(self.models.settings.embedder, runtime(self.models.settings), text)[:16]
         found = rows.read_documents(text) if shelf == "evidence" else claim_reviews.read_table(text)
@@ -61,7 +65,10 @@ class Bench:
 
     @asynccontextmanager
     async def new_memory(self, known: Sequence[Document], name: str) -> AsyncIterator[Context]:
-        """For a measure that stores verdicts, which a later run must not be given again."""
+        """Yield a context with a temporary memory that holds the documents.
+
+        Use it for a measurement that stores verdicts, which a later run must not reuse.
+        """
         with TemporaryDirectory(dir=self.cache) as home:
             async with self._memory(Path(home), known, name) as context:
                 yield context
@@ -70,9 +77,10 @@ class Bench:
     async def _memory(
         self, home: Path, known: Sequence[Document], name: str
     ) -> AsyncIterator[Context]:
-        apart = {"home": home, "database_url": None, "kafka": None, "live_search": False}
-        settings = self.models.settings.model_copy(update=apart)
-        # A figure must not come from a system that has stepped down.
+        isolated = {"home": home, "database_url": None, "kafka": None, "live_search": False}
+        settings = self.models.settings.model_copy(update=isolated)
+        # Load every model now, so that a missing one is an error. The stages would otherwise
+        # fall back to working without it, and the figures would be for a weaker system.
         await self.models.load(["embedder", "reranker", "entailer", "second_entailer"])
         async with open_database(settings) as database, Fetcher(settings) as fetcher:
             context = Context(settings, database, self.models, fetcher)
@@ -88,7 +96,7 @@ class Bench:
 
 
 async def gather(claim: LabelledClaim, context: Context) -> Dossier:
-    """As classify and retrieve do."""
+    """Return the claim's dossier as the classify and retrieve stages would build it."""
     (vector,) = await context.models.embed("background", [claim.claim])
     async with context.database.transaction() as connection:
         found = await search.passages(connection, claim.claim, vector, 2 * search.DEPTH)
@@ -106,7 +114,7 @@ async def investigate(claim: LabelledClaim, context: Context) -> Dossier:
 
 
 async def check_article(article: NewsArticle, text: str, context: Context) -> Report:
-    """Some runner must be at work on the context."""
+    """Submit the article and wait for its report. The caller must be running the stages."""
     subject = Article(
         text=text,
         title=article.title,

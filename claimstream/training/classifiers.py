@@ -41,19 +41,22 @@ def is_checkworthy(row: LabelledText) -> bool:
 
 
 def fallacy_of(row: LabelledText) -> str | None:
-    """None for a row that has labels, but none for a fallacy that we name."""
+    """Return the row's fallacy, or "none" if the row has no labels.
+
+    Return None, so that the row is skipped, if none of its labels is a fallacy that we name.
+    """
     named = [_FALLACIES[label] for label in row.labels if label in _FALLACIES]
     return named[0] if named else None if row.labels else "none"
 
 
 async def fit_worth(sets: Sequence[list[LabelledText]], models: Models) -> dict[str, Linear]:
-    rows = [row for one in sets for row in one]
+    rows = [row for data_set in sets for row in data_set]
     labels = ["yes" if is_checkworthy(row) else "no" for row in rows]
     return await _fit_both("worth", [row.text for row in rows], labels, models, best_f1="yes")
 
 
 async def fit_style(sets: Sequence[list[LabelledText]], models: Models) -> dict[str, Linear]:
-    rows = [row for one in sets for row in one]
+    rows = [row for data_set in sets for row in data_set]
     rarity = rarities([row.text for row in rows])
     labels = ["fake" if "fake" in row.labels else "real" for row in rows]
     model = fit([features(row.text, rarity) for row in rows], labels)
@@ -61,23 +64,27 @@ async def fit_style(sets: Sequence[list[LabelledText]], models: Models) -> dict[
 
 
 async def fit_fallacy(sets: Sequence[list[LabelledText]], models: Models) -> dict[str, Linear]:
-    labelled = [(row.text, label) for one in sets for row in one if (label := fallacy_of(row))]
+    labelled = [
+        (row.text, label) for data_set in sets for row in data_set if (label := fallacy_of(row))
+    ]
     counts = Counter(label for _, label in labelled)
     texts, labels = zip(
-        *[one for one in labelled if counts[one[1]] >= FOLDS] or [("", "")], strict=True
+        *[(text, label) for text, label in labelled if counts[label] >= FOLDS] or [("", "")],
+        strict=True,
     )
     return await _fit_both("fallacy", texts, labels, models, most_terms=4_000)
 
 
 async def fit_tone(sets: Sequence[list[LabelledText]], models: Models) -> dict[str, Linear]:
-    """The first set labels the sentences. All of them show which words are loaded."""
-    rows, others = sets[0], [row for one in sets[1:] for row in one]
+    """Fit the tone model on the first set's sentences, with a lexicon drawn from every set."""
+    rows, others = sets[0], [row for data_set in sets[1:] for row in data_set]
     labels = ["yes" if _LOADED & set(row.labels) else "no" for row in rows]
     require_examples(labels)
     words = sorted({term.name for row in rows + others for term in terms(row.text)})
     words = [word for word in words if word.isalpha()]
     meanings = dict(zip(words, await models.embed("background", words), strict=True))
-    # A sentence's own marked words would make the lexicon look better than it is.
+    # Give each sentence a lexicon built without its fold. Its own marked words would make the
+    # lexicon look better than it is.
     unseen = [
         _lexicon([row for n, row in enumerate(rows) if n % FOLDS != fold], others, meanings)
         for fold in range(FOLDS)
@@ -91,16 +98,18 @@ async def fit_tone(sets: Sequence[list[LabelledText]], models: Models) -> dict[s
 def _lexicon(
     rows: list[LabelledText], others: list[LabelledText], meanings: dict[str, list[float]]
 ) -> dict[str, float]:
-    """How likely each word is to be marked as loaded, from its record and from words like it."""
+    """Estimate how likely each word is to be marked as loaded, from its counts and its meaning."""
     seen: Counter[str] = Counter()
     marked: Counter[str] = Counter()
     for row in rows + others:
-        # A long span holds many innocent words.
-        spans = [one for one in row.spans if one.label in _LOADED and one.end - one.start <= 25]
+        # Skip long spans, because many of their words are not loaded.
+        spans = [
+            span for span in row.spans if span.label in _LOADED and span.end - span.start <= 25
+        ]
         for term in terms(row.text):
             if term.name in meanings:
                 seen[term.name] += 1
-                marked[term.name] += any(s.start <= term.start < s.end for s in spans)
+                marked[term.name] += any(span.start <= term.start < span.end for span in spans)
     known = sorted(seen)
     loaded = [marked[word] >= seen[word] / 4 for word in known]
     if len(set(loaded)) < 2:
@@ -126,7 +135,10 @@ async def _fit_both(
     most_terms: int | None = None,
     lexicons: Sequence[dict[str, float]] = (),
 ) -> dict[str, Linear]:
-    """One model that also reads the embedder's vectors, and one for when that is another."""
+    """Fit two models: `name`, on words and the embedder's vectors, and `name-words`, on words.
+
+    The second is for installations that use another embedder.
+    """
     require_examples(labels)
     rarity = dict(list(rarities(texts).items())[:most_terms])
     embedder = models.settings.embedder

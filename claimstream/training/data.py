@@ -16,7 +16,7 @@ from claimstream.schemas.verdicts import Label
 Record = TypeVar("Record", bound=BaseModel)
 
 _SPLIT_FILES = {"articles": "news/*/audits.{split}.jsonl"}
-"""For the tasks whose sets are not laid out as the others are."""
+"""Where a split's files are, for the tasks that do not use TASK/SET/SPLIT.jsonl."""
 
 _VERDICTS: dict[str, Label] = {
     "supported": "supported",
@@ -71,7 +71,7 @@ class DataSet:
         return self.folder / f"{stem}.jsonl"
 
     def read(self, split: str, kind: type[Record], limit: int | None = None) -> list[Record]:
-        """A figure from part of a file would mislead, so one bad row stops the whole."""
+        """Return the split's rows. One bad row raises BadInput, as a partial figure misleads."""
         path = self.file(split)
         text = read_text(path)
         try:
@@ -84,9 +84,9 @@ class DataSet:
 
 
 def find_sets(data: Path, task: str, split: str, names: list[str]) -> list[DataSet]:
-    """The task's sets that have the split: those named, or all."""
+    """Return the task's sets that have the split: those named, or all if none is named."""
     if not data.is_dir():
         raise BadInput(f"there is no folder {data}")
     pattern = _SPLIT_FILES.get(task, "{task}/*/{split}.jsonl").format(task=task, split=split)
     found = [DataSet(path.parent) for path in sorted(data.glob(pattern))]
-    return [one for one in found if one.name in names or not names]
+    return [data_set for data_set in found if data_set.name in names or not names]

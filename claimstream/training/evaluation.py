@@ -38,7 +38,7 @@ class Options:
 
 
 async def articles(data: DataSet, options: Options, bench: Bench) -> Results:
-    """Each audited article goes through every stage, with the set's others as the evidence."""
+    """Check each audited article through every stage, with the unaudited ones as evidence."""
     news = {row.id: row for row in data.read(f"articles.{options.split}", NewsArticle)}
     labelled = data.read(f"audits.{options.split}", Audit)
     if unknown := {audit.id for audit in labelled} - news.keys():
@@ -87,10 +87,12 @@ async def verification(data: DataSet, options: Options, bench: Bench) -> Results
         )
     truth = [claim.verdict for claim in claims]
     results = {
-        system: {"rows": len(claims)} | metrics.of_verdicts(truth, said)
-        for system, said in answers.items()
+        system: {"rows": len(claims)} | metrics.of_verdicts(truth, predicted)
+        for system, predicted in answers.items()
     }
-    results["full"]["misquotes"] = sum(one.quote not in texts[one.document_id] for one in quoted)
+    results["full"]["misquotes"] = sum(
+        cited.quote not in texts[cited.document_id] for cited in quoted
+    )
     return results
 
 
@@ -100,7 +102,7 @@ async def matches(data: DataSet, options: Options, bench: Bench) -> Results:
     async with bench.memory_of(data.file("factchecks"), "fact_checks") as context:
         for query in bench.each(f"Matching {data.name}", queries):
             found = await matching.match(query.text, None, "background", context)
-            ranked = [one.fact_check_id for one in found]
+            ranked = [match.fact_check_id for match in found]
             precisions.append(metrics.average_precision(query.matches, ranked))
     return {"full": {"rows": len(queries), "map_at_5": round(fmean(precisions), 3)}}
 
@@ -110,25 +112,28 @@ async def checkworthiness(data: DataSet, options: Options, bench: Bench) -> Resu
     truth = [is_checkworthy(row) for row in rows]
     if not any(truth):
         return {}
-    said = [one.checkworthy >= 0.5 for one in analyses]
-    return {"full": {"rows": len(rows), "f1": metrics.f1(truth, said, True)}}
+    predicted = [analysis.checkworthy >= 0.5 for analysis in analyses]
+    return {"full": {"rows": len(rows), "f1": metrics.f1(truth, predicted, True)}}
 
 
 async def tone(data: DataSet, options: Options, bench: Bench) -> Results:
     rows, analyses = await _analyse(data, options, bench)
-    truth, said = [bool(row.labels) for row in rows], [bool(one.tone) for one in analyses]
-    fallacies = {"with_fallacy": metrics.share(bool(one.fallacies) for one in analyses)}
-    return {"full": {"rows": len(rows)} | metrics.of_labels(truth, said) | fallacies}
+    truth, predicted = (
+        [bool(row.labels) for row in rows],
+        [bool(analysis.tone) for analysis in analyses],
+    )
+    fallacies = {"with_fallacy": metrics.share(bool(analysis.fallacies) for analysis in analyses)}
+    return {"full": {"rows": len(rows)} | metrics.of_labels(truth, predicted) | fallacies}
 
 
 async def style(data: DataSet, options: Options, bench: Bench) -> Results:
     rows = data.read(options.split, LabelledText, options.limit)
-    said = [
+    predicted = [
         (await bench.models.style.judge("background", row.text)).fake >= 0.5
         for row in bench.each(f"Reading {data.name}", rows)
     ]
     truth = ["fake" in row.labels for row in rows]
-    return {"full": {"rows": len(rows)} | metrics.of_labels(truth, said)}
+    return {"full": {"rows": len(rows)} | metrics.of_labels(truth, predicted)}
 
 
 TASKS: dict[str, Callable[[DataSet, Options, Bench], Awaitable[Results]]] = {
@@ -145,8 +150,10 @@ async def _analyse(
     data: DataSet, options: Options, bench: Bench
 ) -> tuple[list[LabelledText], list[Analysis]]:
     rows = data.read(options.split, LabelledText, options.limit)
-    each = bench.each(f"Analysing {data.name}", rows)
-    return rows, [await wording.analyze(row.text, "background", bench.models) for row in each]
+    tracked_rows = bench.each(f"Analysing {data.name}", rows)
+    return rows, [
+        await wording.analyze(row.text, "background", bench.models) for row in tracked_rows
+    ]
 
 
 def _write(path: Path, rows: list[dict[str, Any]]) -> None:

@@ -30,8 +30,11 @@ Example = tuple[str, str]
 
 
 def clean(rows: Sequence[LabelledText]) -> tuple[list[Example], dict[str, int]]:
-    """The examples worth learning from, and how many of each kind were left out."""
-    given = [(r.text[dateline_end(r.text) :], LABELS["fake" not in r.labels]) for r in rows]
+    """Drop near-duplicates and implausible labels. Return the rest, and the counts dropped."""
+    given = [
+        (row.text[dateline_end(row.text) :], "fake" if "fake" in row.labels else "real")
+        for row in rows
+    ]
     require_examples([label for _, label in given])
     matrix = TfidfVectorizer(sublinear_tf=True).fit_transform([text for text, _ in given])
     near = radius_neighbors_graph(matrix, NEAR_DUPLICATE_DISTANCE, metric="cosine")
@@ -48,7 +51,10 @@ def clean(rows: Sequence[LabelledText]) -> tuple[list[Example], dict[str, int]]:
 
 
 def learning_rates(names: Sequence[str]) -> list[float]:
-    """The head learns fastest. Lower layers hold more general knowledge, and change less."""
+    """Return a learning rate for each named parameter.
+
+    The head learns fastest. Lower layers hold more general knowledge, so they change less.
+    """
     found = [re.search(r"\.layers?\.(\d+)\.", name) for name in names]
     top = max((int(layer[1]) for layer in found if layer), default=0) + 1
     depths = [
@@ -70,7 +76,7 @@ def fine_tune(base: str, examples: list[Example], epochs: int, out: Path, bench:
     names, parameters = zip(*model.to(device).train().named_parameters(), strict=True)
     rates = zip(parameters, learning_rates(names), strict=True)
     optimiser = torch.optim.AdamW(
-        [{"params": [one], "lr": rate} for one, rate in rates], fused=True
+        [{"params": [parameter], "lr": rate} for parameter, rate in rates], fused=True
     )
     batches = list(_batches(examples, epochs))
     schedule = transformers.get_linear_schedule_with_warmup(

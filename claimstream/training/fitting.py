@@ -21,6 +21,7 @@ STRENGTHS = (0.5, 1.5, 5.0, 15.0)
 
 
 def rarities(texts: Sequence[str]) -> dict[str, float]:
+    """Return the inverse document frequency of the commonest terms that two texts or more hold."""
     holders = Counter(name for text in texts for name in {term.name for term in terms(text)})
     common = sorted(holders.items(), key=lambda pair: (-pair[1], pair[0]))[:MOST_TERMS]
     return {name: round(1 + math.log(len(texts) / count), 2) for name, count in common if count > 1}
@@ -34,7 +35,11 @@ def require_examples(labels: Sequence[str]) -> None:
 
 
 def fit(rows: Sequence[Features], labels: Sequence[str], *, best_f1: str | None = None) -> Linear:
-    """Cross-validation picks the penalty and, for `best_f1`, moves that label's best cut to 0.5."""
+    """Fit a logistic regression, with the penalty chosen by cross-validation.
+
+    If `best_f1` names a label, its bias is shifted so that the threshold with the best F1 falls at
+    a probability of 0.5.
+    """
     require_examples(labels)
     vectorizer = DictVectorizer()
     matrix = vectorizer.fit_transform(rows)
@@ -52,7 +57,7 @@ def fit(rows: Sequence[Features], labels: Sequence[str], *, best_f1: str | None 
 
 
 def held_out(matrix: Any, labels: Sequence[str], strength: float) -> Any:
-    """Each row's probabilities from a model that did not see it, in the labels' sorted order."""
+    """Return each row's probabilities from a model that did not see it, by sorted label."""
     folds = StratifiedKFold(FOLDS, shuffle=True, random_state=0)
     return cross_val_predict(
         _regression(strength), matrix, labels, cv=folds, method="predict_proba"

@@ -20,7 +20,7 @@ from claimstream.training.pairs import STANCE_OF, read_pairs
 
 STRENGTH = 0.3
 HEAD_STRENGTH = 3.0
-STRANGERS = 30
+UNRELATED_CLAIMS = 30
 """This many of a set's claims are also checked against the next set's corpus, to show the model
 what it looks like when memory holds nothing on a claim."""
 
@@ -41,7 +41,7 @@ class Answered(NamedTuple):
 async def fit_verdict(
     sets: Sequence[DataSet], limit: int | None, bench: Bench
 ) -> dict[str, Linear]:
-    """The head is fitted too, if the data folder holds any of its sets of pairs."""
+    """Fit the verdict model, and also the head if the data folder holds any set of pairs."""
     examples = await _investigate(sets, limit, bench)
     counts = Counter(example.claim.verdict for example in examples)
     examples = [example for example in examples if counts[example.claim.verdict] >= FOLDS]
@@ -67,13 +67,13 @@ async def fit_verdict(
 
 
 async def _investigate(sets: Sequence[DataSet], limit: int | None, bench: Bench) -> list[Example]:
-    """Conflicts are left out, since a rule finds them."""
+    """Build a dossier for each training claim, except the conflicting ones, which a rule finds."""
     claims = [data.read("train", LabelledClaim, limit) for data in sets]
     examples = []
     for place, data in enumerate(sets):
-        strangers = claims[place - 1][:STRANGERS] if len(sets) > 1 else []
+        unrelated = claims[place - 1][:UNRELATED_CLAIMS] if len(sets) > 1 else []
         labelled = [claim for claim in claims[place] if claim.label != "conflicting"]
-        labelled += [claim.model_copy(update={"label": "insufficient"}) for claim in strangers]
+        labelled += [claim.model_copy(update={"label": "insufficient"}) for claim in unrelated]
         async with bench.memory_of(data.file("corpus")) as context:
             for claim in bench.each(f"Reading {data.name}", labelled):
                 examples.append(Example(claim, await investigate(claim, context)))
@@ -87,9 +87,10 @@ async def _answered(pair: Pair, stance: str, bench: Bench) -> Answered:
 async def _fit_heads(
     known: list[Answered], examples: list[Example], bench: Bench
 ) -> dict[str, Linear]:
-    """Each example's opinion is amended by a head that has not seen it.
+    """Fit the head with and without the NLI model's state, and amend the examples in place.
 
-    Otherwise the verdict model would learn to trust the head too much.
+    Each example's second opinion is amended by a head that has not seen it. Otherwise the verdict
+    model would learn to trust the head too much.
     """
     asked = [
         (opinion, await _answered(opinion.question, STANCE_OF[claim.label], bench))
@@ -109,7 +110,7 @@ async def _fit_heads(
 
 
 def _fit_head(answered: Sequence[Answered]) -> Linear:
-    """The NLI model's own scores are hardly penalised, so the state only amends them."""
+    """Fit a head. The NLI scores are hardly penalised, so that the state only amends them."""
     rows = [head.features(row.answer, row.state) for row in answered]
     sizes = {name: 10.0 if name in head.SCORES else len(rows[0]) ** -0.5 for name in rows[0]}
     return _fit(rows, [row.stance for row in answered], sizes, HEAD_STRENGTH, digits=6)
@@ -122,7 +123,11 @@ def _fit(
     strength: float,
     digits: int = 3,
 ) -> Linear:
-    """Each feature is first scaled to its size. The larger that is, the less it is penalised."""
+    """Fit a logistic regression on the features named in `sizes`.
+
+    Each feature is first scaled so that its standard deviation is its size. The larger the size,
+    the less the feature is penalised.
+    """
     matrix = np.array([[row[name] for name in sizes] for row in rows])
     mean, scale = matrix.mean(0), (matrix.std(0) + 1e-3) / list(sizes.values())
     regression = LogisticRegression(C=strength, max_iter=1000).fit((matrix - mean) / scale, labels)

@@ -15,7 +15,7 @@ def share(flags: Iterable[bool]) -> float:
 
 
 def f1(truth: Sequence[Hashable], said: Sequence[Hashable], label: Hashable) -> float:
-    hits = sum(one == other == label for one, other in zip(truth, said, strict=True))
+    hits = sum(actual == guess == label for actual, guess in zip(truth, said, strict=True))
     return round(2 * hits / (truth.count(label) + said.count(label) or 1), 3)
 
 
@@ -24,14 +24,18 @@ def macro_f1(truth: Sequence[Hashable], said: Sequence[Hashable]) -> float:
 
 
 def of_labels(truth: Sequence[Hashable], said: Sequence[Hashable]) -> Figures:
-    right = (one == other for one, other in zip(truth, said, strict=True))
+    right = (actual == guess for actual, guess in zip(truth, said, strict=True))
     return {"accuracy": share(right), "macro_f1": macro_f1(truth, said)}
 
 
 def of_verdicts(truth: Sequence[Label], answers: Sequence[tuple[Label, float]]) -> Figures:
     rows = [(right, said, sure) for right, (said, sure) in zip(truth, answers, strict=True)]
     decided = [right == said for right, said, _ in rows if said in ("supported", "refuted")]
-    sure = [r == s for r, s, c in rows if s in ("supported", "refuted") and c >= VERDICTS.sure]
+    sure = [
+        right == said
+        for right, said, confidence in rows
+        if said in ("supported", "refuted") and confidence >= VERDICTS.sure
+    ]
     overconfidence: defaultdict[int, float] = defaultdict(float)
     for right, said, confidence in rows:
         overconfidence[min(int(confidence * 10), 9)] += confidence - (right == said)
@@ -42,12 +46,14 @@ def of_verdicts(truth: Sequence[Label], answers: Sequence[tuple[Label, float]]) 
         "sure_right": share(sure),
         "true_refuted": share(said == "refuted" for right, said, _ in rows if right == "supported"),
         "conflicts_found": share(said == "mixed" for right, said, _ in rows if right == "mixed"),
-        "false_conflicts": share(s == "mixed" for r, s, _ in rows if r in ("supported", "refuted")),
+        "false_conflicts": share(
+            said == "mixed" for right, said, _ in rows if right in ("supported", "refuted")
+        ),
         "calibration_error": round(sum(map(abs, overconfidence.values())) / len(rows), 3),
         "unverified": share(said == "unverified" for _, said, _ in rows),
     }
 
 
 def average_precision(wanted: Sequence[str], ranked: Sequence[str], depth: int = 5) -> float:
-    ranks = [rank for rank, one in enumerate(ranked[:depth], start=1) if one in wanted]
+    ranks = [rank for rank, found in enumerate(ranked[:depth], start=1) if found in wanted]
     return sum(hits / rank for hits, rank in enumerate(ranks, start=1)) / max(len(set(wanted)), 1)

@@ -58,14 +58,14 @@ class _PageWithFacts(_Page):
 
 
 def read_pairs(data: Path, limit: int | None, parse: Parse) -> dict[str, list[LabelledPair]]:
-    """A seeded sample of each such set that the folder holds, by its name."""
-    readers: dict[str, Callable[[DataSet], Iterator[LabelledPair]]] = {
+    """Return a seeded sample of pairs from each known set in the data folder, by the set's name."""
+    loaders: dict[str, Callable[[DataSet], Iterator[LabelledPair]]] = {
         "verification/vitaminc": _revisions,
         "tables/infotabs": _table_claims,
         "extraction/feverfact": lambda pages: _altered_facts(pages, parse),
     }
     found = {}
-    for folder, read in readers.items():
+    for folder, read in loaders.items():
         if (data / folder).is_dir():
             pairs = list(read(DataSet(data / folder)))
             random.Random(0).shuffle(pairs)
@@ -79,7 +79,7 @@ def _revisions(data: DataSet) -> Iterator[LabelledPair]:
 
 
 def _table_claims(data: DataSet) -> Iterator[LabelledPair]:
-    """Each against the rows that retrieval would find."""
+    """Pair each claim with the rows of its table that share the most words with it."""
     tables = {table.id: table for table in data.read("corpus", _Page)}
     for row in data.read("train", _TableClaim):
         table = tables[row.table]
@@ -107,7 +107,7 @@ def _altered_facts(data: DataSet, parse: Parse) -> Iterator[LabelledPair]:
 def _swaps(
     claim: str, source: str, title: str, texts: list[str], parse: Parse
 ) -> Iterator[tuple[str, str]]:
-    """The claim with one detail changed for another sentence's, and that sentence."""
+    """Yield the claim with one detail replaced by another sentence's, and that sentence."""
     for span, kind in _details(claim, parse):
         words = content(span.of(claim))
         if span.of(claim) not in source or words & content(title):

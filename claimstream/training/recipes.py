@@ -24,7 +24,9 @@ class Recipe:
 
     def find(self, data: Path, names: Sequence[str]) -> list[DataSet]:
         found = [DataSet(data / self.task / name) for name in names or self.sets]
-        if missing := [one.file("train") for one in found if not one.file("train").is_file()]:
+        if missing := [
+            data_set.file("train") for data_set in found if not data_set.file("train").is_file()
+        ]:
             raise BadInput(f"there is no {missing[0]}: name the models and sets that you have")
         return found
 
@@ -35,7 +37,7 @@ def _on_texts(
     limit: int | None,
     bench: Bench,
 ) -> Fitted:
-    return fit([one.read("train", LabelledText, limit) for one in sets], bench.models)
+    return fit([data_set.read("train", LabelledText, limit) for data_set in sets], bench.models)
 
 
 # The verdict model comes last, because it takes the others' outputs as signals.

@@ -56,8 +56,8 @@ def set_user(
     from claimstream.cli.commands import users
 
     settings, wanted = running.settings(database=database), {"role": role, "tier": tier}
-    new = _password(new=True) if password else None
-    running.run(users.set_user(settings, email, new, wanted, json))
+    new_password = _password(new=True) if password else None
+    running.run(users.set_user(settings, email, new_password, wanted, json))
 
 
 @users_app.command("remove")

@@ -14,7 +14,7 @@ Every = Annotated[
 ]
 
 
-def _for_a_table(text: str, *names: str) -> object:
+def _statistics_option(text: str, *names: str) -> object:
     return typer.Option(*names, help=text, rich_help_panel="Statistics")
 
 
@@ -24,15 +24,18 @@ def ingest(
         bool, typer.Option("--fact-checks", help="Take ClaimReview, or rows of rated claims.")
     ] = False,
     statistics: Annotated[
-        bool, _for_a_table("Take one table of statistics, as CSV, TSV or XLSX.", "--statistics")
+        bool,
+        _statistics_option("Take one table of statistics, as CSV, TSV or XLSX.", "--statistics"),
     ] = False,
-    title: Annotated[str | None, _for_a_table("What it measures, and where.")] = None,
-    url: Annotated[str | None, _for_a_table("The publisher's page for it.")] = None,
-    subscribe: Annotated[bool, _for_a_table("Poll it for new releases.", "--subscribe")] = False,
-    sheet: Annotated[str | None, _for_a_table("The sheet to read.")] = None,
-    period_column: Annotated[str | None, _for_a_table("The column of periods.")] = None,
-    place_column: Annotated[str | None, _for_a_table("The column of places.")] = None,
-    decimal: Annotated[str | None, _for_a_table("The decimal mark.")] = None,
+    title: Annotated[str | None, _statistics_option("What it measures, and where.")] = None,
+    url: Annotated[str | None, _statistics_option("The publisher's page for it.")] = None,
+    subscribe: Annotated[
+        bool, _statistics_option("Poll it for new releases.", "--subscribe")
+    ] = False,
+    sheet: Annotated[str | None, _statistics_option("The sheet to read.")] = None,
+    period_column: Annotated[str | None, _statistics_option("The column of periods.")] = None,
+    place_column: Annotated[str | None, _statistics_option("The column of places.")] = None,
+    decimal: Annotated[str | None, _statistics_option("The decimal mark.")] = None,
     json: Json = False,
     kafka: Kafka = None,
     database: DatabaseUrl = None,

@@ -79,6 +79,7 @@ def discard(ids: Ids = None, every: All = False, database: DatabaseUrl = None) -
 
 
 def _chosen(ids: list[str] | None, every: bool) -> list[str]:
+    """Return the ids of the letters to act on. An empty list means every letter."""
     if bool(ids) == every:
         raise typer.BadParameter("give some ids or --all")
     return ids or []

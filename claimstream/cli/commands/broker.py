@@ -10,7 +10,7 @@ from claimstream.streams import local_broker
 
 
 def broker(settings: Settings, port: int) -> None:
-    """Become the broker, so that it gets this process's signals and leaves nothing behind."""
+    """Replace this process with the broker, so that signals reach it and no child is left."""
     folder = settings.home / "kafka"
     listen("127.0.0.1", port).close()
     try:

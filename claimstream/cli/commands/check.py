@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 from claimstream.cli import console, contact, remote, render, render_articles
-from claimstream.cli.batches import each_claim
+from claimstream.cli.batches import read_batch
 from claimstream.cli.waiting import lane_for
 from claimstream.context import Context
 from claimstream.errors import BadInput
@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 async def check_claims(
     settings: Settings, text: str | None, path: Path | None, as_json: bool, model: str | None = None
 ) -> bool:
-    batch = await each_claim(text, path, Claim)
+    batch = await read_batch(text, path, Claim)
     claimed = [row.value for row in batch.rows if row.value]
     async with _checking(settings, claimed, model) as next_result:
 
@@ -46,7 +46,7 @@ async def check_article(
     shown: set[str] = set()
     article_shown = False
 
-    def show_news(check: Check) -> None:
+    def show_new_results(check: Check) -> None:
         nonlocal article_shown
         sentences = check.report.sentences if check.report else check.sentences
         if check.preview and "preview" not in shown:
@@ -60,7 +60,9 @@ async def check_article(
                 console.show(render.verdict(verdict))
                 shown.add(verdict.claim_id)
 
-    async with _checking(settings, [article], model, None if as_json else show_news) as next_result:
+    async with _checking(
+        settings, [article], model, None if as_json else show_new_results
+    ) as next_result:
         report = (await next_result()).report
     assert report is not None
     if as_json:
@@ -77,7 +79,7 @@ async def _checking(
     on_progress: Callable[[Check], None] | None = None,
 ) -> AsyncIterator[Callable[[], Awaitable[Check]]]:
     """Yield a function that gives each subject's result in turn."""
-    subjects = [one.model_copy(update={"model": model}) for one in subjects]
+    subjects = [subject.model_copy(update={"model": model}) for subject in subjects]
     if server := remote.chosen(settings):
         unsent = iter(subjects)
         yield lambda: server.check(next(unsent), on_progress)
@@ -98,6 +100,12 @@ async def _submit(
     async with database.transaction() as connection:
         if not context.web.providers and not await installation.has_evidence(connection):
             log.warning("Memory is empty. Add evidence with `claimstream ingest` or `feeds add`.")
-        # All at once and in order, so that two batches with claims in common cannot deadlock.
-        await claims.register(connection, [s for s in subjects if isinstance(s, Claim)], OPERATOR)
-        return [await submit(connection, database.installation, s, lane=lane) for s in subjects]
+        # Register all the claims first, which locks them in a fixed order, so that two batches
+        # with claims in common cannot deadlock.
+        await claims.register(
+            connection, [subject for subject in subjects if isinstance(subject, Claim)], OPERATOR
+        )
+        return [
+            await submit(connection, database.installation, subject, lane=lane)
+            for subject in subjects
+        ]

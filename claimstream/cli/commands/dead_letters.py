@@ -11,18 +11,19 @@ from claimstream.settings import Settings
 async def list_letters(settings: Settings, as_json: bool) -> None:
     async with open_transaction(settings) as connection:
         letters = await dead_letters.listed(connection)
-    for one in letters:
+    for letter in letters:
         if as_json:
-            console.show_json(one.model_dump(mode="json"))
+            console.show_json(letter.model_dump(mode="json"))
         else:
-            when = f"{one.failed_at:%Y-%m-%d %H:%M}"
-            console.show(console.plain(f"{one.id} · {when} · {one.stage} · {one.error}"))
+            when = f"{letter.failed_at:%Y-%m-%d %H:%M}"
+            console.show(console.plain(f"{letter.id} · {when} · {letter.stage} · {letter.error}"))
     if not letters:
         console.tell("There are no dead letters.")
 
 
 async def replay_letters(settings: Settings, ids: list[str]) -> bool:
-    from claimstream.streams.replay import replay  # It brings every stage with it.
+    # Imported here because it loads every stage, which `list` and `discard` do not need.
+    from claimstream.streams.replay import replay
 
     async with open_database(settings) as database:
         async with database.transaction() as connection:
@@ -48,7 +49,8 @@ async def discard_letters(settings: Settings, ids: list[str]) -> None:
 
 
 async def _named(connection: Connection, ids: list[str]) -> list[DeadLetter]:
+    """Return the letters with these ids, or all of them if no id is given."""
     letters = await dead_letters.listed(connection, ids)
-    if unknown := set(ids) - {one.id for one in letters}:
+    if unknown := set(ids) - {letter.id for letter in letters}:
         raise BadInput(f"there is no dead letter {min(unknown)}")
     return letters

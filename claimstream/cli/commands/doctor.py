@@ -23,6 +23,7 @@ from claimstream.streams import kafka
 from claimstream.streams.topology import TOPOLOGY
 
 SOUND_PGVECTOR = (0, 8, 4)
+"""Versions of pgvector before this one can damage an index in a vacuum."""
 
 
 async def doctor(settings: Settings, parts: list[str], as_json: bool) -> bool:
@@ -85,7 +86,7 @@ async def _models(settings: Settings) -> str:
 
 
 async def _services(settings: Settings) -> str:
-    """Only Kiwix is sent a request. Of the others, the settings are tested."""
+    """Describe the search providers and LLMs. Only Kiwix is tested with a request."""
     providers = catalogue.providers(settings)
     for kiwix in (provider for provider in providers if isinstance(provider, Kiwix)):
         async with Fetcher(settings) as fetcher:

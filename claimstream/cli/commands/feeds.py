@@ -56,7 +56,7 @@ async def add_starters(settings: Settings, every: float | None, as_json: bool) -
     listed = subscribing.starters(settings.languages)
     async with open_database(settings) as database:
         await subscribing.set_tiers(database, listed)
-    return await add(settings, [one.url for one in listed], every, as_json)
+    return await add(settings, [starter.url for starter in listed], every, as_json)
 
 
 async def export(settings: Settings) -> None:

@@ -25,7 +25,7 @@ UNRATED = (
     "ClaimReview needs words in reviewRating.alternateName."
 )
 
-Reader = Callable[[str, Fetcher, list[str]], AsyncIterator[Document]]
+ReadSource = Callable[[str, Fetcher, list[str]], AsyncIterator[Document]]
 
 
 @dataclass
@@ -40,9 +40,9 @@ async def ingest(settings: Settings, names: list[str], fact_checks: bool, as_jso
     tally, failed = Tally(), 0
     async with Fetcher(settings) as fetcher, AsyncExitStack() as stack:
         context: Context | None = None
-        reader = read_fact_checks if fact_checks else _read
-        async for part in _parts(names, reader, fetcher, tally.problems):
-            # Opened late, so that bad input is refused without starting a database.
+        read_documents = read_fact_checks if fact_checks else _read
+        async for part in _parts(names, read_documents, fetcher, tally.problems):
+            # Open the context late, so that bad input is refused without starting a database.
             context = context or await stack.enter_async_context(open_context(settings))
             tally.ids += [document.id for document in part]
             tally.unrated += claim_reviews.unrated(part)
@@ -72,16 +72,16 @@ async def ingest(settings: Settings, names: list[str], fact_checks: bool, as_jso
 
 
 async def _parts(
-    names: list[str], reader: Reader, fetcher: Fetcher, problems: list[str]
+    names: list[str], read_documents: ReadSource, fetcher: Fetcher, problems: list[str]
 ) -> AsyncIterator[list[Document]]:
-    """The documents a few at a time, so that a large file is never held whole."""
+    """Yield the documents in batches, so that a large file is never held in memory whole."""
     seen: dict[str, int] = {}
     part: list[Document] = []
     expanded = [source for name in names for source in _expand(name, problems)]
     with console.progress("Reading", len(expanded)) as report_progress:
         for done, source in enumerate(expanded, start=1):
             try:
-                async for document in reader(source, fetcher, problems):
+                async for document in read_documents(source, fetcher, problems):
                     if document.id not in seen:
                         part.append(document)
                     if seen.setdefault(document.id, hash(document.text)) != hash(document.text):

@@ -22,7 +22,7 @@ READ_AT_ONCE = 1000
 
 
 async def read(source: str, fetcher: Fetcher, problems: list[str]) -> AsyncIterator[Document]:
-    """The fact-checks in a table, a page, a data feed, or the pages that a feed links to."""
+    """Yield the fact-checks in a table, a page, a data feed, or the pages that a feed links to."""
     total = 0
     async for row in _rows(source, fetcher, problems):
         total += 1
@@ -56,7 +56,10 @@ async def _rows(source: str, fetcher: Fetcher, problems: list[str]) -> AsyncIter
 
 
 async def _page(crawler: Crawler, problems: list[str], entry: Entry) -> Entry:
-    """A feed carries no ClaimReview itself."""
+    """Return the page that a feed's entry links to, or the entry if there is no such page.
+
+    The page is needed because a feed carries no ClaimReview itself.
+    """
     try:
         content = await sources.read_page(entry.url, crawler) if entry.url else None
     except (FetchError, BadInput) as error:
@@ -67,7 +70,10 @@ async def _page(crawler: Crawler, problems: list[str], entry: Entry) -> Entry:
 
 @contextmanager
 def _data_feed(source: str) -> Iterator[io.BufferedIOBase | None]:
-    """The open file, if it is a data feed in UTF-8. Anything else is read whole."""
+    """Yield the open file if the source is a data feed in UTF-8, which can be streamed.
+
+    Yield None for any other source, which the caller then reads whole.
+    """
     path, opening = Path(source), b""
     opener = gzip.open if source.lower().endswith(".gz") else open
     with suppress(OSError, EOFError, ValueError):

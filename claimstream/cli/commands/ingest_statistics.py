@@ -57,6 +57,8 @@ async def add_starters(settings: Settings) -> None:
 
 def _line(measure: MeasureRead) -> str:
     more = len(measure.places) - LISTED_PLACES
-    where = ", ".join(measure.places[:LISTED_PLACES]) + f" and {more:,} more" * (more > 0)
+    where = ", ".join(measure.places[:LISTED_PLACES])
+    if more > 0:
+        where += f" and {more:,} more"
     when = f"{measure.first} to {measure.last}, by {' and '.join(measure.frequencies)}"
     return " · ".join([measure.name, measure.unit or "no unit", where or "no place", when])

@@ -33,6 +33,8 @@ LINES_AT_ONCE = 200
 
 
 class Installation(Protocol):
+    """What `listen` needs of an installation, whether a remote server or the local one."""
+
     async def start_broadcast(self, wanted: BroadcastRequest) -> Broadcast: ...
     async def send_captions(self, broadcast_id: str, given: Captions) -> None: ...
     async def transcript(self, broadcast_id: str, after: int) -> Transcript | None: ...
@@ -63,7 +65,7 @@ async def listen(
         followed = await following.follow(source, settings, idle_seconds)
     wanted = BroadcastRequest(
         title=as_title(title or _title_of(source)),
-        # An address with a password or a key in it is not for everyone who reads the verdicts.
+        # Leave out an address that may hold a password or a key, since verdicts show it.
         url=source if is_web_url(source) and not {"@", "?"} & set(source) else None,
         transcribed=followed.is_speech,
     )
@@ -76,7 +78,7 @@ async def listen(
                     async for batch in captions:
                         await installation.send_captions(broadcast_id, Captions(captions=batch))
             except BadInput as error:
-                # What was heard until then still gets its verdicts.
+                # The captions that were read before the error still get their verdicts.
                 console.complain(str(error))
                 is_whole = False
             finally:
@@ -101,7 +103,7 @@ async def _installation(settings: Settings) -> AsyncIterator[Installation]:
 
 
 async def _show(installation: Installation, broadcast_id: str, as_json: bool) -> None:
-    """Until the broadcast has ended and each claim has its verdict."""
+    """Print lines and verdicts until the broadcast has ended and each claim has its verdict."""
     settled = 0
     shown: set[tuple[int, str]] = set()
     while True:

@@ -11,7 +11,7 @@ from claimstream.streams.pipeline import open_context
 
 async def look_up(settings: Settings, entity: str, attribute: str, as_json: bool) -> None:
     request = valid(LookupRequest, {"entity": entity, "attribute": attribute})
-    attributes.parse(attribute)  # So that a bad unit is refused before a database is started.
+    attributes.parse(attribute)  # Refuse a bad unit before a database is started.
     if server := remote.chosen(settings):
         found = await server.lookup(request)
     else:

@@ -57,7 +57,7 @@ async def serve(settings: Settings, host: str, port: int, with_stages: bool) -> 
 
 
 def _allow_many_connections() -> None:
-    """The usual allowance of open files is 1,024, and each client takes one."""
+    """Raise the limit on open files, which is usually 1,024: each client takes one."""
     usual, most = resource.getrlimit(resource.RLIMIT_NOFILE)
     with suppress(ValueError, OSError):
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(usual, min(most, 65_536)), most))

@@ -26,5 +26,7 @@ def _show_source(source: Source, as_json: bool) -> None:
     if as_json:
         console.show_json(source.model_dump())
         return
-    notes = [source.tier, f"{source.documents:,} documents", *["watch only"] * source.watch_only]
+    notes = [source.tier, f"{source.documents:,} documents"]
+    if source.watch_only:
+        notes.append("watch only")
     console.show(console.plain(" · ".join([source.source, *notes])))

@@ -27,7 +27,7 @@ from claimstream.training.recipes import RECIPES
 class Choice:
     data: Path
     kinds: list[str]
-    """The models to fit, or the tasks to measure. None named means all."""
+    """The models to fit, or the tasks to measure. An empty list means all of them."""
     sets: list[str]
     limit: int | None
     cache: Path | None
@@ -47,16 +47,16 @@ async def train(
         if base:
             rows = [
                 row
-                for one in plan["style"]
-                for row in one.read("train", LabelledText, choice.limit)
+                for data_set in plan["style"]
+                for row in data_set.read("train", LabelledText, choice.limit)
             ]
             await _fine_tune(base, rows, epochs, out / "style-transformer", bench)
             return
         for name, sets in plan.items():
-            console.tell(f"Fitting {name} on {', '.join(one.name for one in sets)}")
+            console.tell(f"Fitting {name} on {', '.join(data_set.name for data_set in sets)}")
             for file, model in (await RECIPES[name].fit(sets, choice.limit, bench)).items():
                 path = linear.file_of(file, out)
-                fitted_on = [*model.fitted_on, *(one.name for one in sets)]
+                fitted_on = [*model.fitted_on, *(data_set.name for data_set in sets)]
                 linear.save(model.model_copy(update={"fitted_on": fitted_on}), path)
                 console.show(console.plain(f"Wrote {path}"))
 
@@ -64,18 +64,18 @@ async def train(
 async def evaluate(settings: Settings, choice: Choice, options: Options, as_json: bool) -> None:
     tasks = choice.among(TASKS, "task")
     plan = {task: find_sets(choice.data, task, options.split, choice.sets) for task in tasks}
-    found = {one.name for sets in plan.values() for one in sets}
+    found = {data_set.name for sets in plan.values() for data_set in sets}
     if missing := set(choice.sets) - found if found else choice.sets or ["SET"]:
         raise BadInput(f"{choice.data} holds no TASK/{min(missing)}/{options.split}.jsonl")
     with _bench(settings, choice.cache) as bench:
         for task, sets in plan.items():
             rows = []
-            for one in sets:
-                for system, figures in (await TASKS[task](one, options, bench)).items():
-                    rows.append((one.name, system, figures))
+            for data_set in sets:
+                for system, figures in (await TASKS[task](data_set, options, bench)).items():
+                    rows.append((data_set.name, system, figures))
                     if as_json:
                         console.show_json(
-                            {"task": task, "set": one.name, "system": system} | figures
+                            {"task": task, "set": data_set.name, "system": system} | figures
                         )
             if rows and not as_json:
                 console.show(_table(task, rows))
@@ -115,5 +115,7 @@ def _table(task: str, rows: list[tuple[str, str, Figures]]) -> Table:
         "set", "system", *(name.replace("_", " ") for name in names), title=task, box=None
     )
     for name, system, figures in rows:
-        table.add_row(console.plain(name), system, *(str(figures.get(n, "")) for n in names))
+        table.add_row(
+            console.plain(name), system, *(str(figures.get(column, "")) for column in names)
+        )
     return table

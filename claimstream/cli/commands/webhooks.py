@@ -10,7 +10,7 @@ from claimstream.sinks import notifications
 
 
 async def add_webhook(settings: Settings, url: str, as_json: bool) -> None:
-    shown = _shown(url)
+    shown = _url_to_show(url)
     async with open_transaction(settings) as connection:
         webhook_id, secret = await webhooks.add(connection, storable(url))
     if as_json:
@@ -26,12 +26,12 @@ async def add_webhook(settings: Settings, url: str, as_json: bool) -> None:
 async def list_webhooks(settings: Settings, as_json: bool) -> None:
     async with open_transaction(settings) as connection:
         for stored in await webhooks.listed(connection):
-            one = stored.model_copy(update={"url": _shown(stored.url)})
+            webhook = stored.model_copy(update={"url": _url_to_show(stored.url)})
             if as_json:
-                console.show_json(one.model_dump(mode="json"))
+                console.show_json(webhook.model_dump(mode="json"))
             else:
-                state = f"{one.waiting} waiting · {one.error or 'no error'}"
-                console.show(console.plain(f"{one.url} · id {one.id} · {state}"))
+                state = f"{webhook.waiting} waiting · {webhook.error or 'no error'}"
+                console.show(console.plain(f"{webhook.url} · id {webhook.id} · {state}"))
 
 
 async def remove_webhook(settings: Settings, url_or_id: str) -> None:
@@ -41,5 +41,5 @@ async def remove_webhook(settings: Settings, url_or_id: str) -> None:
     console.tell(f"Removed {url_or_id}")
 
 
-def _shown(url: str) -> str:
+def _url_to_show(url: str) -> str:
     return url if is_web_url(url) else notifications.shown(url)

@@ -21,5 +21,6 @@ async def worker(settings: Settings, names: list[str]) -> None:
             log.info("Running %s", ", ".join(stage.name for stage in stages))
             await run_service(context, stages)
 
-    # No one is waiting at a worker's terminal, and it may start while the broker restarts.
+    # Retry through outages, because a worker runs unattended and may start while the broker
+    # is restarting.
     await through_outages(work)

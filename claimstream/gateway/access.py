@@ -11,14 +11,18 @@ from claimstream.net.transport import is_loopback
 from claimstream.settings import Settings
 
 _FORWARDED = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
-# Its id differs from one installation to the next. No web page can send such an Origin.
+# Any extension's id is accepted, because ours differs from one browser to the next. No web page can
+# send such an Origin.
 _EXTENSION = re.compile(r"(?:chrome|moz)-extension://[a-z0-9-]+")
 
 
 def refusal(
     host: str | None, origin: str | None, settings: Settings, shared: bool = False
 ) -> str | None:
-    """Why a request is foreign, if it is. Any web page can make a browser call loopback."""
+    """Return why the request's Host or Origin is refused, or None if both are allowed.
+
+    Listening on loopback is not protection enough: any web page can make a browser call it.
+    """
     if not _is_own_host(host or "", settings, shared):
         return "this Host is not allowed: add it to CLAIMSTREAM_ALLOWED_HOSTS"
     own = (f"http://{host}", f"https://{host}")
@@ -32,12 +36,13 @@ def is_extension(origin: str | None) -> bool:
 
 
 def is_direct(headers: Mapping[str, str]) -> bool:
-    """False where a proxy on this machine has passed someone else's request on."""
-    return is_loopback(_name(headers["host"])) and not any(one in headers for one in _FORWARDED)
+    """Whether the request names a loopback host, and shows no sign of having passed a proxy."""
+    is_forwarded = any(header in headers for header in _FORWARDED)
+    return is_loopback(_hostname(headers["host"])) and not is_forwarded
 
 
 def network(address: str) -> str:
-    """What a limit on an address applies to. One subscriber holds a whole /64 of IPv6."""
+    """Return what a limit by address applies to: for IPv6 the /64, which one subscriber holds."""
     with suppress(ValueError):
         parsed = ipaddress.IPv6Address(address)
         return str(parsed.ipv4_mapped or ipaddress.ip_network((parsed, 64), strict=False))
@@ -53,13 +58,13 @@ def bearer(authorization: str | None) -> str | None:
     return token.strip() if scheme.lower() == "bearer" else None
 
 
-def _name(host: str) -> str:
+def _hostname(host: str) -> str:
     return urlsplit(f"//{host}").hostname or ""
 
 
 def _is_own_host(host: str, settings: Settings, shared: bool) -> bool:
     try:
-        name = _name(host)
+        name = _hostname(host)
         if is_loopback(name) or name in settings.allowed_hosts:
             return True
         # A name can be rebound to this machine by whoever owns it. An address cannot.

@@ -44,7 +44,12 @@ _hashing = ThreadPoolExecutor(1, "passwords")
 
 @router.get("/auth")
 async def get_ways(context: Service) -> Ways:
-    return Ways(**dict(context.settings))
+    settings = context.settings
+    return Ways(
+        signup=settings.signup,
+        anonymous=settings.anonymous,
+        google_client_id=settings.google_client_id,
+    )
 
 
 @router.post("/auth/signup")
@@ -53,7 +58,7 @@ async def sign_up(wanted: SignupRequest, request: Request, context: Service) -> 
     if not context.settings.signup:
         raise Forbidden(_CLOSED)
     await callers.charge_sign_in(request, context, new=True)
-    hashed = await _slowly(partial(credentials.hash_password, wanted.password))
+    hashed = await _in_hashing_thread(partial(credentials.hash_password, wanted.password))
     async with context.database.transaction() as connection:
         account = await accounts.add(connection, wanted.email, wanted.name, hashed)
         return await _signed_in(connection, account)
@@ -65,7 +70,10 @@ async def log_in(given: LoginRequest, request: Request, context: Service) -> Sig
     async with context.database.transaction() as connection:
         account = await accounts.find(connection, given.email)
     stored = account.password_hash if account else None
-    if not await _slowly(partial(credentials.is_password, given.password, stored)) or not account:
+    if (
+        not await _in_hashing_thread(partial(credentials.is_password, given.password, stored))
+        or not account
+    ):
         raise NotSignedIn("the email address or the password is wrong")
     async with context.database.transaction() as connection:
         return await _signed_in(connection, account)
@@ -136,7 +144,7 @@ async def change_password(
     """Every earlier token ends. Keys stay."""
     user = _in_person(caller)
     await log_in(LoginRequest(email=user.email, password=given.password), request, context)
-    hashed = await _slowly(partial(credentials.hash_password, given.new_password))
+    hashed = await _in_hashing_thread(partial(credentials.hash_password, given.new_password))
     async with context.database.transaction() as connection:
         return await _signed_in(connection, await accounts.set_password(connection, user, hashed))
 
@@ -172,7 +180,7 @@ async def list_users(context: Service) -> list[User]:
 async def add_user(wanted: UserRequest, context: Service, caller: Calling) -> User:
     """From the first account on, everyone must sign in."""
     _refuse_key(caller)
-    hashed = await _slowly(partial(credentials.hash_password, wanted.password))
+    hashed = await _in_hashing_thread(partial(credentials.hash_password, wanted.password))
     async with context.database.transaction() as connection:
         is_first = not context.settings.token and not await accounts.are_needed(connection)
         if is_first and wanted.role != "admin":
@@ -186,7 +194,7 @@ async def set_user(user_id: str, wanted: UserSettings, context: Service, caller:
     _refuse_key(caller)
     require_known([wanted.tier] if wanted.tier else [], context.settings.account_tiers, "tier")
     async with context.database.transaction() as connection:
-        user = await _named(connection, user_id)
+        user = await _require_user(connection, user_id)
         if wanted.role not in (None, "admin"):
             await _require_another_admin(connection, user, context)
         return await accounts.update(connection, user, wanted)
@@ -196,18 +204,18 @@ async def set_user(user_id: str, wanted: UserSettings, context: Service, caller:
 async def delete_user(user_id: str, context: Service, caller: Calling) -> None:
     _refuse_key(caller)
     async with context.database.transaction() as connection:
-        user = await _named(connection, user_id)
+        user = await _require_user(connection, user_id)
         await _require_another_admin(connection, user, context)
         await erasure.erase(connection, user.id)
 
 
 async def _require_another_admin(connection: Connection, user: User, context: Context) -> None:
-    """Whoever has the operator's token is one."""
+    """Raise Conflict if this user is the only admin, and there is no operator's token."""
     if not context.settings.token and await accounts.is_the_only_admin(connection, user):
         raise Conflict("this is the only admin: make someone else an admin first")
 
 
-async def _slowly(work: Callable[[], Result]) -> Result:
+async def _in_hashing_thread(work: Callable[[], Result]) -> Result:
     return await asyncio.wrap_future(_hashing.submit(work))
 
 
@@ -216,7 +224,7 @@ async def _signed_in(connection: Connection, account: Account) -> SignedIn:
     return SignedIn(token=token, user=account.user)
 
 
-async def _named(connection: Connection, user_id: str) -> User:
+async def _require_user(connection: Connection, user_id: str) -> User:
     if account := await accounts.find(connection, user_id):
         return account.user
     raise HTTPException(404, "there is no such user")
@@ -229,11 +237,12 @@ def _user(caller: Caller) -> User:
 
 
 def _in_person(caller: Caller) -> User:
+    """Return the caller's user, who must have signed in rather than sent an API key."""
     _refuse_key(caller)
     return _user(caller)
 
 
 def _refuse_key(caller: Caller) -> None:
-    """Or revoking a stolen key would not be enough."""
+    """Keep API keys from managing accounts, or revoking a stolen key would not be enough."""
     if caller.by_key:
         raise Forbidden("an API key may not do this: sign in")

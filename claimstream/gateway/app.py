@@ -72,7 +72,7 @@ _STATUSES = {Conflict: 409, BadInput: 422, NotSignedIn: 401, Forbidden: 403, Ove
 
 
 def describe_api() -> dict[str, Any]:
-    """The OpenAPI document, which needs no running service."""
+    """Return the OpenAPI document. This needs no running service."""
     return _with_routes().openapi()
 
 
@@ -86,7 +86,7 @@ def _with_routes() -> FastAPI:
 
 
 def create_app(context: Context, shared: bool = False) -> FastAPI:
-    """`shared` says that it listens beyond loopback."""
+    """Build the gateway's app. `shared` is true if it will listen on more than loopback."""
     app = _with_routes()
     state = app.state
     state.context, state.shared = context, shared
@@ -129,7 +129,7 @@ class Server(uvicorn.Server):
             access_log=False,
             forwarded_allow_ips=list(context.settings.proxies),
             ws_max_size=limits.STREAM_MESSAGE_BYTES,
-            # It would compress one event again for each client, in a buffer for each.
+            # Deflate would compress each event again for every client, with a buffer for each.
             ws_per_message_deflate=False,
             timeout_graceful_shutdown=SHUTDOWN_SECONDS,
         )
@@ -142,6 +142,7 @@ class Server(uvicorn.Server):
             try:
                 await self.serve([self._listener])
             finally:
+                # End every `waiting.wait` now, so that its request is answered before shutdown.
                 state.stopping = True
                 for deadline in state.deadlines:
                     if not deadline.expired():
@@ -151,5 +152,5 @@ class Server(uvicorn.Server):
 
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
-        """Signals belong to the command, which has more than this server to stop."""
+        """Leave SIGINT and SIGTERM to the command, which has more than this server to stop."""
         yield

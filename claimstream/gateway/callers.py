@@ -44,7 +44,7 @@ THE_OPERATOR = Caller(OPERATOR, "admin")
 async def identify(
     request: HTTPConnection, token: str | None, feed_token: str | None = None
 ) -> Caller:
-    """Raises NotSignedIn. A bad token never falls back to something less."""
+    """Return the caller, or raise NotSignedIn. A bad token is never treated as anonymous."""
     context: Context = request.app.state.context
     settings, address = context.settings, address_of(request)
     given = (token or "").encode(errors="replace")
@@ -77,36 +77,36 @@ async def _account(connection: Connection, token: str) -> Account | None:
         return await accounts.by_key(connection, token)
     fields = credentials.read(token, await accounts.secret(connection))
     account = await _holder(connection, fields, "sub")
-    return (
-        account
-        if account and not await accounts.has_ended(connection, credentials.signed_part(token))
-        else None
-    )
+    if account and await accounts.has_ended(connection, credentials.signed_part(token)):
+        return None
+    return account
 
 
 async def _holder(connection: Connection, fields: dict[str, Any], name: str) -> Account | None:
+    """Return the account in a token's field `name`, unless its password has changed since."""
     account = await accounts.find(connection, fields[name]) if name in fields else None
     return account if account and account.epoch == fields["epoch"] else None
 
 
 async def feed_token(caller: Caller, context: Context) -> str | None:
-    """None where none is needed, and for a key, which must leave nothing behind when revoked."""
+    """Return the token for the address of the caller's Atom feed, or None if there is none to give.
+
+    An API key gets none, because the token would go on working after the key was revoked.
+    """
     async with context.database.transaction() as connection:
         secret = await accounts.secret(connection)
         account = caller.user and await accounts.find(connection, caller.user.id)
     if account:
-        return (
-            None
-            if caller.by_key
-            else credentials.feed_token(account.user.id, account.epoch, secret)
-        )
+        if caller.by_key:
+            return None
+        return credentials.feed_token(account.user.id, account.epoch, secret)
     if caller == THE_OPERATOR and context.settings.token:
         return credentials.feed_token(_operator_name(context.settings.token, secret), 0, secret)
     return None
 
 
 def _operator_name(token: str, secret: str) -> str:
-    """It changes with the operator's token, and does not help anyone to guess that."""
+    """Name the operator in a feed token, by a hash that changes with `token` and hides it."""
     return hmac.new(secret.encode(), token.encode(), "sha256").hexdigest()
 
 
@@ -115,7 +115,7 @@ def address_of(request: HTTPConnection) -> str:
 
 
 async def charge(caller: Caller, context: Context) -> None:
-    """For a call that puts the models to work. Raises OverQuota."""
+    """Count a call that uses the models against the caller's quota, or raise OverQuota."""
     if quota := caller.quota(context.settings):
         who = caller.user.id if caller.user else ANONYMOUS + caller.address
         await _charge(context, {who: quota, caller.address: context.settings.tiers["address"]})
@@ -127,7 +127,8 @@ async def charge_writing(caller: Caller, context: Context) -> None:
 
 
 async def charge_sign_in(request: HTTPConnection, context: Context, *, new: bool = False) -> None:
-    kinds, tiers = ["sign-in", *["sign-up"] * new], context.settings.tiers
+    kinds = ["sign-in", "sign-up"] if new else ["sign-in"]
+    tiers = context.settings.tiers
     await _charge(context, {f"{kind} {address_of(request)}": tiers[kind] for kind in kinds})
 
 

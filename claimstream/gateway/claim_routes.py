@@ -38,7 +38,7 @@ async def get_claim(claim_id: str, context: Service, caller: Calling) -> ClaimPa
             claim_id=claim.id,
             claim=claim.text,
             revisions=revisions,
-            surroundings=[await desk.surroundings(connection, one) for one in quotes],
+            surroundings=[await desk.surroundings(connection, quote) for quote in quotes],
             sightings=await desk.sightings(connection, claim_id, caller.owner),
             disputes=await disputes.of_claim(connection, claim_id),
             wordings=await reviewing.wordings(connection, claim_id, caller.owner),
@@ -74,7 +74,11 @@ async def get_draft(claim_id: str, request: Request, context: Service, caller: C
             raise Conflict("a draft needs a review: confirm or override the verdict first")
         others = await reviewing.wordings(connection, claim_id, caller.owner)
         said = await desk.sightings(connection, claim_id, caller.owner)
-    alike = (w for w in others if w.is_reviewed and w.agrees and w.verdict == verdict.verdict)
+    alike = (
+        wording
+        for wording in others
+        if wording.is_reviewed and wording.agrees and wording.verdict == verdict.verdict
+    )
     covered = {claim_id, *(wording.claim_id for wording in alike)}
     places = [sighting for sighting in reversed(said) if sighting.claim_id in covered]
     return drafts.draft(verdict, places, _desk(request, context))

@@ -24,7 +24,7 @@ def hash_password(password: str) -> str:
 
 
 def is_password(password: str, stored: str | None) -> bool:
-    """It takes as long for an unknown account, so that its time tells nothing."""
+    """Check a password. With no stored hash it checks a decoy, so timing reveals no accounts."""
     with suppress(VerificationError):
         return _HASHER.verify(stored or _decoy(), password) and stored is not None
     return False
@@ -36,13 +36,13 @@ def _decoy() -> str:
 
 
 def token_for(account: Account, secret: str) -> str:
-    """No two are alike, so that signing out on one machine ends no other's."""
+    """Make a sign-in token. Each is unique, so that signing out on one machine ends no other."""
     fields = {"sub": account.user.id, "epoch": account.epoch, "jti": secrets.token_hex(8)}
     return _signed(fields, TOKEN_SECONDS, secret)
 
 
 def feed_token(holder: str, epoch: int, secret: str) -> str:
-    """It lasts until the holder's password is changed."""
+    """Make a token for the Atom feed alone. It lasts until the holder's password is changed."""
     return _signed({"feed_of": holder, "epoch": epoch}, FEED_TOKEN_SECONDS, secret)
 
 
@@ -52,12 +52,12 @@ def signed_part(token: str) -> str:
 
 
 def ticket(secret: str) -> str:
-    """Shows only that its holder could read an answer from this gateway a moment ago."""
+    """Make a short-lived token. It proves only that its holder can read this gateway's replies."""
     return _signed({"ticket": True}, TICKET_SECONDS, secret)
 
 
 def read(token: str, secret: str) -> dict[str, Any]:
-    """Empty unless it is ours and still good."""
+    """Return a token's fields, or none if it has expired or was not signed with `secret`."""
     with suppress(jwt.InvalidTokenError, UnicodeError):
         return jwt.decode(token, secret, algorithms=["HS256"], options={"require": ["exp"]})
     return {}

@@ -20,7 +20,7 @@ Offset = Annotated[int, Query(ge=0, le=1_000_000)]
 
 
 async def admit(request: Request) -> None:
-    """Every HTTP route depends on this."""
+    """Identify the caller, and refuse one whom `rules` bars. It runs before every HTTP route."""
     await admit_to(f"{request.method} {request.scope['route'].path}", request)
 
 

@@ -38,8 +38,10 @@ _BODIES = {
 async def add_documents(request: Request, context: Service) -> Added:
     """Add a page, a text or an uploaded file to the evidence. It is searchable a moment later."""
     # The body is read here, and not by FastAPI, so that a stranger's upload is refused unread.
-    is_upload = request.headers.get("content-type", "").startswith("multipart/form-data")
-    content = await (uploads.read(request, context) if is_upload else _named(request, context))
+    if request.headers.get("content-type", "").startswith("multipart/form-data"):
+        content = await uploads.read(request, context)
+    else:
+        content = await _content_of_json(request, context)
     problems: list[str] = []
     found = await asyncio.to_thread(list, await documents_in(content, context.fetcher, problems))
     if not found:
@@ -90,7 +92,7 @@ async def withdraw_document(document_id: str, context: Service) -> None:
             raise HTTPException(404, _ABSENT)
 
 
-async def _named(request: Request, context: Context) -> Content:
+async def _content_of_json(request: Request, context: Context) -> Content:
     try:
         wanted = DocumentRequest.model_validate_json(await request.body())
     except ValidationError as error:
@@ -99,6 +101,12 @@ async def _named(request: Request, context: Context) -> Content:
         return await sources.read_url(wanted.url or "", context.fetcher)
     # The ids are those that `ingest` gives, so that one page or text is stored once.
     key = page_key(wanted.url)
-    named = digest("page", key) if key else digest("text", wanted.text.strip())
-    entry = Entry(**dict(wanted) | {"id": named, "title": wanted.title or ""})
+    document_id = digest("page", key) if key else digest("text", wanted.text.strip())
+    entry = Entry(
+        id=document_id,
+        title=wanted.title or "",
+        url=wanted.url,
+        published_at=wanted.published_at,
+        text=wanted.text,
+    )
     return Content("the text", "text", [entry])

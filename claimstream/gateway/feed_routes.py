@@ -50,7 +50,7 @@ async def import_feeds(request: OpmlRequest, context: Service) -> Subscribed:
 async def add_starter_feeds(context: Service) -> Subscribed:
     listed = subscribing.starters(context.settings.languages)
     await subscribing.set_tiers(context.database, listed)
-    return await _subscribe([one.url for one in listed], context)
+    return await _subscribe([starter.url for starter in listed], context)
 
 
 @router.get("/feeds.opml")

@@ -12,7 +12,7 @@ from claimstream.schemas.fields import storable
 
 ISSUERS = ("accounts.google.com", "https://accounts.google.com")
 REFETCH_SECONDS = 60
-"""An unknown key may be a new one, but must not cost a request each time."""
+"""The least time between fetches for an unknown key id, which may be a new key or a forgery."""
 
 
 class Person(NamedTuple):
@@ -20,7 +20,7 @@ class Person(NamedTuple):
     email: str
     name: str
     owns_address: bool
-    """Google runs the mailbox. Any other may have changed hands since Google verified it."""
+    """Whether Google runs the mailbox. Another may have changed hands since Google verified it."""
 
 
 class Google:

@@ -26,22 +26,22 @@ class Guard:
         headers = Headers(scope=scope)
         reason = refusal(headers.get("host"), headers.get("origin"), self._settings, self._shared)
         if scope["type"] == "websocket":
-            # Before the handshake, closing is a 403.
+            # Closing a WebSocket before its handshake gives the client a 403.
             await (send({"type": "websocket.close"}) if reason else self._app(scope, receive, send))
             return
         try:
-            if reason or (reason := _unasked(scope["method"], headers)):
+            if reason or (reason := _extension_refusal(scope["method"], headers)):
                 raise HTTPException(403, reason)
             # An upload is left for its route to read, once that knows who is calling.
-            waiting = [] if _is_upload(scope, headers) else [await _whole_body(headers, receive)]
+            buffered = [] if _is_upload(scope, headers) else [await _whole_body(headers, receive)]
         except HTTPException as error:
             await JSONResponse({"detail": error.detail}, error.status_code)(scope, receive, send)
             return
 
-        async def again() -> Message:
-            return waiting.pop() if waiting else await receive()
+        async def replay_body() -> Message:
+            return buffered.pop() if buffered else await receive()
 
-        await self._app(scope, again, send)
+        await self._app(scope, replay_body, send)
 
 
 def _is_upload(scope: Scope, headers: Headers) -> bool:
@@ -58,8 +58,11 @@ def _is_upload(scope: Scope, headers: Headers) -> bool:
     return True
 
 
-def _unasked(method: str, headers: Headers) -> str | None:
-    """Any extension can post a form. Only one with access to this address can post JSON."""
+def _extension_refusal(method: str, headers: Headers) -> str | None:
+    """Return why an extension's POST is refused, or None if the request may go on.
+
+    Any extension can post a form, but only one with access to this address can post JSON.
+    """
     is_json = headers.get("content-type", "").startswith("application/json")
     if method == "POST" and is_extension(headers.get("origin")) and not is_json:
         return "an extension must send 'Content-Type: application/json'"

@@ -51,7 +51,7 @@ async def health(context: Context) -> Health:
     else:
         faults = {"absent": "no worker has started yet", "stalled": f"stalled for over {limit:g} s"}
         for stage in TOPOLOGY:
-            state = state_of(workers[stage.name], [heard[one] for one in stage.topics], limit)
+            state = state_of(workers[stage.name], [heard[topic] for topic in stage.topics], limit)
             found.stages[stage.name], found.parts[stage.name] = state, faults.get(state, OK)
     if context.settings.kafka:
         try:
@@ -68,7 +68,9 @@ def state_of(workers: int, lanes: Sequence[Heartbeat], limit: float) -> StageSta
         return "absent"
     if any(_is_stalled(lane, limit) for lane in lanes):
         return "stalled"
-    return "working" if any(one.waiting or one.busy_for is not None for one in lanes) else "idle"
+    if any(lane.waiting or lane.busy_for is not None for lane in lanes):
+        return "working"
+    return "idle"
 
 
 def _is_stalled(lane: Heartbeat, limit: float) -> bool:

@@ -18,7 +18,7 @@ MOST_WAITING = 200
 
 @dataclass(eq=False)
 class _Follower:
-    reader: Owner
+    viewer: Owner
     feeds: bool
     waiting: asyncio.Queue[Logged] = field(default_factory=lambda: asyncio.Queue(MOST_WAITING))
 
@@ -41,6 +41,7 @@ class Hub:
                     pass
 
     async def _pass_on(self) -> int:
+        """Give the log's next page to the followers, and return how many events it held."""
         async with self._database.autocommit() as connection:
             if not self._followers:
                 last = await events.resolve(connection, None)
@@ -49,19 +50,21 @@ class Hub:
             found = await events.page(connection, self._cursor, None)
         for event in found:
             self._cursor = event.cursor
-            for one in [each for each in self._followers if each.reader.sees(event.owner)]:
-                if one.waiting.full():
-                    self._followers.remove(one)
-                elif one.feeds or event.asked:
-                    one.waiting.put_nowait(event)
+            for follower in list(self._followers):
+                if not follower.viewer.sees(event.owner):
+                    continue
+                if follower.waiting.full():
+                    self._followers.remove(follower)
+                elif follower.feeds or event.asked:
+                    follower.waiting.put_nowait(event)
         return len(found)
 
-    async def follow(self, cursor: int, reader: Owner, feeds: bool) -> AsyncGenerator[str, None]:
-        """Every event after the cursor that the reader may see, as JSON, for ever."""
-        if reader.private and self._open[reader] >= MOST_STREAMS:
+    async def follow(self, cursor: int, viewer: Owner, feeds: bool) -> AsyncGenerator[str, None]:
+        """Yield, as JSON and without end, every event after the cursor that `viewer` may see."""
+        if viewer.private and self._open[viewer] >= MOST_STREAMS:
             raise Forbidden(f"a reader may have {MOST_STREAMS} streams open at a gateway")
-        self._open[reader] += 1
-        follower = _Follower(reader, feeds)
+        self._open[viewer] += 1
+        follower = _Follower(viewer, feeds)
         try:
             while True:
                 while not self._join(follower, cursor):
@@ -75,9 +78,10 @@ class Hub:
                         yield event.json
         finally:
             self._followers.discard(follower)
-            self._open -= Counter([reader])
+            self._open -= Counter([viewer])
 
     def _join(self, follower: _Follower, cursor: int) -> bool:
+        """Add the follower if it has caught up with the hub, and return whether it has."""
         if not 0 <= self._cursor <= cursor:
             return False
         self._followers.add(follower)
@@ -86,8 +90,8 @@ class Hub:
     async def _catch_up(self, follower: _Follower, cursor: int) -> tuple[list[Logged], int]:
         async with self._database.transaction() as connection:
             last = await events.resolve(connection, None)
-            found = await events.page(connection, cursor, follower.reader, feeds=follower.feeds)
-            # Afterwards, in case the log was pruned meanwhile.
+            found = await events.page(connection, cursor, follower.viewer, feeds=follower.feeds)
+            # Validate the cursor after reading, in case the log was pruned meanwhile.
             await events.resolve(connection, cursor)
         newest = found[-1].cursor if found else cursor
         return found, newest if len(found) == events.PAGE else max(newest, last)

@@ -11,7 +11,7 @@ from claimstream.gateway.dependencies import admit_to
 
 
 class Endpoint:
-    """The SDK is slow to import, so it waits for the first request."""
+    """The ASGI app at /mcp. It imports the MCP SDK at the first request, because that is slow."""
 
     _app: ASGIApp
 

@@ -44,7 +44,7 @@ Call = McpContext[Any, Any]
 
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _SEARCHES = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=True)
-"""These store what they find, and delete nothing."""
+"""Marks the tools that store what they find, and delete nothing."""
 
 
 def create_server(context: Context) -> MCPServer:
@@ -135,7 +135,7 @@ def _caller(call: Call) -> Caller:
 
 @contextmanager
 def _explained() -> Iterator[None]:
-    """The SDK hides the message of any other exception."""
+    """Raise our errors as ToolError, because the SDK hides the message of any other exception."""
     try:
         yield
     except ClaimstreamError as error:

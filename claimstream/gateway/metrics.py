@@ -1,4 +1,4 @@
-"""The whole installation's metrics, for Prometheus. Any gateway gives the same, but for clients."""
+"""The whole installation's metrics, for Prometheus. Only `clients` differs between gateways."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -35,9 +35,10 @@ class _Snapshot:
         self, name: str, meaning: str, label: str, values: Mapping[str, float], kind: str = "gauge"
     ) -> None:
         metric = Metric(f"claimstream_{name}", meaning, kind)
+        sample_name = f"{metric.name}_total" if kind == "counter" else metric.name
         for key, value in values.items():
             labels = _labels(key) if label == "topic" else {label: key}
-            metric.add_sample(metric.name + "_total" * (kind == "counter"), labels, value)
+            metric.add_sample(sample_name, labels, value)
         self.metrics.append(metric)
 
 
@@ -65,7 +66,8 @@ async def get_metrics(request: Request, context: Service) -> Response:
     verdicts = {label: totals.get(("verdicts", label), 0) for label in get_args(Label)}
     found.add("verdicts", "Revisions published.", "verdict", verdicts, "counter")
     found.add("llm_tokens_today", "Tokens used or set aside today.", "model", tokens)
-    found.add("feeds", "Subscriptions.", "health", {one: health[one] for one in get_args(Health)})
+    by_health = {state: health[state] for state in get_args(Health)}
+    found.add("feeds", "Subscriptions.", "health", by_health)
     found.add("dead_letters", "Messages that could not be processed.", "stage", letters)
     clients = {"websocket": request.app.state.hub.clients}
     found.add("clients", "Those who follow this gateway's stream.", "transport", clients)
@@ -77,7 +79,7 @@ def _latency(totals: Totals) -> Metric:
         "claimstream_stage_seconds", "Time to handle a batch.", labels=["stage", "lane"]
     )
     for topic in TOPICS:
-        counts = accumulate(totals.get((f"batches within {one}", topic), 0) for one in BUCKETS)
+        counts = accumulate(totals.get((f"batches within {bound}", topic), 0) for bound in BUCKETS)
         buckets = list(zip(map(floatToGoString, BUCKETS), counts, strict=True))
         metric.add_metric(list(_labels(topic).values()), buckets, totals.get(("seconds", topic), 0))
     return metric

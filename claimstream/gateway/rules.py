@@ -6,7 +6,7 @@ from claimstream.errors import Forbidden, NotSignedIn
 from claimstream.gateway.callers import NO_TOKEN, Caller
 
 Level = Literal["anyone", "anonymous", "reader", "editor", "admin"]
-"""Each may do all that those before it may."""
+"""The levels of access, lowest first. Each may do all that those before it may."""
 
 ATOM_FEED = "GET /v1/verdicts.atom"
 

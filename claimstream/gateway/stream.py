@@ -29,7 +29,7 @@ router = APIRouter()
 @router.websocket("/v1/stream")
 async def stream(socket: WebSocket) -> None:
     await socket.accept()
-    # Returning closes the connection, which is all that can be done for one that does not read.
+    # Returning closes the connection. A client that has stopped reading cannot be told why.
     with suppress(WebSocketDisconnect, TimeoutError):
         try:
             await _serve(socket, socket.app.state.context)
@@ -67,7 +67,7 @@ async def _admit(socket: WebSocket, token: str | None) -> Caller:
 
 
 async def _recheck(socket: WebSocket, token: str | None, caller: Caller) -> None:
-    """A stream must not outlast its token, or its role."""
+    """Admit the caller again at intervals, so that a stream does not outlast its token or role."""
     while True:
         await asyncio.sleep(RECHECK_SECONDS)
         with suppress(Outage):

@@ -21,7 +21,7 @@ BODY = {"requestBody": {"content": {"multipart/form-data": {"schema": FORM}}}}
 async def read(
     request: Request, context: Context, minutes: int = limits.RECORDING_MINUTES
 ) -> Content:
-    """Raises BadInput."""
+    """Read and parse the form's file. Raise BadInput if there is none, or it cannot be read."""
     async with request.form(max_files=1) as form:
         file = next((part for part in form.values() if isinstance(part, UploadFile)), None)
         if file is None:

@@ -25,6 +25,7 @@ ENSEMBLE = "ensemble"
 CHARACTERS_A_TOKEN = 3
 RETRY_SECONDS = 0.5
 
+# Seconds for which an LLM is not called after each fault. With None, the rest doubles each time.
 _RESTS: dict[Fault, float | None] = {"down": None, "rate_limit": 5, "quota": 600, "bad_key": 600}
 _THINKING = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
 
@@ -41,13 +42,15 @@ class Llms:
         self._fetcher = fetcher
         self._all = presets.configured(settings)
         self.usable = {
-            id: one for id, one in self._all.items() if settings.live_search or one.is_local
+            name: llm for name, llm in self._all.items() if settings.live_search or llm.is_local
         }
         self.ensemble = [name for name in dict.fromkeys(settings.ensemble) if name in self.usable]
 
     def refusal(self, model: str | None) -> str | None:
-        """Why a request cannot have this model, if it cannot."""
-        known = [LOCAL, *self.usable, *[ENSEMBLE] * bool(self.ensemble)]
+        """Return why a request may not use this model, or None if it may."""
+        known = [LOCAL, *self.usable]
+        if self.ensemble:
+            known.append(ENSEMBLE)
         if model is None or model in known:
             return None
         if model in self._all:
@@ -55,7 +58,7 @@ class Llms:
         return f"there is no model {model}: choose from {', '.join(known)}"
 
     def for_check(self, model: str | None, by_person: bool) -> list[str]:
-        """The LLMs that a check may use. No other ever stands in for one."""
+        """Return the LLMs that a check may use. No LLM stands in for one that is unusable."""
         if model == ENSEMBLE or (model is None and by_person):
             return self.ensemble
         return [model] if model in self.usable else []
@@ -69,9 +72,10 @@ class Llms:
     async def answer(
         self, name: str, prompt: Prompt[Answer], material: object, most: int
     ) -> Answer:
-        """`material` is sent as JSON, so that nothing in it can pass for our own words.
+        """Put the prompt to the LLM `name`, and return its valid answer or raise LlmFailed.
 
-        `most` is how many items are wanted. Raises LlmFailed.
+        `material` is sent as JSON, so that nothing in it can pass for our own words. `most` is how
+        many items are wanted.
         """
         purpose, instructions, form = prompt.purpose, prompt.instructions(most), prompt.form
         preset = self._preset(name)
@@ -91,7 +95,7 @@ class Llms:
     async def _chat(
         self, name: str, purpose: Purpose, system: str, material: object, asked: Mapping[str, Any]
     ) -> tuple[Any, Failure]:
-        """The answer's message, and the failure to report if it proves to be invalid."""
+        """Return the answer's message, and the failure to report if that proves to be invalid."""
         if name not in self.usable:
             absent = Failure(fault="down", message="it is not configured on this worker")
             raise LlmFailed(name, purpose, absent)
@@ -105,19 +109,25 @@ class Llms:
             **asked,
         }
         try:
-            return await self._counted(llm, body, len(system + user) // CHARACTERS_A_TOKEN)
+            return await self._send_within_cap(llm, body, len(system + user) // CHARACTERS_A_TOKEN)
         except Unavailable as error:
             raise LlmFailed(name, purpose, error.failure) from None
 
-    async def _counted(self, llm: Llm, body: Mapping[str, Any], prompt: int) -> tuple[Any, Failure]:
-        """The most that the call can cost is set aside first, so that no calls pass the cap."""
-        service, most = digest(llm.id, llm.url, llm.key), prompt + llm.preset.output_tokens
+    async def _send_within_cap(
+        self, llm: Llm, body: Mapping[str, Any], prompt_tokens: int
+    ) -> tuple[Any, Failure]:
+        """Make a call and count its tokens against the daily cap. Raise Unavailable if it fails.
+
+        The most that it can cost is reserved first, so that concurrent calls cannot pass the cap.
+        """
+        service = digest(llm.id, llm.url, llm.key)
+        reserved = prompt_tokens + llm.preset.output_tokens
         async with self._database.transaction() as connection:
             if rest := await outside_services.resting(connection, service):
                 left = {"retry_after": round(rest.seconds, 1)}
                 raise Unavailable(rest.failure.model_copy(update=left))
             cap = self._settings.llm_daily_tokens
-            if not await outside_services.reserve_tokens(connection, llm.id, most, cap):
+            if not await outside_services.reserve_tokens(connection, llm.id, reserved, cap):
                 raise Unavailable(Failure(fault="daily_cap", message=faults.MESSAGES["daily_cap"]))
         data, outcome = await self._send(llm, body)
         if outcome.fault == "down" and outcome.status is not None:
@@ -126,9 +136,10 @@ class Llms:
         message = dig(rows_at(data, "choices")[0], "message") if data else None
         used = dig(data, "usage", "total_tokens")
         if not isinstance(used, int) or not 0 <= used < 10**8:
-            used = prompt + len(text_at(message, "content")) // CHARACTERS_A_TOKEN if data else 0
+            answer_tokens = len(text_at(message, "content")) // CHARACTERS_A_TOKEN
+            used = prompt_tokens + answer_tokens if data else 0
         async with self._database.transaction() as connection:
-            await outside_services.count_tokens(connection, llm.id, used - most)
+            await outside_services.count_tokens(connection, llm.id, used - reserved)
             if outcome.fault in _RESTS:
                 stated = outcome.retry_after if outcome.fault == "rate_limit" else None
                 seconds = _RESTS[outcome.fault] if stated is None else min(stated, 3600)
@@ -140,7 +151,11 @@ class Llms:
         return message, outcome
 
     async def _send(self, llm: Llm, body: Mapping[str, Any]) -> tuple[Any, Failure]:
-        """The reply's JSON and what to say if its content is bad, or None and what went wrong."""
+        """Send one request, and return its reply's JSON with a failure.
+
+        If the request failed, the JSON is None and the failure says why. Otherwise the failure is
+        the one to report should the content prove to be invalid.
+        """
         headers = {"Authorization": f"Bearer {llm.key}"} if llm.key else {}
         call = Call(f"{llm.url}/chat/completions", headers=headers, body=body)
         try:

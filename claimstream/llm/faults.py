@@ -36,7 +36,11 @@ _ID_HEADERS = ("x-request-id", "x-generation-id", "minimax-request-id", "trace-i
 
 
 def failure_in(reply: Reply, data: Any, key: str | None) -> Failure | None:
-    """`data` is None if the reply is not JSON. Services quote keys, so their words are dropped."""
+    """Return the failure that a reply reports, or None if it holds an answer.
+
+    `data` is None if the reply is not JSON. The service's own words are dropped, because they may
+    quote the key.
+    """
     choice = next(iter(rows_at(data, "choices")), None)
     error = dig(data, "error") or dig(choice, "error")
     code = dig(data, "base_resp", "status_code")
@@ -64,16 +68,18 @@ def failure_in(reply: Reply, data: Any, key: str | None) -> Failure | None:
 def request_id(reply: Reply, data: Any, key: str | None) -> str | None:
     found = [*(reply.headers.get(name, "") for name in _ID_HEADERS), text_at(data, "x_groq", "id")]
     safe = [
-        one for one in found if re.fullmatch(r"[\w.:-]{1,100}", one) and not (key and key in one)
+        value
+        for value in found
+        if re.fullmatch(r"[\w.:-]{1,100}", value) and not (key and key in value)
     ]
     return safe[0] if safe else None
 
 
 def _inner_status(data: Any, error: Any) -> int:
-    """For an error inside a 200."""
+    """Return the real status of an error that came in a reply with the status 200."""
     by_type = _BY_TYPE.get(text_at(error, "metadata", "error_type"))
     stated = (by_type, dig(error, "code"), dig(data, "status_code"))
-    return next((one for one in stated if isinstance(one, int)), 502)
+    return next((status for status in stated if isinstance(status, int)), 502)
 
 
 def _fault(status: int, said: str) -> Fault:
@@ -83,7 +89,7 @@ def _fault(status: int, said: str) -> Fault:
         return "rate_limit"
     if "model_not_found" in said:
         return "bad_request"
-    # A 403 with an error object may be moderation, which is of this one request.
+    # A 403 with an error object may be moderation, which refuses only this one request.
     if status == 401 or _BAD_KEY.search(said) or (status == 403 and "moderat" not in said):
         return "bad_key"
     if "json_validate_failed" in said:

@@ -19,13 +19,13 @@ class Preset:
     limit_field: str = "max_tokens"
     enforces_schema: bool = True
     models_with_schema: tuple[str, ...] = ()
-    """How the names start of the models that enforce one, where the others do not."""
+    """Prefixes of the models that enforce a schema, at a service where the others do not."""
     bounds_lists: bool = False
-    """A small model repeats itself until it is cut off, unless the schema stops it."""
+    """Whether the schema limits each list, without which a small model repeats itself endlessly."""
     characters: int = 16_000
-    """Of text in one call."""
+    """The most text to send in one call."""
     output_tokens: int = 4_000
-    """Reasoning counts toward it, and an answer is lost if that uses it all."""
+    """The limit on a reply. Reasoning counts toward it, and may leave no room for the answer."""
     extras: Mapping[str, Any] = field(default_factory=dict)
 
 
@@ -40,7 +40,7 @@ _SMALL: dict[str, Any] = {
 PRESETS = {
     "openai": Preset("https://api.openai.com/v1", limit_field="max_completion_tokens"),
     "gemini": Preset("https://generativelanguage.googleapis.com/v1beta/openai"),
-    # Few of its models take a schema, and its free tier allows 8,000 tokens a minute.
+    # Few of Groq's models take a schema, and its free tier allows 8,000 tokens a minute.
     "groq": Preset(
         "https://api.groq.com/openai/v1",
         limit_field="max_completion_tokens",
@@ -59,7 +59,7 @@ PRESETS = {
         enforces_schema=False,
         extras={"reasoning_split": True},
     ),
-    # Unless it is told otherwise, it spends the answer's tokens on thinking, at a temperature of 1.
+    # By default Ollama spends the answer's tokens on thinking, at a temperature of 1.
     "ollama": Preset(
         "http://localhost:11434/v1",
         extras={"reasoning_effort": "none", "temperature": 0.1},
@@ -76,7 +76,7 @@ _SPEC = re.compile(r"(?P<preset>[^/]+)/(?P<name>.+?)(?:@(?P<url>\w+://.*))?")
 class Llm:
     id: str
     name: str
-    """As its service knows it."""
+    """The model's name at its service, without the preset's prefix."""
     preset: Preset
     url: str
     key: str | None = field(repr=False)

@@ -24,7 +24,7 @@ class Prompt(Generic[Answer]):
     task: str
 
     def instructions(self, most: int) -> str:
-        """With the schema, since some services do not show it to the model."""
+        """Return the system message, with the schema, which some services hide from the model."""
         ending = f"\nAnswer with one JSON object in this schema: {json.dumps(self.schema())}"
         return _ONLY_DATA + self.task.format(most=most) + ending
 

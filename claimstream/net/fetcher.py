@@ -21,7 +21,7 @@ from claimstream.text.dates import stated_date
 
 MOST_REDIRECTS = 5
 CONNECT_SECONDS = 2
-"""To a service. With no network, this is how long a person waits to find that out."""
+"""The time allowed to connect to a service, and so a person's wait when there is no network."""
 
 _TEXT = re.compile(r"^text/|[/+](?:xml|json)\b")
 
@@ -29,14 +29,14 @@ _TEXT = re.compile(r"^text/|[/+](?:xml|json)\b")
 @dataclass(frozen=True)
 class Download:
     url: str
-    """After redirects."""
+    """The final address, after redirects."""
     body: bytes
     charset: str | None = None
     etag: str | None = None
     last_modified: str | None = None
     unchanged: bool = False
     moved_to: str | None = None
-    """Where permanent redirects led, before any other kind."""
+    """Where permanent redirects led, up to the first temporary one."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class Reply:
         return _seconds_until(self.headers.get("retry-after", ""))
 
     def json(self) -> Any:
-        """None if it is not JSON. Some services leave control characters in their strings."""
+        """Parse the body, or return None. Control characters pass, as some services send them."""
         try:
             return json.loads(self.body.decode("utf-8-sig", errors="replace"), strict=False)
         except (ValueError, RecursionError):
@@ -86,7 +86,7 @@ class Fetcher:
         self._services = GuardedTransport(True, resolver)
 
     def _client(self, transport: GuardedTransport, connect: float = 5) -> httpx.AsyncClient:
-        """One for each fetch, so that no one's cookies go out with another's request."""
+        """Make a client for one fetch, so that no one's cookies go out with another's request."""
         timeout = httpx.Timeout(None, connect=connect)
         return httpx.AsyncClient(transport=transport, headers=self._headers, timeout=timeout)
 
@@ -104,9 +104,10 @@ class Fetcher:
         last_modified: str | None = None,
         most: int = limits.DOWNLOAD_BYTES,
     ) -> Download:
-        """Raises FetchError, naming the URL and the cause.
+        """Download a URL, or raise FetchError naming the URL and the cause.
 
-        `most` is the largest size for what its server does not call text. That gets longer, too.
+        `most` can raise the size limit for a body that its server does not call text. The time
+        allowed for such a body grows as it arrives.
         """
         validators = {"If-None-Match": etag, "If-Modified-Since": last_modified}
         headers = {name: value for name, value in validators.items() if value and value.isascii()}
@@ -114,7 +115,7 @@ class Fetcher:
             return await self._follow(httpx.URL(url), headers, most, deadline)
 
     async def post(self, url: str, body: bytes, headers: Mapping[str, str]) -> None:
-        """Raises FetchError unless the answer is a success. Redirects are not followed."""
+        """Post a body, and raise FetchError unless that succeeds. Redirects are not followed."""
         async with (
             self._attempt(f"cannot post to {urlsplit(url).hostname}"),
             self._client(self._web).stream("POST", url, content=body, headers=headers) as response,
@@ -122,7 +123,7 @@ class Fetcher:
             _require_success(response)
 
     async def call(self, call: Call, seconds: float, connect: float = CONNECT_SECONDS) -> Reply:
-        """A reply of any status. Redirects are not followed, so that no key goes elsewhere."""
+        """Return a service's reply, of any status. No redirect is followed, lest a key leak."""
         method = "GET" if call.body is None else "POST"
         async with self._attempt("could not be reached", seconds):
             url = httpx.URL(call.url).copy_merge_params(call.params)
@@ -153,7 +154,7 @@ class Fetcher:
         except httpx.ConnectError as error:
             cause = _why_refused(str(error))
         except httpx.ProtocolError:
-            # Its own message may quote a header.
+            # httpx's message is dropped, because it may quote a header.
             cause = "the connection broke"
         except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError) as error:
             cause = str(error) or "the connection broke"
@@ -162,7 +163,7 @@ class Fetcher:
     async def _follow(
         self, url: httpx.URL, headers: Mapping[str, str], most: int, deadline: asyncio.Timeout
     ) -> Download:
-        # By hand, because httpx would read each redirect's body with no limit.
+        # Redirects are followed here, because httpx would read each redirect's body with no limit.
         moved_to, permanent, client = None, True, self._client(self._web)
         for _ in range(MOST_REDIRECTS + 1):
             if url.scheme not in ("http", "https") or not url.host or (url.port or 0) > 65535:
@@ -217,9 +218,9 @@ async def _read(
     most: int = limits.DOWNLOAD_BYTES,
     deadline: asyncio.Timeout | None = None,
 ) -> bytes:
-    """Each chunk that arrives puts the deadline off."""
+    """Read a body of at most `most` bytes. Each chunk extends `deadline`, if one is given."""
     encoding = response.headers.get("content-encoding", "").lower()
-    # These can swell far past the size limit within a single chunk.
+    # These encodings can swell far past the size limit within a single chunk.
     if "," in encoding or encoding in ("br", "zstd"):
         raise FetchError(f"the server sent the encoding {encoding}, which was not asked for")
     body = bytearray()

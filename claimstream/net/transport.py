@@ -34,7 +34,7 @@ async def resolve(host: str) -> list[str]:
 
 
 def proxy_for(url: httpx.URL) -> str | None:
-    """By HTTP_PROXY, HTTPS_PROXY, ALL_PROXY and NO_PROXY. Loopback never goes through one."""
+    """Choose a proxy by HTTP_PROXY, HTTPS_PROXY, ALL_PROXY and NO_PROXY. Loopback gets none."""
     proxies = urllib.request.getproxies()
     proxy = proxies.get(url.scheme) or proxies.get("all")
     if not proxy or is_loopback(url.host) or urllib.request.proxy_bypass(url.netloc.decode()):
@@ -56,7 +56,8 @@ class GuardedTransport(httpx.AsyncBaseTransport):
         if proxy and self._allow_private:
             return await route.handle_async_request(request)
         addresses = await self._checked(request.url, proxy)
-        # A tunnel cannot be pinned. But a private host has no certificate for a stranger's name.
+        # A proxy's HTTPS tunnel cannot be pinned to the checked address. TLS guards it instead: a
+        # private host has no certificate for a stranger's name.
         if proxy and request.url.scheme == "https":
             return await route.handle_async_request(request)
         for address in addresses:

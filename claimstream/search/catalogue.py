@@ -13,8 +13,8 @@ from claimstream.settings import Settings
 KEYLESS = ("wikipedia", "wikidata")
 
 _PROVIDERS = {
-    one.name: one
-    for one in (Kiwix, Wikipedia, Wikidata, Gdelt, Searxng, Tavily, NewsApi, GoogleFactCheck)
+    provider.name: provider
+    for provider in (Kiwix, Wikipedia, Wikidata, Gdelt, Searxng, Tavily, NewsApi, GoogleFactCheck)
 }
 _NEEDS = {
     "kiwix": "kiwix_url",
@@ -26,7 +26,11 @@ _NEEDS = {
 
 
 def providers(settings: Settings) -> list[Provider]:
-    """Those that are named, or else each that is set up, and without Kiwix the keyless pair."""
+    """Return the providers to search: those that the settings name, or else the default ones.
+
+    The default is every provider whose address or key is set, with Wikipedia and Wikidata unless
+    Kiwix is set up. With live search off, only those on this machine are kept.
+    """
     require_known(settings.search_providers, _PROVIDERS, "search provider")
     ready = [name for name, setting in _NEEDS.items() if getattr(settings, setting)]
     for name in set(settings.search_providers) & set(_NEEDS) - set(ready):

@@ -19,14 +19,14 @@ log = logging.getLogger(__name__)
 FETCHED = 3
 PAGE_SECONDS = 8
 CHARACTERS = 40_000
-"""Of one page, because a person waits while it is embedded."""
+"""The most text that is kept of one page, because a person waits while it is embedded."""
 
 
 @dataclass
 class Haul:
     documents: list[Document] = field(default_factory=list)
     missed: int = 0
-    """Pages that were pointed to and could not be read."""
+    """How many pages were pointed to and could not be read."""
 
 
 def id_of(hit: Hit) -> str:
@@ -36,7 +36,7 @@ def id_of(hit: Hit) -> str:
 async def collect(
     hits: Sequence[Hit], trip: Trip, crawler: Crawler, barred: Collection[str | None]
 ) -> Haul:
-    """`barred` holds the keys of pages that must not be taken."""
+    """Turn hits into documents, leaving out the pages whose keys are in `barred`."""
     distinct = {id_of(hit): hit for hit in hits if page_key(hit.url) not in barred}.values()
     entries: list[Entry | None] = [
         Entry(**vars(hit) | {"id": id_of(hit)}) for hit in distinct if hit.text
@@ -74,7 +74,7 @@ async def _fetch(hit: Hit, trip: Trip, crawler: Crawler) -> Entry | None:
 
 
 def _opening(text: str) -> str:
-    """Cut at a paragraph's end, so that no sentence loses the one that calls it false."""
+    """Cut a long text at a paragraph's end, so no sentence loses the one that calls it false."""
     if len(text) <= CHARACTERS:
         return text
     return text[: max(text.rfind("\n", CHARACTERS // 2, CHARACTERS), 0) or CHARACTERS]

@@ -34,7 +34,7 @@ class Searxng(Provider):
         return super().explain(fault, status)
 
     def rests_after(self, failure: Failure) -> bool:
-        """An engine that is suspended is listed in every reply, with results or without."""
+        """Do not rest after a 200: SearXNG lists a suspended engine even when the others work."""
         return failure.status != 200 and super().rests_after(failure)
 
 
@@ -49,7 +49,7 @@ class Tavily(Provider):
         return Rate(100, 60)
 
     async def search(self, query: Query, ask: Ask) -> list[Hit]:
-        """Its `content` is cut and joined from a page, so only `raw_content` can be quoted."""
+        """Take each hit's text from `raw_content`: Tavily's `content` is spliced, so unquotable."""
         body = {
             "query": plain(query.text),
             "max_results": RESULTS,
@@ -77,7 +77,7 @@ class GoogleFactCheck(Provider):
 
     @property
     def rate(self) -> Rate:
-        """It publishes none."""
+        """Google publishes no rate limit for this API, so this one is our own."""
         return Rate(60, 60)
 
     async def search(self, query: Query, ask: Ask) -> list[Hit]:
@@ -87,10 +87,10 @@ class GoogleFactCheck(Provider):
         data = await ask(Call(self.url, wanted, headers))
         if not dig(data, "claims") and (token := text_at(data, "nextPageToken")):
             data = await ask(Call(self.url, wanted | {"pageToken": token}, headers))
-        reviews = [
-            one for claim in rows_at(data, "claims") for one in rows_at(claim, "claimReview")
+        fact_checks = [
+            row for claim in rows_at(data, "claims") for row in rows_at(claim, "claimReview")
         ]
-        return [Hit(hit.url, "") for hit in pointers(reviews, "reviewDate")]
+        return [Hit(hit.url, "") for hit in pointers(fact_checks, "reviewDate")]
 
     def fault(self, reply: Reply, data: Any) -> Fault | None:
         if reply.status == 400 and "API key" in text_at(data, "error", "message"):

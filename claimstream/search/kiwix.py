@@ -49,8 +49,9 @@ class Kiwix(Provider):
         results = [(as_title(html.unescape(title)), html.unescape(link)) for title, link in listed]
         claim = query.claim or query.text
         hits = []
-        for title, link in sorted(results, key=lambda one: -_named(one[0], claim))[:PAGES]:
-            # Only its path, so that a listed link cannot lead to another host.
+        results.sort(key=lambda result: -_title_match(result[0], claim))
+        for title, link in results[:PAGES]:
+            # Only the link's path is used, so that a listed link cannot lead to another host.
             url = urljoin(self.url, "/" + urlsplit(link).path.lstrip("/"))
             with suppress(BadInput):
                 page = await isolated(read_page, await ask(Call(url)), claim, title)
@@ -64,15 +65,21 @@ class Kiwix(Provider):
         return None if reply.status < 400 else "bad_request" if reply.status < 500 else "down"
 
     def explain(self, fault: Fault, status: int) -> str:
-        hint = ": has it a book in this language, with a full-text index?"
-        return super().explain(fault, status) + hint * (fault == "bad_request")
+        message = super().explain(fault, status)
+        if fault == "bad_request":
+            return f"{message}: has it a book in this language, with a full-text index?"
+        return message
 
     def read(self, reply: Reply) -> Any:
         super().read(reply)
         return reply.body
 
 
-def _named(title: str, claim: str) -> float:
-    """Full-text search puts a subject's own page behind those that mention it more often."""
+def _title_match(title: str, claim: str) -> float:
+    """Count the title's content words if the claim has them all, or else return 0.
+
+    Results are sorted by this because full-text search puts a subject's own page behind those that
+    mention it more often.
+    """
     words = content(title.partition(" (")[0])
     return len(words) if words <= content(claim) else 0

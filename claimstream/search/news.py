@@ -17,7 +17,7 @@ _NEWSAPI_FAULTS: dict[str, Fault] = {
     "apiKeyDisabled": "bad_key",
     "apiKeyMissing": "bad_key",
     "apiKeyExhausted": "quota",
-    # It gives this when the day's requests are used up, and says nothing of when to return.
+    # NewsAPI gives this when the day's requests are used up, and says nothing of when to return.
     "rateLimited": "quota",
     "unexpectedError": "down",
 }
@@ -30,7 +30,7 @@ class Gdelt(Provider):
     credit = "Found through GDELT, gdeltproject.org"
     fresh_for = HOUR
     seconds = 20
-    # Its TLS handshake alone can take ten seconds.
+    # GDELT's TLS handshake alone can take ten seconds.
     connect_seconds = 20
 
     @property
@@ -38,7 +38,7 @@ class Gdelt(Provider):
         return Rate(1, 5)
 
     async def search(self, query: Query, ask: Ask) -> list[Hit]:
-        # It refuses a short word, and any that is not plain letters and digits.
+        # GDELT refuses a short word, and any that is not plain letters and digits.
         words = [word for word in plain(query.text).split() if len(word) > 2 and word.isalnum()]
         if not words:
             return []
@@ -47,7 +47,7 @@ class Gdelt(Provider):
         return pointers(rows_at(await ask(Call(self.url, wanted)), "articles"), "seendate")
 
     def fault(self, reply: Reply, data: Any) -> Fault | None:
-        """Its complaints are prose, often with the status 200."""
+        """Recognise GDELT's errors, which are prose and often come with the status 200."""
         if reply.body.lstrip().startswith(b"Please limit requests"):
             return "rate_limit"
         prose = reply.status == 200 and data is None and reply.body.lstrip()[:1].isalpha()

@@ -33,7 +33,7 @@ _MESSAGES: dict[Fault, str] = {
 
 @dataclass(frozen=True)
 class Hit:
-    """Without `text` it is only a pointer, and the page is fetched from its publisher."""
+    """A search result. Without `text` it is a pointer, whose page is fetched from its publisher."""
 
     url: str
     title: str
@@ -44,37 +44,42 @@ class Hit:
 
 @dataclass(frozen=True)
 class Provider:
+    """A search service. A subclass sets `name` and `kind`, and implements `search`."""
+
     name: ClassVar[str]
     kind: ClassVar[Kind]
     home: ClassVar[str | None] = None
-    """Its public address. Its limits apply there, and not to a mirror that the operator runs."""
+    """The provider's public address. Its limits apply there, and not to an operator's mirror."""
     credit: ClassVar[str | None] = None
     fresh_for: ClassVar[float] = 6 * HOUR
+    """Seconds for which a search is remembered, and not sent again."""
     seconds: ClassVar[float] = 8
+    """The time allowed for one request."""
     connect_seconds: ClassVar[float] = CONNECT_SECONDS
     at_once: ClassVar[int] = 3
+    """How many requests one process may have in flight to the public address."""
     takes_claim: ClassVar[bool] = False
-    """It keeps only the parts of a page that bear on the claim."""
+    """Whether hits depend on the claim as well as the query, because pages are cut to fit it."""
 
     url: str
     key: str | None = field(default=None, repr=False)
     contact: str | None = None
-    """The operator's, if it is of a form that Wikimedia counts."""
+    """The operator's email address or web page, if it is in a form that Wikimedia accepts."""
     daily_requests: int | None = None
 
     @property
     def lacks_contact(self) -> bool:
-        """It would send the operator's contact, and the settings give none."""
+        """Whether the provider would send the operator's contact, but has been given none."""
         return False
 
     @property
     def needs_contact(self) -> bool:
-        """It lacks one, and is at the public address, which insists on one."""
+        """Whether the provider lacks a contact and is at its public address, which wants one."""
         return False
 
     @property
     def is_local(self) -> bool:
-        """Nothing that it is asked leaves the machine."""
+        """Whether queries to this provider stay on this machine."""
         return False
 
     @property
@@ -87,10 +92,11 @@ class Provider:
         return None
 
     async def search(self, query: Query, ask: Ask) -> list[Hit]:
+        """Return the hits for a query. Send every request with `ask`, which keeps the limits."""
         raise NotImplementedError
 
     def fault(self, reply: Reply, data: Any) -> Fault | None:
-        """What is wrong with a reply. `data` is None if it is not JSON."""
+        """Return what is wrong with a reply, or None. `data` is None if the reply is not JSON."""
         if reply.status == 429:
             return "rate_limit"
         if reply.status in (401, 403) and self.key:
@@ -100,24 +106,29 @@ class Provider:
         return None if reply.status == 200 and isinstance(data, dict) else "down"
 
     def explain(self, fault: Fault, status: int) -> str:
-        return _MESSAGES[fault] + f" (status {status})" * (status != 200)
+        return _MESSAGES[fault] if status == 200 else f"{_MESSAGES[fault]} (status {status})"
 
     def rests_after(self, failure: Failure) -> bool:
-        """False where the failure may be of this one query."""
+        """Whether to stop calling the provider for a while. Not if the query may be to blame."""
         return failure.fault != "bad_request"
 
     def read(self, reply: Reply) -> Any:
+        """Return what `ask` gives to `search`, or raise Unavailable if the reply has a fault."""
         data = reply.json()
         if fault := self.fault(reply, data):
-            about = {"status": reply.status, "retry_after": reply.retry_after}
             raise Unavailable(
-                Failure(fault=fault, message=self.explain(fault, reply.status), **about)
+                Failure(
+                    fault=fault,
+                    message=self.explain(fault, reply.status),
+                    status=reply.status,
+                    retry_after=reply.retry_after,
+                )
             )
         return data
 
 
 def plain(query: str) -> str:
-    """Only words and numbers, so that nothing in a claim is taken for a search operator."""
+    """Keep only a query's words and numbers, so that nothing is taken for a search operator."""
     words = re.findall(rf"\d+(?:[.,]\d+)+|{WORD.pattern}", query)
     text = " ".join(word.lower() if word in ("AND", "OR", "NOT") else word for word in words)
     return text if len(text) <= QUERY_CHARACTERS else text[:QUERY_CHARACTERS].rsplit(" ", 1)[0]

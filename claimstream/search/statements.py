@@ -15,14 +15,15 @@ Statement = Mapping[str, Any]
 
 _WHEN, _START, _END, _CIRCUMSTANCES = "P585", "P580", "P582", "P1480"
 _CIRCA, _JULIAN = "Q5727902", "Q1985786"
-# Besides the dates: the method, a place in a series, the reason for a rank, who came before and
-# after, why it ended, the item on it, and where a wedding was.
+# Qualifiers that do not change what a statement says. Besides the dates, they are the method, a
+# place in a series, the reason for a rank, who came before and after, why it ended, the item on it,
+# and where a wedding was.
 _HARMLESS = {
     _WHEN, _START, _END, "P459", "P1545", "P7452", "P1365", "P1366", "P1534", "P805", "P2842",
 }  # fmt: skip
-# Even a preferred statement is then of less than the whole: one part or place, a doubt or dispute.
+# Qualifiers that narrow even a preferred statement: to one part or place, or by doubt or dispute.
 _NARROWING = {"P518", "P3005", _CIRCUMSTANCES, "P5102", "P1310"}
-# Their labels, such as "pound sterling", would be read as other units.
+# These units are written as symbols, because a label such as "pound sterling" would be misread.
 _UNITS = {
     "Q4917": "${}", "Q4916": "€{}", "Q25224": "£{}", "Q8146": "¥{}", "Q80524": "₹{}",
     "Q180154": "{} km/h",
@@ -31,18 +32,22 @@ _TIME = re.compile(r"\+0*(\d{1,4})-(\d\d)-(\d\d)T")
 
 
 def chosen(statements: Sequence[Statement]) -> list[Statement]:
-    """Those that hold now, and the latest of those that say when they held."""
-    plain = [statement for statement in _standing(statements) if _is_plain(statement)]
+    """Return the statements that hold now, and the latest of those that say when they held."""
+    plain = [statement for statement in _that_count(statements) if _is_plain(statement)]
     past = sorted(filter(_is_past, plain), key=_latest_first, reverse=True)
-    by_year = {_year(s, _WHEN) or place: s for place, s in reversed(list(enumerate(past)))}
+    by_year = {
+        _year(statement, _WHEN) or place: statement
+        for place, statement in reversed(list(enumerate(past)))
+    }
     kept = [statement for statement in past if statement in by_year.values()]
-    return [s for s in plain if not _is_past(s)][:CURRENT_VALUES] + kept[:PAST_VALUES]
+    current = [statement for statement in plain if not _is_past(statement)]
+    return current[:CURRENT_VALUES] + kept[:PAST_VALUES]
 
 
 def sentences(
     subject: str, statements: Sequence[Statement], labels: Mapping[str, str]
 ) -> Iterator[str]:
-    """Values that hold together share a sentence, or each would seem to rule the others out."""
+    """Write a property's sentences. Current values share one, or each would seem the only value."""
     current = []
     for statement in chosen(statements):
         if not (value := _written(statement, labels)):
@@ -54,7 +59,11 @@ def sentences(
     if not current:
         return
     # A part's figure is not one more value of the whole.
-    others = [s for s in _standing(statements) if not _is_past(s) and not _is_figure(s)]
+    others = [
+        statement
+        for statement in _that_count(statements)
+        if not _is_past(statement) and not _is_figure(statement)
+    ]
     if len(others) > len(current):
         yield f"{subject} includes {', '.join(current)}, among others."
     else:
@@ -62,20 +71,32 @@ def sentences(
 
 
 def linked(statement: Statement) -> str | None:
-    """The item, or the unit, whose label is needed."""
+    """Return the id of the item or unit whose label is needed to write the statement."""
     value = _value(statement)
     name = text_at(value, "id") or _last_part(value, "unit")
     return name if ITEM.fullmatch(name) else None
 
 
-def _standing(statements: Sequence[Statement]) -> list[Statement]:
-    """Beside a preferred statement, another counts only if it says when it held, or since when."""
-    valid = [s for s in statements if s.get("rank") != "deprecated" and _value(s)]
+def _that_count(statements: Sequence[Statement]) -> list[Statement]:
+    """Return the statements that count. Beside a preferred one, another must have a date."""
+    valid = [
+        statement
+        for statement in statements
+        if statement.get("rank") != "deprecated" and _value(statement)
+    ]
     if any(map(_is_preferred, valid)):
-        valid = [s for s in valid if _is_preferred(s) or _qualifiers(s) & {_WHEN, _START, _END}]
-    # One day in two calendars is not two days.
-    in_ours = [s for s in valid if _last_part(_value(s), "calendarmodel") != _JULIAN]
-    return in_ours or valid
+        valid = [
+            statement
+            for statement in valid
+            if _is_preferred(statement) or _qualifiers(statement) & {_WHEN, _START, _END}
+        ]
+    # Drop Julian dates if there are others, or one day in two calendars would read as two days.
+    not_julian = [
+        statement
+        for statement in valid
+        if _last_part(_value(statement), "calendarmodel") != _JULIAN
+    ]
+    return not_julian or valid
 
 
 def _is_plain(statement: Statement) -> bool:
@@ -86,7 +107,8 @@ def _is_plain(statement: Statement) -> bool:
 
 
 def _is_past(statement: Statement) -> bool:
-    """An end that is unknown is still an end. Only "no value" says that there is none."""
+    """Whether the statement has a point in time or an end, even an unknown end."""
+    # Only an end of "novalue" says that the statement has not ended.
     ends = rows_at(statement, "qualifiers", _END)
     return _WHEN in _qualifiers(statement) or any(end.get("snaktype") != "novalue" for end in ends)
 
@@ -124,14 +146,15 @@ def _amount(value: Any, labels: Mapping[str, str]) -> str:
 
 
 def _day(value: Any) -> str:
-    """No finer than its precision. Centuries, and years before ours, are left out."""
+    """Write a date no finer than its precision. One coarser than a year, or BCE, gives nothing."""
     time, precision = _TIME.match(text_at(value, "time")), dig(value, "precision")
     if not time or not isinstance(precision, int) or precision < 9:
         return ""
     year, month, day = map(int, time.groups())
     if precision == 9 or not 1 <= month <= 12:
         return str(year)
-    return f"{day} " * bool(precision > 10 and day) + f"{MONTHS[month - 1]} {year}"
+    month_and_year = f"{MONTHS[month - 1]} {year}"
+    return f"{day} {month_and_year}" if precision > 10 and day else month_and_year
 
 
 def _value(statement: Statement) -> Any:

@@ -25,7 +25,7 @@ from claimstream.search.provider import HOUR, Provider
 PATIENCE: dict[Lane, float] = {"interactive": 3, "background": 120}
 """The longest wait for a turn. In the background it does not count against the budget."""
 BACKGROUND_SHARE = 0.7
-"""Of a rate limit. The rest is kept for people who are waiting."""
+"""The share of a rate limit that background work may use. The rest is for people who wait."""
 THROTTLED_SECONDS = 5
 FAIR_SECONDS = 3
 """A provider that had less time than this to answer is not taken to be down."""
@@ -37,7 +37,7 @@ class Budget(NamedTuple):
     rounds: int
     requests: int
     seconds: float
-    """Of waiting on the network. Reading is not counted, so a busy machine searches as far."""
+    """Time spent on the network. Model time is not counted, so a busy machine searches as far."""
 
 
 class OutOfBudget(Exception):
@@ -77,10 +77,15 @@ class Web:
         self.crawler = Crawler(fetcher)
         self._database = database
         self._fetcher = fetcher
-        self._slots = {one.account: asyncio.Semaphore(one.at_once) for one in self.providers}
+        self._slots = {
+            provider.account: asyncio.Semaphore(provider.at_once) for provider in self.providers
+        }
 
     async def ask(self, trip: Trip, call: Call) -> Any:
-        """The reply's JSON. A short throttle gets one retry. Raises Unavailable or OutOfBudget."""
+        """Send a request within the limits, and return what the provider reads from its reply.
+
+        A short throttle gets one retry. Raises Unavailable or OutOfBudget.
+        """
         if trip.provider.lacks_contact:
             async with self._database.transaction() as connection:
                 stored = await installation.contact(connection)
@@ -100,7 +105,7 @@ class Web:
             raise OutOfBudget
         await self._wait_for_turn(trip)
         async with self._slot(provider):
-            # Those ahead may have found it down.
+            # A request that held the slot before this one may have found the provider down.
             async with self._database.transaction() as connection:
                 if rest := await outside_services.resting(connection, _service(provider)):
                     raise Unavailable(rest.failure)
@@ -139,9 +144,11 @@ class Web:
             if failure.fault != "rate_limit" or seconds > PATIENCE[lane] or late:
                 raise Unavailable(failure.model_copy(update={"retry_after": math.ceil(seconds)}))
             await asyncio.sleep(seconds)
-            trip.deadline += seconds * (lane == "background")
+            if lane == "background":
+                trip.deadline += seconds
 
     async def _obstacle(self, provider: Provider, lane: Lane) -> outside_services.Rest | None:
+        """Return how long to wait and why, or take a turn and return None."""
         rate = provider.rate if provider.url == provider.home else None
         async with self._database.transaction() as connection:
             if (
@@ -162,7 +169,7 @@ class Web:
 
 
 def _service(provider: Provider) -> str:
-    """A new key, address or contact gets a fresh start."""
+    """Return the key under which failures are kept. A new API key, address or contact resets it."""
     return digest(provider.name, provider.url, provider.key, provider.contact)
 
 

@@ -43,7 +43,7 @@ class Wikidata(Wikimedia):
     credit = "Written from Wikidata's statements, CC0"
 
     async def search(self, query: Query, ask: Ask) -> list[Hit]:
-        found = await self._named(query, ask)
+        found = await self._find_item(query, ask)
         if not found:
             return []
         item = text_at(found, "id")
@@ -65,8 +65,8 @@ class Wikidata(Wikimedia):
         page = urljoin(self.url, f"/wiki/{item}")
         return [Hit(page, title, text=text, id=f"wikidata:{item}")] if label and text else []
 
-    async def _named(self, query: Query, ask: Ask) -> Mapping[str, Any] | None:
-        """The search has no operators, and gives whatever has a name that starts with its text."""
+    async def _find_item(self, query: Query, ask: Ask) -> Mapping[str, Any] | None:
+        """Find the item that the query names. Wikidata matches prefixes, so hits are checked."""
         written = " ".join(query.text.split())[:QUERY_CHARACTERS]
         for name in dict.fromkeys([written, re.sub("^[Tt]he ", "", written)]):
             wanted = {"action": "wbsearchentities", "search": name, "format": "json"}

@@ -109,7 +109,7 @@ class Wikipedia(Wikimedia):
             for page in pages
             if isinstance(page.get("pageid"), int)
             and dig(page, "pageprops", "disambiguation") is None
-            # Only a wiki with the Disambiguator extension marks them.
+            # Only a wiki with the Disambiguator extension marks such pages.
             and not text_at(page, "title").endswith("(disambiguation)")
             and (text := _sections(page)[0])
         ]
@@ -125,7 +125,7 @@ async def _rest_of(document_id: str, url: str, ask: Ask) -> list[Hit]:
 
 
 def _sections(page: Mapping[str, Any]) -> tuple[str, str]:
-    """The opening and the rest, without appendices."""
+    """Return a page's opening and the rest of its text, without appendices."""
     opening, *rest = _HEADING.split(_POWER.sub(r"\1^\2", text_at(page, "extract")))
     kept, appendix_level = [], None
     for marks, heading, text in zip(rest[::3], rest[1::3], rest[2::3], strict=True):

@@ -17,14 +17,14 @@ _E = ElementMaker(namespace=ATOM, nsmap={None: ATOM})
 
 
 def as_atom(revisions: Sequence[Verdict], desk: Desk, installation: str) -> bytes:
-    updated = max((one.checked_at for one in revisions), default=datetime.now(UTC))
+    updated = max((verdict.checked_at for verdict in revisions), default=datetime.now(UTC))
     feed = _E.feed(
         _E.id(f"urn:claimstream:{installation}"),
         _E.title(xml_safe(f"{desk.name}: verdicts")),
         _E.author(_E.name(xml_safe(desk.name))),
         _E.link(href=desk.url),
         _E.updated(updated.isoformat()),
-        *(_entry(one, desk, installation) for one in revisions),
+        *(_entry(verdict, desk, installation) for verdict in revisions),
     )
     return bytes(lxml.etree.tostring(feed, encoding="utf-8", xml_declaration=True))
 
@@ -33,10 +33,10 @@ def _entry(verdict: Verdict, desk: Desk, installation: str) -> Any:
     lines = [verdict.change.summary] if verdict.change else []
     lines.append(verdict.explanation)
     lines += [
-        f"“{one.quote}” {one.url or ''}" for one in verdict.evidence if one.stance != "neutral"
+        f"“{item.quote}” {item.url or ''}" for item in verdict.evidence if item.stance != "neutral"
     ]
     return _E.entry(
-        # An id for each revision, or a reader would never show the change.
+        # Each revision has its own id, or a feed reader would never show the change.
         _E.id(f"urn:claimstream:{installation}:{verdict.claim_id}:{verdict.revision}"),
         _E.title(xml_safe(f"{verdict.verdict.capitalize()}: {verdict.claim}"), type="text"),
         _E.link(href=desk.page(verdict)),

@@ -21,14 +21,16 @@ _OPENING_MARK = re.compile(r"^\s*(\d*)([-+=]|(?<=\d)[.)])")
 
 
 def draft(verdict: Verdict, sightings: Sequence[Sighted], desk: Desk) -> Draft:
-    """`sightings` are of the wordings that the review covers, the earliest first."""
+    """Draft a fact-check. `sightings` are of the wordings that the review covers, oldest first."""
     places = [sighting for sighting in sightings if sighting.in_article or sighting.speaker]
     places = places[:MOST_PLACES]
     return Draft(
         markdown=_markdown(verdict, places, desk),
         claim_review=f'<script type="application/ld+json">\n'
         f"{exports.as_claim_review(verdict, desk, places)}\n</script>",
-        correction_request=_request(verdict, places, desk) if verdict.verdict in FLAGGED else None,
+        correction_request=_correction_request(verdict, places, desk)
+        if verdict.verdict in FLAGGED
+        else None,
     )
 
 
@@ -41,7 +43,10 @@ def _markdown(verdict: Verdict, places: Sequence[Sighted], desk: Desk) -> str:
     ]
     blocks += ["  \n".join(map(_line, part.splitlines())) for part in _paragraphs(review.note)]
     if places:
-        blocks += ["## Who said it, and where", "\n".join(_place(p, verdict) for p in places)]
+        blocks += [
+            "## Who said it, and where",
+            "\n".join(_place(place, verdict) for place in places),
+        ]
     if quotes := _deciding(verdict):
         blocks.append("## The evidence")
         blocks += [f"> {_line(item.quote)}\n\n{_credit(item)}" for item in quotes]
@@ -69,7 +74,7 @@ def _credit(item: Evidence) -> str:
     return f"{_STANCES.get(item.stance, 'Related')}: {', '.join(parts)}."
 
 
-def _request(verdict: Verdict, places: Sequence[Sighted], desk: Desk) -> str:
+def _correction_request(verdict: Verdict, places: Sequence[Sighted], desk: Desk) -> str:
     review = verdict.review
     assert review is not None
     own = next((place for place in places if place.claim_id == verdict.claim_id), None)
@@ -93,7 +98,7 @@ def _request(verdict: Verdict, places: Sequence[Sighted], desk: Desk) -> str:
 
 
 def _deciding(verdict: Verdict) -> list[Evidence]:
-    """An editor may have decided on a passage that the models only found related."""
+    """Return the quotes that take a side, or else two neutral ones, which an editor may rely on."""
     return [item for item in verdict.evidence if item.stance != "neutral"] or verdict.evidence[:2]
 
 
@@ -102,7 +107,7 @@ def _paragraphs(text: str) -> list[str]:
 
 
 def _line(text: str) -> str:
-    """Outside text, which must not become a link, an image, markup or structure."""
+    """Escape outside text as one line of Markdown, so that it cannot become a link or markup."""
     return _OPENING_MARK.sub(r"\1\\\2", _MARKS.sub(r"\\\g<0>", " ".join(text.split())))
 
 

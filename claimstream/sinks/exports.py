@@ -43,7 +43,7 @@ class Format(NamedTuple):
     media_type: str
     suffix: str
     row: Callable[[Verdict, Desk], str | None]
-    """None for a verdict that the format leaves out."""
+    """Writes one verdict, or returns None if the format leaves it out."""
     opening: str = ""
     between: str = ""
     closing: str = ""
@@ -52,7 +52,7 @@ class Format(NamedTuple):
 async def written(
     name: Name, pages: AsyncIterable[Sequence[Verdict]], desk: Desk
 ) -> AsyncIterator[str]:
-    """The file in pieces, so that it is never held whole."""
+    """Yield the export in pieces, so that it is never held whole in memory."""
     form, before = FORMATS[name], ""
     yield form.opening
     async for page in pages:
@@ -80,10 +80,10 @@ def _csv_line(cells: Iterable[object]) -> str:
 
 
 def as_claim_review(verdict: Verdict, desk: Desk, places: Sequence[Sighted] = ()) -> str | None:
-    """Only what an editor has reviewed, since a ClaimReview is a publisher's own word."""
+    """Return ClaimReview JSON, or None without an editor's review: it is the publisher's word."""
     if verdict.review is None:
         return None
-    # It is pasted into a <script> element, which "</script>" in a claim would end.
+    # The JSON is pasted into a <script> element, which "</script>" in a claim would end.
     return json.dumps(_claim_review(verdict, desk, places), indent=2).replace("<", "\\u003c")
 
 
@@ -96,7 +96,7 @@ FORMATS: dict[Name, Format] = {
 
 
 def _inert(cell: object) -> object:
-    """A spreadsheet would run a cell that starts like a formula."""
+    """Put a quote before a cell that starts like a formula, which a spreadsheet would run."""
     formula = isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@＝＋－＠"))
     return f"'{cell}" if formula else cell
 
@@ -106,7 +106,7 @@ def _claim_review(verdict: Verdict, desk: Desk, places: Sequence[Sighted]) -> di
     name, value = RATINGS[verdict.verdict]
     scale = {"ratingValue": value, "worstRating": 1, "bestRating": 3} if value > 0 else {}
     dated = {"datePublished": verdict.claim_date.isoformat()} if verdict.claim_date else {}
-    cited = [one.url for one in verdict.evidence if one.stance != "neutral"]
+    cited = [item.url for item in verdict.evidence if item.stance != "neutral"]
     claim: dict[str, object] = {"@type": "Claim", **dated}
     if seen := [{"@type": "CreativeWork", "url": place.url} for place in places if place.url]:
         claim["appearance"] = seen

@@ -13,12 +13,12 @@ _MENTION = re.compile(r"@(?=\S)|<(?=[!@#])")
 
 
 def shown(url: str) -> str:
-    """The address without its secrets. Raises BadInput if Apprise does not know it."""
+    """Return the address without its secrets. Raise BadInput if Apprise does not know it."""
     return str(_channel(url)[0].url(privacy=True)).partition("?")[0]
 
 
 def message(alert: Alert, desk: Desk) -> tuple[str, str]:
-    """Its title and its text."""
+    """Return the title and the text of an alert's notification."""
     verdict = alert.verdict
     lines = [f"“{verdict.claim}”", verdict.change.summary if verdict.change else ""]
     lines += [verdict.explanation, desk.page(verdict)]
@@ -27,7 +27,7 @@ def message(alert: Alert, desk: Desk) -> tuple[str, str]:
 
 
 def send(url: str, body: bytes, desk: Desk) -> None:
-    """`body` is the message that a webhook would get. Blocks, and raises FetchError."""
+    """Send the alert in a webhook's `body`, or raise FetchError. It blocks, so use a thread."""
     title, text = message(Alert(**json.loads(body)["data"]), desk)
     try:
         is_sent = _channel(url).notify(text, title, body_format="text")
@@ -44,7 +44,7 @@ def _unmentioned(text: str) -> str:
 def _channel(url: str) -> Any:
     import apprise
 
-    # Without images, which each service would fetch from Apprise's own site.
+    # Turn off the images, which each service would fetch from Apprise's own site.
     asset = apprise.AppriseAsset(app_id="claimstream", image_url_mask="", image_url_logo="")
     channel = apprise.Apprise(asset=asset)
     if not channel.add(url):

@@ -16,19 +16,19 @@ _LABELS: dict[Label, str] = {
 
 
 def files(reviewed: Sequence[Verdict]) -> dict[str, str]:
-    """By name. The corpus is what had been quoted when the editor decided."""
+    """Return each file's text by its name. The corpus is what was quoted when editors decided."""
     claims = [
-        one.model_dump(mode="json", include={"claim", "claim_date"})
-        | {"id": one.claim_id, "label": _LABELS[one.verdict]}
-        for one in reviewed
+        verdict.model_dump(mode="json", include={"claim", "claim_date"})
+        | {"id": verdict.claim_id, "label": _LABELS[verdict.verdict]}
+        for verdict in reviewed
     ]
     corpus = {
         item.quote: item.model_dump(mode="json", include={"title", "url", "published_at"})
         | {"text": item.quote}
-        for one in reviewed
-        for item in one.evidence
+        for verdict in reviewed
+        for item in verdict.evidence
         # A rated claim is not a source's own statement.
-        if all(match.fact_check_id != item.document_id for match in one.fact_checks)
+        if all(match.fact_check_id != item.document_id for match in verdict.fact_checks)
     }
     tables = {"train.jsonl": claims, "corpus.jsonl": list(corpus.values())}
     return {name: "".join(json.dumps(row) + "\n" for row in rows) for name, rows in tables.items()}

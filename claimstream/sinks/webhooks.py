@@ -30,7 +30,7 @@ def signature(secret: str, message_id: str, timestamp: int, body: bytes) -> str:
 
 
 async def send_forever(database: Database, fetcher: Fetcher) -> None:
-    """Each webhook has a task of its own, so a slow one holds up no other."""
+    """Send deliveries as they fall due, in a task for each webhook so that none delays another."""
     async with asyncio.TaskGroup() as group:
         async for _ in database.notifications.ticks("deliveries"):
             with suppress(Outage):

@@ -2,15 +2,16 @@
 
 read ─► challenge ─► combine ─► consult ─► cite ─► quote ─► compare
 
-combine and consult are skipped where one passage settles the claim.
+combine is skipped where one passage settles the claim, or there is no independent passage.
+consult asks the larger model only where the small one leaves doubt.
 """
 
 import asyncio
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from functools import cache
-from typing import Any, TypedDict
+from typing import TypedDict
 
 from claimstream.context import Context
 from claimstream.errors import ModelDown
@@ -43,20 +44,32 @@ MOST_NARROWED = 2
 
 
 class State(TypedDict):
+    """What the run has worked out so far."""
+
     dossier: Dossier
+    evidence: stance.ClaimEvidence
+    """The claim and its parsed passages. `_read` sets aside those that give way to others."""
+    answers: dict[str, Entailment]
+    """The NLI answers that this run has used, by a digest of the model and the question."""
 
 
 @dataclass(frozen=True)
-class Case:
-    claim_evidence: stance.ClaimEvidence
+class Given:
+    """What a run is given. No node changes it."""
+
     lane: Lane
     models: Models
-    earlier: dict[str, Entailment]
-    answers: dict[str, Entailment] = field(default_factory=dict)
+    earlier_answers: Mapping[str, Entailment]
+    """The NLI answers of the claim's last run, which need not be asked for again."""
 
-    @property
-    def claim(self) -> str:
-        return self.claim_evidence.claim.text
+
+class _Nli:
+    """Puts one node's questions to the NLI models. The node returns `answers` in its state."""
+
+    def __init__(self, state: State, given: Given) -> None:
+        self.lane, self.models, self.earlier = given.lane, given.models, given.earlier_answers
+        self.evidence = state["evidence"]
+        self.answers = dict(state["answers"])
 
     async def ask(self, questions: Iterable[Pair]) -> Answers:
         keys = {pair: digest(self.models.settings.nli, *pair) for pair in questions}
@@ -67,7 +80,7 @@ class Case:
         return {pair: self.answers[key] for pair, key in keys.items()}
 
     async def consult(self, question: Pair) -> tuple[Entailment, Entailment]:
-        """The larger model's answer, and the same as the head amends it."""
+        """Return the larger model's answer, both as it gave it and as the fitted head amends it."""
         settings = self.models.settings
         layer = linear.load("head", settings.weights)
         if layer.models["second_nli"] != settings.second_nli:
@@ -76,18 +89,18 @@ class Case:
         keys = [digest(settings.second_nli, *question, form) for form in ("", f"head {layer.bias}")]
         self.answers.update({key: self.earlier[key] for key in keys if key in self.earlier})
         if keys[1] not in self.answers:
-            answer, state = await self.models.entail_with_state(self.lane, question)
-            self.answers.update({keys[0]: answer, keys[1]: head.amended(layer, answer, state)})
+            answer, hidden = await self.models.entail_with_state(self.lane, question)
+            self.answers.update({keys[0]: answer, keys[1]: head.amended(layer, answer, hidden)})
         return self.answers[keys[0]], self.answers[keys[1]]
 
     async def read(self, inquiry: Inquiry, candidate: Candidate) -> Reading:
-        return self.claim_evidence.reading(inquiry, candidate, await self.ask(inquiry.questions))
+        return self.evidence.reading(inquiry, candidate, await self.ask(inquiry.questions))
 
     async def read_each(self, candidates: Sequence[Candidate]) -> list[Reading]:
-        inquiries = await asyncio.to_thread(list, map(self.claim_evidence, candidates))
+        inquiries = await asyncio.to_thread(list, map(self.evidence, candidates))
         answers = await self.ask(pair for inquiry in inquiries for pair in inquiry.questions)
         return [
-            self.claim_evidence.reading(inquiry, candidate, answers)
+            self.evidence.reading(inquiry, candidate, answers)
             for inquiry, candidate in zip(inquiries, candidates, strict=True)
         ]
 
@@ -108,20 +121,23 @@ async def read(
         texts = await documents.texts(connection, [c.document_id for c in dossier.candidates])
     # A passage whose document no longer says it is dropped.
     literal = [c for c in dossier.candidates if c.text in texts.get(c.document_id, "")]
-    unread = {"candidates": literal, "together": None, "parts": [], "second_opinion": None}
     languages = context.settings.languages
     if language := foreign_language(claim, languages):
         claim = with_english_figures(claim, language)
     try:
         parse = await context.models.parse()
         parsed = await asyncio.to_thread(ParsedClaim, claim, parse)
-        claim_evidence = stance.ClaimEvidence(
+        evidence = stance.ClaimEvidence(
             parsed, about, literal, parse, languages, language is not None
         )
-        case = Case(claim_evidence, lane, context.models, dossier.answers)
-        as_read = {"claim": claim, "has_vague_subject": parsed.has_vague_subject}
-        start = State(dossier=dossier.model_copy(update=unread | as_read))
-        state: State = await graph().ainvoke(start, context=case)
+        unread = dossier.model_copy()
+        unread.claim, unread.has_vague_subject = claim, parsed.has_vague_subject
+        unread.candidates = literal
+        unread.together, unread.parts, unread.second_opinion = None, [], None
+        state = await graph().ainvoke(
+            State(dossier=unread, evidence=evidence, answers={}),
+            context=Given(lane, context.models, dossier.answers),
+        )
     except ModelDown as down:
         return Dossier(
             wording=dossier.wording,
@@ -129,12 +145,13 @@ async def read(
             hearing=dossier.hearing,
             missing=[*dossier.missing, down.role],
         )
-    method = context.method_after(dossier.reranker)
-    return _with(state, answers=case.answers, method=method)["dossier"]
+    result = state["dossier"].model_copy()
+    result.answers, result.method = state["answers"], context.method_after(dossier.reranker)
+    return result
 
 
 @cache
-def graph() -> Any:
+def graph() -> graphs.Graph[State, Given]:
     return graphs.build(
         "reason",
         State,
@@ -150,129 +167,138 @@ def graph() -> Any:
     )
 
 
-def _with(state: State, **changes: object) -> State:
-    return State(dossier=state["dossier"].model_copy(update=changes))
-
-
-async def _read(state: State, case: Case) -> State:
+async def _read(state: State, given: Given) -> State:
     """Read the best passages one by one, and then any that may take the other side."""
-    chosen = await asyncio.to_thread(selection.plan, case.claim_evidence)
-    chosen = selection.after_the_first(chosen, await case.read_each(chosen[:1]))
-    readings = await case.read_each(chosen)
-    others = await asyncio.to_thread(selection.other_side, case.claim_evidence, readings)
-    readings += await case.read_each(others)
-    giving_way = precedence.giving_way(
-        case.claim_evidence.claim, case.claim_evidence.about, readings
-    )
+    dossier, evidence, nli = state["dossier"].model_copy(), state["evidence"], _Nli(state, given)
+    chosen = await asyncio.to_thread(selection.plan, evidence)
+    chosen = selection.after_the_first(chosen, await nli.read_each(chosen[:1]))
+    readings = await nli.read_each(chosen)
+    others = await asyncio.to_thread(selection.other_side, evidence, readings)
+    readings += await nli.read_each(others)
+    giving_way = precedence.giving_way(evidence.claim, evidence.about, readings)
     for passage_id, why in giving_way.items():
-        case.claim_evidence.set_aside(passage_id, why)
+        evidence.set_aside(passage_id, why)
     if giving_way:
-        readings = await case.read_each(chosen + others)
-    return _with(state, readings=sorted(readings, key=lambda reading: -reading.relevance))
+        readings = await nli.read_each(chosen + others)
+    dossier.readings = sorted(readings, key=lambda reading: -reading.relevance)
+    return State(dossier=dossier, evidence=evidence, answers=nli.answers)
 
 
-async def _challenge(state: State, case: Case) -> State:
+async def _challenge(state: State, given: Given) -> State:
     """Test the best refutation in the other direction, and more if they may make a conflict."""
-    readings = state["dossier"].readings
-    refuting = [reading for reading in readings if reading.side == "refutes"]
-    if any(reading.side == "supports" for reading in readings):
+    dossier, nli = state["dossier"].model_copy(), _Nli(state, given)
+    claim = state["evidence"].claim.text
+    dossier.readings = [reading.model_copy() for reading in dossier.readings]
+    refuting = [reading for reading in dossier.readings if reading.side == "refutes"]
+    if any(reading.side == "supports" for reading in dossier.readings):
         refuting.sort(key=lambda reading: -reading.coverage - reading.refutes)
     else:
         refuting = refuting[:1]
     refuting = [reading for reading in refuting if not reading.grounds]
-    questions = [stance.reversal(case.claim, reading) for reading in refuting[:MOST_CHALLENGED]]
-    answers = await case.ask(questions)
+    questions = [stance.reversal(claim, reading) for reading in refuting[:MOST_CHALLENGED]]
+    answers = await nli.ask(questions)
     for reading, question in zip(refuting, questions, strict=False):
         reading.mutual = answers[question].refutes
-    return state
+    return state | {"dossier": dossier, "answers": nli.answers}
 
 
-def _after_challenge(state: State, case: Case) -> graphs.Node:
+def _after_challenge(state: State) -> graphs.Node[State, Given]:
     independent = state["dossier"].independent().readings
-    in_doubt = independent and not second_opinion.is_settled(case.claim_evidence.claim, independent)
+    in_doubt = independent and not second_opinion.is_settled(state["evidence"].claim, independent)
     return _combine if in_doubt else _consult
 
 
-async def _combine(state: State, case: Case) -> State:
+async def _combine(state: State, given: Given) -> State:
     """Read several passages as one, against the claim and against each of its parts."""
-    passages = await asyncio.to_thread(companions.choose, case.claim_evidence)
+    dossier, evidence, nli = state["dossier"].model_copy(), state["evidence"], _Nli(state, given)
+    passages = await asyncio.to_thread(companions.choose, evidence)
     if not passages:
         return state
-    pieces = [] if case.claim_evidence.foreign else case.claim_evidence.claim.parts
-    statements = [case.claim, *(pieces if 1 < len(pieces) <= MOST_PARTS else [])]
+    pieces = [] if evidence.foreign else evidence.claim.parts
+    statements = [evidence.claim.text, *(pieces if 1 < len(pieces) <= MOST_PARTS else [])]
     inquiries = await asyncio.to_thread(
-        list, (case.claim_evidence.jointly(statement, passages) for statement in statements)
+        list, (evidence.jointly(statement, passages) for statement in statements)
     )
-    answers = await case.ask(pair for inquiry in inquiries for pair in inquiry.questions)
-    together, *each = [stance.joint_reading(inquiry, passages, answers) for inquiry in inquiries]
-    return _with(state, together=together, parts=each, readings=_including(passages, state, case))
+    answers = await nli.ask(pair for inquiry in inquiries for pair in inquiry.questions)
+    together, *parts = [stance.joint_reading(inquiry, passages, answers) for inquiry in inquiries]
+    dossier.together, dossier.parts = together, parts
+    dossier.readings = _readings_including(passages, state)
+    return state | {"dossier": dossier, "answers": nli.answers}
 
 
-async def _consult(state: State, case: Case) -> State:
+async def _consult(state: State, given: Given) -> State:
     """Ask the larger model, where the small one leaves any doubt."""
-    dossier = state["dossier"]
-    passages = second_opinion.choose(case.claim_evidence, dossier.independent().readings)
+    dossier, evidence, nli = state["dossier"].model_copy(), state["evidence"], _Nli(state, given)
+    passages = second_opinion.choose(evidence, dossier.independent().readings)
     if not passages:
         return state
-    question = await asyncio.to_thread(second_opinion.question, case.claim_evidence, passages)
+    question = await asyncio.to_thread(second_opinion.question, evidence, passages)
     try:
-        answers = await case.consult(question)
+        answers = await nli.consult(question)
     except ModelDown as down:
-        return _with(state, missing=[*dossier.missing, down.role])
-    opinion = second_opinion.reading(case.claim_evidence, passages, question, *answers)
-    return _with(state, second_opinion=opinion, readings=_including(passages, state, case))
+        dossier.missing = [*dossier.missing, down.role]
+    else:
+        dossier.second_opinion = second_opinion.reading(evidence, passages, question, *answers)
+        dossier.readings = _readings_including(passages, state)
+    return state | {"dossier": dossier, "answers": nli.answers}
 
 
-def _including(passages: Sequence[Candidate], state: State, case: Case) -> list[Reading]:
+def _readings_including(passages: Sequence[Candidate], state: State) -> list[Reading]:
+    """Return the readings so far, and a neutral one for each passage that was not read alone."""
     readings = state["dossier"].readings
     known = {reading.passage_id for reading in readings}
-    return readings + [case.claim_evidence.unread(p) for p in passages if p.passage_id not in known]
+    return readings + [state["evidence"].unread(p) for p in passages if p.passage_id not in known]
 
 
-async def _cite(state: State, case: Case) -> State:
+async def _cite(state: State, given: Given) -> State:
     """Keep those of the LLMs' quotes that say what they were cited for, by our own rules."""
-    dossier = state["dossier"]
+    dossier, evidence, nli = state["dossier"].model_copy(), state["evidence"], _Nli(state, given)
     kept = []
     for vote in dossier.hearing.votes if dossier.hearing else ():
         for quote in vote.quotes:
             if excerpt := citations.excerpt(quote, dossier.candidates):
-                reading = await case.read(case.claim_evidence.of_excerpt(excerpt), excerpt)
+                reading = await nli.read(evidence.of_excerpt(excerpt), excerpt)
                 mutual = 0.0
                 if quote.stance == "refutes":
-                    reverse = stance.reversal(case.claim, reading)
-                    mutual = (await case.ask([reverse]))[reverse].refutes
+                    reverse = stance.reversal(evidence.claim.text, reading)
+                    mutual = (await nli.ask([reverse]))[reverse].refutes
                 if citations.agrees(quote, reading, mutual):
                     kept.append(Citation(**dict(reading), model=vote.model, stance=quote.stance))
-    read = [*dossier.readings, *kept]
-    late = precedence.giving_way(case.claim_evidence.claim, case.claim_evidence.about, read)
-    return _with(state, citations=[cited for cited in kept if cited.passage_id not in late])
+    giving_way = precedence.giving_way(evidence.claim, evidence.about, [*dossier.readings, *kept])
+    dossier.citations = [cited for cited in kept if cited.passage_id not in giving_way]
+    return state | {"dossier": dossier, "answers": nli.answers}
 
 
-async def _quote(state: State, case: Case) -> State:
+async def _quote(state: State, given: Given) -> State:
     """Narrow the strongest passages to the deciding sentence, if that takes their side alone."""
-    dossier = state["dossier"]
+    dossier, evidence, nli = state["dossier"].model_copy(), state["evidence"], _Nli(state, given)
+    dossier.readings = [reading.model_copy() for reading in dossier.readings]
+    dossier.citations = [citation.model_copy() for citation in dossier.citations]
     candidates = {candidate.passage_id: candidate for candidate in dossier.candidates}
     strengths = [(strength(r, r.side, dossier.readings), r) for r in dossier.readings if r.side]
     for _, reading in sorted(strengths, key=lambda pair: -pair[0])[:MOST_NARROWED]:
-        text = case.claim_evidence.deciding(reading)
+        text = evidence.deciding(reading)
         if text != reading.text:
-            excerpt = candidates[reading.passage_id].model_copy(update={"text": text})
-            alone = await case.read(case.claim_evidence.of_excerpt(excerpt), excerpt)
+            excerpt = candidates[reading.passage_id].model_copy()
+            excerpt.text = text
+            alone = await nli.read(evidence.of_excerpt(excerpt), excerpt)
             reading.deciding = text if alone.side == reading.side else None
     for reading in [*dossier.readings, *dossier.citations]:
         if reading.side != "supports" and not reading.set_aside:
-            reading.correction = case.claim_evidence.correction(reading)
-    return state
+            reading.correction = evidence.correction(reading)
+    return state | {"dossier": dossier, "answers": nli.answers}
 
 
-async def _compare(state: State, case: Case) -> State:
+async def _compare(state: State, given: Given) -> State:
     """Tell which of the earlier fact-checks are of this very claim, or of its opposite."""
-    claim, parse, matches = case.claim, case.claim_evidence.parse, state["dossier"].matches
+    dossier, evidence, nli = state["dossier"].model_copy(), state["evidence"], _Nli(state, given)
+    claim, parse, matches = evidence.claim.text, evidence.parse, dossier.matches
     if not matches:
         return state
-    answers = await case.ask(
+    answers = await nli.ask(
         pair for match in matches for pair in relation.questions(claim, match, parse)
     )
     today = datetime.now(UTC).date()
-    related = relation.relate(claim, case.claim_evidence.about, matches, answers, today, parse)
-    return _with(state, matches=related, negations=relation.negations(claim, related, parse))
+    dossier.matches = relation.relate(claim, evidence.about, matches, answers, today, parse)
+    dossier.negations = relation.negations(claim, dossier.matches, parse)
+    return state | {"dossier": dossier, "answers": nli.answers}

@@ -6,10 +6,12 @@ plan ─► search ─► read ─┐
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cache
-from typing import Any, TypedDict
+from typing import TypedDict
+
+from pydantic import JsonValue
 
 from claimstream.context import Context
 from claimstream.identity import page_key
@@ -31,32 +33,31 @@ from claimstream.text.parsed import ParsedClaim
 CANCELLED = "Stopped, because the check was cancelled."
 
 
-class State(TypedDict, total=False):
+class State(TypedDict):
+    """What the run has done and found so far."""
+
     task: Retrieved
+    """The claim, with its dossier as it was last read."""
     round: int
+    remaining: RemainingBudget
     searches: list[Search]
-    stop: str
+    """The searches planned for this round."""
+    outcomes: list[Outcome]
+    steps: list[Step]
+    diagnostics: list[Diagnostic]
+    stop: str | None
+    """Why the run ended, or None while it goes on."""
 
 
 @dataclass(frozen=True)
-class ResearchRun:
+class Given:
+    """What a run is given. No node changes it."""
+
     context: Context
     check_id: str
     budget: Budget
-    remaining: RemainingBudget
-    barred: set[str | None]
+    barred: frozenset[str | None]
     """The articles that made the claim. Text that is submitted must not become evidence."""
-    outcomes: list[Outcome] = field(default_factory=list)
-    steps: list[Step] = field(default_factory=list)
-    diagnostics: list[Diagnostic] = field(default_factory=list)
-
-    async def tell(self, task: Retrieved, *steps: Step) -> None:
-        self.steps.extend(steps)
-        async with self.context.database.transaction() as connection:
-            for step in steps if task.lane == "interactive" else ():
-                about = {"state": "running", "stage": "research", "claim_id": task.claim_id}
-                progress = about | {"step": step.model_dump(mode="json")}
-                await events.append(connection, self.check_id, "check.progress", {**progress})
 
 
 async def research(tasks: Sequence[Doubted], context: Context) -> list[Task]:
@@ -69,32 +70,44 @@ async def _research(task: Doubted, context: Context) -> Task | None:
     async with context.database.transaction() as connection:
         articles = await sightings.articles(connection, task.claim_id)
         check = await checks.load(connection, task.check_id)
-    barred = {page_key(article.url) for article in articles} - {None}
-    remaining = RemainingBudget(task.lane, budget.requests, budget.seconds, check.owner)
-    run = ResearchRun(context, task.check_id, budget, remaining, barred)
-    start = State(task=task.then(Retrieved), round=0)
-    steps = {"recursion_limit": 3 * budget.rounds + 5}
-    state = await graph().ainvoke(start, steps, context=run)
-    done: Retrieved = state["task"]
-    if state["stop"] == CANCELLED:
+    barred = frozenset(page_key(article.url) for article in articles) - {None}
+    given = Given(context, task.check_id, budget, barred)
+    start = State(
+        task=task.then(Retrieved),
+        round=0,
+        remaining=RemainingBudget(task.lane, budget.requests, budget.seconds, check.owner),
+        searches=[],
+        outcomes=[],
+        steps=[],
+        diagnostics=[],
+        stop=None,
+    )
+    config = {"recursion_limit": 3 * budget.rounds + 5}
+    state = await graph().ainvoke(start, config, context=given)
+    done, stop = state["task"], state["stop"]
+    assert stop is not None
+    if stop == CANCELLED:
         return None
-    await run.tell(done, Step(round=state["round"], action="stop", summary=state["stop"]))
+    last_step = Step(round=state["round"], action="stop", summary=stop)
+    await _show_progress(done, [last_step], given)
     record = Research(
         reach=task.search,
         at=datetime.now(UTC),
-        steps=run.steps,
-        degraded=unavailable(run.outcomes),
-        diagnostics=run.diagnostics,
+        steps=[*state["steps"], last_step],
+        degraded=unavailable(state["outcomes"]),
+        diagnostics=state["diagnostics"],
     )
     async with context.database.transaction() as connection:
         await claims.save_research(connection, task.claim_id, record)
-    return routing.after_research(done, done.dossier.model_copy(update={"research": record}))
+    dossier = done.dossier.model_copy()
+    dossier.research = record
+    return routing.after_research(done, dossier)
 
 
 @cache
-def graph() -> Any:
-    def unless_stopped(node: graphs.Node) -> graphs.Branch:
-        return graphs.Branch(lambda state, _: None if "stop" in state else node)
+def graph() -> graphs.Graph[State, Given]:
+    def unless_stopped(node: graphs.Node[State, Given]) -> graphs.Branch[State, Given]:
+        return graphs.Branch(lambda state: None if state["stop"] else node)
 
     return graphs.build(
         "research",
@@ -103,51 +116,59 @@ def graph() -> Any:
     )
 
 
-async def _plan(state: State, run: ResearchRun) -> State:
-    task, number = state["task"], state["round"] + 1
-    remaining, context = run.remaining, run.context
-    if number > run.budget.rounds or remaining.requests <= 0 or remaining.seconds <= 0:
-        return State(stop="Stopped, because the budget was spent.")
+async def _plan(state: State, given: Given) -> State:
+    """Choose the next round's searches, or give the reason to stop."""
+    task, number, remaining = state["task"], state["round"] + 1, state["remaining"]
+    context = given.context
+    if number > given.budget.rounds or remaining.requests <= 0 or remaining.seconds <= 0:
+        return state | {"stop": "Stopped, because the budget was spent."}
     async with context.database.transaction() as connection:
-        if (await checks.load(connection, run.check_id)).abandoned:
-            return State(stop=CANCELLED)
-    chosen = await _steered(task, run)
-    if chosen == [] and number > 1:
-        return State(stop=f"Stopped, because {task.llms[0]} asked for nothing more.")
+        if (await checks.load(connection, given.check_id)).abandoned:
+            return state | {"stop": CANCELLED}
+    chosen: list[str] = []
+    if _llm_chooses_queries(state, context):
+        try:
+            chosen = await steering.queries(task, state["steps"], context)
+        except LlmFailed as failed:
+            state = state | {"diagnostics": [*state["diagnostics"], failed.diagnostic]}
+        else:
+            if not chosen and number > 1:
+                return state | {"stop": f"Stopped, because {task.llms[0]} asked for nothing more."}
     claim = ParsedClaim(task.text, await context.models.parse())
-    searches = _searches(task, claim, number, chosen or [], run)
+    searches = _next_searches(task, claim, number, chosen, state["outcomes"], context)
     if not searches:
-        return State(stop="Stopped, with no query or provider left to try.")
+        return state | {"stop": "Stopped, with no query or provider left to try."}
     why = f"{task.llms[0]} chose the queries" if chosen else routing.doubt(task, context)
     query = "; ".join(chosen) if chosen else None
-    await run.tell(
-        task, Step(round=number, action="plan", summary=f"Searching: {why}.", query=query)
-    )
-    return State(round=number, searches=searches)
+    step = Step(round=number, action="plan", summary=f"Searching: {why}.", query=query)
+    await _show_progress(task, [step], given)
+    return state | {"round": number, "searches": searches, "steps": [*state["steps"], step]}
 
 
-async def _steered(task: Retrieved, run: ResearchRun) -> list[str] | None:
-    """The LLM's queries, or None if the choice is ours. One that cannot call tools gives none."""
-    context = run.context
-    if not (task.llms and context.settings.llm_search) or run.diagnostics:
-        return None
-    if run.steps and not run.steps[0].query:
-        return None
-    try:
-        return await steering.queries(task, run.steps, context)
-    except LlmFailed as failed:
-        run.diagnostics.append(failed.diagnostic)
-        return None
+def _llm_chooses_queries(state: State, context: Context) -> bool:
+    """Whether to ask the check's LLM for this round's queries.
+
+    It is not asked again once it has failed, or if it gave no query in the first round, as
+    happens with a model that cannot call tools.
+    """
+    if not (state["task"].llms and context.settings.llm_search) or state["diagnostics"]:
+        return False
+    return not state["steps"] or bool(state["steps"][0].query)
 
 
-def _searches(
-    task: Retrieved, claim: ParsedClaim, number: int, chosen: list[str], run: ResearchRun
+def _next_searches(
+    task: Retrieved,
+    claim: ParsedClaim,
+    number: int,
+    chosen: Sequence[str],
+    outcomes: Sequence[Outcome],
+    context: Context,
 ) -> list[Search]:
-    """The next query for each provider that is up."""
-    context, read = run.context, task.dossier.independent().readings
+    """Return round `number`'s searches for the providers that are up. `chosen` is the LLM's."""
+    read = task.dossier.independent().readings
     language = foreign_language(task.text, context.settings.languages) or "en"
-    tried = {one.search.id for one in run.outcomes}
-    up = [one for one in context.web.providers if one.name not in unavailable(run.outcomes)]
+    tried, down = {outcome.search.id for outcome in outcomes}, unavailable(outcomes)
+    up = [provider for provider in context.web.providers if provider.name not in down]
     if task.search != "full" and not context.settings.background_search:
         up = [provider for provider in up if provider.is_local]
     searches = []
@@ -156,40 +177,63 @@ def _searches(
         if provider.kind == "database" and number == 1 and len(up) > 1:
             continue
         planned = queries.queries(provider.kind, claim, language, read)
-        lists = [[Query(one, language)] for one in chosen] if provider.kind != "database" else []
+        # The first untried query of each of these lists is searched for.
+        lists = [[Query(text, language)] for text in chosen] if provider.kind != "database" else []
         lists = lists or [planned]
         if provider.kind == "encyclopedia" and number > 1 and not provider.takes_claim:
             lists.append(queries.deeper(read, language))
         if provider.takes_claim:
             lists = [[replace(query, claim=task.text) for query in options] for options in lists]
         for options in lists:
-            untried = [s for one in options if (s := Search(provider, one)).id not in tried]
-            searches += untried[:1]
+            possible = [Search(provider, query) for query in options]
+            searches += [search for search in possible if search.id not in tried][:1]
     return searches
 
 
-async def _search(state: State, run: ResearchRun) -> State:
-    task = state["task"]
-    context = run.context
+async def _search(state: State, given: Given) -> State:
+    """Make the planned searches, and put the pages that they find into memory."""
+    task, context = state["task"], given.context
     async with context.database.transaction() as connection:
         await claims.pause_watch(connection, task.claim_id)
-    outcomes = await search_round(state["searches"], run.remaining, context, run.barred)
-    run.outcomes.extend(outcomes)
-    await run.tell(task, *(one.step(state["round"]) for one in outcomes))
-    return State()
+    remaining = replace(state["remaining"])  # A copy, because the round spends from it.
+    outcomes = await search_round(state["searches"], remaining, context, given.barred)
+    steps = [outcome.step(state["round"]) for outcome in outcomes]
+    await _show_progress(task, steps, given)
+    return state | {
+        "remaining": remaining,
+        "outcomes": [*state["outcomes"], *outcomes],
+        "steps": [*state["steps"], *steps],
+    }
 
 
-async def _read(state: State, run: ResearchRun) -> State:
-    task = state["task"]
-    context = run.context
+async def _read(state: State, given: Given) -> State:
+    """Retrieve and read again if memory has changed, and stop if no doubt is left."""
+    task, context = state["task"], given.context
     async with context.database.transaction() as connection:
         if not task.mark.older_than(await claims.mark(connection, task.claim_id)):
             await claims.watch(connection, task.claim_id, task.mark.evidence)
-            return State()
+            return state
     task = await retrieve.gather(task, context)
     dossier = await reason.read(task.text, task.claim_date, task.dossier, task.lane, context)
     task = task.then(Retrieved, dossier=dossier)
     doubt = routing.doubt(task, context)
     summary = f"Read memory again: {doubt or 'the evidence now decides the claim'}."
-    await run.tell(task, Step(round=state["round"], action="read", summary=summary))
-    return State(task=task) if doubt else State(task=task, stop="Stopped, with enough evidence.")
+    step = Step(round=state["round"], action="read", summary=summary)
+    await _show_progress(task, [step], given)
+    stop = None if doubt else "Stopped, with enough evidence."
+    return state | {"task": task, "steps": [*state["steps"], step], "stop": stop}
+
+
+async def _show_progress(task: Retrieved, steps: Sequence[Step], given: Given) -> None:
+    """Send each step as an event, if a person is waiting for the check."""
+    if task.lane != "interactive":
+        return
+    async with given.context.database.transaction() as connection:
+        for step in steps:
+            progress: dict[str, JsonValue] = {
+                "state": "running",
+                "stage": "research",
+                "claim_id": task.claim_id,
+                "step": step.model_dump(mode="json"),
+            }
+            await events.append(connection, given.check_id, "check.progress", progress)

@@ -1,42 +1,83 @@
-"""Builds a LangGraph graph from plain functions of a state and of what the run is given."""
+"""Builds a typed LangGraph graph from plain functions.
+
+A node takes the state, which holds what the run has worked out so far, and the run's context,
+which holds only what the run was given. It returns the next state.
+"""
 
 from collections.abc import Awaitable, Callable, Mapping
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any, Generic, Protocol, TypeVar
 
 from claimstream.telemetry.traces import span
 
-Node = Callable[[Any, Any], Awaitable[Any]]
+StateT = TypeVar("StateT", bound=Mapping[str, object])
+ContextT = TypeVar("ContextT")
+ContextT_contra = TypeVar("ContextT_contra", contravariant=True)
+
+Node = Callable[[StateT, ContextT], Awaitable[StateT]]
 
 
-class Branch(NamedTuple):
-    choose: Callable[[Any, Any], Node | None]
-    """Picks the next node. None is the end."""
+@dataclass(frozen=True)
+class Branch(Generic[StateT, ContextT]):
+    choose: Callable[[StateT], Node[StateT, ContextT] | None]
+    """Returns the next node, or None to end the run."""
 
 
-def build(name: str, state: type, edges: Mapping[Node, Node | Branch | None]) -> Any:
-    """`edges` gives what follows each node. The first is the start."""
-    from langgraph.graph import END, START, StateGraph  # Slow, and few commands need it.
+class Graph(Protocol[StateT, ContextT_contra]):
+    """The part of LangGraph's compiled graph that the stages use."""
 
-    def label(node: Node | None) -> str:
+    async def ainvoke(
+        self,
+        start: StateT,
+        config: Mapping[str, object] | None = None,
+        /,
+        *,
+        context: ContextT_contra,
+    ) -> StateT: ...
+
+
+def build(
+    name: str,
+    state_type: type[StateT],
+    edges: Mapping[
+        Node[StateT, ContextT], Node[StateT, ContextT] | Branch[StateT, ContextT] | None
+    ],
+) -> Graph[StateT, ContextT]:
+    """Compile a graph that starts at the first key of `edges`.
+
+    `edges` maps each node to what follows it, where None ends the run. Each node is traced as a
+    span named after the graph and the function, such as "reason.read".
+    """
+    # LangGraph is slow to import, and few commands need it.
+    from langgraph.graph import END, START, StateGraph
+    from langgraph.runtime import Runtime
+
+    def label(node: Node[StateT, ContextT] | None) -> str:
         return node.__name__.lstrip("_") if node else END
 
-    def add(node: Node, following: Node | Branch | None) -> None:
-        async def run(state: Any, runtime: Any) -> Any:
+    def add(
+        node: Node[StateT, ContextT],
+        following: Node[StateT, ContextT] | Branch[StateT, ContextT] | None,
+    ) -> None:
+        async def run(state: StateT, runtime: Runtime[Any]) -> StateT:
             with span(f"{name}.{label(node)}"):
                 return await node(state, runtime.context)
 
-        graph.add_node(label(node), run)
+        builder.add_node(label(node), run)
         if not isinstance(following, Branch):
-            graph.add_edge(label(node), label(following))
+            builder.add_edge(label(node), label(following))
             return
 
-        async def choose(state: Any, runtime: Any) -> str:
-            return label(following.choose(state, runtime.context))
+        async def choose(state: StateT) -> str:
+            return label(following.choose(state))
 
-        graph.add_conditional_edges(label(node), choose)
+        builder.add_conditional_edges(label(node), choose)
 
-    graph: Any = StateGraph(state)
-    graph.add_edge(START, label(next(iter(edges))))
+    # LangGraph's own bound on a state cannot be met by a type variable for "any TypedDict".
+    schema: Any = state_type
+    builder: Any = StateGraph(schema)
+    builder.add_edge(START, label(next(iter(edges))))
     for node, following in edges.items():
         add(node, following)
-    return graph.compile()
+    compiled: Graph[StateT, ContextT] = builder.compile()
+    return compiled

@@ -2,4 +2,7 @@
 
 A stage may be given a task twice, so its writes are upserts. The modules in `claimstream.rules`
 hold the judgements, as pure functions.
+
+Stages may import `context` and every layer below it, but not `services`, `streams` or the entry
+points.
 """

@@ -33,7 +33,8 @@ async def _classify(task: ClaimTask, context: Context) -> Task | None:
         mark = await claims.mark(connection, task.claim_id)
         settled = check and await sightings.is_settled_by_story(connection, check.id, claim.id)
     if claim.reading != claim.text:
-        task = task.model_copy(update={"text": claim.reading})
+        task = task.model_copy()
+        task.text = claim.reading
     llms = context.llms.for_check(check.model, check.origin == "person") if check else []
     plan = {
         "claim_date": claim.claim_date,
@@ -42,7 +43,8 @@ async def _classify(task: ClaimTask, context: Context) -> Task | None:
     }
     run = claim.run if claim.run and claim.run.method == context.method else None
     if run and run.is_current(mark, context.method):
-        dossier = run.dossier.model_copy(update={"research": claim.research})
+        dossier = run.dossier.model_copy()
+        dossier.research = claim.research
         known = task.then(Retrieved, dossier=dossier, mark=run.mark, **plan)
         if dossier.was_heard(llms, mark.evidence) and not routing.needs_research(known, context):
             return routing.after_research(known, dossier)

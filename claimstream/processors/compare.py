@@ -37,9 +37,9 @@ _NO_RUN = Run(Mark(evidence=0, sightings=0), Dossier(), method="")
 class Outcome:
     result: Comparison
     findings: dict[str, Finding | None] = field(default_factory=dict)
-    """By claim, for those whose finding has changed."""
+    """The story's finding by claim id, for the claims whose finding has changed."""
     discrepancies: dict[str, ArticleClaim] = field(default_factory=dict)
-    """Those of the claims that are new."""
+    """The claims that this comparison adds to the check, by claim id."""
     missing: Sequence[str] = ()
 
 
@@ -111,7 +111,7 @@ async def _read(
     lane: Lane,
     context: Context,
 ) -> Read:
-    """Only a report that is new or has changed is read."""
+    """Return what each peer says of the article, reading only those that are new or changed."""
     read = []
     for peer in peers:
         last = known.get(peer.document_id)
@@ -149,7 +149,7 @@ async def _record(
     model = linear.load("verdict", context.settings.weights)
     await settle(connection, claim, claim.run or _NO_RUN, check.id, model, with_report=False)
     if discrepancy:
-        # The reader hears of it at once, and the rest of memory is searched afterwards.
+        # The discrepancy has been announced already. A revisit searches the rest of memory.
         await revisits.queue(connection, [claim_id], 0)
 
 

@@ -36,7 +36,7 @@ async def _extract(task: ArticleTask, context: Context) -> Sequence[Task]:
         if await comparisons.find(connection, check.id) or await sightings.of_check(
             connection, check.id
         ):
-            return await _following(connection, check)
+            return await _next_tasks(connection, check)
     assert check.article is not None
     try:
         if refusal := context.llms.refusal(check.model):
@@ -51,7 +51,8 @@ async def _extract(task: ArticleTask, context: Context) -> Sequence[Task]:
     if opening and check.lane == "interactive":
         await previewing.preview(check, opening, context)
     picked = await picking.key_claims(check, article, context)
-    article = article.model_copy(update={"partial": article.partial or picked.is_partial})
+    article = article.model_copy()
+    article.partial = article.partial or picked.is_partial
     return await _record(replace(check, article=article), picked, opening, context)
 
 
@@ -74,14 +75,13 @@ async def _record(
     async with context.database.transaction() as connection:
         story_id = await joining.story_for(connection, check.document_id, opening)
     claims = await sighting.register(check, story_id, list(picked.worth), context)
-    notes = picked.notes.model_copy(
-        update={"not_checked": picked.notes.not_checked or _why_none(article)}
-    )
+    notes = picked.notes.model_copy()
+    notes.not_checked = notes.not_checked or _why_no_claims(article)
     async with context.database.transaction() as connection:
         if (await checks.load(connection, check.id, lock=True)).state != "running":
             return []
         if await comparisons.find(connection, check.id):
-            return await _following(connection, check)
+            return await _next_tasks(connection, check)
         await checks.save_article(connection, check.id, article, picked.tone, notes)
         for claim in claims:
             # A feed's claims wait their turn, by check-worthiness and spread.
@@ -95,7 +95,7 @@ async def _record(
                 connection, [outbox.Message.public(topics.ARTICLES, article_id(article), message)]
             )
         await _open_comparison(connection, check, picked, opening)
-        return await _following(connection, check)
+        return await _next_tasks(connection, check)
 
 
 async def _opening(check: StoredCheck, context: Context) -> Opening | None:
@@ -128,8 +128,11 @@ async def _open_comparison(
         await stories.announce(connection, story_id)
 
 
-async def _following(connection: Connection, check: StoredCheck) -> Sequence[Task]:
-    """With nothing left to do, the check ends here. The caller holds its row lock."""
+async def _next_tasks(connection: Connection, check: StoredCheck) -> Sequence[Task]:
+    """Return the check's next tasks, or publish its report if no claim is left to answer.
+
+    The caller holds the check's row lock.
+    """
     stored = await comparisons.find(connection, check.id)
     if stored and stored.holds_claims:
         return [CompareTask(lane=check.lane, check_id=check.id)]
@@ -139,7 +142,7 @@ async def _following(connection: Connection, check: StoredCheck) -> Sequence[Tas
     return [] if check.origin == "feed" else unanswered
 
 
-def _why_none(article: Article) -> str:
+def _why_no_claims(article: Article) -> str:
     if article.partial:
         return "only a teaser or a stub could be read, and it makes no checkable claim"
     return "no checkable claim was found"

@@ -23,8 +23,8 @@ STEP = 256
 LONG_TEXT = 20_000
 REMEMBERED = 32
 
-_long_ones: dict[str, list[tuple[Span, str]]] = {}
-"""The passages of the latest long texts, or each of their steps would cut the whole text again."""
+_passages_of_long_texts: dict[str, list[tuple[Span, str]]] = {}
+"""A cache of the latest long texts' passages, so that each step need not cut the text again."""
 
 
 class Cut(NamedTuple):
@@ -53,10 +53,10 @@ async def index(tasks: Sequence[DocumentTask], context: Context) -> list[Task]:
 async def remember(found: Sequence[Document], lane: Lane, context: Context) -> None:
     """Store and index in one step, for what a check has found and is waiting to read."""
     async with context.database.transaction() as connection:
-        found = await documents.wanted(connection, list({one.id: one for one in found}.values()))
+        found = await documents.wanted(connection, list({page.id: page for page in found}.values()))
     if not found:
         return
-    drafts = [StoredDocument(one.id, 0, one.title, one.text, one.shelf) for one in found]
+    drafts = [StoredDocument(page.id, 0, page.title, page.text, page.shelf) for page in found]
     steps = await _embed([await _cut(draft) for draft in drafts], lane, context)
     by_id = {step.document.id: step for step in steps}
     async with context.database.transaction() as connection:
@@ -64,7 +64,7 @@ async def remember(found: Sequence[Document], lane: Lane, context: Context) -> N
         found = await documents.wanted(connection, found)
         # Adding queues each document, which takes care of any steps after the first.
         await documents.add(connection, found, lane, found=True)
-        waiting = await documents.unindexed(connection, [one.id for one in found])
+        waiting = await documents.unindexed(connection, [page.id for page in found])
         if fresh := [document for document in waiting if not document.passages_indexed]:
             await passages.index(connection, [replace(by_id[d.id], document=d) for d in fresh])
 
@@ -95,7 +95,7 @@ async def _embed(cuts: Sequence[Cut], lane: Lane, context: Context) -> list[Step
 
 
 def _in_groups(cuts: Sequence[Cut]) -> Iterator[list[Cut]]:
-    """Each group is one transaction, of not much more than a step's passages."""
+    """Group the cuts into transactions, each of not much more than one step's passages."""
     group: list[Cut] = []
     for cut in cuts:
         group.append(cut)
@@ -107,7 +107,7 @@ def _in_groups(cuts: Sequence[Cut]) -> Iterator[list[Cut]]:
 async def _cut(document: StoredDocument) -> Cut:
     if document.watch_only:
         return Cut(document, [], is_last=True)
-    if document.shelf == "fact_checks":  # A rating is of the whole claim.
+    if document.shelf == "fact_checks":  # One passage, since a rating is of the whole claim.
         return Cut(document, [(Span(0, len(document.text)), "")], is_last=True)
     if document.shelf == "statistics":  # Each line names a measure.
         lines = [(Span(*line.span()), "") for line in re.finditer(".+", document.text)]
@@ -117,12 +117,17 @@ async def _cut(document: StoredDocument) -> Cut:
 
 
 async def _passages_of(text: str, title: str) -> list[tuple[Span, str]]:
-    """Cutting a long text would starve the event loop, even from a thread."""
+    """Cut a text into passages, each with its heading.
+
+    A long text is cut in another process, since even a thread would starve the event loop.
+    """
     if len(text) < LONG_TEXT:
         return await asyncio.to_thread(headed_passages, text, title)
     key = digest(title, text)
-    if (found := _long_ones.get(key)) is None:
-        found = _long_ones[key] = await isolated_for(len(text), headed_passages, text, title)
-        if len(_long_ones) > REMEMBERED:
-            del _long_ones[next(iter(_long_ones))]
+    if (found := _passages_of_long_texts.get(key)) is None:
+        found = _passages_of_long_texts[key] = await isolated_for(
+            len(text), headed_passages, text, title
+        )
+        if len(_passages_of_long_texts) > REMEMBERED:
+            del _passages_of_long_texts[next(iter(_passages_of_long_texts))]
     return found

@@ -16,7 +16,7 @@ from claimstream.schemas.research import Diagnostic, Failure
 from claimstream.schemas.tasks import AwaitingLlms, Reasoned, Task
 
 Shown = dict[str, list[Candidate]]
-"""The sources for each claim, by its id."""
+"""The sources that the LLMs are shown for each claim, by the claim's id."""
 
 _SKIPPED = Failure(fault="bad_output", message="it gave no judgement on this claim")
 
@@ -24,50 +24,61 @@ _SKIPPED = Failure(fault="bad_output", message="it gave no judgement on this cla
 async def judge(tasks: Sequence[AwaitingLlms], context: Context) -> list[Task]:
     for task in tasks:
         async with context.database.transaction() as connection:
-            docket = await judging.add(connection, task)
-        if not docket:
+            waiting = await judging.add(connection, task)
+        if not waiting:
             continue
-        hearings = await _hear(docket, context)
-        judged = [await _with(one, hearings.get(one.claim_id), context) for one in docket]
-        # Through the outbox, because the other claims' own tasks have been acknowledged.
+        votes_by_claim = await _collect_votes(waiting, context)
+        judged = [
+            await _apply_votes(claim, votes_by_claim.get(claim.claim_id), context)
+            for claim in waiting
+        ]
+        # The next tasks go through the outbox, because the other claims' own tasks have been
+        # acknowledged and would not be replayed after a crash.
         async with context.database.transaction() as connection:
-            for claim_id in sorted(hearings):
-                await claims.save_llm_votes(connection, claim_id, hearings[claim_id])
+            for claim_id in sorted(votes_by_claim):
+                await claims.save_llm_votes(connection, claim_id, votes_by_claim[claim_id])
             await judging.clear(connection, task.check_id)
             await outbox.put(connection, map(outbox.Message.of, judged))
     return []
 
 
-async def _hear(docket: Sequence[AwaitingLlms], context: Context) -> dict[str, LlmVotes]:
-    llms = docket[0].llms
-    due = [one for one in docket if not one.dossier.was_heard(llms, one.mark.evidence)]
+async def _collect_votes(waiting: Sequence[AwaitingLlms], context: Context) -> dict[str, LlmVotes]:
+    """Return the LLMs' votes for each claim that they have not judged on its present evidence.
+
+    A claim whose sources are the same as last time keeps its votes without another call.
+    """
+    llms = waiting[0].llms
+    due = [task for task in waiting if not task.dossier.was_heard(llms, task.mark.evidence)]
     room = min(map(context.llms.characters, llms)) // max(len(due), 1)
-    shown = {one.claim_id: citations.shown(one.dossier.candidates, room) for one in due}
-    hearings, new = {}, []
+    shown = {task.claim_id: citations.shown(task.dossier.candidates, room) for task in due}
+    votes_by_claim, new = {}, []
     for task in due:
         sources, last = shown[task.claim_id], task.dossier.hearing
-        key = digest(*llms, *(one.titled for one in sources))
-        hearing = LlmVotes(models=llms, mark=task.mark.evidence, shown=key)
+        key = digest(*llms, *(source.titled for source in sources))
+        current = LlmVotes(models=llms, mark=task.mark.evidence, shown=key)
         if last and last.shown == key and not last.diagnostics:
-            hearing.votes = last.votes
+            current.votes = last.votes
         elif sources:
             new.append(task)
-        hearings[task.claim_id] = hearing
+        votes_by_claim[task.claim_id] = current
     for answers in await asyncio.gather(*(_ask(llm, new, shown, context) for llm in llms if new)):
         for task, answer in zip(new, answers, strict=True):
             if isinstance(answer, Vote):
-                hearings[task.claim_id].votes.append(answer)
+                votes_by_claim[task.claim_id].votes.append(answer)
             else:
-                hearings[task.claim_id].diagnostics.append(answer)
+                votes_by_claim[task.claim_id].diagnostics.append(answer)
                 # An outage must not undo a verdict. The old quotes are tested again anyway.
                 earlier = task.dossier.hearing.votes if task.dossier.hearing else []
-                hearings[task.claim_id].votes += [v for v in earlier if v.model == answer.model]
-    return hearings
+                votes_by_claim[task.claim_id].votes += [
+                    v for v in earlier if v.model == answer.model
+                ]
+    return votes_by_claim
 
 
 async def _ask(
     llm: str, tasks: Sequence[AwaitingLlms], shown: Shown, context: Context
 ) -> list[Vote | Diagnostic]:
+    """Ask one LLM about all the claims in one call. Return a vote or a diagnostic for each."""
     numbered = [dict(enumerate(shown[task.claim_id], start=1)) for task in tasks]
     material = [
         {
@@ -82,7 +93,7 @@ async def _ask(
         found = await context.llms.answer(llm, prompts.JUDGE, material, len(tasks))
     except LlmFailed as failed:
         return [failed.diagnostic] * len(tasks)
-    judgements = {one.claim: one for one in reversed(found.judgements)}
+    judgements = {judgement.claim: judgement for judgement in reversed(found.judgements)}
     return [
         citations.vote(llm, judgements[number], sources)
         if number in judgements
@@ -96,9 +107,11 @@ def _source(number: int, source: Candidate) -> dict[str, object]:
     return {"source": number, "title": source.title, "date": day, "text": source.text}
 
 
-async def _with(task: AwaitingLlms, hearing: LlmVotes | None, context: Context) -> Reasoned:
+async def _apply_votes(task: AwaitingLlms, votes: LlmVotes | None, context: Context) -> Reasoned:
+    """Add any new votes to the dossier, and read it again so that their quotes are tested."""
     dossier = task.dossier
-    if hearing:
-        dossier = dossier.model_copy(update={"hearing": hearing})
+    if votes:
+        dossier = dossier.model_copy()
+        dossier.hearing = votes
         dossier = await reason.read(task.text, task.claim_date, dossier, task.lane, context)
     return task.then(Reasoned, dossier=dossier.without_candidates())

@@ -21,7 +21,9 @@ from claimstream.schemas.tasks import Classified, Retrieved, Task
 RERANK = 20
 """How many passages are reranked, not counting copies or the claim's own articles."""
 OWN = 2
+"""How many passages of the claim's own articles are reranked as well."""
 DOUBTING = 4
+"""How many further passages that may call the claim a hoax are reranked as well."""
 
 
 async def retrieve(tasks: Sequence[Classified], context: Context) -> list[Task]:
@@ -54,32 +56,35 @@ async def gather(task: Classified, context: Context) -> Retrieved:
             connection, task.claim_id, [passage.document_id for passage in found]
         )
         articles = await sightings.articles(connection, task.claim_id)
-    gathered = {
-        "candidates": await candidates(rank, found, articles, unread),
-        "matches": await matching.find(rank, vector),
-        "table": table,
-        "reranker": context.settings.reranker,
-        "missing": sorted(rank.missing),
-    }
-    return task.then(Retrieved, mark=mark, dossier=task.dossier.model_copy(update=gathered))
+    dossier = task.dossier.model_copy()
+    dossier.candidates = await candidates(rank, found, articles, unread)
+    dossier.matches = await matching.find(rank, vector)
+    dossier.table = table
+    dossier.reranker = context.settings.reranker
+    dossier.missing = sorted(rank.missing)
+    return task.then(Retrieved, mark=mark, dossier=dossier)
 
 
 async def candidates(
     rank: Ranker, found: list[Passage], articles: list[Article], unread: Collection[str] = ()
 ) -> list[Candidate]:
-    """The first of the passages found, reranked.
+    """Rerank the first of the passages found, and return them as candidates.
 
     `articles` are those that made the claim, and `unread` the documents that it is to pass over.
     """
     claim, context = rank.claim, rank.context
-    own = await _own(found, articles, context)
-    found = [one for one in found if one.document_id in own or one.document_id not in unread]
+    own = await _own_documents(found, articles, context)
+    found = [
+        passage
+        for passage in found
+        if passage.document_id in own or passage.document_id not in unread
+    ]
     chosen, groups = await asyncio.to_thread(_choose, found, own)
-    scores = await rank.until_tailed_off([one.titled for one in chosen])
-    theirs = [passage for passage in found if passage.document_id in own][:OWN]
+    scores = await rank.until_tailed_off([passage.titled for passage in chosen])
+    own_passages = [passage for passage in found if passage.document_id in own][:OWN]
     chosen, scores = (
-        chosen[: len(scores)] + theirs,
-        scores + await rank([one.titled for one in theirs]),
+        chosen[: len(scores)] + own_passages,
+        scores + await rank([passage.titled for passage in own_passages]),
     )
     # A search ranks the many reports of a rumour above the few that debunk it.
     doubting = await asyncio.to_thread(_doubting, claim, found, chosen, own)
@@ -88,16 +93,19 @@ async def candidates(
     best = max(others, key=lambda pair: pair[0], default=None)
     if best and best[0] >= RELEVANCE.least and "reranker" not in rank.missing:
         linked = [
-            one
-            for one in await _follow(claim, best[1], context)
-            if one not in chosen and one.document_id not in unread
+            passage
+            for passage in await _linked_passages(claim, best[1], context)
+            if passage not in chosen and passage.document_id not in unread
         ]
-        own |= await _own(linked, articles, context)
+        own |= await _own_documents(linked, articles, context)
         groups = sources.groups(linked, {}) | groups
-        chosen, scores = chosen + linked, scores + await rank([one.titled for one in linked])
+        chosen, scores = (
+            chosen + linked,
+            scores + await rank([passage.titled for passage in linked]),
+        )
     async with context.database.autocommit() as connection:
-        around = await passages.surroundings(connection, [one.passage_id for one in chosen])
-        news = await stories.dated_reports(connection, [one.document_id for one in chosen])
+        around = await passages.surroundings(connection, [passage.passage_id for passage in chosen])
+        news = await stories.dated_reports(connection, [passage.document_id for passage in chosen])
     results = []
     for passage, score in zip(chosen, scores, strict=True):
         near = around.get(passage.passage_id, passages.Surroundings())
@@ -116,7 +124,9 @@ async def candidates(
     return results
 
 
-async def _own(found: list[Passage], articles: list[Article], context: Context) -> set[str]:
+async def _own_documents(
+    found: list[Passage], articles: list[Article], context: Context
+) -> set[str]:
     if not articles:
         return set()
     async with context.database.autocommit() as connection:
@@ -124,8 +134,8 @@ async def _own(found: list[Passage], articles: list[Article], context: Context) 
     return await asyncio.to_thread(sources.own_documents, found, texts, articles)
 
 
-async def _follow(claim: str, best: Passage, context: Context) -> list[Passage]:
-    """Passages on those whom the best passage brings in, such as a film's director."""
+async def _linked_passages(claim: str, best: Passage, context: Context) -> list[Passage]:
+    """Return passages on the names that the best passage brings in, such as a film's director."""
     leads = companions.leads(claim, best)
     if leads is None:
         return []

@@ -32,7 +32,7 @@ async def revisit(tasks: Sequence[EvidenceAdded], context: Context) -> list[Task
 
 
 async def _let_indexing_finish(context: Context) -> None:
-    """So that a claim is checked once after a large import, and not after each part of it."""
+    """Wait for indexing, so that a large import has a claim checked once and not for each part."""
     with suppress(TimeoutError):
         async with asyncio.timeout(LONGEST_WAIT):
             while True:
@@ -70,7 +70,10 @@ async def _match(document_id: str, context: Context) -> None:
 async def _relevance(
     near: Mapping[int, Sequence[Standing]], budget: int, context: Context
 ) -> dict[str, float]:
-    """Of the claims that would read one of the passages. The nearest pairs are tried first."""
+    """Return the best relevance of each claim that would read one of the passages, by claim id.
+
+    The nearest pairs are reranked first, until about `budget` of them have been.
+    """
     async with context.database.transaction() as connection:
         passages = await search.by_id(connection, list(near))
     relevance: dict[str, float] = {}

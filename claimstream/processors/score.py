@@ -17,7 +17,7 @@ from claimstream.schemas.tasks import ClaimTask, Classified, Reasoned, Task
 
 RELEVANT_DISTANCE = 0.6
 MOST_ROUNDS = 2
-"""A steady flow of related evidence must not put a verdict off for ever."""
+"""How often a claim is sent back, so that a flow of new evidence cannot put its verdict off."""
 
 
 async def score(tasks: Sequence[Reasoned], context: Context) -> list[Task]:
@@ -27,7 +27,8 @@ async def score(tasks: Sequence[Reasoned], context: Context) -> list[Task]:
         async with context.database.transaction() as connection:
             claim = await claims.load(connection, task.claim_id, lock=True)
             if not await _score(connection, claim, task, model):
-                dossier = task.dossier.model_copy(update={"hearing": claim.hearing})
+                dossier = task.dossier.model_copy()
+                dossier.hearing = claim.hearing
                 again.append(
                     task.then(
                         Classified, dossier=dossier, rounds=task.rounds + 1, search=None, llms=[]
@@ -49,13 +50,15 @@ async def _score(connection: Connection, claim: StoredClaim, task: Reasoned, mod
     if (outdated or run.dossier.hearing != claim.hearing) and task.rounds < MOST_ROUNDS:
         return False
     run = await _unless_weaker(connection, run, claim, model)
-    run = replace(run, dossier=run.dossier.model_copy(update={"research": claim.research}))
+    dossier = run.dossier.model_copy()
+    dossier.research = claim.research
+    run = replace(run, dossier=dossier)
     await settle(connection, claim, run, task.check_id, model)
     if not intact:
         now = await claims.mark(connection, claim.id)
         await revisits.queue(connection, [claim.id], now.evidence)
     if not task.check_id and not await revisits.finish(connection, claim.id, seen):
-        # Through the outbox, so that a replay of this task cannot lose it.
+        # The next revisit goes through the outbox, so that a replay of this task cannot lose it.
         await outbox.put(connection, [outbox.Message.of(task.then(ClaimTask))])
     return True
 
@@ -63,14 +66,20 @@ async def _score(connection: Connection, claim: StoredClaim, task: Reasoned, mod
 async def _unless_weaker(
     connection: Connection, run: Run, claim: StoredClaim, model: Linear
 ) -> Run:
-    """An outage must not undo a verdict. The stored readings stand for as long as their quotes."""
+    """Return the run, with the stored readings if a model's outage would undo the verdict.
+
+    The stored readings are used only while the passages that they cite are intact.
+    """
     stored = claim.run
-    # After a new sighting, they might let an article vouch for itself.
+    # After a new sighting, the stored readings might let an article vouch for itself.
     if not (run.dossier.missing and stored and stored.mark.sightings == run.mark.sightings):
         return run
-    was, now = (weigh(claim.reading, one.dossier, model).verdict for one in (stored, run))
+    was = weigh(claim.reading, stored.dossier, model).verdict
+    now = weigh(claim.reading, run.dossier, model).verdict
     if was == "unverified" or now != "unverified":
         return run
     if not await passages.hold(connection, stored.cited, stored.mark.evidence):
         return run
-    return replace(run, dossier=stored.dossier.model_copy(update={"missing": run.dossier.missing}))
+    dossier = stored.dossier.model_copy()
+    dossier.missing = run.dossier.missing
+    return replace(run, dossier=dossier)

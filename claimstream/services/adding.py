@@ -13,7 +13,10 @@ from claimstream.schemas.documents import Document, Entry
 async def documents_in(
     content: Content, fetcher: Fetcher, problems: list[str]
 ) -> Iterator[Document]:
-    """Raises BadInput. Why a row or an entry was left out is added to `problems`."""
+    """Return the documents in a file or page, or raise BadInput if it is a list of feeds.
+
+    The reason for each row or entry that is left out is appended to `problems`.
+    """
     if content.kind == "list of feeds":
         raise BadInput(
             f"{content.name} lists feeds: import it on the desk's Feeds page, "

@@ -25,18 +25,22 @@ from claimstream.schemas.verdicts import Match
 from claimstream.text.prose import Sentence
 
 CONTEXT_LINES = 4
-"""What a "he" or a "that bill" may refer back to."""
+"""How many earlier lines a "he" or a "that bill" may refer back to."""
 LINES_AT_ONCE = 20
 
 
 async def hear(broadcast_id: str, given: Captions, context: Context) -> Broadcast | None:
-    """None if there is no such broadcast. Raises Conflict, or ModelDown after storing them."""
+    """Store the captions, check their claims, and return the broadcast, or None if it is unknown.
+
+    Raises Conflict if the broadcast has ended or is full, and ModelDown if a model fails after
+    the captions have been stored.
+    """
     async with context.database.transaction() as connection:
         progress = await broadcasts.lock(connection, broadcast_id)
         if progress is None:
             return None
         if given.number is None or given.number > progress.requests:
-            progress, said = _after(progress, given, datetime.now(UTC))
+            progress, said = _progress_after(progress, given, datetime.now(UTC))
             await broadcasts.advance(connection, progress, said)
     while True:
         async with context.database.transaction() as connection:
@@ -46,7 +50,9 @@ async def hear(broadcast_id: str, given: Captions, context: Context) -> Broadcas
         await _read(progress.broadcast, lines, context)
 
 
-def _after(progress: Progress, given: Captions, now: datetime) -> tuple[Progress, list[Caption]]:
+def _progress_after(
+    progress: Progress, given: Captions, now: datetime
+) -> tuple[Progress, list[Caption]]:
     broadcast = progress.broadcast
     if broadcast.ended and given.captions:
         raise Conflict("this broadcast has ended")
@@ -62,7 +68,8 @@ def _after(progress: Progress, given: Captions, now: datetime) -> tuple[Progress
     said, unfinished = transcripts.so_far(progress.unfinished, timed)
     if given.ended and unfinished:
         said, unfinished = said + transcripts.sentences_in([unfinished]), None
-    broadcast = broadcast.model_copy(update={"ended": broadcast.ended or given.ended})
+    broadcast = broadcast.model_copy()
+    broadcast.ended = broadcast.ended or given.ended
     requests = given.number or progress.requests
     return Progress(broadcast, requests, unfinished, progress.lines), said
 
@@ -99,7 +106,10 @@ def _as_article(broadcast: Broadcast, said: Sequence[Caption]) -> Article:
 async def _consider(
     broadcast: Broadcast, line: StoredLine, claim: Statement, sentence: Sentence, context: Context
 ) -> None:
-    """The check's id comes from the line, so two requests that read it make one check."""
+    """Start a check if the claim is worth one or repeats a fact-check, and mark the line read.
+
+    The check's id comes from the line, so two requests that read it make one check.
+    """
     (worth,) = await wording.worth([claim.text], "interactive", context.models)
     repeated = await _repeated_fact_checks(claim, context)
     if not (repeated or picking.is_worth_checking_live(claim, sentence, worth)):
@@ -109,7 +119,8 @@ async def _consider(
     check_id = digest("broadcast", broadcast.broadcast_id, str(line.number))
     said = _as_article(broadcast, [line.caption])
     claim = replace(claim, span=claim.span.moved(said.locators[0].start))
-    article = said.model_copy(update={"id": check_id})
+    article = said.model_copy()
+    article.id = check_id
     check = StoredCheck(check_id, OPERATOR, "person", "interactive", article)
     (registered,) = await sighting.register(check, broadcast.broadcast_id, [claim], context)
     async with context.database.transaction() as connection:
@@ -124,7 +135,10 @@ async def _consider(
 
 
 async def _repeated_fact_checks(claim: Statement, context: Context) -> list[Match]:
-    """Most sentences are near no fact-check, which one search shows without a larger model."""
+    """Return the fact-checks that are of this claim or of its opposite.
+
+    Most sentences are near no fact-check, which one search shows without a larger model.
+    """
     words = claim.reading or claim.text
     with suppress(ModelDown):
         (vector,) = await context.models.embed("interactive", [words])

@@ -51,12 +51,14 @@ async def lookup(request: LookupRequest, context: Context, owner: Owner = OPERAT
         read = await _gather(entity, attribute, context)
         agreement, sources = await asyncio.to_thread(weigh, entity, attribute, read, parse, cells)
         told = Step(round=number, action="read", summary=_explain(agreement, sources))
-        trace += [*(one.step(number) for one in newest), told]
+        trace += [*(outcome.step(number) for outcome in newest), told]
     degraded = unavailable(outcomes)
-    missed = f" Could not search {', '.join(degraded)}." * bool(degraded)
+    explanation = _explain(agreement, sources)
+    if degraded:
+        explanation += f" Could not search {', '.join(degraded)}."
     return Lookup(
         **dict(request) | dict(agreement),
-        explanation=_explain(agreement, sources) + missed,
+        explanation=explanation,
         sources=sources,
         degraded=degraded,
         trace=trace,
@@ -70,6 +72,7 @@ def weigh(
     parse: Parse,
     cells: Sequence[tuple[Document, Extraction]] = (),
 ) -> tuple[Agreement, list[LookupSource]]:
+    """Extract a value from each document, and return what they and the table cells agree on."""
     found = list(cells) + [
         (document, value)
         for document in read
@@ -81,23 +84,23 @@ def weigh(
     ]
     witnesses = [
         trust.Witness(
-            one.value,
-            one.unit,
-            page.url,
-            one.quote,
-            one.rounding,
-            one.explicit,
-            page.id,
-            one.converted,
+            value=extraction.value,
+            unit=extraction.unit,
+            url=page.url,
+            quote=extraction.quote,
+            rounding=extraction.rounding,
+            explicit=extraction.explicit,
+            document_id=page.id,
+            converted=extraction.converted,
         )
-        for page, one in found
+        for page, extraction in found
     ]
     agreement, agreeing = trust.agree(witnesses, attribute.unit)
     sources = [
-        LookupSource(**dict(page) | dict(one), document_id=page.id, agrees=agrees)
-        for (page, one), agrees in zip(found, agreeing, strict=True)
+        LookupSource(**dict(page) | dict(extraction), document_id=page.id, agrees=agrees)
+        for (page, extraction), agrees in zip(found, agreeing, strict=True)
     ]
-    return agreement, sorted(sources, key=lambda one: not one.agrees)
+    return agreement, sorted(sources, key=lambda source: not source.agrees)
 
 
 async def _from_tables(
@@ -117,17 +120,20 @@ async def _from_tables(
 
 
 async def _gather(entity: str, attribute: Attribute, context: Context) -> list[Document]:
-    """Whole documents, since a table of specifications names its subject only once."""
+    """Return the documents in memory that best match the entity and the attribute.
+
+    They are read whole, since a table of specifications names its subject only once.
+    """
     query = f"{entity} {attribute.name}"
     (vector,) = await context.models.embed("interactive", [query])
     async with context.database.transaction() as connection:
         found = await search.passages(connection, query, vector, 2 * search.DEPTH)
-        pages = list({one.document_id: one for one in found}.values())[:DOCUMENTS]
-        texts = await documents.texts(connection, [one.document_id for one in pages])
+        pages = list({passage.document_id: passage for passage in found}.values())[:DOCUMENTS]
+        texts = await documents.texts(connection, [page.document_id for page in pages])
     return [
-        Document(**dict(one) | {"id": one.document_id, "text": texts[one.document_id]})
-        for one in pages
-        if one.document_id in texts
+        Document(**dict(page) | {"id": page.document_id, "text": texts[page.document_id]})
+        for page in pages
+        if page.document_id in texts
     ]
 
 
@@ -138,12 +144,13 @@ def _searches(
     outcomes: Sequence[Outcome],
     providers: Sequence[Provider],
 ) -> Iterator[Search]:
-    tried, down = {one.search.id for one in outcomes}, unavailable(outcomes)
+    """Yield the next untried search for each provider that is up."""
+    tried, down = {outcome.search.id for outcome in outcomes}, unavailable(outcomes)
     name, both = Query(entity), Query(f"{entity} {attribute.name}")
     own_pages = [
-        Query(one.title, page=one.id)
-        for one in read
-        if is_opening(one.id) and any(m.likeness == "same" for m in mentions(entity, one.title))
+        Query(page.title, page=page.id)
+        for page in read
+        if is_opening(page.id) and any(m.likeness == "same" for m in mentions(entity, page.title))
     ]
     plans = {
         "encyclopedia": [name, *own_pages[:1], both],
@@ -154,14 +161,14 @@ def _searches(
     for provider in providers:
         if provider.name not in (*down, "google_fact_check"):
             planned = [Search(provider, query) for query in plans[provider.kind]]
-            yield from [one for one in planned if one.id not in tried][:1]
+            yield from [option for option in planned if option.id not in tried][:1]
 
 
 def _explain(agreement: Agreement, sources: Sequence[LookupSource]) -> str:
-    count, against = agreement.independent_sources, sum(not one.agrees for one in sources)
+    count, against = agreement.independent_sources, sum(not source.agrees for source in sources)
     if not count:
         return "No source that was read gives this value."
     told = (
         "Only one source gives this value" if count == 1 else f"{count} independent sources agree"
     )
-    return told + f", and {against} of the pages gave another" * bool(against) + "."
+    return f"{told}, and {against} of the pages gave another." if against else f"{told}."

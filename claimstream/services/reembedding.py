@@ -17,7 +17,10 @@ QUIET_SECONDS = 10
 
 
 async def follow_embedder(settings: Settings, database: Database, models: Models) -> None:
-    """In one transaction, so that the old vectors stay whole if it is stopped half way."""
+    """Embed the memory again if the configured embedder is not the one that it was built with.
+
+    One transaction does it all, so that the old vectors stay whole if it is stopped half way.
+    """
     async with database.transaction() as connection:
         if await installation.embedder(connection) in (None, settings.embedder):
             return
@@ -31,7 +34,7 @@ async def follow_embedder(settings: Settings, database: Database, models: Models
         log.info("Embedding the memory again, with %s", settings.embedder)
         (probe,) = await models.embed("interactive", ["length"])
         await vectors.drop_indexes(connection)
-        told = time.monotonic()
+        logged_at = time.monotonic()
         for table in vectors.TABLES:
             rows = await vectors.texts(connection, table, None, AT_ONCE)
             done = 0
@@ -39,8 +42,8 @@ async def follow_embedder(settings: Settings, database: Database, models: Models
                 embedded = await models.embed("interactive", list(rows.values()))
                 await vectors.replace(connection, table, dict(zip(rows, embedded, strict=True)))
                 done += len(rows)
-                if time.monotonic() - told > QUIET_SECONDS:
-                    told = time.monotonic()
+                if time.monotonic() - logged_at > QUIET_SECONDS:
+                    logged_at = time.monotonic()
                     log.info("Embedded %d %s", done, table)
                 rows = await vectors.texts(connection, table, list(rows)[-1], AT_ONCE)
             await vectors.discard_old(connection, table)

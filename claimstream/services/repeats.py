@@ -28,7 +28,8 @@ async def answer(
         return False
     if not run.is_current(await claims.mark(connection, claim_id), context.method):
         return False
-    dossier = run.dossier.model_copy(update={"research": claim.research})
+    dossier = run.dossier.model_copy()
+    dossier.research = claim.research
     finding = weigh(claim.text, dossier, linear.load("verdict", context.settings.weights))
     search = routing.reach(check, context)
     task = Classified(

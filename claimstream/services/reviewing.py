@@ -1,4 +1,4 @@
-"""An editor's word on a claim, and a reader's call for one."""
+"""Records an editor's review of a claim, and a reader's dispute of its verdict."""
 
 from datetime import UTC, datetime
 
@@ -25,7 +25,10 @@ async def dispute(connection: Connection, claim_id: str, reader: Owner, note: st
 
 
 async def wordings(connection: Connection, claim_id: str, reader: Owner) -> list[Wording]:
-    """Sides are told by what the models found, which a review has not overwritten."""
+    """Return the wordings in the claim's row on the desk, and whether each agrees with it.
+
+    Agreement is judged on the models' last verdicts, and not on any review of them.
+    """
     own = await desk.last_unreviewed(connection, claim_id)
     found = []
     for row in await desk.row_of(connection, claim_id, reader):

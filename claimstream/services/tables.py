@@ -10,7 +10,7 @@ from claimstream.schemas.statistics import MeasureRead, TableOptions, TableRead
 async def add(
     connection: Connection, table: Table, options: TableOptions, follow: str | None = None
 ) -> TableRead:
-    """`follow` is the address of its file, to be polled for new releases."""
+    """Store the table. `follow` is the address of its file, to be polled for new releases."""
     changed = await statistics.save(connection, table, options, "interactive")
     if follow:
         await feeds.add_table(connection, follow, options)

@@ -27,7 +27,7 @@ MOST_STORIES = 5
 
 
 async def search_memory(query: str, limit: int, reader: Owner, context: Context) -> SearchResults:
-    """What has the words, and what is near in meaning. There may be neither."""
+    """Return the passages, claims and stories that match the query in words or in meaning."""
     (vector,) = await context.models.embed("interactive", [query])
     async with context.database.transaction() as connection:
         stems = await search.stems(connection, query)
@@ -54,7 +54,7 @@ async def search_memory(query: str, limit: int, reader: Owner, context: Context)
 
 
 async def search_web(query: str, limit: int, reader: Owner, context: Context) -> WebResults:
-    """One round of research, and then the best of what memory holds."""
+    """Search each provider once, and then return the best passages that memory holds."""
     if not context.web.providers:
         raise BadInput("live search is off (CLAIMSTREAM_LIVE_SEARCH)")
     budget = routing.budget("full", context.settings)
@@ -64,17 +64,17 @@ async def search_web(query: str, limit: int, reader: Owner, context: Context) ->
     return WebResults(
         passages=(await search_memory(query, limit, reader, context)).passages,
         degraded=unavailable(outcomes),
-        trace=[one.step(1) for one in outcomes],
+        trace=[outcome.step(1) for outcome in outcomes],
     )
 
 
 def compute_trust(values: Sequence[StatedValue], unit: str | None) -> Agreement:
     witnesses = [trust.Witness(v.value, _known(v.unit), v.url, v.quote or "") for v in values]
     wanted = _known(unit)
-    for one in witnesses:
+    for witness in witnesses:
         to = wanted or witnesses[0].unit
-        if convert(one.value, one.unit, to) is None:
-            raise BadInput(f"cannot convert {one.unit or 'a count'} to {to or 'a count'}")
+        if convert(witness.value, witness.unit, to) is None:
+            raise BadInput(f"cannot convert {witness.unit or 'a count'} to {to or 'a count'}")
     return trust.agree(witnesses, wanted)[0]
 
 
@@ -85,7 +85,7 @@ def _known(unit: str | None) -> str | None:
 
 
 async def model_choices(context: Context) -> ModelChoices:
-    """From the settings alone: no service is asked."""
+    """List the models that a check may ask for, from the settings and without calling any LLM."""
     llms = context.llms
     async with context.database.transaction() as connection:
         used = await outside_services.tokens_today(connection)
@@ -95,8 +95,8 @@ async def model_choices(context: Context) -> ModelChoices:
             id=name,
             kind=kind,
             default=name == (ENSEMBLE if llms.ensemble else LOCAL),
-            leaves_machine=not all(llms.usable[one].is_local for one in members),
-            tokens_today=sum(used.get(one, 0) for one in members),
+            leaves_machine=not all(llms.usable[llm].is_local for llm in members),
+            tokens_today=sum(used.get(llm, 0) for llm in members),
         )
 
     choices = [choice(LOCAL, "local", []), *(choice(name, "llm", [name]) for name in llms.usable)]

@@ -1,1 +1,4 @@
-"""What several stages need of the models, the database and outside services."""
+"""The steps that stages and services share, which use the models, the database and the web.
+
+Like the stages, these modules may import `context` and every layer below it.
+"""

@@ -16,7 +16,7 @@ _UNFOUNDED = Failure(fault="bad_output", message="the claims that it gave are no
 
 
 async def decompose(article: Article, llm: str, lane: Lane, context: Context) -> list[Statement]:
-    """Raises LlmFailed."""
+    """Return the LLM's claims that the NLI model finds in the article. Raises LlmFailed."""
     most = context.settings.claims_per_article
     found = await context.llms.answer(
         llm, prompts.DECOMPOSE, _material(article, llm, context), most
@@ -25,10 +25,12 @@ async def decompose(article: Article, llm: str, lane: Lane, context: Context) ->
         found.claims[: 2 * most], article, await context.models.parse()
     )
     answers = await context.models.entail(lane, list(questions.values()))
-    kept = [one for one, answer in zip(questions, answers, strict=True) if answer.supports > 0.5]
+    kept = [
+        claim for claim, answer in zip(questions, answers, strict=True) if answer.supports > 0.5
+    ]
     if found.claims and not kept:
         raise LlmFailed(llm, "decompose", _UNFOUNDED)
-    return sorted(kept[:most], key=lambda one: one.span)
+    return sorted(kept[:most], key=lambda claim: claim.span)
 
 
 async def mark_tone(

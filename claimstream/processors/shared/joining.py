@@ -28,7 +28,7 @@ async def opening_of(
 async def openings(
     found: Sequence[StoredDocument], lane: Lane, context: Context
 ) -> dict[str, Opening]:
-    """Of those that may be reports, by their ids."""
+    """Return the opening of each document that may be a report, by the document's id."""
     reports = [
         document
         for document in found
@@ -47,7 +47,10 @@ async def openings(
 async def join(
     connection: Connection, indexed: Sequence[StoredDocument], known: dict[str, Opening]
 ) -> None:
-    """An edited report stays in its story, unless it is no longer a report at all."""
+    """Put the newly indexed reports into stories. `known` holds their openings.
+
+    An edited report stays in its story, unless it is no longer a report at all.
+    """
     fact_checks = await documents.fact_checks_among(
         connection, [document.id for document in indexed if document.id in known]
     )
@@ -68,7 +71,7 @@ async def join(
 async def story_for(
     connection: Connection, document_id: str | None, opening: Opening | None
 ) -> str | None:
-    """The story that the document is in, else the nearest live one."""
+    """Return the story that the document is in, else the nearest live one, else None."""
     if own := await stories.story_of(connection, document_id):
         return own
     if opening is None:
@@ -85,9 +88,8 @@ async def peers_for(
     reports = await stories.originals(connection, story_id, read) if story_id else []
     if peers := await asyncio.to_thread(membership.peers_of, check.article, reports, read):
         return peers, None
-    return [], NO_STORY if membership.is_alone(
-        check.article, check.document_id, reports
-    ) else NO_PEER
+    is_alone = membership.is_alone(check.article, check.document_id, reports)
+    return [], NO_STORY if is_alone else NO_PEER
 
 
 async def _join(connection: Connection, report: StoredDocument, opening: Opening) -> str:

@@ -22,7 +22,7 @@ LOG_ODDS_PER_UNIT = 0.5
 
 
 async def match(claim: str, about: date | None, lane: Lane, context: Context) -> list[Match]:
-    """The best matches, each with its relation to the claim."""
+    """Return the closest fact-checks, each with its relation to the claim."""
     (vector,) = await context.models.embed(lane, [plain_words(claim)])
     matches = await find(Ranker(claim, lane, context), vector)
     parse = await context.models.parse()
@@ -32,7 +32,7 @@ async def match(claim: str, about: date | None, lane: Lane, context: Context) ->
 
 
 async def find(rank: Ranker, vector: search.Vector) -> list[Match]:
-    """The best matches, all marked as merely related."""
+    """Return the closest fact-checks, all marked as merely related."""
     query = plain_words(rank.claim)
     async with rank.context.database.transaction() as connection:
         if await search.is_empty(connection, "fact_checks"):
@@ -42,8 +42,8 @@ async def find(rank: Ranker, vector: search.Vector) -> list[Match]:
         best = search.fuse(list(by_words), by_meaning)[:RERANK]
         found = await search.by_id(connection, best)
         cosines = await search.cosines(connection, vector, best)
-        ratings = await documents.ratings(connection, [one.document_id for one in found])
-    scores = await replace(rank, claim=query, llms=())([one.titled for one in found])
+        ratings = await documents.ratings(connection, [passage.document_id for passage in found])
+    scores = await replace(rank, claim=query, llms=())([passage.titled for passage in found])
     matches = [
         Match(
             **dict(passage),
@@ -60,10 +60,10 @@ async def find(rank: Ranker, vector: search.Vector) -> list[Match]:
         )
         for passage, score in zip(found, scores, strict=True)
     ]
-    return sorted(matches, key=lambda one: -one.score)[:MATCHES]
+    return sorted(matches, key=lambda fact_check: -fact_check.score)[:MATCHES]
 
 
 def _closeness(relevance: float, cosine: float, share_of_best_bm25: float) -> float:
-    """The three err on different claims, so their mean beats the reranker alone."""
+    """Average three measures, which err on different claims and so beat the reranker alone."""
     measures = sigmoid(relevance * LOG_ODDS_PER_UNIT), min(max(cosine, 0), 1), share_of_best_bm25
     return round(fmean(measures), 4)

@@ -18,7 +18,7 @@ from claimstream.text.prose import Sentence
 from claimstream.text.turns import Turn
 
 REMEMBERED_TEXTS = 200
-"""A story's reports arrive close together, and each is read against the others."""
+"""How many parsed texts are cached, since each of a story's reports is read against the rest."""
 PEER_CHARACTERS = 40_000
 """Of another report, such as a live blog, only the start is read."""
 CLAUSES_AT_ONCE = 8
@@ -70,8 +70,10 @@ async def _source(peer: Peer, article: Outline, lane: Lane, models: Models) -> S
 
 async def sentences_of(text: str, source: Article | Peer, models: Models) -> list[Sentence]:
     today = source.published_at.date() if source.published_at else None
-    is_spoken = any(one.speaker or one.at_seconds is not None for one in source.locators)
-    known = tuple(Turn(one.start, one.speaker) for one in source.locators) if is_spoken else ()
+    is_spoken = any(place.speaker or place.at_seconds is not None for place in source.locators)
+    known = (
+        tuple(Turn(place.start, place.speaker) for place in source.locators) if is_spoken else ()
+    )
     return await asyncio.to_thread(_parsed, text, await models.parse(), today, known)
 
 

@@ -19,7 +19,7 @@ from claimstream.text.language import foreign_language, unreadable
 from claimstream.text.sentences import sentences
 
 SENTENCES = (1, 3, 6)
-"""More is read until something is confirmed."""
+"""How many opening sentences are read at each try, until one of them is confirmed."""
 OPENING_CHARACTERS = 3_000
 
 
@@ -47,7 +47,10 @@ def _is_english(text: str, languages: tuple[str, ...]) -> bool:
 
 
 async def _confirmed(part: Article, peer: Peer, context: Context) -> list[SentenceVerdict]:
-    """No discrepancy is shown yet, since the rest of the article and other reports bear on one."""
+    """Return the sentences that the peer supports.
+
+    Discrepancies are left out, since the rest of the article and other reports bear on them.
+    """
     outline = await outlining.outline(part, context.models)
     said = await outlining.read_against(outline, peer, "interactive", context.models)
     judged = outline.comparison([(peer, said)]).sentences

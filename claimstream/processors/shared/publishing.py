@@ -45,15 +45,17 @@ async def answer(
     independent: Finding,
     unreported: str | None = None,
 ) -> None:
-    """`independent` is memory's finding without the articles that made the claim.
+    """Give the verdict to each sighting that has none yet, or for which it is news.
 
+    `independent` is memory's finding without the articles that made the claim.
     `unreported` names a check whose report the caller will send.
     """
     earlier = [sighting.verdict for sighting in said if sighting.in_article and sighting.verdict]
     quoted = {quote.document_id for old in earlier for quote in old.evidence}
     texts = await documents.texts(connection, list(quoted)) if quoted else {}
     answers = [(sighting, _answer_for(sighting, verdict, independent)) for sighting in said]
-    # Earlier askings first, or one that is answered here would be told twice.
+    # Earlier askings are updated first. Otherwise an asking that gets its first answer below
+    # would count as an earlier one too, and be told twice.
     revised = {
         new.claim: new
         for sighting, new in answers

@@ -29,7 +29,7 @@ class Ranker:
         return by_place(self.claim, texts, await self._order(texts))
 
     async def until_tailed_off(self, texts: Sequence[str]) -> list[float]:
-        """The scores of the first texts, or of all."""
+        """Score the first texts, and the rest too unless relevance has tailed off by then."""
         with suppress(ModelDown):
             first = await self.context.models.rerank(self.lane, self.claim, texts[:FIRST_RERANKED])
             return first if has_tailed_off(first) else first + await self(texts[FIRST_RERANKED:])
@@ -43,5 +43,5 @@ class Ranker:
             with suppress(LlmFailed):
                 material = {"claim": self.claim, "passages": passages}
                 found = await llms.answer(llm, prompts.RANK, material, READ)
-                return [one.passage - 1 for one in found.ranking]
+                return [ranked.passage - 1 for ranked in found.ranking]
         return range(len(texts))

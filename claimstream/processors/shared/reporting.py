@@ -24,10 +24,11 @@ async def publish_report(connection: Connection, check_id: str) -> None:
     report = build_report(
         check.article, verdicts, check.tone, datetime.now(UTC), check.notes.not_checked, comparison
     )
-    failed = [*check.notes.diagnostics, *(one for claim in verdicts for one in claim.diagnostics)]
-    diagnostics = list({(one.model, one.stage, one.fault): one for one in failed}.values())
-    by_llm = {"model": check.model, "fallacies": check.notes.fallacies, "diagnostics": diagnostics}
-    report = report.model_copy(update=by_llm | {"story_id": stored and stored.story_id})
+    failed = [*check.notes.diagnostics, *(d for claim in verdicts for d in claim.diagnostics)]
+    diagnostics = list({(d.model, d.stage, d.fault): d for d in failed}.values())
+    report.model, report.fallacies = check.model, check.notes.fallacies
+    report.diagnostics = diagnostics
+    report.story_id = stored.story_id if stored else None
     if answers.report == report.model_copy(
         update={"checked_at": answers.report and answers.report.checked_at}
     ):

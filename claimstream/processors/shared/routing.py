@@ -18,7 +18,10 @@ BRIEF = Budget(rounds=1, requests=4, seconds=10)
 
 
 def reach(check: StoredCheck, context: Context) -> Reach | None:
-    """How far research may go. A person's batch is in the background lane, and still a person's."""
+    """Return how far research may go for a check, or None if it may not search.
+
+    The origin decides and not the lane, because a person's batch runs in the background lane.
+    """
     if not context.web.providers:
         return None
     if check.origin == "person":
@@ -33,7 +36,7 @@ def budget(reach: Reach, settings: Settings) -> Budget:
 
 
 def doubt(task: Classified, context: Context) -> str | None:
-    """Why the evidence is not enough, if it is not."""
+    """Return why the evidence is not enough to decide the claim, or None if it is enough."""
     model = linear.load("verdict", context.settings.weights)
     finding = weigh(task.text, task.dossier.independent(), model)
     if finding.status == "disputed":

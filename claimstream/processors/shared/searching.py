@@ -32,7 +32,11 @@ class Search(NamedTuple):
         return digest("search", self.provider.name, self.provider.url, query.language, words)
 
     def id_for(self, owner: Owner) -> str:
-        """Or "in memory already" would tell one reader what another had asked."""
+        """Return the id under which this search is remembered for `owner`.
+
+        A private owner has ids of their own, since "in memory already" would otherwise tell one
+        reader what another had asked.
+        """
         return digest(self.id, owner.name) if owner.private else self.id
 
 
@@ -43,7 +47,7 @@ class Outcome:
     documents: list[Document] = field(default_factory=list)
     failed: bool = False
     complete: bool = False
-    """It need not be made again while its results are fresh."""
+    """Whether the search ran to its end, and so need not be repeated while it is fresh."""
     seconds: float = 0
 
     def step(self, number: int) -> Step:
@@ -55,7 +59,7 @@ class Outcome:
             summary=f"Asked {provider.name} {asked}: {self.summary}.",
             provider=provider.name,
             query=query.text,
-            urls=list(dict.fromkeys(one.url for one in self.documents if one.url)),
+            urls=list(dict.fromkeys(page.url for page in self.documents if page.url)),
         )
 
 
@@ -65,12 +69,20 @@ async def search_round(
     context: Context,
     barred: Collection[str | None] = (),
 ) -> list[Outcome]:
-    """Returns once the pages are searchable. `barred` holds the keys of pages not to take."""
-    outcomes = await asyncio.gather(*(_search(one, remaining, context, barred) for one in searches))
-    remaining.seconds -= max((one.seconds for one in outcomes), default=0)
-    await remember([found for one in outcomes for found in one.documents], remaining.lane, context)
+    """Make the searches together, and return once the pages that they found are searchable.
+
+    The requests and the time are taken from `remaining`. `barred` holds the keys of pages not
+    to take.
+    """
+    outcomes = await asyncio.gather(
+        *(_search(search, remaining, context, barred) for search in searches)
+    )
+    remaining.seconds -= max((outcome.seconds for outcome in outcomes), default=0)
+    await remember(
+        [found for outcome in outcomes for found in outcome.documents], remaining.lane, context
+    )
     async with context.database.transaction() as connection:
-        done = [one.search for one in outcomes if one.complete]
+        done = [outcome.search for outcome in outcomes if outcome.complete]
         await outside_services.note_searches(
             connection, [(s.id_for(remaining.owner), s.provider.fresh_for) for s in done]
         )
@@ -78,7 +90,9 @@ async def search_round(
 
 
 def unavailable(outcomes: Sequence[Outcome]) -> list[str]:
-    return list(dict.fromkeys(one.search.provider.name for one in outcomes if one.failed))
+    return list(
+        dict.fromkeys(outcome.search.provider.name for outcome in outcomes if outcome.failed)
+    )
 
 
 async def _search(
@@ -105,6 +119,8 @@ async def _search(
 
 
 def _summary(haul: Haul) -> str:
-    count = len({one.url for one in haul.documents})
-    found = f"{count} page{'s' * (count != 1)}" if count or haul.missed else "nothing found"
-    return found + f", and {haul.missed} that could not be read" * bool(haul.missed)
+    count = len({page.url for page in haul.documents})
+    pages = "1 page" if count == 1 else f"{count} pages"
+    if haul.missed:
+        return f"{pages}, and {haul.missed} that could not be read"
+    return pages if count else "nothing found"

@@ -30,7 +30,11 @@ async def settle(
     *,
     with_report: bool = True,
 ) -> None:
-    """The caller holds the claim's row lock, and without `with_report` sends the check's report."""
+    """Store the run, revise the claim's verdict if need be, and answer the checks that wait.
+
+    The caller holds the claim's row lock. If `with_report` is false, the caller must send the
+    check's report itself.
+    """
     # Another check that has no answer yet has its own run on the way, which knows its article.
     said = await sightings.of_claim(connection, claim.id, check_id)
     independent = among_peers(weigh(claim.text, run.dossier.independent(), model), run.dossier)
@@ -63,6 +67,7 @@ async def settle(
 async def _revise(
     connection: Connection, claim: StoredClaim, finding: Finding, *, is_asked: bool
 ) -> Verdict | None:
+    """Return the claim's next revision, or None if the finding does not call for one."""
     old, now = claim.verdict, datetime.now(UTC)
     if old is None:
         return Verdict(
@@ -88,7 +93,7 @@ async def _revise(
 
 
 async def _arrived(connection: Connection, old: Verdict, finding: Finding) -> set[str]:
-    """The ids, as quotes give them, of the finding's documents that the old verdict predates."""
+    """Return the ids of the finding's quoted documents that are newer than the old verdict."""
     quoted = {quote.document_id for quote in finding.evidence}
     stored = {name: name for name in quoted} | {
         fact_check_document_id(name): name for name in quoted

@@ -28,7 +28,10 @@ class ArticleClaim:
 async def register(
     check: StoredCheck, story_id: str | None, statements: Sequence[Statement], context: Context
 ) -> list[ArticleClaim]:
-    """Each in a transaction of its own, since another article may be making the same claim."""
+    """Store the statements as claims.
+
+    Each has a transaction of its own, since another article may be making the same claim.
+    """
     article = check.article
     assert article is not None
     readings = [statement.reading or statement.text for statement in statements]
@@ -41,7 +44,7 @@ async def register(
         is_shared = statement.standalone and not statement.reading
         scope = None if is_shared else digest(story_id or article_id(article), reading)
         if article.transcribed_from:
-            # Its verdict says so, which must not pass to the same words in print.
+            # The verdict notes the transcription, so the same words in print are another claim.
             scope = digest(scope, article.transcribed_from)
         claim_id = claims.id_of(_as_claim(statement, check), check.owner, scope)
         of_one_occasion = not statement.standalone and not periods(statement.text)

@@ -13,11 +13,11 @@ SHOWN = 3
 
 
 async def queries(task: Retrieved, steps: Sequence[Step], context: Context) -> list[str]:
-    """Raises LlmFailed."""
+    """Return the queries that the check's first LLM would try next. Raises LlmFailed."""
     material = {
         "claim": task.text,
         "tried": [step.summary for step in steps if step.action == "search"],
-        "found": [one.titled for one in task.dossier.independent().readings[:SHOWN]],
+        "found": [reading.titled for reading in task.dossier.independent().readings[:SHOWN]],
     }
     chosen = await context.llms.answer(task.llms[0], prompts.SEARCH, material, QUERIES)
     return list(dict.fromkeys(filter(None, map(plain, chosen.queries))))[:QUERIES]

@@ -18,7 +18,7 @@ MEASURES = 24
 async def consult(
     text: str, about: date | None, vector: Vector, context: Context
 ) -> TableReading | None:
-    """Raises ModelDown."""
+    """Return what the statistical tables say of the claim, if anything. Raises ModelDown."""
     if not await has_tables(context):
         return None
     claim = await asyncio.to_thread(ParsedClaim, text, await context.models.parse())

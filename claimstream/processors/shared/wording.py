@@ -21,11 +21,11 @@ MOST_SENTENCES = 300
 LIKELY_FALLACY = 0.6
 
 Vectors = dict[str, list[float]]
-"""Of the texts embedded so far, which the three classifiers share."""
+"""The vectors of the texts embedded so far, which the three classifiers share."""
 
 
 async def analyze(text: str, lane: Lane, models: Models) -> Analysis:
-    """A text of several sentences is as check-worthy as the best of them."""
+    """Score a text's wording. It is as check-worthy as the best of its sentences."""
     style = await models.style.judge(lane, text)
     spans = (await asyncio.to_thread(sentences, text))[:MOST_SENTENCES]
     texts = [span.of(text) for span in spans]
@@ -34,13 +34,13 @@ async def analyze(text: str, lane: Lane, models: Models) -> Analysis:
     worthy = await _classify("worth", texts, lane, models, vectors)
     (chances,) = await _classify("fallacy", [text], lane, models, vectors)
     return Analysis(
-        checkworthy=round(max((one["yes"] for one in worthy), default=0), 4),
+        checkworthy=round(max((sentence["yes"] for sentence in worthy), default=0), 4),
         style_fake=round(style.fake, 4),
         phrases=[Phrase(phrase=phrase, importance=push) for phrase, push in style.phrases],
         tone=alerts,
         manipulation=round(tone.manipulation(alerts, loaded), 4),
         fallacies=[name for name, p in chances.items() if name != "none" and p >= LIKELY_FALLACY],
-        degraded=style.degraded + ["embedder"] * ("embedder" in models.down),
+        degraded=[*style.degraded, "embedder"] if "embedder" in models.down else style.degraded,
     )
 
 
@@ -61,7 +61,7 @@ async def _tone(
 ) -> tuple[list[ToneAlert], list[float]]:
     spans = (await asyncio.to_thread(sentences, text))[:MOST_SENTENCES]
     chances = await _classify("tone", [span.of(text) for span in spans], lane, models, vectors)
-    loaded = [one["yes"] for one in chances]
+    loaded = [sentence["yes"] for sentence in chances]
     lexicon = linear.load("tone", models.settings.weights).lexicon
     parse = None
     with suppress(ModelDown):
@@ -72,7 +72,7 @@ async def _tone(
 async def _classify(
     name: str, texts: Sequence[str], lane: Lane, models: Models, vectors: Vectors
 ) -> list[dict[str, float]]:
-    model = _fitting(name, models.settings.weights, models.settings.embedder)
+    model = _classifier_for(name, models.settings.weights, models.settings.embedder)
     if model.embedder:
         new = [text for text in texts if text not in vectors]
         try:
@@ -88,7 +88,10 @@ async def _classify(
 
 
 @cache
-def _fitting(name: str, folder: Path, embedder: str) -> Linear:
-    """Weights for one embedder's vectors mean nothing with another's, which leaves only words."""
+def _classifier_for(name: str, folder: Path, embedder: str) -> Linear:
+    """Load the classifier that was fitted for this embedder, or else the one on words alone.
+
+    Weights for one embedder's vectors mean nothing with another's.
+    """
     model = linear.load(name, folder)
     return model if model.embedder == embedder else linear.load(f"{name}-words", folder)

@@ -16,10 +16,10 @@ from unittest.mock import patch
 from benchmarks.harness import report
 from claimstream.cli.console import progress
 from claimstream.context import Context
+from claimstream.downloads.storage import cache_folder
 from claimstream.models import linear
 from claimstream.models.cache import CachingModels
 from claimstream.processors import reason
-from claimstream.programs import cache_folder
 from claimstream.rules.evidence.alignment import Alignment
 from claimstream.rules.verdict.finding import weigh
 from claimstream.schemas.dossiers import Dossier

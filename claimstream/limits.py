@@ -1,4 +1,4 @@
-"""The stated limits on input, listed in docs/input.md."""
+"""The stated limits on input, listed in docs/reference/limits.md."""
 
 MEGABYTE = 1_000_000
 

@@ -10,7 +10,8 @@ from typing import Any, cast
 
 from pydantic.json_schema import models_json_schema
 
-from claimstream import __version__, browser_extension, programs
+from claimstream import __version__, browser_extension
+from claimstream.downloads import conda_forge
 from claimstream.gateway import pages
 from claimstream.gateway.app import describe_api
 from claimstream.schemas.checks import Event, Subscribe
@@ -21,7 +22,10 @@ NODE = "24"
 
 def node(*command: object) -> subprocess.CompletedProcess[bytes]:
     """Run Node or one of its tools. Node comes from conda-forge."""
-    folders = programs.install(f"node-{NODE}", f"nodejs={NODE}") / "bin", HERE / "node_modules/.bin"
+    folders = (
+        conda_forge.install(f"node-{NODE}", f"nodejs={NODE}") / "bin",
+        HERE / "node_modules/.bin",
+    )
     path = os.pathsep.join([*map(str, folders), os.environ["PATH"]])
     quiet = {"NO_UPDATE_NOTIFIER": "1", "npm_config_update_notifier": "false"}
     environment = os.environ | quiet | {"PATH": path}

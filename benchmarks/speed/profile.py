@@ -13,7 +13,7 @@ from claimstream.models import loading
 from claimstream.models.loading import Role
 from claimstream.schemas.checks import Article, Claim
 from claimstream.settings import Settings
-from claimstream.streams.pipeline import helping_out, open_context
+from claimstream.streams.pipeline import open_context, run_stages_if_leader
 from tests.support.memory import check
 
 CALLS: dict[Role, str] = {"embedder": "embed", "reranker": "rerank", "parser": "parse"}
@@ -38,7 +38,7 @@ async def _profile(memory: Any, work: dict[str, Subjects]) -> list[tuple[str, st
     )
     spent: dict[str, float] = defaultdict(float)
     results = []
-    async with open_context(settings) as context, helping_out(context):
+    async with open_context(settings) as context, run_stages_if_leader(context):
         with patch.object(loading, "load", _timing(loading.load, spent)):
             await context.models.load(get_args(Role))
         await check(context, WARM_UP)

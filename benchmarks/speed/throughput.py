@@ -24,7 +24,7 @@ from claimstream.schemas.checks import Claim
 from claimstream.schemas.documents import Document
 from claimstream.settings import Settings
 from claimstream.streams import warming
-from claimstream.streams.pipeline import helping_out, open_context
+from claimstream.streams.pipeline import open_context, run_stages_if_leader
 from claimstream.streams.topology import TOPOLOGY
 from tests.support.kafka import Broker
 from tests.support.memory import ask
@@ -50,7 +50,7 @@ def measure(workload: Workload) -> Results:
 
 async def _ours(memory: Any, corpus: list[Row], claims: list[Row]) -> tuple[str, float, float]:
     settings = Settings(home=memory.home, database_url=None, kafka=None, live_search=False)
-    async with open_context(settings) as context, helping_out(context):
+    async with open_context(settings) as context, run_stages_if_leader(context):
         await context.models.load(["embedder", "reranker", "entailer", "second_entailer"])
         reason.graph()
         await warming.warm(TOPOLOGY)

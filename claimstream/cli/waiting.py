@@ -9,7 +9,7 @@ from claimstream.memory.evidence import documents
 from claimstream.memory.postgres import installation
 from claimstream.memory.postgres.database import Connection
 from claimstream.schemas.tasks import Lane
-from claimstream.streams.pipeline import helping_out
+from claimstream.streams.pipeline import run_stages_if_leader
 from claimstream.streams.recovery import recover
 from claimstream.streams.topology import TOPOLOGY
 
@@ -33,7 +33,7 @@ async def wait_for_all(
     total = await remaining()
     if not total:
         return
-    async with helping_out(context):
+    async with run_stages_if_leader(context):
         with console.progress(label, total) as report_progress:
             while left := await remaining():
                 report_progress(max(0, total - left))

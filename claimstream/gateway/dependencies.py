@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import Depends, Query, Request
 
 from claimstream.context import Context
-from claimstream.gateway import access, callers, rules
+from claimstream.gateway import access, callers, permissions
 from claimstream.gateway.callers import Caller
 
 
@@ -25,12 +25,12 @@ async def admit(request: Request) -> None:
 
 
 async def admit_to(route: str, request: Request) -> None:
-    if rules.RULES.get(route) != "anyone":
+    if permissions.RULES.get(route) != "anyone":
         token = access.bearer(request.headers.get("authorization"))
         # A link cannot carry a header, so the Atom feed's address may have a token of its own.
-        in_address = request.query_params.get("token") if route == rules.ATOM_FEED else None
+        in_address = request.query_params.get("token") if route == permissions.ATOM_FEED else None
         caller = await callers.identify(request, token, in_address)
-        rules.require(route, caller)
+        permissions.require(route, caller)
         request.state.caller = caller
 
 

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from claimstream.concurrency import alongside
 from claimstream.context import Context
 from claimstream.errors import BadInput, Forbidden, NotSignedIn, Outage
-from claimstream.gateway import access, callers, credentials, rules
+from claimstream.gateway import access, callers, credentials, permissions
 from claimstream.gateway.callers import Caller
 from claimstream.memory.people import accounts
 from claimstream.memory.work import events
@@ -62,7 +62,7 @@ async def _serve(socket: WebSocket, context: Context) -> None:
 
 async def _admit(socket: WebSocket, token: str | None) -> Caller:
     caller = await callers.identify(socket, token)
-    rules.require("WS /v1/stream", caller)
+    permissions.require("WS /v1/stream", caller)
     return caller
 
 

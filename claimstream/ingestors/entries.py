@@ -38,7 +38,7 @@ class Arrival:
     quiet: bool
 
 
-def known_as(arrival: Arrival) -> list[str]:
+def aliases_of(arrival: Arrival) -> list[str]:
     """Return the aliases by which the entry may match a stored article, the surest first."""
     listed, read = arrival.listed, arrival.read
     fetched = read.id != listed.id
@@ -60,7 +60,7 @@ async def accept(connection: Connection, installation: str, arrivals: Sequence[A
             name = arrival.read.url or repr(arrival.read.title)
             log.warning("skipped the entry %s: its %s", name, error)
             continue
-        names = known_as(arrival)
+        names = aliases_of(arrival)
         known = await aliases.documents(connection, names)
         stored_id = next((known[name] for name in names if name in known), document.id)
         old = await documents.latest(connection, stored_id)
@@ -104,7 +104,7 @@ async def _check(
     times, latest_id, latest_at = await checks.of_document(connection, document.id)
     is_recent = latest_at is not None and datetime.now(UTC) - latest_at < BETWEEN_CHECKS
     if latest_id and is_recent and times >= PROMPT_CHECKS:
-        await checks.put_off(connection, latest_id, article)
+        await checks.defer_edit(connection, latest_id, article)
     else:
         await _check_afresh(connection, installation, article, quiet=arrival.quiet)
 

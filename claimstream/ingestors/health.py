@@ -12,12 +12,12 @@ SLOW_RETRY = 12
 """Multiplies the backoff of a blocked or broken feed, which is unlikely to recover soon."""
 
 
-class Setback(NamedTuple):
+class RetryPlan(NamedTuple):
     health: Health
     retry_in: float
 
 
-def setback(error: Exception, poll_seconds: float, failures: int, jitter: float) -> Setback:
+def setback(error: Exception, poll_seconds: float, failures: int, jitter: float) -> RetryPlan:
     """Return a feed's health after a failed poll, and the seconds until it is tried again.
 
     `jitter` is from 0 to 1, and keeps feeds that failed together from returning together.
@@ -33,4 +33,4 @@ def setback(error: Exception, poll_seconds: float, failures: int, jitter: float)
     polls = 2 ** min(failures, 20) * (SLOW_RETRY if health in ("blocked", "broken") else 1)
     backoff = max(poll_seconds, min(poll_seconds * polls, LONGEST_BACKOFF)) * (1 + jitter / 4)
     asked = (error.retry_after or 0) if isinstance(error, FetchError) else 0
-    return Setback(health, max(backoff, min(asked, LONGEST_RETRY_AFTER)))
+    return RetryPlan(health, max(backoff, min(asked, LONGEST_RETRY_AFTER)))

@@ -141,7 +141,9 @@ async def _take_in(
     if feed.transcribe:
         async with database.transaction() as connection:
             await feeds.extend_lease(connection, feed, TRANSCRIBING_SECONDS)
-    read = await teasers.complete(new[:checked], crawler, fact_checkers, transcribe=feed.transcribe)
+    read = await teasers.with_full_text(
+        new[:checked], crawler, fact_checkers, transcribe=feed.transcribe
+    )
     read += new[checked:]
     arrivals = [
         Arrival(entry, whole, "link" not in untrusted, checked=place < checked, quiet=first)

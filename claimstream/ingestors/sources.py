@@ -59,7 +59,7 @@ def read_text(path: Path) -> str:
 
 
 def _as_text(name: str, data: bytes) -> str:
-    with naming(name):
+    with errors_naming(name):
         if kind := _kind_of(name, data):
             raise BadInput(f"it is a {kind}, and not a table or plain text")
         if workbooks.is_workbook(data):
@@ -87,7 +87,7 @@ async def read_source(source: str, fetcher: Fetcher, shelf: Shelf | None = "evid
     """
     if is_url(source):
         return await read_url(source, fetcher, shelf)
-    with naming(source):
+    with errors_naming(source):
         if await asyncio.to_thread(_is_recording, Path(source)):
             minutes = limits.RECORDING_MINUTES
             entry = await reading.read("recording", Path(source), fetcher.settings, minutes)
@@ -96,7 +96,7 @@ async def read_source(source: str, fetcher: Fetcher, shelf: Shelf | None = "evid
     if content := await _read_media(source, data, None, fetcher.settings, limits.RECORDING_MINUTES):
         return content
     text = await asyncio.to_thread(_as_text, source, data)
-    with naming(source):
+    with errors_naming(source):
         return await isolation.isolated(parse_text, source, text, None, shelf)
 
 
@@ -126,7 +126,7 @@ async def read_link(url: str, crawler: Crawler, minutes: int = 0) -> Content:
 
 async def read_download(url: str, download: Download, shelf: Shelf | None = "evidence") -> Content:
     """Parse a downloaded page, feed, table or text in an isolated worker. Raises BadInput."""
-    with naming(url):
+    with errors_naming(url):
         return await isolation.isolated(
             parse_bytes, url, download.body, download.charset, download.url, shelf
         )
@@ -137,7 +137,7 @@ async def read_upload(
 ) -> Content:
     if content := await _read_media(name, data, None, settings, minutes):
         return content
-    with naming(name):
+    with errors_naming(name):
         return await isolation.isolated(
             parse_bytes, name, data, None, None, "evidence", limits.UPLOAD_BYTES
         )
@@ -147,7 +147,7 @@ async def _read_media(
     name: str, data: bytes, url: str | None, settings: Settings, minutes: int
 ) -> Content | None:
     """Read a PDF, Word document, picture or recording. Return None for any other data."""
-    with naming(name):
+    with errors_naming(name):
         if kind := _kind_of(urlsplit(url).path if url else name, data):
             return as_content(name, kind, await reading.read(kind, data, settings, minutes), url)
     return None
@@ -174,7 +174,7 @@ def _download_limit(minutes: int) -> int:
 
 
 @contextmanager
-def naming(source: str) -> Iterator[None]:
+def errors_naming(source: str) -> Iterator[None]:
     try:
         yield
     except BadInput as error:

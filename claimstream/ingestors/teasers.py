@@ -24,7 +24,7 @@ LEAST_OVERLAP = 0.25
 _GATE = re.compile(r"(?:consent|guce|login|signin|accounts?|auth|subscribe|myprivacy)\.")
 
 
-async def complete(
+async def with_full_text(
     entries: Sequence[Entry],
     crawler: Crawler,
     fact_checkers: Collection[str] = (),
@@ -56,7 +56,7 @@ def _with_pages(entries: Sequence[Entry], pages: Sequence[Entry | None]) -> list
     ]
 
 
-def is_it(teaser: Entry, page: Entry) -> bool:
+def is_linked_article(teaser: Entry, page: Entry) -> bool:
     """Return whether the page is the article that the teaser announces.
 
     It is not if it is a consent wall, a sign-up box, or a stub that says less than the teaser.
@@ -99,7 +99,7 @@ async def _page(url: str, crawler: Crawler, minutes: int = 0) -> Entry | None:
 
 
 def _merged(teaser: Entry, page: Entry, *, walled: bool) -> Entry:
-    if walled or not teaser.partial or not is_it(teaser, page):
+    if walled or not teaser.partial or not is_linked_article(teaser, page):
         return teaser.model_copy(update={"fact_checks": page.fact_checks})
     stated = teaser.model_dump(include={"title", "published_at"}, exclude_defaults=True)
     return page.model_copy(update=stated)

@@ -8,7 +8,7 @@ from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING
 
-from claimstream import programs
+from claimstream.downloads import conda_forge
 from claimstream.errors import SetupError
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ class SpacyParser:
 
         self._lock = Lock()
         self._parsed: OrderedDict[str, Doc] = OrderedDict()
-        folder = folder or next(programs.unpack(PACKAGE, VERSION).rglob("config.cfg")).parent
+        folder = folder or next(conda_forge.unpack(PACKAGE, VERSION).rglob("config.cfg")).parent
         try:
             self._pipeline = spacy.load(folder)
         except (OSError, ValueError) as error:

@@ -3,7 +3,7 @@
 import shutil
 from typing import NamedTuple
 
-from claimstream import programs
+from claimstream.downloads import conda_forge, storage
 from claimstream.errors import SetupError
 from claimstream.settings import Settings
 
@@ -18,8 +18,8 @@ class Tesseract(NamedTuple):
 
 def find(settings: Settings) -> Tesseract | None:
     """The Tesseract that claimstream installed, if it did, and otherwise the system's."""
-    ours = programs.cache_folder() / _NAME / "bin/tesseract"
-    program = str(ours) if programs.is_installed(_NAME) else shutil.which("tesseract")
+    ours = storage.cache_folder() / _NAME / "bin/tesseract"
+    program = str(ours) if storage.is_installed(_NAME) else shutil.which("tesseract")
     languages = "+".join(_LANGUAGES[code] for code in settings.languages)
     return Tesseract(program, languages) if program else None
 
@@ -28,7 +28,7 @@ def install(settings: Settings) -> Tesseract:
     """Install Tesseract if there is none, blocking. Raises SetupError with the command to type."""
     try:
         if not find(settings):
-            programs.install(_NAME, "tesseract=5")
+            conda_forge.install(_NAME, "tesseract=5")
     except SetupError as error:
         raise SetupError(
             "this needs Tesseract, which `apt install tesseract-ocr` or `brew install tesseract` "

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from claimstream import programs
+from claimstream.downloads import storage
 from claimstream.errors import SetupError, first_line
 from claimstream.models.cpu import checkpoint
 from claimstream.models.cpu.checkpoint import TOKENIZER, WEIGHTS, Checkpoint
@@ -28,10 +28,10 @@ class Whisper:
         if (self.checkpoint.folder / "model.bin").exists():
             return self.checkpoint.folder
         name = f"whisper-1-{self.checkpoint.id}"
-        with programs.installing(name, verified=True) as folder:
+        with storage.installing(name, verified=True) as folder:
             if folder:
                 _convert(self.checkpoint, folder)
-        return programs.cache_folder() / name
+        return storage.cache_folder() / name
 
 
 def find(settings: Settings) -> Whisper:

@@ -171,7 +171,7 @@ async def _read(state: State, given: Given) -> State:
     """Read the best passages one by one, and then any that may take the other side."""
     dossier, evidence, nli = state["dossier"].model_copy(), state["evidence"], _Nli(state, given)
     chosen = await asyncio.to_thread(selection.plan, evidence)
-    chosen = selection.after_the_first(chosen, await nli.read_each(chosen[:1]))
+    chosen = selection.trim_if_settled(chosen, await nli.read_each(chosen[:1]))
     readings = await nli.read_each(chosen)
     others = await asyncio.to_thread(selection.other_side, evidence, readings)
     readings += await nli.read_each(others)

@@ -52,7 +52,7 @@ async def gather(task: Classified, context: Context) -> Retrieved:
         is_settled = table is not None and table.decides
         depth = 2 * search.DEPTH
         found = [] if is_settled else await search.passages(connection, task.text, vector, depth)
-        unread = await comparisons.unread_documents(
+        unread = await comparisons.excluded_documents(
             connection, task.claim_id, [passage.document_id for passage in found]
         )
         articles = await sightings.articles(connection, task.claim_id)

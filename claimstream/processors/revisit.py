@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from claimstream.context import Context
 from claimstream.memory.checking import revisits
-from claimstream.memory.checking.revisits import Standing
+from claimstream.memory.checking.revisits import WatchedClaim
 from claimstream.memory.evidence import documents, search, statistics, unmatched
 from claimstream.processors.shared.ranking import Ranker
 from claimstream.rules.verdict import reopening
@@ -48,7 +48,7 @@ async def _match(document_id: str, context: Context) -> None:
     if found is None:
         return
     mark, passage_ids = found
-    near: dict[int, list[Standing]] = {}
+    near: dict[int, list[WatchedClaim]] = {}
     due: set[str] = set()
     for passage_id in passage_ids:
         async with context.database.transaction() as connection:
@@ -68,7 +68,7 @@ async def _match(document_id: str, context: Context) -> None:
 
 
 async def _relevance(
-    near: Mapping[int, Sequence[Standing]], budget: int, context: Context
+    near: Mapping[int, Sequence[WatchedClaim]], budget: int, context: Context
 ) -> dict[str, float]:
     """Return the best relevance of each claim that would read one of the passages, by claim id.
 
@@ -93,7 +93,7 @@ async def _relevance(
 
 
 async def _concerned(
-    passage: Passage, claims: Sequence[Standing], context: Context
+    passage: Passage, claims: Sequence[WatchedClaim], context: Context
 ) -> dict[str, float]:
     concerned = {}
     for claim in claims:

@@ -12,7 +12,7 @@ from claimstream.ingestors.pacing import Crawler
 from claimstream.ingestors.sources import as_document, read_page
 from claimstream.schemas.documents import Document, Entry
 from claimstream.search.provider import Hit
-from claimstream.search.web import OutOfBudget, Trip
+from claimstream.search.web import OutOfBudget, ProviderCall
 
 log = logging.getLogger(__name__)
 
@@ -23,7 +23,7 @@ CHARACTERS = 40_000
 
 
 @dataclass
-class Haul:
+class Collected:
     documents: list[Document] = field(default_factory=list)
     missed: int = 0
     """How many pages were pointed to and could not be read."""
@@ -34,31 +34,36 @@ def id_of(hit: Hit) -> str:
 
 
 async def collect(
-    hits: Sequence[Hit], trip: Trip, crawler: Crawler, barred: Collection[str | None]
-) -> Haul:
+    hits: Sequence[Hit],
+    provider_call: ProviderCall,
+    crawler: Crawler,
+    barred: Collection[str | None],
+) -> Collected:
     """Turn hits into documents, leaving out the pages whose keys are in `barred`."""
     distinct = {id_of(hit): hit for hit in hits if page_key(hit.url) not in barred}.values()
     entries: list[Entry | None] = [
         Entry(**vars(hit) | {"id": id_of(hit)}) for hit in distinct if hit.text
     ]
     pointers = [hit for hit in distinct if not hit.text][:FETCHED]
-    entries += await asyncio.gather(*(_fetch(hit, trip, crawler) for hit in pointers))
-    haul = Haul(missed=entries.count(None))
+    entries += await asyncio.gather(*(_fetch(hit, provider_call, crawler) for hit in pointers))
+    collected = Collected(missed=entries.count(None))
     for entry in filter(None, entries):
         if page_key(entry.url) in barred:
             continue
-        haul.documents += claim_reviews.of_entry(entry)
+        collected.documents += claim_reviews.of_entry(entry)
         try:
             document = as_document(entry.model_copy(update={"text": _opening(entry.text)}))
         except BadInput:
             continue
-        haul.documents.append(document.model_copy(update={"credit": trip.provider.credit}))
-    return haul
+        collected.documents.append(
+            document.model_copy(update={"credit": provider_call.provider.credit})
+        )
+    return collected
 
 
-async def _fetch(hit: Hit, trip: Trip, crawler: Crawler) -> Entry | None:
+async def _fetch(hit: Hit, provider_call: ProviderCall, crawler: Crawler) -> Entry | None:
     try:
-        async with asyncio.timeout(min(trip.spend(), PAGE_SECONDS)):
+        async with asyncio.timeout(min(provider_call.spend(), PAGE_SECONDS)):
             found = await read_page(hit.url, crawler)
     except OutOfBudget:
         return None
@@ -68,7 +73,7 @@ async def _fetch(hit: Hit, trip: Trip, crawler: Crawler) -> Entry | None:
     if found.kind != "page":
         return None
     page = found.entries[0]
-    if not page.fact_checks and not teasers.is_it(Entry(title=hit.title), page):
+    if not page.fact_checks and not teasers.is_linked_article(Entry(title=hit.title), page):
         return None
     return page.model_copy(update={"published_at": page.published_at or hit.published_at})
 

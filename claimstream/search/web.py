@@ -55,8 +55,8 @@ class RemainingBudget:
 
 
 @dataclass
-class Trip:
-    """One query to one provider, with the pages that it leads to. A round's trips run together."""
+class ProviderCall:
+    """One query to one provider, with the pages that it leads to. A round's provider_calls run together."""
 
     provider: Provider
     remaining: RemainingBudget
@@ -81,37 +81,37 @@ class Web:
             provider.account: asyncio.Semaphore(provider.at_once) for provider in self.providers
         }
 
-    async def ask(self, trip: Trip, call: Call) -> Any:
+    async def ask(self, provider_call: ProviderCall, call: Call) -> Any:
         """Send a request within the limits, and return what the provider reads from its reply.
 
         A short throttle gets one retry. Raises Unavailable or OutOfBudget.
         """
-        if trip.provider.lacks_contact:
+        if provider_call.provider.lacks_contact:
             async with self._database.transaction() as connection:
                 stored = await installation.contact(connection)
-            trip.provider = replace(trip.provider, contact=stored or None)
-        if contact := trip.provider.contact:
+            provider_call.provider = replace(provider_call.provider, contact=stored or None)
+        if contact := provider_call.provider.contact:
             call = replace(call, headers={**call.headers, **user_agent(contact)})
         try:
-            return await self._attempt(trip, call)
+            return await self._attempt(provider_call, call)
         except Unavailable as error:
             if error.failure.fault != "rate_limit" or error.failure.status is None:
                 raise
-        return await self._attempt(trip, call)
+        return await self._attempt(provider_call, call)
 
-    async def _attempt(self, trip: Trip, call: Call) -> Any:
-        provider = trip.provider
-        if trip.remaining.requests <= 0:
+    async def _attempt(self, provider_call: ProviderCall, call: Call) -> Any:
+        provider = provider_call.provider
+        if provider_call.remaining.requests <= 0:
             raise OutOfBudget
-        await self._wait_for_turn(trip)
+        await self._wait_for_turn(provider_call)
         async with self._slot(provider):
             # A request that held the slot before this one may have found the provider down.
             async with self._database.transaction() as connection:
                 if rest := await outside_services.resting(connection, _service(provider)):
                     raise Unavailable(rest.failure)
-            if time.monotonic() >= trip.deadline:
+            if time.monotonic() >= provider_call.deadline:
                 raise Unavailable(_OUT_OF_TIME)
-            seconds = min(provider.seconds, trip.spend())
+            seconds = min(provider.seconds, provider_call.spend())
             try:
                 data = provider.read(
                     await self._fetcher.call(call, seconds, provider.connect_seconds)
@@ -136,16 +136,16 @@ class Web:
     def _slot(self, provider: Provider) -> AbstractAsyncContextManager[None]:
         return self._slots[provider.account] if provider.url == provider.home else nullcontext()
 
-    async def _wait_for_turn(self, trip: Trip) -> None:
-        lane = trip.remaining.lane
-        while obstacle := await self._obstacle(trip.provider, lane):
+    async def _wait_for_turn(self, provider_call: ProviderCall) -> None:
+        lane = provider_call.remaining.lane
+        while obstacle := await self._obstacle(provider_call.provider, lane):
             seconds, failure = obstacle
-            late = lane == "interactive" and time.monotonic() + seconds > trip.deadline
+            late = lane == "interactive" and time.monotonic() + seconds > provider_call.deadline
             if failure.fault != "rate_limit" or seconds > PATIENCE[lane] or late:
                 raise Unavailable(failure.model_copy(update={"retry_after": math.ceil(seconds)}))
             await asyncio.sleep(seconds)
             if lane == "background":
-                trip.deadline += seconds
+                provider_call.deadline += seconds
 
     async def _obstacle(self, provider: Provider, lane: Lane) -> outside_services.Rest | None:
         """Return how long to wait and why, or take a turn and return None."""

@@ -26,7 +26,7 @@ async def documents_in(
     entries = content.entries
     # A saved feed is read as it is: adding a file never goes on the network.
     if content.kind == "feed" and sources.is_url(content.name):
-        entries = await teasers.complete(entries, Crawler(fetcher))
+        entries = await teasers.with_full_text(entries, Crawler(fetcher))
     return _as_documents(content, entries, problems)
 
 

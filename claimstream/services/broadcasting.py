@@ -65,7 +65,7 @@ def _progress_after(
         else caption
         for caption in given.captions
     ]
-    said, unfinished = transcripts.so_far(progress.unfinished, timed)
+    said, unfinished = transcripts.finished_sentences(progress.unfinished, timed)
     if given.ended and unfinished:
         said, unfinished = said + transcripts.sentences_in([unfinished]), None
     broadcast = broadcast.model_copy()

@@ -9,7 +9,7 @@ from claimstream.memory.work import events, outbox
 from claimstream.models import linear
 from claimstream.processors.shared import publishing, routing
 from claimstream.rules.verdict.corrections import reworded
-from claimstream.rules.verdict.finding import attempt, differs, weigh
+from claimstream.rules.verdict.finding import differs, run_details, weigh
 from claimstream.schemas.checks import Claim
 from claimstream.schemas.tasks import Classified
 
@@ -40,7 +40,7 @@ async def answer(
     if not await checks.add(connection, check):
         return True
     given = reworded(verdict, verdict.claim, asked.claim).model_copy(
-        update=attempt(finding) | {"claim": asked.claim}
+        update=run_details(finding) | {"claim": asked.claim}
     )
     async with connection.pipeline():
         await sightings.add(connection, Sighting(check.id, claim_id, asked.claim, asked.speaker))

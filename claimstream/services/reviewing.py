@@ -31,7 +31,7 @@ async def wordings(connection: Connection, claim_id: str, reader: Owner) -> list
     """
     own = await desk.last_unreviewed(connection, claim_id)
     found = []
-    for row in await desk.row_of(connection, claim_id, reader):
+    for row in await desk.wordings_in_row(connection, claim_id, reader):
         latest, other = (row[name] and Verdict(**row[name]) for name in ("verdict", "unreviewed"))
         found.append(
             Wording(

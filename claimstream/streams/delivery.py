@@ -31,7 +31,7 @@ from claimstream.schemas.tasks import (
 )
 from claimstream.schemas.topics import PUBLIC_TOPICS, DeadLetter
 from claimstream.streams import suspects
-from claimstream.streams.outages import through_outages
+from claimstream.streams.outages import retry_through_outages
 from claimstream.streams.topology import Stage
 from claimstream.telemetry import logs, traces
 
@@ -120,7 +120,7 @@ async def _run(stage: Stage, tasks: list[Task], context: Context) -> list[Messag
 
     started = time.monotonic()
     with _log_fields(stage, tasks[0] if len(tasks) == 1 else None), traces.span(stage.name):
-        results = await through_outages(attempt, give_up_on=(QueryTooCostly,))
+        results = await retry_through_outages(attempt, give_up_on=(QueryTooCostly,))
         progress.info("handled %d in %.3f s", len(tasks), time.monotonic() - started)
     return [Message.of(task) for task in results]
 
@@ -179,7 +179,9 @@ async def _dead_letter(
     )
     with _log_fields(stage, task):
         log.error("%s sent message %s to dead letters: %s", stage.name, letter.id, letter.error)
-    await through_outages(partial(_store_dead_letter, letter, received.payload, task, context))
+    await retry_through_outages(
+        partial(_store_dead_letter, letter, received.payload, task, context)
+    )
 
 
 async def _store_dead_letter(

@@ -17,7 +17,7 @@ from claimstream.context import Context
 from claimstream.errors import SetupError
 from claimstream.streams.delivery import Received, deliver
 from claimstream.streams.kafka import MESSAGE_BYTES, Cluster, Kafka, cluster_id
-from claimstream.streams.outages import through_outages
+from claimstream.streams.outages import retry_through_outages
 from claimstream.streams.topology import Stage
 
 log = logging.getLogger(__name__)
@@ -77,7 +77,7 @@ class FaustRunner:
                 raise app.crash_reason
             log.warning("restarting the %s agent after %r", stage.name, app.crash_reason)
             await asyncio.sleep(1)
-            await through_outages(partial(cluster_id, self._kafka.cluster))
+            await retry_through_outages(partial(cluster_id, self._kafka.cluster))
 
     def _app(self, stage: Stage, topic: str, folder: str) -> faust.App:
         app = faust.App(
@@ -118,7 +118,7 @@ class FaustRunner:
             if record.value is not None
         ]
         results = await deliver(stage, batch, self._context)
-        await through_outages(partial(self._kafka.send, results))
+        await retry_through_outages(partial(self._kafka.send, results))
 
 
 class _OrderedAcknowledgements:

@@ -12,7 +12,7 @@ log = logging.getLogger(__name__)
 Result = TypeVar("Result")
 
 
-async def through_outages(
+async def retry_through_outages(
     action: Callable[[], Awaitable[Result]], give_up_on: tuple[type[Outage], ...] = ()
 ) -> Result:
     """Retry an action for as long as it raises Outage, and return its result.

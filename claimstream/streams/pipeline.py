@@ -27,7 +27,7 @@ from claimstream.services.reembedding import follow_embedder
 from claimstream.settings import Settings
 from claimstream.streams import chores, kafka, recovery, relay, stalls, warming
 from claimstream.streams.in_process import InProcessRunner
-from claimstream.streams.outages import through_outages
+from claimstream.streams.outages import retry_through_outages
 from claimstream.streams.topology import TOPICS, TOPOLOGY, Stage
 
 FLUSH_SECONDS = 5
@@ -80,7 +80,9 @@ async def _work(context: Context, stages: Sequence[Stage]) -> None:
 
 
 @asynccontextmanager
-async def helping_out(context: Context, stages: Sequence[Stage] = TOPOLOGY) -> AsyncIterator[None]:
+async def run_stages_if_leader(
+    context: Context, stages: Sequence[Stage] = TOPOLOGY
+) -> AsyncIterator[None]:
     """Run the stages in the background of the block, whenever no other process is the leader.
 
     A command that waits for results uses this, so that it works with or without a running service.
@@ -107,7 +109,7 @@ async def _with_lead(database: Database, job: Job) -> None:
             await locks.take_lead(connection)
             await together(partial(locks.hold, connection), job)
 
-    await through_outages(lead)
+    await retry_through_outages(lead)
 
 
 async def _lead_in_process(context: Context, stages: Sequence[Stage]) -> None:
@@ -146,7 +148,7 @@ async def _relay_to_kafka(context: Context, broker: kafka.Kafka) -> None:
         await relay.publish_outbox(database, broker)
 
     await together(
-        partial(through_outages, publish),
+        partial(retry_through_outages, publish),
         partial(chores.run_leader_jobs, context, broker.lags),
         partial(stalls.watch, database, broker.offsets),
     )
@@ -155,7 +157,9 @@ async def _relay_to_kafka(context: Context, broker: kafka.Kafka) -> None:
 async def _run_agents(context: Context, stages: Sequence[Stage], broker: kafka.Kafka) -> None:
     from claimstream.streams.faust_runner import FaustRunner  # Slow to import.
 
-    send_heartbeats = partial(through_outages, partial(chores.send_heartbeats, context, stages))
+    send_heartbeats = partial(
+        retry_through_outages, partial(chores.send_heartbeats, context, stages)
+    )
     await together(FaustRunner(context, stages, broker).run, send_heartbeats)
 
 

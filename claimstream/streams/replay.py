@@ -41,4 +41,4 @@ async def replay(connection: Connection, letter: DeadLetter, installation: str) 
     elif isinstance(task, ClaimTask):
         await revisits.queue(connection, [task.claim_id], 0)
     elif isinstance(task, EvidenceAdded):
-        await unmatched.again(connection, task)
+        await unmatched.requeue(connection, task)

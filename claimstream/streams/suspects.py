@@ -12,7 +12,7 @@ from claimstream.context import Context
 from claimstream.errors import Outage
 from claimstream.memory.work import attempts
 from claimstream.schemas.tasks import Task
-from claimstream.streams.outages import through_outages
+from claimstream.streams.outages import retry_through_outages
 
 MOST_KILLS = 2
 """A task that has killed this many processes goes to the dead letters."""
@@ -38,12 +38,12 @@ async def in_hand(tasks: Sequence[Task], context: Context) -> AsyncIterator[dict
             await attempts.finish(connection, work, worker)
 
     try:
-        yield await through_outages(begin)
-        await through_outages(finish)
+        yield await retry_through_outages(begin)
+        await retry_through_outages(finish)
     except BaseException:
         with suppress(Outage, TimeoutError):
             async with asyncio.timeout(STOP_SECONDS), database.autocommit() as connection:
-                await attempts.put_down(connection, work, worker)
+                await attempts.release(connection, work, worker)
         raise
 
 

@@ -78,7 +78,7 @@ def _simple(verb: Token, clauses: list[Token], about: str) -> str:
         return written(words)
     # "Was built by Ames and opened by Bell" has one "was" for both.
     is_bare = verb.dep_ == "conj" and not grammar.is_finite(verb)
-    helpers = grammar.helpers(grammar.root(verb.doc)) if is_bare else []
+    helpers = grammar.auxiliaries(grammar.root(verb.doc)) if is_bare else []
     start = subject[0].i if subject else verb.left_edge.i
     before = [word for word in words if word.i < start]
     after = [word for word in words if word.i >= start]

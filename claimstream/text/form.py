@@ -42,7 +42,7 @@ class Form:
 def form_of(sentence: Doc) -> Form:
     verb = grammar.root(sentence)
     clauses = [word for word in sentence if grammar.is_finite(word) and grammar.subject(word)]
-    modals = {word.lower_ for word in grammar.helpers(verb)}
+    modals = {word.lower_ for word in grammar.auxiliaries(verb)}
     return Form(
         is_clause=bool(clauses) and not _is_bare_tag(verb),
         is_question=sentence.text.rstrip("\"”’') ").endswith("?"),

@@ -49,10 +49,10 @@ def subject(verb: Token) -> Token | None:
 
 
 def is_finite(verb: Token) -> bool:
-    return any(token.tag_ in ("VBD", "VBZ", "VBP", "MD") for token in [verb, *helpers(verb)])
+    return any(token.tag_ in ("VBD", "VBZ", "VBP", "MD") for token in [verb, *auxiliaries(verb)])
 
 
-def helpers(verb: Token) -> list[Token]:
+def auxiliaries(verb: Token) -> list[Token]:
     return children(verb, "aux", "auxpass")
 
 

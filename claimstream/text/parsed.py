@@ -161,7 +161,7 @@ class ParsedClaim(Parsed):
         """
         if self.periods or self.verb is None:
             return False
-        tags = {word.tag_ for word in [self.verb, *grammar.helpers(self.verb)]}
+        tags = {word.tag_ for word in [self.verb, *grammar.auxiliaries(self.verb)]}
         counts = any(not amount.is_physical for amount in self.amounts)
         passes = any(_PASSING_STATES & {word.lower_, word.lemma_} for word in self.words)
         return self.is_of_the_moment or bool(tags & {"VBZ", "VBP"} and (counts or passes))

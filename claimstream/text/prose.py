@@ -12,7 +12,7 @@ from claimstream.text.details import Detail, details, terms
 from claimstream.text.form import Form, form_of
 from claimstream.text.frames import Frame
 from claimstream.text.grammar import Parse, legible, on_one_line
-from claimstream.text.references import Cast, Reference, resolved
+from claimstream.text.references import KnownNames, Reference, resolved
 from claimstream.text.relative_dates import relative_dates
 from claimstream.text.segments import Segment, segments
 from claimstream.text.sentences import Span, sentences
@@ -65,7 +65,7 @@ def read(
 ) -> list[Sentence]:
     spoken = turns(text, sentences(text), known_turns)
     written = [on_one_line(span.of(text)) for span, _ in spoken]
-    cast = Cast()
+    cast = KnownNames()
     found: list[Sentence] = []
     calmed = _parsed([legible(sentence) for sentence in written], parse)
     following = [*written[1:], ""]
@@ -112,7 +112,7 @@ def _parsed(written: list[str], parse: Parse) -> Iterator[Doc]:
 
 
 def _speaker(
-    said: attribution.Attribution, references: list[Reference], cast: Cast
+    said: attribution.Attribution, references: list[Reference], cast: KnownNames
 ) -> Speaker | None:
     voice = attribution.named_in(said.voice)
     words = attribution.phrase(voice)

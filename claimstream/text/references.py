@@ -44,7 +44,7 @@ def resolved(text: str, references: Iterable[Reference], within: Span | None = N
 
 
 @dataclass
-class Cast:
+class KnownNames:
     """Who and what a text has named so far. Sentences must be given to it in order."""
 
     people: dict[str, set[str]] = field(default_factory=dict)

@@ -1,4 +1,4 @@
-"""Finds and reads labelled sets: DATA/TASK/SET/SPLIT.jsonl, as docs/training.md describes."""
+"""Finds and reads labelled sets: DATA/TASK/SET/SPLIT.jsonl. The development page describes them."""
 
 from dataclasses import dataclass
 from datetime import date

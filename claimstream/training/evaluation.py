@@ -15,7 +15,7 @@ from claimstream.processors.shared import matching, wording
 from claimstream.rules.verdict.finding import weigh
 from claimstream.schemas.documents import Document
 from claimstream.schemas.verdicts import Analysis, Finding, Label
-from claimstream.streams.pipeline import helping_out
+from claimstream.streams.pipeline import run_stages_if_leader
 from claimstream.training import audits, metrics
 from claimstream.training.ablations import simpler_answers
 from claimstream.training.audits import Audit, NewsArticle
@@ -46,7 +46,7 @@ async def articles(data: DataSet, options: Options, bench: Bench) -> Results:
     others = news.keys() - {audit.id for audit in labelled}
     evidence = [Document(**dict(row)) for row in news.values() if row.id in others]
     audited = []
-    async with bench.new_memory(evidence, data.name) as context, helping_out(context):
+    async with bench.new_memory(evidence, data.name) as context, run_stages_if_leader(context):
         for audit in bench.each(f"Checking {data.name}", labelled[: options.limit]):
             text, sentences = audits.plant(news[audit.id].text, audit)
             audited.append((sentences, await check_article(news[audit.id], text, context)))

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from claimstream import programs
+from claimstream.downloads import conda_forge
 from tests.support.installation import Installation, wait_until_healthy
 from tests.support.memory import FALSE
 from tests.support.site import ROOT, SAMPLE, free_port
@@ -15,7 +15,7 @@ from tests.support.waiting import until
 
 
 def compose_config(**secrets):
-    program = programs.install("docker-compose", "docker-compose >=2") / "bin" / "docker-compose"
+    program = conda_forge.install("docker-compose", "docker-compose >=2") / "bin" / "docker-compose"
     command = [program, "--env-file", ".env.example", "config", "--format", "json"]
     return subprocess.run(
         command, cwd=ROOT, env=os.environ | secrets, capture_output=True, text=True

@@ -4,7 +4,7 @@ import pytest
 
 from claimstream.schemas.checks import Article, Claim
 from claimstream.schemas.documents import Document
-from claimstream.streams.pipeline import helping_out
+from claimstream.streams.pipeline import run_stages_if_leader
 from tests.support.llama import serving_llm
 from tests.support.memory import BRIDGE, FALSE, TRUE, check, query, remember
 
@@ -25,7 +25,10 @@ def llm_url(tmp_path):
 
 async def test_a_poor_model_does_no_harm(open_context, database_url, llm_url):
     settings = {"llms": f"{MODEL}@{llm_url}", "llm_seconds": 200, "llm_output_tokens": 400}
-    async with open_context(database_url=database_url, **settings) as context, helping_out(context):
+    async with (
+        open_context(database_url=database_url, **settings) as context,
+        run_stages_if_leader(context),
+    ):
         await remember(context, BRIDGE, PLANTED)
         checked = [await check(context, Claim(claim=claim, model=MODEL)) for claim in EXPECTED]
         article = await check(context, Article(text=f"{FALSE} It is long.", model=MODEL))

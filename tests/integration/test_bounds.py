@@ -12,7 +12,7 @@ from claimstream.processors.score import score
 from claimstream.schemas.checks import Article
 from claimstream.schemas.documents import Document
 from claimstream.schemas.tasks import ArticleTask, ClaimTask
-from claimstream.streams.pipeline import helping_out
+from claimstream.streams.pipeline import run_stages_if_leader
 from tests.support.feeds import item, json_feed
 from tests.support.gateway import configured, serving
 from tests.support.memory import BRIDGE, TRUE, after, ask, check, ingest, query, result
@@ -71,13 +71,13 @@ async def test_an_article_with_only_some_claims_shed_gets_its_report(context, po
     await query(context.database, "update checks set created_at = '2001-01-01' returning 1")
 
     await retention.prune(context.database, context.settings)
-    async with helping_out(context):
+    async with run_stages_if_leader(context):
         done = await result(context, row["check_id"])
     assert [claim.claim for claim in done.report.claims] == [row["text"]]
 
 
 async def test_a_claim_is_still_revised_after_one_of_its_sightings_is_pruned(context):
-    async with helping_out(context):
+    async with run_stages_if_leader(context):
         old, kept = [await check(context, Article(text=TRUE, title=name)) for name in "ab"]
     await query(context.database, "delete from checks where id = %s returning 1", old.check_id)
     await ingest(context, BRIDGE)
@@ -86,7 +86,7 @@ async def test_a_claim_is_still_revised_after_one_of_its_sightings_is_pruned(con
 
 async def test_further_agreeing_sources_make_one_revision_and_no_report(context):
     await ingest(context, BRIDGE)
-    async with helping_out(context):
+    async with run_stages_if_leader(context):
         for outlet in range(3):
             await check(context, Article(text=TRUE, url=f"https://outlet{outlet}.example/a"))
     for number, text in enumerate(AGREEING):
@@ -104,7 +104,7 @@ async def test_further_agreeing_sources_make_one_revision_and_no_report(context)
 
 async def test_evidence_that_was_there_all_along_is_not_called_new(context):
     await ingest(context, BRIDGE)
-    async with helping_out(context):
+    async with run_stages_if_leader(context):
         await check(context, Article(text=TRUE, url=BRIDGE.url))
         (verdict,) = (await check(context, TRUE)).verdicts
     assert (verdict.verdict, verdict.change.previous) == ("supported", "unverified")
@@ -116,7 +116,7 @@ async def test_a_query_that_always_times_out_ends_in_dead_letters(context):
         async with context.database.transaction() as connection:
             await connection.execute("set local statement_timeout = 1; select pg_sleep(1)")
 
-    async with helping_out(context, with_hook("classify", slow)):
+    async with run_stages_if_leader(context, with_hook("classify", slow)):
         failed = await check(context, TRUE)
     assert failed.state == "failed" and "statement timeout" in failed.error
 

@@ -14,8 +14,8 @@ import psycopg
 import pytest
 from huggingface_hub.errors import RevisionNotFoundError
 
-from claimstream import programs
 from claimstream.cli.commands.doctor import doctor
+from claimstream.downloads import storage
 from claimstream.errors import Outage
 from claimstream.memory.postgres import backups, embedded
 from claimstream.memory.postgres.database import open_database
@@ -109,7 +109,7 @@ def is_gone(process):
 
 
 def test_a_damaged_conversion_is_made_again(tmp_path, monkeypatch):
-    monkeypatch.setattr(programs, "cache_folder", lambda: tmp_path)
+    monkeypatch.setattr(storage, "cache_folder", lambda: tmp_path)
     settings, texts = Settings(runtime="onnx"), ["A gull.", "The harbour dues have risen."]
     before = loading.load("embedder", settings).embed(texts)
     (words,) = tmp_path.glob("*/words.npy")

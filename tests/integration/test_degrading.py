@@ -11,7 +11,7 @@ from claimstream.models import loading, registry
 from claimstream.models.service import Models
 from claimstream.schemas.checks import Article, Claim
 from claimstream.schemas.documents import Document
-from claimstream.streams.pipeline import helping_out
+from claimstream.streams.pipeline import run_stages_if_leader
 from claimstream.streams.recovery import recover
 from claimstream.streams.topology import TOPOLOGY
 from tests.support.gateway import serving
@@ -51,7 +51,7 @@ async def settled(context):
 @pytest.mark.parametrize("role", ["embedder", "reranker"])
 async def test_search_goes_on_without_one_of_its_models(context, without, role):
     await remember(context, BRIDGE, GULLS)
-    async with helping_out(lacking := without(context, [role])):
+    async with run_stages_if_leader(lacking := without(context, [role])):
         claims = TRUE, FALSE, "The Vessery ferry sank in 1988."
         verdicts = [(await check(lacking, claim)).verdicts[0] for claim in claims]
         (in_article,) = (await check(lacking, Article(text=TRUE))).verdicts
@@ -70,7 +70,7 @@ async def test_an_llm_ranks_when_the_reranker_cannot(open_context, database_url,
     llm = ScriptedLlm(site, preset="llamacpp", rank=rank, judge=completion({"judgements": []}))
     async with open_context(database_url=database_url, llms=llm.spec) as context:
         await remember(context, other, BRIDGE)
-        async with helping_out(lacking := without(context, ["reranker"])):
+        async with run_stages_if_leader(lacking := without(context, ["reranker"])):
             (fused,) = (await check(lacking, TRUE)).verdicts
             assert llm.purposes == []
             (ranked,) = (await check(lacking, Claim(claim=TRUE, model=llm.id))).verdicts
@@ -81,7 +81,7 @@ async def test_an_llm_ranks_when_the_reranker_cannot(open_context, database_url,
 async def test_an_unread_claim_says_so_and_is_checked_when_the_model_returns(context, without):
     await remember(context, BRIDGE)
     lacking = without(context, broken := ["entailer"])
-    async with helping_out(lacking), serving(lacking) as client:
+    async with run_stages_if_leader(lacking), serving(lacking) as client:
         first = await check(lacking, TRUE)
         assert (await client.get("/health")).json()["degraded"] == ["entailer"]
         broken.clear()
@@ -96,16 +96,16 @@ async def test_an_unread_claim_says_so_and_is_checked_when_the_model_returns(con
 
 async def test_the_second_opinion_may_be_missing(context, without):
     await remember(context, BRIDGE)
-    async with helping_out(lacking := without(context, ["second_entailer"])):
+    async with run_stages_if_leader(lacking := without(context, ["second_entailer"])):
         assert (await check(lacking, VAGUE)).verdicts[0].degraded == ["second_entailer"]
 
 
 async def test_a_stored_verdict_stands_through_an_outage_unless_its_source_goes(context, without):
     await remember(context, BRIDGE)
-    async with helping_out(context):
+    async with run_stages_if_leader(context):
         await check(context, TRUE)
     await remember(context, Document(id="new", text="The Skerrin Bridge was painted red."))
-    async with helping_out(lacking := without(context, ["entailer"])):
+    async with run_stages_if_leader(lacking := without(context, ["entailer"])):
         kept = await check(lacking, TRUE)
         async with context.database.transaction() as connection:
             await documents.withdraw(connection, ["bridge"])

@@ -10,7 +10,7 @@ from claimstream.memory.checking import checks
 from claimstream.memory.work import outbox
 from claimstream.memory.work.events import Owner
 from claimstream.memory.work.outbox import Message
-from claimstream.streams.pipeline import helping_out
+from claimstream.streams.pipeline import run_stages_if_leader
 from tests.support.kafka import consume, produce
 from tests.support.memory import BRIDGE, FALSE, TRUE, ask, check, query, remember, result
 from tests.support.stages import with_hook
@@ -35,7 +35,7 @@ async def test_a_stage_that_raises_fails_one_check_and_spares_its_batch(context,
     await remember(context, BRIDGE)
     secret = await ask(context, "The secret poison is here.", owner=Owner("reader", private=True))
     ids = [await ask(context, text) for text in (TRUE, "The poison is in the well.", FALSE)]
-    async with helping_out(context, with_hook("classify", fault, batch=8)):
+    async with run_stages_if_leader(context, with_hook("classify", fault, batch=8)):
         before, poisoned, after = [await result(context, check_id) for check_id in ids]
         letters = await dead_letters(context, 2)
 
@@ -57,7 +57,7 @@ async def test_a_stage_that_raises_fails_one_check_and_spares_its_batch(context,
 async def test_undecodable_messages_become_dead_letters_and_stop_nothing(context, kafka):
     await remember(context, BRIDGE)
     junk = [b"", b"[1, 2]", b'{"claim": ""}', b"{not json", b"\xff\xfe\x00"]
-    async with helping_out(context):
+    async with run_stages_if_leader(context):
         await check(context, FALSE)
         async with context.database.transaction() as connection:
             await outbox.put(connection, [Message("claims.interactive", "k", j) for j in junk])
@@ -79,7 +79,7 @@ async def test_a_passing_fault_is_retried_and_an_outage_outlasts_the_retries(con
         if faults:
             raise faults.pop()
 
-    async with helping_out(context, with_hook("score", fault)):
+    async with run_stages_if_leader(context, with_hook("score", fault)):
         assert (await check(context, TRUE)).state == "done"
     assert not faults
     assert not await query(context.database, "select 1 from dead_letters")
@@ -91,9 +91,9 @@ async def test_a_model_that_cannot_load_stops_the_work_and_keeps_it(context):
 
     check_id = await ask(context, TRUE)
     with pytest.raises(SetupError, match="no model"):
-        async with helping_out(context, with_hook("reason", fault)):
+        async with run_stages_if_leader(context, with_hook("reason", fault)):
             await result(context, check_id)
-    async with helping_out(context):
+    async with run_stages_if_leader(context):
         assert (await result(context, check_id)).state == "done"
 
 
@@ -107,7 +107,7 @@ async def test_a_person_is_answered_while_the_backlog_stands_still(context):
 
     # Enough to fill Faust's buffers, and so to meet its backpressure.
     backlog = [await ask(context, f"There are {n} gulls.", lane="background") for n in range(150)]
-    async with helping_out(context, with_hook("classify", stall)):
+    async with run_stages_if_leader(context, with_hook("classify", stall)):
         await reached.wait()
         assert (await check(context, TRUE)).state == "done"
         release.set()
@@ -120,7 +120,7 @@ async def test_a_cancelled_check_reaches_no_further_stage(context):
             async with context.database.transaction() as connection:
                 await checks.cancel(connection, task.check_id)
 
-    async with helping_out(context, with_hook("classify", cancel)):
+    async with run_stages_if_leader(context, with_hook("classify", cancel)):
         cancelled = await check(context, FALSE)
         await check(context, TRUE)
     assert (cancelled.state, cancelled.verdicts) == ("cancelled", [])

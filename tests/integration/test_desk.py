@@ -14,7 +14,7 @@ from claimstream.memory.work.events import Owner
 from claimstream.processors.extract import extract
 from claimstream.schemas.tasks import ArticleTask
 from claimstream.sinks.webhooks import send_forever
-from claimstream.streams.pipeline import helping_out
+from claimstream.streams.pipeline import run_stages_if_leader
 from tests.support.feeds import item, json_feed
 from tests.support.gateway import serving
 from tests.support.memory import BRIDGE, FALSE, TRUE, check, query, remember
@@ -54,7 +54,7 @@ async def test_a_claim_in_many_outlets_is_one_row_and_goes_first(context, poll):
 
 async def test_a_review_needs_a_note_and_the_latest_revision(context):
     await remember(context, BRIDGE)
-    async with helping_out(context), serving(context) as client:
+    async with run_stages_if_leader(context), serving(context) as client:
         (verdict,) = (await check(context, FALSE)).verdicts
         path = f"/v1/claims/{verdict.claim_id}/review"
         request = {"verdict": "mixed", "note": "It reopened then.", "revision": 1}
@@ -79,7 +79,7 @@ async def test_a_review_needs_a_note_and_the_latest_revision(context):
 async def test_a_private_claim_reaches_no_desk_and_no_sink(context, site):
     async with context.database.transaction() as connection:
         await webhooks.add(connection, site.url("/hook"))
-    async with helping_out(context), serving(context) as client:
+    async with run_stages_if_leader(context), serving(context) as client:
         await client.post("/v1/watchlists", json={"query": "bridge"})
         (verdict,) = (await check(context, TRUE, owner=Owner("reader", private=True))).verdicts
         assert (await client.get(f"/v1/claims/{verdict.claim_id}")).status_code == 404
@@ -110,7 +110,7 @@ async def test_a_feed_reader_gives_the_token_as_its_password(context):
 async def test_a_watchlist_alerts_on_a_claim_and_when_its_verdict_turns(
     context, kind, watched, alerts
 ):
-    async with helping_out(context), serving(context) as client:
+    async with run_stages_if_leader(context), serving(context) as client:
         await client.post("/v1/watchlists", json={"kind": kind, "query": watched})
         await check(context, TRUE)
         await check(context, TRUE)
@@ -131,7 +131,7 @@ async def test_a_webhook_is_signed_and_tried_until_it_is_taken(context, site):
     async with context.database.transaction() as connection:
         _, secret = await webhooks.add(connection, site.url("/hook"))
     async with (
-        helping_out(context),
+        run_stages_if_leader(context),
         alongside(partial(send_forever, context.database, context.fetcher)),
     ):
         await check(context, TRUE)
@@ -172,7 +172,7 @@ async def test_a_webhook_that_is_gone_gets_nothing_more_until_it_is_added_again(
     async with context.database.transaction() as connection:
         await webhooks.add(connection, url)
     sending = partial(send_forever, context.database, context.fetcher)
-    async with helping_out(context), alongside(sending):
+    async with run_stages_if_leader(context), alongside(sending):
         await check(context, TRUE)
         await eventually(lambda: query(context.database, "select 1 from webhooks where gone"))
         await check(context, FALSE)

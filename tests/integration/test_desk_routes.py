@@ -16,7 +16,7 @@ from claimstream.ingestors.rows import read_documents
 from claimstream.memory.work import webhooks
 from claimstream.schemas.checks import Article
 from claimstream.sinks.webhooks import send_forever
-from claimstream.streams.pipeline import helping_out
+from claimstream.streams.pipeline import run_stages_if_leader
 from claimstream.training.data import DataSet, LabelledClaim
 from tests.support.gateway import serving, signed_in
 from tests.support.memory import BRIDGE, FALSE, TRUE, check, ingest, query
@@ -43,7 +43,7 @@ async def test_an_upload_is_read_like_a_file_and_its_faults_are_named(context, m
 
 async def test_past_checks_are_the_caller_s_own_newest_first(context):
     ada, bo = await signed_in(context, "ada", "editor"), await signed_in(context, "bo")
-    async with helping_out(context), serving(context) as client:
+    async with run_stages_if_leader(context), serving(context) as client:
         for body, who in (({"claim": TRUE}, ada), ({"text": FALSE}, ada), ({"claim": FALSE}, bo)):
             await client.post("/v1/checks?wait=200", json=body, headers=who)
         listed = (await client.get("/v1/checks", headers=ada)).json()["checks"]
@@ -55,7 +55,7 @@ async def test_past_checks_are_the_caller_s_own_newest_first(context):
 
 async def test_a_taken_row_is_one_editor_s_and_a_dismissed_one_returns_if_found_wrong(context):
     ada, bo = [await signed_in(context, name, "editor") for name in ("ada", "bo")]
-    async with helping_out(context), serving(context) as client:
+    async with run_stages_if_leader(context), serving(context) as client:
 
         async def rows():
             return (await client.get("/v1/queue", headers=bo)).json()["rows"]
@@ -82,7 +82,7 @@ async def test_a_taken_row_is_one_editor_s_and_a_dismissed_one_returns_if_found_
     ],
 )
 async def test_watched_words_match_across_inflections_and_accents(context, watched, claim, matches):
-    async with helping_out(context), serving(context) as client:
+    async with run_stages_if_leader(context), serving(context) as client:
         await client.post("/v1/watchlists", json={"query": watched})
         await check(context, claim)
         assert bool((await client.get("/v1/alerts")).json()) == matches
@@ -97,7 +97,7 @@ async def test_an_alert_goes_to_a_chat_and_calls_no_one_there(context, site):
     async with context.database.transaction() as connection:
         await webhooks.add(connection, site.url("/chat").replace("http:", "json:"))
     sending = partial(send_forever, context.database, context.fetcher)
-    async with helping_out(context), serving(context) as client, alongside(sending):
+    async with run_stages_if_leader(context), serving(context) as client, alongside(sending):
         await client.post("/v1/watchlists", json={"query": "piers"})
         await check(context, TRUE)
         await check(context, "Gullhaven has 12 piers, @everyone <!channel>.")
@@ -121,7 +121,7 @@ async def test_a_chat_s_password_is_not_shown(database, database_url, context, c
 async def test_outside_text_stays_text_in_a_draft_and_in_each_export(context, tmp_path):
     await ingest(context, BRIDGE)
     article = Article(text=ODD, title=ODD, url="https://a.example/a_(b) c", as_claim=True)
-    async with helping_out(context), serving(context) as client:
+    async with run_stages_if_leader(context), serving(context) as client:
         for subject, note in ((FALSE, "No."), (article, f"- {ODD}\n1. Two\n===")):
             claim = f"/v1/claims/{(await check(context, subject)).verdicts[0].claim_id}"
             assert (await client.get(f"{claim}/draft")).status_code == 409
@@ -160,7 +160,7 @@ async def test_outside_text_stays_text_in_a_draft_and_in_each_export(context, tm
 
 async def test_a_review_does_not_cover_a_row_s_other_facts_unasked(context):
     texts = ["Acme cut 4,000 jobs.", "Acme has cut 4,000 jobs at its plant.", "The fund is empty."]
-    async with helping_out(context), serving(context) as client:
+    async with run_stages_if_leader(context), serving(context) as client:
         ids = [(await check(context, text)).verdicts[0].claim_id for text in texts]
         await client.post("/v1/queue/merge", json={"claim_ids": ids})
         await client.post(f"/v1/claims/{ids[0]}/review", json={"verdict": "refuted", "note": "No."})

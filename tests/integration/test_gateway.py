@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 from websockets.exceptions import InvalidStatus
 
-from claimstream.streams.pipeline import helping_out
+from claimstream.streams.pipeline import run_stages_if_leader
 from tests.support.gateway import serving, stream, subscribe
 from tests.support.memory import BRIDGE, FALSE, TRUE, check, remember
 
@@ -17,7 +17,7 @@ async def test_wait_gives_the_result_or_202_if_it_is_not_ready(context):
         assert (await client.get("/health")).status_code == 503
         late = await client.post("/v1/checks?wait=0.1", json={"claim": FALSE})
         assert (late.status_code, list(late.json())) == (202, ["check_id"])
-        async with helping_out(context):
+        async with run_stages_if_leader(context):
             ready = await client.post("/v1/checks?wait=200", json={"claim": TRUE})
             assert (await client.get("/health")).json()["ready"] is True
             found = (await client.get("/v1/search", params={"q": TRUE})).json()
@@ -36,7 +36,7 @@ async def test_a_check_can_be_cancelled_and_an_unknown_one_is_404(context):
 
 
 async def test_a_client_that_resumes_misses_nothing(context):
-    async with serving(context) as client, helping_out(context):
+    async with serving(context) as client, run_stages_if_leader(context):
         async with stream(client) as first:
             cursor = (await subscribe(first))["cursor"]
         await client.post("/v1/checks?wait=200", json={"claim": TRUE})
@@ -100,7 +100,7 @@ async def test_bad_requests_get_a_short_answer_that_names_the_cause(context):
 
 async def test_text_that_the_database_would_refuse_is_mended(context):
     body = b'{"claim": "Gulls\\u0000 can fly \\ud83d\'); drop table checks; --"}'
-    async with serving(context) as client, helping_out(context):
+    async with serving(context) as client, run_stages_if_leader(context):
         response = await client.post("/v1/checks?wait=200", content=body, headers=JSON)
         assert (await client.get("/v1/search?q=%00'%25s")).status_code == 200
     claim = response.json()["verdicts"][0]["claim"]
@@ -142,7 +142,7 @@ async def test_a_request_repeated_with_its_key_is_one_check(context):
 
 async def test_a_selection_is_one_claim_that_its_page_cannot_support(context):
     await remember(context, BRIDGE)
-    async with serving(context) as client, helping_out(context):
+    async with serving(context) as client, run_stages_if_leader(context):
 
         async def verdicts(url, text=f"{TRUE} It is long."):
             body = {"text": text, "url": url, "as_claim": True}
@@ -158,7 +158,7 @@ async def test_a_selection_is_one_claim_that_its_page_cannot_support(context):
 
 
 async def test_a_stream_can_leave_out_the_feeds(context):
-    async with serving(context) as client, helping_out(context):
+    async with serving(context) as client, run_stages_if_leader(context):
         await check(context, FALSE, origin="topic")
         asked = await check(context, TRUE)
         async with stream(client) as connection:
@@ -168,7 +168,7 @@ async def test_a_stream_can_leave_out_the_feeds(context):
 
 async def test_a_repeated_claim_needs_no_stage_until_there_is_new_evidence(context):
     await remember(context, BRIDGE)
-    async with helping_out(context):
+    async with run_stages_if_leader(context):
         (first,) = (await check(context, TRUE)).verdicts
     async with serving(context) as client:
 

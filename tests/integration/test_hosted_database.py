@@ -16,7 +16,7 @@ from claimstream.errors import Outage
 from claimstream.memory.postgres import locks
 from claimstream.memory.postgres.database import open_database
 from claimstream.settings import Settings
-from claimstream.streams.pipeline import helping_out
+from claimstream.streams.pipeline import run_stages_if_leader
 from tests.support.memory import BRIDGE, TRUE, check, remember
 from tests.support.site import free_port
 
@@ -78,7 +78,7 @@ def pooler(database_url):
 
 async def test_checks_work_through_a_late_start_and_a_dropped_connection(pooler, open_context):
     asyncio.get_running_loop().call_later(2, pooler.start)
-    async with open_context(database_url=pooler.url) as context, helping_out(context):
+    async with open_context(database_url=pooler.url) as context, run_stages_if_leader(context):
         await remember(context, BRIDGE)
         assert (await check(context, TRUE)).verdicts[0].verdict == "supported"
         pooler.stop()

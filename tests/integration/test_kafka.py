@@ -14,7 +14,7 @@ from claimstream.memory.postgres import installation
 from claimstream.memory.work import outbox
 from claimstream.schemas.tasks import ClaimTask
 from claimstream.streams import kafka, stalls
-from claimstream.streams.pipeline import helping_out
+from claimstream.streams.pipeline import run_stages_if_leader
 from tests.support.kafka import consume, produce
 from tests.support.memory import BRIDGE, FALSE, TRUE, ask, check, query, remember, result
 from tests.support.stages import with_hook
@@ -33,7 +33,7 @@ async def test_two_installations_on_one_broker_keep_to_their_own_work(
         await connection.execute("create database neighbour")
     url = make_conninfo(postgres, dbname="neighbour")
     async with open_context(database_url=url, kafka=broker) as neighbour:
-        async with helping_out(context), helping_out(neighbour):
+        async with run_stages_if_leader(context), run_stages_if_leader(neighbour):
             await asyncio.gather(check(context, TRUE), check(neighbour, FALSE))
             await produce(broker, "claimstream.claims", {"claim": "An outside claim is made."})
             await consume(broker, "claimstream.verdicts", lambda seen: len(seen) == 4)
@@ -43,7 +43,7 @@ async def test_two_installations_on_one_broker_keep_to_their_own_work(
 
 
 async def test_a_produced_article_is_evidence_only_when_it_says_so(context, broker):
-    async with helping_out(context):
+    async with run_stages_if_leader(context):
         await check(context, TRUE)
         kept = {"id": "kept", "text": BRIDGE.text, "evidence": True}
         await produce(broker, "claimstream.articles", {"id": "not", "text": FALSE}, kept)
@@ -54,7 +54,7 @@ async def test_a_produced_article_is_evidence_only_when_it_says_so(context, brok
 
 async def test_a_producer_hears_the_answer_to_a_claim_that_was_already_checked(context, broker):
     await remember(context, BRIDGE)
-    async with helping_out(context):
+    async with run_stages_if_leader(context):
         await check(context, TRUE)
         await produce(broker, "claimstream.claims", {"claim": TRUE})
         first, second = await consume(broker, "claimstream.verdicts", lambda seen: len(seen) == 2)
@@ -66,7 +66,7 @@ async def test_work_that_died_with_an_in_process_runner_is_taken_up_on_kafka(con
     async with context.database.transaction() as connection:
         await installation.switch_runner(connection, "in-process")
         assert await outbox.take(connection, 10)
-    async with helping_out(context):
+    async with run_stages_if_leader(context):
         assert (await result(context, check_id)).state == "done"
 
 
@@ -80,7 +80,7 @@ async def test_no_offset_is_committed_beyond_a_task_in_hand(context, monkeypatch
             await release.wait()
 
     async with (
-        helping_out(context, with_hook("classify", hold_the_first)),
+        run_stages_if_leader(context, with_hook("classify", hold_the_first)),
         kafka.connect(kafka.locate(context.settings), context.database.installation) as broker,
     ):
 
@@ -104,7 +104,7 @@ async def test_work_that_the_broker_has_lost_is_queued_again(context, monkeypatc
         cluster = await kafka.cluster_id(kafka.locate(context.settings))
         await installation.switch_runner(connection, cluster)
         assert await outbox.take(connection, 10)
-    async with helping_out(context):
+    async with run_stages_if_leader(context):
         assert (await result(context, check_id)).state == "done"
     assert caplog.text.count("queueing them again") == 1
 
@@ -125,13 +125,13 @@ async def test_lost_work_is_found_while_the_topics_are_never_empty(context, monk
 
     async with context.database.transaction() as connection:
         await documents.add(connection, [BRIDGE], "interactive")
-    async with helping_out(context, with_hook("index", keep_busy, batch=1)):
+    async with run_stages_if_leader(context, with_hook("index", keep_busy, batch=1)):
         assert (await result(context, lost)).state == "done"
 
 
 async def test_compressed_batches_are_read(context, broker):
     codecs = ["gzip", "snappy", "lz4", "zstd"]
-    async with helping_out(context):
+    async with run_stages_if_leader(context):
         await check(context, TRUE)
         for codec in codecs:
             async with AIOKafkaProducer(

@@ -9,7 +9,7 @@ from claimstream.memory.evidence import documents
 from claimstream.memory.postgres import installation
 from claimstream.schemas.checks import Article, Claim
 from claimstream.schemas.documents import Document
-from claimstream.streams.pipeline import helping_out
+from claimstream.streams.pipeline import run_stages_if_leader
 from tests.support.gateway import serving
 from tests.support.llm import KEY, ScriptedLlm, citing, completion
 from tests.support.mediawiki import Wiki
@@ -46,7 +46,7 @@ def working(open_context, database_url, servers):
         settings |= {"llms": [llm.spec for llm in llms], "openai_key": KEY, "kafka": servers}
         async with open_context(database_url=database_url, **settings) as context:
             await remember(context, *evidence)
-            async with helping_out(context):
+            async with run_stages_if_leader(context):
                 yield context
 
     return opened

@@ -1,7 +1,7 @@
 import pytest
 
 from claimstream.rules.extraction.message import statements
-from claimstream.streams.pipeline import helping_out
+from claimstream.streams.pipeline import run_stages_if_leader
 from tests.support.gateway import serving
 from tests.support.memory import BRIDGE, FALSE, TRUE, remember
 
@@ -9,7 +9,7 @@ from tests.support.memory import BRIDGE, FALSE, TRUE, remember
 async def test_one_call_gives_one_answer(context):
     await remember(context, BRIDGE)
     unknown = "The Varn Lighthouse was built in 1850."
-    async with helping_out(context), serving(context) as client:
+    async with run_stages_if_leader(context), serving(context) as client:
         real, fake, open_, several, chat = [
             (await client.post("/message", json={"message": text})).json()
             for text in (TRUE, f"Hi! {FALSE}", unknown, f"{unknown} {FALSE}", "Hello, how are you?")
@@ -29,7 +29,7 @@ async def test_one_call_gives_one_answer(context):
 async def test_a_post_with_emoji_capitals_and_hashtags_is_checked(context):
     await remember(context, BRIDGE)
     post = f"🚨BREAKING🚨 They LIED to us!!! 😱\n{FALSE}\nThe papers won't tell you 👇 #WakeUp"
-    async with helping_out(context), serving(context) as client:
+    async with run_stages_if_leader(context), serving(context) as client:
         reply = (await client.post("/message", json={"message": post})).json()
     assert (reply["is_claim"], reply["verdict"]) == (True, "fake")
 

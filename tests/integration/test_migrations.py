@@ -10,7 +10,7 @@ from claimstream.memory.evidence import search
 from claimstream.memory.postgres import backups, migrate
 from claimstream.memory.postgres.database import open_database
 from claimstream.settings import Settings
-from claimstream.streams.pipeline import helping_out
+from claimstream.streams.pipeline import run_stages_if_leader
 from tests.support.memory import BRIDGE, TRUE, check, query, remember, result
 from tests.support.waiting import eventually
 
@@ -61,7 +61,7 @@ async def test_a_memory_from_the_first_schema_is_still_searched(open_context, da
                 insert into postings values ('bridg', 1, 1, 1)"""
             ).format(embedder=Settings().embedder, text=BRIDGE.text, vector=str(vector))
         )
-    async with open_context(database_url=database_url) as context, helping_out(context):
+    async with open_context(database_url=database_url) as context, run_stages_if_leader(context):
         assert (await check(context, TRUE)).verdicts[0].evidence[0].quote == BRIDGE.text
         async with context.database.transaction() as connection:
             assert list(await search.by_words(connection, "bridge")) == [1]
@@ -95,7 +95,7 @@ async def test_a_verdict_from_before_revisits_is_kept_and_then_revised(
                 insert into verdicts values ('c', 1, 0, {verdict})"""
             ).format(text=TRUE, vector=str(vector), verdict=json.dumps(verdict))
         )
-    async with open_context(database_url=database_url) as context, helping_out(context):
+    async with open_context(database_url=database_url) as context, run_stages_if_leader(context):
         assert (await result(context, "k")).verdicts[0].verdict == "unverified"
         await remember(context, BRIDGE)
         await eventually(lambda: query(context.database, "select 1 from verdicts offset 1"))

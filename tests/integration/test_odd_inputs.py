@@ -18,7 +18,7 @@ from claimstream.net.fetcher import Download
 from claimstream.processors.index import STEP, index
 from claimstream.schemas.documents import Document
 from claimstream.schemas.tasks import DocumentTask
-from claimstream.streams.pipeline import helping_out
+from claimstream.streams.pipeline import run_stages_if_leader
 from claimstream.text.sentences import passages, sentences
 from tests.support import hard_inputs, odd_inputs, poisoned
 from tests.support.gateway import serving
@@ -128,7 +128,7 @@ async def test_a_long_document_is_indexed_in_steps_and_an_edit_starts_afresh(con
 async def test_an_export_is_sent_in_pieces(context, database_url, monkeypatch):
     monkeypatch.setattr(claims, "VERDICTS_AT_ONCE", 7)
     await ingest(context, BRIDGE)
-    async with helping_out(context):
+    async with run_stages_if_leader(context):
         (verdict,) = (await check(context, TRUE)).verdicts
     with psycopg.connect(database_url) as connection:
         odd_inputs.copy_verdict(connection, verdict.model_dump(mode="json"), 30)

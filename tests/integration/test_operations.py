@@ -20,7 +20,7 @@ from claimstream.schemas.desk import ReviewRequest
 from claimstream.schemas.documents import Document
 from claimstream.services import reviewing
 from claimstream.streams import chores
-from claimstream.streams.pipeline import helping_out
+from claimstream.streams.pipeline import run_stages_if_leader
 from tests.support.gateway import configured, serving, stream, subscribe
 from tests.support.memory import BRIDGE, FALSE, TRUE, ask, check, query, remember, result
 from tests.support.stages import with_hook
@@ -53,7 +53,7 @@ async def test_health_and_metrics_tell_a_stalled_stage_from_an_idle_one(
             return await metric(client, name, **labels) == wanted
 
         assert await is_("absent")
-        async with helping_out(context, with_hook("classify", lambda _: release.wait())):
+        async with run_stages_if_leader(context, with_hook("classify", lambda _: release.wait())):
             await eventually(partial(is_, "idle"))
             ids = [await ask(context, claim) for claim in (TRUE, *[FALSE] * 5)]
             await eventually(partial(is_, "stalled"))
@@ -127,13 +127,13 @@ async def test_a_dead_letter_is_replayed_unless_it_is_unreadable(context, capsys
     await remember(context, BRIDGE)
     async with context.database.transaction() as connection:
         await outbox.put(connection, [outbox.Message("retrieved.background", "k", b"\xff")])
-    async with helping_out(context, with_hook("reason", fault)):
+    async with run_stages_if_leader(context, with_hook("reason", fault)):
         failed = await check(context, TRUE)
     assert failed.state == "failed"
 
     assert await replay_letters(context.settings, []) is False
     assert "cannot be decoded" in capsys.readouterr().err
-    async with helping_out(context):
+    async with run_stages_if_leader(context):
         assert (await result(context, failed.check_id)).verdicts[0].verdict == "supported"
     await list_letters(context.settings, as_json=True)
     (letter,) = map(json.loads, capsys.readouterr().out.splitlines())
@@ -150,7 +150,7 @@ async def test_retention_deletes_only_what_is_old_and_unneeded(context):
     old, own = (Document(id=name, text=f"Gulls nest on {name} cliffs.") for name in ("old", "own"))
     await remember(context, BRIDGE, old, own)
     gone, anonymous = "Terns dive for 90 seconds.", "Terns nest in 4 colonies."
-    async with helping_out(context):
+    async with run_stages_if_leader(context):
         reviewed = (await check(context, FALSE)).verdicts[0].claim_id
         await check(context, gone)
         await check(context, anonymous, owner=Owner("anonymous:1", private=True))

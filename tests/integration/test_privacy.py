@@ -2,9 +2,9 @@
 
 import json
 
-from claimstream.gateway.rules import RULES
+from claimstream.gateway.permissions import RULES
 from claimstream.memory.work.events import Owner
-from claimstream.streams.pipeline import helping_out
+from claimstream.streams.pipeline import run_stages_if_leader
 from tests.support.gateway import configured, serving, signed_in, stream, subscribe
 from tests.support.memory import BRIDGE, FALSE, TRUE, check, query, remember
 from tests.support.waiting import eventually
@@ -41,7 +41,7 @@ async def test_no_one_else_sees_a_readers_work_or_has_it_as_evidence(context):
     await remember(context, BRIDGE)
     ada, bo = [await signed_in(context, name) for name in ("ada", "bo")]
     admin = await signed_in(context, "cy", "admin")
-    async with serving(context) as client, helping_out(context):
+    async with serving(context) as client, run_stages_if_leader(context):
         await checked(client, ada, text=SECRET, url="https://squall.example/dam")
         hers = await checked(client, ada, claim=SECRET)
         assert "Quillfeather" in await all_that_is_shown(client, ada, hers)
@@ -60,7 +60,7 @@ async def test_no_one_else_sees_a_readers_work_or_has_it_as_evidence(context):
 async def test_a_dispute_shows_a_claim_to_the_desk_and_to_no_reader(context):
     ada, bo = [await signed_in(context, name) for name in ("ada", "bo")]
     editor = await signed_in(context, "cy", "editor")
-    async with serving(context) as client, helping_out(context):
+    async with serving(context) as client, run_stages_if_leader(context):
         hers = await checked(client, ada, claim=SECRET)
         path = f"/v1/claims/{hers['verdicts'][0]['claim_id']}"
         for who, status in ((bo, 404), (ada, 204)):
@@ -77,7 +77,10 @@ async def test_a_dispute_shows_a_claim_to_the_desk_and_to_no_reader(context):
 
 
 async def test_an_anonymous_check_is_reached_only_by_its_id(context):
-    async with serving(configured(context, anonymous=True)) as client, helping_out(context):
+    async with (
+        serving(configured(context, anonymous=True)) as client,
+        run_stages_if_leader(context),
+    ):
         hers = await checked(client, {}, claim=SECRET)
         assert (await client.get(f"/v1/checks/{hers['check_id']}")).json() == hers
         assert (await client.get("/v1/search", params={"q": SECRET})).json()["claims"] == []
@@ -85,7 +88,7 @@ async def test_an_anonymous_check_is_reached_only_by_its_id(context):
 
 async def test_deleting_an_account_leaves_none_of_its_words(context):
     ada, bo = [await signed_in(context, name) for name in ("ada", "bo")]
-    async with serving(context) as client, helping_out(context):
+    async with serving(context) as client, run_stages_if_leader(context):
         kept = await checked(client, bo, claim=TRUE)
         await checked(client, ada, text=SECRET)
         await checked(client, ada, claim=SECRET)
@@ -101,7 +104,7 @@ async def test_deleting_an_account_leaves_none_of_its_words(context):
 
 
 async def test_every_readers_copy_of_a_claim_is_revised(context):
-    async with helping_out(context):
+    async with run_stages_if_leader(context):
         for n in range(15):
             await check(context, TRUE, owner=Owner(f"reader {n}", private=True))
         await remember(context, BRIDGE)

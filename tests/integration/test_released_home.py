@@ -13,7 +13,7 @@ import pytest
 from claimstream.memory.postgres import backups
 from claimstream.memory.postgres.database import find_database
 from claimstream.settings import Settings
-from claimstream.streams.pipeline import helping_out
+from claimstream.streams.pipeline import run_stages_if_leader
 from tests.support.gateway import bearer, serving
 from tests.support.memory import FALSE, TRUE, query, result
 from tests.support.waiting import eventually
@@ -54,7 +54,7 @@ async def test_it_is_whole_and_its_unfinished_work_is_done(
         (old,) = await query(context.database, "select id from checks where report is not null")
         assert (await client.get(f"/v1/checks/{old['id']}")).json()["report"]["counts"]["refuted"]
 
-        async with helping_out(context):
+        async with run_stages_if_leader(context):
             assert (await result(context, "unfinished-article")).report.claims
             await eventually(lambda: query(context.database, SUPPORTED))
         assert not await query(context.database, "select from dead_letters")

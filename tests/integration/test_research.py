@@ -10,7 +10,7 @@ from claimstream.memory.postgres import installation
 from claimstream.rules.evidence.queries import queries
 from claimstream.schemas.checks import Article
 from claimstream.schemas.documents import Document
-from claimstream.streams.pipeline import helping_out
+from claimstream.streams.pipeline import run_stages_if_leader
 from tests.support.mediawiki import PATH, Wiki
 from tests.support.memory import BRIDGE, FALSE, TRUE, ask, check, query, remember, result
 from tests.support.prose import parsed
@@ -53,7 +53,7 @@ async def settled(context):
 
 
 async def test_a_first_claim_is_looked_up_once_and_its_steps_are_streamed_and_kept(context, wiki):
-    async with helping_out(context):
+    async with run_stages_if_leader(context):
         first = await verdict_on(context, FALSE)
         again = await verdict_on(context, FALSE)
         other = await verdict_on(context, TRUE)
@@ -70,7 +70,7 @@ async def test_a_first_claim_is_looked_up_once_and_its_steps_are_streamed_and_ke
 
 
 async def test_it_reads_further_when_the_opening_is_not_enough(context, wiki):
-    async with helping_out(context):
+    async with run_stages_if_leader(context):
         verdict = await verdict_on(context, "The Skerrin Bridge has had no tolls since 1988.")
     assert (verdict.verdict, verdict.evidence[0].quote) == ("supported", TOLL)
     assert verdict.trace[-1].round == 2
@@ -78,7 +78,7 @@ async def test_it_reads_further_when_the_opening_is_not_enough(context, wiki):
 
 @pytest.mark.parametrize("settings", [{"search_requests": 2}])
 async def test_a_fruitless_search_keeps_to_its_budget_and_is_not_repeated(context, wiki):
-    async with helping_out(context):
+    async with run_stages_if_leader(context):
         first = await verdict_on(context, UNKNOWN)
         await remember(context, BRIDGE)
         again = await verdict_on(context, UNKNOWN)
@@ -89,7 +89,7 @@ async def test_a_fruitless_search_keeps_to_its_budget_and_is_not_repeated(contex
 async def test_an_outage_is_not_a_finding_and_the_search_is_made_when_it_ends(context, wiki, site):
     working = site.routes[PATH]
     site.put(PATH, "", 503)
-    async with helping_out(context):
+    async with run_stages_if_leader(context):
         down = await verdict_on(context, UNKNOWN)
         later = await verdict_on(context, FALSE)
         assert len(site.requests) == 2
@@ -105,7 +105,10 @@ async def test_an_outage_is_not_a_finding_and_the_search_is_made_when_it_ends(co
 async def test_with_no_network_memory_still_answers(open_context, database_url):
     nowhere = f"http://127.0.0.1:{free_port()}/"
     settings = {"live_search": True, "wikipedia_url": nowhere, "wikidata_url": nowhere}
-    async with open_context(database_url=database_url, **settings) as context, helping_out(context):
+    async with (
+        open_context(database_url=database_url, **settings) as context,
+        run_stages_if_leader(context),
+    ):
         await remember(context, BRIDGE)
         known, unknown = await verdict_on(context, TRUE), await verdict_on(context, UNKNOWN)
     assert (known.verdict, known.trace) == ("supported", [])
@@ -128,7 +131,7 @@ async def test_a_slow_search_holds_up_no_other(kafka, context, site):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(type(context.web.providers[0]), "seconds", PATIENCE)
         patch.setitem(context.settings.__dict__, "search_seconds", PATIENCE)
-        async with helping_out(context):
+        async with run_stages_if_leader(context):
             slow = await ask(context, FALSE)
             await eventually(has_arrived)
             quick = await verdict_on(context, "The Orrel Dam was finished in 1961.")
@@ -139,7 +142,7 @@ async def test_a_slow_search_holds_up_no_other(kafka, context, site):
 
 @pytest.mark.parametrize(("settings", "requests"), [({}, 0), ({"background_search": True}, 1)])
 async def test_a_producer_s_claim_gets_one_round_and_only_if_asked(context, wiki, requests):
-    async with helping_out(context):
+    async with run_stages_if_leader(context):
         await verdict_on(context, UNKNOWN, origin="topic", lane="background")
         assert len(wiki.queries) == requests
         await verdict_on(context, UNKNOWN)
@@ -147,7 +150,7 @@ async def test_a_producer_s_claim_gets_one_round_and_only_if_asked(context, wiki
 
 
 async def test_a_revisit_never_searches(context, wiki):
-    async with helping_out(context):
+    async with run_stages_if_leader(context):
         first = await verdict_on(context, UNKNOWN)
         await query(context.database, "delete from searches returning id")
         await query(context.database, "update claims set research = null returning id")
@@ -165,7 +168,7 @@ async def test_a_cancelled_check_searches_no_further(context, site, wiki):
     async def has_arrived():
         return arrived.is_set()
 
-    async with helping_out(context):
+    async with run_stages_if_leader(context):
         check_id = await ask(context, UNKNOWN)
         await eventually(has_arrived)
         async with context.database.transaction() as connection:
@@ -181,7 +184,7 @@ async def test_the_article_being_checked_is_not_taken_as_evidence(open_context, 
     settings = {"search_providers": "tavily", "tavily_key": "k", "tavily_url": site.url("/search")}
     async with (
         open_context(database_url=database_url, live_search=True, **settings) as context,
-        helping_out(context),
+        run_stages_if_leader(context),
     ):
         (verdict,) = (await check(context, Article(url=url, text=FALSE))).verdicts
         assert await query(context.database, "select from documents") == []

@@ -14,7 +14,7 @@ from claimstream.schemas.checks import Article, Claim
 from claimstream.schemas.desk import ReviewRequest, SourceSettings
 from claimstream.schemas.documents import Document
 from claimstream.services.reviewing import review
-from claimstream.streams.pipeline import helping_out
+from claimstream.streams.pipeline import run_stages_if_leader
 from tests.support.memory import (
     BRIDGE,
     FALSE,
@@ -33,7 +33,7 @@ SQUALL = Document(id="squall", text=FALSE, url="https://squall.example/a")
 
 async def standing(context, subject):
     """Check it once, and return a function that gives the answer as it is by then."""
-    async with helping_out(context):
+    async with run_stages_if_leader(context):
         first = await check(context, subject)
 
     async def latest():
@@ -93,7 +93,7 @@ async def test_many_passages_queue_a_claim_once_and_unrelated_ones_never(context
 async def test_a_passage_is_reranked_against_few_claims_but_reopens_every_wording(
     context, monkeypatch
 ):
-    async with helping_out(context):
+    async with run_stages_if_leader(context):
         for day in range(1, MOST_RERANKED + 4):
             await check(context, Claim(claim=TRUE, claim_date=date(2020, 1, day)))
     # Wordings of one claim, since the very same text is reranked only once.
@@ -128,7 +128,7 @@ async def test_a_resting_claim_still_loses_a_quote_that_is_withdrawn(context):
 
 async def test_a_revision_reaches_each_earlier_asking_once_in_its_own_words(context):
     wordings = [TRUE, TRUE, TRUE.upper(), TRUE]
-    async with helping_out(context):
+    async with run_stages_if_leader(context):
         asked = [await check(context, words) for words in wordings]
     await ingest(context, BRIDGE)
     events = await query(
@@ -159,7 +159,7 @@ async def test_a_revisit_that_saw_too_little_stays_queued(context):
 
 
 async def test_a_new_fact_check_revises_a_report(context):
-    async with helping_out(context):
+    async with run_stages_if_leader(context):
         check_id = (await check(context, Article(text=FALSE))).check_id
     await ingest(
         context, Document(id="fact-check:1", text=FALSE, shelf="fact_checks", rating="False")
@@ -170,7 +170,7 @@ async def test_a_new_fact_check_revises_a_report(context):
 
 async def test_an_articles_claims_keep_their_order_when_one_is_rewritten(context):
     article = Article(text="The Pellam Foundry opened in 1904. The Orrel Dam closed in 1977.")
-    async with helping_out(context):
+    async with run_stages_if_leader(context):
         checked = await check(context, article)
     first, second = checked.report.claims
     async with context.database.transaction() as connection:

@@ -8,8 +8,8 @@ import sys
 import pytest
 
 from claimstream.gateway.app import create_app
-from claimstream.gateway.rules import RULES
-from claimstream.streams.pipeline import helping_out
+from claimstream.gateway.permissions import RULES
+from claimstream.streams.pipeline import run_stages_if_leader
 from tests.support.gateway import bearer, configured, serving, signed_in, stream, subscribe
 from tests.support.memory import BRIDGE, TRUE, check, remember
 
@@ -87,7 +87,10 @@ async def test_schemathesis_finds_no_server_error(context, tmp_path):
     unlimited = {
         name: quota._replace(minute=None) for name, quota in context.settings.tiers.items()
     }
-    async with serving(configured(context, tiers=unlimited)) as client, helping_out(context):
+    async with (
+        serving(configured(context, tiers=unlimited)) as client,
+        run_stages_if_leader(context),
+    ):
         await check(context, TRUE)
         # Without the caller, there would be only 401s to test.
         skipped = [f"--exclude-name={route}" for route in [*ENDING, "DELETE /v1/users/{user_id}"]]

@@ -10,7 +10,7 @@ from claimstream.memory.checking import checks
 from claimstream.models import loading
 from claimstream.models.batching import Batcher
 from claimstream.models.service import Models
-from claimstream.streams.pipeline import helping_out, run_service
+from claimstream.streams.pipeline import run_service, run_stages_if_leader
 from claimstream.streams.topology import TOPOLOGY
 from tests.support.ferry import GAZETTE, SQUALL, as_article
 from tests.support.memory import BRIDGE, TRUE, ask, check, ingest, query, remember, result
@@ -36,7 +36,7 @@ async def test_a_copy_of_an_article_asks_the_nli_models_nothing_new(context, mod
             model, "entail", partial(lambda f, ps: asked.extend(ps) or f(ps), model.entail)
         )
     await ingest(context, GAZETTE)
-    async with helping_out(context):
+    async with run_stages_if_leader(context):
         first = await check(context, as_article(SQUALL))
         for_the_first = len(asked)
         copy = await check(context, as_article(SQUALL, url="https://copycat.example/ferry"))
@@ -46,7 +46,7 @@ async def test_a_copy_of_an_article_asks_the_nli_models_nothing_new(context, mod
 
 async def test_a_person_sees_what_is_confirmed_of_the_opening_first(context):
     await ingest(context, GAZETTE)
-    async with helping_out(context):
+    async with run_stages_if_leader(context):
         done = await check(context, as_article(SQUALL))
     events = await query(context.database, "select data from events order by id")
     first = next(e["data"] for e in events if {"preview", "sentences", "verdict"} & {*e["data"]})

@@ -6,7 +6,7 @@ from claimstream.memory.evidence import documents, stories
 from claimstream.memory.work.events import OPERATOR, Owner
 from claimstream.rules.stories import outline
 from claimstream.schemas.documents import Document
-from claimstream.streams.pipeline import helping_out
+from claimstream.streams.pipeline import run_stages_if_leader
 from tests.support.ferry import GAZETTE, RADIO, RIGHT, SQUALL, WRONG, as_article, edited
 from tests.support.memory import BRIDGE, after, check, ingest, query, result
 
@@ -31,7 +31,7 @@ async def all_stories(context):
 
 async def following(context, article, owner=OPERATOR):
     """Check it once, and return a function that gives its report as it is by then."""
-    async with helping_out(context):
+    async with run_stages_if_leader(context):
         first = await check(context, article, owner=owner)
 
     async def latest():

@@ -14,14 +14,14 @@ from claimstream.processors.score import MOST_ROUNDS, score
 from claimstream.schemas.checks import Article, Claim
 from claimstream.schemas.documents import Document
 from claimstream.schemas.tasks import Classified, Reasoned
-from claimstream.streams.pipeline import helping_out
+from claimstream.streams.pipeline import run_stages_if_leader
 from tests.support.memory import BRIDGE, FALSE, TRUE, ask, check, query, remember, result
 
 STORY = f"{FALSE} Is that not a surprise? We certainly thought so when we first heard about it."
 
 
 async def verdict_on(context, subject, **options):
-    async with helping_out(context):
+    async with run_stages_if_leader(context):
         return (await check(context, subject, **options)).verdicts[0]
 
 
@@ -41,7 +41,7 @@ async def test_an_empty_memory_decides_nothing(context):
 
 
 async def test_new_evidence_makes_a_revision_and_keeps_the_old_one(context):
-    async with helping_out(context):
+    async with run_stages_if_leader(context):
         first = await check(context, TRUE)
         await remember(context, BRIDGE)
         second = await check(context, TRUE.upper())
@@ -90,7 +90,7 @@ async def test_a_date_or_a_private_owner_makes_another_claim(context):
 async def test_an_article_is_not_evidence_for_itself(context, stored):
     await remember(context, stored)
     article = Article(text=STORY, url="https://squall.example/a")
-    async with helping_out(context):
+    async with run_stages_if_leader(context):
         submitted = await check(context, article)
         # Asked on its own, the claim may cite that source. The article's report still may not.
         direct = await check(context, FALSE)
@@ -163,7 +163,7 @@ async def test_a_report_has_its_claims_their_speakers_and_tone(context):
     await remember(context, BRIDGE)
     quoted = "“The bridge opened in 1991,” Ann Orr said."
     text = f"Few of us cross the Skerrin Bridge. {quoted} They don't want you to know."
-    async with helping_out(context):
+    async with run_stages_if_leader(context):
         report = (await check(context, Article(text=text))).report
     ((claim,), (alert,)) = report.claims, [one for one in report.tone if one.kind == "conspiracy"]
     assert (claim.claim, claim.speaker, claim.verdict) == (
@@ -178,7 +178,7 @@ async def test_a_report_has_its_claims_their_speakers_and_tone(context):
 
 async def test_another_language_is_not_checked_and_says_so(context):
     german = "Die Brücke wurde im Jahr 1974 für den Verkehr geöffnet."
-    async with helping_out(context):
+    async with run_stages_if_leader(context):
         claim, article = await check(context, german), await check(context, Article(text=german))
     assert (claim.state, claim.verdicts) == ("failed", [])
     assert "German" in claim.error
@@ -187,7 +187,7 @@ async def test_another_language_is_not_checked_and_says_so(context):
 
 
 async def test_a_url_is_fetched_and_an_unreachable_one_fails_with_the_cause(context, site):
-    async with helping_out(context):
+    async with run_stages_if_leader(context):
         read = await check(context, Article(url=site.url("/gazette/open-day.html")))
         missing = await check(context, Article(url=site.url("/nothing")))
     assert (read.report.title, len(read.report.claims)) == ("Open day on the north shore", 2)

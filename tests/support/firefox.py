@@ -5,7 +5,8 @@ from contextlib import contextmanager, suppress
 
 import httpx
 
-from claimstream import browser_extension, programs
+from claimstream import browser_extension
+from claimstream.downloads import conda_forge
 from tests.support.chromium import browser_path
 from tests.support.site import free_port
 from tests.support.waiting import PATIENCE, until
@@ -23,7 +24,7 @@ PREFERENCES = {
 @contextmanager
 def firefox(folder):
     options = {"binary": browser_path("firefox-esr", "firefox"), "args": ["-headless"]}
-    prefix = programs.install(f"geckodriver-{GECKODRIVER}", f"geckodriver={GECKODRIVER}")
+    prefix = conda_forge.install(f"geckodriver-{GECKODRIVER}", f"geckodriver={GECKODRIVER}")
     port = free_port()
     command = [prefix / "bin/geckodriver", "--port", port, "--websocket-port", free_port()]
     command += ["--profile-root", folder, "--allow-system-access"]

@@ -10,7 +10,7 @@ import gguf
 import httpx
 from huggingface_hub import hf_hub_download
 
-from claimstream import programs
+from claimstream.downloads import conda_forge, storage
 from tests.support.site import free_port
 from tests.support.waiting import until
 
@@ -51,17 +51,17 @@ def serving_llm(folder):
 def _server():
     # Only Linux has CUDA builds to avoid.
     build = "cpu*" if sys.platform == "linux" else "*"
-    prefix = programs.install(f"llama.cpp-{VERSION}", f"llama.cpp =={VERSION} {build}")
+    prefix = conda_forge.install(f"llama.cpp-{VERSION}", f"llama.cpp =={VERSION} {build}")
     return prefix / "bin" / "llama-server"
 
 
 def _model():
     name = "smollm2-135m-instruct-q8_0"
-    with programs.installing(name) as prefix:
+    with storage.installing(name) as prefix:
         if prefix:
             prefix.mkdir()
             _convert(prefix / "model.gguf")
-    return programs.cache_folder() / name / "model.gguf"
+    return storage.cache_folder() / name / "model.gguf"
 
 
 def _read(name):

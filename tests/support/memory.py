@@ -13,7 +13,7 @@ from claimstream.processors.revisit import revisit
 from claimstream.schemas.checks import Claim
 from claimstream.schemas.documents import Document
 from claimstream.schemas.tasks import DocumentTask, EvidenceAdded
-from claimstream.streams.pipeline import helping_out
+from claimstream.streams.pipeline import run_stages_if_leader
 from tests.support.waiting import PATIENCE, eventually
 
 TRUE = "The Skerrin Bridge opened in 1974."
@@ -69,7 +69,7 @@ async def after(context, change, *arguments):
         async with context.database.transaction() as connection:
             return not await installation.pending(connection)
 
-    async with helping_out(context):
+    async with run_stages_if_leader(context):
         await eventually(idle)
 
 

@@ -101,7 +101,7 @@ def test_live_captions_give_the_same_sentences_however_they_are_cut():
         cuts = sorted({0, len(words), *chance.sample(range(len(words)), 6)})
         ended, unfinished = [], None
         for start, end in pairwise(cuts):
-            new, unfinished = transcripts.so_far(
+            new, unfinished = transcripts.finished_sentences(
                 unfinished, [Caption(text=" ".join(words[start:end]))]
             )
             ended += new

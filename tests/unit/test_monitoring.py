@@ -11,7 +11,7 @@ from claimstream.ingestors.pages import parse_page
 from claimstream.ingestors.subscribing import starters
 from claimstream.rules.evidence import foreign_scope, precedence
 from claimstream.rules.extraction import foreign_statements
-from claimstream.rules.verdict.clusters import are_one
+from claimstream.rules.verdict.clusters import are_same_claim
 from claimstream.text.dates import parse_date
 from claimstream.text.foreign import as_asserted, with_english_figures
 from claimstream.text.language import unreadable
@@ -57,7 +57,7 @@ def test_which_of_two_dated_sources_gives_way(claim, about, later, reasons):
     ],
 )
 def test_wordings_of_one_claim(other, same):
-    assert are_one("Acme raised prices by 5% in 2020.", other, parse) is same
+    assert are_same_claim("Acme raised prices by 5% in 2020.", other, parse) is same
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,7 @@ from claimstream.net.fetcher import Fetcher
 from claimstream.schemas.checks import Article, Check, Claim
 from claimstream.services import asking
 from claimstream.settings import Settings
-from claimstream.streams.pipeline import helping_out, open_context
+from claimstream.streams.pipeline import open_context, run_stages_if_leader
 
 log = logging.getLogger(__name__)
 
@@ -87,7 +87,7 @@ async def _checking(
     async with open_context(settings) as context:
         await contact.ask_once(context)
         check_ids = iter(await _submit(subjects, model, context))
-        async with helping_out(context):
+        async with run_stages_if_leader(context):
             yield lambda: asking.result(next(check_ids), OPERATOR, context, on_progress)
 
 

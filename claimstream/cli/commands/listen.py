@@ -14,7 +14,7 @@ from claimstream.context import Context
 from claimstream.errors import BadInput
 from claimstream.ingestors.markup import as_title
 from claimstream.ingestors.media import following
-from claimstream.ingestors.sources import is_url, naming
+from claimstream.ingestors.sources import errors_naming, is_url
 from claimstream.memory.checking import broadcasts
 from claimstream.schemas.broadcasts import (
     Broadcast,
@@ -26,7 +26,7 @@ from claimstream.schemas.broadcasts import (
 from claimstream.schemas.fields import is_web_url
 from claimstream.services import broadcasting
 from claimstream.settings import Settings
-from claimstream.streams.pipeline import helping_out, open_context
+from claimstream.streams.pipeline import open_context, run_stages_if_leader
 
 POLL_SECONDS = 0.25
 LINES_AT_ONCE = 200
@@ -61,7 +61,7 @@ async def listen(
 ) -> bool:
     is_whole = True
     name = "standard input" if source == following.STANDARD_INPUT else source
-    with naming(name):
+    with errors_naming(name):
         followed = await following.follow(source, settings, idle_seconds)
     wanted = BroadcastRequest(
         title=as_title(title or _title_of(source)),
@@ -74,7 +74,7 @@ async def listen(
         console.tell(f"Listening. The desk shows it at #/live/{broadcast_id}. Ctrl-C stops.")
         async with alongside(lambda: _show(installation, broadcast_id, as_json)) as (showing,):
             try:
-                with naming(name):
+                with errors_naming(name):
                     async for batch in captions:
                         await installation.send_captions(broadcast_id, Captions(captions=batch))
             except BadInput as error:
@@ -98,7 +98,7 @@ async def _installation(settings: Settings) -> AsyncIterator[Installation]:
     if server := remote.chosen(settings):
         yield server
         return
-    async with open_context(settings) as context, helping_out(context):
+    async with open_context(settings) as context, run_stages_if_leader(context):
         yield _Local(context)
 
 

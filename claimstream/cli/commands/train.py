@@ -9,10 +9,10 @@ from pathlib import Path
 from rich.table import Table
 
 from claimstream.cli import console
+from claimstream.downloads.storage import cache_folder
 from claimstream.errors import BadInput, require_known, writing
 from claimstream.models import linear
 from claimstream.models.cache import CachingModels
-from claimstream.programs import cache_folder
 from claimstream.settings import Settings
 from claimstream.training import fine_tuning
 from claimstream.training.bench import Bench

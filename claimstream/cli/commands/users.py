@@ -52,7 +52,7 @@ async def set_user(
 async def remove_user(settings: Settings, email: str) -> None:
     async with open_transaction(settings) as connection:
         await erasure.erase(connection, (await user_named(connection, email)).id)
-        await accounts.need_none_if_none_left(connection)
+        await accounts.unguard_if_no_users(connection)
     console.tell(f"Removed {email}")
 
 

@@ -4,7 +4,7 @@ import logging
 
 from claimstream.errors import BadInput
 from claimstream.settings import Settings
-from claimstream.streams.outages import through_outages
+from claimstream.streams.outages import retry_through_outages
 from claimstream.streams.pipeline import open_context, run_service
 from claimstream.streams.topology import stages_named
 
@@ -23,4 +23,4 @@ async def worker(settings: Settings, names: list[str]) -> None:
 
     # Retry through outages, because a worker runs unattended and may start while the broker
     # is restarting.
-    await through_outages(work)
+    await retry_through_outages(work)

@@ -27,7 +27,7 @@ def are_captions(text: str) -> bool:
 
 def read_captions(text: str) -> Entry:
     """Return the transcript in an SRT or WebVTT file. Raises BadInput."""
-    reader = CaptionReader(is_timed=True)
+    reader = CaptionParser(is_timed=True)
     return as_entry(caption for line in text.split("\n") for caption in reader.read(line))
 
 
@@ -58,7 +58,7 @@ def as_entry(captions: Iterable[Caption], transcribed_from: Medium | None = None
     return Entry(text=text, locators=locators, transcribed_from=transcribed_from)
 
 
-class CaptionReader:
+class CaptionParser:
     """Parses captions one line at a time.
 
     Until it meets a timestamp or a WebVTT header it takes every line for a caption, unless

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from claimstream import isolation, limits
 from claimstream.errors import BadInput
 from claimstream.ingestors.media import kinds, reading
-from claimstream.ingestors.media.captions import CaptionReader
+from claimstream.ingestors.media.captions import CaptionParser
 from claimstream.ingestors.media.growing import GrowingFile
 from claimstream.ingestors.sources import is_url
 from claimstream.schemas.broadcasts import Caption
@@ -86,7 +86,7 @@ async def _captions(file: io.RawIOBase) -> AsyncGenerator[list[Caption], None]:
 
 
 def _read_lines(file: io.RawIOBase, tell: Callable[[Caption | Exception | None], None]) -> None:
-    reader = CaptionReader()
+    reader = CaptionParser()
     try:
         with io.TextIOWrapper(io.BufferedReader(file), "utf-8-sig", errors="replace") as lines:
             while line := lines.readline(limits.CAPTION_CHARACTERS):

@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 
 from claimstream import isolation, limits
 from claimstream.errors import BadInput
-from claimstream.ingestors.sources import is_url, naming, read_file
+from claimstream.ingestors.sources import errors_naming, is_url, read_file
 from claimstream.ingestors.statistics.reading import read_table
 from claimstream.net.fetcher import Fetcher
 from claimstream.rules.statistics.series import Table
@@ -24,7 +24,7 @@ async def from_source(source: str, options: TableOptions, fetcher: Fetcher) -> T
 
 
 async def from_bytes(name: str, data: bytes, options: TableOptions) -> Table:
-    with naming(name):
+    with errors_naming(name):
         return await isolation.isolated(read_table, data, options)
 
 

@@ -235,7 +235,7 @@ async def of_document(connection: Connection, document_id: str) -> Checked:
     return Checked(**row)
 
 
-async def put_off(connection: Connection, check_id: str, article: Article) -> None:
+async def defer_edit(connection: Connection, check_id: str, article: Article) -> None:
     """Save the newest edit of a check's article, to be checked when `edits_due` returns it."""
     edit = Jsonb(article.model_dump(mode="json"))
     await connection.execute("update checks set next_article = %s where id = %s", [edit, check_id])

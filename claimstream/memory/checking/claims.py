@@ -186,7 +186,7 @@ async def mark(connection: Connection, claim_id: str) -> Mark:
     return Mark(**row)
 
 
-async def is_placed(connection: Connection, claim_id: str) -> bool:
+async def has_embedding(connection: Connection, claim_id: str) -> bool:
     """Return whether the claim has its embedding, and so has been put in a cluster."""
     query = "select from claims where id = %s and embedding is not null"
     return bool(await fetch_all(connection, query, [claim_id]))

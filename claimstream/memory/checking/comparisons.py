@@ -17,7 +17,7 @@ from claimstream.schemas.tasks import CompareTask
 MOST_REOPENED = 30
 """When a report joins a story, at most this many of its newest articles are compared again."""
 
-BEYOND_ITS_READING = f"""exists (
+EXCLUDED_FOR_CLAIM = f"""exists (
     select from story_reports report where report.id = {{document}} and (
         abs(extract(epoch from report.published_at - claims.occasion))
             > {membership.SAME_NEWS.total_seconds()}
@@ -240,14 +240,14 @@ async def unfinished(connection: Connection) -> list[CompareTask]:
     return [CompareTask(lane="background", check_id=row["id"]) for row in rows]
 
 
-async def unread_documents(
+async def excluded_documents(
     connection: Connection, claim_id: str, document_ids: Sequence[str]
 ) -> set[str]:
-    """Return the documents that the claim must not use as evidence: see `BEYOND_ITS_READING`."""
+    """Return the documents that the claim must not use as evidence: see `EXCLUDED_FOR_CLAIM`."""
     rows = await fetch_all(
         connection,
         f"""select document from claims, unnest(%s::text[]) document
-            where claims.id = %s and {BEYOND_ITS_READING.format(document="document")}""",
+            where claims.id = %s and {EXCLUDED_FOR_CLAIM.format(document="document")}""",
         [sorted(set(document_ids)), claim_id],
     )
     return {row["document"] for row in rows}

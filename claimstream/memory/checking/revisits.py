@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from psycopg import sql
 
-from claimstream.memory.checking.comparisons import BEYOND_ITS_READING
+from claimstream.memory.checking.comparisons import EXCLUDED_FOR_CLAIM
 from claimstream.memory.postgres.database import Connection, fetch_all
 from claimstream.memory.work import outbox
 from claimstream.schemas.tasks import ClaimTask
@@ -19,7 +19,7 @@ NEAREST = 200
 
 
 @dataclass(frozen=True)
-class Standing:
+class WatchedClaim:
     """A watched claim near a new passage. `bar` is the least relevance that earns it a revisit."""
 
     id: str
@@ -99,7 +99,7 @@ async def unfinished(connection: Connection) -> list[ClaimTask]:
     return [ClaimTask(**row) for row in await fetch_all(connection, query)]
 
 
-async def near(connection: Connection, passage_id: int, within: float) -> list[Standing]:
+async def near(connection: Connection, passage_id: int, within: float) -> list[WatchedClaim]:
     """Return the watched claims within a cosine distance that have not seen the passage.
 
     The nearest come first.
@@ -120,9 +120,9 @@ async def near(connection: Connection, passage_id: int, within: float) -> list[S
                from claims where not resting order by distance limit %s) claims
            where distance <= %s and searched_mark < {mark} and not {beyond}
            order by distance"""
-    ).format(**found[0], beyond=sql.SQL(BEYOND_ITS_READING.format(document="%s")))
+    ).format(**found[0], beyond=sql.SQL(EXCLUDED_FOR_CLAIM.format(document="%s")))
     rows = await fetch_all(connection, query, [NEAREST, within, found[0]["document"]])
-    return [Standing(**row) for row in rows]
+    return [WatchedClaim(**row) for row in rows]
 
 
 async def awaited(connection: Connection) -> set[str]:

@@ -110,7 +110,7 @@ async def answer(connection: Connection, check_id: str, verdict: Verdict) -> Non
     )
 
 
-async def answer_askings(connection: Connection, verdict: Verdict) -> None:
+async def revise_direct_checks(connection: Connection, verdict: Verdict) -> None:
     """Revise every finished check that asked for this exact wording, and log an event for each."""
     await connection.execute(
         """with revised as (

@@ -57,7 +57,7 @@ async def skip(connection: Connection) -> None:
     await connection.execute("update corpus set revisited = mark")
 
 
-async def again(connection: Connection, task: EvidenceAdded) -> None:
+async def requeue(connection: Connection, task: EvidenceAdded) -> None:
     """Queue a task that was given up, and mark its passages as unmatched again."""
     if task.document_id:
         await connection.execute(

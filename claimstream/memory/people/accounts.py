@@ -59,7 +59,7 @@ async def are_needed(connection: Connection) -> bool:
     return bool(await fetch_all(connection, "select from installation where guarded"))
 
 
-async def need_none_if_none_left(connection: Connection) -> None:
+async def unguard_if_no_users(connection: Connection) -> None:
     """Stop requiring accounts if the last one has been deleted."""
     await connection.execute("update installation set guarded = exists (select from users)")
 

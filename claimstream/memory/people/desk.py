@@ -70,7 +70,7 @@ async def sightings(connection: Connection, claim_id: str, viewer: Owner) -> lis
     return [Sighted(**row) for row in rows]
 
 
-async def row_of(connection: Connection, claim_id: str, viewer: Owner) -> list[DictRow]:
+async def wordings_in_row(connection: Connection, claim_id: str, viewer: Owner) -> list[DictRow]:
     """The claim's other wordings, each with its latest verdict and its last one by the models."""
     return await fetch_all(
         connection,

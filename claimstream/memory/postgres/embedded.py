@@ -21,7 +21,7 @@ from typing import IO, Any
 import psycopg
 from psycopg.conninfo import make_conninfo
 
-from claimstream import programs
+from claimstream.downloads import conda_forge, storage
 from claimstream.errors import Outage, SetupError, first_line
 from claimstream.limits import MEGABYTE
 
@@ -37,7 +37,7 @@ LEAST_FREE_BYTES = 32 * MEGABYTE
 def install_postgresql() -> Path:
     """Return the folder of PostgreSQL's programs."""
     name = f"postgresql-{MAJOR_VERSION}"
-    return programs.install(name, f"postgresql {MAJOR_VERSION}.*", "pgvector >=0.8") / "bin"
+    return conda_forge.install(name, f"postgresql {MAJOR_VERSION}.*", "pgvector >=0.8") / "bin"
 
 
 class EmbeddedPostgres:
@@ -66,7 +66,7 @@ class EmbeddedPostgres:
         """
         binaries = install_postgresql()
         try:
-            with programs.file_lock(self._folder / "start.lock"):
+            with storage.file_lock(self._folder / "start.lock"):
                 if not self._has_keeper() and self._refusal():
                     self._start(binaries)
                 self._wait_until_ready()

@@ -24,7 +24,7 @@ async def take_lead(connection: Connection) -> None:
         await asyncio.sleep(0.25)
 
 
-async def attend(connection: Connection, stages: Iterable[str]) -> None:
+async def register_worker(connection: Connection, stages: Iterable[str]) -> None:
     """Take a shared lock for each stage that this process runs, for `workers` to count."""
     await connection.execute(
         """select pg_advisory_xact_lock_shared(%s, abs(hashtext(stage)))

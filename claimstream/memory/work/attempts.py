@@ -54,7 +54,7 @@ async def finish(connection: Connection, work: Collection[str], worker: str) -> 
     )
 
 
-async def put_down(connection: Connection, work: Collection[str], worker: str) -> None:
+async def release(connection: Connection, work: Collection[str], worker: str) -> None:
     """Forget work that was stopped or that raised an error, so that it is not taken for a crash."""
     query = "delete from attempts where work = any(%s) and worker = %s"
     await connection.execute(query, [list(work), worker])

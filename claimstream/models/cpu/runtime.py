@@ -8,7 +8,7 @@ import onnxruntime
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from claimstream import programs
+from claimstream.downloads import storage
 from claimstream.models.cpu.checkpoint import TOKENIZER, Checkpoint
 
 FORMAT = 2
@@ -22,13 +22,13 @@ class Network:
         self, checkpoint: Checkpoint, most_tokens: int, threads: int = 1, *, classifier: bool = True
     ) -> None:
         name = f"{'classifier' if classifier else 'embedder'}-{FORMAT}-{checkpoint.id}"
-        with programs.installing(name, "Converting a model for this CPU", verified=True) as folder:
+        with storage.installing(name, "Converting a model for this CPU", verified=True) as folder:
             if folder:
                 from claimstream.models.cpu.convert import convert
 
                 checkpoint.mend()
                 convert(checkpoint, folder, classifier=classifier)
-        folder = programs.cache_folder() / name
+        folder = storage.cache_folder() / name
         self._words = np.load(folder / "words.npy", mmap_mode="r")
         self._relative = checkpoint.is_deberta
         self._tokenizer = Tokenizer.from_file(str(checkpoint.folder / TOKENIZER))

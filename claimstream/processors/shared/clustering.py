@@ -10,20 +10,20 @@ from claimstream.memory.evidence import search, stories
 from claimstream.memory.postgres import installation
 from claimstream.memory.postgres.database import Connection
 from claimstream.rules.stories.summary import are_one_fact
-from claimstream.rules.verdict.clusters import WITHIN, are_one
+from claimstream.rules.verdict.clusters import WITHIN, are_same_claim
 
 
 async def place(
     connection: Connection, claim_id: str, text: str, vector: search.Vector, context: Context
 ) -> None:
-    if not vector or await claims.is_placed(connection, claim_id):
+    if not vector or await claims.has_embedding(connection, claim_id):
         return
     await installation.adopt_embedder(connection, context.settings.embedder, len(vector))
     near = await search.wordings(connection, claim_id, vector, WITHIN)
     cluster = None
     with suppress(ModelDown):
         parse = await context.models.parse()
-        same = (cluster for other, cluster in near if are_one(text, other, parse))
+        same = (cluster for other, cluster in near if are_same_claim(text, other, parse))
         cluster = await asyncio.to_thread(next, same, None) if near else None
     await claims.save_embedding(connection, claim_id, vector, cluster)
 

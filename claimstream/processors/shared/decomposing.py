@@ -42,7 +42,7 @@ async def mark_tone(
     except LlmFailed as failed:
         return list(known), Notes(diagnostics=[failed.diagnostic])
     parse = await context.models.parse()
-    alerts, fallacies = decomposition.marked(found, article.text or "", known, parse)
+    alerts, fallacies = decomposition.merge_tone(found, article.text or "", known, parse)
     return alerts, Notes(fallacies=fallacies)
 
 

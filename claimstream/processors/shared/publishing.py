@@ -63,7 +63,7 @@ async def answer(
         if old.review != new.review or differs(old, new)
     }
     for new in revised.values():
-        await sightings.answer_askings(connection, new)
+        await sightings.revise_direct_checks(connection, new)
     for sighting, new in answers:
         old = sighting.verdict
         if old is None or (

@@ -16,9 +16,9 @@ from claimstream.processors.index import remember
 from claimstream.rules.evidence.queries import Query
 from claimstream.schemas.documents import Document
 from claimstream.schemas.research import Step
-from claimstream.search.collecting import Haul, collect
+from claimstream.search.collecting import Collected, collect
 from claimstream.search.provider import Provider, plain
-from claimstream.search.web import OutOfBudget, RemainingBudget, Trip
+from claimstream.search.web import OutOfBudget, ProviderCall, RemainingBudget
 
 
 class Search(NamedTuple):
@@ -102,25 +102,25 @@ async def _search(
         if await outside_services.was_searched(connection, search.id_for(remaining.owner)):
             return Outcome(search, "its answer is in memory already")
     allowed = remaining.seconds
-    trip = Trip(search.provider, remaining, time.monotonic() + allowed)
-    haul, failed, complete = Haul(), False, False
+    provider_call = ProviderCall(search.provider, remaining, time.monotonic() + allowed)
+    collected, failed, complete = Collected(), False, False
     try:
-        hits = await search.provider.search(search.query, partial(context.web.ask, trip))
-        haul = await collect(hits, trip, context.web.crawler, barred)
+        hits = await search.provider.search(search.query, partial(context.web.ask, provider_call))
+        collected = await collect(hits, provider_call, context.web.crawler, barred)
         # Pages that the budget cut off can be had another time. A paywall stays.
-        spent = remaining.requests <= 0 or time.monotonic() >= trip.deadline
-        summary, complete = _summary(haul), not (haul.missed and spent)
+        spent = remaining.requests <= 0 or time.monotonic() >= provider_call.deadline
+        summary, complete = _summary(collected), not (collected.missed and spent)
     except OutOfBudget:
         summary = "the budget ran out"
     except Unavailable as error:
         summary, failed = f"it {error}", True
-    seconds = allowed - (trip.deadline - time.monotonic())
-    return Outcome(search, summary, haul.documents, failed, complete, seconds)
+    seconds = allowed - (provider_call.deadline - time.monotonic())
+    return Outcome(search, summary, collected.documents, failed, complete, seconds)
 
 
-def _summary(haul: Haul) -> str:
-    count = len({page.url for page in haul.documents})
+def _summary(collected: Collected) -> str:
+    count = len({page.url for page in collected.documents})
     pages = "1 page" if count == 1 else f"{count} pages"
-    if haul.missed:
-        return f"{pages}, and {haul.missed} that could not be read"
+    if collected.missed:
+        return f"{pages}, and {collected.missed} that could not be read"
     return pages if count else "nothing found"

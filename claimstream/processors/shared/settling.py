@@ -14,7 +14,7 @@ from claimstream.rules.evidence.selection import least_relevance
 from claimstream.rules.linear import Linear
 from claimstream.rules.verdict import revision
 from claimstream.rules.verdict.combining import among_peers, gravest, with_story
-from claimstream.rules.verdict.finding import attempt, differs, weigh
+from claimstream.rules.verdict.finding import differs, run_details, weigh
 from claimstream.rules.verdict.mishearing import with_doubt
 from claimstream.rules.verdict.news import is_worth_a_revision
 from claimstream.schemas import topics
@@ -58,7 +58,7 @@ async def settle(
         await outbox.put(connection, [outbox.Message.public(topics.VERDICTS, claim.id, verdict)])
     if not claim.private:
         await publishing.raise_alerts(connection, verdict)
-    told = verdict.model_copy(update=attempt(finding))
+    told = verdict.model_copy(update=run_details(finding))
     await publishing.answer(
         connection, said, told, independent, unreported=None if with_report else check_id
     )

@@ -37,7 +37,7 @@ async def find(
     claim: ParsedClaim, vector: Vector, context: Context, *, with_all_places: bool = False
 ) -> list[Found]:
     # With the glossary's names, "jobless" finds a table of unemployment by its words too.
-    meanings = [meaning for term in terms.glossed(claim.text) for meaning in term.meanings]
+    meanings = [meaning for term in terms.glossary_terms(claim.text) for meaning in term.meanings]
     query = " ".join([claim.text, *meanings]).replace("_", " ")
     async with context.database.transaction() as connection:
         passages = await search.passages(connection, query, vector, MEASURES, "statistics")

@@ -29,7 +29,7 @@ def plan(claim_evidence: ClaimEvidence) -> list[Candidate]:
     return [candidate for candidate in ranked if candidate in chosen]
 
 
-def after_the_first(chosen: list[Candidate], first: Sequence[Reading]) -> list[Candidate]:
+def trim_if_settled(chosen: list[Candidate], first: Sequence[Reading]) -> list[Candidate]:
     """Trim the plan if the first passage read has settled the claim.
 
     What remains is other documents that are related, and passages that are plainly on the claim.

@@ -85,7 +85,7 @@ def _amounts(text: str) -> set[tuple[str, float]]:
     }
 
 
-def marked(
+def merge_tone(
     found: Tone, text: str, known: Sequence[ToneAlert], parse: Parse
 ) -> tuple[list[ToneAlert], list[Fallacy]]:
     """Return the known tone alerts merged with the LLM's, and the fallacies that the LLM found.
@@ -102,5 +102,5 @@ def marked(
         for fallacy in found.fallacies
         if (span := locate(fallacy.quote, text))
     }
-    merged = tone.fairly([*known, *alerts], text, sentences(text), parse)
+    merged = tone.filter_alerts([*known, *alerts], text, sentences(text), parse)
     return merged, [fallacies[span] for span in sorted(fallacies)][:MOST_FALLACIES]

@@ -46,11 +46,11 @@ def candidates(article: Article, sentences: Sequence[Sentence]) -> dict[Statemen
         if factuality.has_fact(sentence)
         and factuality.is_whole(sentence, in_post=in_post)
         and factuality.is_put_forward(sentence)
-        and not is_reviewed(article, sentence)
+        and not is_fact_checked_claim(article, sentence)
     }
 
 
-def is_reviewed(article: Article, sentence: Sentence) -> bool:
+def is_fact_checked_claim(article: Article, sentence: Sentence) -> bool:
     """Whether the sentence is the claim that a fact-check examines, and so not its own claim."""
     return any(coverage(review.claim, sentence.text) >= 0.7 for review in article.fact_checks)
 

@@ -73,10 +73,10 @@ def alerts(
     if len(flagged) < PERVASIVE * len(spans):
         flagged = [pair for pair in flagged if pair[0] >= PLAINLY_LOADED]
     found = [*_phrases(text), *(_loaded(text, span, chance, lexicon) for chance, span in flagged)]
-    return fairly(found, text, spans, parse)
+    return filter_alerts(found, text, spans, parse)
 
 
-def fairly(
+def filter_alerts(
     found: Sequence[ToneAlert], text: str, spans: Sequence[Span], parse: Parse | None
 ) -> list[ToneAlert]:
     """Drop alerts that overlap, that fall on others' words, or that exceed the limit per kind."""

@@ -30,11 +30,11 @@ _SPACE_BEFORE_A_MARK = re.compile(r" (?=[.,!?](?: |$))")
 
 def sentences_in(captions: Sequence[Caption]) -> list[Caption]:
     """Return the sentences of a complete transcript, including an unfinished last one."""
-    ended, unfinished = so_far(None, captions)
+    ended, unfinished = finished_sentences(None, captions)
     return [*ended, _with_full_stop(unfinished)] if unfinished and unfinished.text else ended
 
 
-def so_far(
+def finished_sentences(
     unfinished: Caption | None, captions: Sequence[Caption]
 ) -> tuple[list[Caption], Caption | None]:
     """Return the sentences that have ended, and the remainder to pass in with the next captions.

@@ -40,13 +40,13 @@ def is_near(claim: ParsedClaim, measure: Measure) -> bool:
 def fit(claim: ParsedClaim, question: Question, measure: Measure) -> Fit:
     """Match the claim to the measure. Raises Unsure if they differ in subject or in unit."""
     rest = question.rest
-    for term in terms.glossed(rest):
+    for term in terms.glossary_terms(rest):
         rest = terms.blanked(rest, term.span)
     named = places.mentioned(rest, {series.place.key for series in measure.series})
     for mention in named:
         rest = terms.blanked(rest, mention.span)
     measure_terms = terms.terms_in(f"{measure.title}, {measure.label}, {measure.heading}")
-    topic = {meaning for term in terms.glossed(question.rest) for meaning in term.meanings}
+    topic = {meaning for term in terms.glossary_terms(question.rest) for meaning in term.meanings}
     unknown = _unknown_words(claim, rest, measure_terms | terms.terms_in(str(measure.unit)))
     topic |= terms.terms_in(rest) & measure_terms
     is_implied = not topic and _is_of_people(claim.text)
@@ -192,7 +192,7 @@ def _doubt_of_prices(
 
 def _without_places(title: str) -> str:
     bare = title
-    for term in terms.glossed(title):
+    for term in terms.glossary_terms(title):
         bare = terms.blanked(bare, term.span)
     for mention in places.mentioned(bare):
         title = terms.blanked(title, mention.span)

@@ -80,7 +80,7 @@ def read_question(claim: ParsedClaim, about: date | None, today: date) -> Questi
     if len(claim.sentences) != 1:
         return None
     unread, topic = Unread(claim.text), terms.terms_in(claim.text)
-    for term in terms.glossed(claim.text):
+    for term in terms.glossary_terms(claim.text):
         # Blank out glossary terms first, so that "aged 16 to 24" is not read as two figures.
         unread.remove(term.span)
     timing = read_timing(unread, about or today)
@@ -153,7 +153,7 @@ def _require_plain(claim: ParsedClaim, unread: Unread) -> None:
 def _with_terms(unread: Unread) -> str:
     """Return the unread text with the glossary's terms put back."""
     rest = unread.text
-    for (start, end), _ in terms.glossed(unread.whole):
+    for (start, end), _ in terms.glossary_terms(unread.whole):
         rest = rest[:start] + unread.whole[start:end] + rest[end:]
     return rest
 

@@ -89,7 +89,7 @@ class Term(NamedTuple):
     meanings: frozenset[str]
 
 
-def glossed(text: str) -> list[Term]:
+def glossary_terms(text: str) -> list[Term]:
     """Find the glossary's terms in a text.
 
     A term with no meanings, such as a publisher's name, is found only so that it can be skipped.
@@ -106,7 +106,7 @@ def terms_in(text: str) -> set[str]:
     """Return a text's glossary terms, and the stems of its other words that are not general."""
     text = text.replace("_", " ")
     terms = set[str]()
-    for term in glossed(text):
+    for term in glossary_terms(text):
         terms |= term.meanings
         text = blanked(text, term.span)
     return terms | {stem(word) for word in WORD.findall(text) if not is_general(word)}

@@ -33,7 +33,7 @@ class Outline:
             for sentence in sentences
             if factuality.has_fact(sentence)
             and not factuality.is_debunked(sentence)
-            and not statements.is_reviewed(article, sentence)
+            and not statements.is_fact_checked_claim(article, sentence)
         ]
         self.clauses = clauses(with_fact, article.url)
         """The clauses of the sentences that hold a fact."""

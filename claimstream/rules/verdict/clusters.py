@@ -15,7 +15,7 @@ SHARED_WORDS = 0.5
 """The share of words that two wordings need in common for an editor's review to cover both."""
 
 
-def are_one(first: str, second: str, parse: Parse) -> bool:
+def are_same_claim(first: str, second: str, parse: Parse) -> bool:
     first, second = without_titles(first), without_titles(second)
     if normalise(first) == normalise(second):
         return True

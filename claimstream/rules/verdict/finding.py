@@ -1,4 +1,4 @@
-"""Weighs a dossier into a finding. docs/verdicts.md explains the rules."""
+"""Weighs a dossier into a finding. docs/design/rules.md explains the rules."""
 
 from claimstream.identity import page_key, publisher_of, source_of
 from claimstream.rules.calibration import RELEVANCE, VERDICTS
@@ -93,7 +93,7 @@ def ratings_of_the_claim(finding: Finding) -> set[tuple[str, str | None]]:
     }
 
 
-def attempt(finding: Finding) -> dict[str, object]:
+def run_details(finding: Finding) -> dict[str, object]:
     """Return the fields that describe the latest run, which can change without a new revision."""
     return {
         name: getattr(finding, name) for name in ("signals", "degraded", "trace", "diagnostics")

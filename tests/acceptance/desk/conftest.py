@@ -7,7 +7,7 @@ from playwright.async_api import async_playwright
 from claimstream.concurrency import alongside
 from claimstream.ingestors.pacing import Crawler
 from claimstream.ingestors.poller import poll_feeds
-from claimstream.streams.pipeline import helping_out
+from claimstream.streams.pipeline import run_stages_if_leader
 from tests.support.chromium import ARGUMENTS, chromium_path
 from tests.support.desk import Desk
 from tests.support.gateway import serving
@@ -38,7 +38,7 @@ def running(open_context, database_url, new_desk):
     async def started(**settings):
         async with (
             open_context(database_url=database_url, poll_seconds=1, **settings) as context,
-            helping_out(context),
+            run_stages_if_leader(context),
             alongside(partial(poll_feeds, context.database, Crawler(context.fetcher))),
             serving(context) as client,
         ):

@@ -1,19 +1,18 @@
-"""Programs and data that are not on PyPI, installed from conda-forge on first use."""
+"""The folder of downloads, where each is installed once, by one process, and whole."""
 
-import asyncio
 import fcntl
 import logging
 import os
 import shutil
 import sys
 import zlib
-from collections.abc import Coroutine, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from claimstream.errors import SetupError, first_line
+from claimstream.errors import SetupError
 
 log = logging.getLogger(__name__)
 
@@ -82,49 +81,3 @@ def _checksum(prefix: Path) -> bytes:
 
 def is_installed(name: str) -> bool:
     return (cache_folder() / name / _FINISHED).exists()
-
-
-def install(name: str, *packages: str) -> Path:
-    """Return a prefix that holds the packages. Blocks, so call it off the event loop."""
-    with installing(name) as prefix:
-        if prefix:
-            _run(name, _install(prefix, packages))
-    return cache_folder() / name
-
-
-def unpack(package: str, version: str) -> Path:
-    """Return a folder with one package's files, and none of what it depends on. Blocks."""
-    name = f"{package}-{version}"
-    with installing(name, verified=True) as prefix:
-        if prefix:
-            _run(name, _unpack(prefix, f"{package}=={version}"))
-    return cache_folder() / name
-
-
-def _run(name: str, download: Coroutine[None, None, None]) -> None:
-    try:
-        asyncio.run(download)
-    except Exception as error:  # rattler's errors share no base class
-        raise SetupError(f"cannot install {name} from conda-forge: {first_line(error)}") from error
-
-
-async def _unpack(prefix: Path, package: str) -> None:
-    import rattler
-    from rattler.package_streaming import download_and_extract
-
-    gateway = rattler.Gateway(cache_dir=prefix.with_name("downloads") / "index")
-    (records,) = await gateway.query(["conda-forge"], ["noarch"], [package], recursive=False)
-    await download_and_extract(rattler.Client(), records[0].url, prefix, records[0].sha256)
-
-
-async def _install(prefix: Path, packages: tuple[str, ...]) -> None:
-    import rattler
-
-    downloads = prefix.with_name("downloads")
-    records = await rattler.solve(
-        ["conda-forge"],
-        packages,
-        gateway=rattler.Gateway(cache_dir=downloads / "index"),
-        virtual_packages=rattler.VirtualPackage.detect(),
-    )
-    await rattler.install(records, prefix, cache_dir=downloads, show_progress=sys.stderr.isatty())

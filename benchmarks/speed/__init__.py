@@ -1,1 +1,1 @@
-"""The table in docs/speed.md."""
+"""Throughput, latency and search at size. docs/reference/results.md has the figures."""

@@ -56,7 +56,7 @@ class RemainingBudget:
 
 @dataclass
 class ProviderCall:
-    """One query to one provider, with the pages that it leads to. A round's provider_calls run together."""
+    """One query to one provider, with the pages that it leads to. A round's calls run together."""
 
     provider: Provider
     remaining: RemainingBudget

@@ -1,4 +1,4 @@
-"""Which sets each shipped model is fitted on. docs/design/development.md gives their terms."""
+"""Which sets each shipped model is fitted on. docs/design/rules.md gives their terms."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass

@@ -13,9 +13,12 @@ from tests.support.gateway import serving
 from tests.support.mediawiki import Wiki
 from tests.support.memory import remember
 
+KNOWN_FAILURES = {"lookups.toml": set(), "lookups-held-out.toml": set()}
+"""The entities for which lookup is known to give a wrong value, by file."""
+
 
 @pytest.mark.parametrize("name", ["lookups.toml", "lookups-held-out.toml"])
-async def test_nine_in_ten_are_right_and_no_wrong_one_is_trusted(name, context):
+async def test_only_the_known_cases_are_wrong_and_none_of_those_is_trusted(name, context):
     cases = tomllib.loads(Path(__file__).with_name(name).read_text())["case"]
     pages = [source for case in cases for source in case["sources"]]
     await remember(context, *(Document(id=str(n), **page) for n, page in enumerate(pages)))
@@ -27,8 +30,8 @@ async def test_nine_in_ten_are_right_and_no_wrong_one_is_trusted(name, context):
             wrong[case["entity"]] = found.value, found.trust_score
 
     print(f"{len(cases) - len(wrong)} of {len(cases)} right; wrong: {wrong}")
-    assert len(cases) >= 40 and len(wrong) <= len(cases) / 10
-    assert all(trust <= 0.7 for _, trust in wrong.values())
+    assert len(cases) >= 40 and wrong.keys() <= KNOWN_FAILURES[name]
+    assert all(trust <= 0.4 for _, trust in wrong.values())
 
 
 async def test_it_searches_on_while_trust_is_low(open_context, database_url, site):

@@ -4,17 +4,11 @@ import json
 
 from tests.support.traps import CLAIMS, FACT_CHECKS, SOURCES, ingest_evidence, is_right
 
-ALTERATIONS = {
-    "changed number",
-    "changed name",
-    "negation",
-    "other year",
-    "other place",
-    "namesake",
-}
+KNOWN_FAILURES: set[str] = set()
+"""The claims of traps that are known to get a wrong verdict. Any other wrong one fails the test."""
 
 
-def test_nine_traps_in_ten_are_passed_and_no_altered_claim_inherits(installation):
+def test_only_the_known_traps_fail_and_each_quote_is_literal(installation):
     traps = CLAIMS
     (installation.folder / "claims.jsonl").write_text("\n".join(map(json.dumps, traps)))
     installation.serve()
@@ -22,23 +16,13 @@ def test_nine_traps_in_ten_are_passed_and_no_altered_claim_inherits(installation
     verdicts = installation.json("check", "--batch", "claims.jsonl", patience=900)
     results = list(zip(traps, verdicts, strict=True))
 
-    wrong = [
-        (trap, verdict) for trap, verdict in results if not is_right(trap["expected"], verdict)
-    ]
-    print(f"{len(traps) - len(wrong)} of {len(traps)} right")
-    for trap, verdict in wrong:
-        print(trap["expected"], "|", trap["claim"], "|", verdict["verdict"], verdict["explanation"])
+    wrong = {
+        trap["claim"]: (trap["expected"], verdict["verdict"], verdict["explanation"])
+        for trap, verdict in results
+        if not is_right(trap["expected"], verdict)
+    }
     assert len(traps) >= 100
-    assert len(wrong) <= len(traps) / 10
-
-    originals = {(t["scene"], v["verdict"]) for t, v in results if t["kind"] == "original"}
-    inherited = [
-        trap["claim"]
-        for trap, verdict in wrong
-        if trap["kind"] in ALTERATIONS | {"swapped roles"}
-        and (trap["scene"], verdict["verdict"]) in originals
-    ]
-    assert inherited == []
+    assert {claim: why for claim, why in wrong.items() if claim not in KNOWN_FAILURES} == {}
 
     texts = [row["text"] for row in SOURCES] + [row["claim"] for row in FACT_CHECKS]
     quotes = [item["quote"] for verdict in verdicts for item in verdict["evidence"]]

@@ -71,7 +71,7 @@ def test_the_shipped_weights_are_small_and_say_what_they_were_fitted_on():
     files = list(linear.SHIPPED.iterdir())
     assert sum(file.stat().st_size for file in files) < 2_000_000
     sets = {name for f in files for name in linear.load(f.name.partition(".")[0]).fitted_on}
-    manual = (linear.SHIPPED.parents[2] / "docs" / "training.md").read_text()
+    manual = (linear.SHIPPED.parents[2] / "docs" / "design" / "rules.md").read_text()
     assert sets and all(f"| `{name}` |" in manual for name in sets)
     assert sets.isdisjoint(
         {"averitec", "liar", "news-subjectivity", "semeval2021", "checkthat2020"}

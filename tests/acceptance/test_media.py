@@ -56,7 +56,9 @@ def service(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def speech():
-    return np.concatenate([media.spoken(WRONG_YEAR, pause=1.5), media.spoken(TUNNEL, pause=1.5)])
+    # On some CPUs, Whisper hears "The stone bridge" as the name Stonebridge.
+    wrong_year = "The bridge opened in 1991."
+    return np.concatenate([media.spoken(wrong_year, pause=1.5), media.spoken(TUNNEL, pause=1.5)])
 
 
 def told(claims, *fields):

@@ -70,7 +70,7 @@ async def test_health_and_metrics_tell_a_stalled_stage_from_an_idle_one(
 
 
 @pytest.mark.parametrize(
-    ("pulse", "state"),
+    ("heartbeat", "state"),
     [
         (Heartbeat(0, 0, None, 9999, 1), "idle"),
         (Heartbeat(50, 9999, 1, 1, 1), "working"),

@@ -9,10 +9,6 @@ import typer
 
 from claimstream.settings import Settings, load_settings
 
-CANCEL_AGAIN_SECONDS = 30
-"""A library can swallow a cancellation that arrives as its own wait ends. Tasks that are still
-running this long after a signal are cancelled again, so that the process does end."""
-
 
 def settings(kafka: str | None = None, database: str | None = None) -> Settings:
     return load_settings(kafka=kafka, database_url=database)
@@ -30,14 +26,9 @@ def run(command: Coroutine[Any, Any, bool | None], *, service: bool = False) -> 
         task = asyncio.ensure_future(command)
         received = []
 
-        def cancel_again() -> None:
-            for unfinished in asyncio.all_tasks():
-                unfinished.cancel()
-
         def stop(number: int) -> None:
             received.append(number)
             task.cancel()
-            asyncio.get_running_loop().call_later(CANCEL_AGAIN_SECONDS, cancel_again)
             signal.signal(number, signal.SIG_DFL)  # A second signal ends the process at once.
 
         for number in (signal.SIGINT, signal.SIGTERM):

@@ -55,7 +55,8 @@ async def on_trial(task: Task, context: Context) -> AsyncIterator[None]:
     """
     worker, database = context.meter.worker, context.database
     try:
-        await asyncio.wait_for(context.trials.acquire(), TURN_SECONDS)
+        async with asyncio.timeout(TURN_SECONDS):
+            await context.trials.acquire()
     except TimeoutError:
         yield
         return

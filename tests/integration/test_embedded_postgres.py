@@ -1,3 +1,4 @@
+import asyncio
 import os
 import shutil
 import subprocess
@@ -87,3 +88,22 @@ async def test_a_prepared_statement_recovers_from_a_changed_table(tmp_path):
             await other.commit()
         answers = [await columns() for _ in range(30)]
     assert answers[0] is None and answers[-1] == before + 1
+
+
+@pytest.mark.parametrize("turns", range(6))
+async def test_a_task_cancelled_as_it_gets_a_connection_stops(database_url, turns):
+    async def work():
+        async with database.transaction():
+            await asyncio.sleep(2)
+
+    settings = Settings(database_url=database_url, database_connections=2)
+    async with open_database(settings) as database, database.transaction():
+        async with database.transaction():
+            waiting = asyncio.create_task(work())
+            await asyncio.sleep(0.05)
+        # The hand-over takes a few turns of the event loop, and any of them may bring the signal.
+        for _ in range(turns):
+            await asyncio.sleep(0)
+        waiting.cancel()
+        await asyncio.wait([waiting])
+    assert waiting.cancelled()

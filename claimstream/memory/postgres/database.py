@@ -91,8 +91,15 @@ class Database:
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[Connection]:
         """Commit when the block ends. Raises Outage if the database is out of reach."""
+        task = asyncio.current_task()
+        assert task is not None
+        cancellations = task.cancelling()
         with self._outages():
             async with self._pool.connection() as connection:
+                # The pool waits with `asyncio.wait_for`, which on Python 3.11 swallows a
+                # cancellation that arrives with the connection. A service would then never stop.
+                if task.cancelling() > cancellations:
+                    raise asyncio.CancelledError
                 yield connection
             self._last_used_at[connection] = time.monotonic()
 

@@ -119,3 +119,15 @@ def test_a_start_in_a_trough_is_cherry_picked_and_still_true():
     assert picked.evidence.stance == "supports" and picked.is_cherry_picked
     assert "2019 (10 million tonnes)" in picked.evidence.working
     assert not reading("Kenya's wheat exports have risen since 2020.").is_cherry_picked
+
+
+@pytest.mark.parametrize(
+    ("stance", "claim"),
+    [
+        ("supports", "Peru's inflation rate was above 8% in each of the First 3 months of 2023."),
+        # Six years are too few to show a record.
+        ("neutral", "Kenya's wheat exports were at a Record high in 2023."),
+    ],
+)
+def test_a_capital_letter_does_not_change_the_answer(stance, claim):
+    assert reading(claim).evidence.stance == stance

@@ -176,7 +176,8 @@ def _factor(unread: Unread) -> tuple[Figure | None, int]:
     for match in unread.take(
         rf"(?:by|in|(?<=up)|(?<=down)) ?{_ROUGHLY}{share}(?! (?:of )?an? | of)"
     ):
-        count = 1 if match["count"] in (None, "an") else value_of(match["count"])
+        count_word = (match["count"] or "an").lower()
+        count = 1 if count_word == "an" else value_of(count_word)
         percent = 100 * count / _SHARES[match["share"].lower()]
         return _percentage(match, match["bound"] or "about ", percent), 0
     return None, 0
@@ -203,7 +204,7 @@ def _extreme(unread: Unread, topic: set[str]) -> tuple[int, range, bool]:
             if re.match(rf" +(?:\w+ )?(?:{_UP}|{_DOWN})\b", unread.text[match.end() :]):
                 raise Unsure("the claim ranks a change, and not a level")
             rank = rank_of(match["nth"]) if match["nth"] else 1
-            is_record = bool(unread.take(_EVER) or re.search("record|time", match[0]))
+            is_record = bool(unread.take(_EVER) or re.search("record|time", match[0].lower()))
             return direction, range(rank, rank + 1), is_record
     for match in unread.take(rf"(?<=rank\w\w )({ORDINAL})|(?<=ranks )({ORDINAL})"):
         return 1, range(rank_of(match[0]), rank_of(match[0]) + 1), False

@@ -147,7 +147,8 @@ def _run_in_a_year(unread: Unread, today: date) -> Timing | None:
         frequency, count = cast(Frequency, match["unit"].lower()), int(value_of(match[2]))
         parts = Period("year", _year(match[4], today)).parts(frequency)
         if 0 < count <= len(parts):
-            last = parts[count - 1] if match[1] == "first" else parts[-1]
+            is_first = (match[1] or "").lower() == "first"
+            last = parts[count - 1] if is_first else parts[-1]
             return Timing(Moment(last), months_back=count * MONTHS_IN[frequency], each=frequency)
         raise Unsure("the claim's periods are not clear")
     return None

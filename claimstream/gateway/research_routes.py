@@ -40,6 +40,7 @@ async def check_message(
 ) -> MessageReply:
     """Check whatever a message claims, and wait for the answer."""
     text = sent.message
+    asking.require_usable(sent.model, context)
     await callers.charge(caller, context)
     found = await asyncio.to_thread(message.statements, text)
     if found and (reason := await asyncio.to_thread(unreadable, text, context.settings.languages)):

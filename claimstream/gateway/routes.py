@@ -46,6 +46,7 @@ async def create_check(
     else:
         if kinds.kind_of(wanted.image) != "picture":
             raise BadInput("the image is not a PNG, JPEG, WebP, GIF, BMP, TIFF or AVIF")
+        asking.require_usable(wanted.model, context)
         # Reading is the costly part, so an image is charged for even if it has no words.
         await charge()
         article = as_article(await read_upload("the image", wanted.image, context.settings))

@@ -14,6 +14,12 @@ from claimstream.schemas.checks import Article, Check, Claim
 from claimstream.services import repeats
 
 
+def require_usable(model: str | None, context: Context) -> None:
+    """Raise BadInput if a request may not use the model. Call it before charging for anything."""
+    if refusal := context.llms.refusal(model):
+        raise BadInput(refusal)
+
+
 async def start(
     subject: Claim | Article,
     owner: Owner,
@@ -30,8 +36,7 @@ async def start(
        refused or repeated request costs nothing. Leave it out if the request is already paid for.
     4. Answer a claim from its stored verdict if that is still current, or else queue the check.
     """
-    if refusal := context.llms.refusal(subject.model):
-        raise BadInput(refusal)
+    require_usable(subject.model, context)
 
     if key:
         check_id = digest("check", owner.name, key, subject.model_dump_json())

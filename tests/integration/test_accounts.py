@@ -1,6 +1,7 @@
 """Signing up and in, keys, Google, and limits."""
 
 import asyncio
+import base64
 import json
 import time
 
@@ -166,6 +167,21 @@ async def test_an_address_has_a_limit_of_its_own(context, anonymous):
 
         codes = [await post(who, f"2001:db8::{n}") for n, who in enumerate(people)]
         assert [*codes, await post(people[3], "192.0.2.7")] == [202, 202, 202, 429, 202]
+
+
+async def test_a_request_for_an_unknown_model_costs_nothing(context):
+    ada = await signed_in(context, "ada", tier="free")
+    image = base64.b64encode(b"\x89PNG\r\n\x1a\n").decode()
+    requests = [
+        ("/v1/checks", CLAIM),
+        ("/v1/checks", {"image": image}),
+        ("/message", {"message": CLAIM["claim"]}),
+    ]
+    async with serving(context) as client:
+        for path, body in requests:
+            reply = await client.post(path, json=body | {"model": "oracle"}, headers=ada)
+            assert "there is no model oracle" in reply.text
+    assert await query(context.database, "select from calls") == []
 
 
 async def test_guessing_passwords_is_limited(context):

@@ -3,6 +3,25 @@ import pytest
 from claimstream.ingestors import poller
 from claimstream.ingestors.pacing import Crawler
 from claimstream.memory.evidence import feeds
+from claimstream.memory.work.outbox import Message
+from claimstream.streams.topology import TOPOLOGY
+from claimstream.telemetry import logs
+
+
+@pytest.fixture(autouse=True)
+def stages_emit_what_the_topology_says(monkeypatch):
+    """Fail any test in which a stage sends a kind of task that its `emits` does not list."""
+    declared = {(stage.name, task) for stage in TOPOLOGY for task in stage.emits}
+    sent, message_of = set(), Message.of
+
+    def noting(task):
+        if stage := logs.subject.get().get("stage"):
+            sent.add((stage, type(task)))
+        return message_of(task)
+
+    monkeypatch.setattr(Message, "of", noting)
+    yield
+    assert sent - declared == set()
 
 
 @pytest.fixture

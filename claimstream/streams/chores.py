@@ -62,5 +62,6 @@ async def send_heartbeats(context: Context, stages: Sequence[Stage]) -> None:
 
     await beat()
     async with context.database.connection() as connection:
-        await locks.register_worker(connection, [stage.name for stage in stages])
+        names = [stage.name for stage in stages]
+        await locks.register_worker(connection, context.meter.worker, names)
         await together(partial(locks.hold, connection), keep_beating)

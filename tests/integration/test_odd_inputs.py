@@ -14,6 +14,8 @@ from claimstream.ingestors.sources import read_download
 from claimstream.isolation import isolated
 from claimstream.memory.checking import claims
 from claimstream.memory.evidence import documents
+from claimstream.memory.postgres import locks
+from claimstream.memory.work import attempts
 from claimstream.net.fetcher import Download
 from claimstream.processors.index import STEP, index
 from claimstream.schemas.documents import Document
@@ -139,6 +141,19 @@ async def test_an_export_is_sent_in_pieces(context, database_url, monkeypatch):
     assert lines.headers["transfer-encoding"] == "chunked"
     assert len({json.loads(line)["claim_id"] for line in lines.text.splitlines()}) == 31
     assert (len(table.text.splitlines()), reviews.json()) == (32, [])
+
+
+async def test_work_that_two_live_workers_hold_has_killed_nobody(database):
+    async def kills_seen_by(worker):
+        async with database.autocommit() as connection:
+            return await attempts.begin(connection, ["a claim"], worker)
+
+    async with database.connection() as first, database.connection() as second:
+        await locks.register_worker(first, "first", [])
+        await locks.register_worker(second, "second", [])
+        assert [await kills_seen_by(name) for name in ("first", "second", "third")] == [{}] * 3
+        await first.rollback()
+        assert await kills_seen_by("third") == {"a claim": 1}
 
 
 def test_a_task_that_kills_its_process_twice_goes_to_dead_letters(tmp_path):

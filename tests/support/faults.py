@@ -57,7 +57,7 @@ class FaultRun:
             listeners = [pool.submit(self.listen, n) for n in range(2)]
             try:
                 self.push(checks, faults)
-                self.installation.json("verdicts", patience=PATIENCE * (1 + checks / 100))
+                replayed = self.finish(PATIENCE * (1 + checks / 100))
                 until(lambda: not self.ask("select 1 from events where cursor is null"), "cursors")
                 ((last,),) = self.ask("select last from event_log")
                 until(lambda: all(h and h[-1]["cursor"] == last for h in self.heard), "clients")
@@ -69,8 +69,22 @@ class FaultRun:
         return {
             "checks": len(self.accepted),
             "faults": len(faults),
+            "replayed": replayed,
             "seconds": seconds,
         } | self.audit(last)
+
+    def finish(self, patience):
+        """Wait for all the work, and return how many dead letters had to be replayed.
+
+        Two of the kills may strike the same task. It is then set aside as a task that kills its
+        process, and an operator replays it.
+        """
+        self.installation.json("verdicts", patience=patience)
+        letters = self.ask("select id from dead_letters where error like 'its process died %'")
+        if letters:
+            self.installation.run("dead-letters", "replay", *(letter for (letter,) in letters))
+            self.installation.json("verdicts", patience=patience)
+        return len(letters)
 
     def faults(self):
         def kill(*names):
@@ -172,10 +186,13 @@ class FaultRun:
             """select id, state, verdict ->> 'verdict', (article is null) = (report is null)
                from checks left join sightings on check_id = id"""
         )
-        assert sorted(stored) == sorted(
+        expected = [
             (check_id, "done", "supported" if claim == TRUE else "refuted", True)
             for check_id, claim in self.accepted.items()
-        )
+        ]
+        assert sorted(stored) == sorted(expected), [
+            (row, self.accepted.get(row[0])) for row in stored if row not in expected
+        ] + self.ask("select error from checks where error is not null")
         assert sorted(row[0] for row in self.ask("select payload from dead_letters")) == sorted(
             JUNK
         )

@@ -11,6 +11,12 @@ from claimstream.memory.postgres.database import Connection, fetch_all, fetch_on
 
 _LEAD = "select pg_try_advisory_xact_lock(hashtext('claimstream lead')) as taken"
 _STAGE_LOCKS = 0x636C6169
+_WORKER_LOCKS = 0x636C616A
+
+WORKER_IS_ALIVE = f"""exists (
+    select from pg_locks where locktype = 'advisory' and classid = {_WORKER_LOCKS}
+        and objsubid = 2 and objid = abs(hashtext(worker)))"""
+"""An SQL condition on a row's `worker` column."""
 
 
 async def try_lead(connection: Connection) -> bool:
@@ -24,8 +30,11 @@ async def take_lead(connection: Connection) -> None:
         await asyncio.sleep(0.25)
 
 
-async def register_worker(connection: Connection, stages: Iterable[str]) -> None:
-    """Take a shared lock for each stage that this process runs, for `workers` to count."""
+async def register_worker(connection: Connection, worker: str, stages: Iterable[str]) -> None:
+    """Take the lock that shows this process to be alive, and one for each stage that it runs."""
+    await connection.execute(
+        "select pg_advisory_xact_lock_shared(%s, abs(hashtext(%s)))", [_WORKER_LOCKS, worker]
+    )
     await connection.execute(
         """select pg_advisory_xact_lock_shared(%s, abs(hashtext(stage)))
            from unnest(%s::text[]) stage""",

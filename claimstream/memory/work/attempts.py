@@ -8,17 +8,19 @@ from collections.abc import Collection
 from datetime import datetime
 
 from claimstream.memory.postgres.database import Connection, fetch_all, fetch_one
+from claimstream.memory.postgres.locks import WORKER_IS_ALIVE
 
 
 async def begin(connection: Connection, work: Collection[str], worker: str) -> dict[str, int]:
-    """Record that the worker has begun the work, and return what other processes left unfinished.
+    """Record that the worker has begun the work, and return what dead processes left unfinished.
 
     The result maps each such piece of work to its kills: the number of processes that died while it
-    was their only work, or was on trial.
+    was their only work, or was on trial. A live process may hold the same work, since Kafka can
+    deliver a task twice, and that is no kill.
     """
     rows = await fetch_all(
         connection,
-        """with begun as (
+        f"""with begun as (
                insert into attempts select unnest(%(work)s::text[]), %(worker)s, 'in hand'
                on conflict (work, worker) do update set state = 'in hand', at = now())
            select work, count(*) filter (where state = 'on trial' or not exists (
@@ -27,6 +29,7 @@ async def begin(connection: Connection, work: Collection[str], worker: str) -> d
                         and other.work != left_behind.work)) as kills
            from attempts left_behind
            where work = any(%(work)s) and worker != %(worker)s and state in ('in hand', 'on trial')
+             and not {WORKER_IS_ALIVE}
            group by work""",
         {"work": sorted(set(work)), "worker": worker},
     )

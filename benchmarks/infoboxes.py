@@ -20,7 +20,7 @@ from claimstream.models import linear
 from claimstream.models.service import Models
 from claimstream.net.fetcher import Fetcher
 from claimstream.processors import reason, retrieve
-from claimstream.processors.index import remember
+from claimstream.processors.index import store_and_index
 from claimstream.processors.shared.ranking import Ranker
 from claimstream.rules.verdict.finding import weigh
 from claimstream.schemas.documents import Document
@@ -39,7 +39,7 @@ def as_document(table: Row) -> Document:
 
 
 async def verdict_on(claim: Row, table: Row, context: Context) -> Row:
-    await remember([as_document(table)], "interactive", context)
+    await store_and_index([as_document(table)], "interactive", context)
     async with context.database.transaction() as connection:
         query = "select id from passages where document_id = %s order by start"
         ids = [row["id"] for row in await fetch_all(connection, query, [table["id"]])]

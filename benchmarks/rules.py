@@ -24,7 +24,7 @@ from claimstream.rules.evidence.alignment import Alignment
 from claimstream.rules.verdict.finding import weigh
 from claimstream.schemas.dossiers import Dossier
 from claimstream.settings import Settings
-from claimstream.training.bench import Bench, gather
+from claimstream.training.bench import Bench, retrieve_dossier
 from claimstream.training.data import DataSet, LabelledClaim
 from claimstream.training.pairs import STANCE_OF
 from tests.support import traps
@@ -54,23 +54,27 @@ Counts = defaultdict[str, Counter[str]]
 async def without_each_rule(
     claim: LabelledClaim, context: Context
 ) -> AsyncIterator[tuple[str, Dossier]]:
-    gathered = await gather(claim, context)
+    retrieved = await retrieve_dossier(claim, context)
     for rule, stand_ins in RULES.items():
         with ExitStack() as patches:
             for name, stand_in in stand_ins.items():
                 patches.enter_context(patch(f"claimstream.rules.evidence.{name}", stand_in))
-            read = await reason.read(claim.claim, claim.claim_date, gathered, "background", context)
+            read = await reason.read(
+                claim.claim, claim.claim_date, retrieved, "background", context
+            )
         yield rule, read
 
 
 async def on_a_set(data: DataSet, bench: Bench, counts: Counts) -> None:
     async with bench.memory_of(data.file("corpus")) as context:
-        for claim in bench.each(data.name, data.read("train", LabelledClaim, CLAIMS_OF_A_SET)):
+        for claim in bench.with_progress(
+            data.name, data.read("train", LabelledClaim, CLAIMS_OF_A_SET)
+        ):
             taking: dict[str, set[int]] = {}
             async for rule, dossier in without_each_rule(claim, context):
-                said = weigh(claim.claim, dossier, linear.load("verdict")).verdict
-                if said in ("supported", "refuted"):
-                    counts[rule]["right" if said == claim.verdict else "wrong"] += 1
+                predicted = weigh(claim.claim, dossier, linear.load("verdict")).verdict
+                if predicted in ("supported", "refuted"):
+                    counts[rule]["right" if predicted == claim.verdict else "wrong"] += 1
                 taking[rule] = {
                     reading.passage_id
                     for reading in dossier.readings
@@ -87,7 +91,7 @@ async def on_the_traps(bench: Bench, counts: Counts) -> None:
     corpus.write_text("\n".join(map(json.dumps, traps.SOURCES)))
     with_sources = [trap for trap in traps.CLAIMS if "sources" in traps.SCENES[trap["scene"]]]
     async with bench.memory_of(corpus) as context:
-        for trap in bench.each("traps", with_sources):
+        for trap in bench.with_progress("traps", with_sources):
             claim = LabelledClaim(id=trap["id"], claim=trap["claim"], label="insufficient")
             async for rule, dossier in without_each_rule(claim, context):
                 finding = weigh(claim.claim, dossier, linear.load("verdict"))

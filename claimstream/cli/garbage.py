@@ -6,7 +6,7 @@ import threading
 START_SECONDS = 30
 
 
-def put_off(seconds: float = START_SECONDS) -> None:
+def defer_collection(seconds: float = START_SECONDS) -> None:
     """Collect garbage rarely for the next `seconds`.
 
     By default, a fifth of the start-up time goes on scanning newly imported modules. The usual

@@ -81,7 +81,7 @@ def main() -> None:
     from claimstream.cli import garbage
     from claimstream.errors import ClaimstreamError
 
-    garbage.put_off()
+    garbage.defer_collection()
     try:
         app()
     except ClaimstreamError as error:

@@ -107,13 +107,13 @@ def _summary(result: Report) -> str:
         f"{counts.mixed} mixed and {counts.unverified} unverified"
     )
     has_facts = any(dict(counts).values())
-    told = [f"{rating}: {tally if has_facts else result.not_checked}."]
+    sentences = [f"{rating}: {tally if has_facts else result.not_checked}."]
     if result.compared_with:
-        told.append(f"Compared with {listed(result.compared_with)}.")
+        sentences.append(f"Compared with {listed(result.compared_with)}.")
     elif has_facts and result.not_compared:
-        told.append(f"Not compared: {result.not_compared}.")
+        sentences.append(f"Not compared: {result.not_compared}.")
     if result.partial:
-        told.append("Only part of the article could be read.")
+        sentences.append("Only part of the article could be read.")
     if result.transcribed_from:
-        told.append(render.TRANSCRIBED[result.transcribed_from])
-    return " ".join(told)
+        sentences.append(render.TRANSCRIBED[result.transcribed_from])
+    return " ".join(sentences)

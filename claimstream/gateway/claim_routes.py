@@ -10,7 +10,7 @@ from claimstream.gateway.dependencies import Calling, Limit, Service
 from claimstream.memory.checking import claims
 from claimstream.memory.people import desk, disputes, queue
 from claimstream.memory.postgres.database import Connection
-from claimstream.rules.verdict import account
+from claimstream.rules.verdict import rationale
 from claimstream.schemas.desk import (
     ClaimPage,
     DisputeRequest,
@@ -34,6 +34,11 @@ async def get_claim(claim_id: str, context: Service, caller: Calling) -> ClaimPa
         revisions = await desk.revisions(connection, claim_id)
         quotes = revisions[0].evidence if revisions else []
         is_reader = caller.owner.private
+        steps = []
+        if claim.run:
+            dossier = claim.run.dossier.model_copy()
+            dossier.research = claim.research
+            steps = rationale.steps(dossier)
         return ClaimPage(
             claim_id=claim.id,
             claim=claim.text,
@@ -46,9 +51,7 @@ async def get_claim(claim_id: str, context: Service, caller: Calling) -> ClaimPa
             if is_reader
             else (await queue.handling(connection, claim_id))["taker_name"],
             story_id=None if is_reader else await desk.story_of(connection, claim_id),
-            steps=account.steps(claim.run.dossier.model_copy(update={"research": claim.research}))
-            if claim.run
-            else [],
+            steps=steps,
         )
 
 
@@ -58,7 +61,8 @@ async def review_claim(
 ) -> Verdict:
     """Confirm or override the verdict, for its wordings too. No model overwrites the result."""
     if caller.user:
-        request = request.model_copy(update={"reviewer": caller.user.name})
+        request = request.model_copy()
+        request.reviewer = caller.user.name
     async with context.database.transaction() as connection:
         await require_claim(connection, claim_id, caller)
         return await reviewing.review(connection, claim_id, request, caller.owner)
@@ -73,14 +77,14 @@ async def get_draft(claim_id: str, request: Request, context: Service, caller: C
         if not (verdict and verdict.review):
             raise Conflict("a draft needs a review: confirm or override the verdict first")
         others = await reviewing.wordings(connection, claim_id, caller.owner)
-        said = await desk.sightings(connection, claim_id, caller.owner)
+        sightings = await desk.sightings(connection, claim_id, caller.owner)
     alike = (
         wording
         for wording in others
         if wording.is_reviewed and wording.agrees and wording.verdict == verdict.verdict
     )
     covered = {claim_id, *(wording.claim_id for wording in alike)}
-    places = [sighting for sighting in reversed(said) if sighting.claim_id in covered]
+    places = [sighting for sighting in reversed(sightings) if sighting.claim_id in covered]
     return drafts.draft(verdict, places, _desk(request, context))
 
 

@@ -9,7 +9,7 @@ from claimstream.gateway.dependencies import Calling, Service
 from claimstream.memory.checking import claims
 from claimstream.memory.people import queue
 from claimstream.memory.work import backlog
-from claimstream.rules.verdict import account
+from claimstream.rules.verdict import rationale
 from claimstream.schemas.desk import MergeRequest, Queue, QueueFilter, QueueRow
 from claimstream.schemas.verdicts import Verdict
 
@@ -30,7 +30,9 @@ async def get_queue(
     rows = []
     for row in found:
         verdict, outlets = row["verdict"] and Verdict(**row["verdict"]), len(row["sources"])
-        why = account.why_ranked(verdict, row["worth"], row["sightings"], outlets, row["disputes"])
+        why = rationale.why_ranked(
+            verdict, row["worth"], row["sightings"], outlets, row["disputes"]
+        )
         worked_out = {
             "verdict": verdict,
             "worth": queue.USUAL_WORTH if row["worth"] is None else row["worth"],

@@ -28,14 +28,14 @@ class Found(NamedTuple):
 async def discover(address: str, crawler: Crawler) -> Found:
     """Return the feed at the address, or else its site's feed. Raises FetchError or BadInput."""
     url = f"https://{address}" if _BARE_DOMAIN.match(address) else address
-    download = await crawler.feed(url)
+    download = await crawler.fetch_feed(url)
     if found := await _as_feed(url, download):
         return found
     announced = await isolation.isolated(_announced, download)
     usual = [urljoin(download.url, place) for place in USUAL_PLACES]
     for candidate in dict.fromkeys([*announced[:MOST_ANNOUNCED], *usual]):
         with suppress(FetchError):
-            if found := await _as_feed(candidate, await crawler.feed(candidate)):
+            if found := await _as_feed(candidate, await crawler.fetch_feed(candidate)):
                 return found
     raise BadInput(f"{address} is not a feed, and its site does not seem to have one")
 

@@ -97,7 +97,10 @@ def with_ids(feed: str, entries: Sequence[Entry], untrusted: Collection[str]) ->
         usable = (key for kind, key in _keys(entry).items() if key and kind not in untrusted)
         return next(usable, digest(entry.title, entry.text))
 
-    return [entry.model_copy(update={"id": digest("entry", feed, key(entry))}) for entry in entries]
+    identified = [entry.model_copy() for entry in entries]
+    for entry in identified:
+        entry.id = digest("entry", feed, key(entry))
+    return identified
 
 
 def fingerprint(entry: Entry) -> str:

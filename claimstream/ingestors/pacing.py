@@ -44,7 +44,7 @@ class Crawler:
         self.recording_turn = asyncio.Lock()
         """One recording is fetched and read at a time, which leaves a worker for people's files."""
 
-    async def feed(
+    async def fetch_feed(
         self,
         url: str,
         etag: str | None = None,
@@ -71,7 +71,7 @@ class Crawler:
         if time.monotonic() < host.no_pages_until:
             raise FetchError(f"cannot fetch {url[:200]}: its site has asked for a pause")
         try:
-            download = await self.feed(url, most=most)
+            download = await self.fetch_feed(url, most=most)
         except FetchError as error:
             host.no_pages_until = time.monotonic() + min(error.retry_after or 0, ROBOTS_SECONDS)
             raise
@@ -100,7 +100,7 @@ class Crawler:
         As in RFC 9309, a missing file allows all, and one that cannot be reached forbids all.
         """
         try:
-            body = (await self.feed(f"{origin}/robots.txt")).body
+            body = (await self.fetch_feed(f"{origin}/robots.txt")).body
         except FetchError as error:
             missing = error.status and error.status < 500 and error.status != 429
             return ("", ROBOTS_SECONDS) if missing else (_FORBID_ALL, ROBOTS_RETRY_SECONDS)

@@ -86,7 +86,7 @@ async def poll(feed: Feed, database: Database, crawler: Crawler) -> None:
 async def _poll(feed: Feed, database: Database, crawler: Crawler) -> None:
     conditional = feed.body_hash is not None and feed.conditional_polls < MOST_CONDITIONAL
     validators = (feed.etag, feed.last_modified) if conditional else ()
-    download = await crawler.feed(feed.url, *validators)
+    download = await crawler.fetch_feed(feed.url, *validators)
     polled = _updated_feed(feed, download, conditional)
     if polled.body_hash == feed.body_hash:
         async with database.transaction() as connection:
@@ -153,7 +153,7 @@ async def _take_in(
     # One transaction, so that an entry is never marked as seen without being queued.
     async with aliases.locked(database) as connection:
         if await feeds.record_success(connection, feed):
-            await feeds.remember(connection, feed, {key: entry.id for key, entry in unseen})
+            await feeds.mark_seen(connection, feed, {key: entry.id for key, entry in unseen})
             await accept(connection, database.installation, arrivals)
             if gone := await aliases.documents(connection, [entry.id or "" for entry in deleted]):
                 await documents.withdraw(connection, list(gone.values()))

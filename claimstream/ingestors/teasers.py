@@ -63,7 +63,7 @@ def is_linked_article(teaser: Entry, page: Entry) -> bool:
     """
     if _GATE.match(urlsplit(page.url or "").hostname or "") or len(page.text) < len(teaser.text):
         return False
-    overlaps = [coverage(told, page.text) for told in (teaser.title, teaser.text) if told]
+    overlaps = [coverage(text, page.text) for text in (teaser.title, teaser.text) if text]
     # Word overlap proves nothing for unspaced scripts (Chinese, Thai) or a teaser of few words.
     unspaced = page.text.count(" ") < len(page.text) / 20
     too_few = len(content(f"{teaser.title} {teaser.text}")) < 4
@@ -100,6 +100,8 @@ async def _page(url: str, crawler: Crawler, minutes: int = 0) -> Entry | None:
 
 def _merged(teaser: Entry, page: Entry, *, walled: bool) -> Entry:
     if walled or not teaser.partial or not is_linked_article(teaser, page):
-        return teaser.model_copy(update={"fact_checks": page.fact_checks})
+        merged = teaser.model_copy()
+        merged.fact_checks = page.fact_checks
+        return merged
     stated = teaser.model_dump(include={"title", "published_at"}, exclude_defaults=True)
     return page.model_copy(update=stated)

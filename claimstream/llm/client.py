@@ -124,8 +124,9 @@ class Llms:
         reserved = prompt_tokens + llm.preset.output_tokens
         async with self._database.transaction() as connection:
             if rest := await outside_services.resting(connection, service):
-                left = {"retry_after": round(rest.seconds, 1)}
-                raise Unavailable(rest.failure.model_copy(update=left))
+                failure = rest.failure.model_copy()
+                failure.retry_after = round(rest.seconds, 1)
+                raise Unavailable(failure)
             cap = self._settings.llm_daily_tokens
             if not await outside_services.reserve_tokens(connection, llm.id, reserved, cap):
                 raise Unavailable(Failure(fault="daily_cap", message=faults.MESSAGES["daily_cap"]))

@@ -46,13 +46,13 @@ def failure_in(reply: Reply, data: Any, key: str | None) -> Failure | None:
     code = dig(data, "base_resp", "status_code")
     if reply.status == 200 and choice and not error and not code:
         return None
-    said = json.dumps(error or data)
+    error_text = json.dumps(error or data)
     status = reply.status if reply.status != 200 else _inner_status(data, error)
-    fault = (_MINIMAX.get(code) if isinstance(code, int) else None) or _fault(status, said)
+    fault = (_MINIMAX.get(code) if isinstance(code, int) else None) or _fault(status, error_text)
     message = MESSAGES[fault]
-    if fault == "bad_request" and _TOO_LONG.search(said):
+    if fault == "bad_request" and _TOO_LONG.search(error_text):
         message = "the text was too long for it (lower CLAIMSTREAM_LLM_CHARACTERS)"
-    elif "model_not_found" in said:
+    elif "model_not_found" in error_text:
         message = "there is no such model, or this key may not use it"
     elif status == 404:
         message = "it was not found at that address, or cannot answer in a schema"
@@ -60,7 +60,7 @@ def failure_in(reply: Reply, data: Any, key: str | None) -> Failure | None:
         fault=fault,
         message=message,
         status=reply.status,
-        retry_after=_retry_after(reply, said),
+        retry_after=_retry_after(reply, error_text),
         request_id=request_id(reply, data, key),
     )
 
@@ -82,23 +82,27 @@ def _inner_status(data: Any, error: Any) -> int:
     return next((status for status in stated if isinstance(status, int)), 502)
 
 
-def _fault(status: int, said: str) -> Fault:
-    if status == 402 or (status in (400, 403, 429) and _QUOTA.search(said)):
+def _fault(status: int, error_text: str) -> Fault:
+    if status == 402 or (status in (400, 403, 429) and _QUOTA.search(error_text)):
         return "quota"
     if status == 429:
         return "rate_limit"
-    if "model_not_found" in said:
+    if "model_not_found" in error_text:
         return "bad_request"
     # A 403 with an error object may be moderation, which refuses only this one request.
-    if status == 401 or _BAD_KEY.search(said) or (status == 403 and "moderat" not in said):
+    if (
+        status == 401
+        or _BAD_KEY.search(error_text)
+        or (status == 403 and "moderat" not in error_text)
+    ):
         return "bad_key"
-    if "json_validate_failed" in said:
+    if "json_validate_failed" in error_text:
         return "bad_output"
     return "bad_request" if 400 <= status < 500 and status != 408 else "down"
 
 
-def _retry_after(reply: Reply, said: str) -> float | None:
+def _retry_after(reply: Reply, error_text: str) -> float | None:
     with suppress(KeyError, ValueError):
         return max(int(reply.headers["retry-after-ms"][:12]), 0) / 1000
-    delay = re.search(r'"retryDelay": "(\d{1,9}(?:\.\d+)?)s"', said)
-    return float(delay[1]) if delay and not _QUOTA.search(said) else reply.retry_after
+    delay = re.search(r'"retryDelay": "(\d{1,9}(?:\.\d+)?)s"', error_text)
+    return float(delay[1]) if delay and not _QUOTA.search(error_text) else reply.retry_after

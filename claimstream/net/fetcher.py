@@ -190,11 +190,11 @@ class Fetcher:
         raise FetchError(f"it redirects more than {MOST_REDIRECTS} times")
 
 
-def _why_refused(said: str) -> str:
-    if "CERTIFICATE_VERIFY_FAILED" in said:
-        why = said.rpartition("verify failed: ")[2].partition(" (_ssl")[0].rstrip(".")
+def _why_refused(error_text: str) -> str:
+    if "CERTIFICATE_VERIFY_FAILED" in error_text:
+        why = error_text.rpartition("verify failed: ")[2].partition(" (_ssl")[0].rstrip(".")
         return f"its certificate is not trusted ({why})"
-    if "SSL" in said:
+    if "SSL" in error_text:
         return "no secure connection could be made (does it use http://, and not https://?)"
     return "the connection was refused"
 

@@ -46,12 +46,14 @@ async def _classify(task: ClaimTask, context: Context) -> Task | None:
         dossier = run.dossier.model_copy()
         dossier.research = claim.research
         known = task.then(Retrieved, dossier=dossier, mark=run.mark, **plan)
-        if dossier.was_heard(llms, mark.evidence) and not routing.needs_research(known, context):
+        if dossier.has_current_llm_votes(llms, mark.evidence) and not routing.needs_research(
+            known, context
+        ):
             return routing.after_research(known, dossier)
     dossier = Dossier(
         wording=await wording.of_claim(task.text, task.lane, context.models),
         answers=run.dossier.answers if run else {},
         research=claim.research,
-        hearing=claim.hearing,
+        hearing=claim.llm_votes,
     )
     return task.then(Classified, dossier=dossier, **plan)

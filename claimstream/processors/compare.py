@@ -92,13 +92,13 @@ async def _outcome(
         return claim_finding(span, judged, text, is_speech=bool(speaker))
 
     findings = {}
-    for said in claimed:
-        if (found := finding(said.span, said.speaker)) != said.story_finding:
-            findings[said.claim_id] = found
-    unclaimed = outline.unclaimed(read, [said.span for said in claimed])
+    for sighted in claimed:
+        if (found := finding(sighted.span, sighted.speaker)) != sighted.story_finding:
+            findings[sighted.claim_id] = found
+    unclaimed = outline.unclaimed(read, [sighted.span for sighted in claimed])
     new = await sighting.register(check, story_id, unclaimed, context)
     # An article may say the same thing twice, and has one claim for it.
-    new = [claim for claim in new if all(claim.id != said.claim_id for said in claimed)]
+    new = [claim for claim in new if all(claim.id != sighted.claim_id for sighted in claimed)]
     findings |= {claim.id: finding(claim.statement.span, claim.statement.speaker) for claim in new}
     return Outcome(outline.comparison(read, why_none), findings, {claim.id: claim for claim in new})
 
@@ -139,7 +139,7 @@ async def _record(
     if discrepancy := outcome.discrepancies.get(claim_id):
         waiting = is_first and check.origin == "feed"
         installation = context.database.installation
-        await sighting.sight(
+        await sighting.record(
             connection, check, discrepancy, DISCREPANCY_WORTH, installation, waiting=waiting
         )
     await sightings.save_story_finding(connection, check.id, claim_id, outcome.findings[claim_id])

@@ -86,7 +86,7 @@ async def _record(
         for claim in claims:
             # A feed's claims wait their turn, by check-worthiness and spread.
             worth = picked.worth[claim.statement]
-            await sighting.sight(
+            await sighting.record(
                 connection, check, claim, worth, installation, waiting=check.origin == "feed"
             )
         if not check.owner.private and check.origin != "topic":

@@ -50,7 +50,7 @@ async def index(tasks: Sequence[DocumentTask], context: Context) -> list[Task]:
     return [DocumentTask(lane=lane, document_id=document_id) for document_id in unfinished]
 
 
-async def remember(found: Sequence[Document], lane: Lane, context: Context) -> None:
+async def store_and_index(found: Sequence[Document], lane: Lane, context: Context) -> None:
     """Store and index in one step, for what a check has found and is waiting to read."""
     async with context.database.transaction() as connection:
         found = await documents.wanted(connection, list({page.id: page for page in found}.values()))

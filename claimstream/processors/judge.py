@@ -48,7 +48,9 @@ async def _collect_votes(waiting: Sequence[AwaitingLlms], context: Context) -> d
     A claim whose sources are the same as last time keeps its votes without another call.
     """
     llms = waiting[0].llms
-    due = [task for task in waiting if not task.dossier.was_heard(llms, task.mark.evidence)]
+    due = [
+        task for task in waiting if not task.dossier.has_current_llm_votes(llms, task.mark.evidence)
+    ]
     room = min(map(context.llms.characters, llms)) // max(len(due), 1)
     shown = {task.claim_id: citations.shown(task.dossier.candidates, room) for task in due}
     votes_by_claim, new = {}, []

@@ -28,7 +28,7 @@ from claimstream.rules.evidence import (
     selection,
     stance,
 )
-from claimstream.rules.evidence.inquiry import Answers, Inquiry
+from claimstream.rules.evidence.prepared_passage import Answers, PreparedPassage
 from claimstream.rules.factchecks import relation
 from claimstream.rules.verdict import citations
 from claimstream.rules.verdict.signals import strength
@@ -93,15 +93,15 @@ class _Nli:
             self.answers.update({keys[0]: answer, keys[1]: head.amended(layer, answer, hidden)})
         return self.answers[keys[0]], self.answers[keys[1]]
 
-    async def read(self, inquiry: Inquiry, candidate: Candidate) -> Reading:
-        return self.evidence.reading(inquiry, candidate, await self.ask(inquiry.questions))
+    async def read(self, prepared: PreparedPassage, candidate: Candidate) -> Reading:
+        return self.evidence.reading(prepared, candidate, await self.ask(prepared.nli_pairs))
 
     async def read_each(self, candidates: Sequence[Candidate]) -> list[Reading]:
-        inquiries = await asyncio.to_thread(list, map(self.evidence, candidates))
-        answers = await self.ask(pair for inquiry in inquiries for pair in inquiry.questions)
+        all_prepared = await asyncio.to_thread(list, map(self.evidence, candidates))
+        answers = await self.ask(pair for prepared in all_prepared for pair in prepared.nli_pairs)
         return [
-            self.evidence.reading(inquiry, candidate, answers)
-            for inquiry, candidate in zip(inquiries, candidates, strict=True)
+            self.evidence.reading(prepared, candidate, answers)
+            for prepared, candidate in zip(all_prepared, candidates, strict=True)
         ]
 
 
@@ -130,12 +130,12 @@ async def read(
         evidence = stance.ClaimEvidence(
             parsed, about, literal, parse, languages, language is not None
         )
-        unread = dossier.model_copy()
-        unread.claim, unread.has_vague_subject = claim, parsed.has_vague_subject
-        unread.candidates = literal
-        unread.together, unread.parts, unread.second_opinion = None, [], None
+        initial = dossier.model_copy()
+        initial.claim, initial.has_vague_subject = claim, parsed.has_vague_subject
+        initial.candidates = literal
+        initial.together, initial.parts, initial.second_opinion = None, [], None
         state = await graph().ainvoke(
-            State(dossier=unread, evidence=evidence, answers={}),
+            State(dossier=initial, evidence=evidence, answers={}),
             context=Given(lane, context.models, dossier.answers),
         )
     except ModelDown as down:
@@ -216,11 +216,13 @@ async def _combine(state: State, given: Given) -> State:
         return state
     pieces = [] if evidence.foreign else evidence.claim.parts
     statements = [evidence.claim.text, *(pieces if 1 < len(pieces) <= MOST_PARTS else [])]
-    inquiries = await asyncio.to_thread(
+    all_prepared = await asyncio.to_thread(
         list, (evidence.jointly(statement, passages) for statement in statements)
     )
-    answers = await nli.ask(pair for inquiry in inquiries for pair in inquiry.questions)
-    together, *parts = [stance.joint_reading(inquiry, passages, answers) for inquiry in inquiries]
+    answers = await nli.ask(pair for prepared in all_prepared for pair in prepared.nli_pairs)
+    together, *parts = [
+        stance.joint_reading(prepared, passages, answers) for prepared in all_prepared
+    ]
     dossier.together, dossier.parts = together, parts
     dossier.readings = _readings_including(passages, state)
     return state | {"dossier": dossier, "answers": nli.answers}
@@ -247,7 +249,8 @@ def _readings_including(passages: Sequence[Candidate], state: State) -> list[Rea
     """Return the readings so far, and a neutral one for each passage that was not read alone."""
     readings = state["dossier"].readings
     known = {reading.passage_id for reading in readings}
-    return readings + [state["evidence"].unread(p) for p in passages if p.passage_id not in known]
+    unread = (passage for passage in passages if passage.passage_id not in known)
+    return readings + [state["evidence"].initial_reading(passage) for passage in unread]
 
 
 async def _cite(state: State, given: Given) -> State:
@@ -296,7 +299,7 @@ async def _compare(state: State, given: Given) -> State:
     if not matches:
         return state
     answers = await nli.ask(
-        pair for match in matches for pair in relation.questions(claim, match, parse)
+        pair for match in matches for pair in relation.nli_pairs(claim, match, parse)
     )
     today = datetime.now(UTC).date()
     dossier.matches = relation.relate(claim, evidence.about, matches, answers, today, parse)

@@ -213,7 +213,7 @@ async def _read(state: State, given: Given) -> State:
         if not task.mark.older_than(await claims.mark(connection, task.claim_id)):
             await claims.watch(connection, task.claim_id, task.mark.evidence)
             return state
-    task = await retrieve.gather(task, context)
+    task = await retrieve.retrieve_one(task, context)
     dossier = await reason.read(task.text, task.claim_date, task.dossier, task.lane, context)
     task = task.then(Retrieved, dossier=dossier)
     doubt = routing.doubt(task, context)

@@ -27,10 +27,10 @@ DOUBTING = 4
 
 
 async def retrieve(tasks: Sequence[Classified], context: Context) -> list[Task]:
-    return [await gather(task, context) for task in tasks]
+    return [await retrieve_one(task, context) for task in tasks]
 
 
-async def gather(task: Classified, context: Context) -> Retrieved:
+async def retrieve_one(task: Classified, context: Context) -> Retrieved:
     rank = Ranker(task.text, task.lane, context, task.llms)
     try:
         (vector,) = await context.models.embed(task.lane, [task.text])
@@ -38,7 +38,7 @@ async def gather(task: Classified, context: Context) -> Retrieved:
         vector = []
         rank.missing.add(down.role)
     async with context.database.transaction() as connection:
-        await clustering.place(connection, task.claim_id, task.text, vector, context)
+        await clustering.assign_cluster(connection, task.claim_id, task.text, vector, context)
         # The mark is read first, so that it never promises more than the search saw.
         mark = await claims.mark(connection, task.claim_id)
         await claims.watch(connection, task.claim_id, mark.evidence)
@@ -52,12 +52,12 @@ async def gather(task: Classified, context: Context) -> Retrieved:
         is_settled = table is not None and table.decides
         depth = 2 * search.DEPTH
         found = [] if is_settled else await search.passages(connection, task.text, vector, depth)
-        unread = await comparisons.excluded_documents(
+        excluded = await comparisons.excluded_documents(
             connection, task.claim_id, [passage.document_id for passage in found]
         )
         articles = await sightings.articles(connection, task.claim_id)
     dossier = task.dossier.model_copy()
-    dossier.candidates = await candidates(rank, found, articles, unread)
+    dossier.candidates = await candidates(rank, found, articles, excluded)
     dossier.matches = await matching.find(rank, vector)
     dossier.table = table
     dossier.reranker = context.settings.reranker
@@ -66,18 +66,18 @@ async def gather(task: Classified, context: Context) -> Retrieved:
 
 
 async def candidates(
-    rank: Ranker, found: list[Passage], articles: list[Article], unread: Collection[str] = ()
+    rank: Ranker, found: list[Passage], articles: list[Article], excluded: Collection[str] = ()
 ) -> list[Candidate]:
     """Rerank the first of the passages found, and return them as candidates.
 
-    `articles` are those that made the claim, and `unread` the documents that it is to pass over.
+    `articles` are those that made the claim, and `excluded` the documents to pass over.
     """
     claim, context = rank.claim, rank.context
     own = await _own_documents(found, articles, context)
     found = [
         passage
         for passage in found
-        if passage.document_id in own or passage.document_id not in unread
+        if passage.document_id in own or passage.document_id not in excluded
     ]
     chosen, groups = await asyncio.to_thread(_choose, found, own)
     scores = await rank.until_tailed_off([passage.titled for passage in chosen])
@@ -91,11 +91,11 @@ async def candidates(
     chosen, scores = chosen + doubting, scores + await rank([p.titled for p in doubting])
     others = [pair for pair in zip(scores, chosen, strict=True) if pair[1].document_id not in own]
     best = max(others, key=lambda pair: pair[0], default=None)
-    if best and best[0] >= RELEVANCE.least and "reranker" not in rank.missing:
+    if best and best[0] >= RELEVANCE.minimum and "reranker" not in rank.missing:
         linked = [
             passage
             for passage in await _linked_passages(claim, best[1], context)
-            if passage not in chosen and passage.document_id not in unread
+            if passage not in chosen and passage.document_id not in excluded
         ]
         own |= await _own_documents(linked, articles, context)
         groups = sources.groups(linked, {}) | groups

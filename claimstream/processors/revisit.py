@@ -1,4 +1,4 @@
-"""revisit: sends the standing claims that a new document bears on back to be checked."""
+"""revisit: sends the watched claims that a new document bears on back to be checked."""
 
 import asyncio
 from collections.abc import Mapping, Sequence
@@ -98,6 +98,6 @@ async def _concerned(
     concerned = {}
     for claim in claims:
         (relevance,) = await Ranker(claim.text, "background", context)([passage.titled])
-        if relevance >= claim.bar:
+        if relevance >= claim.least_relevance:
             concerned[claim.id] = relevance
     return concerned

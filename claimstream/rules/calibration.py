@@ -10,11 +10,11 @@ from dataclasses import dataclass
 class RelevanceScale:
     """Cut-offs on the reranker's raw scores, which run from about -11 to 11."""
 
-    least: float = -6.0  # a passage below this is not read
+    minimum: float = -6.0  # a passage below this is not read
     worth_asking: float = -4.0  # below this, the large NLI model changed no verdict
     related: float = 0.0  # a passage above this is shown, though it decides nothing
     guessed: float = 3.0  # given to the first of an unscored ranking; too low for a conflict
-    plain: float = 4.0  # a passage above this is plainly on the claim
+    strong: float = 4.0  # a passage above this is plainly on the claim
     tailed_off: float = 6.0  # reranking stops once the latest are this far behind the best
     far_behind: float = 8.0  # a passage this far behind the best is not read
     of_a_word: float = 4.0  # what a passage gains for each word of the claim that it alone has

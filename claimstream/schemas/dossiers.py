@@ -196,12 +196,16 @@ class Dossier(BaseModel):
             found for part in (self.research, self.hearing) if part for found in part.diagnostics
         ]
 
-    def was_heard(self, llms: list[str], mark: int) -> bool:
+    def has_current_llm_votes(self, llms: list[str], mark: int) -> bool:
         """Whether these LLMs, if any, have judged the claim on the evidence as it is."""
         last = self.hearing
         return not llms or bool(
             last and last.models == llms and last.mark == mark and not last.diagnostics
         )
+
+    def was_heard(self, llms: list[str], mark: int) -> bool:
+        """The name under which `has_current_llm_votes` was released."""
+        return self.has_current_llm_votes(llms, mark)
 
     @property
     def lacks(self) -> list[str]:
@@ -209,13 +213,17 @@ class Dossier(BaseModel):
         return list(dict.fromkeys([*self.missing, *self.wording.degraded]))
 
     def without_candidates(self) -> "Dossier":
-        return self.model_copy(update={"candidates": []})
+        dossier = self.model_copy()
+        dossier.candidates = []
+        return dossier
 
     def independent(self) -> "Dossier":
         """Without the articles that made the claim. Joint readings never include those."""
         kept = [reading for reading in self.readings if not reading.own]
         own = [reading for reading in self.readings if reading.own]
-        return self.model_copy(update={"readings": kept, "left_out": self.left_out + own})
+        dossier = self.model_copy()
+        dossier.readings, dossier.left_out = kept, self.left_out + own
+        return dossier
 
 
 Hearing = LlmVotes

@@ -57,6 +57,12 @@ class Evidence(Output):
     at_seconds: float | None = Field(default=None, description="In a timed source.")
     transcribed_from: Medium | None = Field(default=None, description="If a machine wrote it out.")
 
+    def as_neutral(self) -> "Evidence":
+        """Return a copy that takes no side."""
+        neutral = self.model_copy()
+        neutral.stance = "neutral"
+        return neutral
+
 
 class Match(Output):
     """An earlier fact-check, and how its claim relates to ours."""

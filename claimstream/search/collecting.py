@@ -52,12 +52,14 @@ async def collect(
             continue
         collected.documents += claim_reviews.of_entry(entry)
         try:
-            document = as_document(entry.model_copy(update={"text": _opening(entry.text)}))
+            shortened = entry.model_copy()
+            shortened.text = _opening(entry.text)
+            document = as_document(shortened)
         except BadInput:
             continue
-        collected.documents.append(
-            document.model_copy(update={"credit": provider_call.provider.credit})
-        )
+        credited = document.model_copy()
+        credited.credit = provider_call.provider.credit
+        collected.documents.append(credited)
     return collected
 
 
@@ -75,7 +77,9 @@ async def _fetch(hit: Hit, provider_call: ProviderCall, crawler: Crawler) -> Ent
     page = found.entries[0]
     if not page.fact_checks and not teasers.is_linked_article(Entry(title=hit.title), page):
         return None
-    return page.model_copy(update={"published_at": page.published_at or hit.published_at})
+    dated = page.model_copy()
+    dated.published_at = page.published_at or hit.published_at
+    return dated
 
 
 def _opening(text: str) -> str:

@@ -142,7 +142,9 @@ class Web:
             seconds, failure = obstacle
             late = lane == "interactive" and time.monotonic() + seconds > provider_call.deadline
             if failure.fault != "rate_limit" or seconds > PATIENCE[lane] or late:
-                raise Unavailable(failure.model_copy(update={"retry_after": math.ceil(seconds)}))
+                failure = failure.model_copy()
+                failure.retry_after = math.ceil(seconds)
+                raise Unavailable(failure)
             await asyncio.sleep(seconds)
             if lane == "background":
                 provider_call.deadline += seconds

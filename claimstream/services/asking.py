@@ -59,12 +59,12 @@ async def start(
 
 async def result(
     check_id: str,
-    reader: Owner,
+    viewer: Owner,
     context: Context,
     on_progress: Callable[[Check], None] | None = None,
 ) -> Check:
     """Wait for a check to end, and return it. Raise BadInput if it failed or was cancelled."""
-    check = await checks.wait(context.database, check_id, reader, on_progress)
+    check = await checks.wait(context.database, check_id, viewer, on_progress)
     if check.state != "done":
         raise BadInput(check.error or f"the check was {check.state}")
     return check

@@ -29,7 +29,7 @@ CONTEXT_LINES = 4
 LINES_AT_ONCE = 20
 
 
-async def hear(broadcast_id: str, given: Captions, context: Context) -> Broadcast | None:
+async def add_captions(broadcast_id: str, given: Captions, context: Context) -> Broadcast | None:
     """Store the captions, check their claims, and return the broadcast, or None if it is unknown.
 
     Raises Conflict if the broadcast has ended or is full, and ModelDown if a model fails after
@@ -44,7 +44,9 @@ async def hear(broadcast_id: str, given: Captions, context: Context) -> Broadcas
             await broadcasts.advance(connection, progress, said)
     while True:
         async with context.database.transaction() as connection:
-            lines = await broadcasts.unread(connection, broadcast_id, CONTEXT_LINES, LINES_AT_ONCE)
+            lines = await broadcasts.unread_lines(
+                connection, broadcast_id, CONTEXT_LINES, LINES_AT_ONCE
+            )
         if not lines:
             return progress.broadcast
         await _read(progress.broadcast, lines, context)
@@ -126,7 +128,7 @@ async def _consider(
     async with context.database.transaction() as connection:
         if await checks.add(connection, check):
             installation = context.database.installation
-            await sighting.sight(connection, check, registered, worth, installation, waiting=False)
+            await sighting.record(connection, check, registered, worth, installation, waiting=False)
             tasks = await checks.unanswered(connection, check_id)
             await outbox.put(connection, map(outbox.Message.of, tasks))
         await broadcasts.mark_read(

@@ -50,8 +50,8 @@ async def lookup(request: LookupRequest, context: Context, owner: Owner = OPERAT
         outcomes += newest
         read = await _gather(entity, attribute, context)
         agreement, sources = await asyncio.to_thread(weigh, entity, attribute, read, parse, cells)
-        told = Step(round=number, action="read", summary=_explain(agreement, sources))
-        trace += [*(outcome.step(number) for outcome in newest), told]
+        read_step = Step(round=number, action="read", summary=_explain(agreement, sources))
+        trace += [*(outcome.step(number) for outcome in newest), read_step]
     degraded = unavailable(outcomes)
     explanation = _explain(agreement, sources)
     if degraded:
@@ -168,7 +168,7 @@ def _explain(agreement: Agreement, sources: Sequence[LookupSource]) -> str:
     count, against = agreement.independent_sources, sum(not source.agrees for source in sources)
     if not count:
         return "No source that was read gives this value."
-    told = (
+    summary = (
         "Only one source gives this value" if count == 1 else f"{count} independent sources agree"
     )
-    return f"{told}, and {against} of the pages gave another." if against else f"{told}."
+    return f"{summary}, and {against} of the pages gave another." if against else f"{summary}."

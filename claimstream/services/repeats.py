@@ -21,7 +21,7 @@ async def answer(
     claim_id = claims.id_of(asked, check.owner)
     # The lock keeps a revision from passing this check by.
     claim = await claims.find(connection, claim_id, lock=True)
-    if not (claim and claim.run and claim.verdict and claim.standing):
+    if not (claim and claim.run and claim.verdict and claim.is_watched):
         return False
     run, verdict = claim.run, claim.verdict
     if context.llms.for_check(check.model, True):

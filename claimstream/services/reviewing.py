@@ -17,21 +17,21 @@ from claimstream.schemas.verdicts import Review, Verdict
 _WAITING = "this claim is still waiting for its first verdict"
 
 
-async def dispute(connection: Connection, claim_id: str, reader: Owner, note: str) -> None:
+async def dispute(connection: Connection, claim_id: str, disputer: Owner, note: str) -> None:
     claim = await claims.load(connection, claim_id, lock=True)
     if claim.verdict is None:
         raise Conflict(_WAITING)
-    await disputes.add(connection, claim_id, claim.verdict.revision, reader, note)
+    await disputes.add(connection, claim_id, claim.verdict.revision, disputer, note)
 
 
-async def wordings(connection: Connection, claim_id: str, reader: Owner) -> list[Wording]:
+async def wordings(connection: Connection, claim_id: str, viewer: Owner) -> list[Wording]:
     """Return the wordings in the claim's row on the desk, and whether each agrees with it.
 
     Agreement is judged on the models' last verdicts, and not on any review of them.
     """
     own = await desk.last_unreviewed(connection, claim_id)
     found = []
-    for row in await desk.wordings_in_row(connection, claim_id, reader):
+    for row in await desk.wordings_in_row(connection, claim_id, viewer):
         latest, other = (row[name] and Verdict(**row[name]) for name in ("verdict", "unreviewed"))
         found.append(
             Wording(
@@ -66,7 +66,9 @@ async def review(
     given = Review(**dict(request), reviewed_at=datetime.now(UTC))
     verdict = await _apply(connection, claim, given)
     for other in locked.values():
-        await _apply(connection, other, given.model_copy(update={"wording": claim.text}))
+        inherited = given.model_copy()
+        inherited.wording = claim.text
+        await _apply(connection, other, inherited)
     await queue.release(connection, claim_id)
     return verdict
 

@@ -26,7 +26,7 @@ ENOUGH_WORDS = 0.5
 MOST_STORIES = 5
 
 
-async def search_memory(query: str, limit: int, reader: Owner, context: Context) -> SearchResults:
+async def search_memory(query: str, limit: int, viewer: Owner, context: Context) -> SearchResults:
     """Return the passages, claims and stories that match the query in words or in meaning."""
     (vector,) = await context.models.embed("interactive", [query])
     async with context.database.transaction() as connection:
@@ -39,9 +39,9 @@ async def search_memory(query: str, limit: int, reader: Owner, context: Context)
             if cosines.get(passage.passage_id, 0) >= NEAR_COSINE
             or coverage(query, passage.titled) >= ENOUGH_WORDS
         ]
-        claims = await search.claims_by_words(connection, query, reader, limit)
-        claims += await search.claims(connection, vector, reader, limit, RELATED_DISTANCE)
-        ids = [] if reader.private else [passage.document_id for passage in passages]
+        claims = await search.claims_by_words(connection, query, viewer, limit)
+        claims += await search.claims(connection, vector, viewer, limit, RELATED_DISTANCE)
+        ids = [] if viewer.private else [passage.document_id for passage in passages]
         story_ids = (await stories.of_documents(connection, ids))[:MOST_STORIES]
         return SearchResults(
             passages=passages[:limit],
@@ -53,16 +53,16 @@ async def search_memory(query: str, limit: int, reader: Owner, context: Context)
         )
 
 
-async def search_web(query: str, limit: int, reader: Owner, context: Context) -> WebResults:
+async def search_web(query: str, limit: int, viewer: Owner, context: Context) -> WebResults:
     """Search each provider once, and then return the best passages that memory holds."""
     if not context.web.providers:
         raise BadInput("live search is off (CLAIMSTREAM_LIVE_SEARCH)")
     budget = routing.budget("full", context.settings)
     searches = [Search(provider, Query(query)) for provider in context.web.providers]
-    remaining = RemainingBudget("interactive", budget.requests, budget.seconds, reader)
+    remaining = RemainingBudget("interactive", budget.requests, budget.seconds, viewer)
     outcomes = await search_round(searches, remaining, context)
     return WebResults(
-        passages=(await search_memory(query, limit, reader, context)).passages,
+        passages=(await search_memory(query, limit, viewer, context)).passages,
         degraded=unavailable(outcomes),
         trace=[outcome.step(1) for outcome in outcomes],
     )

@@ -72,7 +72,7 @@ async def _deliver(stage: Stage, batch: Sequence[Received], context: Context) ->
             tasks[received] = decode(stage, received)
         except ValidationError as error:
             await _dead_letter(stage, received, None, describe(error.errors()), context)
-    async with suspects.in_hand(list(tasks.values()), context) as kills:
+    async with suspects.record_attempts(list(tasks.values()), context) as kills:
         unsuspected = {received: task for received, task in tasks.items() if task.work not in kills}
         results = await _run_together(stage, unsuspected, context)
         for received, task in tasks.items():

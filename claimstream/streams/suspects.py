@@ -22,7 +22,7 @@ STOP_SECONDS = 2
 
 
 @asynccontextmanager
-async def in_hand(tasks: Sequence[Task], context: Context) -> AsyncIterator[dict[str, int]]:
+async def record_attempts(tasks: Sequence[Task], context: Context) -> AsyncIterator[dict[str, int]]:
     """Record that this process is running the tasks, for as long as the block runs.
 
     Yields the `work` key of each suspect among them, with the number of processes it has killed.

@@ -89,7 +89,7 @@ def details(sentence: Doc, people: Container[str]) -> list[Detail]:
     return sorted(kept, key=lambda detail: detail.span)
 
 
-def terms(sentence: Doc, taken: list[Detail]) -> list[Detail]:
+def content_words(sentence: Doc, taken: list[Detail]) -> list[Detail]:
     """Return the words outside the `taken` details on which a sentence's meaning can turn."""
     found = []
     for word in sentence:

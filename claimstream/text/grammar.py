@@ -25,7 +25,7 @@ def on_one_line(sentence: str) -> str:
     return "".join(" " if letter.isspace() else letter for letter in sentence)
 
 
-def legible(sentence: str) -> str:
+def without_shouting(sentence: str) -> str:
     """Put shouted words in lower case, since the parser would take them for names.
 
     The length is unchanged, so offsets into the sentence still hold.

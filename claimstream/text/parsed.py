@@ -35,7 +35,7 @@ class Parsed:
     def __init__(self, text: str, parse: Parse) -> None:
         self.text = text
         self.spans = sentences(text)
-        self.sentences = parse([grammar.legible(span.of(text)) for span in self.spans])
+        self.sentences = parse([grammar.without_shouting(span.of(text)) for span in self.spans])
 
     @cached_property
     def words(self) -> list[Token]:
@@ -169,7 +169,7 @@ class ParsedClaim(Parsed):
 
 def mode_in(sentence: str, parse: Parse, following: str = "") -> Mode | None:
     """Return how a sentence holds back its main clause, or None if it asserts it."""
-    (parsed,) = parse([grammar.legible(sentence)])
+    (parsed,) = parse([grammar.without_shouting(sentence)])
     return mode_of(speech.frames(parsed, following))
 
 

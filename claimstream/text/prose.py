@@ -8,10 +8,10 @@ from datetime import date
 from typing import TYPE_CHECKING
 
 from claimstream.text import attribution, speech
-from claimstream.text.details import Detail, details, terms
+from claimstream.text.details import Detail, content_words, details
 from claimstream.text.form import Form, form_of
 from claimstream.text.frames import Frame
-from claimstream.text.grammar import Parse, legible, on_one_line
+from claimstream.text.grammar import Parse, on_one_line, without_shouting
 from claimstream.text.references import KnownNames, Reference, resolved
 from claimstream.text.relative_dates import relative_dates
 from claimstream.text.segments import Segment, segments
@@ -48,7 +48,7 @@ class Sentence:
     quotations: list[Span]
     segments: list[Segment]
     details: list[Detail]
-    terms: list[Detail]
+    content_words: list[Detail]
     references: list[Reference]
     dates: list[Reference]
     frames: list[Frame]
@@ -67,7 +67,7 @@ def read(
     written = [on_one_line(span.of(text)) for span, _ in spoken]
     cast = KnownNames()
     found: list[Sentence] = []
-    calmed = _parsed([legible(sentence) for sentence in written], parse)
+    calmed = _parsed([without_shouting(sentence) for sentence in written], parse)
     following = [*written[1:], ""]
     for (span, label), own_words, parsed in zip(spoken, written, calmed, strict=True):
         cast.meet(parsed)
@@ -95,7 +95,7 @@ def read(
                 quoted,
                 segments(parsed, content),
                 particulars,
-                terms(parsed, particulars),
+                content_words(parsed, particulars),
                 references,
                 [day for day in dates if not any(quote.overlaps(day.span) for quote in quoted)],
                 speech.frames(parsed, following[len(found)]),

@@ -40,12 +40,12 @@ def quoted(sentence: Doc) -> Iterator[Framed]:
     words = [word for word in sentence if any(s.start <= word.idx < s.end for s in said)]
     if not any(word.pos_ in ("VERB", "AUX") and grammar.subject(word) for word in words):
         return
-    told = attribution.attribution(sentence, spans)
-    if told and is_authority(told.voice):
+    attributed = attribution.attribution(sentence, spans)
+    if attributed and is_authority(attributed.voice):
         return
     # Without a speaker, a capitalised quotation inside a sentence is most often a title.
-    if told or 2 * len(words) > len(sentence):
-        speaker = written(told.voice.subtree) if told else ""
+    if attributed or 2 * len(words) > len(sentence):
+        speaker = written(attributed.voice.subtree) if attributed else ""
         yield Frame("quotes", written(words), speaker=speaker), words
 
 

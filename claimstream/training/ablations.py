@@ -8,12 +8,12 @@ from claimstream.rules.evidence.selection import READ
 from claimstream.schemas.documents import Passage
 from claimstream.schemas.dossiers import Pair
 from claimstream.schemas.verdicts import Label
-from claimstream.training.bench import gather
+from claimstream.training.bench import retrieve_dossier
 from claimstream.training.data import LabelledClaim
 
 
 async def simpler_answers(claim: LabelledClaim, context: Context) -> dict[str, tuple[Label, float]]:
-    dossier = await gather(claim, context)
+    dossier = await retrieve_dossier(claim, context)
     (vector,) = await context.models.embed("background", [claim.claim])
     async with context.database.transaction() as connection:
         nearest = await search.by_id(connection, await search.by_meaning(connection, vector))

@@ -89,7 +89,9 @@ def _by_sentence(sentences: Sequence[LabelledSentence], report: Report) -> list[
     """Assign each claim and each judged clause to the labelled sentence that it overlaps most."""
     judged = [(Span(claim.start, claim.end), claim.verdict) for claim in report.claims]
     judged += [
-        (Span(said.start, said.end), said.verdict) for said in report.sentences if said.verdict
+        (Span(sentence.start, sentence.end), sentence.verdict)
+        for sentence in report.sentences
+        if sentence.verdict
     ]
     found: list[list[Judgement]] = [[] for _ in sentences]
     for span, verdict in judged:

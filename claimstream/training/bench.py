@@ -43,7 +43,7 @@ class Bench:
     cache: Path
     progress: Progress
 
-    def each(self, label: str, items: Sequence[Item]) -> Iterator[Item]:
+    def with_progress(self, label: str, items: Sequence[Item]) -> Iterator[Item]:
         """Yield the items, and report progress after each."""
         with self.progress(label, len(items)) as report:
             for done, item in enumerate(items, start=1):
@@ -88,14 +88,14 @@ class Bench:
                 await documents.add(connection, known, "background")
                 tasks = await documents.unfinished(connection)
             starts = range(0, len(tasks), INDEXED_AT_ONCE)
-            for start in self.each(f"Indexing {name}", starts):
+            for start in self.with_progress(f"Indexing {name}", starts):
                 left: Sequence[Any] = tasks[start : start + INDEXED_AT_ONCE]
                 while left:
                     left = await index(left, context)
             yield context
 
 
-async def gather(claim: LabelledClaim, context: Context) -> Dossier:
+async def retrieve_dossier(claim: LabelledClaim, context: Context) -> Dossier:
     """Return the claim's dossier as the classify and retrieve stages would build it."""
     (vector,) = await context.models.embed("background", [claim.claim])
     async with context.database.transaction() as connection:
@@ -108,7 +108,7 @@ async def gather(claim: LabelledClaim, context: Context) -> Dossier:
 
 
 async def investigate(claim: LabelledClaim, context: Context) -> Dossier:
-    dossier = await gather(claim, context)
+    dossier = await retrieve_dossier(claim, context)
     read = await reason.read(claim.claim, claim.claim_date, dossier, "background", context)
     return read.without_candidates()
 

@@ -60,7 +60,9 @@ async def fit_style(sets: Sequence[list[LabelledText]], models: Models) -> dict[
     rarity = rarities([row.text for row in rows])
     labels = ["fake" if "fake" in row.labels else "real" for row in rows]
     model = fit([features(row.text, rarity) for row in rows], labels)
-    return {"style": model.model_copy(update={"rarity": rarity})}
+    model = model.model_copy()
+    model.rarity = rarity
+    return {"style": model}
 
 
 async def fit_fallacy(sets: Sequence[list[LabelledText]], models: Models) -> dict[str, Linear]:
@@ -92,7 +94,10 @@ async def fit_tone(sets: Sequence[list[LabelledText]], models: Models) -> dict[s
     lexicons = [unseen[n % FOLDS] for n in range(len(rows))]
     fitted = await _fit_both("tone", [row.text for row in rows], labels, models, lexicons=lexicons)
     lexicon = _lexicon(rows, others, meanings)
-    return {name: model.model_copy(update={"lexicon": lexicon}) for name, model in fitted.items()}
+    fitted = {name: model.model_copy() for name, model in fitted.items()}
+    for model in fitted.values():
+        model.lexicon = lexicon
+    return fitted
 
 
 def _lexicon(
@@ -150,5 +155,7 @@ async def _fit_both(
             for n, text in enumerate(texts)
         ]
         model = fit(rows, labels, best_f1=best_f1)
-        fitted[file] = model.model_copy(update={"rarity": rarity, "embedder": made_by})
+        model = model.model_copy()
+        model.rarity, model.embedder = rarity, made_by
+        fitted[file] = model
     return fitted

@@ -47,7 +47,7 @@ async def articles(data: DataSet, options: Options, bench: Bench) -> Results:
     evidence = [Document(**dict(row)) for row in news.values() if row.id in others]
     audited = []
     async with bench.new_memory(evidence, data.name) as context, run_stages_if_leader(context):
-        for audit in bench.each(f"Checking {data.name}", labelled[: options.limit]):
+        for audit in bench.with_progress(f"Checking {data.name}", labelled[: options.limit]):
             text, sentences = audits.plant(news[audit.id].text, audit)
             audited.append((sentences, await check_article(news[audit.id], text, context)))
     if options.save:
@@ -68,7 +68,7 @@ async def verification(data: DataSet, options: Options, bench: Bench) -> Results
     findings: list[Finding] = []
     answers: defaultdict[str, list[tuple[Label, float]]] = defaultdict(list)
     async with bench.memory_of(corpus) as context:
-        for claim in bench.each(f"Checking {data.name}", claims):
+        for claim in bench.with_progress(f"Checking {data.name}", claims):
             if options.ablation:
                 for system, answer in (await simpler_answers(claim, context)).items():
                     answers[system].append(answer)
@@ -100,7 +100,7 @@ async def matches(data: DataSet, options: Options, bench: Bench) -> Results:
     queries = data.read(options.split, Query, options.limit)
     precisions = []
     async with bench.memory_of(data.file("factchecks"), "fact_checks") as context:
-        for query in bench.each(f"Matching {data.name}", queries):
+        for query in bench.with_progress(f"Matching {data.name}", queries):
             found = await matching.match(query.text, None, "background", context)
             ranked = [match.fact_check_id for match in found]
             precisions.append(metrics.average_precision(query.matches, ranked))
@@ -130,7 +130,7 @@ async def style(data: DataSet, options: Options, bench: Bench) -> Results:
     rows = data.read(options.split, LabelledText, options.limit)
     predicted = [
         (await bench.models.style.judge("background", row.text)).fake >= 0.5
-        for row in bench.each(f"Reading {data.name}", rows)
+        for row in bench.with_progress(f"Reading {data.name}", rows)
     ]
     truth = ["fake" in row.labels for row in rows]
     return {"full": {"rows": len(rows)} | metrics.of_labels(truth, predicted)}
@@ -150,7 +150,7 @@ async def _analyse(
     data: DataSet, options: Options, bench: Bench
 ) -> tuple[list[LabelledText], list[Analysis]]:
     rows = data.read(options.split, LabelledText, options.limit)
-    tracked_rows = bench.each(f"Analysing {data.name}", rows)
+    tracked_rows = bench.with_progress(f"Analysing {data.name}", rows)
     return rows, [
         await wording.analyze(row.text, "background", bench.models) for row in tracked_rows
     ]

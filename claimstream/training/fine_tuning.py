@@ -83,7 +83,7 @@ def fine_tune(base: str, examples: list[Example], epochs: int, out: Path, bench:
         optimiser, len(batches) // 10, len(batches)
     )
     losses = []
-    for batch in bench.each(f"Fine-tuning {base}", batches):
+    for batch in bench.with_progress(f"Fine-tuning {base}", batches):
         texts, labels = zip(*batch, strict=True)
         tokens = tokenizer(
             list(texts), padding=True, truncation=True, max_length=MAX_TOKENS, return_tensors="pt"

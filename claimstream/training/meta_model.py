@@ -53,7 +53,7 @@ async def fit_verdict(
         known = [
             await _answered(pair, stance, bench)
             for name, labelled in pairs.items()
-            for pair, stance in bench.each(f"Reading {name}", labelled)
+            for pair, stance in bench.with_progress(f"Reading {name}", labelled)
         ]
         fitted = await _fit_heads(known, examples, bench)
         for model in fitted.values():
@@ -73,9 +73,12 @@ async def _investigate(sets: Sequence[DataSet], limit: int | None, bench: Bench)
     for place, data in enumerate(sets):
         unrelated = claims[place - 1][:UNRELATED_CLAIMS] if len(sets) > 1 else []
         labelled = [claim for claim in claims[place] if claim.label != "conflicting"]
-        labelled += [claim.model_copy(update={"label": "insufficient"}) for claim in unrelated]
+        for claim in unrelated:
+            unanswerable = claim.model_copy()
+            unanswerable.label = "insufficient"
+            labelled.append(unanswerable)
         async with bench.memory_of(data.file("corpus")) as context:
-            for claim in bench.each(f"Reading {data.name}", labelled):
+            for claim in bench.with_progress(f"Reading {data.name}", labelled):
                 examples.append(Example(claim, await investigate(claim, context)))
     return examples
 

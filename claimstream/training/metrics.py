@@ -14,43 +14,53 @@ def share(flags: Iterable[bool]) -> float:
     return round(fmean(list(flags) or [0]), 3)
 
 
-def f1(truth: Sequence[Hashable], said: Sequence[Hashable], label: Hashable) -> float:
-    hits = sum(actual == guess == label for actual, guess in zip(truth, said, strict=True))
-    return round(2 * hits / (truth.count(label) + said.count(label) or 1), 3)
+def f1(truth: Sequence[Hashable], predicted: Sequence[Hashable], label: Hashable) -> float:
+    hits = sum(actual == guess == label for actual, guess in zip(truth, predicted, strict=True))
+    return round(2 * hits / (truth.count(label) + predicted.count(label) or 1), 3)
 
 
-def macro_f1(truth: Sequence[Hashable], said: Sequence[Hashable]) -> float:
-    return round(fmean(f1(truth, said, label) for label in set(truth)), 3)
+def macro_f1(truth: Sequence[Hashable], predicted: Sequence[Hashable]) -> float:
+    return round(fmean(f1(truth, predicted, label) for label in set(truth)), 3)
 
 
-def of_labels(truth: Sequence[Hashable], said: Sequence[Hashable]) -> Figures:
-    right = (actual == guess for actual, guess in zip(truth, said, strict=True))
-    return {"accuracy": share(right), "macro_f1": macro_f1(truth, said)}
+def of_labels(truth: Sequence[Hashable], predicted: Sequence[Hashable]) -> Figures:
+    right = (actual == guess for actual, guess in zip(truth, predicted, strict=True))
+    return {"accuracy": share(right), "macro_f1": macro_f1(truth, predicted)}
 
 
 def of_verdicts(truth: Sequence[Label], answers: Sequence[tuple[Label, float]]) -> Figures:
-    rows = [(right, said, sure) for right, (said, sure) in zip(truth, answers, strict=True)]
-    decided = [right == said for right, said, _ in rows if said in ("supported", "refuted")]
+    rows = [
+        (right, predicted, sure) for right, (predicted, sure) in zip(truth, answers, strict=True)
+    ]
+    decided = [
+        right == predicted for right, predicted, _ in rows if predicted in ("supported", "refuted")
+    ]
     sure = [
-        right == said
-        for right, said, confidence in rows
-        if said in ("supported", "refuted") and confidence >= VERDICTS.sure
+        right == predicted
+        for right, predicted, confidence in rows
+        if predicted in ("supported", "refuted") and confidence >= VERDICTS.sure
     ]
     overconfidence: defaultdict[int, float] = defaultdict(float)
-    for right, said, confidence in rows:
-        overconfidence[min(int(confidence * 10), 9)] += confidence - (right == said)
-    return of_labels(truth, [said for said, _ in answers]) | {
+    for right, predicted, confidence in rows:
+        overconfidence[min(int(confidence * 10), 9)] += confidence - (right == predicted)
+    return of_labels(truth, [predicted for predicted, _ in answers]) | {
         "decided_share": round(len(decided) / len(rows), 3),
         "decided_right": share(decided),
         "sure_share": round(len(sure) / len(rows), 3),
         "sure_right": share(sure),
-        "true_refuted": share(said == "refuted" for right, said, _ in rows if right == "supported"),
-        "conflicts_found": share(said == "mixed" for right, said, _ in rows if right == "mixed"),
+        "true_refuted": share(
+            predicted == "refuted" for right, predicted, _ in rows if right == "supported"
+        ),
+        "conflicts_found": share(
+            predicted == "mixed" for right, predicted, _ in rows if right == "mixed"
+        ),
         "false_conflicts": share(
-            said == "mixed" for right, said, _ in rows if right in ("supported", "refuted")
+            predicted == "mixed"
+            for right, predicted, _ in rows
+            if right in ("supported", "refuted")
         ),
         "calibration_error": round(sum(map(abs, overconfidence.values())) / len(rows), 3),
-        "unverified": share(said == "unverified" for _, said, _ in rows),
+        "unverified": share(predicted == "unverified" for _, predicted, _ in rows),
     }
 
 

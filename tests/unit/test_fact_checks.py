@@ -7,7 +7,7 @@ import pytest
 
 from claimstream.ingestors import claim_reviews
 from claimstream.rules.factchecks.ratings import meaning
-from claimstream.rules.factchecks.relation import implied, negations, relate
+from claimstream.rules.factchecks.relation import implied_verdict, negations, relate
 from claimstream.schemas.dossiers import Entailment
 from tests.support.evidence import match
 from tests.support.prose import parse
@@ -48,7 +48,7 @@ def related(claim, theirs, about=None, **answer):
     """With an NLI model that gives one answer to everything."""
     answers = defaultdict(lambda: Entailment(**answer))
     (result,) = relate(claim, about, [theirs], answers, date(2026, 1, 1), parse)
-    return result.relation, implied(result, negations(claim, [result], parse))
+    return result.relation, implied_verdict(result, negations(claim, [result], parse))
 
 
 @pytest.mark.parametrize(

@@ -82,7 +82,7 @@ def test_a_passage_that_calls_the_claim_a_hoax(text, is_hoax):
 )
 def test_each_name_figure_and_date_must_be_accounted_for(claim, text, lacks):
     source = candidate(text, published_at=datetime(2024, 3, 6, tzinfo=UTC))
-    assert evidence_of([source], claim).unread(source).lacks == lacks
+    assert evidence_of([source], claim).initial_reading(source).lacks == lacks
 
 
 @pytest.mark.parametrize(

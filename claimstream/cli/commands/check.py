@@ -79,7 +79,9 @@ async def _checking(
     on_progress: Callable[[Check], None] | None = None,
 ) -> AsyncIterator[Callable[[], Awaitable[Check]]]:
     """Yield a function that gives each subject's result in turn."""
-    subjects = [subject.model_copy(update={"model": model}) for subject in subjects]
+    subjects = [subject.model_copy() for subject in subjects]
+    for subject in subjects:
+        subject.model = model
     if server := remote.chosen(settings):
         unsent = iter(subjects)
         yield lambda: server.check(next(unsent), on_progress)

@@ -49,7 +49,7 @@ class _Local:
             return await broadcasts.add(connection, wanted)
 
     async def send_captions(self, broadcast_id: str, given: Captions) -> None:
-        await broadcasting.hear(broadcast_id, given, self.context)
+        await broadcasting.add_captions(broadcast_id, given, self.context)
 
     async def transcript(self, broadcast_id: str, after: int) -> Transcript | None:
         async with self.context.database.transaction() as connection:

@@ -56,8 +56,9 @@ async def train(
             console.tell(f"Fitting {name} on {', '.join(data_set.name for data_set in sets)}")
             for file, model in (await RECIPES[name].fit(sets, choice.limit, bench)).items():
                 path = linear.file_of(file, out)
-                fitted_on = [*model.fitted_on, *(data_set.name for data_set in sets)]
-                linear.save(model.model_copy(update={"fitted_on": fitted_on}), path)
+                saved = model.model_copy()
+                saved.fitted_on = [*model.fitted_on, *(data_set.name for data_set in sets)]
+                linear.save(saved, path)
                 console.show(console.plain(f"Wrote {path}"))
 
 

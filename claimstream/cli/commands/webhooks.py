@@ -26,7 +26,8 @@ async def add_webhook(settings: Settings, url: str, as_json: bool) -> None:
 async def list_webhooks(settings: Settings, as_json: bool) -> None:
     async with open_transaction(settings) as connection:
         for stored in await webhooks.listed(connection):
-            webhook = stored.model_copy(update={"url": _url_to_show(stored.url)})
+            webhook = stored.model_copy()
+            webhook.url = _url_to_show(stored.url)
             if as_json:
                 console.show_json(webhook.model_dump(mode="json"))
             else:

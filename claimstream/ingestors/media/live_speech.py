@@ -39,13 +39,17 @@ def follow(source: str | Path, whisper: Whisper, idle_seconds: float) -> None:
             sound = sounds.get(timeout=STEP_SECONDS / 2)
         except queue.Empty:
             is_stalled = time.monotonic() - last_heard > STALLED_SECONDS
-            said = listener.finish() if is_stalled else listener.hear(speech.NO_SOUND, every=0.1)
+            said = (
+                listener.finish() if is_stalled else listener.add_sound(speech.NO_SOUND, every=0.1)
+            )
         else:
             last_heard = time.monotonic()
             if sound is None or isinstance(sound, Exception):
                 break
             # With sound queued up, a whole window at a time is the quickest way to catch up.
-            said = listener.hear(sound, STEP_SECONDS if sounds.empty() else speech.WINDOW_SECONDS)
+            said = listener.add_sound(
+                sound, STEP_SECONDS if sounds.empty() else speech.WINDOW_SECONDS
+            )
         if said:
             isolation.report(said)
     isolation.report(listener.finish())

@@ -53,7 +53,7 @@ def read_recording(source: bytes | Path, whisper: Whisper, minutes: int) -> Entr
             raise BadInput(too_long)
         listener = Listener(whisper)
         for sound in sound_of(container):
-            found += listener.hear(sound, WINDOW_SECONDS)
+            found += listener.add_sound(sound, WINDOW_SECONDS)
             if listener.heard_seconds > 60 * minutes + 1:
                 raise BadInput(too_long)
     title = container.metadata.get("title", "")[: limits.TITLE_CHARACTERS]
@@ -115,7 +115,7 @@ class Listener:
         self._new_seconds = 0.0
         self.heard_seconds = 0.0
 
-    def hear(self, sound: Sound, every: float) -> list[Caption]:
+    def add_sound(self, sound: Sound, every: float) -> list[Caption]:
         """Add sound, and return the sentences that have ended.
 
         Whisper runs only once `every` seconds of new sound have come, or its window is full.

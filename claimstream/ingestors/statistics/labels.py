@@ -121,11 +121,11 @@ def unit_of(*descriptions: str) -> Unit:
             and _PERCENT.search(" ".join(descriptions))
         ):
             return Unit("percent")
-    said = " ".join(descriptions)
+    description = " ".join(descriptions)
     is_percentage = re.search(
-        r"\b(?:(?:un)?employment|inflation|interest|growth) rate|\bshare of", said, re.I
+        r"\b(?:(?:un)?employment|inflation|interest|growth) rate|\bshare of", description, re.I
     )
-    return Unit("percent") if is_percentage and not _PER.search(said) else Unit()
+    return Unit("percent") if is_percentage and not _PER.search(description) else Unit()
 
 
 def _kind(text: str) -> Unit:

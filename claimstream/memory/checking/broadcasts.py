@@ -62,7 +62,7 @@ async def lock(connection: Connection, broadcast_id: str) -> Progress | None:
     return Progress(Broadcast(**row), row["requests"], unfinished, lines)
 
 
-async def advance(connection: Connection, progress: Progress, said: Sequence[Caption]) -> None:
+async def advance(connection: Connection, progress: Progress, captions: Sequence[Caption]) -> None:
     """Append sentences after line `progress.lines`, and save the broadcast's progress."""
     broadcast, unfinished = progress.broadcast, progress.unfinished
     await connection.execute(
@@ -80,12 +80,12 @@ async def advance(connection: Connection, progress: Progress, said: Sequence[Cap
            values (%s, %s, %s, %s, %s)""",
         [
             (broadcast.broadcast_id, number, line.text, line.at_seconds, line.speaker)
-            for number, line in enumerate(said, start=progress.lines + 1)
+            for number, line in enumerate(captions, start=progress.lines + 1)
         ],
     )
 
 
-async def unread(
+async def unread_lines(
     connection: Connection, broadcast_id: str, before: int, most: int
 ) -> list[StoredLine]:
     """Return the next `most` lines to search for claims, after `before` read lines as context."""

@@ -67,8 +67,8 @@ class StoredClaim:
     verdict: Verdict | None
     model: str | None
     research: Research | None
-    hearing: LlmVotes | None
-    standing: bool
+    llm_votes: LlmVotes | None
+    is_watched: bool
     transcribed_from: Medium | None
 
 
@@ -144,7 +144,7 @@ async def find(connection: Connection, claim_id: str, *, lock: bool = False) -> 
         connection,
         """select text, claim_date, private, claims.evidence_mark, sightings_mark, dossier, method,
                   verdict, model, research, hearing,
-                  searched_mark is not null and not resting as standing,
+                  searched_mark is not null and not resting as is_watched,
                   coalesce(reading, text) as reading, context, transcribed_from
            from claims left join verdicts on claim_id = id and verdicts.revision = claims.revision
            where id = %s""",
@@ -159,7 +159,7 @@ async def find(connection: Connection, claim_id: str, *, lock: bool = False) -> 
         run = Run(mark, Dossier(**row["dossier"]), row["method"])
         verdict = Verdict(**row["verdict"])
     return StoredClaim(
-        **{name: row[name] for name in ("text", "claim_date", "private", "model", "standing")},
+        **{name: row[name] for name in ("text", "claim_date", "private", "model", "is_watched")},
         id=claim_id,
         transcribed_from=row["transcribed_from"],
         reading=row["reading"],
@@ -167,7 +167,7 @@ async def find(connection: Connection, claim_id: str, *, lock: bool = False) -> 
         run=run,
         verdict=verdict,
         research=row["research"] and Research(**row["research"]),
-        hearing=row["hearing"] and LlmVotes(**row["hearing"]),
+        llm_votes=row["hearing"] and LlmVotes(**row["hearing"]),
     )
 
 
@@ -260,7 +260,7 @@ async def unwatch_if_unused(connection: Connection, claim_id: str) -> bool:
     return stopped.rowcount > 0
 
 
-async def save_run(connection: Connection, claim_id: str, run: Run, bar: float) -> None:
+async def save_run(connection: Connection, claim_id: str, run: Run, least_relevance: float) -> None:
     dossier = run.dossier.model_dump(mode="json", exclude={"candidates", "research"})
     await connection.execute(
         """update claims
@@ -272,7 +272,7 @@ async def save_run(connection: Connection, claim_id: str, run: Run, bar: float) 
             run.mark.sightings,
             Jsonb(dossier),
             run.method,
-            bar,
+            least_relevance,
             run.mark.evidence,
             run.dossier.lacks,
             claim_id,

@@ -20,11 +20,12 @@ NEAREST = 200
 
 @dataclass(frozen=True)
 class WatchedClaim:
-    """A watched claim near a new passage. `bar` is the least relevance that earns it a revisit."""
+    """A watched claim near a new passage."""
 
     id: str
     text: str
-    bar: float
+    least_relevance: float
+    """What a passage must score to earn the claim a revisit."""
     distance: float
 
 
@@ -114,7 +115,7 @@ async def near(connection: Connection, passage_id: int, within: float) -> list[W
         return []
     await connection.execute(sql.SQL("set local hnsw.ef_search = {}").format(NEAREST))
     query = sql.SQL(
-        """select id, text, bar, distance from (
+        """select id, text, bar as least_relevance, distance from (
                select id, coalesce(reading, text) as text, bar, searched_mark, occasion,
                       embedding::halfvec({length}) <=> {embedding}::halfvec({length}) as distance
                from claims where not resting order by distance limit %s) claims

@@ -91,7 +91,7 @@ async def titles_and_addresses(connection: Connection) -> list[tuple[str, str]]:
 
 
 async def lease(
-    connection: Connection, limit: int, seconds: float, in_hand: Collection[str]
+    connection: Connection, limit: int, seconds: float, being_polled: Collection[str]
 ) -> list[Feed]:
     """Take feeds that are due. Other pollers skip them until the lease runs out."""
     rows = await fetch_all(
@@ -101,7 +101,7 @@ async def lease(
                         where next_poll_at <= now() and health != 'gone' and id != all(%s::text[])
                         order by next_poll_at, id limit %s for update skip locked)
            returning *""",
-        [seconds, list(in_hand), limit],
+        [seconds, list(being_polled), limit],
     )
     return [Feed(**row) for row in rows]
 
@@ -129,7 +129,7 @@ async def changed_often(
     return {row["entry_id"] for row in await fetch_all(connection, query, [feed.id, times, lately])}
 
 
-async def remember(connection: Connection, feed: Feed, ids: Mapping[str, str | None]) -> None:
+async def mark_seen(connection: Connection, feed: Feed, ids: Mapping[str, str | None]) -> None:
     """Record entries as seen. `ids` maps each fingerprint to its entry's id.
 
     An entry's earlier fingerprint is forgotten, so an edit that is reverted counts as a change.

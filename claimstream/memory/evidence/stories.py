@@ -213,9 +213,9 @@ async def find(connection: Connection, story_id: str) -> Story | None:
            order by coalesce(documents.published_at, joined_at), joined_at""",
         [story_id],
     )
-    said = await wordings(connection, story_id)
+    story_wordings = await wordings(connection, story_id)
     return summary.story(
-        story_id, [Member(**row) for row in members], said, stories[0]["updated_at"]
+        story_id, [Member(**row) for row in members], story_wordings, stories[0]["updated_at"]
     )
 
 

@@ -14,7 +14,7 @@ from claimstream.schemas.checks import Event, EventType
 
 PAGE = 200
 
-VISIBLE = "case when private then owner = %(reader)s else not %(is_reader)s end"
+VISIBLE = "case when private then owner = %(viewer)s else not %(is_reader)s end"
 """`Owner.sees` as an SQL condition. Its parameters come from the viewer's `Owner.params`."""
 
 
@@ -33,7 +33,7 @@ class Owner:
 
     @property
     def params(self) -> dict[str, object]:
-        return {"reader": self.name, "is_reader": self.private}
+        return {"viewer": self.name, "is_reader": self.private}
 
 
 OPERATOR = Owner("operator", private=False)

@@ -13,7 +13,7 @@ from claimstream.rules.stories.summary import are_one_fact
 from claimstream.rules.verdict.clusters import WITHIN, are_same_claim
 
 
-async def place(
+async def assign_cluster(
     connection: Connection, claim_id: str, text: str, vector: search.Vector, context: Context
 ) -> None:
     if not vector or await claims.has_embedding(connection, claim_id):

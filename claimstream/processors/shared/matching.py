@@ -26,8 +26,8 @@ async def match(claim: str, about: date | None, lane: Lane, context: Context) ->
     (vector,) = await context.models.embed(lane, [plain_words(claim)])
     matches = await find(Ranker(claim, lane, context), vector)
     parse = await context.models.parse()
-    questions = [pair for found in matches for pair in relation.questions(claim, found, parse)]
-    answers = dict(zip(questions, await context.models.entail(lane, questions), strict=True))
+    pairs = [pair for found in matches for pair in relation.nli_pairs(claim, found, parse)]
+    answers = dict(zip(pairs, await context.models.entail(lane, pairs), strict=True))
     return relation.relate(claim, about, matches, answers, datetime.now(UTC).date(), parse)
 
 

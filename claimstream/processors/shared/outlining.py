@@ -58,7 +58,7 @@ async def read_against(
             await asyncio.sleep(0)
 
     await asyncio.gather(*(work() for _ in range(CLAUSES_AT_ONCE)))
-    return sorted(filter(None, found), key=lambda said: said.start)
+    return sorted(filter(None, found), key=lambda counterpart: counterpart.start)
 
 
 async def _source(peer: Peer, article: Outline, lane: Lane, models: Models) -> Source:

@@ -35,7 +35,8 @@ async def preview(check: StoredCheck, opening: Opening, context: Context) -> Non
     ends = [span.end for span in sentences(start)][:-1]
     with suppress(ModelDown):
         for count in (count for count in SENTENCES if count < len(ends)):
-            part = article.model_copy(update={"text": start[: ends[count - 1]]})
+            part = article.model_copy()
+            part.text = start[: ends[count - 1]]
             if confirmed := await _confirmed(part, peers[0], context):
                 async with context.database.transaction() as connection:
                     await checks.show_preview(connection, check.id, confirmed)
@@ -52,6 +53,6 @@ async def _confirmed(part: Article, peer: Peer, context: Context) -> list[Senten
     Discrepancies are left out, since the rest of the article and other reports bear on them.
     """
     outline = await outlining.outline(part, context.models)
-    said = await outlining.read_against(outline, peer, "interactive", context.models)
-    judged = outline.comparison([(peer, said)]).sentences
+    counterparts = await outlining.read_against(outline, peer, "interactive", context.models)
+    judged = outline.comparison([(peer, counterparts)]).sentences
     return [sentence for sentence in judged if sentence.verdict == "supported"]

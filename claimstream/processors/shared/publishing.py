@@ -13,7 +13,7 @@ from claimstream.rules.verdict.combining import with_story
 from claimstream.rules.verdict.corrections import reworded
 from claimstream.rules.verdict.finding import differs
 from claimstream.rules.verdict.mishearing import with_doubt
-from claimstream.rules.verdict.news import is_news
+from claimstream.rules.verdict.significance import has_changed_enough
 from claimstream.schemas import topics
 from claimstream.schemas.locators import locator_at
 from claimstream.schemas.tasks import Mark
@@ -40,20 +40,24 @@ async def raise_alerts(connection: Connection, verdict: Verdict) -> None:
 
 async def answer(
     connection: Connection,
-    said: Sequence[Sighting],
+    claim_sightings: Sequence[Sighting],
     verdict: Verdict,
     independent: Finding,
     unreported: str | None = None,
 ) -> None:
-    """Give the verdict to each sighting that has none yet, or for which it is news.
+    """Give the verdict to each sighting that has none yet, or whose own is out of date.
 
     `independent` is memory's finding without the articles that made the claim.
     `unreported` names a check whose report the caller will send.
     """
-    earlier = [sighting.verdict for sighting in said if sighting.in_article and sighting.verdict]
+    earlier = [
+        sighting.verdict for sighting in claim_sightings if sighting.in_article and sighting.verdict
+    ]
     quoted = {quote.document_id for old in earlier for quote in old.evidence}
     texts = await documents.texts(connection, list(quoted)) if quoted else {}
-    answers = [(sighting, _answer_for(sighting, verdict, independent)) for sighting in said]
+    answers = [
+        (sighting, _answer_for(sighting, verdict, independent)) for sighting in claim_sightings
+    ]
     # Earlier askings are updated first. Otherwise an asking that gets its first answer below
     # would count as an earlier one too, and be told twice.
     revised = {
@@ -67,7 +71,8 @@ async def answer(
     for sighting, new in answers:
         old = sighting.verdict
         if old is None or (
-            sighting.in_article and (old.review != new.review or is_news(old, new, texts))
+            sighting.in_article
+            and (old.review != new.review or has_changed_enough(old, new, texts))
         ):
             await _answer(connection, sighting.check_id, new, sighting.check_id != unreported)
 
@@ -95,9 +100,8 @@ async def _answer(
         return
     if check.article and isinstance(verdict, ArticleVerdict):
         locator = locator_at(check.article.locators, verdict.start)
-        verdict = verdict.model_copy(
-            update={"at_seconds": locator.at_seconds, "page": locator.page}
-        )
+        verdict = verdict.model_copy()
+        verdict.at_seconds, verdict.page = locator.at_seconds, locator.page
     await sightings.answer(connection, check_id, verdict)
     await events.append(connection, check_id, "verdict", verdict.model_dump(mode="json"))
     if check.article is None:

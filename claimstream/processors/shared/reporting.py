@@ -6,15 +6,18 @@ from claimstream.memory.checking import checks, comparisons
 from claimstream.memory.evidence import documents
 from claimstream.memory.postgres.database import Connection
 from claimstream.memory.work import events, outbox
-from claimstream.rules.verdict.news import is_worth_sending
 from claimstream.rules.verdict.report import build_report
+from claimstream.rules.verdict.significance import is_worth_sending
 from claimstream.schemas import topics
 from claimstream.schemas.comparisons import Comparison
 from claimstream.schemas.verdicts import ArticleVerdict
 
 
 async def publish_report(connection: Connection, check_id: str) -> None:
-    """Store the report, and announce it if it is news. The caller holds the check's row lock."""
+    """Store the report, and announce it if it has changed enough.
+
+    The caller holds the check's row lock.
+    """
     check = await checks.load(connection, check_id)
     answers = await checks.get(connection, check_id, check.owner)
     assert check.article is not None and answers is not None
@@ -29,10 +32,11 @@ async def publish_report(connection: Connection, check_id: str) -> None:
     report.model, report.fallacies = check.model, check.notes.fallacies
     report.diagnostics = diagnostics
     report.story_id = stored.story_id if stored else None
-    if answers.report == report.model_copy(
-        update={"checked_at": answers.report and answers.report.checked_at}
-    ):
-        return
+    if answers.report:
+        backdated = report.model_copy()
+        backdated.checked_at = answers.report.checked_at
+        if answers.report == backdated:
+            return
     await checks.finish(connection, check_id, report)
     sent = answers.report.sentences if answers.report else []
     quoted = {quote.document_id for sentence in sent for quote in sentence.evidence}

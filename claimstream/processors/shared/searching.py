@@ -12,7 +12,7 @@ from claimstream.identity import digest, normalise
 from claimstream.memory.work import outside_services
 from claimstream.memory.work.events import Owner
 from claimstream.net.failures import Unavailable
-from claimstream.processors.index import remember
+from claimstream.processors.index import store_and_index
 from claimstream.rules.evidence.queries import Query
 from claimstream.schemas.documents import Document
 from claimstream.schemas.research import Step
@@ -78,7 +78,7 @@ async def search_round(
         *(_search(search, remaining, context, barred) for search in searches)
     )
     remaining.seconds -= max((outcome.seconds for outcome in outcomes), default=0)
-    await remember(
+    await store_and_index(
         [found for outcome in outcomes for found in outcome.documents], remaining.lane, context
     )
     async with context.database.transaction() as connection:

@@ -16,7 +16,7 @@ from claimstream.rules.verdict import revision
 from claimstream.rules.verdict.combining import among_peers, gravest, with_story
 from claimstream.rules.verdict.finding import differs, run_details, weigh
 from claimstream.rules.verdict.mishearing import with_doubt
-from claimstream.rules.verdict.news import is_worth_a_revision
+from claimstream.rules.verdict.significance import is_worth_a_revision
 from claimstream.schemas import topics
 from claimstream.schemas.verdicts import Finding, Verdict
 
@@ -36,16 +36,16 @@ async def settle(
     check's report itself.
     """
     # Another check that has no answer yet has its own run on the way, which knows its article.
-    said = await sightings.of_claim(connection, claim.id, check_id)
+    claim_sightings = await sightings.of_claim(connection, claim.id, check_id)
     independent = among_peers(weigh(claim.text, run.dossier.independent(), model), run.dossier)
-    asked_directly = any(not sighting.in_article for sighting in said)
+    asked_directly = any(not sighting.in_article for sighting in claim_sightings)
     in_memory = weigh(claim.text, run.dossier, model) if asked_directly else independent
-    finding = with_story(in_memory, gravest(sighting.story_finding for sighting in said))
+    finding = with_story(in_memory, gravest(sighting.story_finding for sighting in claim_sightings))
     finding = with_doubt(finding, claim.text, claim.transcribed_from)
 
     await claims.save_run(connection, claim.id, run, least_relevance(run.dossier))
     # Whoever asks for a claim on its own is given the evidence as it is now.
-    is_asked = any(s.check_id == check_id and not s.in_article for s in said)
+    is_asked = any(s.check_id == check_id and not s.in_article for s in claim_sightings)
     revised = await _revise(connection, claim, finding, is_asked=is_asked)
     verdict = revised or claim.verdict
     assert verdict is not None
@@ -58,9 +58,13 @@ async def settle(
         await outbox.put(connection, [outbox.Message.public(topics.VERDICTS, claim.id, verdict)])
     if not claim.private:
         await publishing.raise_alerts(connection, verdict)
-    told = verdict.model_copy(update=run_details(finding))
+    answer = verdict.model_copy(update=run_details(finding))
     await publishing.answer(
-        connection, said, told, independent, unreported=None if with_report else check_id
+        connection,
+        claim_sightings,
+        answer,
+        independent,
+        unreported=None if with_report else check_id,
     )
 
 

@@ -51,12 +51,12 @@ async def register(
         occasion = article.published_at if of_one_occasion else None
         async with context.database.transaction() as connection:
             await claims.register_statement(connection, claim_id, statement, occasion, check)
-            await clustering.place(connection, claim_id, reading, vector, context)
+            await clustering.assign_cluster(connection, claim_id, reading, vector, context)
         registered.append(ArticleClaim(claim_id, statement))
     return registered
 
 
-async def sight(
+async def record(
     connection: Connection,
     check: StoredCheck,
     claim: ArticleClaim,
@@ -80,8 +80,8 @@ async def sight(
         place=page_key(check.article.url) or digest(check.article.text),
     )
     if await sightings.add(connection, sighting) and not check.owner.private:
-        news = claims.announcement(claim.id, _as_claim(statement, check), installation)
-        await outbox.put(connection, [news])
+        announcement = claims.announcement(claim.id, _as_claim(statement, check), installation)
+        await outbox.put(connection, [announcement])
 
 
 def _as_claim(statement: Statement, check: StoredCheck) -> Claim:

@@ -58,13 +58,13 @@ def choose(claim_evidence: ClaimEvidence) -> list[Candidate]:
 def _belongs(candidate: Candidate, named: list[Run], claim_evidence: ClaimEvidence) -> bool:
     """Whether the passage is on the claim's subject, or on someone whom the chosen ones name."""
     is_linked = _topic(candidate) in named
-    if candidate.relevance < RELEVANCE.least and not is_linked:
+    if candidate.relevance < RELEVANCE.minimum and not is_linked:
         return False
-    inquiry = claim_evidence(candidate)
-    is_asserted = inquiry.premise.asserted and not claim_evidence.only_repeats_it(candidate)
-    if not is_asserted or inquiry.mismatch not in (None, scope.NAMESAKE):
+    prepared = claim_evidence(candidate)
+    is_asserted = prepared.premise.asserted and not claim_evidence.only_repeats_it(candidate)
+    if not is_asserted or prepared.mismatch not in (None, scope.NAMESAKE):
         return False
-    return is_linked or (not inquiry.mismatch and inquiry.shares_subject)
+    return is_linked or (not prepared.mismatch and prepared.shares_subject)
 
 
 def _topic(passage: Passage) -> Run | None:

@@ -16,7 +16,7 @@ Some passage always comes first, even in a memory with nothing on the claim.
 
 def has_tailed_off(scores: Sequence[float]) -> bool:
     """Whether the last few scores are so far behind the best that reranking can stop."""
-    best = max(scores, default=RELEVANCE.least)
+    best = max(scores, default=RELEVANCE.minimum)
     return best >= RELEVANCE.related and max(scores[-TAIL:]) < best - RELEVANCE.tailed_off
 
 
@@ -28,6 +28,6 @@ def by_place(claim: str, texts: Sequence[str], order: Sequence[int]) -> list[flo
     near = {index for index, text in enumerate(texts) if coverage(claim, text) >= LEAST_COVERAGE}
     ranked = [index for index in dict.fromkeys(order) if index in near]
     return [
-        RELEVANCE.guessed - ranked.index(index) if index in ranked else RELEVANCE.least - 1
+        RELEVANCE.guessed - ranked.index(index) if index in ranked else RELEVANCE.minimum - 1
         for index in range(len(texts))
     ]

@@ -50,9 +50,9 @@ def shares_subject(claim: ParsedClaim, passage: Parsed) -> bool:
     posts = [written(role.subtree) for role in children(claim.verb, "attr")]
     if any(post.startswith("the ") and coverage(post, passage.text) == 1 for post in posts):
         return True
-    told = [written(subject_words(verb)) for verb in children(claim.verb, "ccomp")]
+    reported_subjects = [written(subject_words(verb)) for verb in children(claim.verb, "ccomp")]
     return _is_about(claim, passage) or any(
-        content(subject) and coverage(subject, passage.text) >= 0.5 for subject in told
+        content(subject) and coverage(subject, passage.text) >= 0.5 for subject in reported_subjects
     )
 
 

@@ -36,7 +36,7 @@ def is_contradicted(readings: Sequence[Reading]) -> bool:
         return False
     best = readings[0]
     firm = min(best.refutes, best.mutual) > STANCES.contradicted
-    return firm and best.relevance >= RELEVANCE.plain and not best.set_aside
+    return firm and best.relevance >= RELEVANCE.strong and not best.set_aside
 
 
 def choose(claim_evidence: ClaimEvidence, readings: Sequence[Reading]) -> list[Candidate]:
@@ -87,18 +87,19 @@ def reading(
     learned: Entailment,
 ) -> Opinion:
     """Turn the large model's answer into an opinion, zeroing any side that code rules out."""
-    claim, inquiries = claim_evidence.claim, [claim_evidence(passage) for passage in passages]
-    floated = any(inquiry.premise.debunked for inquiry in inquiries)
+    claim = claim_evidence.claim
+    all_prepared = [claim_evidence(passage) for passage in passages]
+    floated = any(prepared.premise.debunked for prepared in all_prepared)
     floated = floated or any(map(claim_evidence.only_repeats_it, passages))
     silent = claim.denials and not any(
-        claim_evidence.foreign or scope.covers_names(claim, inquiry.passage)
-        for inquiry in inquiries
+        claim_evidence.foreign or scope.covers_names(claim, prepared.passage)
+        for prepared in all_prepared
     )
-    on_subject = any(inquiry.shares_subject for inquiry in inquiries)
+    on_subject = any(prepared.shares_subject for prepared in all_prepared)
     return Opinion(
         supports=0 if floated or silent else answer.supports,
-        refutes=answer.refutes if on_subject and not inquiries[0].finds_no_fault else 0,
-        relevance=passages[0].relevance if on_subject else RELEVANCE.least,
+        refutes=answer.refutes if on_subject and not all_prepared[0].finds_no_fault else 0,
+        relevance=passages[0].relevance if on_subject else RELEVANCE.minimum,
         premise=asked.premise,
         statement=claim.text,
         learned=learned,

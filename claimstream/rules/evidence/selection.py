@@ -40,7 +40,7 @@ def trim_if_settled(chosen: list[Candidate], first: Sequence[Reading]) -> list[C
         candidate
         for candidate in chosen[1:]
         if candidate.relevance >= RELEVANCE.related
-        if candidate.document_id != first[0].document_id or candidate.relevance >= RELEVANCE.plain
+        if candidate.document_id != first[0].document_id or candidate.relevance >= RELEVANCE.strong
     ]
 
 
@@ -70,14 +70,14 @@ def other_side(claim_evidence: ClaimEvidence, readings: Sequence[Reading]) -> li
 
 def relevant(candidates: Sequence[Candidate]) -> list[Candidate]:
     """Return the candidates that are relevant enough to read, the most relevant first."""
-    near = [candidate for candidate in candidates if candidate.relevance >= RELEVANCE.least]
+    near = [candidate for candidate in candidates if candidate.relevance >= RELEVANCE.minimum]
     return sorted(near, key=lambda candidate: -candidate.relevance)
 
 
 def least_relevance(dossier: Dossier) -> float:
     """Return the relevance that a new passage needs to be read for this claim at all."""
     counting = [reading for reading in dossier.independent().readings if not reading.set_aside]
-    return max([RELEVANCE.least, *(kept.relevance - RELEVANCE.far_behind for kept in counting)])
+    return max([RELEVANCE.minimum, *(kept.relevance - RELEVANCE.far_behind for kept in counting)])
 
 
 def _first(ranked: Iterable[Candidate]) -> list[Candidate]:
@@ -85,10 +85,10 @@ def _first(ranked: Iterable[Candidate]) -> list[Candidate]:
     rest = iter(ranked)
     first = list(islice(rest, ALWAYS_READ))
     first = [c for c in first if c.relevance >= first[0].relevance - RELEVANCE.far_behind]
-    if len(first) < ALWAYS_READ or first[-1].relevance < RELEVANCE.plain:
+    if len(first) < ALWAYS_READ or first[-1].relevance < RELEVANCE.strong:
         return first
     known = {candidate.group for candidate in first}
-    later = takewhile(lambda c: c.relevance >= RELEVANCE.plain, islice(rest, READ - ALWAYS_READ))
+    later = takewhile(lambda c: c.relevance >= RELEVANCE.strong, islice(rest, READ - ALWAYS_READ))
     return first + [candidate for candidate in later if candidate.group not in known]
 
 

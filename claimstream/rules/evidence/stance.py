@@ -6,10 +6,10 @@ from datetime import date
 
 from claimstream.rules.calibration import STANCES
 from claimstream.rules.evidence import foreign_scope, hoaxes, quoting, scope
-from claimstream.rules.evidence.accounting import unaccounted
 from claimstream.rules.evidence.alignment import align
-from claimstream.rules.evidence.inquiry import Answers, Inquiry
+from claimstream.rules.evidence.missing_details import unaccounted
 from claimstream.rules.evidence.premises import Premise, prepare
+from claimstream.rules.evidence.prepared_passage import Answers, PreparedPassage
 from claimstream.schemas.documents import with_title
 from claimstream.schemas.dossiers import Candidate, JointReading, Pair, Reading
 from claimstream.schemas.verdicts import Correction
@@ -33,7 +33,7 @@ _WITHHELD = {
 
 @dataclass(frozen=True)
 class ClaimEvidence:
-    """One claim and its candidate passages. Calling it with a passage gives their `Inquiry`.
+    """One claim and its candidate passages. Calling it with a passage gives a `PreparedPassage`.
 
     Each passage is parsed when it is first asked for. That blocks, so keep it off the event loop.
     """
@@ -45,14 +45,14 @@ class ClaimEvidence:
     languages: Collection[str] = ("en",)
     foreign: bool = False
     """The claim is not in English."""
-    _inquiries: dict[int, Inquiry] = field(default_factory=dict)
+    _prepared: dict[int, PreparedPassage] = field(default_factory=dict)
 
-    def __call__(self, candidate: Candidate) -> Inquiry:
-        if candidate.passage_id not in self._inquiries:
-            self._inquiries[candidate.passage_id] = self._prepare(candidate)
-        return self._inquiries[candidate.passage_id]
+    def __call__(self, candidate: Candidate) -> PreparedPassage:
+        if candidate.passage_id not in self._prepared:
+            self._prepared[candidate.passage_id] = self._prepare(candidate)
+        return self._prepared[candidate.passage_id]
 
-    def of_excerpt(self, excerpt: Candidate) -> Inquiry:
+    def of_excerpt(self, excerpt: Candidate) -> PreparedPassage:
         """Prepare part of a passage. Whatever rules out the passage also rules out the part."""
         whole = self(
             next(
@@ -61,15 +61,15 @@ class ClaimEvidence:
                 if candidate.passage_id == excerpt.passage_id
             )
         )
-        inquiry = self._prepare(excerpt)
-        debunks = whole.premise.withheld == "debunks" and not inquiry.premise.debunked
-        reason = whole.mismatch or inquiry.mismatch or (_WITHHELD["debunks"] if debunks else None)
-        return replace(inquiry, mismatch=reason)
+        prepared = self._prepare(excerpt)
+        debunks = whole.premise.withheld == "debunks" and not prepared.premise.debunked
+        reason = whole.mismatch or prepared.mismatch or (_WITHHELD["debunks"] if debunks else None)
+        return replace(prepared, mismatch=reason)
 
-    def jointly(self, statement: str, passages: Sequence[Candidate]) -> Inquiry:
+    def jointly(self, statement: str, passages: Sequence[Candidate]) -> PreparedPassage:
         """Set several passages, read as one, against `statement`: the claim or a part of it."""
         claim = ParsedClaim(statement, self.parse)
-        premises = [prepare(claim, self._legible(passage), self.parse) for passage in passages]
+        premises = [prepare(claim, self._readable(passage), self.parse) for passage in passages]
         openings = ["", *(premise.opening for premise in premises)]
         text = " ".join(
             premise.asserted if premise.opening == previous else premise.text
@@ -78,12 +78,14 @@ class ClaimEvidence:
         )
         joined = Parsed(text, self.parse)
         premise = Premise("", text, [], None)
-        return Inquiry(claim, joined, premise, align(claim, joined), [], foreign=self.foreign)
+        return PreparedPassage(
+            claim, joined, premise, align(claim, joined), [], foreign=self.foreign
+        )
 
     def set_aside(self, passage_id: int, reason: str) -> None:
-        self._inquiries[passage_id] = replace(self._inquiries[passage_id], mismatch=reason)
+        self._prepared[passage_id] = replace(self._prepared[passage_id], mismatch=reason)
 
-    def unread(self, candidate: Candidate) -> Reading:
+    def initial_reading(self, candidate: Candidate) -> Reading:
         """Return a reading with what code can say of a passage before a model has read it."""
         passage = self(candidate).passage
         others = [
@@ -98,23 +100,23 @@ class ClaimEvidence:
             and hoaxes.calls_it_a_hoax(self.claim, candidate, self.parse),
         )
 
-    def reading(self, inquiry: Inquiry, candidate: Candidate, answers: Answers) -> Reading:
-        stance, set_aside = inquiry.stance(answers), inquiry.mismatch
+    def reading(self, prepared: PreparedPassage, candidate: Candidate, answers: Answers) -> Reading:
+        stance, set_aside = prepared.stance(answers), prepared.mismatch
         supports, refutes = stance.supports, stance.refutes
-        if not set_aside and supports < STANCES.likely and not inquiry.shares_subject:
+        if not set_aside and supports < STANCES.likely and not prepared.shares_subject:
             refutes, set_aside = 0, scope.ANOTHER_SUBJECT
         is_english_denial = self.claim.denials and not self.foreign
-        if is_english_denial and not scope.covers_names(self.claim, inquiry.passage):
+        if is_english_denial and not scope.covers_names(self.claim, prepared.passage):
             supports = 0.0
         if not set_aside and stance.side == "supports" and self.only_repeats_it(candidate):
             supports, set_aside = 0, "only repeats a story that it calls false"
-        if not set_aside and inquiry.premise.withheld and max(supports, refutes) < STANCES.likely:
-            set_aside = _WITHHELD[inquiry.premise.withheld]
-        grounds = None if set_aside else inquiry.grounds(answers)
-        reading = self.unread(candidate)
+        if not set_aside and prepared.premise.withheld and max(supports, refutes) < STANCES.likely:
+            set_aside = _WITHHELD[prepared.premise.withheld]
+        grounds = None if set_aside else prepared.grounds(answers)
+        reading = self.initial_reading(candidate)
         reading.supports, reading.refutes, reading.set_aside = supports, refutes, set_aside
         reading.grounds, reading.mutual = grounds, refutes if grounds else 0
-        reading.correction = inquiry.alignment.difference if grounds == "figures" else None
+        reading.correction = prepared.alignment.difference if grounds == "figures" else None
         return reading
 
     def only_repeats_it(self, candidate: Candidate) -> bool:
@@ -139,9 +141,9 @@ class ClaimEvidence:
     def is_multilingual(self) -> bool:
         return len(self.languages) > 1
 
-    def _prepare(self, candidate: Candidate) -> Inquiry:
-        claim, legible = self.claim, self._legible(candidate)
-        passage, premise = Parsed(legible.titled, self.parse), prepare(claim, legible, self.parse)
+    def _prepare(self, candidate: Candidate) -> PreparedPassage:
+        claim, readable = self.claim, self._readable(candidate)
+        passage, premise = Parsed(readable.titled, self.parse), prepare(claim, readable, self.parse)
         mismatch = scope.mismatch(claim, self.about, passage, candidate.published_at)
         if self.foreign and mismatch in (None, scope.NAMESAKE):
             mismatch = scope.NAMESAKE if foreign_scope.is_namesake(claim.text, passage) else None
@@ -152,16 +154,16 @@ class ClaimEvidence:
         ]
         asserted = passage if premise.text == passage.text else Parsed(premise.text, self.parse)
         alignment = align(claim, asserted)
-        return Inquiry(claim, passage, premise, alignment, debunked, mismatch, self.foreign)
+        return PreparedPassage(claim, passage, premise, alignment, debunked, mismatch, self.foreign)
 
-    def _legible(self, candidate: Candidate) -> Candidate:
+    def _readable(self, candidate: Candidate) -> Candidate:
         language = foreign_language(candidate.text, self.languages)
         if language is None:
             return candidate
-        legible = candidate.model_copy()
-        legible.title = as_asserted(candidate.title, language)
-        legible.text = as_asserted(candidate.text, language)
-        return legible
+        readable = candidate.model_copy()
+        readable.title = as_asserted(candidate.title, language)
+        readable.text = as_asserted(candidate.text, language)
+        return readable
 
 
 def reversal(claim: str, refuting: Reading) -> Pair:
@@ -175,12 +177,12 @@ def reversal(claim: str, refuting: Reading) -> Pair:
 
 
 def joint_reading(
-    inquiry: Inquiry, passages: Sequence[Candidate], answers: Answers
+    prepared: PreparedPassage, passages: Sequence[Candidate], answers: Answers
 ) -> JointReading:
-    stance = inquiry.stance(answers)
+    stance = prepared.stance(answers)
     return JointReading(
         supports=stance.supports,
-        refutes=stance.refutes if inquiry.shares_subject else 0,
-        statement=inquiry.claim.text,
+        refutes=stance.refutes if prepared.shares_subject else 0,
+        statement=prepared.claim.text,
         passage_ids=[passage.passage_id for passage in passages],
     )

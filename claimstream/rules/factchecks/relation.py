@@ -6,7 +6,7 @@ from datetime import date
 from claimstream.identity import normalise
 from claimstream.rules.calibration import STANCES
 from claimstream.rules.evidence.alignment import same_figures
-from claimstream.rules.evidence.inquiry import Answers
+from claimstream.rules.evidence.prepared_passage import Answers
 from claimstream.rules.factchecks.ratings import meaning
 from claimstream.schemas.dossiers import Pair
 from claimstream.schemas.verdicts import Label, Match, Relation
@@ -24,7 +24,7 @@ _OF_THE_SPEAKER = word_set("we my our")
 _OF_THE_OCCASION = word_set("I He She They This")
 
 
-def questions(claim: str, match: Match, parse: Parse) -> list[Pair]:
+def nli_pairs(claim: str, match: Match, parse: Parse) -> list[Pair]:
     """Return the NLI pairs that compare our claim with a fact-checked one, in both directions.
 
     The list is empty if the rules can already tell that the two differ or are identical.
@@ -49,10 +49,9 @@ def relate(
     """Return copies of the matches with `relation` set, those of the same claim first."""
     ours = _read(claim, parse)
     about = about or (today if ours.is_of_the_moment else None)
-    related = [
-        match.model_copy(update={"relation": _relation(ours, about, match, answers, parse)})
-        for match in matches
-    ]
+    related = [match.model_copy() for match in matches]
+    for match in related:
+        match.relation = _relation(ours, about, match, answers, parse)
     return sorted(related, key=lambda match: (match.relation != "same", -match.score))
 
 
@@ -66,7 +65,7 @@ def negations(claim: str, matches: Sequence[Match], parse: Parse) -> list[str]:
     ]
 
 
-def implied(match: Match, negations: Sequence[str]) -> Label | None:
+def implied_verdict(match: Match, negations: Sequence[str]) -> Label | None:
     """Return the verdict that the fact-check implies for our claim, or None if none follows."""
     if match.relation == "same":
         return None if match.verdict == "unverified" else match.verdict
@@ -101,7 +100,7 @@ def _relation(
         return "related"
     if normalise(claim.text) == normalise(without_titles(match.claim)):
         return "same"
-    both = [answers[pair] for pair in questions(claim.text, match, parse)]
+    both = [answers[pair] for pair in nli_pairs(claim.text, match, parse)]
     if not both:
         return "related"
     theirs = _read(match.claim, parse)

@@ -90,12 +90,10 @@ def without_model(last: Comparison) -> Comparison:
     """Return the comparison to show while a model is down, keeping anything found before."""
     if last.compared_with:
         return last
-    sentences = [
-        sentence.model_copy(update={"explanation": _unread(NO_MODEL)})
-        if sentence.verdict
-        else sentence
-        for sentence in last.sentences
-    ]
+    sentences = [sentence.model_copy() for sentence in last.sentences]
+    for sentence in sentences:
+        if sentence.verdict:
+            sentence.explanation = _unread(NO_MODEL)
     return Comparison(sentences=sentences, not_compared=NO_MODEL)
 
 

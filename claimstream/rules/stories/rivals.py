@@ -124,12 +124,14 @@ def _is_there_anyway(stated: Detail, pairing: Pairing, source: Source) -> bool:
 def reversals(pairing: Pairing, place: int, source: Source) -> list[Rival]:
     """The words whose change could turn the clause into what one of the source's sentences says."""
     clause, theirs = pairing.clause, source.sentences[place]
-    own = [term for term in clause.sentence.terms if clause.said.holds(term.span)]
-    shared = {term.key for term in clause.sentence.terms} & {term.key for term in theirs.terms}
+    own = [term for term in clause.sentence.content_words if clause.said.holds(term.span)]
+    shared = {term.key for term in clause.sentence.content_words} & {
+        term.key for term in theirs.content_words
+    }
     swaps = [
         _rival(pairing, claimed, stated, place, source)
         for claimed in own
-        for stated in theirs.terms
+        for stated in theirs.content_words
         if claimed.sort == stated.sort != NEGATION and shared.isdisjoint([claimed.key, stated.key])
     ]
     best = {swap.claimed: swap for swap in sorted(swaps, key=lambda rival: rival.fit)}
@@ -141,10 +143,10 @@ def _denials(pairing: Pairing, own: list[Detail], place: int, source: Source) ->
     """Yield a rival for each shared word that only one of the two sentences negates."""
     text, theirs = pairing.clause.sentence.text, source.sentences[place]
     for claimed in own:
-        for stated in theirs.terms:
+        for stated in theirs.content_words:
             if claimed.key != stated.key or NEGATION in (claimed.sort, stated.sort):
                 continue
-            our_denial, their_denial = _denied(claimed, own), _denied(stated, theirs.terms)
+            our_denial, their_denial = _denied(claimed, own), _denied(stated, theirs.content_words)
             if bool(our_denial) == bool(their_denial):
                 continue
             wrong = _with_denial(claimed, our_denial, text)

@@ -57,7 +57,10 @@ def are_one_fact(first: Wording, other: Wording, cosine: float) -> bool:
 
 
 def story(
-    story_id: str, members: Sequence[Member], said: Sequence[Wording], updated_at: datetime
+    story_id: str,
+    members: Sequence[Member],
+    story_wordings: Sequence[Wording],
+    updated_at: datetime,
 ) -> Story:
     """Build the story from its `members`, which are the earliest first.
 
@@ -65,7 +68,7 @@ def story(
     """
     reports = {member.document_id: StoryReport(**dict(member)) for member in members}
     clusters = defaultdict(list)
-    for wording in said:
+    for wording in story_wordings:
         if wording.document_id in reports:
             clusters[wording.cluster].append(wording)
     ranked = sorted(

@@ -150,11 +150,15 @@ def claim_finding(
         return None
     evidence = _quotes(agreeing)
     if is_speech and not all(clause.having("confirms") for clause in parts):
-        told = f"Also quoted by {_names(agreeing)}. That shows it was said, not that it is true."
-        return _finding("unverified", told, _as_related(evidence), 0)
+        explanation = (
+            f"Also quoted by {_names(agreeing)}. That shows it was said, not that it is true."
+        )
+        return _finding("unverified", explanation, _as_related(evidence), 0)
     if not all(clause.agreeing for clause in parts):
-        told = f"Part of this is also reported by {_names(agreeing)}. No report confirms the rest."
-        return _finding("unverified", told, _as_related(evidence), 0)
+        explanation = (
+            f"Part of this is also reported by {_names(agreeing)}. No report confirms the rest."
+        )
+        return _finding("unverified", explanation, _as_related(evidence), 0)
     sources = min(_sources(clause.agreeing) for clause in parts)
     return _finding("supported", f"Also reported by {_names(agreeing)}.", evidence, sources)
 
@@ -184,19 +188,19 @@ def _finding(
 
 
 def _explain(clause: Judged, text: str) -> str:
-    told = []
+    sentences = []
     if clause.agreeing:
         verb = "reported" if clause.having("confirms") else "quoted"
-        told.append(f"Also {verb} by {_names(clause.agreeing)}.")
+        sentences.append(f"Also {verb} by {_names(clause.agreeing)}.")
     if differing := clause.differing:
         ours, theirs = _versions(differing[0][1], text)
         has = "have" if len({name_of(peer) for peer, _ in differing}) > 1 else "has"
         disagreement = f"Where this has “{ours}”, {_names(differing)} {has} “{theirs}”."
-        told.insert(0 if clause.label in FLAGGED else len(told), disagreement)
+        sentences.insert(0 if clause.label in FLAGGED else len(sentences), disagreement)
     for peer, found in clause.having("supersedes")[-1:]:
         ours, theirs = _versions(found, text)
-        told.append(f"Superseded: for “{ours}”, {name_of(peer)} later reported “{theirs}”.")
-    return " ".join(told)
+        sentences.append(f"Superseded: for “{ours}”, {name_of(peer)} later reported “{theirs}”.")
+    return " ".join(sentences)
 
 
 def _versions(found: Counterpart, text: str) -> tuple[str, str]:
@@ -249,4 +253,4 @@ def _quotes(said: list[Said]) -> list[Evidence]:
 
 
 def _as_related(evidence: list[Evidence]) -> list[Evidence]:
-    return [quote.model_copy(update={"stance": "neutral"}) for quote in evidence]
+    return [quote.as_neutral() for quote in evidence]

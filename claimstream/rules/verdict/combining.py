@@ -71,7 +71,7 @@ def _led_by(first: Finding, second: Finding, *, second_counts: bool) -> Finding:
         explanation += f" {second.explanation}"
         sources += second.independent_sources
     else:
-        others = [quote.model_copy(update={"stance": "neutral"}) for quote in others]
+        others = [quote.as_neutral() for quote in others]
     return Finding(
         verdict=first.verdict,
         confidence=first.confidence,

@@ -30,10 +30,10 @@ def _search(research: Research | None) -> str:
         return ""
     asked = dict.fromkeys(step.provider for step in research.steps if step.provider)
     answered = [name for name in asked if name not in research.degraded]
-    told = f" A search of {listed(answered)} did not decide it." if answered else ""
+    note = f" A search of {listed(answered)} did not decide it." if answered else ""
     if research.degraded:
-        told += f" Could not search {listed(research.degraded)}."
-    return told
+        note += f" Could not search {listed(research.degraded)}."
+    return note
 
 
 def listed(names: list[str]) -> str:

@@ -3,7 +3,7 @@
 from claimstream.identity import page_key, publisher_of, source_of
 from claimstream.rules.calibration import RELEVANCE, VERDICTS
 from claimstream.rules.evidence.locating import located
-from claimstream.rules.factchecks.relation import implied
+from claimstream.rules.factchecks.relation import implied_verdict
 from claimstream.rules.linear import Linear
 from claimstream.rules.verdict import citations, corrections, explanation
 from claimstream.rules.verdict.ruling import Ruling, rule
@@ -25,7 +25,9 @@ def weigh(claim: str, dossier: Dossier, model: Linear) -> Finding:
     dossier = _without_fact_check_pages(dossier)
     ruling = citations.with_votes(rule(claim, dossier, model), dossier)
     rated = [
-        (match, label) for match in dossier.matches if (label := implied(match, dossier.negations))
+        (match, label)
+        for match in dossier.matches
+        if (label := implied_verdict(match, dossier.negations))
     ]
     if rated:
         ruling = _with_ratings(ruling, rated)

@@ -40,7 +40,7 @@ def with_doubt(judged: Judged, text: str, transcribed_from: Medium | None) -> Ju
             "verdict": "unverified",
             "explanation": f"{changes['explanation']} {_SOUND_ALIKE}",
             "correction": None,
-            "evidence": [q.model_copy(update={"stance": "neutral"}) for q in judged.evidence],
+            "evidence": [quote.as_neutral() for quote in judged.evidence],
             "independent_sources": 0,
         }
         if isinstance(judged, Finding):

@@ -21,5 +21,5 @@ def reranking_budget(passages: int) -> int:
 def to_reopen(relevance: Mapping[str, float], passages: int) -> list[str]:
     """Return the ids of the claims that the document is plainly on, and of the next best few."""
     ranked = sorted(relevance, key=lambda claim_id: -relevance[claim_id])
-    plain = sum(score >= RELEVANCE.plain for score in relevance.values())
-    return ranked[: plain + DOUBTFUL + passages // PASSAGES_A_DOUBTFUL]
+    strong = sum(score >= RELEVANCE.strong for score in relevance.values())
+    return ranked[: strong + DOUBTFUL + passages // PASSAGES_A_DOUBTFUL]

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from datetime import datetime
 
 from claimstream.identity import source_of
-from claimstream.rules.verdict.news import Texts
+from claimstream.rules.verdict.significance import Texts
 from claimstream.schemas.dossiers import Dossier
 from claimstream.schemas.verdicts import FLAGGED, Cause, Change, Evidence, Finding, Review, Verdict
 
@@ -74,11 +74,13 @@ def flag(
     what = "new evidence" if is_new else "evidence that was not read before"
     summary = f"Needs another look: {what} from {_name(contrary)} points to {finding.verdict}."
     cause: Cause = "new_evidence" if is_new else "reweighing"
+    flagged_review = old.review.model_copy()
+    flagged_review.flagged = True
     return _next(
         old,
         now,
         evidence=contrary + [quote for quote in old.evidence if not _is_repeated(quote, contrary)],
-        review=old.review.model_copy(update={"flagged": True}),
+        review=flagged_review,
         change=Change(previous=old.verdict, cause=cause, summary=summary, sources=contrary),
     )
 

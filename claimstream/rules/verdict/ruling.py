@@ -7,7 +7,7 @@ from claimstream.identity import page_key
 from claimstream.rules.calibration import RELEVANCE, STANCES, VERDICTS
 from claimstream.rules.evidence.scope import ANOTHER_SUBJECT
 from claimstream.rules.linear import Linear
-from claimstream.rules.verdict.signals import counted, lacking, signals, strength
+from claimstream.rules.verdict.signals import lacking, readings_with_stance, signals, strength
 from claimstream.schemas.dossiers import Dossier, JointReading, Reading, Side, Wording
 from claimstream.schemas.verdicts import Label, Leaning
 
@@ -48,7 +48,9 @@ def rule(claim: str, dossier: Dossier, model: Linear) -> Ruling:
     if mixed := _conflict(dossier) or _true_in_part(dossier):
         return mixed._replace(signals=found)
     # The verdict is chosen as if the wording were plain. Wording only moves the confidence.
-    plainly = model.predict(signals(claim, dossier.model_copy(update={"wording": Wording()})))
+    plainly_worded = dossier.model_copy()
+    plainly_worded.wording = Wording()
+    plainly = model.predict(signals(claim, plainly_worded))
     chances = model.predict(found)
     label = max(_SIDES, key=lambda label: plainly.get(label, 0))
     quotes, jointly = _quotes(_SIDES[label], dossier)
@@ -72,7 +74,7 @@ def _least_chance(label: Leaning, quotes: list[Reading]) -> float:
 
 def _quotes(side: Side, dossier: Dossier) -> Quotes:
     """The passages that take the side, the deciding one first. There may be none."""
-    readings = counted(dossier)
+    readings = readings_with_stance(dossier)
     ranked = sorted(readings, key=lambda reading: -strength(reading, side, readings))
     taking = [reading for reading in ranked if reading.side == side]
     plain = [taken for taken in taking if strength(taken, side, readings) > VERDICTS.least_strength]
@@ -115,7 +117,7 @@ def _contests(reading: Reading) -> bool:
     """
     is_firm = reading.refutes >= STANCES.firm and reading.mutual > STANCES.likely
     is_on_point = reading.coverage >= VERDICTS.conflict_coverage or reading.grounds is not None
-    doubts = reading.calls_it_a_hoax and reading.relevance >= RELEVANCE.plain
+    doubts = reading.calls_it_a_hoax and reading.relevance >= RELEVANCE.strong
     return is_on_point and ((is_firm and not reading.set_aside) or doubts)
 
 

@@ -18,7 +18,7 @@ They are still computed, for weights that a user fitted with an earlier version.
 """
 
 
-def counted(dossier: Dossier) -> list[Reading]:
+def readings_with_stance(dossier: Dossier) -> list[Reading]:
     """The readings that take any stance at all, most relevant first."""
     read = [r for r in dossier.readings if r.supports + r.refutes > 0 and not r.set_aside]
     return sorted(read, key=lambda reading: -reading.relevance)
@@ -36,8 +36,8 @@ def lacking(readings: Sequence[Reading]) -> list[str]:
 
 
 def signals(claim: str, dossier: Dossier) -> dict[str, float]:
-    readings = counted(dossier)
-    best = readings[0].relevance if readings else RELEVANCE.least
+    readings = readings_with_stance(dossier)
+    best = readings[0].relevance if readings else RELEVANCE.minimum
     weights = [math.exp((reading.relevance - best) / 3) for reading in readings]
     leans = [weight * _lean(reading) for weight, reading in zip(weights, readings, strict=True)]
     together, opinion = _together(dossier, readings), dossier.second_opinion

@@ -1,4 +1,7 @@
-"""Tells news from one more source that agrees, which is worth no revision and no new report."""
+"""Whether a finding has changed enough for a revision or a new report.
+
+One more source that agrees is not enough.
+"""
 
 from collections.abc import Mapping
 
@@ -12,7 +15,7 @@ CONFIRMED = 2
 """The number of independent sources that confirm a claim. The queue then ranks it lower."""
 
 
-def is_news(old: Finding, new: Finding, texts: Texts) -> bool:
+def has_changed_enough(old: Finding, new: Finding, texts: Texts) -> bool:
     """Whether the finding has changed enough to send an article's readers its report again."""
     same_marks = all(
         mark(old) == mark(new)
@@ -24,7 +27,7 @@ def is_news(old: Finding, new: Finding, texts: Texts) -> bool:
 
 def is_worth_a_revision(old: Finding, new: Finding, texts: Texts) -> bool:
     is_now_confirmed = old.independent_sources < CONFIRMED <= new.independent_sources
-    return is_news(old, new, texts) or (is_now_confirmed and differs(old, new))
+    return has_changed_enough(old, new, texts) or (is_now_confirmed and differs(old, new))
 
 
 def is_worth_sending(old: Report | None, new: Report, texts: Texts) -> bool:

@@ -1,4 +1,4 @@
-"""Accounts to an editor for a claim's rank, and for each step of its reasoning."""
+"""Explains to an editor a claim's rank, and each step of its reasoning."""
 
 from claimstream.rules.verdict.explanation import counted
 from claimstream.schemas.dossiers import Dossier, Entailment, Reading
@@ -28,27 +28,27 @@ def why_ranked(
 
 
 def steps(dossier: Dossier) -> list[str]:
-    told = [f"Searched memory, and read {counted(len(dossier.readings), 'passage')} closely."]
+    lines = [f"Searched memory, and read {counted(len(dossier.readings), 'passage')} closely."]
     if table := dossier.table:
-        told.append(f"Read the table “{table.evidence.title}”. {table.evidence.working}")
-    told += [f"{_name(reading)} {_stance(reading)}." for reading in dossier.readings]
+        lines.append(f"Read the table “{table.evidence.title}”. {table.evidence.working}")
+    lines += [f"{_name(reading)} {_stance(reading)}." for reading in dossier.readings]
     if dossier.together and len(dossier.together.passage_ids) > 1:
         several = counted(len(dossier.together.passage_ids), "passage")
-        told.append(f"Read as one, {several} gave: {_chances(dossier.together)}.")
-    told += [f"On the part “{part.statement}”: {_chances(part)}." for part in dossier.parts]
+        lines.append(f"Read as one, {several} gave: {_chances(dossier.together)}.")
+    lines += [f"On the part “{part.statement}”: {_chances(part)}." for part in dossier.parts]
     if dossier.second_opinion:
-        told.append(f"A larger model's second opinion: {_chances(dossier.second_opinion)}.")
-    told += [
+        lines.append(f"A larger model's second opinion: {_chances(dossier.second_opinion)}.")
+    lines += [
         f"An earlier fact-check rated the {match.relation} claim “{match.rating}”."
         for match in dossier.matches
         if match.relation != "related"
     ]
     for vote in dossier.hearing.votes if dossier.hearing else ():
         valid = sum(citation.model == vote.model for citation in dossier.citations)
-        told.append(f"{vote.model} voted {vote.verdict}, with {counted(valid, 'valid citation')}.")
-    told += [f"{failure.model} failed: {failure.message}." for failure in dossier.diagnostics]
+        lines.append(f"{vote.model} voted {vote.verdict}, with {counted(valid, 'valid citation')}.")
+    lines += [f"{failure.model} failed: {failure.message}." for failure in dossier.diagnostics]
     searched = [step.summary for step in dossier.research.steps] if dossier.research else []
-    return searched + list(dict.fromkeys(told))
+    return searched + list(dict.fromkeys(lines))
 
 
 def _name(reading: Reading) -> str:

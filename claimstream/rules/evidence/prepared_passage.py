@@ -15,7 +15,7 @@ Answers = Mapping[Pair, Entailment]
 
 
 @dataclass(frozen=True)
-class Inquiry:
+class PreparedPassage:
     """One passage, or several read as one, set against the claim or a part of it."""
 
     claim: ParsedClaim
@@ -47,7 +47,7 @@ class Inquiry:
         )
 
     @property
-    def questions(self) -> list[Pair]:
+    def nli_pairs(self) -> list[Pair]:
         """The pairs that the NLI model must answer before `stance` can be called."""
         if self.mismatch:
             return []
@@ -55,7 +55,7 @@ class Inquiry:
         return [Pair(text, self.claim.text) for text in texts] + [*map(self._denied, self.debunked)]
 
     def stance(self, answers: Answers) -> Entailment:
-        """Return the passage's stance, from the model's answers to `questions`."""
+        """Return the passage's stance, from the model's answers to `nli_pairs`."""
         if self.mismatch:
             return Entailment()
         supports, refutes = self._on_assertions(answers)

@@ -119,12 +119,12 @@ def with_many_askings() -> None:
         with connect(server.stream_url, proxy=None, max_queue=None) as socket:
             socket.send(json.dumps({"type": "subscribe"}))
             server.client.post("/v1/documents", json={"text": BRIDGE.text})
-            answered, streamed, told = [], [], 0
-            while told < ASKINGS:
+            answered, streamed, notified = [], [], 0
+            while notified < ASKINGS:
                 began, claim = time.monotonic(), next(others)
                 answered.append(harness.seconds_to_check(server.client, claim))
                 while claim not in (event := str(socket.recv())):
-                    told += TRUE in event
+                    notified += TRUE in event
                 streamed.append(time.monotonic() - began)
     report(
         askings=ASKINGS,

@@ -35,9 +35,9 @@ def check(reader: Any, url: str) -> Row:
     button.click()
     (entry,) = reader.until(
         lambda: [
-            one
-            for one in reader.entries()
-            if one["id"] not in known and one["state"] in ("done", "failed")
+            stored
+            for stored in reader.entries()
+            if stored["id"] not in known and stored["state"] in ("done", "failed")
         ],
         "the report",
     )
@@ -45,8 +45,10 @@ def check(reader: Any, url: str) -> Row:
     shown = [squeezed(text) for text in reader.tab.evaluate(SHOWN)]
     return {
         "state": entry["error"] or entry["summary"]["not_checked"] or "done",
-        "claims": [[one["claim"], one["standalone"]] for one in entry["claims"]],
-        "highlighted": sum(squeezed(one["anchor"]["words"]) in shown for one in entry["claims"]),
+        "claims": [[claim["claim"], claim["standalone"]] for claim in entry["claims"]],
+        "highlighted": sum(
+            squeezed(claim["anchor"]["words"]) in shown for claim in entry["claims"]
+        ),
     }
 
 
@@ -63,15 +65,15 @@ def main(pages: Path) -> None:
                 reader.see("click the claimstream button")
                 results.append(check(reader, url))
                 report(file=row["file"], **results[-1])
-            errors = [one.error for one in reader.errors]
-    claims = [claim for one in results for claim in one["claims"]]
+            errors = [failure.error for failure in reader.errors]
+    claims = [claim for result in results for claim in result["claims"]]
     report(
         pages=len(results),
         errors=list(map(str, errors)),
-        with_three_claims=sum(len(one["claims"]) >= 3 for one in results),
+        with_three_claims=sum(len(result["claims"]) >= 3 for result in results),
         claims=len(claims),
         standalone=sum(standalone for _, standalone in claims),
-        highlighted=sum(one["highlighted"] for one in results),
+        highlighted=sum(result["highlighted"] for result in results),
     )
 
 

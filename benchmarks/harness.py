@@ -60,7 +60,7 @@ def processes_of(memory: Any, *started: Any) -> list[psutil.Process]:
     """Those commands with their workers, and the database."""
     roots = [psutil.Process(process.pid) for process in started]
     roots += [server] if (server := memory.database_server()) else []
-    return list({one for root in roots for one in [root, *root.children(recursive=True)]})
+    return list({process for root in roots for process in [root, *root.children(recursive=True)]})
 
 
 def cpu_seconds(processes: Iterable[psutil.Process]) -> float:

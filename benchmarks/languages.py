@@ -16,9 +16,9 @@ def main() -> None:
         traps.ingest_evidence(memory)
         for language in ("en", "de", "fr", "pt"):
             claims = [
-                one | {"claim": TRANSLATIONS[one["claim"]].get(language, one["claim"])}
-                for one in traps.CLAIMS
-                if one["claim"] in TRANSLATIONS
+                trap | {"claim": TRANSLATIONS[trap["claim"]].get(language, trap["claim"])}
+                for trap in traps.CLAIMS
+                if trap["claim"] in TRANSLATIONS
             ]
             batch = write_rows(memory.folder, language, claims)
             done = memory.run("check", "--batch", batch, "--json", patience=HOUR)

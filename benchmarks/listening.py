@@ -56,13 +56,13 @@ class Heard(NamedTuple):
 def speak(transcript: Row) -> tuple[Any, list[Said]]:
     """From just before the first sentence that journalists checked."""
     text, first = transcript["text"], transcript["checked"][0]["start"] - LEAD_CHARACTERS
-    parts, said, at = [], [], 0.0
+    parts, spoken, at = [], [], 0.0
     for span, _ in turns(text, sentences(text)):
         if span.start >= first and at < SECONDS:
             parts.append(media.spoken(span.of(text), pause=0.4))
-            said.append(Said(span.of(text), at, at + len(parts[-1]) / media.RATE - 0.4))
+            spoken.append(Said(span.of(text), at, at + len(parts[-1]) / media.RATE - 0.4))
             at += len(parts[-1]) / media.RATE
-    return np.concatenate(parts), said
+    return np.concatenate(parts), spoken
 
 
 def listen(memory: Any, path: Path) -> Heard:
@@ -93,9 +93,9 @@ def write_in_real_time(path: Path, samples: Any, began: float) -> None:
             file.writeframes(samples[start : start + step].tobytes())
 
 
-def source_of(verdict: Row, said: list[Said], offset: float) -> Said:
+def source_of(verdict: Row, spoken: list[Said], offset: float) -> Said:
     """The sentence of the script that the claim is most like."""
-    near = [one for one in said if abs(one.start + offset - verdict["at_seconds"]) < 20]
+    near = [line for line in spoken if abs(line.start + offset - verdict["at_seconds"]) < 20]
     return max(near, key=lambda one: fuzz.ratio(_plain(one.text), _plain(verdict["claim"])))
 
 
@@ -109,7 +109,7 @@ def main() -> None:
     parser.add_argument("--split", default="dev")
     given = parser.parse_args()
     data = given.data.resolve()
-    samples, said = speak(read_rows(data / f"transcripts/{given.split}.jsonl")[0])
+    samples, spoken = speak(read_rows(data / f"transcripts/{given.split}.jsonl")[0])
     with installation() as memory:
         memory.json("ingest", data / "news/basil/articles.dev.jsonl", patience=HOUR)
         rated = data / "matching/politifact-debates/factchecks.jsonl"
@@ -123,11 +123,11 @@ def main() -> None:
         time.sleep(1)
         heard = listen(memory, live)
         delays = [
-            at - began - START_SECONDS - source_of(verdict, said, START_SECONDS).end
+            at - began - START_SECONDS - source_of(verdict, spoken, START_SECONDS).end
             for at, verdict in heard.verdicts
         ]
         report(
-            sentences=len(said),
+            sentences=len(spoken),
             claims=len(delays),
             median_delay=round(median(delays), 2),
             p95_delay=percentile(delays, 95),
@@ -137,7 +137,7 @@ def main() -> None:
             lines = connection.execute("select text from broadcast_lines order by number")
             ours = _plain(" ".join(text for (text,) in lines)).split()
             connection.execute("delete from checks; delete from claims")
-        script = _plain(" ".join(one.text for one in said)).split()
+        script = _plain(" ".join(line.text for line in spoken)).split()
         heard = listen(memory, live)
         report(
             word_error_rate=round(Levenshtein.distance(script, ours) / len(script), 3),

@@ -23,7 +23,7 @@ def check(memory: Any, claims: list[Row]) -> list[Row]:
 
 def accuracy(claims: list[Row], verdicts: list[Row]) -> float:
     labels = [_VERDICTS.get(claim["label"], claim["label"]) for claim in claims]
-    right = [label == one["verdict"] for label, one in zip(labels, verdicts, strict=True)]
+    right = [label == verdict["verdict"] for label, verdict in zip(labels, verdicts, strict=True)]
     return sum(right) / len(right)
 
 
@@ -46,7 +46,7 @@ def main(data: Path, split: str = "dev", count: str = "200", only: str = "") -> 
                 claims=len(claims),
                 accuracy=accuracy(claims, verdicts),
                 requests_a_claim=requests / len(claims),
-                degraded=sum(bool(one["degraded"]) for one in verdicts),
+                degraded=sum(bool(verdict["degraded"]) for verdict in verdicts),
                 seconds_a_claim=round(seconds / len(claims), 2),
             )
             again = accuracy(claims, check(memory, claims))

@@ -31,7 +31,7 @@ def texts_of(files: list[bytes]) -> list[str]:
 
 def pair_f1(text: str, gold: str) -> float:
     """Of neighbouring words, which unlike single words shows a wrong order."""
-    ours, theirs = (Counter(pairwise(re.findall(r"\w+", one))) for one in (text, gold))
+    ours, theirs = (Counter(pairwise(re.findall(r"\w+", version))) for version in (text, gold))
     return 2 * (ours & theirs).total() / (ours.total() + theirs.total())
 
 

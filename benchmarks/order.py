@@ -11,7 +11,7 @@ UNRELATED = 1000
 
 
 def verdicts(memory: Any) -> dict[str, Row]:
-    return {one["claim_id"]: one for one in memory.json("verdicts", patience=HOUR)}
+    return {verdict["claim_id"]: verdict for verdict in memory.json("verdicts", patience=HOUR)}
 
 
 def main(data: Path) -> None:
@@ -30,8 +30,8 @@ def main(data: Path) -> None:
         early = verdicts(memory)
     report(
         claims=len(early),
-        agreeing=sum(late[key]["verdict"] == one["verdict"] for key, one in early.items()),
-        decided=sum(one["verdict"] != "unverified" for one in late.values()),
+        agreeing=sum(late[key]["verdict"] == verdict["verdict"] for key, verdict in early.items()),
+        decided=sum(verdict["verdict"] != "unverified" for verdict in late.values()),
         revised_by_unrelated=sum(
             late[key]["revision"] != afterwards[key]["revision"] for key in late
         ),

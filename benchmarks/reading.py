@@ -23,14 +23,14 @@ async def read_all(index: Path) -> list[tuple[Row, list[Entry]]]:
 
 
 def token_f1(text: str, gold: str) -> float:
-    ours, theirs = (Counter(re.findall(r"\w+", one)) for one in (text, gold))
+    ours, theirs = (Counter(re.findall(r"\w+", version)) for version in (text, gold))
     return 2 * (ours & theirs).total() / (ours.total() + theirs.total())
 
 
 def has_reviews(row: Row, page: Entry) -> bool:
     # One publisher gives its claim as a list.
-    published = [("".join(one["claim"]), one["rating"]) for one in row["reviews"]]
-    return [(one.claim, one.rating) for one in page.fact_checks] == published
+    published = [("".join(review["claim"]), review["rating"]) for review in row["reviews"]]
+    return [(fact_check.claim, fact_check.rating) for fact_check in page.fact_checks] == published
 
 
 async def main(web: Path) -> None:

@@ -42,7 +42,7 @@ def in_process(workload: Workload) -> Results:
         yield f"A new `fever` claim, behind {BACKLOG:,} from feeds", behind
         database = memory.database_server()
         processes = [psutil.Process(server.pid), database, *database.children()]
-        size = sum(one.memory_full_info().pss for one in processes)
+        size = sum(process.memory_full_info().pss for process in processes)
         yield "Memory after all that, with the database", f"{size / 1e9:.2f} GB"
 
 
@@ -76,7 +76,7 @@ def _new_claims(server: Any, rows: Sequence[Row], warm: bool = True) -> str:
     if warm:
         _waits(server, [{"text": "The first film was released in 1974."}], "report")
     found = _waits(server, [{"claim": row["claim"]} for row in rows], "verdict")
-    seconds = [one["verdict"] for one in found]
+    seconds = [waits["verdict"] for waits in found]
     return f"p50 {percentile(seconds, 50):.2f} s, p95 {percentile(seconds, 95):.2f} s"
 
 
@@ -90,7 +90,7 @@ def _repeated(server: Any, row: Row) -> str:
 def _articles(server: Any, workload: Workload) -> str:
     found = _waits(server, workload.articles(), "report")
     first, whole = (
-        median(one[k] for one in found if "verdict" in one) for k in ("verdict", "report")
+        median(waits[k] for waits in found if "verdict" in waits) for k in ("verdict", "report")
     )
     return f"{first:.1f} s, {whole:.1f} s"
 

@@ -26,7 +26,7 @@ def measure(workload: Workload) -> Results:
     for name in ("fever", "averitec"):
         work: dict[str, Subjects] = {f"`{name}` claim": [Claim(**r) for r in workload.claims(name)]}
         if name == "fever":
-            work["1,000-word article"] = [Article(**one) for one in workload.articles()]
+            work["1,000-word article"] = [Article(**fields) for fields in workload.articles()]
         with installation() as memory:
             memory.json("ingest", write_rows(memory.folder, "corpus", workload.corpus(name)))
             yield from asyncio.run(_profile(memory, work))

@@ -42,10 +42,12 @@ def measure(workload: Workload) -> Results:
 async def _measure(workload: Workload, settings: Settings) -> list[tuple[str, str]]:
     sets = ("fool_me_twice", "averitec")
     rows = [
-        r for one in sets for r in read_rows(workload.data / "verification" / one / "corpus.jsonl")
+        r
+        for set_name in sets
+        for r in read_rows(workload.data / "verification" / set_name / "corpus.jsonl")
     ]
     texts = [with_title(row["title"] or "", row["text"]) for row in rows[: SIZES[0]]]
-    asked = [row["claim"] for one in sets for row in workload.claims(one)]
+    asked = [row["claim"] for set_name in sets for row in workload.claims(set_name)]
     models = CachingModels(settings, cache_folder() / "training" / "outputs.sqlite")
     real, queries = [
         list(zip(some, await models.embed("background", some), strict=True))
@@ -81,7 +83,7 @@ async def _fill(database: Database, source: Iterator[Embedded], stored: int, emb
             ]
             await documents.add(
                 connection,
-                [Document(id=one.document.id, text=one.text) for one in new],
+                [Document(id=passage.document.id, text=passage.text) for passage in new],
                 "background",
             )
             await passages.index(connection, [passages.Step(p.document, [p], True) for p in new])

@@ -99,7 +99,7 @@ def _cpu(memory: Any) -> tuple[float, float]:
         t.native_id for t in threading.enumerate() if t.name not in ("interactive", "background")
     }
     threads = {t.id: t.user_time + t.system_time for t in psutil.Process().threads()}
-    in_models = sum(seconds for one, seconds in threads.items() if one not in python)
+    in_models = sum(seconds for thread_id, seconds in threads.items() if thread_id not in python)
     return sum(threads.values()) + database_seconds(memory), in_models
 
 

@@ -28,7 +28,7 @@ class Workload:
     def corpus(self, name: str, batches: int = 1) -> list[Row]:
         """The claims' own evidence, made up to a fixed size with the set's first documents."""
         claims = [row for batch in range(batches) for row in self.claims(name, batch)]
-        wanted = {one for row in claims for one in row["evidence"]}
+        wanted = {document_id for row in claims for document_id in row["evidence"]}
         rows = read_rows(self.data / "verification" / name / "corpus.jsonl")
         return sorted(rows, key=lambda row: row["id"] not in wanted)[: max(DOCUMENTS, len(wanted))]
 
@@ -41,4 +41,4 @@ class Workload:
 
 def database_seconds(memory: Any) -> float:
     server = memory.database_server()
-    return float(sum(sum(one.cpu_times()[:4]) for one in [server, *server.children()]))
+    return float(sum(sum(process.cpu_times()[:4]) for process in [server, *server.children()]))

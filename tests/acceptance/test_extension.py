@@ -140,7 +140,9 @@ def test_an_article_is_marked_cached_and_analysed_again(reader, service, publish
     assert checks_of(service, url) == ["done"]
 
     reader.press("Re-analyse")
-    reader.until(lambda: first["id"] not in [one["id"] for one in reader.entries()], "a new report")
+    reader.until(
+        lambda: first["id"] not in [entry["id"] for entry in reader.entries()], "a new report"
+    )
     assert checks_of(service, url) == ["done", "done"]
 
     reader.worker.evaluate("() => { const now = Date.now; Date.now = () => now() + 3_601_000 }")
@@ -249,11 +251,11 @@ def test_a_stopped_worker_resumes_with_nothing_lost(reader, service, publish):
     reader.stop_worker()
     gate.open.set()
     reader.until(lambda: checks_of(service, reader.tab.url) == ["done"], "the server")
-    assert [one["state"] for one in reader.entries()] == ["running"]
+    assert [stored["state"] for stored in reader.entries()] == ["running"]
     reader.click_toolbar()
     reader.see("Trust facts")
     reader.see_highlights(refuted=[claim])
-    assert [one["checkId"] for one in reader.entries()] == [entry["checkId"]]
+    assert [stored["checkId"] for stored in reader.entries()] == [entry["checkId"]]
 
     reader.panel.get_by_label("Model", exact=True).select_option("")
     reader.press("Check this article")

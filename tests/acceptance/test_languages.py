@@ -28,7 +28,7 @@ def test_switching_embeds_the_memory_again_and_reads_four_languages(installation
 
     installation.variables["PROFILE"] = "multilingual"
     verdicts = installation.json("check", "--batch", "claims.jsonl", patience=900)
-    assert {one["claim"]: one["verdict"] for one in verdicts} == CLAIMS
+    assert {verdict["claim"]: verdict["verdict"] for verdict in verdicts} == CLAIMS
     assert verdicts[0]["evidence"][0]["quote"] == BRIDGE.text
     with installation.sql() as connection:
         assert set(before).isdisjoint(connection.execute(vectors).fetchall())

@@ -52,7 +52,9 @@ def test_a_revision_reaches_the_asker_the_webhook_and_the_topics(kafka, installa
             site.put("/feed", json_feed(item(1, content_text=text, url=BRIDGE.url)))
             heard.append(next_verdict())
 
-    assert [(one["verdict"], one["change"] and one["change"]["cause"]) for one in heard] == [
+    assert [
+        (verdict["verdict"], verdict["change"] and verdict["change"]["cause"]) for verdict in heard
+    ] == [
         ("unverified", None),
         ("supported", "new_evidence"),
         ("refuted", "correction"),
@@ -60,11 +62,13 @@ def test_a_revision_reaches_the_asker_the_webhook_and_the_topics(kafka, installa
     assert heard[2]["change"]["sources"][0]["url"] == BRIDGE.url
 
     def ours(verdicts):
-        return [one["revision"] for one in verdicts if one["claim"] == TRUE]
+        return [verdict["revision"] for verdict in verdicts if verdict["claim"] == TRUE]
 
-    until(lambda: ours(one["data"] for one in posted) == [1, 2, 3], "the webhook")
+    until(lambda: ours(delivery["data"] for delivery in posted) == [1, 2, 3], "the webhook")
     if kafka:
         for topic in ("claimstream.verdicts", LATEST):
             values = asyncio.run(consume(kafka, topic, lambda values: 3 in ours(values)))
-            assert {one["key"] for one in values if one["claim"] == TRUE} == {heard[0]["claim_id"]}
+            assert {value["key"] for value in values if value["claim"] == TRUE} == {
+                heard[0]["claim_id"]
+            }
         assert asyncio.run(cleanup_policy(kafka)) == "compact"

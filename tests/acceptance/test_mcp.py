@@ -53,13 +53,13 @@ async def use_every_tool(client):
     for name, (arguments, is_right) in CALLS.items():
         result = await client.call_tool(name, arguments)
         assert not result.is_error and is_right(result.structured_content), (name, result)
-    for name, arguments, told in [
+    for name, arguments, message in [
         ("check_claim", {"claim": TRUE, "model": "acme/x"}, "there is no model"),
         ("check_article", {}, "needs text or a url"),
         ("compute_trust", {"values": [*VALUES, {"value": 1, "unit": "km"}]}, "cannot convert km"),
     ]:
         result = await client.call_tool(name, arguments)
-        assert result.is_error and told in result.content[0].text
+        assert result.is_error and message in result.content[0].text
 
 
 async def test_over_stdio(installation):

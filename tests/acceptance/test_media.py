@@ -61,7 +61,7 @@ def speech():
     return np.concatenate([media.spoken(wrong_year, pause=1.5), media.spoken(TUNNEL, pause=1.5)])
 
 
-def told(claims, *fields):
+def values_of(claims, *fields):
     return sorted(tuple(claim[field] for field in fields) for claim in claims)
 
 
@@ -76,7 +76,7 @@ def test_a_quote_from_a_pdf_has_its_page_and_its_link_opens_there(service):
 
 def test_a_claim_in_subtitles_has_its_speaker_and_its_time(service):
     (report,) = service.json("check", "--article", "talk.vtt")
-    assert told(report["claims"], "at_seconds", "speaker", "claim", "verdict") == [
+    assert values_of(report["claims"], "at_seconds", "speaker", "claim", "verdict") == [
         (1, "Ada Marsh", WRONG_YEAR, "refuted"),
         (70.5, "Tom Reed", TOWER, "supported"),
     ]
@@ -87,7 +87,7 @@ def test_a_claim_in_a_recording_says_that_it_was_transcribed(service, speech):
     (service.folder / "talk.mp3").write_bytes(media.recording(speech, "mp3", "mp3"))
     (report,) = service.json("check", "--article", "talk.mp3")
     wrong, right = report["claims"]
-    assert told([wrong, right], "verdict", "transcribed_from") == [
+    assert values_of([wrong, right], "verdict", "transcribed_from") == [
         ("refuted", "speech"),
         ("supported", "speech"),
     ]
@@ -120,7 +120,7 @@ def test_a_podcasts_transcript_is_checked_and_its_recording_left_alone(service, 
     service.json(
         "feeds", "add", site.put("/feed", PODCAST.format(title="One", transcripts=offered))
     )
-    assert (1, "Ada Marsh") in told(
+    assert (1, "Ada Marsh") in values_of(
         episode_report(service, "One")["claims"], "at_seconds", "speaker"
     )
     assert {path for path, _ in site.requests} == {"/feed", "/robots.txt", "/episode.vtt"}
@@ -159,7 +159,7 @@ def test_listen_gives_a_verdict_while_its_captions_are_still_coming(service):
         first = json.loads(listening.stdout.readline())
         rest, _ = listening.communicate(f"00:01:10.500 --> 00:01:14.000\n>> {TOWER[:-1]}")
         guard.cancel()
-    assert told([first, json.loads(rest)], "at_seconds", "speaker", "verdict") == [
+    assert values_of([first, json.loads(rest)], "at_seconds", "speaker", "verdict") == [
         (1, "Ada Marsh", "refuted"),
         (70.5, None, "supported"),
     ]
@@ -177,13 +177,13 @@ def test_listen_follows_a_recording_as_it_grows(service, speech):
     listening.terminate()
     assert listening.wait(PATIENCE) == 0
     listed = service.client.get("/v1/broadcasts").json()["broadcasts"]
-    assert ("growing", True, True) in told(listed, "title", "transcribed", "ended")
+    assert ("growing", True, True) in values_of(listed, "title", "transcribed", "ended")
 
 
 def test_listen_follows_a_stream_for_another_installation(service, site, speech, tmp_path):
     stream = site.put("/radio", media.recording(speech, "adts", "aac"))
     with Installation(tmp_path, SERVER=str(service.client.base_url)) as laptop:
-        assert told(laptop.json("listen", stream), "verdict") == [("refuted",), ("supported",)]
+        assert values_of(laptop.json("listen", stream), "verdict") == [("refuted",), ("supported",)]
         refused = laptop.run("listen", site.url("/absent"))
     assert refused.returncode == 1 and "404" in refused.stderr
 
@@ -200,7 +200,7 @@ def test_a_client_sends_captions_and_a_repeat_is_known_when_the_request_returns(
     transcript = client.get(path).json()
     thanks, rumour = transcript["lines"]
     assert (thanks["check_id"], transcript["unfinished"]) == (None, "And")
-    assert told(rumour["fact_checks"], "claim", "rating") == [(RUMOUR, "False")]
+    assert values_of(rumour["fact_checks"], "claim", "rating") == [(RUMOUR, "False")]
     assert (
         until(lambda: client.get(path).json()["lines"][1]["verdict"], "it")["verdict"] == "refuted"
     )

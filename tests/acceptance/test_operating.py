@@ -36,7 +36,7 @@ def test_a_reader_signs_in_from_another_home(installation, tmp_path):
         assert laptop.run("logout").returncode == 0
         assert list(laptop.home.iterdir()) == []
         laptop.variables |= {"SERVER": url, "API_KEY": key["key"]}
-        assert [one["claim"] for one in laptop.json("verdicts")] == [FALSE]
+        assert [verdict["claim"] for verdict in laptop.json("verdicts")] == [FALSE]
         assert installation.run("keys", "revoke", ADA, key["id"]).returncode == 0
         assert "revoked" in laptop.run("match", FALSE).stderr
     assert installation.json("verdicts") == []
@@ -97,13 +97,13 @@ def test_logs_and_traces_follow_a_check_and_a_stop_is_graceful(installation, sit
         with pytest.raises(ConnectionClosed, match="1012"):
             while True:
                 socket.recv()
-    assert [one["claim"] for one in installation.json("verdicts")] == [TRUE, FALSE]
+    assert [verdict["claim"] for verdict in installation.json("verdicts")] == [TRUE, FALSE]
 
     lines = [json.loads(line) for line in server.log.read_text().splitlines()]
     stages = [line["stage"] for line in lines if line.get("check_id") == check_id]
     assert stages == ["classify", "retrieve", "reason", "score"]
-    ours = {one.name: one for one in spans if check_id in str(one.attributes)}
-    assert len({one.trace_id for one in ours.values()}) == 1 and ours.keys() > set(stages)
+    ours = {span.name: span for span in spans if check_id in str(span.attributes)}
+    assert len({span.trace_id for span in ours.values()}) == 1 and ours.keys() > set(stages)
     assert ours["reason.read"].parent_span_id == ours["reason"].span_id
     assert "Skerrin" not in str([spans, lines])
 

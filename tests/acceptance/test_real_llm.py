@@ -35,13 +35,13 @@ async def test_a_poor_model_does_no_harm(open_context, database_url, llm_url):
         (used,) = await query(context.database, "select tokens from token_counts")
         letters = await query(context.database, "select from dead_letters")
 
-    verdicts = [one.verdicts[0] for one in checked]
-    assert {one.claim: one.verdict for one in verdicts} == EXPECTED
+    verdicts = [finished.verdicts[0] for finished in checked]
+    assert {verdict.claim: verdict.verdict for verdict in verdicts} == EXPECTED
     assert article.state == "done" and not letters and used["tokens"] > 1000
-    assert any("llm" in one.signals for one in verdicts)
-    texts = {one.id: one.text for one in (BRIDGE, PLANTED)}
+    assert any("llm" in verdict.signals for verdict in verdicts)
+    texts = {document.id: document.text for document in (BRIDGE, PLANTED)}
     for verdict in verdicts + article.verdicts:
-        assert all(one.quote in texts[one.document_id] for one in verdict.evidence)
+        assert all(cited.quote in texts[cited.document_id] for cited in verdict.evidence)
         # It answered, well or badly. Any other fault would be the client's.
         assert "llm" in verdict.signals or verdict.diagnostics
-        assert {one.fault for one in verdict.diagnostics} <= {"bad_output"}
+        assert {diagnostic.fault for diagnostic in verdict.diagnostics} <= {"bad_output"}

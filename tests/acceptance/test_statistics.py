@@ -27,8 +27,8 @@ def test_a_verdict_is_revised_when_a_subscribed_table_gains_a_period(kafka, inst
             connection.execute("update feeds set next_poll_at = now()")
 
     before_the_table = ask(early)
-    told = installation.run("ingest", "--statistics", address, "--title", TITLE, "--subscribe")
-    assert "% · Peru, Chile · 2020 to 2021, by year" in " ".join(told.stdout.split())
+    ingested = installation.run("ingest", "--statistics", address, "--title", TITLE, "--subscribe")
+    assert "% · Peru, Chile · 2020 to 2021, by year" in " ".join(ingested.stdout.split())
     assert revised(before_the_table, "supported")["evidence"][0]["quote"] == "Peru, 2021: 6.5 (%)"
     waiting = ask(late)
     assert waiting["verdict"] == "unverified"

@@ -117,8 +117,8 @@ def test_roberta_is_fine_tuned_and_joins_the_style_chain(installation):
 
 def test_a_mislabelled_row_is_left_out_of_fine_tuning():
     rows = [
-        LabelledText(text=f"{row['text']} {one}{n} {other}{n}", label=row["label"])
-        for n, (one, other) in enumerate(product("abcd", "wxyz"))
+        LabelledText(text=f"{row['text']} {letter}{n} {other_letter}{n}", label=row["label"])
+        for n, (letter, other_letter) in enumerate(product("abcd", "wxyz"))
         for row in headlines()
     ]
     wrong = LabelledText(text="SHOCKING secret hoax exposed", label="fake")

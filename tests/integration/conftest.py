@@ -34,6 +34,8 @@ def poll(context, site):
             feed = await feeds.add(connection, url, "Feed", 60)
         await poller.poll(feed, context.database, Crawler(context.fetcher))
         async with context.database.transaction() as connection:
-            return next(one for one in await feeds.subscribed(connection) if one.id == feed.id)
+            return next(
+                stored for stored in await feeds.subscribed(connection) if stored.id == feed.id
+            )
 
     return polled

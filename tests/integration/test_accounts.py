@@ -81,7 +81,11 @@ async def test_a_key_outlasts_a_password_and_ends_when_revoked(context, monkeypa
         new = (await client.post("/auth/password", json=change, headers=bearer(old))).json()[
             "token"
         ]
-        assert [await status(client, one) for one in (old, new, key)] == [401, 200, 200]
+        assert [await status(client, credential) for credential in (old, new, key)] == [
+            401,
+            200,
+            200,
+        ]
         assert key not in str(await query(context.database, "select * from api_keys"))
         async with stream(client) as connection:
             assert (await subscribe(connection, token=key))["type"] == "subscribed"
@@ -137,7 +141,8 @@ async def test_a_limit_is_shared_by_gateways_and_slides(context):
 
         async def burst(headers=ada):
             calls = [
-                each.post("/v1/checks", json=CLAIM, headers=headers) for each in (one, two) * 4
+                gateway.post("/v1/checks", json=CLAIM, headers=headers)
+                for gateway in (one, two) * 4
             ]
             replies = await asyncio.gather(*calls)
             waits = [int(r.headers["Retry-After"]) for r in replies if r.status_code == 429]
@@ -200,4 +205,4 @@ async def test_deleting_the_last_account_opens_no_door(context):
 
 def test_a_token_closes_signing_up_unless_it_is_asked_for():
     given = {}, {"token": "t"}, {"token": "t", "signup": True}
-    assert [Settings(**one).signup for one in given] == [True, False, True]
+    assert [Settings(**values).signup for values in given] == [True, False, True]

@@ -55,15 +55,15 @@ async def test_search_goes_on_without_one_of_its_models(context, without, role):
         claims = TRUE, FALSE, "The Vessery ferry sank in 1988."
         verdicts = [(await check(lacking, claim)).verdicts[0] for claim in claims]
         (in_article,) = (await check(lacking, Article(text=TRUE))).verdicts
-    assert [one.verdict for one in verdicts] == ["supported", "refuted", "unverified"]
-    assert [one.degraded for one in [*verdicts, in_article]] == [[role]] * 4
+    assert [verdict.verdict for verdict in verdicts] == ["supported", "refuted", "unverified"]
+    assert [verdict.degraded for verdict in [*verdicts, in_article]] == [[role]] * 4
 
 
 async def test_an_llm_ranks_when_the_reranker_cannot(open_context, database_url, site, without):
     def rank(material):
-        wanted = [one for one in material["passages"] if "1974" in one["text"]]
+        wanted = [passage for passage in material["passages"] if "1974" in passage["text"]]
         return completion(
-            {"ranking": [{"passage": 99}, *({"passage": o["passage"]} for o in wanted)]}
+            {"ranking": [{"passage": 99}, *({"passage": passage["passage"]} for passage in wanted)]}
         )
 
     other = Document(id="other", text="The Skerrin Bridge opened in the rain.")
@@ -74,8 +74,8 @@ async def test_an_llm_ranks_when_the_reranker_cannot(open_context, database_url,
             (fused,) = (await check(lacking, TRUE)).verdicts
             assert llm.purposes == []
             (ranked,) = (await check(lacking, Claim(claim=TRUE, model=llm.id))).verdicts
-    assert {one.document_id for one in fused.evidence} == {"bridge", "other"}
-    assert [one.document_id for one in ranked.evidence] == ["bridge"]
+    assert {cited.document_id for cited in fused.evidence} == {"bridge", "other"}
+    assert [cited.document_id for cited in ranked.evidence] == ["bridge"]
 
 
 async def test_an_unread_claim_says_so_and_is_checked_when_the_model_returns(context, without):

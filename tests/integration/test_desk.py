@@ -72,7 +72,7 @@ async def test_a_review_needs_a_note_and_the_latest_revision(context):
         "human_reviewed",
         request["note"],
     )
-    assert [one["verdict"] for one in page["revisions"]] == ["mixed", "refuted"]
+    assert [revision["verdict"] for revision in page["revisions"]] == ["mixed", "refuted"]
     assert [row["claim"] for row in reviewed] == [FALSE]
 
 
@@ -117,7 +117,7 @@ async def test_a_watchlist_alerts_on_a_claim_and_when_its_verdict_turns(
         await remember(context, BRIDGE)
         await check(context, TRUE)
         raised = (await client.get("/v1/alerts")).json()
-    assert [one["verdict"]["verdict"] for one in raised] == ["supported", "unverified"][:alerts]
+    assert [alert["verdict"]["verdict"] for alert in raised] == ["supported", "unverified"][:alerts]
 
 
 async def test_a_webhook_is_signed_and_tried_until_it_is_taken(context, site):
@@ -162,7 +162,7 @@ async def test_an_import_keeps_what_works_and_an_export_reads_back(context, site
         first = await imported(listing.encode("utf-16"))
         second = await imported((await client.get("/v1/feeds.opml")).content)
         assert "lists no feeds" in (await imported(b"hello"))["detail"]
-    assert [(one["url"], one["title"]) for one in first["added"]] == [(good, "Café <b> & co")]
+    assert [(feed["url"], feed["title"]) for feed in first["added"]] == [(good, "Café <b> & co")]
     assert ["404" in why for why in first["failed"]] == [True]
     assert second == {"added": first["added"], "failed": []}
 

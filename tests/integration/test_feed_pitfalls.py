@@ -215,7 +215,7 @@ async def test_a_wall_is_not_taken_for_the_article(context, poll, site, bodies):
         for n, body in enumerate(bodies)
     ]
     await poll(json_feed(*teasers))
-    assert await texts(context) == [one["summary"] for one in teasers]
+    assert await texts(context) == [teaser["summary"] for teaser in teasers]
 
 
 async def test_a_link_through_an_aggregator_is_credited_to_the_publisher(context, poll, site):

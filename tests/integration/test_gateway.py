@@ -136,7 +136,10 @@ async def test_a_request_repeated_with_its_key_is_one_check(context):
         return reply.json()["check_id"]
 
     async with serving(context) as client:
-        ids = [await post(*one) for one in ((TRUE, "a"), (TRUE, "a"), (TRUE, "b"), (FALSE, "a"))]
+        ids = [
+            await post(*arguments)
+            for arguments in ((TRUE, "a"), (TRUE, "a"), (TRUE, "b"), (FALSE, "a"))
+        ]
     assert ids[0] == ids[1] and len(set(ids)) == 3
 
 

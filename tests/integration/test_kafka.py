@@ -37,8 +37,8 @@ async def test_two_installations_on_one_broker_keep_to_their_own_work(
             await asyncio.gather(check(context, TRUE), check(neighbour, FALSE))
             await produce(broker, "claimstream.claims", {"claim": "An outside claim is made."})
             await consume(broker, "claimstream.verdicts", lambda seen: len(seen) == 4)
-        for one, own in ((context, TRUE), (neighbour, FALSE)):
-            rows = await query(one.database, "select text from claims order by text")
+        for own_context, own in ((context, TRUE), (neighbour, FALSE)):
+            rows = await query(own_context.database, "select text from claims order by text")
             assert [row["text"] for row in rows] == ["An outside claim is made.", own]
 
 

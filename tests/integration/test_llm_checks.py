@@ -111,7 +111,7 @@ async def test_an_llm_that_lies_or_obeys_a_page_gets_nothing_through(text, quote
     async with working([llm], Document(id="page", text=text)) as context:
         verdict = await verdict_on(context, BURST, llm.id)
     assert llm.purposes == ["judge"] and verdict.verdict in ("unverified", "refuted")
-    assert all(one.stance != "supports" for one in verdict.evidence)
+    assert all(cited.stance != "supports" for cited in verdict.evidence)
 
 
 async def test_instructions_in_a_claim_are_only_text(working, site):
@@ -134,15 +134,18 @@ async def test_an_article_takes_three_calls(kafka, working, site):
 
     assert llm.purposes == ["decompose", "tone", "judge"]
     assert [
-        (one.claim, report.text[one.start : one.end], one.verdict) for one in report.claims
+        (claim.claim, report.text[claim.start : claim.end], claim.verdict)
+        for claim in report.claims
     ] == [
         ("It opened in 1991.", "It opened in 1991.", "refuted"),
         (DAM.text, DAM.text, "supported"),
     ]
     assert [known.meaning for known in report.claims[0].context] == [FALSE]
-    assert all(one.signals["llm"] == 0 for one in report.claims)
-    assert [report.text[one.start : one.end] for one in report.fallacies] == ["Only a puppet"]
-    assert all(one.kind != "conspiracy" for one in report.tone)
+    assert all(claim.signals["llm"] == 0 for claim in report.claims)
+    assert [report.text[fallacy.start : fallacy.end] for fallacy in report.fallacies] == [
+        "Only a puppet"
+    ]
+    assert all(alert.kind != "conspiracy" for alert in report.tone)
 
 
 async def test_an_empty_decomposition_is_the_last_call_and_text_is_cut(working, site):
@@ -161,7 +164,10 @@ async def test_a_named_llm_that_fails_is_reported_and_no_other_stands_in(working
 
     (verdict,) = report.claims
     assert (verdict.verdict, verdict.degraded) == ("refuted", [named.id])
-    assert [(one.stage, one.fault, one.request_id) for one in report.diagnostics] == [
+    assert [
+        (diagnostic.stage, diagnostic.fault, diagnostic.request_id)
+        for diagnostic in report.diagnostics
+    ] == [
         ("decompose", "quota", "req_9"),
         ("judge", "quota", "req_9"),
     ]
@@ -194,7 +200,7 @@ async def test_an_llm_may_drive_the_search_within_the_budget(working, site):
     settings = {"search_providers": "wikipedia", "wikipedia_url": wiki.url, "search_rounds": 2}
     async with working([llm], BRIDGE, live_search=True, llm_search=True, **settings) as context:
         verdict = await verdict_on(context, BURST, llm.id)
-    assert [one["gsrsearch"] for one in wiki.queries] == ["dam 0", "dam 1"]
+    assert [parameters["gsrsearch"] for parameters in wiki.queries] == ["dam 0", "dam 1"]
     assert llm.purposes == ["search", "search", "judge"] and "budget" in verdict.trace[-1].summary
 
 
@@ -205,6 +211,9 @@ async def test_the_gateway_lists_models_for_free_and_refuses_others(working, sit
         assert not site.requests
         refused = await client.post("/v1/checks", json={"claim": TRUE, "model": "openai/other"})
         reply = (await client.post("/message", json={"message": FALSE, "model": llm.id})).json()
-    assert [(one["id"], one["default"]) for one in listed] == [("local", True), (llm.id, False)]
+    assert [(model["id"], model["default"]) for model in listed] == [
+        ("local", True),
+        (llm.id, False),
+    ]
     assert refused.status_code == 422 and llm.id in refused.json()["detail"]
     assert (reply["verdict"], reply["ai_score"]) == ("fake", 0.95)

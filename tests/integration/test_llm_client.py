@@ -76,12 +76,12 @@ async def test_each_failure_is_told_apart(preset, status, body, fault, ask, site
     headers = {"x-request-id": "req_1", "Retry-After": "30"}
     llm = ScriptedLlm(site, preset=preset, decompose=(status, headers, body))
 
-    told = await ask(llm)
+    failure = await ask(llm)
 
-    assert (told.fault, told.model, told.stage) == (fault, llm.id, "decompose")
-    assert (told.status, told.request_id) == (status, "req_1")
-    assert told.retry_after == (17 if (preset, fault) == ("gemini", "rate_limit") else 30)
-    assert KEY not in told.model_dump_json() and len(llm.requests) == 1
+    assert (failure.fault, failure.model, failure.stage) == (fault, llm.id, "decompose")
+    assert (failure.status, failure.request_id) == (status, "req_1")
+    assert failure.retry_after == (17 if (preset, fault) == ("gemini", "rate_limit") else 30)
+    assert KEY not in failure.model_dump_json() and len(llm.requests) == 1
     assert (await ask(llm)).fault == fault
     assert len(llm.requests) == (2 if fault in ("bad_request", "bad_output") else 1)
 
@@ -145,7 +145,7 @@ def test_every_schema_is_strict(form):
 
 
 @pytest.mark.parametrize(
-    ("settings", "told"),
+    ("settings", "message"),
     [
         ({"llms": "gpt"}, "PRESET/MODEL"),
         ({"llms": "acme/x"}, "no LLM preset acme"),
@@ -155,8 +155,8 @@ def test_every_schema_is_strict(form):
         ({"openai_key": f"{KEY}\n{KEY}"}, "CLAIMSTREAM_OPENAI_KEY"),
     ],
 )
-def test_a_bad_setting_is_named(settings, told):
-    with pytest.raises(BadInput, match=told) as refusal:
+def test_a_bad_setting_is_named(settings, message):
+    with pytest.raises(BadInput, match=message) as refusal:
         presets.configured(load_settings(**settings))
     assert KEY not in str(refusal.value) + repr(Settings(openai_key=KEY))
 

@@ -16,7 +16,7 @@ async def test_one_call_gives_one_answer(context):
         ]
         empty = await client.post("/message", json={"message": " "})
 
-    assert [one["verdict"] for one in (real, fake, several)] == ["real", "fake", "fake"]
+    assert [answer["verdict"] for answer in (real, fake, several)] == ["real", "fake", "fake"]
     assert real["evidence_score"] < 0.2 < 0.8 < fake["evidence_score"]
     assert fake["evidence"] == [BRIDGE.url] and fake["ai_score"] is None
     assert set(fake["highlights"][0]) == {"phrase", "importance"} and 0 < fake["ml_score"] < 1

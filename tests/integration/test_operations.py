@@ -30,9 +30,12 @@ from tests.support.waiting import eventually
 async def metric(client, name, **labels):
     families = text_string_to_metric_families((await client.get("/metrics")).text)
     samples = [
-        one for family in families for one in family.samples if one.name == f"claimstream_{name}"
+        sample
+        for family in families
+        for sample in family.samples
+        if sample.name == f"claimstream_{name}"
     ]
-    return sum(one.value for one in samples if labels.items() <= one.labels.items())
+    return sum(sample.value for sample in samples if labels.items() <= sample.labels.items())
 
 
 async def test_health_and_metrics_tell_a_stalled_stage_from_an_idle_one(

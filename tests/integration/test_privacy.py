@@ -98,7 +98,9 @@ async def test_deleting_an_account_leaves_none_of_its_words(context):
     tables = await query(
         context.database, "select tablename from pg_tables where schemaname = 'public'"
     )
-    rows = [await query(context.database, f"select * from {one['tablename']}") for one in tables]
+    rows = [
+        await query(context.database, f"select * from {table['tablename']}") for table in tables
+    ]
     stored = json.dumps(rows, default=str)
     assert TRUE in stored and "Quillfeather" not in stored and "ada@" not in stored
 

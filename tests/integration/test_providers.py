@@ -103,7 +103,9 @@ def search(open_context, database_url, site):
 
     async def searched(name, text="Skerrin Bridge", page=None, remaining=None, **settings):
         settings = {f"{name}_url": site.url("/search"), "search_providers": name} | settings
-        settings |= {f"{one}_key": KEY for one in ("tavily", "newsapi", "google_fact_check")}
+        settings |= {
+            f"{provider}_key": KEY for provider in ("tavily", "newsapi", "google_fact_check")
+        }
         async with open_context(database_url=database_url, live_search=True, **settings) as context:
             wanted = Search(context.web.providers[0], Query(text, page=page))
             (outcome,) = await search_round(
@@ -141,12 +143,12 @@ async def test_nothing_found_is_not_a_failure(name, search, site):
     assert (outcome.summary, outcome.failed) == ("nothing found", False)
 
 
-@pytest.mark.parametrize(("name", "status", "body", "told"), FAILURES)
-async def test_a_failure_is_named_and_then_left_alone(name, status, body, told, search, site):
+@pytest.mark.parametrize(("name", "status", "body", "message"), FAILURES)
+async def test_a_failure_is_named_and_then_left_alone(name, status, body, message, search, site):
     site.put("/search", as_body(body), status, **{"Retry-After": "40"})
     for text in ("Skerrin Bridge", "Another query"):
         outcome = await search(name, text)
-        assert outcome.failed and told in outcome.summary and KEY not in outcome.summary
+        assert outcome.failed and message in outcome.summary and KEY not in outcome.summary
     assert len(site.requests) == 1
 
 
@@ -216,7 +218,9 @@ async def test_wikidata_s_statements_become_sentences(search, site):
 
     def reply(request):
         ids = request.query.get("ids", "").split("|")
-        data = {"entities": {one: entities.get(one, {"missing": ""}) for one in ids}}
+        data = {
+            "entities": {entity_id: entities.get(entity_id, {"missing": ""}) for entity_id in ids}
+        }
         hit = {"id": "Q1", "description": "a town", "match": {"text": "Skerrin"}}
         return 200, {}, as_body(data | {"search": [hit], "search-continue": 1})
 
@@ -310,7 +314,7 @@ async def test_a_turn_comes_again_when_the_oldest_has_left_the_window(database):
 
 def test_which_providers_are_on():
     def names(**values):
-        return [one.name for one in catalogue.providers(Settings(**values))]
+        return [provider.name for provider in catalogue.providers(Settings(**values))]
 
     assert names() == ["wikipedia", "wikidata"]
     assert names(tavily_key="k") == ["wikipedia", "wikidata", "tavily"]

@@ -48,7 +48,10 @@ async def test_it_is_whole_and_its_unfinished_work_is_done(
         revised, reviewed = [
             (await client.get(f"/v1/claims/{ids[text]}")).json() for text in (FALSE, TRUE)
         ]
-        assert [one["verdict"] for one in revised["revisions"]] == ["refuted", "unverified"]
+        assert [revision["verdict"] for revision in revised["revisions"]] == [
+            "refuted",
+            "unverified",
+        ]
         assert reviewed["revisions"][0]["review"]["note"] == "The almanac is plain."
         assert (await client.get("/v1/alerts")).json()
         (old,) = await query(context.database, "select id from checks where report is not null")

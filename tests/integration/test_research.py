@@ -65,8 +65,10 @@ async def test_a_first_claim_is_looked_up_once_and_its_steps_are_streamed_and_ke
     assert [step.action for step in first.trace] == ["plan", "search", "read", "stop"]
     assert first.trace[1].urls == [quoted.url] == ["https://en.wikipedia.org/wiki/Skerrin_Bridge"]
     assert again == first and first.revision == 1 and len(wiki.queries) == 1
-    told = await query(context.database, "select data from events where data ? 'step' order by id")
-    assert [row["data"]["step"] for row in told] == [dict(step) for step in first.trace]
+    logged = await query(
+        context.database, "select data from events where data ? 'step' order by id"
+    )
+    assert [row["data"]["step"] for row in logged] == [dict(step) for step in first.trace]
 
 
 async def test_it_reads_further_when_the_opening_is_not_enough(context, wiki):
@@ -175,7 +177,7 @@ async def test_a_cancelled_check_searches_no_further(context, site, wiki):
             await checks.cancel(connection, check_id)
         release.set()
         await verdict_on(context, TRUE)
-    assert sum("Varn" in json.dumps(one) for one in wiki.queries) == 1
+    assert sum("Varn" in json.dumps(parameters) for parameters in wiki.queries) == 1
 
 
 async def test_the_article_being_checked_is_not_taken_as_evidence(open_context, database_url, site):

@@ -31,7 +31,7 @@ from tests.support.memory import (
 SQUALL = Document(id="squall", text=FALSE, url="https://squall.example/a")
 
 
-async def standing(context, subject):
+async def watched(context, subject):
     """Check it once, and return a function that gives the answer as it is by then."""
     async with run_stages_if_leader(context):
         first = await check(context, subject)
@@ -43,14 +43,14 @@ async def standing(context, subject):
 
 
 async def test_evidence_a_correction_and_a_withdrawal_each_revise_and_say_why(context):
-    latest = await standing(context, TRUE)
+    latest = await watched(context, TRUE)
     await ingest(context, BRIDGE)
     verdict = await latest()
     assert (verdict.verdict, verdict.revision) == ("supported", 2)
     assert verdict.change.summary == (
         "Changed from unverified to supported after new evidence from almanac.example."
     )
-    assert [one.quote for one in verdict.change.sources] == [BRIDGE.text]
+    assert [source.quote for source in verdict.change.sources] == [BRIDGE.text]
 
     await ingest(context, BRIDGE.model_copy(update={"text": FALSE}))
     verdict = await latest()
@@ -64,14 +64,14 @@ async def test_evidence_a_correction_and_a_withdrawal_each_revise_and_say_why(co
 
 async def test_a_correction_that_leaves_the_subject_still_reopens_the_claim(context):
     await ingest(context, BRIDGE)
-    latest = await standing(context, TRUE)
+    latest = await watched(context, TRUE)
     await ingest(context, Document(id=BRIDGE.id, text="This page was published in error."))
     assert (await latest()).verdict == "unverified"
 
 
 async def test_no_change_makes_no_event(context):
     await ingest(context, BRIDGE)
-    await standing(context, TRUE)
+    await watched(context, TRUE)
     before = await query(context.database, "select count(*) from events")
     related = Document(id="toll", text="The Skerrin Bridge is painted green.")
     await ingest(context, related, Document(id="other", text="Puffins nest in burrows."))
@@ -80,7 +80,7 @@ async def test_no_change_makes_no_event(context):
 
 
 async def test_many_passages_queue_a_claim_once_and_unrelated_ones_never(context):
-    await standing(context, TRUE)
+    await watched(context, TRUE)
     await remember(context, Document(id="other", text="Puffins nest in burrows on the cliffs."))
     await match_new_passages(context)
     assert not await query(context.database, "select 1 from revisits")
@@ -107,20 +107,20 @@ async def test_a_passage_is_reranked_against_few_claims_but_reopens_every_wordin
 
 
 async def test_a_claim_that_no_one_has_seen_lately_rests_until_it_is_asked_again(context):
-    latest = await standing(context, TRUE)
+    latest = await watched(context, TRUE)
     for table, column in (("claims", "created_at"), ("sightings", "seen_at")):
         await query(context.database, f"update {table} set {column} = '2020-01-01' returning 1")
     await retention.prune(context.database, context.settings)
     await ingest(context, BRIDGE)
     assert (await latest()).verdict == "unverified"
-    await standing(context, TRUE)
+    await watched(context, TRUE)
     assert (await latest()).verdict == "supported"
     assert await query(context.database, "select resting from claims") == [{"resting": False}]
 
 
 async def test_a_resting_claim_still_loses_a_quote_that_is_withdrawn(context):
     await ingest(context, BRIDGE)
-    latest = await standing(context, TRUE)
+    latest = await watched(context, TRUE)
     await query(context.database, "update claims set resting = true returning 1")
     await after(context, documents.withdraw, [BRIDGE.id])
     assert (await latest()).verdict == "unverified"
@@ -136,10 +136,10 @@ async def test_a_revision_reaches_each_earlier_asking_once_in_its_own_words(cont
         """select check_id, data ->> 'claim' as claim from events
            where type = 'verdict' and data ->> 'verdict' = 'supported'""",
     )
-    told = [(one.check_id, words) for one, words in zip(asked, wordings, strict=True)]
-    assert sorted(tuple(event.values()) for event in events) == sorted(told)
-    for one in asked:
-        assert (await result(context, one.check_id)).verdicts[0].verdict == "supported"
+    expected = [(checked.check_id, words) for checked, words in zip(asked, wordings, strict=True)]
+    assert sorted(tuple(event.values()) for event in events) == sorted(expected)
+    for checked in asked:
+        assert (await result(context, checked.check_id)).verdicts[0].verdict == "supported"
 
 
 def test_a_document_reopens_every_claim_that_it_is_plainly_on_and_few_others():
@@ -148,7 +148,7 @@ def test_a_document_reopens_every_claim_that_it_is_plainly_on_and_few_others():
 
 
 async def test_a_revisit_that_saw_too_little_stays_queued(context):
-    claim_id = (await (await standing(context, TRUE))()).claim_id
+    claim_id = (await (await watched(context, TRUE))()).claim_id
     async with context.database.transaction() as connection:
         await revisits.queue(connection, [claim_id], 5)
         await revisits.queue(connection, [claim_id], 7)
@@ -177,9 +177,9 @@ async def test_an_articles_claims_keep_their_order_when_one_is_rewritten(context
         # Without an index, rows come as they are stored, with the last one written at the end.
         await connection.execute("set local enable_indexscan = off")
         await connection.execute("set local enable_bitmapscan = off")
-        for one in (first, second, first):
+        for rewritten in (first, second, first):
             rewrite = "update sightings set verdict = verdict where claim_id = %s"
-            await connection.execute(rewrite, [one.claim_id])
+            await connection.execute(rewrite, [rewritten.claim_id])
             stored = await checks.get(connection, checked.check_id, OPERATOR)
             assert [claim.claim for claim in stored.verdicts] == [first.claim, second.claim]
 
@@ -187,7 +187,7 @@ async def test_an_articles_claims_keep_their_order_when_one_is_rewritten(context
 async def test_a_changed_or_withdrawn_rating_is_named_as_the_cause(context):
     rated = Document(id="fact-check:1", text=FALSE, shelf="fact_checks", rating="False")
     await ingest(context, rated)
-    latest = await standing(context, FALSE)
+    latest = await watched(context, FALSE)
     await ingest(context, rated.model_copy(update={"rating": "True"}))
     assert ((await latest()).verdict, (await latest()).change.cause) == ("supported", "correction")
     await after(context, documents.withdraw, ["1"])
@@ -196,14 +196,14 @@ async def test_a_changed_or_withdrawn_rating_is_named_as_the_cause(context):
 
 async def test_a_source_can_be_outranked_or_watched_only(context):
     await ingest(context, BRIDGE, SQUALL)
-    latest = await standing(context, TRUE)
+    latest = await watched(context, TRUE)
     assert (await latest()).verdict == "mixed"
     await after(context, sources.update, "www.almanac.example", SourceSettings(tier="news"))
     await after(context, sources.update, BRIDGE.url, SourceSettings(tier="primary"))
     verdict = await latest()
     assert (verdict.verdict, verdict.evidence[0].tier) == ("supported", "primary")
     await after(context, sources.update, "almanac.example", SourceSettings(watch_only=True))
-    assert [one.document_id for one in (await latest()).evidence] == ["squall"]
+    assert [cited.document_id for cited in (await latest()).evidence] == ["squall"]
     await after(context, sources.update, "almanac.example", SourceSettings(watch_only=False))
     assert (await latest()).verdict == "supported"
 
@@ -222,13 +222,13 @@ async def test_a_claim_about_now_follows_the_newer_source_and_a_dated_one_its_da
         for name, year in (("Ann Orr", 2021), ("Tom Bell", 2023))
     ]
     await ingest(context, *mayors)
-    latest = await standing(context, Claim(claim=mayors[0].text, claim_date=about))
+    latest = await watched(context, Claim(claim=mayors[0].text, claim_date=about))
     assert (await latest()).verdict == verdict
 
 
 async def test_no_model_overwrites_a_review_but_contrary_evidence_flags_it(context):
     await ingest(context, BRIDGE)
-    latest = await standing(context, TRUE)
+    latest = await watched(context, TRUE)
     request = ReviewRequest(verdict="refuted", note="The almanac is wrong.")
     await after(context, review, (await latest()).claim_id, request)
     # What the editor had already seen is no reason to ask again.
@@ -248,4 +248,4 @@ async def test_no_model_overwrites_a_review_but_contrary_evidence_flags_it(conte
         "human_reviewed",
         True,
     )
-    assert [one.document_id for one in verdict.change.sources] == ["new"]
+    assert [source.document_id for source in verdict.change.sources] == ["new"]

@@ -32,12 +32,12 @@ async def test_vectors_and_relevance_agree(models):
     )
 
 
-@pytest.mark.parametrize("reader", ["entailer", "second_entailer"])
-async def test_readings_agree(models, reader):
+@pytest.mark.parametrize("role", ["entailer", "second_entailer"])
+async def test_readings_agree(models, role):
     pairs = [*(Pair(premise, TRUE) for premise in PREMISES), Pair(BRIDGE.text, FALSE)]
-    ours = await models.entail("interactive", pairs, reader)
-    for one, other in zip(ours, reference(reader).entail(pairs), strict=True):
-        assert dict(one) == pytest.approx(dict(other), abs=0.1)
+    ours = await models.entail("interactive", pairs, role)
+    for answer, expected in zip(ours, reference(role).entail(pairs), strict=True):
+        assert dict(answer) == pytest.approx(dict(expected), abs=0.1)
 
 
 async def test_the_head_gives_the_same_answer_on_either_runtimes_state(models):

@@ -165,7 +165,10 @@ async def test_a_report_has_its_claims_their_speakers_and_tone(context):
     text = f"Few of us cross the Skerrin Bridge. {quoted} They don't want you to know."
     async with run_stages_if_leader(context):
         report = (await check(context, Article(text=text))).report
-    ((claim,), (alert,)) = report.claims, [one for one in report.tone if one.kind == "conspiracy"]
+    ((claim,), (alert,)) = (
+        report.claims,
+        [alert for alert in report.tone if alert.kind == "conspiracy"],
+    )
     assert (claim.claim, claim.speaker, claim.verdict) == (
         "The bridge opened in 1991",
         "Ann Orr",

@@ -25,7 +25,7 @@ async def test_a_fact_is_worth_checking_and_a_rant_is_loaded(models):
     fact, rant = [await wording.analyze(text, "interactive", models) for text in (FACT, RANT)]
     assert fact.checkworthy > 0.5 > rant.checkworthy
     assert (fact.tone, [alert.kind for alert in rant.tone]) == ([], ["loaded_language"])
-    assert rant.phrases and all(one.phrase in RANT for one in rant.phrases)
+    assert rant.phrases and all(marked.phrase in RANT for marked in rant.phrases)
 
 
 async def test_a_fallacy_is_named(models):

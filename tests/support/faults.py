@@ -199,12 +199,12 @@ class FaultRun:
 
         assert self.heard[0] == self.heard[1]
         assert [event["cursor"] for event in self.heard[0]] == list(range(1, last + 1))
-        told = defaultdict(list)
+        revisions_sent = defaultdict(list)
         for event in self.heard[0]:
             if event["type"] == "verdict":
-                told[event["check_id"]].append(event["data"]["revision"])
-        assert told.keys() == self.accepted.keys()
-        assert all(numbers == sorted(set(numbers)) for numbers in told.values())
+                revisions_sent[event["check_id"]].append(event["data"]["revision"])
+        assert revisions_sent.keys() == self.accepted.keys()
+        assert all(numbers == sorted(set(numbers)) for numbers in revisions_sent.values())
 
         revisions = self.ask("select claim_id, revision from verdicts order by created_at")
         in_order(revisions)
@@ -215,13 +215,13 @@ class FaultRun:
                     self.broker.address, "claimstream.verdicts", lambda v: keys(v) >= set(revisions)
                 )
             )
-            in_order(dict.fromkeys((one["claim_id"], one["revision"]) for one in topic))
+            in_order(dict.fromkeys((verdict["claim_id"], verdict["revision"]) for verdict in topic))
             figures["repeats_on_kafka"] = len(topic) - len(revisions)
         return figures
 
 
 def keys(verdicts):
-    return {(one["claim_id"], one["revision"]) for one in verdicts}
+    return {(verdict["claim_id"], verdict["revision"]) for verdict in verdicts}
 
 
 def in_order(revisions):

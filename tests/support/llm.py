@@ -16,7 +16,9 @@ def citing(verdict, stance, *quotes):
 
     def judge(claims):
         def number(claim, quote):
-            return next((one["source"] for one in claim["sources"] if quote in one["text"]), 1)
+            return next(
+                (source["source"] for source in claim["sources"] if quote in source["text"]), 1
+            )
 
         judgements = [
             {

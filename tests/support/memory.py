@@ -34,7 +34,10 @@ async def query(database, text, *params):
 async def remember(context, *evidence):
     async with context.database.transaction() as connection:
         await documents.add(connection, evidence, "interactive")
-    await index([DocumentTask(lane="interactive", document_id=one.id) for one in evidence], context)
+    await index(
+        [DocumentTask(lane="interactive", document_id=document.id) for document in evidence],
+        context,
+    )
 
 
 async def match_new_passages(context):
@@ -50,9 +53,9 @@ async def ask(context, subject, **options):
         return await submit(connection, context.database.installation, subject, **options)
 
 
-async def result(context, check_id, reader=OPERATOR):
+async def result(context, check_id, viewer=OPERATOR):
     async with asyncio.timeout(PATIENCE):
-        return await checks.wait(context.database, check_id, reader)
+        return await checks.wait(context.database, check_id, viewer)
 
 
 async def check(context, subject, **options):

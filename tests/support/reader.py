@@ -106,7 +106,7 @@ class Reader:
         tabs = self.browser.send("Target.getTargets", {"filter": [{"type": "tab"}]})["targetInfos"]
         # By its site, since a page may be rewriting its own address.
         site = "/".join(self.tab.url.split("/")[:3])
-        (target,) = [one["targetId"] for one in tabs if one["url"].startswith(site)]
+        (target,) = [tab["targetId"] for tab in tabs if tab["url"].startswith(site)]
         self.browser.send("Extensions.triggerAction", {"id": self.id, "targetId": target})
 
     def press(self, name):

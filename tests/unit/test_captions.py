@@ -15,8 +15,12 @@ def spoken(file, name="talk.vtt"):
     (entry,) = parse_bytes(name, data, None, None, None).entries
     ends = [locator.start for locator in entry.locators[1:]] + [len(entry.text)]
     return [
-        (one.at_seconds, one.speaker, entry.text[one.start : end].partition("\n")[0].strip())
-        for one, end in zip(entry.locators, ends, strict=True)
+        (
+            locator.at_seconds,
+            locator.speaker,
+            entry.text[locator.start : end].partition("\n")[0].strip(),
+        )
+        for locator, end in zip(entry.locators, ends, strict=True)
     ]
 
 

@@ -16,7 +16,9 @@ def test_the_published_schemas_are_current(topic):
     assert published == json_schema(topic), "run: python -m claimstream.schemas docs/schemas"
 
 
-@pytest.mark.parametrize("group", [[], *([one.name] for one in app.registered_groups if one.name)])
+@pytest.mark.parametrize(
+    "group", [[], *([group.name] for group in app.registered_groups if group.name)]
+)
 def test_help_cuts_no_summary_short_in_80_columns(group):
     shown = CliRunner().invoke(app, [*group, "--help"], terminal_width=78).output
     assert "Commands:" in shown and "..." not in shown.partition("Commands:")[2]

@@ -226,7 +226,7 @@ def test_relative_dates(relative, absolute):
 def alerts_in(text, loaded=0.0):
     spans = sentences(text)
     found = tone.alerts(text, spans, [loaded] * len(spans), {"cronies": 0.9}, parse)
-    return [(one.kind, one.severity, text[one.start : one.end]) for one in found]
+    return [(alert.kind, alert.severity, text[alert.start : alert.end]) for alert in found]
 
 
 def test_tone_alerts_mark_their_words():

@@ -64,7 +64,7 @@ def test_weights_that_were_refitted_with_an_earlier_version_still_decide():
 
 def test_firmer_and_more_relevant_evidence_gives_more_confidence():
     cases = [reading(0.9, relevance=2), reading(0.9), reading(0.99)]
-    low, middle, high = (finding(one).confidence for one in cases)
+    low, middle, high = (finding(case).confidence for case in cases)
     assert 0.6 <= low < middle < high < 1
 
 
@@ -78,7 +78,7 @@ def test_evidence_is_strongest_first_and_sources_count_once():
 
 def test_passages_that_only_decide_together_are_all_quoted():
     halves = [reading(), reading(relevance=2)]
-    ids = [one.passage_id for one in halves]
+    ids = [half.passage_id for half in halves]
     result = finding(
         *halves, together=JointReading(supports=0.99, statement=CLAIM, passage_ids=ids)
     )
@@ -169,7 +169,13 @@ def test_when_one_passage_settles_a_claim(readings, settled):
 
 def test_reranking_stops_only_well_behind_a_relevant_passage():
     runs = [9, 8, 0, 0, 0, 0], [9, 0, 0, 0, 4], [-3, -11, -11, -11, -11], [9], []
-    assert [relevance.has_tailed_off(one) for one in runs] == [True, False, False, False, False]
+    assert [relevance.has_tailed_off(scores) for scores in runs] == [
+        True,
+        False,
+        False,
+        False,
+        False,
+    ]
 
 
 def test_a_fact_that_two_texts_share_is_no_copy_but_a_long_excerpt_is():
@@ -254,7 +260,10 @@ def test_a_second_opinion_decides_what_the_small_model_could_not():
     unsure = reading()
     assert finding(unsure).verdict == "unverified"
     found = finding(unsure, second_opinion=opinion(unsure, supports=0.99))
-    assert (found.verdict, [one.quote for one in found.evidence]) == ("supported", [unsure.text])
+    assert (found.verdict, [cited.quote for cited in found.evidence]) == (
+        "supported",
+        [unsure.text],
+    )
 
 
 def test_a_second_opinion_can_stop_a_refutation():
@@ -266,6 +275,8 @@ def test_a_second_opinion_can_stop_a_refutation():
 def test_a_row_of_a_table_must_support_more_firmly_than_a_sentence():
     def least_support(text):
         tried = (reading(n / 100).model_copy(update={"text": text}) for n in range(50, 100))
-        return next(one.supports for one in tried if finding(one).verdict == "supported")
+        return next(
+            attempt.supports for attempt in tried if finding(attempt).verdict == "supported"
+        )
 
     assert least_support("- Opened: 1974") > least_support("It opened in 1974.")

@@ -40,7 +40,7 @@ def dated(day, **stance):
 def test_which_of_two_dated_sources_gives_way(claim, about, later, reasons):
     readings = [dated((2020, 1, 1), supports=0.99), dated(later, refutes=0.99)]
     found = precedence.giving_way(parsed(claim), about, readings)
-    assert [found.get(one.passage_id) for one in readings] == reasons
+    assert [found.get(reading.passage_id) for reading in readings] == reasons
 
 
 @pytest.mark.parametrize(
@@ -131,7 +131,7 @@ def test_a_canonical_link_that_every_page_shares_is_ignored(canonical):
 
 
 def test_the_starter_list_is_in_the_languages_that_can_be_read():
-    assert {one.language for one in starters(["en", "pt"])} == {"en", "pt"}
+    assert {starter.language for starter in starters(["en", "pt"])} == {"en", "pt"}
 
 
 @pytest.mark.parametrize(
@@ -157,7 +157,7 @@ def test_foreign_hearsay_is_neither_evidence_nor_a_claim():
     fact = "Die Brücke in Gullhaven ist 300 m lang."
     text = f"Angeblich hat Gullhaven 9 Häfen. {fact} Hat Gullhaven 5 Türme?"
     assert (as_asserted(text, "de"), as_asserted("", "de")) == (fact, "")
-    assert [one.text for one in foreign_statements.statements(text, 5)] == [fact]
+    assert [statement.text for statement in foreign_statements.statements(text, 5)] == [fact]
 
 
 @pytest.mark.parametrize(

@@ -52,5 +52,5 @@ def test_passages_cover_all_the_text_once_and_stay_short(pieces):
     text = "".join(pieces)
     spans = passages(text)
     assert "".join("".join(span.of(text) for span in spans).split()) == "".join(text.split())
-    assert all(one.end <= other.start for one, other in pairwise(spans))
+    assert all(span.end <= following.start for span, following in pairwise(spans))
     assert all(0 < span.end - span.start <= LONGEST_SENTENCE for span in spans)

@@ -37,7 +37,7 @@ def read(text, attribute="weight in grams", entity="Raspberry Pi 5", title=""):
     ],
 )
 def test_a_near_miss_is_not_the_entity(entity, text, likeness):
-    assert [one.likeness for one in mentions(entity, text)] == [likeness]
+    assert [mention.likeness for mention in mentions(entity, text)] == [likeness]
 
 
 @pytest.mark.parametrize(

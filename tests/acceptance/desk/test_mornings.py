@@ -210,7 +210,7 @@ async def test_every_page_is_accessible_fits_a_phone_and_survives_a_reload(runni
             "/v1/users", json={"email": "a@desk.example", "name": MARKUP, "password": "long enough"}
         )
         (story,) = (await client.get("/v1/stories")).json()["stories"]
-        report = next(one for one in story["reports"] if "squall" in one["source"])
+        report = next(member for member in story["reports"] if "squall" in member["source"])
         broadcast = (await client.post("/v1/broadcasts", json={"title": MARKUP})).json()
         said = {"captions": [{"text": CLAIM, "speaker": MARKUP}], "ended": True}
         await client.post(f"/v1/broadcasts/{broadcast['broadcast_id']}/captions", json=said)
@@ -299,7 +299,7 @@ async def test_a_page_stays_through_a_restart_and_then_catches_up(installation, 
 async def test_a_table_is_added_and_its_series_is_drawn(running):
     async with running() as (desk, _, context):
         await desk.open("documents")
-        for text, told in (
+        for text, message in (
             ("Year,Rate\n2020,4\n2021,5\n2022,seven or so", "row 4"),
             ("Year,Rate\n2020,4\n2021,5\n2022,7", "% · Peru · 2020 to 2022"),
         ):
@@ -307,7 +307,7 @@ async def test_a_table_is_added_and_its_series_is_drawn(running):
             file = {"name": "rates.csv", "mimeType": "text/csv", "buffer": text.encode()}
             await desk.tab.get_by_label("Its CSV").set_input_files(file)
             await desk.press("Add table")
-            await desk.sees(told)
+            await desk.sees(message)
         await after(context, lambda connection: asyncio.sleep(0))
         await desk.visit("Check")
         await desk.fill(A_claim="Inflation in Peru fell between 2020 and 2022.")

@@ -1,6 +1,7 @@
 """`train`, `eval` and `analyze`, on small sets made here."""
 
 import json
+import re
 from itertools import product
 
 import pytest
@@ -38,13 +39,14 @@ def test_refitted_classifiers_replace_the_shipped_ones(installation):
     write(folder, "style/mine/dev", headlines())
     write(folder, "checkworthiness/mine/train", headlines("not_checkworthy", "checkworthy"))
     write(folder, "tone/mine/train", headlines(["biased", "false_dilemma"], []))
-    (before,) = installation.json("eval", "data", "style", *cache)
+    table = installation.run("eval", "data", "style", *cache).stdout
+    before = float(re.search(r"^ accuracy +(\S+)", table, re.MULTILINE)[1])
 
     models = ("worth", "style", "tone", "fallacy")
     trained = installation.run("train", "data", *models, "--set", "mine", *cache)
     assert trained.returncode == 0, trained.stderr
     (after,) = installation.json("eval", "data", "style", *cache)
-    assert (before["accuracy"] < 0.8, after["accuracy"], after["rows"]) == (True, 1, 48)
+    assert (before < 0.8, after["accuracy"], after["rows"]) == (True, 1, 48)
 
     (analysis,) = installation.json("analyze", "Hythe council reviews pier budget")
     assert analysis["style_fake"] > 0.5 > analysis["checkworthy"]

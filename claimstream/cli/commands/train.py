@@ -1,7 +1,7 @@
 """`train` and `eval`: fit the small models, and measure the product, on labelled data."""
 
 import asyncio
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -70,16 +70,14 @@ async def evaluate(settings: Settings, choice: Choice, options: Options, as_json
         raise BadInput(f"{choice.data} holds no TASK/{min(missing)}/{options.split}.jsonl")
     with _bench(settings, choice.cache) as bench:
         for task, sets in plan.items():
-            rows = []
             for data_set in sets:
-                for system, figures in (await TASKS[task](data_set, options, bench)).items():
-                    rows.append((data_set.name, system, figures))
-                    if as_json:
-                        console.show_json(
-                            {"task": task, "set": data_set.name, "system": system} | figures
-                        )
-            if rows and not as_json:
-                console.show(_table(task, rows))
+                systems = await TASKS[task](data_set, options, bench)
+                if as_json:
+                    for system, figures in systems.items():
+                        about = {"task": task, "set": data_set.name, "system": system}
+                        console.show_json(about | figures)
+                else:
+                    console.show(_table(f"{task}: {data_set.name}", systems))
 
 
 async def _fine_tune(
@@ -110,13 +108,13 @@ def _writable(folder: Path) -> Path:
     return folder.resolve()
 
 
-def _table(task: str, rows: list[tuple[str, str, Figures]]) -> Table:
-    names = list(dict.fromkeys(name for *_, figures in rows for name in figures))
-    table = Table(
-        "set", "system", *(name.replace("_", " ") for name in names), title=task, box=None
-    )
-    for name, system, figures in rows:
-        table.add_row(
-            console.plain(name), system, *(str(figures.get(column, "")) for column in names)
-        )
+def _table(title: str, systems: Mapping[str, Figures]) -> Table:
+    """Give each measure a row, since a set has too many to stand side by side in a terminal."""
+    table = Table(box=None)
+    table.add_column(console.plain(title))
+    for system in systems:
+        table.add_column(system, justify="right")
+    for measure in dict.fromkeys(name for figures in systems.values() for name in figures):
+        values = (str(figures.get(measure, "")) for figures in systems.values())
+        table.add_row(measure.replace("_", " "), *values)
     return table

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import settings as hypothesis_settings
 from psycopg.conninfo import make_conninfo
 
+from claimstream.cli import garbage
 from claimstream.context import Context
 from claimstream.memory.postgres.database import open_database
 from claimstream.memory.postgres.embedded import EmbeddedPostgres
@@ -25,6 +26,10 @@ hypothesis_settings.load_profile("seeded")
 # The tests must never meet the user's own memory or broker.
 for name in [name for name in os.environ if name.startswith("CLAIMSTREAM_")]:
     del os.environ[name]
+# The tests start hundreds of short processes. Each would otherwise compile claimstream again, and
+# each broker's JVM would spend more time on optimising than on work.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+os.environ["JAVA_TOOL_OPTIONS"] = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 
 
 @pytest.fixture
@@ -69,7 +74,12 @@ def kafka(request):
 @pytest.fixture(scope="session")
 def postgres(tmp_path_factory):
     server = EmbeddedPostgres(tmp_path_factory.mktemp("postgres"))
-    yield server.join()
+    url = server.join()
+    with psycopg.connect(url, autocommit=True) as connection:
+        # Only tests with a home of their own kill the server, so this one need not reach the disk.
+        connection.execute("alter system set fsync = off")
+        connection.execute("select pg_reload_conf()")
+    yield url
     server.leave()
 
 
@@ -91,6 +101,7 @@ async def database(database_url):
 def models():
     loaded = Models(Settings())
     asyncio.run(loaded.load(get_args(Role)))
+    garbage.exempt_what_is_loaded()
     yield loaded
     loaded.close()
 

@@ -8,7 +8,9 @@ import pytest
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 # A name under .test is served here, yet is no site that the extension has access to.
 NOWHERE_ELSE = "--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-ARGUMENTS = [*QUIET, NOWHERE_ELSE, "--no-proxy-server"]
+# Without a GPU, Chromium would emulate one, which costs far more than drawing in software.
+NO_GPU = ["--disable-gpu", "--disable-software-rasterizer"]
+ARGUMENTS = [*QUIET, *NO_GPU, NOWHERE_ELSE, "--no-proxy-server"]
 
 
 def browser_path(*names):

@@ -175,10 +175,8 @@ async def _read(state: State, given: Given) -> State:
     readings = await nli.read_each(chosen)
     others = await asyncio.to_thread(selection.other_side, evidence, readings)
     readings += await nli.read_each(others)
-    giving_way = precedence.giving_way(evidence.claim, evidence.about, readings)
-    for passage_id, why in giving_way.items():
-        evidence.set_aside(passage_id, why)
-    if giving_way:
+    if giving_way := precedence.giving_way(evidence.claim, evidence.about, readings):
+        evidence = nli.evidence = evidence.setting_aside(giving_way)
         readings = await nli.read_each(chosen + others)
     dossier.readings = sorted(readings, key=lambda reading: -reading.relevance)
     return State(dossier=dossier, evidence=evidence, answers=nli.answers)

@@ -1,8 +1,9 @@
 """Sets passages against a claim, and gives each the stance that counts."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
+from typing import Self
 
 from claimstream.rules.calibration import STANCES
 from claimstream.rules.evidence import foreign_scope, hoaxes, quoting, scope
@@ -82,8 +83,13 @@ class ClaimEvidence:
             claim, joined, premise, align(claim, joined), [], foreign=self.foreign
         )
 
-    def set_aside(self, passage_id: int, reason: str) -> None:
-        self._prepared[passage_id] = replace(self._prepared[passage_id], mismatch=reason)
+    def setting_aside(self, reasons: Mapping[int, str]) -> Self:
+        """Return this evidence with some prepared passages ruled out, each for its reason."""
+        ruled_out = {
+            passage_id: replace(self._prepared[passage_id], mismatch=reason)
+            for passage_id, reason in reasons.items()
+        }
+        return replace(self, _prepared=self._prepared | ruled_out)
 
     def initial_reading(self, candidate: Candidate) -> Reading:
         """Return a reading with what code can say of a passage before a model has read it."""

@@ -23,7 +23,7 @@ Row = dict[str, Any]
 def installation(**variables: str | None) -> Iterator[Any]:
     with (
         tempfile.TemporaryDirectory(prefix="claimstream-benchmark-") as folder,
-        Installation(Path(folder), echo_logs=False, **variables) as made,
+        Installation(Path(folder), echo_logs=False, may_fork=False, **variables) as made,
     ):
         yield made
 

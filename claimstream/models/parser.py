@@ -2,16 +2,18 @@
 
 import sys
 from collections import OrderedDict
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from importlib import import_module
 from pathlib import Path
 from threading import Lock
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 from claimstream.downloads import conda_forge
 from claimstream.errors import SetupError
 
 if TYPE_CHECKING:
+    from spacy.language import Language
     from spacy.tokens import Doc
 
 PACKAGE = "spacy-model-en_core_web_sm"
@@ -20,29 +22,25 @@ REMEMBERED = 1024
 """Parses of the latest sentences, since several stages and many claims read the same ones."""
 
 
-@contextmanager
-def _without_torch() -> Iterator[None]:
+def import_spacy() -> ModuleType:
     """spaCy imports torch if it can, which takes seconds and 300 MB for nothing that we use."""
     if "torch" in sys.modules:
-        yield
-        return
+        return import_module("spacy")
     sys.modules["torch"] = None  # type: ignore[assignment]
     try:
-        yield
+        return import_module("spacy")
     finally:
         del sys.modules["torch"]
 
 
 class SpacyParser:
     def __init__(self, folder: Path | None) -> None:
-        with _without_torch():
-            import spacy
-
+        spacy = import_spacy()
         self._lock = Lock()
         self._parsed: OrderedDict[str, Doc] = OrderedDict()
         folder = folder or next(conda_forge.unpack(PACKAGE, VERSION).rglob("config.cfg")).parent
         try:
-            self._pipeline = spacy.load(folder)
+            self._pipeline: Language = spacy.load(folder)
         except (OSError, ValueError) as error:
             raise SetupError(f"cannot load the parser in {folder}: {error}") from error
 

@@ -4,21 +4,25 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import httpx
 import psutil
 import psycopg
 
 from claimstream.memory.postgres.embedded import EmbeddedPostgres
+from tests.support.forking import ForkedCommand
 from tests.support.site import free_port
 from tests.support.waiting import PATIENCE, until
 
+CLAIMSTREAM = [sys.executable, "-m", "claimstream"]
+
 
 class Installation:
-    def __init__(
-        self, folder, program=(sys.executable, "-m", "claimstream"), echo_logs=True, **variables
-    ):
+    def __init__(self, folder, program=CLAIMSTREAM, echo_logs=True, may_fork=True, **variables):
+        """Turn `may_fork` off to measure time or memory, which a forked command understates."""
         folder.mkdir(exist_ok=True)
         self.folder = folder
         self.home = folder / "home"
@@ -26,6 +30,7 @@ class Installation:
         usual = {"HOME": str(self.home), "ALLOW_PRIVATE_URLS": "1", "LIVE_SEARCH": "off"}
         self.variables = usual | variables
         self._echo_logs = echo_logs
+        self._may_fork = may_fork
         self._started = []
 
     def __enter__(self):
@@ -49,15 +54,30 @@ class Installation:
         return os.environ | ours
 
     def run(self, *arguments, patience=PATIENCE, typed=""):
-        return subprocess.run(
-            [*self.program, *map(str, arguments)],
-            env=self.environment,
-            cwd=self.folder,
-            capture_output=True,
-            text=True,
-            input=typed,
-            timeout=patience,
-        )
+        with tempfile.TemporaryDirectory() as folder:
+            stdin, stdout, stderr = (Path(folder, name) for name in ("in", "out", "err"))
+            stdin.write_text(typed)
+            process = self._launch(arguments, stdin, stdout, stderr)
+            try:
+                status = process.wait(patience)
+            finally:
+                process.kill()
+            return subprocess.CompletedProcess(
+                arguments, status, stdout.read_text(), stderr.read_text()
+            )
+
+    def _launch(self, arguments, stdin, stdout, stderr):
+        """Start a command, with its three streams on these files."""
+        arguments = list(map(str, arguments))
+        stdout.write_text("")
+        stderr.write_text("")
+        if self._may_fork and self.program == CLAIMSTREAM:
+            return ForkedCommand(arguments, self.environment, self.folder, stdin, stdout, stderr)
+        with stdin.open() as typed, stdout.open("a") as output, stderr.open("a") as errors:
+            streams = {"stdin": typed, "stdout": output, "stderr": errors}
+            return subprocess.Popen(
+                self.program + arguments, env=self.environment, cwd=self.folder, **streams
+            )
 
     def json(self, *arguments, **options):
         result = self.run(*arguments, "--json", **options)
@@ -66,11 +86,7 @@ class Installation:
 
     def start(self, *arguments, port=0):
         log = self.folder / f"process-{len(self._started)}.log"
-        with log.open("w") as output:
-            command = [*self.program, *map(str, arguments)]
-            process = subprocess.Popen(
-                command, env=self.environment, cwd=self.folder, stdout=output, stderr=output
-            )
+        process = self._launch(arguments, Path(os.devnull), log, log)
         process.log = log
         process.stream_url = f"ws://127.0.0.1:{port}/v1/stream"
         process.client = httpx.Client(

@@ -1,8 +1,10 @@
 import asyncio
+import fcntl
 import os
 import shutil
 import subprocess
 import sys
+import threading
 from contextlib import suppress
 from pathlib import Path
 
@@ -50,6 +52,16 @@ def test_a_killed_server_comes_back(installation):
         server = installation.database_server()
         server.kill()
     assert installation.json("feeds", "list") == []
+
+
+def test_the_server_starts_although_its_last_keeper_has_not_yet_exited(installation):
+    with installation.sql():
+        pass
+    with (installation.home / "postgres" / "keeper.lock").open() as keeper_lock:
+        fcntl.flock(keeper_lock, fcntl.LOCK_EX)
+        threading.Timer(1, keeper_lock.close).start()
+        with installation.sql() as sql:
+            assert sql.execute("select 1").fetchall() == [(1,)]
 
 
 def test_simultaneous_first_starts_share_one_server(installation):

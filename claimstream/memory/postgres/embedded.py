@@ -45,6 +45,7 @@ class EmbeddedPostgres:
 
     def __init__(self, home: Path) -> None:
         self._folder = home / "postgres"
+        self._log = self._folder / "server.log"
         self._users: IO[str] | None = None
 
     def join(self) -> str:
@@ -67,9 +68,14 @@ class EmbeddedPostgres:
         binaries = install_postgresql()
         try:
             with storage.file_lock(self._folder / "start.lock"):
-                if not self._has_keeper() and self._refusal():
-                    self._start(binaries)
-                self._wait_until_ready()
+                # A keeper may be about to exit, so having one does not mean that a server is due.
+                if self._wait_until_ready():
+                    return
+                self._start(binaries)
+                if not self._wait_until_ready():
+                    self.require_room()
+                    log = self._log.read_text(errors="replace")
+                    raise self._not_started(_last_error(log))
         except OSError as error:
             raise self._unusable(error) from error
 
@@ -82,6 +88,9 @@ class EmbeddedPostgres:
 
     def _unusable(self, error: OSError) -> SetupError:
         return SetupError(f"cannot use {self._folder.parent}: {error.strerror}")
+
+    def _not_started(self, cause: str) -> SetupError:
+        return SetupError(f"the embedded database did not start: {cause} (see {self._log})")
 
     def leave(self) -> None:
         """Stop using the server. If this was its last user, wait for it to stop."""
@@ -137,7 +146,7 @@ class EmbeddedPostgres:
             keeper += [self._folder / "users.lock", socket_folder, json.dumps(options)]
             with (
                 (self._folder / "keeper.lock").open("a") as keeper_lock,
-                (self._folder / "server.log").open("w") as log,
+                self._log.open("w") as log,
             ):
                 fcntl.flock(keeper_lock, fcntl.LOCK_EX)
                 subprocess.Popen(
@@ -183,18 +192,20 @@ class EmbeddedPostgres:
             raise SetupError(f"cannot create the embedded database: {result.stderr.strip()}")
         draft.rename(draft.with_name("data"))
 
-    def _wait_until_ready(self) -> None:
+    def _wait_until_ready(self) -> bool:
+        """Return True once the server answers, or False once it has no keeper to run it."""
         began = time.monotonic()
         while refusal := self._refusal():
-            has_keeper, waited = self._has_keeper(), time.monotonic() - began
-            if not has_keeper or waited > LINGER_SECONDS:
+            if not self._has_keeper():
+                return False
+            waited = time.monotonic() - began
+            if waited > LINGER_SECONDS:
                 self.require_room()
-            if not has_keeper or waited > START_SECONDS:
-                log = self._folder / "server.log"
+            if waited > START_SECONDS:
                 # A running server's log may hold old errors, so quote its refusal instead.
-                cause = refusal if has_keeper else _last_error(log.read_text(errors="replace"))
-                raise SetupError(f"the embedded database did not start: {cause} (see {log})")
+                raise self._not_started(refusal)
             time.sleep(0.02)
+        return True
 
 
 def _last_error(log: str) -> str:

@@ -4,6 +4,8 @@ from tests.support.waiting import until
 
 TABLE = "Orrowmere Statistics\n\nCountry,Year,Value\nPeru,2020,5.0\nPeru,2021,6.5\nChile,2021,9\n"
 TITLE = "Unemployment rate by country (%)"
+POLL_HAS_ENDED = """select 1 from feeds
+                    where next_poll_at = last_success_at + make_interval(secs => poll_seconds)"""
 
 
 def test_a_verdict_is_revised_when_a_subscribed_table_gains_a_period(kafka, installation, site):
@@ -22,8 +24,10 @@ def test_a_verdict_is_revised_when_a_subscribed_table_gains_a_period(kafka, inst
         return until(latest, f"the verdict {label}")
 
     def release(text):
-        site.put("/rates.csv", text)
         with installation.sql() as connection:
+            # A poll that is under way would put the next one off again when it ends.
+            until(lambda: connection.execute(POLL_HAS_ENDED).fetchone(), "the last poll to end")
+            site.put("/rates.csv", text)
             connection.execute("update feeds set next_poll_at = now()")
 
     before_the_table = ask(early)

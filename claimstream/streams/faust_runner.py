@@ -32,6 +32,9 @@ _SETTINGS: dict[str, Any] = {
     "agent_supervisor": mode.CrashingSupervisor,
     "consumer_auto_offset_reset": "earliest",
     "consumer_max_fetch_size": MESSAGE_BYTES,
+    # A consumer reads only the partitions that it knew of when it joined, and a busy broker may not
+    # yet list a new topic's. By default the consumer would not look again for five minutes.
+    "consumer_metadata_max_age_ms": 10_000,
     # A consumer that exceeds this interval never rejoins, and backpressure suspends polling.
     "broker_max_poll_interval": 86_400,
     # How long a killed worker's partitions wait for its replacement.

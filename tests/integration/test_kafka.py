@@ -15,7 +15,7 @@ from claimstream.memory.work import outbox
 from claimstream.schemas.tasks import ClaimTask
 from claimstream.streams import kafka, stalls
 from claimstream.streams.pipeline import run_stages_if_leader
-from tests.support.kafka import consume, produce
+from tests.support.kafka import add_partition, consume, produce
 from tests.support.memory import BRIDGE, FALSE, TRUE, ask, check, query, remember, result
 from tests.support.stages import with_hook
 from tests.support.waiting import eventually
@@ -59,6 +59,18 @@ async def test_a_producer_hears_the_answer_to_a_claim_that_was_already_checked(c
         await produce(broker, "claimstream.claims", {"claim": TRUE})
         first, second = await consume(broker, "claimstream.verdicts", lambda seen: len(seen) == 2)
     assert first == second
+
+
+async def test_a_partition_that_appears_after_the_start_is_read(context, broker, monkeypatch):
+    monkeypatch.setattr(kafka, "PARTITIONS", 1)
+    async with run_stages_if_leader(context):
+        await check(context, TRUE)
+        await produce(broker, "claimstream.claims", {"claim": "An outside claim is made."})
+        await consume(broker, "claimstream.verdicts", lambda seen: len(seen) == 2)
+        added = await add_partition(broker, "claimstream.claims")
+        await produce(broker, "claimstream.claims", {"claim": FALSE}, partition=added)
+        verdicts = await consume(broker, "claimstream.verdicts", lambda seen: len(seen) == 3)
+    assert FALSE in [verdict["claim"] for verdict in verdicts]
 
 
 async def test_work_that_died_with_an_in_process_runner_is_taken_up_on_kafka(context):

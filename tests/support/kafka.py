@@ -2,15 +2,15 @@
 
 import asyncio
 import json
-from contextlib import suppress
+from contextlib import asynccontextmanager, suppress
 
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
-from aiokafka.admin import AIOKafkaAdminClient
+from aiokafka.admin import AIOKafkaAdminClient, NewPartitions
 
 from claimstream.errors import Outage
 from claimstream.streams.kafka import Cluster, cluster_id
 from tests.support.site import free_port
-from tests.support.waiting import PATIENCE, until
+from tests.support.waiting import PATIENCE, eventually, until
 
 
 class Broker:
@@ -29,20 +29,43 @@ class Broker:
             return asyncio.run(cluster_id(Cluster([self.address])))
 
     async def delete_topics(self):
-        admin = AIOKafkaAdminClient(bootstrap_servers=self.address)
-        await admin.start()
-        try:
+        async with _admin(self.address) as admin:
             while ours := [t for t in await admin.list_topics() if t.startswith("claimstream")]:
                 await admin.delete_topics(ours)
-        finally:
-            await admin.close()
 
 
-async def produce(address, topic, *values):
+@asynccontextmanager
+async def _admin(address):
+    admin = AIOKafkaAdminClient(bootstrap_servers=address)
+    await admin.start()
+    try:
+        yield admin
+    finally:
+        await admin.close()
+
+
+async def add_partition(address, topic):
+    """Return the new partition's number, once the broker lists it."""
+
+    async def count():
+        (described,) = await admin.describe_topics([topic])
+        return len(described["partitions"])
+
+    async def is_listed():
+        return await count() > before
+
+    async with _admin(address) as admin:
+        before = await count()
+        await admin.create_partitions({topic: NewPartitions(before + 1)})
+        await eventually(is_listed)
+    return before
+
+
+async def produce(address, topic, *values, partition=None):
     async with AIOKafkaProducer(bootstrap_servers=address) as producer:
         for value in values:
             payload = json.dumps(value).encode() if isinstance(value, dict) else value
-            await producer.send_and_wait(topic, payload, key=b"outside")
+            await producer.send_and_wait(topic, payload, key=b"outside", partition=partition)
 
 
 async def consume(address, topic, enough):

@@ -3,12 +3,11 @@
 import asyncio
 import json
 
-from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 from websockets.sync.client import connect
 
 from tests.support.feeds import item, json_feed
-from tests.support.kafka import consume
+from tests.support.kafka import admin_client, consume
 from tests.support.memory import BRIDGE, FALSE, TRUE
 from tests.support.waiting import PATIENCE, until
 
@@ -16,13 +15,9 @@ LATEST = "claimstream.latest-verdicts"
 
 
 async def cleanup_policy(address):
-    admin = AIOKafkaAdminClient(bootstrap_servers=address)
-    await admin.start()
-    try:
+    async with admin_client(address) as admin:
         wanted = ConfigResource(ConfigResourceType.TOPIC, LATEST, {"cleanup.policy": None})
         (response,) = await admin.describe_configs([wanted])
-    finally:
-        await admin.close()
     return response.resources[0][4][0][1]
 
 

@@ -29,13 +29,13 @@ class Broker:
             return asyncio.run(cluster_id(Cluster([self.address])))
 
     async def delete_topics(self):
-        async with _admin(self.address) as admin:
+        async with admin_client(self.address) as admin:
             while ours := [t for t in await admin.list_topics() if t.startswith("claimstream")]:
                 await admin.delete_topics(ours)
 
 
 @asynccontextmanager
-async def _admin(address):
+async def admin_client(address):
     admin = AIOKafkaAdminClient(bootstrap_servers=address)
     await admin.start()
     try:
@@ -54,7 +54,7 @@ async def add_partition(address, topic):
     async def is_listed():
         return await count() > before
 
-    async with _admin(address) as admin:
+    async with admin_client(address) as admin:
         before = await count()
         await admin.create_partitions({topic: NewPartitions(before + 1)})
         await eventually(is_listed)

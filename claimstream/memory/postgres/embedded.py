@@ -68,7 +68,7 @@ class EmbeddedPostgres:
         binaries = install_postgresql()
         try:
             with storage.file_lock(self._folder / "start.lock"):
-                # A keeper may be about to exit, so having one does not mean that a server is due.
+                # A running keeper may be starting the server or exiting, so wait to see which.
                 if self._wait_until_ready():
                     return
                 self._start(binaries)

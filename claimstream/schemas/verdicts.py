@@ -96,6 +96,16 @@ class Correction(Output):
         return Correction(start=self.start + by, end=self.end + by, source_says=self.source_says)
 
 
+class Words(Output):
+    """A run of words, by its offsets in code points."""
+
+    start: int
+    end: int
+
+    def moved(self, by: int) -> "Words":
+        return Words(start=self.start + by, end=self.end + by)
+
+
 class Resolved(Output, frozen=True):
     """Some words of a claim, and what they were taken to mean."""
 
@@ -113,6 +123,10 @@ class Finding(Output):
     evidence: list[Evidence] = Field(description="Strongest first.")
     independent_sources: int
     correction: Correction | None = Field(default=None, description="Its offsets are in `claim`.")
+    unsupported: list[Words] = Field(
+        default=[],
+        description="Where sources confirm a part of `claim`: its words that none of them has.",
+    )
     leaning: Leaning | None = Field(
         default=None,
         description="On `unverified`: the way that the first quote points, too weakly to decide.",
@@ -191,6 +205,10 @@ class SentenceVerdict(Output):
     independent_sources: int = 0
     correction: Correction | None = Field(
         default=None, description="Its offsets are in the report's text."
+    )
+    unsupported: list[Words] = Field(
+        default=[],
+        description="Where sources confirm a part of it: the words of the text that none has.",
     )
 
 

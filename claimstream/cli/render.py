@@ -1,6 +1,8 @@
 """Verdicts and other results, laid out for a person."""
 
+from collections.abc import Sequence
 from datetime import timedelta
+from itertools import groupby
 from textwrap import shorten
 
 from rich.console import Group, RenderableType
@@ -21,6 +23,7 @@ from claimstream.schemas.verdicts import (
     Match,
     ToneAlert,
     Verdict,
+    Words,
 )
 from claimstream.text.words import WORD
 
@@ -37,7 +40,12 @@ _STANCES = {"supports": "for", "refutes": "against", "neutral": "related"}
 
 def verdict(result: Verdict) -> RenderableType:
     grid = new_grid()
-    grid.add_row(label(result.verdict), marked(result.claim, result.correction, "bold"))
+    # An editor rules on the whole claim.
+    unsupported = [] if result.review else result.unsupported
+    grid.add_row(
+        label(result.verdict, unsupported),
+        marked(result.claim, result.correction, "bold", unsupported),
+    )
     notes = [] if result.verdict == "unverified" else [f"Confidence {result.confidence:.2f}."]
     notes += [f"As of {result.claim_date}."] if result.claim_date else []
     notes += [f"Revision {result.revision}."] if result.revision > 1 else []
@@ -134,12 +142,20 @@ def failure(reason: str) -> RenderableType:
     return Group(grid, "")
 
 
-def label(name: Label) -> Text:
-    return Text(name.upper(), f"bold {_COLOURS[name]}")
+def label(name: Label, unsupported: Sequence[Words] = ()) -> Text:
+    shown = "partly confirmed" if name == "unverified" and unsupported else name
+    return Text(shown.upper(), f"bold {_COLOURS[name]}")
 
 
-def marked(text: str, correction: Correction | None, style: str = "") -> Text:
-    """Return the text with its wrong words struck out, and the source's words in brackets."""
+def marked(
+    text: str, correction: Correction | None, style: str = "", unsupported: Sequence[Words] = ()
+) -> Text:
+    """Return the text with its wrong words struck out, and the source's words in brackets.
+
+    Words that no source has are bracketed as unconfirmed, which shows without colour too.
+    """
+    if unsupported:
+        return _with_unsupported(text, unsupported, style)
     if correction is None:
         return plain(text, style)
     before, after = text[: correction.start], text[correction.end :]
@@ -170,6 +186,19 @@ def new_grid() -> Table:
     grid.add_column(width=10, justify="right")
     grid.add_column(overflow="fold")
     return grid
+
+
+def _with_unsupported(text: str, unsupported: Sequence[Words], style: str) -> Text:
+    places = {place for run in unsupported for place in range(run.start, run.end)}
+    shown = Text(style=style)
+    for is_unsupported, run in groupby(enumerate(text), lambda point: point[0] in places):
+        words = "".join(character for _, character in run)
+        # `plain` trims each run, so the spaces between runs are put back.
+        shown.append(" " if shown and words[0].isspace() else "")
+        shown.append(plain(f"[unconfirmed: {words}]", "yellow") if is_unsupported else plain(words))
+        shown.append(" " if words.strip() and words[-1].isspace() else "")
+    shown.rstrip()
+    return shown
 
 
 def _add_failures(grid: Table, result: Verdict) -> None:

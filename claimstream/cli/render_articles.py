@@ -28,7 +28,9 @@ def article(checked: Article, sentences: Sequence[SentenceVerdict]) -> Renderabl
             grid.add_row(render.label(first.verdict), render.marked(words, correction, "bold"))
             grid.add_row("", plain(first.explanation, "dim"))
         elif first.verdict == "supported":
-            grid.add_row(Text("✓", "green"), plain(words))
+            grid.add_row(Text("✓", "green"), _marked(words, first))
+        elif first.verdict and first.unsupported:
+            grid.add_row(render.label(first.verdict, first.unsupported), _marked(words, first))
         else:
             grid.add_row(Text("?" if first.verdict else "", "dim"), plain(words, "dim"))
     return Group(grid, "")
@@ -38,7 +40,7 @@ def preview(checked: Article, sentences: Sequence[SentenceVerdict]) -> Renderabl
     grid = render.new_grid()
     for sentence in sentences:
         words = (checked.text or "")[sentence.start : sentence.end]
-        grid.add_row(Text("so far ✓", "green"), plain(words))
+        grid.add_row(Text("so far ✓", "green"), _marked(words, sentence))
     return Group(grid, "")
 
 
@@ -82,17 +84,24 @@ def story(found: Story) -> RenderableType:
     return Group(grid, "")
 
 
+def _marked(words: str, first: SentenceVerdict) -> Text:
+    unsupported = [run.moved(-first.start) for run in first.unsupported]
+    return render.marked(words, None, unsupported=unsupported)
+
+
 def _runs(sentences: Sequence[SentenceVerdict], text: str) -> Iterator[tuple[SentenceVerdict, int]]:
     """Group the consecutive clauses of a paragraph that have the same verdict.
 
-    Return each group's first clause and the offset at which the group ends. A flagged clause is
-    always a group of its own.
+    Return each group's first clause and the offset at which the group ends. A clause that is
+    flagged, or has unsupported words, is always a group of its own.
     """
     firsts = list(sentences[:1]) + [
         sentence
         for before, sentence in pairwise(sentences)
         if before.verdict != sentence.verdict
         or sentence.verdict in FLAGGED
+        or before.unsupported
+        or sentence.unsupported
         or "\n" in text[before.end : sentence.start]
     ]
     return zip(firsts, [*(first.start for first in firsts[1:]), len(text)], strict=False)

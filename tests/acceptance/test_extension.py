@@ -273,7 +273,7 @@ def test_revisions_arrive_even_if_the_browser_was_closed(service, publish, tmp_p
         reader.see("Not rated")
         reader.see_badge("–")
         ingest(service, {"text": pier, "url": "https://almanac.example/pier"})
-        reader.see("Revised from “No evidence yet”")
+        reader.see("Revised from “Unverified”")
         reader.see_highlights(supported=[pier], unverified=[mill])
         reader.see_badge("A")
         reader.until(lambda: not reader.entries()[0]["revised"], "the reader to have seen it")

@@ -3,7 +3,7 @@
 import type { ComponentChildren } from "preact";
 import { Chip, Corrected, Dotted } from "../shared/parts";
 import type { Verdict } from "../shared/types";
-import { count, listed } from "../shared/wording";
+import { count, listed, unsupportedIn } from "../shared/wording";
 import { link } from "./hooks";
 import { useSession } from "./session";
 import { ago } from "./wording";
@@ -21,9 +21,9 @@ export function ReviewChip({ verdict: { review, leaning } }: { verdict: Verdict 
 export function VerdictRow({ verdict, words, notes = [], isUnread }: { verdict: Verdict; words?: ComponentChildren; notes?: ComponentChildren[]; isUnread?: boolean }) {
   return (
     <li class={`entry ${verdict.verdict}${isUnread ? " unread" : ""}`}>
-      <div class="chips"><Chip label={verdict.verdict} /><ReviewChip verdict={verdict} /></div>
+      <div class="chips"><Chip of={verdict} /><ReviewChip verdict={verdict} /></div>
       <div class="stack">
-        <ClaimLink id={verdict.claim_id}>{words ?? <Corrected text={verdict.claim} correction={verdict.correction} />}</ClaimLink>
+        <ClaimLink id={verdict.claim_id}>{words ?? <Corrected text={verdict.claim} correction={verdict.correction} unsupported={unsupportedIn(verdict)} />}</ClaimLink>
         <p class="note">{verdict.explanation}</p>
         {verdict.change && <p class="change">{verdict.change.summary}</p>}
         <Dotted parts={[...notes, verdict.transcribed_from && "transcribed by machine", ago(verdict.checked_at)]} />

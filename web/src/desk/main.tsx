@@ -4,6 +4,7 @@ import { type ComponentChildren, render } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Labels } from "../shared/parts";
 import type { Schemas } from "../shared/types";
+import { PLAIN_LABELS } from "../shared/wording";
 import { call, connect } from "./api";
 import { onVerdicts, type Place, placeOf, useLoad, useNews } from "./hooks";
 import { AccountPage } from "./pages/Account";
@@ -26,7 +27,6 @@ import { StoryPage } from "./pages/Story";
 import { WelcomePage } from "./pages/Welcome";
 import { NotYet, Page } from "./parts";
 import { isAtLeast, type Role, type Session, SessionContext } from "./session";
-import { DESK_LABELS } from "./wording";
 
 interface Entry {
   role: Role;
@@ -147,4 +147,4 @@ function App() {
 // Signing in or out in one tab does so in them all.
 addEventListener("storage", ({ key }) => key === "token" && location.reload());
 history.scrollRestoration = "manual";
-void returnFromGoogle().then(() => render(<Labels.Provider value={DESK_LABELS}><App /></Labels.Provider>, document.body));
+void returnFromGoogle().then(() => render(<Labels.Provider value={PLAIN_LABELS}><App /></Labels.Provider>, document.body));

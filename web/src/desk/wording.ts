@@ -1,11 +1,10 @@
 // The desk's own words, and its reading of what is typed into it.
 
 import type { Label, Schemas } from "../shared/types";
-import { count, day, isOneClaim, LABELS, sentencesOf } from "../shared/wording";
+import { count, day, isOneClaim, PLAIN_LABELS, sentencesOf } from "../shared/wording";
 
-export const DESK_LABELS = { ...LABELS, unverified: { ...LABELS.unverified, name: "Unverified" } };
-export const VERDICTS = Object.keys(DESK_LABELS) as Label[];
-export const VERDICT_NAMES = Object.fromEntries(VERDICTS.map((label) => [label, DESK_LABELS[label].name])) as Record<Label, string>;
+export const VERDICTS = Object.keys(PLAIN_LABELS) as Label[];
+export const VERDICT_NAMES = Object.fromEntries(VERDICTS.map((label) => [label, PLAIN_LABELS[label].name])) as Record<Label, string>;
 
 export type Kind = "claim" | "text" | "url";
 

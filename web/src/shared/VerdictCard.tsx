@@ -1,10 +1,9 @@
 // What a claim's card holds: the evidence first, and then what was made of it.
 
 import type { ComponentChildren } from "preact";
-import { useContext } from "preact/hooks";
-import { Chip, Corrected, Diagnostics, Dotted, Labels, Quote } from "./parts";
+import { Chip, Corrected, Diagnostics, Dotted, NotConfirmed, Quote } from "./parts";
 import type { ArticleVerdict, Verdict } from "./types";
-import { count, day, leadQuote, nearestQuote, percent, placeIn, spaced, STANCES, TRANSCRIBED } from "./wording";
+import { count, day, leadQuote, nearestQuote, percent, placeIn, PLAIN_LABELS, spaced, STANCES, TRANSCRIBED, unsupportedIn } from "./wording";
 
 const LEANINGS = { supported: "Leans for, but does not settle it", refuted: "Leans against, but does not settle it" };
 
@@ -25,7 +24,7 @@ export function VerdictCard({ claim, heading, explanation, inStory = true }: Pro
   const says = claim.correction?.source_says;
   return (
     <>
-      <h3 dir="auto">{heading ?? <Corrected text={claim.claim} correction={claim.correction} />}</h3>
+      <h3 dir="auto">{heading ?? <Corrected text={claim.claim} correction={claim.correction} unsupported={unsupportedIn(claim)} />}</h3>
       {says && says !== lead?.quote && <p class="correction" dir="auto">The source has “{says}”.</p>}
       <Particulars claim={claim} />
       {lead && <Quote evidence={lead} stance={claim.leaning ? LEANINGS[claim.leaning] : undefined} />}
@@ -53,12 +52,11 @@ export function Particulars({ claim }: { claim: AnyVerdict }) {
 
 export function Ruling({ claim, explanation, inStory = true }: Props) {
   const { review, verdict, change, degraded, fallacies } = claim;
-  const labels = useContext(Labels);
   const undecided = verdict === "unverified";
   return (
     <>
       <p class="ruling">
-        <Chip label={verdict} />
+        <Chip of={claim} />
         {review ? (
           <span class="chip person">Editor’s verdict</span>
         ) : (
@@ -70,8 +68,9 @@ export function Ruling({ claim, explanation, inStory = true }: Props) {
       ) : (
         <p>{explanation ?? claim.explanation}</p>
       )}
+      <NotConfirmed text={claim.claim} unsupported={unsupportedIn(claim)} explanation={explanation ?? claim.explanation} />
       {review?.flagged && <p class="faint">The evidence has changed since this review.</p>}
-      {change && change.previous !== verdict && <p class="change">Revised from “{labels[change.previous].name}”.</p>}
+      {change && change.previous !== verdict && <p class="change">Revised from “{PLAIN_LABELS[change.previous].name}”.</p>}
       {degraded.length > 0 && <p class="faint">Unavailable for this check: {degraded.join(", ")}.</p>}
       {claim.standalone === false && !inStory && (
         <p class="faint">This claim leans on the rest of the article{undecided ? "." : ", so see that its evidence is about the same thing."}</p>

@@ -3,16 +3,16 @@
 import { type ComponentChildren, createContext } from "preact";
 import { useContext } from "preact/hooks";
 import { Chart } from "./Chart";
-import type { Correction, Diagnostic, Evidence, Label } from "./types";
-import { aroundFault, day, hostOf, LABELS, placeIn, spaced } from "./wording";
+import type { Correction, Diagnostic, Evidence, Words } from "./types";
+import { aroundFault, day, hostOf, labelOf, LABELS, notConfirmed, placeIn, type Ruled, runsOf, spaced } from "./wording";
 
 /** A reader is told "No evidence yet", where an editor knows the verdict by its own name. */
 export const Labels = createContext(LABELS);
 
-export function Chip({ label }: { label: Label }) {
-  const { sign, name } = useContext(Labels)[label];
+export function Chip({ of }: { of: Ruled }) {
+  const { sign, name } = labelOf(of, useContext(Labels));
   return (
-    <span class={`chip ${label}`}>
+    <span class={`chip ${of.verdict}`}>
       <span aria-hidden="true">{sign}</span> {name}
     </span>
   );
@@ -37,10 +37,17 @@ export function Problem({ children }: { children: string | null | undefined }) {
   return children ? <p class="problem" role="alert">{children}</p> : null;
 }
 
-/** A claim, with the words at fault marked. */
-export function Corrected({ text, correction }: { text: string; correction?: Correction | null }) {
+/** A claim, with the words at fault marked, or else those that no source has. */
+export function Corrected({ text, correction, unsupported = [] }: { text: string; correction?: Correction | null; unsupported?: Words[] }) {
+  if (unsupported.length > 0) {
+    return <>{runsOf(text, unsupported).map(({ words, isConfirmed }) => (isConfirmed ? <span class="confirmed">{words}</span> : <mark class="unsupported" title="No source has this">{words}</mark>))}</>;
+  }
   const [before, fault, after] = correction ? aroundFault(text, correction) : [text];
   return <>{before}{fault && (before || after ? <mark>{fault}</mark> : fault)}{after}</>;
+}
+
+export function NotConfirmed({ text, unsupported, explanation }: { text: string; unsupported: Words[]; explanation: string }) {
+  return <Dotted parts={[notConfirmed(text, unsupported, explanation)]} />;
 }
 
 interface QuoteProps {

@@ -17,6 +17,7 @@ export type Report = Schemas["Report"];
 export type SentenceVerdict = Schemas["SentenceVerdict"];
 export type Subscribe = Schemas["Subscribe"];
 export type Verdict = Schemas["Verdict"];
+export type Words = Schemas["Words"];
 export type Label = Verdict["verdict"];
 
 interface Data {

@@ -1,6 +1,6 @@
 // The words and signs that the desk and the extension share.
 
-import type { Correction, Evidence, Label, Verdict } from "./types";
+import type { Evidence, Label, Verdict, Words } from "./types";
 
 export const LABELS: Record<Label, { name: string; sign: string }> = {
   supported: { name: "Supported", sign: "✓" },
@@ -8,6 +8,43 @@ export const LABELS: Record<Label, { name: string; sign: string }> = {
   mixed: { name: "Mixed", sign: "±" },
   unverified: { name: "No evidence yet", sign: "?" },
 };
+/** For editors, and wherever "unverified" may stand for something partly confirmed, as in a total. */
+export const PLAIN_LABELS = { ...LABELS, unverified: { ...LABELS.unverified, name: "Unverified" } };
+const PARTLY = { name: "Partly confirmed", sign: "◐" };
+
+/** A claim's verdict or a sentence's. One that was stored by an older version lacks `unsupported`. */
+export interface Ruled {
+  verdict: Label;
+  unsupported?: Words[];
+  review?: Verdict["review"];
+}
+
+/** An editor rules on the whole claim, so a reviewed one has none. */
+export const unsupportedIn = (ruled?: Ruled | null): Words[] => (ruled?.review ? [] : (ruled?.unsupported ?? []));
+
+export const isPartly = (ruled: Ruled) => ruled.verdict === "unverified" && unsupportedIn(ruled).length > 0;
+
+export const labelOf = (ruled: Ruled, labels = LABELS) => (isPartly(ruled) ? PARTLY : labels[ruled.verdict]);
+
+export const moved = <Run extends Words>(run: Run, by: number): Run => ({ ...run, start: run.start + by, end: run.end + by });
+
+/** A text, cut into its confirmed and its unsupported runs. The offsets count code points. */
+export function runsOf(text: string, unsupported: Words[]): (Words & { words: string; isConfirmed: boolean })[] {
+  const points = [...text];
+  const inside = unsupported.flatMap(({ start, end }) => [start, end]).filter((cut) => cut > 0 && cut < points.length);
+  const cuts = [...new Set([0, ...inside])].sort((a, b) => a - b);
+  return cuts.map((start, place) => {
+    const end = cuts[place + 1] ?? points.length;
+    return { start, end, words: points.slice(start, end).join(""), isConfirmed: !unsupported.some((run) => run.start <= start && start < run.end) };
+  });
+}
+
+/** Names the unsupported words, for someone who cannot see the marks. Empty if the explanation has quoted them. */
+export function notConfirmed(text: string, unsupported: Words[], explanation = ""): string {
+  const quoted = runsOf(text, unsupported).flatMap(({ words, isConfirmed }) => (isConfirmed ? [] : `“${words}”`));
+  return quoted.every((words) => explanation.includes(words)) ? "" : `No source has ${listed(quoted)}.`;
+}
+
 export const STANCES = { supports: "For", refutes: "Against", neutral: "Related" };
 
 export const TRANSCRIBED = {
@@ -36,11 +73,11 @@ export function leadQuote(claim: Pick<Verdict, "verdict" | "evidence">): Evidenc
   return claim.evidence.find((one) => wanted[claim.verdict].includes(one.stance));
 }
 
-/** For a claim with no verdict, the quote that points one way too weakly. */
-export const nearestQuote = (claim: Verdict): Evidence | undefined => (claim.leaning ? claim.evidence[0] : undefined);
+/** For a claim with no verdict, the quote that confirms a part of it, or points one way too weakly. */
+export const nearestQuote = (claim: Verdict): Evidence | undefined => (claim.leaning || isPartly(claim) ? claim.evidence[0] : undefined);
 
 /** The words before the fault, those at fault, and those after. The offsets count code points. */
-export function aroundFault(text: string, { start, end }: Correction): [string, string, string] {
+export function aroundFault(text: string, { start, end }: Words): [string, string, string] {
   const points = [...text];
   return [points.slice(0, start).join(""), points.slice(start, end).join(""), points.slice(end).join("")];
 }

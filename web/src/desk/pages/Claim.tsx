@@ -3,7 +3,7 @@
 import { Chip, Corrected, Dotted, Outside, Quote } from "../../shared/parts";
 import type { Evidence, Schemas, Verdict } from "../../shared/types";
 import { Particulars, Ruling } from "../../shared/VerdictCard";
-import { count, day, hostOf, moment, STANCES } from "../../shared/wording";
+import { count, day, hostOf, moment, STANCES, unsupportedIn } from "../../shared/wording";
 import { call } from "../api";
 import { ClaimLink, WhatWouldHelp } from "../claims";
 import { link, useAction, useLoad } from "../hooks";
@@ -24,7 +24,7 @@ export function ClaimPage({ id }: { id: string }) {
   const above = <>Claim{page.story_id && <> · <a href={link("stories", page.story_id)}>Its story</a></>}</>;
   const dispute = (note: string) => call("post", "/v1/claims/{claim_id}/dispute", { ...given, body: { note } }).then(loading.reload).then(() => "Sent.");
   return (
-    <Page title={page.claim} above={above} heading={<span class={verdict?.verdict}><Corrected text={page.claim} correction={verdict?.correction} /></span>}>
+    <Page title={page.claim} above={above} heading={<span class={verdict?.verdict}><Corrected text={page.claim} correction={verdict?.correction} unsupported={unsupportedIn(verdict)} /></span>}>
       <div class="columns">
         <div class="sections">
           {verdict ? <Finding page={page} verdict={verdict} /> : <p class="card">This claim is waiting for its turn.</p>}
@@ -145,7 +145,7 @@ function Wordings({ page, reload }: { page: ClaimData; reload: () => Promise<voi
           <li key={wording.claim_id} class="stack">
             <ClaimLink id={wording.claim_id}>{wording.claim}</ClaimLink>
             <div class="spread">
-              <p class="ruling">{wording.verdict ? <Chip label={wording.verdict} /> : <span class="chip">Waiting</span>}{wording.is_reviewed && <span class="chip person">Reviewed</span>}</p>
+              <p class="ruling">{wording.verdict ? <Chip of={{ verdict: wording.verdict }} /> : <span class="chip">Waiting</span>}{wording.is_reviewed && <span class="chip person">Reviewed</span>}</p>
               {may("editor") && <button aria-label={`Split off “${wording.claim}”`} onClick={(event) => event.detail <= 1 && void split(wording.claim_id)}>Split off</button>}
             </div>
           </li>
@@ -161,9 +161,9 @@ function Revisions({ revisions }: { revisions: Verdict[] }) {
   return (
     <Section title="Revisions">
       <ol class="timeline">
-        {revisions.map(({ revision, verdict, checked_at, change, review }) => (
+        {revisions.map(({ revision, verdict, checked_at, change, review, unsupported }) => (
           <li key={revision} class={verdict}>
-            <p class="ruling"><Chip label={verdict} /><span class="faint">{moment(checked_at)}</span></p>
+            <p class="ruling"><Chip of={{ verdict, review, unsupported }} /><span class="faint">{moment(checked_at)}</span></p>
             <p>{change?.summary ?? "First checked."}</p>
             {change?.cause === "review" && review && <p class="note faint" dir="auto">“{review.note}”{review.reviewer && ` — ${review.reviewer}`}</p>}
           </li>

@@ -3,7 +3,7 @@
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Chip, Corrected, Dotted, Outside, Quote } from "../../shared/parts";
 import type { Schemas } from "../../shared/types";
-import { asSentence, clock, day, hostOf, leadQuote, TRANSCRIBED } from "../../shared/wording";
+import { asSentence, clock, day, hostOf, leadQuote, TRANSCRIBED, unsupportedIn } from "../../shared/wording";
 import { call } from "../api";
 import { link, offsetIn, useLoad, withQuery } from "../hooks";
 import { Confirmed, List, Loaded, NotYet, Page, Pager, WithMark } from "../parts";
@@ -98,14 +98,14 @@ function Spoken({ line, isNewVoice }: { line: Line; isNewVoice: boolean }) {
       <span class="faint">{clock(line.at_seconds)}</span>
       <p class="prose" dir="auto">
         {isNewVoice && line.speaker && <strong>{line.speaker}: </strong>}
-        <span class={verdict ? `sentence ${verdict.verdict}` : undefined}><Corrected text={text} correction={isWhole ? verdict.correction : null} /></span>
+        <span class={verdict ? `sentence ${verdict.verdict}` : undefined}><Corrected text={text} correction={isWhole ? verdict.correction : null} unsupported={isWhole ? unsupportedIn(verdict) : []} /></span>
       </p>
       <div class="margin" aria-live="polite">
         {repeats.slice(0, 1).map((match) => <Repeat match={match} />)}
-        {verdict?.verdict === "unverified" && <p><a href={link("claims", verdict.claim_id)}><Chip label="unverified" /></a></p>}
+        {verdict?.verdict === "unverified" && <p><a href={link("claims", verdict.claim_id)}><Chip of={verdict} /></a></p>}
         {verdict && verdict.verdict !== "unverified" && (
           <div class={`aside ${verdict.verdict}`}>
-            <p class="ruling"><Chip label={verdict.verdict} />{verdict.review && <span class="chip person">Editor’s verdict</span>}<a href={link("claims", verdict.claim_id)}>Open the claim</a></p>
+            <p class="ruling"><Chip of={verdict} />{verdict.review && <span class="chip person">Editor’s verdict</span>}<a href={link("claims", verdict.claim_id)}>Open the claim</a></p>
             <p class="note">{verdict.explanation}</p>
             {lead && <Quote evidence={lead}><WithMark text={lead.quote} words={verdict.correction?.source_says} /></Quote>}
           </div>

@@ -3,7 +3,7 @@
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Chip, Corrected, Dotted } from "../../shared/parts";
 import type { Label, Schemas } from "../../shared/types";
-import { count } from "../../shared/wording";
+import { count, unsupportedIn } from "../../shared/wording";
 import { call } from "../api";
 import { ClaimLink, ReviewChip } from "../claims";
 import { go, offsetIn, onVerdicts, useAction, useLoad, withQuery } from "../hooks";
@@ -118,9 +118,9 @@ function QueueRow({ row, isSelected, isDismissed, take, dismiss, select }: RowPr
   return (
     <li class={`entry queued ${verdict?.verdict ?? ""}`}>
       <input type="checkbox" aria-label={`Select “${row.claim}”`} checked={isSelected} onChange={() => select(row)} />
-      <div class="chips">{verdict ? <><Chip label={verdict.verdict} /><ReviewChip verdict={verdict} /></> : <span class="chip">Waiting</span>}</div>
+      <div class="chips">{verdict ? <><Chip of={verdict} /><ReviewChip verdict={verdict} /></> : <span class="chip">Waiting</span>}</div>
       <div class="stack">
-        <ClaimLink id={row.claim_id}><Corrected text={row.claim} correction={verdict?.correction} /></ClaimLink>
+        <ClaimLink id={row.claim_id}><Corrected text={row.claim} correction={verdict?.correction} unsupported={unsupportedIn(verdict)} /></ClaimLink>
         {verdict?.correction && <p class="note">{verdict.explanation}</p>}
         {verdict?.change && (verdict.change.previous !== verdict.verdict || verdict.review?.flagged) && <p class="change">{verdict.change.summary}</p>}
         <Dotted parts={[row.taken_by && <strong class="change">{row.is_mine ? "You have it" : `${row.taken_by} has it`}</strong>, row.why, row.wordings > 1 && count(row.wordings, "wording"), ago(row.last_seen_at)]} />

@@ -2,14 +2,14 @@
 
 import type { ComponentChildren } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import { Chip, Dotted, Outside, Quote } from "../../shared/parts";
+import { Chip, Corrected, Dotted, NotConfirmed, Outside, Quote } from "../../shared/parts";
 import type { ArticleVerdict, Check, CheckDetails as Details, Label, Report as Summary, SentenceVerdict } from "../../shared/types";
-import { day, hostOf, leadQuote, listed, placeIn, spaced, TRANSCRIBED } from "../../shared/wording";
+import { day, hostOf, isPartly, labelOf, leadQuote, listed, moved, placeIn, PLAIN_LABELS, spaced, TRANSCRIBED, unsupportedIn } from "../../shared/wording";
 import { WhatWouldHelp } from "../claims";
 import { link } from "../hooks";
 import { Page, Section, WithMark } from "../parts";
 import { useSession } from "../session";
-import { DESK_LABELS, VERDICTS } from "../wording";
+import { VERDICTS } from "../wording";
 
 type Judged = SentenceVerdict & { verdict: Label; claim?: ArticleVerdict };
 
@@ -25,7 +25,7 @@ export function Report({ check, details, article, children }: { check: Check; de
   const { may } = useSession();
   const text = report?.text ?? article.text ?? "";
   const points = useMemo(() => [...text], [text]);
-  const paragraphs = useMemo(() => paragraphsOf(points, judged(check)), [points, check]);
+  const paragraphs = useMemo(() => paragraphsOf(points, judged(check, points)), [points, check]);
   const url = report?.url ?? article.url ?? null;
   return (
     <Page title={report?.title || article.title || url || "A pasted text"} above="Report">
@@ -61,15 +61,17 @@ export function Report({ check, details, article, children }: { check: Check; de
 }
 
 /** The sentences that have a verdict. Each claim goes with the first sentence that it is in. */
-function judged({ report, sentences, preview, verdicts }: Check): Judged[] {
+function judged({ report, sentences, preview, verdicts }: Check, points: string[]): Judged[] {
   const claims = report?.claims ?? (verdicts as ArticleVerdict[]);
   const found = (report?.sentences ?? [...preview, ...sentences]).filter((sentence): sentence is Judged => sentence.verdict !== null).map((sentence) => ({ ...sentence }));
   for (const claim of claims) {
     const within = found.filter(({ start, end }) => start < claim.end && claim.start < end);
     const free = within.filter((sentence) => !sentence.claim);
     const home = free.find((sentence) => sentence.verdict === claim.verdict) ?? free[0];
-    if (home) home.claim = claim;
-    else if (within.length === 0) found.push({ ...claim, claim, correction: claim.correction && { ...claim.correction, start: claim.correction.start + claim.start, end: claim.correction.end + claim.start } });
+    // A claim's offsets fit the article only if it keeps the article's words.
+    const unsupported = points.slice(claim.start, claim.end).join("") === claim.claim ? unsupportedIn(claim).map((run) => moved(run, claim.start)) : [];
+    if (home) Object.assign(home, { claim }, claim.review && { unsupported: [] });
+    else if (within.length === 0) found.push({ ...claim, claim, unsupported, correction: claim.correction && moved(claim.correction, claim.start) });
   }
   return found.sort((first, other) => first.start - other.start);
 }
@@ -108,8 +110,8 @@ function Annotated({ paragraph, points, details }: { paragraph: Paragraph; point
     pieces.push(
       words(at, start),
       <span class={`sentence ${verdict}`} role="button" tabIndex={0} aria-expanded={isShown(sentence)} onClick={() => toggle(sentence.start)} onKeyDown={press}>
-        {fault ? <>{words(start, fault.start)}<mark>{words(fault.start, fault.end)}</mark>{words(fault.end, end)}</> : words(start, end)}
-        <span class="unseen"> ({verdict})</span>
+        <Corrected text={words(start, end)} correction={fault && moved(fault, -start)} unsupported={unsupportedIn(sentence).map((run) => moved(run, -start))} />
+        <span class="unseen"> ({labelOf(sentence, PLAIN_LABELS).name.toLowerCase()})</span>
       </span>,
     );
     at = Math.max(at, end);
@@ -117,21 +119,23 @@ function Annotated({ paragraph, points, details }: { paragraph: Paragraph; point
   return (
     <>
       <p class={`prose${paragraph.isHeading ? " heading" : ""}`} dir="auto">{pieces}{words(at, paragraph.end)}</p>
-      <div class="margin">{paragraph.sentences.filter(isShown).map((sentence) => <Note key={sentence.start} {...{ sentence, details }} />)}</div>
+      <div class="margin">{paragraph.sentences.filter(isShown).map((sentence) => <Note key={sentence.start} {...{ sentence, details }} text={words(sentence.start, sentence.end)} />)}</div>
     </>
   );
 }
 
-function Note({ sentence, details }: { sentence: Judged; details: Details }) {
+function Note({ sentence, text, details }: { sentence: Judged; text: string; details: Details }) {
   const { may } = useSession();
   const { verdict, correction, claim } = sentence;
   const quote = (correction && sentence.evidence.find(({ stance }) => stance === "refutes")) || (leadQuote(sentence) ?? sentence.evidence[0]);
   const overall = claim && details.overall_verdicts[claim.claim_id];
   const isUndecidedClaim = verdict === "unverified" && claim?.verdict === "unverified";
+  const explanation = isUndecidedClaim && !isPartly(sentence) ? claim.explanation : sentence.explanation;
   return (
     <div class={`aside ${verdict}`}>
-      <p class="ruling"><Chip label={verdict} />{claim?.review && <span class="chip person">Editor’s verdict</span>}{claim && <span class="faint">{["Key claim", claim.speaker, placeIn(claim)].filter(Boolean).join(" · ")}</span>}</p>
-      <p class="note">{(isUndecidedClaim ? claim.explanation : sentence.explanation) || "No other report of this story has this."}</p>
+      <p class="ruling"><Chip of={isUndecidedClaim && isPartly(claim) ? claim : sentence} />{claim?.review && <span class="chip person">Editor’s verdict</span>}{claim && <span class="faint">{["Key claim", claim.speaker, placeIn(claim)].filter(Boolean).join(" · ")}</span>}</p>
+      <p class="note">{explanation || (!isPartly(sentence) && "No other report of this story has this.")}</p>
+      <NotConfirmed {...{ text, explanation }} unsupported={unsupportedIn(sentence).map((run) => moved(run, -sentence.start))} />
       {quote && <Quote evidence={quote}><WithMark text={quote.quote} words={correction?.source_says} /></Quote>}
       {isUndecidedClaim && <WhatWouldHelp verdict={claim} />}
       {claim && overall && overall !== claim.verdict && (
@@ -158,7 +162,7 @@ function Score({ report, steps }: { report: Summary; steps: Details["score_steps
         </div>
       </div>
       <dl class="totals">
-        {VERDICTS.map((label) => <div class={label}><dt><span class={`sentence ${label}`}>{DESK_LABELS[label].name}</span></dt><dd>{report.counts[label]}</dd></div>)}
+        {VERDICTS.map((label) => <div class={label}><dt><span class={`sentence ${label}`}>{PLAIN_LABELS[label].name}</span></dt><dd>{report.counts[label]}</dd></div>)}
       </dl>
       <p class="faint whole">
         {report.compared_with.length > 0 ? `Compared with ${listed(report.compared_with)}.` : report.not_compared && `Not compared with other reports: ${report.not_compared}.`}

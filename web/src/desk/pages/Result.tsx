@@ -5,7 +5,7 @@ import { Corrected, Problem } from "../../shared/parts";
 import { SearchOffer } from "../../shared/SearchOffer";
 import type { Check, CheckDetails, CheckRequest, StreamEvent } from "../../shared/types";
 import { VerdictCard } from "../../shared/VerdictCard";
-import { asSentence, STAGES } from "../../shared/wording";
+import { asSentence, STAGES, unsupportedIn } from "../../shared/wording";
 import { call } from "../api";
 import { ClaimLink, WhatWouldHelp } from "../claims";
 import { go, link, useAction, useLoad, useNews } from "../hooks";
@@ -40,7 +40,7 @@ export function ResultPage({ id }: { id: string }) {
         <h2 class="unseen">The claim</h2>
         {verdict ? (
           <>
-            <VerdictCard claim={verdict} heading={<ClaimLink id={verdict.claim_id}><Corrected text={verdict.claim} correction={verdict.correction} /></ClaimLink>} />
+            <VerdictCard claim={verdict} heading={<ClaimLink id={verdict.claim_id}><Corrected text={verdict.claim} correction={verdict.correction} unsupported={unsupportedIn(verdict)} /></ClaimLink>} />
             <WhatWouldHelp verdict={verdict} />
             {may("reader") && <p><a href={link("claims", verdict.claim_id)}>{may("editor") ? "See the reasoning, and review it" : "See the reasoning, or dispute it"}</a></p>}
           </>

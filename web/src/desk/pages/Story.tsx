@@ -72,7 +72,7 @@ function Discrepancy({ fact, reports }: { fact: Fact; reports: StoryReport[] }) 
     <li class={`card ${fact.verdict}`}>
       <div class="spread">
         <p class="ruling">
-          {fact.reviewed_as ? <><Chip label={fact.reviewed_as} /><span class="chip person">Reviewed</span></> : <Chip label={fact.verdict} />}
+          {fact.reviewed_as ? <><Chip of={{ verdict: fact.reviewed_as }} /><span class="chip person">Reviewed</span></> : <Chip of={fact} />}
           <span class="faint">{fact.verdict === "refuted" ? "Other sources agree against it" : "The reports differ"}{agreeing && ` · also in ${agreeing}`}</span>
         </p>
         <a class="button" href={link("claims", fact.claim_id)}>{fact.reviewed_as ? "Open" : "Review"}</a>
@@ -95,7 +95,7 @@ function KeyFact({ fact }: { fact: Fact }) {
   const elsewhere = confirming ? others && `also in ${others}` : related ? `quoted, or told in part, by ${related}` : "no other report has it";
   return (
     <li class="entry">
-      <div class="chips"><Chip label={fact.reviewed_as ?? fact.verdict} />{fact.reviewed_as && <span class="chip person">Reviewed</span>}</div>
+      <div class="chips"><Chip of={{ verdict: fact.reviewed_as ?? fact.verdict }} />{fact.reviewed_as && <span class="chip person">Reviewed</span>}</div>
       <div class="stack">
         <ClaimLink id={fact.claim_id}>{fact.claim}</ClaimLink>
         <Dotted parts={[`First in ${nameOf(fact.first_reported_by)}`, elsewhere]} />

@@ -1,11 +1,13 @@
 // An entry in the history: one thing that the reader asked, and all that is known of it.
 
-import type { ArticleVerdict, Check, CheckRequest, Counts, Evidence, Label, Report, Verdict } from "../../shared/types";
+import type { ArticleVerdict, Check, CheckRequest, Counts, Evidence, Label, Report, Verdict, Words } from "../../shared/types";
 
 /** Some words of a page, and enough of what precedes them to tell them from a repeat. */
 export interface Anchor {
   words: string;
   before: string;
+  /** If only a run of `words` is meant. A short word could not be found in a page by itself. */
+  part?: Words;
 }
 
 export interface Article {
@@ -22,7 +24,7 @@ export interface Article {
 
 export type Claim = Verdict & Partial<ArticleVerdict> & { anchor: Anchor | null };
 
-/** A sentence, or a clause of one, that the story's other reports confirm or dispute. */
+/** A sentence, or a clause of one, that the story's other reports confirm, in whole or in part, or dispute. */
 export interface Sentence {
   start: number;
   end: number;
@@ -32,6 +34,8 @@ export interface Sentence {
   lead: Evidence | null;
   /** The words at fault. */
   fault: Anchor | null;
+  /** The words that no source has, by their offsets in `anchor.words`. Missing in older history. */
+  unsupported?: Words[];
 }
 
 export interface Alert {

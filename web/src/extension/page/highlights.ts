@@ -5,7 +5,7 @@ import { askWorker } from "../platform/messages";
 import { element, onClick, overlay, place } from "./overlay";
 import { PageText } from "./text";
 
-const LABELS = ["supported", "refuted", "mixed", "unverified", "checking", "confirmed", "fault"];
+const LABELS = ["supported", "refuted", "mixed", "unverified", "checking", "confirmed", "fault", "unsupported"];
 const SETTLE_MS = 400;
 const SIGN_PIXELS = 26;
 

@@ -1,5 +1,6 @@
 // A page's visible text, and finding words in it.
 
+import { aroundFault } from "../../shared/wording";
 import type { Anchor } from "../model/entry";
 
 const UNREAD = new Set(["SCRIPT", "STYLE", "NOSCRIPT", "TEMPLATE", "TEXTAREA", "SELECT"]);
@@ -25,14 +26,16 @@ export class PageText {
     }
   }
 
-  find({ words, before }: Anchor): Range | null {
+  find({ words, before, part }: Anchor): Range | null {
     const wanted = squeeze(words);
     const fit = (start: number) => sharedEnding(this.text.slice(Math.max(0, start - 100), start), squeeze(before));
     const [best] = this.places(wanted).toSorted((a, b) => fit(b) - fit(a));
     if (best === undefined) return null;
+    const [skipped, own] = part ? aroundFault(words, part) : ["", words];
+    const start = best + squeeze(skipped).length;
     const range = new Range();
-    range.setStart(...this.point(best));
-    const [node, offset] = this.point(best + wanted.length - 1);
+    range.setStart(...this.point(start));
+    const [node, offset] = this.point(start + squeeze(own).length - 1);
     range.setEnd(node, offset + 1);
     return range;
   }

@@ -3,6 +3,7 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { Problem } from "../../shared/parts";
 import { VerdictCard } from "../../shared/VerdictCard";
+import { isPartly } from "../../shared/wording";
 import type { Claim, Entry } from "../model/entry";
 import { askTab, askWorker } from "../platform/messages";
 import { useAction } from "./hooks";
@@ -28,7 +29,7 @@ export function Card({ entry, claim, tabId, focusedAt }: Props) {
     card.current?.focus({ preventScroll: true });
   }, [focusedAt]);
 
-  const hasNothing = claim.verdict === "unverified" && claim.evidence.length === 0;
+  const hasNothing = claim.verdict === "unverified" && claim.evidence.length === 0 && !isPartly(claim);
   const reveal = async (tab: number) => {
     const found = await askTab(tab)("reveal", entry.id, claim.claim_id).catch(() => false);
     if (!found) throw new Error("These words are no longer in the page.");

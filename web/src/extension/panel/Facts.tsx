@@ -2,7 +2,7 @@
 
 import type { Label } from "../../shared/types";
 import { type Alert, countsOf, type Entry, type Summary } from "../model/entry";
-import { count, LABELS, spaced } from "../../shared/wording";
+import { count, PLAIN_LABELS, spaced } from "../../shared/wording";
 import { tintOf } from "../model/wording";
 
 export function Facts({ entry, summary }: { entry: Entry; summary: Summary }) {
@@ -26,7 +26,7 @@ export function Facts({ entry, summary }: { entry: Entry; summary: Summary }) {
       </div>
       <dl>
         <Row name="Facts checked" value={facts} />
-        {facts > 0 && (Object.keys(LABELS) as Label[]).map((label) => <Row sub={label} name={LABELS[label].name} value={counts[label]} />)}
+        {facts > 0 && (Object.keys(PLAIN_LABELS) as Label[]).map((label) => <Row sub={label} name={PLAIN_LABELS[label].name} value={counts[label]} />)}
         <Row name="Tone alerts" value={summary.alerts.length} />
       </dl>
       {!!summary.compared_with?.length && <p class="faint">Compared with {new Intl.ListFormat("en").format(summary.compared_with)}.</p>}
@@ -45,7 +45,7 @@ export function onlyText({ images, videos }: { images: number; videos: number })
 function Row({ name, value, sub }: { name: string; value: number | string; sub?: Label }) {
   return (
     <div class={sub && `sub ${sub}`}>
-      <dt>{sub && <span aria-hidden="true">{LABELS[sub].sign}</span>}{name}</dt>
+      <dt>{sub && <span aria-hidden="true">{PLAIN_LABELS[sub].sign}</span>}{name}</dt>
       <dd>{value}</dd>
     </div>
   );

@@ -3,7 +3,7 @@
 import { useState } from "preact/hooks";
 import type { Label, ModelChoice } from "../../shared/types";
 import { type Entry, isActive, newestFirst } from "../model/entry";
-import { count, hostOf, LABELS, moment } from "../../shared/wording";
+import { count, hostOf, labelOf, moment, PLAIN_LABELS } from "../../shared/wording";
 import { gradeOf, tally, tintOf } from "../model/wording";
 import { askWorker, type Connection } from "../platform/messages";
 import { Chip, Dotted, Outside } from "../../shared/parts";
@@ -41,9 +41,9 @@ export function History({ entries, models, connection }: Props) {
     <>
       <input type="search" aria-label="Search" placeholder="Search your checks" value={search} onInput={(event) => setSearch(event.currentTarget.value)} />
       <dl class="totals" aria-label="Totals">
-        {(Object.keys(LABELS) as Label[]).map((label) => (
+        {(Object.keys(PLAIN_LABELS) as Label[]).map((label) => (
           <div class={label}>
-            <dt>{LABELS[label].name}</dt>
+            <dt>{PLAIN_LABELS[label].name}</dt>
             <dd>{claims.filter((claim) => claim.verdict === label).length}</dd>
           </div>
         ))}
@@ -74,10 +74,10 @@ function Outcome({ entry }: { entry: Entry }) {
   if (entry.state === "cancelled") return <span class="chip">Cancelled</span>;
   if ((entry.claims.length === 0 && !entry.sentences?.length) || entry.state === "failed") return <span class="chip">Not checked</span>;
   if (entry.kind === "article") return <span class={`chip ${tintOf(entry)}`}>{grade ? `Grade ${grade} · ${entry.summary?.trust_score}` : "Not rated"}</span>;
-  return [...new Set(entry.claims.map((claim) => claim.verdict))].map((label) => <Chip label={label} />);
+  return [...new Map(entry.claims.map((claim) => [labelOf(claim), claim])).values()].map((claim) => <Chip of={claim} />);
 }
 
 function matches(entry: Entry, search: string): boolean {
-  const text = [entry.title, entry.url, ...entry.claims.map((one) => `${one.claim} ${LABELS[one.verdict].name}`)].join(" ").toLowerCase();
+  const text = [entry.title, entry.url, ...entry.claims.map((one) => `${one.claim} ${labelOf(one).name}`)].join(" ").toLowerCase();
   return search.toLowerCase().split(/\s+/).every((word) => text.includes(word));
 }

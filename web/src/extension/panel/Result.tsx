@@ -56,6 +56,7 @@ export function Result({ entry, tabId, focus, connection, models }: Props) {
           <Card key={claim.claim_id} {...{ entry, claim, tabId }} focusedAt={mine?.claimId === claim.claim_id ? mine.at : null} />
         ))}
       </ul>
+      <Confirmed entry={entry} partly />
       <Confirmed entry={entry} />
       {summary && <Tone alerts={summary.alerts} />}
     </section>

@@ -20,7 +20,6 @@ from claimstream.downloads.storage import cache_folder
 from claimstream.models import linear
 from claimstream.models.cache import CachingModels
 from claimstream.processors import reason
-from claimstream.rules.evidence.alignment import Alignment
 from claimstream.rules.verdict.finding import weigh
 from claimstream.schemas.dossiers import Dossier
 from claimstream.settings import Settings
@@ -40,10 +39,6 @@ RULES: dict[str, dict[str, Any]] = {
     "namesake": {"scope._is_namesake": lambda *_: False},
     "place": {"scope._elsewhere": lambda *_: False},
     "time": {"scope._another_time": lambda *_: False},
-    "figures": dict.fromkeys(
-        ["stance.align", "second_opinion.align"], lambda _, passage: Alignment(passage.text, None)
-    ),
-    "accounting": {"stance.unaccounted": lambda *_, **__: []},
     "hoaxes": {"hoaxes.calls_it_a_hoax": lambda *_: False},
     "other side": {"selection.other_side": lambda *_: []},
 }

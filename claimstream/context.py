@@ -7,6 +7,7 @@ from functools import cached_property
 from claimstream import __version__
 from claimstream.llm.client import Llms
 from claimstream.memory.postgres.database import Connection, Database
+from claimstream.models.loading import reader_name
 from claimstream.models.service import Models
 from claimstream.net.fetcher import Fetcher
 from claimstream.search import catalogue
@@ -51,4 +52,6 @@ class Context:
 
     def method_after(self, reranker: str) -> str:
         """Like `method`, for passages that another process may have ranked with its reranker."""
-        return " ".join([__version__, reranker, self.settings.nli, self.settings.second_nli])
+        return " ".join(
+            [__version__, reranker, reader_name(self.settings), self.settings.second_nli]
+        )

@@ -29,7 +29,7 @@ def article(checked: Article, sentences: Sequence[SentenceVerdict]) -> Renderabl
             grid.add_row("", plain(first.explanation, "dim"))
         elif first.verdict == "supported":
             grid.add_row(Text("✓", "green"), _marked(words, first))
-        elif first.verdict and first.unsupported:
+        elif first.verdict and _is_partial(first):
             grid.add_row(render.label(first.verdict, first.unsupported), _marked(words, first))
         else:
             grid.add_row(Text("?" if first.verdict else "", "dim"), plain(words, "dim"))
@@ -84,6 +84,13 @@ def story(found: Story) -> RenderableType:
     return Group(grid, "")
 
 
+def _is_partial(sentence: SentenceVerdict) -> bool:
+    """Whether it has unsupported words, and others too."""
+    return any(
+        (run.start, run.end) != (sentence.start, sentence.end) for run in sentence.unsupported
+    )
+
+
 def _marked(words: str, first: SentenceVerdict) -> Text:
     unsupported = [run.moved(-first.start) for run in first.unsupported]
     return render.marked(words, None, unsupported=unsupported)
@@ -100,8 +107,8 @@ def _runs(sentences: Sequence[SentenceVerdict], text: str) -> Iterator[tuple[Sen
         for before, sentence in pairwise(sentences)
         if before.verdict != sentence.verdict
         or sentence.verdict in FLAGGED
-        or before.unsupported
-        or sentence.unsupported
+        or _is_partial(before)
+        or _is_partial(sentence)
         or "\n" in text[before.end : sentence.start]
     ]
     return zip(firsts, [*(first.start for first in firsts[1:]), len(text)], strict=False)

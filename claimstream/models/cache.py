@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from claimstream.identity import digest
-from claimstream.models.loading import runtime
+from claimstream.models.loading import reader_name, runtime
 from claimstream.models.service import Models, NliRole
-from claimstream.schemas.dossiers import Entailment, Pair
+from claimstream.schemas.readings import Marks, Pair
 from claimstream.schemas.tasks import Lane
 from claimstream.settings import Settings
 
@@ -37,20 +37,20 @@ class CachingModels(Models):
 
     async def entail(
         self, lane: Lane, pairs: Sequence[Pair], nli_role: NliRole = "entailer"
-    ) -> list[Entailment]:
-        async def entail(missing: Sequence[Pair]) -> list[dict[str, float]]:
+    ) -> list[Marks]:
+        async def entail(missing: Sequence[Pair]) -> list[dict[str, Any]]:
             return [dict(answer) for answer in await Models.entail(self, lane, missing, nli_role)]
 
-        name = self.settings.nli if nli_role == "entailer" else self.settings.second_nli
-        return [Entailment(**answer) for answer in await self._cached([name], pairs, entail)]
+        name = reader_name(self.settings) if nli_role == "entailer" else self.settings.second_nli
+        return [Marks(**answer) for answer in await self._cached([name], pairs, entail)]
 
-    async def entail_with_state(self, lane: Lane, pair: Pair) -> tuple[Entailment, list[float]]:
+    async def entail_with_state(self, lane: Lane, pair: Pair) -> tuple[Marks, list[float]]:
         async def entail(missing: Sequence[Pair]) -> list[tuple[dict[str, float], list[float]]]:
             answer, state = await Models.entail_with_state(self, lane, pair)
             return [(dict(answer), state)]
 
         ((answer, state),) = await self._cached([self.settings.second_nli, "state"], [pair], entail)
-        return Entailment(**answer), state
+        return Marks(**answer), state
 
     def close(self) -> None:
         super().close()

@@ -7,9 +7,16 @@ from typing import TYPE_CHECKING, Literal
 
 from claimstream import extras
 from claimstream.errors import SetupError, first_line
+from claimstream.models.adapter import digest_of, fits, in_use
 from claimstream.models.parser import SpacyParser
 from claimstream.models.protocols import Embedder, Entailer, Parser, Reranker
-from claimstream.models.pytorch import TorchEmbedder, TorchEntailer, TorchReranker, can_use_gpu
+from claimstream.models.pytorch import (
+    TorchEmbedder,
+    TorchEntailer,
+    TorchReader,
+    TorchReranker,
+    can_use_gpu,
+)
 from claimstream.settings import Settings
 
 if TYPE_CHECKING:
@@ -37,17 +44,36 @@ def name_of(role: Role, settings: Settings) -> str:
     return names.get(role) or str(getattr(settings, role))
 
 
+def reader_name(settings: Settings) -> str:
+    """Name the small NLI model and its adapter, so that another's answers are not reused."""
+    return f"{settings.nli}+{digest_of(in_use(settings.weights))}"
+
+
+def download(role: Role, settings: Settings) -> None:
+    from claimstream.models.cpu.checkpoint import find
+
+    try:
+        find(name_of(role, settings))
+    except Exception as error:  # the hub and the file system each raise their own
+        raise SetupError(f"cannot fetch {name_of(role, settings)}: {first_line(error)}") from error
+
+
 def load(role: Role, settings: Settings) -> Model:
     """Load the role's model, blocking until it is ready. Raises SetupError if it will not load."""
     if role == "parser":
         return SpacyParser(settings.parser)
     name = name_of(role, settings)
+    is_onnx = runtime(settings) == "onnx"
     try:
-        if runtime(settings) == "onnx":
+        if is_onnx or role == "entailer":
             from claimstream.models.cpu.checkpoint import find
 
-            if model := _converted(role, name, find(name), settings.threads):
+            checkpoint, adapter = find(name), in_use(settings.weights)
+            fitting = adapter if role == "entailer" and fits(adapter, checkpoint) else None
+            if is_onnx and (model := _converted(role, name, checkpoint, settings.threads, fitting)):
                 return model
+            if fitting:
+                return TorchReader(checkpoint, name, fitting)
     except SetupError:
         raise
     except Exception as error:  # the hub, the tokenizers and the runtime each raise their own
@@ -57,7 +83,9 @@ def load(role: Role, settings: Settings) -> Model:
     return TorchReranker(name) if role == "reranker" else TorchEntailer(name)
 
 
-def _converted(role: Role, name: str, checkpoint: "Checkpoint", threads: int) -> Model | None:
+def _converted(
+    role: Role, name: str, checkpoint: "Checkpoint", threads: int, adapter: Path | None
+) -> Model | None:
     from claimstream.models.cpu import roles
 
     if role == "embedder":
@@ -66,4 +94,4 @@ def _converted(role: Role, name: str, checkpoint: "Checkpoint", threads: int) ->
         return None
     if role == "reranker":
         return roles.CpuReranker(checkpoint)
-    return roles.CpuEntailer(checkpoint, name, threads)
+    return roles.CpuEntailer(checkpoint, name, threads, adapter)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Protocol
 
-from claimstream.schemas.dossiers import Entailment, Pair
+from claimstream.schemas.readings import Marks, Pair
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
@@ -28,10 +28,10 @@ class Reranker(Batched, Protocol):
 
 
 class Entailer(Batched, Protocol):
-    def entail(self, pairs: Sequence[Pair]) -> list[Entailment]:
-        """How each premise bears on its hypothesis."""
+    def entail(self, pairs: Sequence[Pair]) -> list[Marks]:
+        """How each premise bears on its hypothesis. The reader also marks their words."""
 
-    def entail_with_state(self, pair: Pair) -> tuple[Entailment, list[float]]:
+    def entail_with_state(self, pair: Pair) -> tuple[Marks, list[float]]:
         """One pair's entailment, and the first token's last hidden state, which gave it."""
 
 

@@ -4,17 +4,22 @@ import logging
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from threading import Lock
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from claimstream import extras
 from claimstream.errors import SetupError, first_line
 from claimstream.models import hub
+from claimstream.models.adapter import as_marks
 from claimstream.models.deberta import narrow_positions
 from claimstream.models.protocols import MAX_TOKENS, MAX_TOKENS_TOGETHER
 from claimstream.models.stances import Stances
 from claimstream.rules.linear import softmax
-from claimstream.schemas.dossiers import Entailment, Pair
+from claimstream.schemas.readings import Marks, Pair
+
+if TYPE_CHECKING:
+    from claimstream.models.cpu.checkpoint import Checkpoint
 
 GPU_BATCH = 32
 
@@ -52,15 +57,49 @@ class TorchEntailer:
         self.together = 3 if self._model.turn is _CPU else GPU_BATCH
         self._stances = Stances(name, self._model.config.id2label)
 
-    def entail(self, pairs: Sequence[Pair]) -> list[Entailment]:
+    def entail(self, pairs: Sequence[Pair]) -> list[Marks]:
         return self._stances.of(_logits(self._model, [tuple(pair) for pair in pairs]))
 
-    def entail_with_state(self, pair: Pair) -> tuple[Entailment, list[float]]:
+    def entail_with_state(self, pair: Pair) -> tuple[Marks, list[float]]:
         output = _run(self._model, MAX_TOKENS_TOGETHER, *pair)
         # A model of another build, such as BART, has no such state, and no head is fitted on it.
         layers = output.get("hidden_states")
         state = layers[-1][0, 0].tolist() if layers else []
         return self._stances.of(output.logits.tolist())[0], state
+
+
+class TorchReader:
+    """The reader on a GPU, or in full precision."""
+
+    def __init__(self, checkpoint: "Checkpoint", name: str, adapter: Path) -> None:
+        extras.require("torch")
+        import torch
+        from safetensors.torch import load_file
+
+        from claimstream.models.network import Network
+
+        device = str(torch.accelerator.current_accelerator(check_available=True) or "cpu")
+        self.together = 3 if device == "cpu" else GPU_BATCH
+        self._turn = _CPU if device == "cpu" else Lock()
+        self._network = Network(checkpoint, getattr(torch, precision()), device)
+        self._network.load(load_file(adapter))
+        self._tokenizer = checkpoint.tokenizer(MAX_TOKENS_TOGETHER)
+        self._stances = Stances(name, checkpoint.config["id2label"])
+
+    def entail(self, pairs: Sequence[Pair]) -> list[Marks]:
+        import torch
+
+        texts = [self._tokenizer.encode(*pair) for pair in pairs]
+        with self._turn, torch.inference_mode():
+            logits, of_tokens = self._network([tokens.ids for tokens in texts])
+        answers = zip(self._stances.of(logits.tolist()), pairs, texts, of_tokens.cpu(), strict=True)
+        return [
+            as_marks(stance, pair, tokens, marks[: len(tokens)].numpy())
+            for stance, pair, tokens, marks in answers
+        ]
+
+    def entail_with_state(self, pair: Pair) -> tuple[Marks, list[float]]:
+        return self.entail([pair])[0], []
 
 
 class TorchClassifier:
@@ -90,7 +129,7 @@ def _logits(model: Any, pairs: list[tuple[str, ...]]) -> list[Any]:
     return list(scores.tolist())
 
 
-def _precision() -> str:
+def precision() -> str:
     """Half precision is twice as fast on a device with instructions for it, and slow on others."""
     import torch
 
@@ -130,13 +169,13 @@ def _fetched(kind: str, name: str, **options: Any) -> Any:
     transformers.logging.disable_progress_bar()
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     load = partial(getattr(sentence_transformers, kind), name, **options)
-    precision = {"dtype": _precision()}
+    dtype = {"dtype": precision()}
     try:
         # The cache first, so that a warm start needs no network.
         for revision in hub.revisions_of(name):
             with suppress(OSError, ValueError):
-                return load(revision=revision, local_files_only=True, model_kwargs={**precision})
+                return load(revision=revision, local_files_only=True, model_kwargs={**dtype})
         transformers.logging.enable_progress_bar()
-        return hub.download(name, lambda at: load(revision=at, model_kwargs={**precision}))
+        return hub.download(name, lambda at: load(revision=at, model_kwargs={**dtype}))
     except Exception as error:  # the hub, the tokenizers and torch each raise their own
         raise SetupError(f"cannot load the model {name}: {first_line(error)}") from error

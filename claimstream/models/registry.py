@@ -2,6 +2,7 @@
 
 import logging
 import time
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -37,6 +38,11 @@ class Registry:
             lane: Lane = "background" if role == LARGE else "interactive"
             await self._threads.call(lane, partial(self._load, role))
         return self.loaded[role]
+
+    async def download(self, role: Role) -> None:
+        """Fetch the role's files without loading them. A failure is reported when it is loaded."""
+        with suppress(SetupError):
+            await self._threads.call("background", partial(loading.download, role, self._settings))
 
     def close(self, seconds: float) -> None:
         self._threads.stop(seconds)

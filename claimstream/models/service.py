@@ -15,7 +15,7 @@ from claimstream.models.recent import Recent
 from claimstream.models.registry import Registry
 from claimstream.models.style import StyleChain
 from claimstream.models.threads import ModelThreads
-from claimstream.schemas.dossiers import Entailment, Pair
+from claimstream.schemas.readings import Marks, Pair
 from claimstream.schemas.tasks import Lane
 from claimstream.settings import Settings
 from claimstream.text.grammar import Parse
@@ -23,6 +23,8 @@ from claimstream.text.grammar import Parse
 REMEMBERED = 20_000
 """Each model's latest answers. A wire story's copies and an article's next edition ask much the
 same again, within some 150 articles."""
+REMEMBERED_MARKS = 5_000
+"""The reader is asked less often than the others, and each of its answers takes 6 kB."""
 CLOSING_SECONDS = 10
 
 Input = TypeVar("Input")
@@ -38,6 +40,7 @@ class Models:
         self.down = self.registry.down
         self._threads = ModelThreads(settings.threads)
         self._recent: defaultdict[Role, Recent[Any, Any]] = defaultdict(lambda: Recent(REMEMBERED))
+        self._recent["entailer"] = Recent(REMEMBERED_MARKS)
         self._batchers: dict[tuple[Role, Lane], Batcher] = {}
         self.style = StyleChain(settings, self._threads)
 
@@ -57,11 +60,10 @@ class Models:
 
     async def entail(
         self, lane: Lane, pairs: Sequence[Pair], nli_role: NliRole = "entailer"
-    ) -> list[Entailment]:
-        answers = await self._ask(lane, nli_role, _entail, pairs)
-        return [Entailment(supports=supports, refutes=refutes) for supports, refutes in answers]
+    ) -> list[Marks]:
+        return await self._ask(lane, nli_role, _entail, pairs)
 
-    async def entail_with_state(self, lane: Lane, pair: Pair) -> tuple[Entailment, list[float]]:
+    async def entail_with_state(self, lane: Lane, pair: Pair) -> tuple[Marks, list[float]]:
         """The larger NLI model's answer, and its hidden state."""
         model: Entailer = await self.registry.get("second_entailer")
         return await self._threads.call(lane, partial(model.entail_with_state, pair))
@@ -104,5 +106,5 @@ def _rerank(model: Reranker, pairs: Sequence[tuple[str, str]]) -> list[float]:
     return model.rerank(pairs)
 
 
-def _entail(model: Entailer, pairs: Sequence[Pair]) -> list[tuple[float, float]]:
-    return [(answer.supports, answer.refutes) for answer in model.entail(pairs)]
+def _entail(model: Entailer, pairs: Sequence[Pair]) -> list[Marks]:
+    return model.entail(pairs)

@@ -5,7 +5,7 @@ from typing import Any
 
 from claimstream.errors import SetupError
 from claimstream.rules.linear import softmax
-from claimstream.schemas.dossiers import Entailment
+from claimstream.schemas.readings import Marks
 
 
 class Stances:
@@ -15,9 +15,9 @@ class Stances:
             raise SetupError(f"{name} is not an NLI model: its labels are {', '.join(columns)}")
         self._supports, self._refutes = columns["entailment"], columns["contradiction"]
 
-    def of(self, logits: Sequence[Sequence[float]]) -> list[Entailment]:
+    def of(self, logits: Sequence[Sequence[float]]) -> list[Marks]:
         # In half precision, the model's own softmax would round a sure answer to exactly one.
         return [
-            Entailment(supports=row[self._supports], refutes=row[self._refutes])
+            Marks(supports=row[self._supports], refutes=row[self._refutes])
             for row in softmax(logits)
         ]

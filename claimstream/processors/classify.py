@@ -40,7 +40,13 @@ async def _classify(task: ClaimTask, context: Context) -> Task | None:
     llms = context.llms.for_check(check) if check else []
     plan = {"claim_date": claim.claim_date, "search": search, "llms": llms}
     run = claim.run if claim.run and claim.run.method == context.method else None
-    if run and run.is_current(mark, context.method):
+    # A claim that someone asks for on its own gets the second opinion that an article's does not.
+    is_asked = check and (check.article is None or check.article.as_claim)
+    if (
+        run
+        and run.is_current(mark, context.method)
+        and not (is_asked and run.dossier.is_from_articles)
+    ):
         dossier = run.dossier.model_copy()
         dossier.research = claim.research
         known = task.then(Retrieved, dossier=dossier, mark=run.mark, **plan)

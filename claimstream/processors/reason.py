@@ -1,9 +1,9 @@
 """reason: a graph that reads the evidence, and keeps only what counts and can be quoted.
 
-read ─► challenge ─► combine ─► consult ─► cite ─► quote ─► compare
+read ─► combine ─► consult ─► cite ─► quote ─► compare
 
 combine is skipped where one passage settles the claim, or there is no independent passage.
-consult asks the larger model only where the small one leaves doubt.
+consult asks the larger model only where the reader leaves doubt, and never for an article.
 """
 
 import asyncio
@@ -18,6 +18,7 @@ from claimstream.errors import ModelDown
 from claimstream.identity import digest
 from claimstream.memory.evidence import documents
 from claimstream.models import linear
+from claimstream.models.loading import reader_name
 from claimstream.models.service import Models
 from claimstream.processors.shared import graphs, routing
 from claimstream.rules.evidence import (
@@ -32,14 +33,13 @@ from claimstream.rules.evidence.prepared_passage import Answers, PreparedPassage
 from claimstream.rules.factchecks import relation
 from claimstream.rules.verdict import citations
 from claimstream.rules.verdict.signals import strength
-from claimstream.schemas.dossiers import Candidate, Citation, Dossier, Entailment, Pair, Reading
+from claimstream.schemas.dossiers import Candidate, Citation, Dossier, PassageReading
+from claimstream.schemas.readings import Marks, Pair
 from claimstream.schemas.tasks import Lane, Retrieved, Task
 from claimstream.text.foreign import with_english_figures
 from claimstream.text.language import foreign_language
 from claimstream.text.parsed import ParsedClaim
 
-MOST_PARTS = 4
-MOST_CHALLENGED = 2
 MOST_NARROWED = 2
 
 
@@ -49,7 +49,7 @@ class State(TypedDict):
     dossier: Dossier
     evidence: stance.ClaimEvidence
     """The claim and its parsed passages. `_read` sets aside those that give way to others."""
-    answers: dict[str, Entailment]
+    answers: dict[str, Marks]
     """The NLI answers that this run has used, by a digest of the model and the question."""
 
 
@@ -59,7 +59,7 @@ class Given:
 
     lane: Lane
     models: Models
-    earlier_answers: Mapping[str, Entailment]
+    earlier_answers: Mapping[str, Marks]
     """The NLI answers of the claim's last run, which need not be asked for again."""
 
 
@@ -72,14 +72,14 @@ class _Nli:
         self.answers = dict(state["answers"])
 
     async def ask(self, questions: Iterable[Pair]) -> Answers:
-        keys = {pair: digest(self.models.settings.nli, *pair) for pair in questions}
+        keys = {pair: digest(reader_name(self.models.settings), *pair) for pair in questions}
         self.answers.update({k: self.earlier[k] for k in keys.values() if k in self.earlier})
         new = [pair for pair, key in keys.items() if key not in self.answers]
         fresh = await self.models.entail(self.lane, new)
         self.answers.update(zip([keys[pair] for pair in new], fresh, strict=True))
         return {pair: self.answers[key] for pair, key in keys.items()}
 
-    async def consult(self, question: Pair) -> tuple[Entailment, Entailment]:
+    async def consult(self, question: Pair) -> tuple[Marks, Marks]:
         """Return the larger model's answer, both as it gave it and as the fitted head amends it."""
         settings = self.models.settings
         layer = linear.load("head", settings.weights)
@@ -93,10 +93,10 @@ class _Nli:
             self.answers.update({keys[0]: answer, keys[1]: head.amended(layer, answer, hidden)})
         return self.answers[keys[0]], self.answers[keys[1]]
 
-    async def read(self, prepared: PreparedPassage, candidate: Candidate) -> Reading:
+    async def read(self, prepared: PreparedPassage, candidate: Candidate) -> PassageReading:
         return self.evidence.reading(prepared, candidate, await self.ask(prepared.nli_pairs))
 
-    async def read_each(self, candidates: Sequence[Candidate]) -> list[Reading]:
+    async def read_each(self, candidates: Sequence[Candidate]) -> list[PassageReading]:
         all_prepared = await asyncio.to_thread(list, map(self.evidence, candidates))
         answers = await self.ask(pair for prepared in all_prepared for pair in prepared.nli_pairs)
         return [
@@ -127,8 +127,9 @@ async def read(
     try:
         parse = await context.models.parse()
         parsed = await asyncio.to_thread(ParsedClaim, claim, parse)
+        model = linear.load("reading", context.settings.weights)
         evidence = stance.ClaimEvidence(
-            parsed, about, literal, parse, languages, language is not None
+            parsed, about, literal, parse, model, languages, language is not None
         )
         initial = dossier.model_copy()
         initial.claim, initial.has_vague_subject = claim, parsed.has_vague_subject
@@ -156,8 +157,7 @@ def graph() -> graphs.Graph[State, Given]:
         "reason",
         State,
         {
-            _read: _challenge,
-            _challenge: graphs.Branch(_after_challenge),
+            _read: graphs.Branch(_after_reading),
             _combine: _consult,
             _consult: _cite,
             _cite: _quote,
@@ -182,25 +182,7 @@ async def _read(state: State, given: Given) -> State:
     return State(dossier=dossier, evidence=evidence, answers=nli.answers)
 
 
-async def _challenge(state: State, given: Given) -> State:
-    """Test the best refutation in the other direction, and more if they may make a conflict."""
-    dossier, nli = state["dossier"].model_copy(), _Nli(state, given)
-    claim = state["evidence"].claim.text
-    dossier.readings = [reading.model_copy() for reading in dossier.readings]
-    refuting = [reading for reading in dossier.readings if reading.side == "refutes"]
-    if any(reading.side == "supports" for reading in dossier.readings):
-        refuting.sort(key=lambda reading: -reading.coverage - reading.refutes)
-    else:
-        refuting = refuting[:1]
-    refuting = [reading for reading in refuting if not reading.grounds]
-    questions = [stance.reversal(claim, reading) for reading in refuting[:MOST_CHALLENGED]]
-    answers = await nli.ask(questions)
-    for reading, question in zip(refuting, questions, strict=False):
-        reading.mutual = answers[question].refutes
-    return state | {"dossier": dossier, "answers": nli.answers}
-
-
-def _after_challenge(state: State) -> graphs.Node[State, Given]:
+def _after_reading(state: State) -> graphs.Node[State, Given]:
     independent = state["dossier"].independent().readings
     in_doubt = independent and not second_opinion.is_settled(state["evidence"].claim, independent)
     return _combine if in_doubt else _consult
@@ -212,16 +194,9 @@ async def _combine(state: State, given: Given) -> State:
     passages = await asyncio.to_thread(companions.choose, evidence)
     if not passages:
         return state
-    pieces = [] if evidence.foreign else evidence.claim.parts
-    statements = [evidence.claim.text, *(pieces if 1 < len(pieces) <= MOST_PARTS else [])]
-    all_prepared = await asyncio.to_thread(
-        list, (evidence.jointly(statement, passages) for statement in statements)
-    )
-    answers = await nli.ask(pair for prepared in all_prepared for pair in prepared.nli_pairs)
-    together, *parts = [
-        stance.joint_reading(prepared, passages, answers) for prepared in all_prepared
-    ]
-    dossier.together, dossier.parts = together, parts
+    prepared = await asyncio.to_thread(evidence.jointly, passages)
+    answers = await nli.ask(prepared.nli_pairs)
+    dossier.together, *dossier.parts = evidence.joint_readings(prepared, passages, answers)
     dossier.readings = _readings_including(passages, state)
     return state | {"dossier": dossier, "answers": nli.answers}
 
@@ -229,7 +204,7 @@ async def _combine(state: State, given: Given) -> State:
 async def _consult(state: State, given: Given) -> State:
     """Ask the larger model, where the small one leaves any doubt."""
     dossier, evidence, nli = state["dossier"].model_copy(), state["evidence"], _Nli(state, given)
-    passages = second_opinion.choose(evidence, dossier.independent().readings)
+    passages = second_opinion.choose(evidence, dossier.independent())
     if not passages:
         return state
     question = await asyncio.to_thread(second_opinion.question, evidence, passages)
@@ -243,7 +218,7 @@ async def _consult(state: State, given: Given) -> State:
     return state | {"dossier": dossier, "answers": nli.answers}
 
 
-def _readings_including(passages: Sequence[Candidate], state: State) -> list[Reading]:
+def _readings_including(passages: Sequence[Candidate], state: State) -> list[PassageReading]:
     """Return the readings so far, and a neutral one for each passage that was not read alone."""
     readings = state["dossier"].readings
     known = {reading.passage_id for reading in readings}
@@ -259,11 +234,7 @@ async def _cite(state: State, given: Given) -> State:
         for quote in vote.quotes:
             if excerpt := citations.excerpt(quote, dossier.candidates):
                 reading = await nli.read(evidence.of_excerpt(excerpt), excerpt)
-                mutual = 0.0
-                if quote.stance == "refutes":
-                    reverse = stance.reversal(evidence.claim.text, reading)
-                    mutual = (await nli.ask([reverse]))[reverse].refutes
-                if citations.agrees(quote, reading, mutual):
+                if citations.agrees(quote, reading):
                     kept.append(Citation(**dict(reading), model=vote.model, stance=quote.stance))
     giving_way = precedence.giving_way(evidence.claim, evidence.about, [*dossier.readings, *kept])
     dossier.citations = [cited for cited in kept if cited.passage_id not in giving_way]
@@ -274,7 +245,6 @@ async def _quote(state: State, given: Given) -> State:
     """Narrow the strongest passages to the deciding sentence, if that takes their side alone."""
     dossier, evidence, nli = state["dossier"].model_copy(), state["evidence"], _Nli(state, given)
     dossier.readings = [reading.model_copy() for reading in dossier.readings]
-    dossier.citations = [citation.model_copy() for citation in dossier.citations]
     candidates = {candidate.passage_id: candidate for candidate in dossier.candidates}
     strengths = [(strength(r, r.side, dossier.readings), r) for r in dossier.readings if r.side]
     for _, reading in sorted(strengths, key=lambda pair: -pair[0])[:MOST_NARROWED]:
@@ -284,9 +254,6 @@ async def _quote(state: State, given: Given) -> State:
             excerpt.text = text
             alone = await nli.read(evidence.of_excerpt(excerpt), excerpt)
             reading.deciding = text if alone.side == reading.side else None
-    for reading in [*dossier.readings, *dossier.citations]:
-        if reading.side != "supports" and not reading.set_aside:
-            reading.correction = evidence.correction(reading)
     return state | {"dossier": dossier, "answers": nli.answers}
 
 
@@ -297,9 +264,11 @@ async def _compare(state: State, given: Given) -> State:
     if not matches:
         return state
     answers = await nli.ask(
-        pair for match in matches for pair in relation.nli_pairs(claim, match, parse)
+        one.pair for match in matches for one in relation.questions(claim, match, parse)
     )
     today = datetime.now(UTC).date()
-    dossier.matches = relation.relate(claim, evidence.about, matches, answers, today, parse)
+    dossier.matches = relation.relate(
+        claim, evidence.about, matches, answers, today, parse, evidence.model
+    )
     dossier.negations = relation.negations(claim, dossier.matches, parse)
     return state | {"dossier": dossier, "answers": nli.answers}

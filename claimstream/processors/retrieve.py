@@ -56,7 +56,9 @@ async def retrieve_one(task: Classified, context: Context) -> Retrieved:
             connection, task.claim_id, [passage.document_id for passage in found]
         )
         articles = await sightings.articles(connection, task.claim_id)
+        is_from_articles = await sightings.is_from_articles(connection, task.claim_id)
     dossier = task.dossier.model_copy()
+    dossier.is_from_articles = bool(articles) and is_from_articles
     dossier.candidates = await candidates(rank, found, articles, excluded)
     dossier.matches = await matching.find(rank, vector)
     dossier.table = table

@@ -33,10 +33,9 @@ class StanceScale:
 
     unlikely: float = 0.1
     likely: float = 0.5  # the passage takes that side, and may be quoted for it
-    clear: float = 0.8  # a passage can overtake another source, or two claims are the same
-    firm: float = 0.9  # a passage can put sources in conflict
-    settled: float = 0.97  # support at which nothing more is read
-    contradicted: float = 0.98  # the same for a refutation, which must hold in both directions
+    clear: float = 0.8  # a passage can overtake another source, or put sources in conflict
+    firm: float = 0.9  # the reader can vouch for a name, or an LLM's quote dispute a verdict
+    settled: float = 0.93  # nothing more is read
 
 
 STANCES = StanceScale()
@@ -54,13 +53,14 @@ class VerdictScale:
 
     firm_log_odds: float = 2.0  # only what a stance has beyond this counts as firmness
     least_strength: float = -1.0  # a stance's log-odds, less its passage's cost, to be quoted
-    overconfidence: float = 2.0  # what an NLI model's log-odds are divided by, with no head
     conflict_coverage: float = 0.5  # the share of what is claimed that the other side must mention
 
     # Assumed, and not fitted: no labelled set says how often these are right.
     mixed: float = 0.6  # sources in conflict, or a claim that is true in part
     fact_check: float = 0.9  # a fact-checker's rating that is reused
     table: float = 0.9  # a sum on a statistical table
+    one_report: float = 0.75  # a story's verdict that rests on one independent source
+    several_reports: float = 0.9
     misheard: float = 0.5  # the cap, where the figure or name at fault was transcribed
     citation: float = 0.75  # an LLM's quote: below `sure`, so that no sure verdict needs an LLM
 
@@ -69,57 +69,19 @@ VERDICTS = VerdictScale()
 
 
 @dataclass(frozen=True)
-class ComparisonScale:
-    """Cut-offs for reading a clause against another report. Chosen on `basil` train.
+class ReadingScale:
+    """Cut-offs for reading a sentence against a source, chosen on `basil` and `ecb` train."""
 
-    Its 128 planted errors are too few to tune on: plant more in its other articles.
-
-    *Nearness* is the embedder's cosine plus the share of the clause's rarer words that the report's
-    sentences have, from 0 to 2. The rest are an NLI model's chances, from 0 to 1.
-    """
-
-    worth_reading: float = 0.8  # nearness below which no support is looked for
-    least_cosine: float = 0.33  # the same for the embedder's part of it
-    plainly_near: float = 0.85  # nearness at which the small model's word is taken for support
-    plainly_entailed: float = 0.6  # the support that it must then give
-    doubt: float = 0.1  # its contradiction at which the large model is asked after all
-    same_remark: float = 1.05  # nearness at which two speakers are credited with one remark
-    quoted_coverage: float = 0.45  # the share of a quotation's words that its support must have
-    sentence_coverage: float = 0.33  # the share of its whole sentence's words that support needs
-    paraphrase: float = 0.7  # the cosine at which support needs no shared words
-    confirmed: float = 0.6  # support from the large model that confirms a clause
-    entailed: float = 0.35  # support from the large model that rules a discrepancy out
-    leaning: float = 0.2  # support from the small model at which the large one is asked
-
-    # Another figure, day or name. The clause is read as written, and with the source's put in.
-    suspect: float = 0.03  # contradiction from the small model at which a clause is looked into
-    unmended: float = 0.5  # the same afterwards, beyond which the large model is not asked
-    contradicted: float = 0.6  # the contradiction that the large model must find as written
-    mended: float = 0.15  # the most contradiction that may be left afterwards
-    borne_out: float = 0.3  # support afterwards that shows the two to be about the same thing
-    long_shot: float = 0.6  # the same, where the words around the two details show little
-    name_likeness: float = 0.4  # without such support, the likeness of the words around two names
-    same_wording: float = 0.7  # the share of the clause's words at which no mending is needed
-    least_contradiction: float = 0.03  # needed as written, however well the other version fits
-    insisted_nearness: float = 1.1  # for a name or a day that the article gives more than once
-    same_slot: float = 0.55  # the likeness of the words around two details that speaks for itself
-    slot_nearness: float = 0.8  # the nearness that must go with it
-
-    # Any other opposite, which code cannot show to differ.
-    opposite_nearness: float = 0.72
-    opposite_suspect: float = 0.7  # contradiction from the small model, read both ways round
-    opposite: float = 0.98  # the same from the large one
-    opposite_in_context: float = 0.7  # from the large one, with the source's other near sentences
-    # The same, where each sentence is the other's best match.
-    mutual_nearness: float = 0.5
-    mutual_cosine: float = 0.4
-    mutual_opposite: float = 0.9
-
-    confidence_of_one: float = 0.75  # of a verdict that rests on one independent source
-    confidence_of_several: float = 0.9
+    worth_reading: float = 0.5  # the search score, from 0 to 2, below which a source is not read
+    worth_adding: float = 0.42  # what a further sentence of the source must score
+    same_slot: float = 0.7  # the overlap of the words around two figures at which code decides
+    flagged: float = 0.86  # the fitted chance of a contradiction at which a clause is flagged
+    # The fitted chance that a source has every word. It is low, since a supported clause may have
+    # a minor word that is marked as unsupported, though never a figure, a name or a date.
+    supported: float = 0.12
 
 
-COMPARISON = ComparisonScale()
+READING = ReadingScale()
 
 
 @dataclass(frozen=True)

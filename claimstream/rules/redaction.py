@@ -23,6 +23,7 @@ _BLANK_QUOTE: Record = {
     "url": None,
     "published_at": None,
     "credit": None,
+    "group": None,
     "working": None,
     "series": [],
 }

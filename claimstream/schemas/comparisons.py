@@ -1,14 +1,12 @@
 """What is kept of comparing an article with its story. Internal."""
 
 from datetime import datetime
-from typing import Literal
 
 from pydantic import BaseModel
 
 from claimstream.schemas.locators import Locator, Medium
-from claimstream.schemas.verdicts import Correction, SentenceVerdict, Tier
-
-Relation = Literal["confirms", "quotes", "differs", "supersedes"]
+from claimstream.schemas.readings import Reading
+from claimstream.schemas.verdicts import SentenceVerdict, Tier
 
 
 class Peer(BaseModel):
@@ -29,19 +27,19 @@ class Peer(BaseModel):
     """The same for reports that are not independent of each other."""
 
 
-class Counterpart(BaseModel):
+class Counterpart(Reading):
     """What one report says of one clause of the article."""
 
     start: int
     """Of the clause, in the article."""
-    relation: Relation
-    """With `quotes`, it shows that the words were said, and not that they are true."""
-    quotes: list[str]
-    correction: Correction | None = None
-    is_slight: bool = False
-    """It counts only where a report has more of the clause's sentence."""
-    is_borne_out: bool = False
-    """The report would confirm the clause, were the correction made."""
+    quotes: list[str] = []
+    """The report's sentences that have the confirmed words."""
+    rival_quote: str | None = None
+    """The report's sentence that has the correction's words."""
+    is_speech: bool = False
+    """It shows that the words were said, and not that they are true."""
+    is_update: bool = False
+    """The correction is a toll that has risen since, and no slip."""
 
 
 class Comparison(BaseModel):

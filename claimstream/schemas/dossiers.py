@@ -1,37 +1,18 @@
 """What the stages gather on a claim before it is weighed. Internal."""
 
 from datetime import datetime
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from pydantic import BaseModel, Field
 
 from claimstream.schemas.documents import Passage
 from claimstream.schemas.locators import Locator
+from claimstream.schemas.readings import Entailment, Marks, Pair, Reading, Side
 from claimstream.schemas.research import Diagnostic, Step
 from claimstream.schemas.verdicts import Correction, Evidence, Label, Match
 
 Grounds = Literal["denial", "figures"]
-Side = Literal["supports", "refutes"]
 Reach = Literal["full", "brief"]
-
-
-class Pair(NamedTuple):
-    """A question for the NLI model."""
-
-    premise: str
-    hypothesis: str
-
-
-class Entailment(BaseModel):
-    """How likely a premise is to support or refute a hypothesis. The rest is neutral."""
-
-    supports: float = 0.0
-    refutes: float = 0.0
-
-    @property
-    def side(self) -> Side | None:
-        """The one that is more likely than not."""
-        return "supports" if self.supports > 0.5 else "refutes" if self.refutes > 0.5 else None
 
 
 class Candidate(Passage):
@@ -48,32 +29,26 @@ class Candidate(Passage):
     """Counted from the start of its own text."""
 
 
-class Reading(Candidate, Entailment):
+class PassageReading(Candidate, Reading):
     """A candidate, and the stance that counts once the rules of evidence have been applied."""
 
     set_aside: str | None = None
     """Why the model's reading does not count, as the end of "It ..."."""
     grounds: Grounds | None = None
     """Set where it refutes by a rule, and not on the model's word alone."""
-    mutual: float = 0.0
-    """How likely the claim is to contradict the passage in turn."""
     coverage: float = 0.0
     """The share that it mentions of what the claim says of its subject."""
     calls_it_a_hoax: bool = False
     """It is on the claim, and calls some story false."""
-    lacks: list[str] = []
-    """The claim's names, figures and dates that its document is not seen to have."""
     deciding: str | None = None
     """The sentence that takes its stance, where the rest of it is not needed."""
-    correction: Correction | None = None
-    """Its offsets are in the claim as it was read."""
 
     @property
     def quote(self) -> str:
         return self.deciding or self.text
 
 
-class JointReading(Entailment):
+class JointReading(Reading):
     """Several passages read as one, against the claim or one part of it."""
 
     statement: str
@@ -137,7 +112,7 @@ class LlmVotes(BaseModel):
     diagnostics: list[Diagnostic] = []
 
 
-class Citation(Reading):
+class Citation(PassageReading):
     """An LLM's quote, on whose stance the NLI model agrees."""
 
     model: str
@@ -159,6 +134,8 @@ class TableReading(BaseModel):
 class Dossier(BaseModel):
     claim: str = ""
     """As it was read: with what was resolved, and with its figures in English."""
+    is_from_articles: bool = False
+    """Only articles have made the claim, and no one has asked for it on its own."""
     has_vague_subject: bool = False
     """The claim is about a "he" or an "it"."""
     wording: Wording = Wording()
@@ -171,8 +148,8 @@ class Dossier(BaseModel):
     table: TableReading | None = None
     negations: list[str] = []
     """The ids of the matches whose claim is ours with a "not" put in or taken out."""
-    readings: list[Reading] = []
-    left_out: list[Reading] = Field(default=[], exclude=True)
+    readings: list[PassageReading] = []
+    left_out: list[PassageReading] = Field(default=[], exclude=True)
     """What `independent` has taken from the readings."""
     together: JointReading | None = None
     parts: list[JointReading] = []
@@ -182,7 +159,7 @@ class Dossier(BaseModel):
     citations: list[Citation] = []
     missing: list[str] = []
     """The models that could not be loaded."""
-    answers: dict[str, Entailment] = {}
+    answers: dict[str, Marks] = {}
     """NLI answers by a digest of the model and the pair, so that none is asked twice."""
 
     @property
@@ -203,10 +180,6 @@ class Dossier(BaseModel):
             last and last.models == llms and last.mark == mark and not last.diagnostics
         )
 
-    def was_heard(self, llms: list[str], mark: int) -> bool:
-        """The name under which `has_current_llm_votes` was released."""
-        return self.has_current_llm_votes(llms, mark)
-
     @property
     def lacks(self) -> list[str]:
         """Every model that the run had to do without."""
@@ -224,7 +197,3 @@ class Dossier(BaseModel):
         dossier = self.model_copy()
         dossier.readings, dossier.left_out = kept, self.left_out + own
         return dossier
-
-
-Hearing = LlmVotes
-"""The name under which this model was released."""

@@ -51,6 +51,9 @@ class Evidence(Output):
     credit: str | None = Field(
         default=None, description="A licence or attribution to show with it."
     )
+    group: str | None = Field(
+        default=None, description="The same for quotes whose sources are not independent."
+    )
     working: str | None = Field(default=None, description="For a table: the arithmetic, in words.")
     series: list[Line] = []
     page: int | None = Field(default=None, description="Where it begins. `url` opens there.")
@@ -208,7 +211,7 @@ class SentenceVerdict(Output):
     )
     unsupported: list[Words] = Field(
         default=[],
-        description="Where sources confirm a part of it: the words of the text that none has.",
+        description="Where sources confirm a part of its sentence: its words that none has.",
     )
 
 

@@ -60,8 +60,8 @@ async def run_service(context: Context, stages: Sequence[Stage]) -> None:
     graph_jobs = [partial(asyncio.to_thread, reason.graph)] if "entailer" in roles else []
     await together(partial(load, *(role for role in roles if role != LARGE)), *graph_jobs)
     await together(
-        # Work that needs the large model waits for it, and the rest goes ahead.
-        partial(load, *(role for role in roles if role == LARGE)),
+        # The large model takes no memory until a claim needs it, but is fetched ahead.
+        *([partial(context.models.registry.download, LARGE)] if LARGE in roles else []),
         partial(warming.warm, stages),
         partial(_work, context, [recovery.retry_on_model_outage(stage) for stage in stages]),
         partial(every, REST_SECONDS, partial(recovery.recover, context, stages)),

@@ -75,7 +75,7 @@ TOPOLOGY = (
         compare,
         reads=CompareTask,
         emits=(ClaimTask, CompareTask),
-        models=("embedder", *_READING_MODELS),
+        models=("embedder", "parser", "entailer"),
         at_once=(8, 1),
     ),
     Stage(

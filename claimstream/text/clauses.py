@@ -1,4 +1,4 @@
-"""Finds a parsed sentence's subject, and splits a compound sentence into simple ones."""
+"""Finds a parsed sentence's subject, and the statements of a compound sentence."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from claimstream.text import grammar
 from claimstream.text.grammar import children
 from claimstream.text.negation import denials
-from claimstream.text.words import as_sentence
+from claimstream.text.sentences import Span
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Token
@@ -44,42 +44,26 @@ def subject_words(verb: Token) -> list[Token]:
     return [*(word for town in towns for word in town.subtree), *without(doer, asides)]
 
 
-def parts(sentence: Doc) -> list[str]:
-    """Split a sentence into simple statements, all of which must be true for it to be true."""
+def parts(sentence: Doc) -> list[Span]:
+    """Return the statements of a sentence, all of which must be true for it to be true."""
     verb = grammar.root(sentence)
     doer = grammar.subject(verb)
     # "No one smoked and drank" does not say that no one drank, nor "Orr said A and B" that B.
     if doer is None or denials(sentence) or children(verb, "ccomp") or children(doer, "nummod"):
-        return [sentence.text]
+        return [Span(0, len(sentence.text))]
     asides = [word for word in children(doer, "relcl") if grammar.is_set_off(word)]
     others = [word for word in verb.conjuncts if word.pos_ in ("VERB", "AUX")]
     if not all(map(_is_complete, [verb, *others])):
         others = []
-    about = written(subject_words(verb))
-    clauses = sorted([verb, *asides, *others])
-    if len(clauses) == 1:
-        return [sentence.text]
-    return [as_sentence(_simple(clause, clauses, about)) for clause in clauses]
+    found = []
+    for clause in sorted([verb, *asides, *others]):
+        apart = [other for other in others if clause.is_ancestor(other)]
+        apart += [doer] if asides and clause == verb else []
+        words = without(clause, [*apart, *children(clause, "cc", "punct")])
+        found.append(Span(words[0].idx, words[-1].idx + len(words[-1])))
+    return found
 
 
 def _is_complete(verb: Token) -> bool:
     """Whether the verb has words of its own after it, unlike "wrote" in "wrote and directed it"."""
     return any(word.dep_ not in ("cc", "conj", "punct") for word in verb.rights)
-
-
-def _simple(verb: Token, clauses: list[Token], about: str) -> str:
-    doer = grammar.subject(verb)
-    is_own = doer is not None and doer.pos_ != "PRON" and verb.dep_ != "ROOT"
-    below = [clause for clause in clauses if verb.is_ancestor(clause)]
-    joints = [word for word in children(verb, "cc", "punct") if below or word.dep_ == "punct"]
-    subject = [doer] if doer is not None and not is_own else []
-    words = without(verb, [*below, *joints, *subject])
-    if is_own:
-        return written(words)
-    # "Was built by Ames and opened by Bell" has one "was" for both.
-    is_bare = verb.dep_ == "conj" and not grammar.is_finite(verb)
-    helpers = grammar.auxiliaries(grammar.root(verb.doc)) if is_bare else []
-    start = subject[0].i if subject else verb.left_edge.i
-    before = [word for word in words if word.i < start]
-    after = [word for word in words if word.i >= start]
-    return " ".join([written(before), about, written(helpers), written(after)])

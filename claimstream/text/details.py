@@ -7,32 +7,21 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
-from claimstream.text.grammar import is_name
-from claimstream.text.names import MONTHS, TITLES, WEEKDAYS
-from claimstream.text.numbers.amounts import counting
+from claimstream.text.names import MONTHS, WEEKDAYS
+from claimstream.text.numbers.amounts import counting, with_lists_joined
 from claimstream.text.numbers.figures import Figure
 from claimstream.text.numbers.numerals import scale_of
 from claimstream.text.numbers.quantities import quantities
-from claimstream.text.periods import DAY_OF_YEAR
+from claimstream.text.periods import DAY_OF_YEAR, periods
+from claimstream.text.proper_names import Name
 from claimstream.text.sentences import Span
-from claimstream.text.words import FUNCTION_WORDS, WORD, fold, stem
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
 
-Kind = Literal["figure", "tally", "ordinal", "decade", "year", "date", "weekday", "name", "word"]
+Kind = Literal["figure", "tally", "ordinal", "years", "date", "weekday", "name"]
 
-NEGATION = "not"
-"""The sort of a "not" or a "never". Its key is the word that it denies."""
-
-_SORTS = {
-    "PERSON": "person", "GPE": "place", "LOC": "place", "FAC": "place", "NORP": "group",
-    "ORG": "body", "WORK_OF_ART": "body", "EVENT": "body", "LAW": "body", "PRODUCT": "body",
-}  # fmt: skip
-# A vote or a score. With the smaller number first, it would be a range.
-_TALLY = re.compile(
-    r"(?<![\d,.$£€-])(\d{1,3})(?:[-–]|[- ]to[- ])(\d{1,3})\b(?![,.]\d|-\d| ?%| per)"
-)
+_ISO_DAY = re.compile(r"\b(?:1\d|20)\d\d-((0[1-9]|1[0-2])-([0-3]\d))\b")
 _VAGUE = re.compile(
     r"(?i)\b(?:(tens|hundreds) of )?(dozen|hundred|thousand|million|billion)s(?= of\b)"
 )
@@ -41,11 +30,10 @@ _ONE_PERIOD = re.compile(
     r"(?:(?<=\bwithin )|(?<=\bfor ))an? (hour|day|week|month|year)\b"
     r"|\ban? (hour|day|week|month|year)(?= (?:after|before|ago|later|earlier)\b)"
 )
-_NUMBERED: dict[Kind, re.Pattern[str]] = {
-    "ordinal": re.compile(r"\b(\d+)(?:st|nd|rd|th)\b"),
-    "decade": re.compile(r"\b((?:1\d|20)?\d0)s\b"),
-    "year": re.compile(r"(?<![$£€,.\d])\b((?:1[5-9]|20)\d\d)\b(?![,.]\d)"),
-}
+# "First" and "second" are left to the model, since they are mostly not numbers.
+_ORDINALS = ("third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth", "eleventh")
+_ORDINAL = re.compile(rf"\b(?:(\d+)(?:st|nd|rd|th)|{'|'.join(_ORDINALS)})\b")
+_AGE_RANGE = re.compile(r"\b(?:his|her|their) (?:(?:early|mid|late)[ -])?(([1-9]0)['’]?s)\b")
 
 
 @dataclass(frozen=True)
@@ -59,70 +47,68 @@ class Detail:
     figure: Figure | None = None
 
 
-def details(sentence: Doc, people: Container[str]) -> list[Detail]:
+def details(sentence: Doc, names: list[Name], people: Container[str]) -> list[Detail]:
     """Return the sentence's details in order, none overlapping another.
 
     `people` are the surnames that the text has introduced.
     """
     text = sentence.text
-    amounts = [
+    counts = counting(sentence)
+    found = with_lists_joined(quantities(text, counts), text)
+    amounts = [_age_range(match) for match in _AGE_RANGE.finditer(text)]
+    amounts += [
         Detail("figure", Span(amount.start, amount.end), sort=amount.kind, figure=amount)
-        for amount in quantities(text, counting(sentence))
+        for amount in found
         if amount.kind != "tally"
     ]
     amounts += [_vague(match) for match in _VAGUE.finditer(text)]
     amounts += [_one_period(match) for match in _ONE_PERIOD.finditer(text)]
-    numbered = [
-        Detail(kind, Span(*match.span()), (match[1],))
-        for kind, pattern in _NUMBERED.items()
-        for match in pattern.finditer(text)
+    years = [_years(period, text) for period in periods(text, counts)]
+    ordinals = [
+        Detail("ordinal", Span(*match.span()), (match[1] or str(_ORDINALS.index(match[0]) + 3),))
+        for match in _ORDINAL.finditer(text)
     ]
     tallies = [
-        Detail("tally", Span(*match.span()), match.groups())
-        for match in _TALLY.finditer(text)
-        if int(match[1]) > int(match[2])
+        Detail("tally", Span(one.start, one.end), (f"{one.high:g}", f"{one.low:g}"))
+        for one in found
+        if one.kind == "tally"
     ]
     kept: list[Detail] = []
-    for detail in [*_days(sentence), *tallies, *amounts, *numbered, *_names(sentence, people)]:
+    named = [_name(name, sentence, people) for name in names]
+    for detail in [*_days(sentence), *tallies, *amounts, *years, *ordinals, *named]:
         if not any(detail.span.overlaps(other.span) for other in kept):
             kept.append(detail)
     return sorted(kept, key=lambda detail: detail.span)
-
-
-def content_words(sentence: Doc, taken: list[Detail]) -> list[Detail]:
-    """Return the words outside the `taken` details on which a sentence's meaning can turn."""
-    found = []
-    for word in sentence:
-        span = Span(word.idx, word.idx + len(word))
-        if word.dep_ == "neg":
-            found.append(Detail("word", span, (stem(word.head.lemma_),), NEGATION))
-        elif word.pos_ in ("VERB", "ADJ", "ADV", "NOUN") and word.lower_ not in FUNCTION_WORDS:
-            found.append(Detail("word", span, (stem(word.lemma_),), word.pos_))
-        elif word.lower_ in ("before", "after", "against", "without"):
-            found.append(Detail("word", span, (word.lower_,), "VERB"))
-    return [term for term in found if not any(term.span.overlaps(detail.span) for detail in taken)]
-
-
-def name_key(name: str, *, is_titled: bool = True) -> tuple[str, ...]:
-    """Return a name's folded words.
-
-    Titles are dropped only if `is_titled`, so that "General Motors" can keep its "General".
-    """
-    plain = re.sub(r"['’]s\b|(?<=\b[A-Z])\.(?! [A-Z][a-z])", "", name)
-    words = [fold(word) for word in WORD.findall(plain) if len(word) > 1 and not word.islower()]
-    return tuple(word for word in words if word != "the" and not (is_titled and word in TITLES))
 
 
 def _days(sentence: Doc) -> Iterator[Detail]:
     for match in DAY_OF_YEAR.finditer(sentence.text):
         month = next(name for name in MONTHS if name[:3] in match[0])
         yield Detail("date", Span(*match.span()), (month, re.sub(r"\D", "", match[0]).lstrip("0")))
+    for match in _ISO_DAY.finditer(sentence.text):
+        yield Detail("date", Span(*match.span(1)), (MONTHS[int(match[2]) - 1], str(int(match[3]))))
     for word in sentence:
         span = Span(word.idx, word.idx + len(word))
         if word.text in WEEKDAYS:
             yield Detail("weekday", span, (word.text,))
         elif word.text in MONTHS and word.ent_type_ == "DATE":
             yield Detail("date", span, (word.text,))
+
+
+def _years(period: Figure, text: str) -> Detail:
+    """Return a year, decade or century. A full date's day and month are another detail."""
+    written = text[period.start : period.end]
+    year = re.search(r"\d{4}", written)
+    if year and period.high - period.low < 31:
+        period = periods(year[0])[0].moved(period.start + year.start())
+    words = re.sub("^(?i:in|on|by|since|until) ", "", text[period.start : period.end])
+    return Detail("years", Span(period.end - len(words), period.end), figure=period)
+
+
+def _age_range(match: re.Match[str]) -> Detail:
+    least = int(match[2])
+    figure = Figure(*match.span(1), "count", least, least + 9)
+    return Detail("figure", Span(*match.span(1)), sort="count", figure=figure)
 
 
 def _vague(match: re.Match[str]) -> Detail:
@@ -141,24 +127,9 @@ def _one_period(match: re.Match[str]) -> Detail:
     return Detail("figure", Span(*match.span()), sort=length.kind, figure=narrower)
 
 
-def _names(sentence: Doc, people: Container[str]) -> Iterator[Detail]:
-    """Yield the parser's entities, and then the proper nouns that it missed."""
-    named = [
-        (list(entity), _SORTS[entity.label_]) for entity in sentence.ents if entity.label_ in _SORTS
-    ]
-    named += [
-        ([word], "body")
-        for word in sentence
-        if word.pos_ == "PROPN"
-        and not word.ent_type_
-        and not (word.dep_ == "compound" and word.head.pos_ == "PROPN")
-    ]
-    for tokens, sort in named:
-        if words := [word for word in tokens if is_name(word)]:
-            span = Span(words[0].idx, words[-1].idx + len(words[-1]))
-            # The parser takes many a lone word, such as a firm's name, for a person.
-            is_person = words[-1].text in people or (sort == "person" and len(words) > 1)
-            is_titled = is_person or sort == "person" or len(words) == 1
-            if key := name_key(span.of(sentence.text), is_titled=is_titled):
-                other = "body" if sort == "person" else sort
-                yield Detail("name", span, key, "person" if is_person else other)
+def _name(name: Name, sentence: Doc, people: Container[str]) -> Detail:
+    """The parser takes many a lone word, such as a firm's name, for a person."""
+    is_known = name.span.of(sentence.text).split()[-1] in people
+    is_person = is_known or (name.sort == "person" and len(name.key) > 1)
+    other = "body" if name.sort == "person" else name.sort
+    return Detail("name", name.span, name.key, "person" if is_person else other)

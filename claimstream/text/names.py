@@ -5,6 +5,7 @@ from functools import cache
 
 from nicknames import NickNamer
 from rapidfuzz import fuzz
+from rapidfuzz.distance import OSA
 
 from claimstream.text.countries import is_country, with_countries_as_one_word
 from claimstream.text.words import stem, word_set
@@ -26,6 +27,7 @@ TITLES = SHORT_TITLES | word_set(
     representative governor mayor secretary judge justice general captain chief chairman ceo coach
     councillor former pope speaker"""
 )
+_SOUNDS = str.maketrans("cgqeiouy", "kkkaaaaa", "h")
 
 
 def without_titles(text: str) -> str:
@@ -55,9 +57,24 @@ def same_word(first: str, other: str) -> bool:
     return stem(first) == stem(other) or fuzz.ratio(first, other) >= SPELLING_VARIANT
 
 
+def is_respelling(first: str, other: str) -> bool:
+    """Whether two words are a letter or two apart, and so one is probably a slip for the other.
+
+    "Jim" and "Jimmy" are not, nor two ways to write a foreign name: "Gaddafi" and "Qadhafi".
+    """
+    is_near = OSA.distance(first, other) <= (1 if min(len(first), len(other)) < 6 else 2)
+    forms = _nicknames().nicknames_of
+    is_a_form = first in forms(other) or other in forms(first)
+    return is_near and not is_a_form and _sound(first) != _sound(other)
+
+
 def is_forename(word: str) -> bool:
     """Whether a word in lower case is a common English forename, or a short form of one."""
     return bool(_nicknames().nicknames_of(word) or _nicknames().canonicals_of(word))
+
+
+def _sound(word: str) -> str:
+    return re.sub(r"(.)\1+", r"\1", word.translate(_SOUNDS))
 
 
 def _same_forename(first: str, other: str) -> bool:

@@ -1,21 +1,21 @@
-"""A short text, such as a claim or a passage, with what its parse shows."""
+"""A short text, such as a claim or a passage, with what its sentences show together."""
 
 from __future__ import annotations
 
+from dataclasses import replace
+from datetime import date
 from functools import cached_property
-from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from claimstream.text import clauses, grammar, speech
+from claimstream.text import clauses, grammar, prose, speech
 from claimstream.text.capitals import is_in_title_case
 from claimstream.text.form import tells_of_change
-from claimstream.text.frames import Frame, Mode, mode_of
+from claimstream.text.frames import Mode, mode_of
 from claimstream.text.grammar import Parse
 from claimstream.text.names import TITLES, Key
-from claimstream.text.negation import denials
 from claimstream.text.numbers.amounts import figures
 from claimstream.text.numbers.figures import Figure
-from claimstream.text.proper_names import Mention, Name, mention, proper_names
+from claimstream.text.proper_names import Mention, Name, mention
 from claimstream.text.sentences import Span, sentences
 from claimstream.text.words import FUNCTION_WORDS, content, stem, word_set
 
@@ -32,25 +32,25 @@ _PASSING_STATES = TITLES | word_set(
 class Parsed:
     """A parsed text. The constructor blocks while the parser works on sentences new to it."""
 
-    def __init__(self, text: str, parse: Parse) -> None:
-        self.text = text
-        self.spans = sentences(text)
-        self.sentences = parse([grammar.without_shouting(span.of(text)) for span in self.spans])
-
-    @cached_property
-    def words(self) -> list[Token]:
-        return [word for sentence in self.sentences for word in sentence]
-
-    @cached_property
-    def names(self) -> list[Name]:
-        placed = zip(self.sentences, self.spans, strict=True)
-        return [name for sentence, span in placed for name in proper_names(sentence, span.start)]
+    def __init__(self, text: str, parse: Parse, today: date | None = None) -> None:
+        self.text, self.span = text, Span(0, len(text))
+        self.sentences = prose.analyse(text, [(one, None) for one in sentences(text)], parse, today)
+        self.words = [word for sentence in self.sentences for word in sentence.words]
+        self.frames = [sentence.frames for sentence in self.sentences]
+        self.names = [
+            replace(name, span=name.span.moved(sentence.span.start))
+            for sentence in self.sentences
+            for name in sentence.names
+        ]
 
     @cached_property
     def figures(self) -> list[Figure]:
         """The text's amounts, tallies and dates."""
-        placed = zip(self.sentences, self.spans, strict=True)
-        return [found.moved(span.start) for sentence, span in placed for found in figures(sentence)]
+        return [
+            figure.moved(sentence.span.start)
+            for sentence in self.sentences
+            for figure in figures(sentence.words)
+        ]
 
     @cached_property
     def periods(self) -> list[Figure]:
@@ -63,9 +63,9 @@ class Parsed:
     @cached_property
     def denials(self) -> list[Span]:
         return [
-            Span(word.idx, word.idx + len(word)).moved(span.start)
-            for sentence, span in zip(self.sentences, self.spans, strict=True)
-            for word in denials(sentence)
+            denial.moved(sentence.span.start)
+            for sentence in self.sentences
+            for denial in sentence.denials
         ]
 
     @cached_property
@@ -77,20 +77,13 @@ class Parsed:
             if word.text[0].isalnum() and FUNCTION_WORDS.isdisjoint([word.lower_, word.norm_])
         } - {"never"}
 
-    @cached_property
-    def frames(self) -> list[list[Frame]]:
-        """The frames of each sentence, in the order of the sentences."""
-        following = [after for _, after in pairwise([*(s.text for s in self.sentences), ""])]
-        return list(map(speech.frames, self.sentences, following))
-
     def mention(self, name: Key) -> Mention:
         return mention(name, self.text, [own.key for own in self._names_outside_headlines])
 
     @cached_property
     def _names_outside_headlines(self) -> list[Name]:
         """The names outside headlines, whose capitals do not show where a name ends."""
-        placed = zip(self.sentences, self.spans, strict=True)
-        headlines = [span for sentence, span in placed if is_in_title_case(sentence.text)]
+        headlines = [one.span for one in self.sentences if is_in_title_case(one.words.text)]
         return [name for name in self.names if not any(map(name.span.overlaps, headlines))]
 
     def names_in(self, span: Span) -> list[Name]:
@@ -102,7 +95,7 @@ class ParsedClaim(Parsed):
 
     @cached_property
     def verb(self) -> Token | None:
-        return grammar.root(self.sentences[0]) if self.sentences else None
+        return grammar.root(self.sentences[0].words) if self.sentences else None
 
     @cached_property
     def subject(self) -> Span:
@@ -111,7 +104,9 @@ class ParsedClaim(Parsed):
         words = [word for word in words if not word.is_punct]
         if not words:
             return Span(0, 0)
-        return Span(words[0].idx, words[-1].idx + len(words[-1])).moved(self.spans[0].start)
+        return Span(words[0].idx, words[-1].idx + len(words[-1])).moved(
+            self.sentences[0].span.start
+        )
 
     @property
     def has_vague_subject(self) -> bool:
@@ -129,20 +124,24 @@ class ParsedClaim(Parsed):
         return len(self.predicate & content(text)) / (len(self.predicate) or 1)
 
     @cached_property
-    def parts(self) -> list[str]:
-        return [part for sentence in self.sentences for part in clauses.parts(sentence)]
+    def parts(self) -> list[Span]:
+        return [
+            part.moved(sentence.span.start)
+            for sentence in self.sentences
+            for part in clauses.parts(sentence.words)
+        ]
 
     @cached_property
     def is_about_speech(self) -> bool:
-        return any(map(speech.is_about_speech, self.sentences))
+        return any(speech.is_about_speech(sentence.words) for sentence in self.sentences)
 
     @cached_property
     def is_tentative(self) -> bool:
-        return any(map(speech.is_tentative, self.sentences))
+        return any(speech.is_tentative(sentence.words) for sentence in self.sentences)
 
     @cached_property
     def is_change(self) -> bool:
-        return any(map(tells_of_change, self.sentences))
+        return any(tells_of_change(sentence.words) for sentence in self.sentences)
 
     @cached_property
     def is_of_the_moment(self) -> bool:
@@ -181,3 +180,14 @@ def is_negation(first: Parsed, other: Parsed) -> bool:
     is_quantified = any(word.lower_ in _QUANTIFIERS for word in [*first.words, *other.words])
     is_denied_once = {len(first.denials), len(other.denials)} == {0, 1}
     return is_denied_once and first.lemmas == other.lemmas and not is_quantified
+
+
+def same_figures(first: Parsed, other: Parsed) -> bool:
+    def written(text: Parsed) -> list[tuple[str, float, float]]:
+        ends = (
+            (one.kind, *((one.low, one.high) if one.value is None else (one.value, one.value)))
+            for one in text.figures
+        )
+        return sorted((kind, round(low, 6), round(high, 6)) for kind, low, high in ends)
+
+    return written(first) == written(other)

@@ -30,7 +30,7 @@ class Name:
     """The name says where something happens: "in Ohio"."""
 
 
-def proper_names(sentence: Doc, offset: int = 0) -> list[Name]:
+def proper_names(sentence: Doc) -> list[Name]:
     found = []
     for run in _runs(sentence):
         # The parser knows "Fla." for "Florida", and "Mt." for "Mount".
@@ -38,7 +38,7 @@ def proper_names(sentence: Doc, offset: int = 0) -> list[Name]:
         words = WORD.findall(fold(" ".join(written)).replace(".", ""))
         key = tuple(word for word in words if len(word) > 1 or word.isdigit())
         last = run[-1]
-        span = Span(run[0].idx, last.idx + len(last)).moved(offset)
+        span = Span(run[0].idx, last.idx + len(last))
         # The parser takes a new name such as "Stavely" for an adverb, and so for no object.
         is_setting = last.dep_ in ("pobj", "pcomp") and last.head.lower_ in ("in", "at", "across")
         if key:

@@ -8,13 +8,15 @@ from datetime import date
 from typing import TYPE_CHECKING
 
 from claimstream.text import attribution, speech
-from claimstream.text.details import Detail, content_words, details
+from claimstream.text.details import Detail, details
 from claimstream.text.form import Form, form_of
 from claimstream.text.frames import Frame
 from claimstream.text.grammar import Parse, on_one_line, without_shouting
+from claimstream.text.negation import denials
+from claimstream.text.proper_names import Name, proper_names
 from claimstream.text.references import KnownNames, Reference, resolved
 from claimstream.text.relative_dates import relative_dates
-from claimstream.text.segments import Segment, segments
+from claimstream.text.segments import segments
 from claimstream.text.sentences import Span, sentences
 from claimstream.text.turns import Turn, turns
 
@@ -41,14 +43,16 @@ class Sentence:
 
     span: Span
     text: str
+    words: Doc
     form: Form
     speaker: Speaker | None
     content: Span | None
     """What the speaker says, or None if it is not one unbroken span."""
     quotations: list[Span]
-    segments: list[Segment]
+    segments: list[Span]
+    names: list[Name]
     details: list[Detail]
-    content_words: list[Detail]
+    denials: list[Span]
     references: list[Reference]
     dates: list[Reference]
     frames: list[Frame]
@@ -63,7 +67,20 @@ class Sentence:
 def read(
     text: str, parse: Parse, today: date | None = None, known_turns: Sequence[Turn] = ()
 ) -> list[Sentence]:
+    """Analyse a document's sentences, without their datelines and their speakers' labels."""
     spoken = turns(text, sentences(text), known_turns)
+    return analyse(text, spoken, parse, today, is_transcript=bool(known_turns))
+
+
+def analyse(
+    text: str,
+    spoken: Sequence[tuple[Span, str | None]],
+    parse: Parse,
+    today: date | None = None,
+    *,
+    is_transcript: bool = False,
+) -> list[Sentence]:
+    """Analyse the given sentences of a text, each of which comes with its speaker's label."""
     written = [on_one_line(span.of(text)) for span, _ in spoken]
     cast = KnownNames()
     found: list[Sentence] = []
@@ -84,22 +101,24 @@ def read(
         person = speaker.name if speaker and speaker.is_person and not label else None
         cast.focus(parsed, references, person)
         dates = relative_dates(parsed.text, today) if today else []
-        particulars = details(parsed, cast.people)
+        names = proper_names(parsed)
         found.append(
             Sentence(
                 span,
                 own_words,
+                parsed,
                 form_of(parsed),
                 speaker,
                 content,
                 quoted,
                 segments(parsed, content),
-                particulars,
-                content_words(parsed, particulars),
+                names,
+                details(parsed, names, cast.people),
+                [Span(word.idx, word.idx + len(word)) for word in denials(parsed)],
                 references,
                 [day for day in dates if not any(quote.overlaps(day.span) for quote in quoted)],
                 speech.frames(parsed, following[len(found)]),
-                is_spoken=bool(label or known_turns),
+                is_spoken=bool(label) or is_transcript,
             )
         )
     return found

@@ -7,7 +7,6 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from claimstream.text import grammar
-from claimstream.text.grammar import children, span_of
 from claimstream.text.sentences import Span
 
 if TYPE_CHECKING:
@@ -23,24 +22,13 @@ _EDGE = " ,;:—–-"
 _CONDITIONS = ("if", "unless", "whether", "except", "until", "than")
 
 
-class Segment(NamedTuple):
-    span: Span
-    borrowed: tuple[Span, ...] = ()
-    """Words from elsewhere in the sentence, such as its subject, that this clause needs."""
-    is_aside: bool = False
-    """The segment only adds to another clause."""
-
-
 class _Cut(NamedTuple):
     start: int
-    borrowed: tuple[Span, ...] = ()
-    is_aside: bool = False
-    ends_an_aside: bool = False
     least_before: int = SHORTEST_CLAUSE
 
 
-def segments(sentence: Doc, content: Span | None = None) -> list[Segment]:
-    """Return segments that cover the sentence, in order.
+def segments(sentence: Doc, content: Span | None = None) -> list[Span]:
+    """Return the spans of the clauses that cover the sentence, in order.
 
     `content` is the span of what the sentence reports someone to have said.
     """
@@ -51,15 +39,9 @@ def segments(sentence: Doc, content: Span | None = None) -> list[Segment]:
         for cut in sorted(found, key=lambda cut: cut.start):
             before, after = text[cuts[-1].start : cut.start].split(), text[cut.start :].split()
             if len(before) >= cut.least_before and len(after) >= SHORTEST_CLAUSE:
-                if cut.ends_an_aside:
-                    cuts[-1] = cuts[-1]._replace(is_aside=True)
                 cuts.append(cut)
     return [
-        Segment(
-            Span(cut.start, cut.start + len(text[cut.start : following.start].rstrip(_EDGE))),
-            cut.borrowed,
-            cut.is_aside,
-        )
+        Span(cut.start, cut.start + len(text[cut.start : following.start].rstrip(_EDGE)))
         for cut, following in pairwise([*cuts, _Cut(len(text))])
     ]
 
@@ -68,10 +50,10 @@ def _around(content: Span | None, text: str) -> Iterator[_Cut]:
     """Yield cuts that part a long account of who spoke, and where, from what they said."""
     if content:
         opening = len(text[: content.start].rstrip('“"'))
-        yield _Cut(opening, ends_an_aside=True, least_before=LONG_CLAUSE)
+        yield _Cut(opening, LONG_CLAUSE)
         rest = text[content.end :].lstrip(',.”" ')
         if len(rest.split()) >= LONG_CLAUSE:
-            yield _Cut(len(text) - len(rest), is_aside=True)
+            yield _Cut(len(text) - len(rest))
 
 
 def _before_the_verb(sentence: Doc) -> Iterator[_Cut]:
@@ -82,11 +64,11 @@ def _before_the_verb(sentence: Doc) -> Iterator[_Cut]:
     first = doer.left_edge
     opening = {word.lower_ for word in sentence[: first.i]}
     if first.i and first.nbor(-1).text == "," and opening.isdisjoint(_CONDITIONS):
-        yield _Cut(first.idx, ends_an_aside=True)
+        yield _Cut(first.idx)
     predicate = min([verb, *(word for word in verb.lefts if word.i > doer.right_edge.i)])
     predicate = predicate.nbor() if predicate.is_punct else predicate
     if predicate.nbor(-1).text in grammar.BREAKS:
-        yield _Cut(predicate.idx, (_noun_phrase(doer),), ends_an_aside=True)
+        yield _Cut(predicate.idx)
 
 
 def _after_a_verb(sentence: Doc) -> Iterator[_Cut]:
@@ -100,42 +82,14 @@ def _after_a_verb(sentence: Doc) -> Iterator[_Cut]:
         link = first.nbor(-1)
         set_off = link.text in grammar.BREAKS
         is_verb = word.pos_ in ("VERB", "AUX")
+        is_clause = word.dep_ == "advcl" and is_verb and first.lower_ != "to"
+        is_phrase = word.dep_ in ("prep", "advcl") and (set_off or word.head.pos_ == "VERB")
         if word.dep_ == "conj" and is_verb and (set_off or link.lower_ in ("and", "but")):
-            yield _Cut((first if set_off else link).idx, _subject_of(word))
-        elif word.dep_ == "advcl" and is_verb and first.lower_ != "to":
-            yield _Cut(first.idx, _subject_of(word), is_aside=True)
-        elif word.dep_ in ("relcl", "acl", "appos") and set_off:
-            yield _Cut(first.idx, (_noun_phrase(word.head),), is_aside=True)
-        elif word.dep_ in ("relcl", "acl"):
-            yield _Cut(first.idx, (_noun_phrase(word.head),), True, least_before=LONG_CLAUSE)
-        elif word.dep_ in ("prep", "advcl") and (set_off or word.head.pos_ == "VERB"):
-            yield _Cut(first.idx, _core(word.head), is_aside=True, least_before=LONG_CLAUSE)
-
-
-def _subject_of(verb: Token) -> tuple[Span, ...]:
-    """Return the subject that the verb borrows from a clause above, or nothing if it has one."""
-    doers = (grammar.subject(above) for above in verb.ancestors)
-    doer = next((word for word in doers if word is not None), None)
-    return () if doer is None or grammar.subject(verb) else (_noun_phrase(doer),)
-
-
-def _core(head: Token) -> tuple[Span, ...]:
-    """Return the fewest spans that say what a phrase depends on: a noun, or a bare clause."""
-    if head.pos_ not in ("VERB", "AUX"):
-        return (_noun_phrase(head),)
-    doer = grammar.subject(head)
-    start = min(word.idx for word in [head, *children(head, "aux", "auxpass", "neg")])
-    return (
-        *((_noun_phrase(doer),) if doer else _subject_of(head)),
-        Span(start, head.idx + len(head)),
-        *map(_noun_phrase, children(head, "dobj", "attr", "acomp", "prt")),
-    )
-
-
-def _noun_phrase(noun: Token) -> Span:
-    lefts = children(noun, "det", "amod", "compound", "poss", "nmod", "nummod")
-    start = min([noun.idx, *(span_of(word).start for word in lefts)])
-    return Span(start, noun.idx + len(noun))
+            yield _Cut((first if set_off else link).idx)
+        elif is_clause or (word.dep_ in ("relcl", "acl", "appos") and set_off):
+            yield _Cut(first.idx)
+        elif is_phrase or word.dep_ in ("relcl", "acl"):
+            yield _Cut(first.idx, LONG_CLAUSE)
 
 
 def _runs_to_a_stop(word: Token) -> bool:

@@ -1,7 +1,7 @@
 """Cuts text into sentences and passages, as spans of the original so that quotes stay literal."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby, takewhile
 from typing import NamedTuple
 
@@ -143,3 +143,7 @@ def _is_abbreviation(before: str, next_character: str) -> bool:
     if word in _BEFORE_A_NAME or word.lower() == "approx":
         return True
     return word.lower() in _BEFORE_A_FIGURE and not next_character.isupper()
+
+
+def covering(spans: Sequence[Span]) -> Span:
+    return Span(min(span.start for span in spans), max(span.end for span in spans))

@@ -6,7 +6,7 @@ from claimstream.context import Context
 from claimstream.memory.evidence import search
 from claimstream.rules.evidence.selection import READ
 from claimstream.schemas.documents import Passage
-from claimstream.schemas.dossiers import Pair
+from claimstream.schemas.readings import Pair
 from claimstream.schemas.verdicts import Label
 from claimstream.training.bench import retrieve_dossier
 from claimstream.training.data import LabelledClaim

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, BeforeValidator
 
 from claimstream.schemas.fields import Id
 from claimstream.schemas.verdicts import FLAGGED, Label, Report
@@ -16,7 +16,7 @@ from claimstream.training.metrics import Figures, share
 class NewsArticle(BaseModel):
     id: Id
     text: str
-    title: str = ""
+    title: Annotated[str, BeforeValidator(lambda title: title or "")] = ""
     url: str | None = None
     published_at: datetime | None = None
 

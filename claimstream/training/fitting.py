@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -54,6 +54,28 @@ def fit(rows: Sequence[Features], labels: Sequence[str], *, best_f1: str | None 
         cut = max(cuts, key=lambda cut: f1_score(truth, trials[strength][:, column] >= cut))
         model.bias[column] = round(model.bias[column] - math.log(cut / (1 - cut)), 3)
     return model
+
+
+def fit_scaled(
+    rows: Sequence[Features],
+    labels: Sequence[str],
+    strength: float,
+    sizes: Mapping[str, float] | None = None,
+    digits: int = 3,
+) -> Linear:
+    """Fit a logistic regression on a few dense features. A row that lacks one has 0 for it.
+
+    Each feature is first scaled so that its standard deviation is its size, or 1. The larger the
+    size, the less the feature is penalised.
+    """
+    sizes = sizes or dict.fromkeys(sorted({name for row in rows for name in row}), 1.0)
+    matrix = np.array([[row.get(name, 0) for name in sizes] for row in rows], float)
+    mean, scale = matrix.mean(0), (matrix.std(0) + 1e-3) / list(sizes.values())
+    regression = LogisticRegression(C=strength, max_iter=1000).fit((matrix - mean) / scale, labels)
+    # Fold the scaling into the weights, so that they apply to the features as they are given.
+    regression.coef_ /= scale
+    regression.intercept_ -= regression.coef_ @ mean
+    return as_linear(regression, list(sizes), digits)
 
 
 def held_out(matrix: Any, labels: Sequence[str], strength: float) -> Any:

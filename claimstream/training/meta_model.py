@@ -6,16 +6,14 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-from sklearn.linear_model import LogisticRegression
-
 from claimstream.rules.evidence import head
 from claimstream.rules.linear import Features, Linear
-from claimstream.rules.verdict.signals import NOT_FITTED, signals
-from claimstream.schemas.dossiers import Dossier, Entailment, Pair
+from claimstream.rules.verdict.signals import features, signals
+from claimstream.schemas.dossiers import Dossier
+from claimstream.schemas.readings import Entailment, Pair
 from claimstream.training.bench import Bench, investigate
 from claimstream.training.data import DataSet, LabelledClaim
-from claimstream.training.fitting import FOLDS, as_linear, require_examples
+from claimstream.training.fitting import FOLDS, fit_scaled, require_examples
 from claimstream.training.pairs import STANCE_OF, read_pairs
 
 STRENGTH = 0.3
@@ -58,12 +56,22 @@ async def fit_verdict(
         fitted = await _fit_heads(known, examples, bench)
         for model in fitted.values():
             model.fitted_on = list(pairs)
-    rows = [signals(example.claim.claim, example.dossier) for example in examples]
-    names = [name for name in rows[0] if name not in NOT_FITTED]
-    labels = [example.claim.verdict for example in examples]
-    verdict = _fit(rows, labels, dict.fromkeys(names, 1.0), STRENGTH)
+    verdict = fit_scaled(*_rows(examples), STRENGTH)
     verdict.models = bench.models.settings.evidence_models
     return fitted | {"verdict": verdict}
+
+
+def _rows(examples: Sequence[Example]) -> tuple[list[Features], list[str]]:
+    """Each second opinion's claim also counts without it, as an article's claims have none."""
+    rows: list[Features] = []
+    labels = []
+    for claim, dossier in examples:
+        alone = dossier.model_copy()
+        alone.second_opinion = None
+        for version in (dossier, alone) if dossier.second_opinion else (dossier,):
+            rows.append(features(signals(version)))
+            labels.append(str(claim.verdict))
+    return rows, labels
 
 
 async def _investigate(sets: Sequence[DataSet], limit: int | None, bench: Bench) -> list[Example]:
@@ -116,25 +124,4 @@ def _fit_head(answered: Sequence[Answered]) -> Linear:
     """Fit a head. The NLI scores are hardly penalised, so that the state only amends them."""
     rows = [head.features(row.answer, row.state) for row in answered]
     sizes = {name: 10.0 if name in head.SCORES else len(rows[0]) ** -0.5 for name in rows[0]}
-    return _fit(rows, [row.stance for row in answered], sizes, HEAD_STRENGTH, digits=6)
-
-
-def _fit(
-    rows: Sequence[Features],
-    labels: Sequence[str],
-    sizes: dict[str, float],
-    strength: float,
-    digits: int = 3,
-) -> Linear:
-    """Fit a logistic regression on the features named in `sizes`.
-
-    Each feature is first scaled so that its standard deviation is its size. The larger the size,
-    the less the feature is penalised.
-    """
-    matrix = np.array([[row[name] for name in sizes] for row in rows])
-    mean, scale = matrix.mean(0), (matrix.std(0) + 1e-3) / list(sizes.values())
-    regression = LogisticRegression(C=strength, max_iter=1000).fit((matrix - mean) / scale, labels)
-    # Fold the scaling into the weights, so that they apply to the features as they are given.
-    regression.coef_ /= scale
-    regression.intercept_ -= regression.coef_ @ mean
-    return as_linear(regression, list(sizes), digits)
+    return fit_scaled(rows, [row.stance for row in answered], HEAD_STRENGTH, sizes, digits=6)

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from pydantic import BaseModel
 
 from claimstream.schemas.documents import with_title
-from claimstream.schemas.dossiers import Pair
 from claimstream.schemas.fields import Id
+from claimstream.schemas.readings import Pair
 from claimstream.text.grammar import Parse
 from claimstream.text.parsed import Parsed
 from claimstream.text.sentences import Span, sentences

@@ -12,6 +12,7 @@ from claimstream.training import classifiers
 from claimstream.training.bench import Bench
 from claimstream.training.data import DataSet, LabelledText
 from claimstream.training.meta_model import fit_verdict
+from claimstream.training.reader.recipe import fit_reading
 
 Fitted = Awaitable[dict[str, Linear]]
 
@@ -21,12 +22,11 @@ class Recipe:
     task: str
     sets: tuple[str, ...]
     fit: Callable[[Sequence[DataSet], int | None, Bench], Fitted]
+    file: str = "train"
 
     def find(self, data: Path, names: Sequence[str]) -> list[DataSet]:
         found = [DataSet(data / self.task / name) for name in names or self.sets]
-        if missing := [
-            data_set.file("train") for data_set in found if not data_set.file("train").is_file()
-        ]:
+        if missing := [one.file(self.file) for one in found if not one.file(self.file).is_file()]:
             raise BadInput(f"there is no {missing[0]}: name the models and sets that you have")
         return found
 
@@ -50,6 +50,7 @@ RECIPES = {
     "fallacy": Recipe(
         "tone", ("logic", "ptc", "babe"), partial(_on_texts, classifiers.fit_fallacy)
     ),
+    "reading": Recipe("news", ("ecb",), fit_reading, "articles.train"),
     "verdict": Recipe(
         "verification",
         ("fever", "fool_me_twice", "climate_fever", "factcheck_bench", "wice"),

@@ -6,11 +6,13 @@ from itertools import product
 
 import pytest
 
-from claimstream.models import linear
+from claimstream.models import adapter, linear
+from claimstream.models.cpu.checkpoint import find
 from claimstream.settings import Settings
 from claimstream.text.sentences import sentences
 from claimstream.training import fine_tuning
 from claimstream.training.data import LabelledText
+from claimstream.training.reader.written_examples import parse
 from tests.support.ferry import GAZETTE, RADIO, RIGHT, SQUALL, WRONG, edited
 
 TOWNS = ["Ashby", "Brill", "Corfe", "Deal", "Eyam", "Frome"]
@@ -70,7 +72,7 @@ def test_the_verdict_model_is_refitted_and_measured_with_its_ablation(installati
         linear.load(name, installation.home / "weights") for name in ("verdict", "head")
     )
     assert (verdict.fitted_on, head.fitted_on) == (["mine"], ["vitaminc", "mine"])
-    assert "log_words" not in verdict.weights and verdict.models == Settings().evidence_models
+    assert "style_fake" not in verdict.weights and verdict.models == Settings().evidence_models
 
     options = ("--split", "train", "--limit", 4, "--ablation", "--save", "out")
     results = {row["system"]: row for row in installation.json("eval", "data", *options, *cache)}
@@ -100,6 +102,39 @@ def test_whole_articles_are_measured_against_their_stories(installation):
     (figures,) = installation.json("eval", "data", "articles", "--cache", "cache")
     assert (figures["checked"], figures["caught_figure"], figures["false_alarms"]) == (1, 1, 0)
     assert (figures["corroborated"] >= 0.75, figures["unfounded_support"]) == (True, 0)
+
+
+async def test_the_reader_learns_and_a_stopped_round_resumes(tmp_path, monkeypatch):
+    from claimstream.training.reader import tuning
+
+    monkeypatch.setattr(tuning, "SAVED_EVERY", 2)
+    monkeypatch.setattr(tuning, "WARM_UP_STEPS", 1)
+    marked = "The {} mill opened in {{1 1974}}.", "The {} mill opened in {{1 1974|1991}}."
+    examples = [one for town in TOWNS for one in parse(*(m.format(town) for m in marked))] * 8
+    checkpoint, made = find(Settings().nli), []
+
+    def progress(label, steps):
+        for step in steps:
+            made.append(step)
+            if made == [0, 1, 2, 3]:
+                raise InterruptedError
+            yield step
+
+    with pytest.raises(InterruptedError):
+        await tuning.Tuner(checkpoint, 2, tmp_path, progress).tune(examples, 2e-3)
+    tuner = tuning.Tuner(checkpoint, 2, tmp_path, progress)
+    trained = await tuner.tune(examples, 2e-3)
+    assert made == [0, 1, 2, 3, 2, 3, 4, 5]
+    assert adapter.fits(trained, checkpoint) and trained.stat().st_size < 10_000_000
+    true, false = await tuner.suspicions(list(parse(*(m.format("Goole") for m in marked))))
+    assert true < 0.5 < false
+
+
+def test_the_reader_is_not_trained_on_other_articles_than_were_labelled(installation):
+    write(installation.folder, "news/ecb/articles.train", [{"text": "The ferry sank."}])
+    refused = installation.run("train", "data", "reader", "--cache", "cache")
+    assert refused.returncode != 0
+    assert "are not the articles that were labelled" in " ".join(refused.stderr.split())
 
 
 def test_roberta_is_fine_tuned_and_joins_the_style_chain(installation):

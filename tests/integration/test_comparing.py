@@ -87,6 +87,18 @@ def compare(models):
             "Treasury Department",
         ),
         (
+            "The fine came to $5,687.75, the court said.",
+            "The court set the fine at $5,587.75.",
+            "$5,687.75",
+            "$5,587.75",
+        ),
+        (
+            "Ian Wong opened the new pier.",
+            "The new pier was opened by Ian Won.",
+            "Ian Wong",
+            "Ian Won",
+        ),
+        (
             "The bill passed by a vote of 154 to 43.",
             "The bill was passed by a vote of 134 to 63.",
             "154 to 43",
@@ -124,6 +136,7 @@ async def test_a_slip_is_flagged_with_its_correction(compare, ours, theirs, wron
             "Rebels captured Muammar Gaddafi in the city.",
             "Muammar Qaddafi was captured by rebels in the city.",
         ),
+        ("Tom Bell passed away in his 30's.", "Tom Bell died at the age of 37."),
         ("Bill Dunne opened the new pier.", "William Dunne opened the new pier."),
     ],
 )
@@ -135,6 +148,14 @@ async def test_a_fact_that_the_other_report_lacks_is_not_confirmed(compare):
     text = "The council bought the pier for $4 million. Is that wise?"
     found = await compare(text, peer("The council bought the pier."))
     assert [said.verdict for said in found] == ["unverified", None]
+
+
+async def test_a_sentence_with_one_more_detail_is_confirmed_but_for_that(compare):
+    text = "The council bought the old pier on Tuesday."
+    (said,) = await compare(text, peer("The old pier has been bought by the council."))
+    assert (said.verdict, said.evidence[0].stance) == ("unverified", "neutral")
+    assert [text[run.start : run.end] for run in said.unsupported] == ["on Tuesday"]
+    assert said.explanation.startswith("Part of this is also reported by gazette.example.")
 
 
 async def test_a_long_sentence_is_read_clause_by_clause(compare):

@@ -137,4 +137,4 @@ def test_a_gpu_s_precision_is_its_own_and_not_the_cpu_s(gpu_has_it, precision, m
     gpu = SimpleNamespace(is_available=lambda: True, is_bf16_supported=lambda **_: gpu_has_it)
     cpu = SimpleNamespace(get_capabilities=lambda: {"avx512_bf16": not gpu_has_it})
     monkeypatch.setitem(sys.modules, "torch", SimpleNamespace(cuda=gpu, cpu=cpu))
-    assert pytorch._precision() == precision
+    assert pytorch.precision() == precision

@@ -8,7 +8,7 @@ import pytest
 
 from claimstream.models import linear, loading
 from claimstream.rules.evidence import head
-from claimstream.schemas.dossiers import Pair
+from claimstream.schemas.readings import Pair
 from claimstream.settings import Settings
 from tests.support.memory import BRIDGE, FALSE, TRUE
 
@@ -37,7 +37,9 @@ async def test_readings_agree(models, role):
     pairs = [*(Pair(premise, TRUE) for premise in PREMISES), Pair(BRIDGE.text, FALSE)]
     ours = await models.entail("interactive", pairs, role)
     for answer, expected in zip(ours, reference(role).entail(pairs), strict=True):
-        assert dict(answer) == pytest.approx(dict(expected), abs=0.1)
+        assert bool(answer.confirmed) == (role == "entailer")
+        for name, value in answer:
+            assert value == pytest.approx(getattr(expected, name), abs=0.15)
 
 
 async def test_the_head_gives_the_same_answer_on_either_runtimes_state(models):

@@ -121,7 +121,7 @@ async def test_a_refutation_quotes_the_deciding_sentence_and_corrects_the_words_
         verdict = await verdict_on(context, asked)
         fault = verdict.claim[verdict.correction.start : verdict.correction.end]
         assert (verdict.verdict, verdict.evidence[0].quote) == ("refuted", TRUE)
-        assert (fault.split(), verdict.correction.source_says) == (["in", "1991"], "in 1974")
+        assert (fault.split(), verdict.correction.source_says) == (["1991"], "1974")
 
 
 async def test_evidence_that_arrives_during_a_run_sends_the_claim_back(context):

@@ -1,15 +1,14 @@
 import io
 import json
-from collections import defaultdict
 from datetime import UTC, date, datetime
 
 import pytest
 
 from claimstream.ingestors import claim_reviews
+from claimstream.models import linear
 from claimstream.rules.factchecks.ratings import meaning
-from claimstream.rules.factchecks.relation import implied_verdict, negations, relate
-from claimstream.schemas.dossiers import Entailment
-from tests.support.evidence import match
+from claimstream.rules.factchecks.relation import implied_verdict, negations, questions, relate
+from tests.support.evidence import marks, match
 from tests.support.prose import parse
 
 REVIEW = {
@@ -44,10 +43,16 @@ def test_known_ratings_are_mapped_and_no_others(rating, verdict):
     assert meaning(rating).verdict == verdict
 
 
-def related(claim, theirs, about=None, **answer):
-    """With an NLI model that gives one answer to everything."""
-    answers = defaultdict(lambda: Entailment(**answer))
-    (result,) = relate(claim, about, [theirs], answers, date(2026, 1, 1), parse)
+def related(claim, theirs, about=None, says="nothing"):
+    """With a reader that says "yes" to every word, "no" to those that differ, or "nothing"."""
+    answers = {}
+    for asked in questions(claim, theirs, parse):
+        ours, stated = set(asked.ours.text.split()), set(asked.theirs.text.split())
+        wrong, rival = (" ".join(a - b or a) for a, b in [(ours, stated), (stated, ours)])
+        marked = {"yes": (), "no": (wrong, rival), "nothing": ("", "", asked.ours.text)}
+        answers[asked.pair] = marks(asked, *marked[says])
+    model = linear.load("reading")
+    (result,) = relate(claim, about, [theirs], answers, date(2026, 1, 1), parse, model)
     return result.relation, implied_verdict(result, negations(claim, [result], parse))
 
 
@@ -62,7 +67,12 @@ def related(claim, theirs, about=None, **answer):
     ],
 )
 def test_an_altered_claim_inherits_nothing_however_the_model_is_fooled(altered):
-    assert related(altered, match(ROSE, "True"), supports=1) == ("related", None)
+    assert related(altered, match(ROSE, "True"), says="yes") == ("related", None)
+
+
+def test_a_reworded_claim_inherits_the_rating():
+    reworded = "In 2023, rents in Aldermoor went up 5%."
+    assert related(reworded, match(ROSE, "True"), says="yes") == ("same", "supported")
 
 
 @pytest.mark.parametrize(
@@ -76,7 +86,7 @@ def test_an_altered_claim_inherits_nothing_however_the_model_is_fooled(altered):
     ],
 )
 def test_a_rating_is_inverted_only_where_logic_allows(claim, rating, verdict):
-    assert related(claim, match(ROSE, rating), refutes=1) == ("opposite", verdict)
+    assert related(claim, match(ROSE, rating), says="no") == ("opposite", verdict)
 
 
 def test_the_same_words_in_another_year_or_mouth_are_another_claim():
@@ -97,7 +107,7 @@ def test_only_an_office_before_a_full_name_makes_no_difference():
     [("Crime did not rise.", "Crime fell."), ("Bell did not beat Orr.", "Orr beat Bell.")],
 )
 def test_two_reversals_make_no_opposite(claim, theirs):
-    assert related(claim, match(theirs, "True"), refutes=1) == ("related", None)
+    assert related(claim, match(theirs, "True"), says="no") == ("related", None)
 
 
 def test_a_data_feed_is_read_as_far_as_it_goes():

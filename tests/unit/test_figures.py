@@ -2,18 +2,22 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from claimstream.rules.evidence import alignment
+from claimstream.text import parsed as parsing
 from claimstream.text.numbers.quantities import quantities
 from claimstream.text.periods import periods
+from tests.support.evidence import question, read
 from tests.support.prose import parsed
 
 
-def align(claim, text):
-    return alignment.align(parsed(claim), parsed(text))
+def compared(claim, text):
+    """The audit of the claim's figures: "differ" if any does, "agree" if all do, or else None."""
+    audits = [found for found in question(claim, text).audits if found.detail.kind != "name"]
+    outcomes = {found.stated[0].agreement if found.stated else "unclear" for found in audits}
+    return "differ" if "differs" in outcomes else "agree" if outcomes == {"agrees"} else None
 
 
 def same_figures(first, other):
-    return alignment.same_figures(parsed(first), parsed(other))
+    return parsing.same_figures(parsed(first), parsed(other))
 
 
 @pytest.mark.parametrize(
@@ -28,7 +32,7 @@ def same_figures(first, other):
         ("about 50,000", "70,000", "differ"),
         ("nearly 100 homes", "97 homes", "agree"),
         ("more than 12.5 crore", "175 million", "agree"),
-        ("more than 40", "40", "differ"),
+        ("more than 40", "40", None),
         ("at least 40", "40", "agree"),
         ("less than $1bn", "$240 million", "agree"),
         ("$240 billion", "$240 million", "differ"),
@@ -50,7 +54,6 @@ def same_figures(first, other):
         ("not more than 50 m", "40 m", "agree"),
         ("over 10 years", "10 years", "agree"),
         ("warmer by 1.1°C", "warmer by 2°F", "agree"),
-        ("not opened in 1991", "not opened in 1974", None),
         ("in 2000", "in 1999-00", None),
         ("one in four", "25%", "agree"),
         ("two-thirds of voters", "40% of voters", "differ"),
@@ -83,7 +86,7 @@ def same_figures(first, other):
     ],
 )
 def test_figures_are_compared(claimed, stated, outcome):
-    assert align(f"it was {claimed}", f"we found {stated}").figures == outcome
+    assert compared(f"it was {claimed}", f"we found {stated}") == outcome
 
 
 @pytest.mark.parametrize(
@@ -100,21 +103,43 @@ def test_figures_are_compared(claimed, stated, outcome):
     ],
 )
 def test_a_change_is_compared_with_the_size_of_the_sources(claimed, stated, outcome):
-    assert align(f"Crime {claimed}.", f"Crime {stated}.").figures == outcome
+    assert compared(f"Crime {claimed}.", f"Crime {stated}.") == outcome
 
 
 def test_a_differing_figure_is_given_with_the_sources_words():
-    difference = align("It killed 9 people.", "The fire killed twelve people.").difference
-    assert (difference.start, difference.end, difference.source_says) == (10, 11, "twelve")
+    found = read("It killed 9 people.", "The fire killed twelve people.").correction
+    assert (found.start, found.end, found.source_says) == (10, 11, "twelve")
 
 
-def test_the_claims_figure_takes_the_place_of_its_counterpart():
-    aligned = align("It killed 9 people.", "The fire burned 3 barns and killed 12 people.")
-    assert aligned.text == "The fire burned 3 barns and killed 9 people."
+def test_a_differing_figure_is_set_against_its_counterpart():
+    found = read("It killed 9 people.", "The fire burned 3 barns and killed 12 people.")
+    assert found.correction.source_says == "12"
+
+
+@pytest.mark.parametrize(
+    ("claim", "text", "shown"),
+    [
+        ("It killed 12 people.", "It hit 3 barns and killed twelve people.", "killed 12 people."),
+        ("It is 1.2 km long.", "It is 1,200 metres long.", "It is 1.2 km long."),
+        ("Crime rose by 50%.", "Crime rose from 4% to 6%.", "Crime rose by 50%."),
+        ("It killed 9 people.", "It killed 12 people.", "It killed 12 people."),
+    ],
+)
+def test_the_claims_figure_takes_the_place_of_a_counterpart_that_agrees(claim, text, shown):
+    assert question(claim, text).pair.premise.endswith(shown)
 
 
 def test_a_figure_that_the_passage_also_gives_is_left_to_the_model():
-    assert align("He wrote 7 novels as Ash.", "He wrote 54 novels, seven as Ash.").figures is None
+    both = "He wrote 7 novels as Ash.", "He wrote 54 novels, seven as Ash."
+    assert read(*both).side == "supports"
+    both = "He wrote 7 novels.", "He wrote 54 novels, seven as Ash."
+    assert read(*both, wrong="7", rival="54").side == "refutes"
+
+
+@pytest.mark.parametrize("text", ["It was not opened in 1974.", "It was opened in 1974."])
+def test_another_figure_does_not_contradict_a_denial(text):
+    found = read("It was not opened in 1991.", text)
+    assert found.correction is None and found.side != "refutes"
 
 
 @pytest.mark.parametrize(

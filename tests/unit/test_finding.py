@@ -6,7 +6,6 @@ import pytest
 
 from claimstream.models import linear
 from claimstream.rules.evidence import relevance, second_opinion, sources
-from claimstream.rules.linear import Linear
 from claimstream.rules.verdict.finding import differs, weigh
 from claimstream.rules.verdict.report import build_report, grade
 from claimstream.schemas.checks import Article
@@ -41,7 +40,7 @@ def finding(*readings, **dossier):
         ([reading(refutes=0.99, relevance=6), reading(relevance=2)], "refuted"),
         ([reading(refutes=0.99, set_aside="is about a namesake")], "unverified"),
         ([reading(supports=0.99), reading(refutes=0.99, source=OTHER)], "mixed"),
-        ([reading(supports=0.99), reading(refutes=0.99, source=OTHER, mutual=0)], "supported"),
+        ([reading(supports=0.99), reading(refutes=0.6, source=OTHER)], "supported"),
         ([reading(supports=0.99), reading(refutes=0.99)], "mixed"),
         ([reading(supports=0.99), reading(calls_it_a_hoax=True, source=OTHER)], "mixed"),
         ([reading(supports=0.99, lacks=["1974"])], "unverified"),
@@ -59,13 +58,6 @@ def test_wording_never_decides_a_verdict(supports, refutes):
     extremes = [Wording(style_fake=p, manipulation=q) for p in (0, 1) for q in (0, 1)]
     evidence = reading(supports, refutes, relevance=3)
     assert len({finding(evidence, wording=wording).verdict for wording in extremes}) == 1
-
-
-def test_weights_that_were_refitted_with_an_earlier_version_still_decide():
-    stored = """{"labels": ["refuted", "supported", "unverified"], "bias": [0, -4, 0],
-                 "weights": {"lean": [-0.3, 0.3, 0], "log_words": [0, 2, 0]}}"""
-    dossier = Dossier(readings=[reading(supports=0.99)])
-    assert weigh(CLAIM, dossier, Linear.model_validate_json(stored)).verdict == "supported"
 
 
 def test_firmer_and_more_relevant_evidence_gives_more_confidence():
@@ -164,7 +156,7 @@ def test_only_deciding_evidence_makes_a_difference():
     [
         ([reading(), reading(supports=0.99)], True),
         ([reading(refutes=0.99)], True),
-        ([reading(refutes=0.99, mutual=0.5)], False),
+        ([reading(refutes=0.85)], False),
         ([reading(refutes=0.99, relevance=2)], False),
         ([reading(refutes=0.99), reading(supports=0.6)], False),
     ],

@@ -4,10 +4,11 @@ from datetime import UTC, datetime
 
 import pytest
 
+from claimstream.models import linear
 from claimstream.rules.evidence import hoaxes, quoting, selection
 from claimstream.rules.evidence.stance import ClaimEvidence
-from claimstream.schemas.dossiers import Reading
-from tests.support.evidence import candidate
+from claimstream.schemas.dossiers import PassageReading
+from tests.support.evidence import candidate, read
 from tests.support.prose import parse, parsed
 
 CLAIM = "The Skerrin Bridge opened to traffic."
@@ -15,7 +16,7 @@ OTHER = "b.example"
 
 
 def evidence_of(candidates, claim=CLAIM):
-    return ClaimEvidence(parsed(claim), None, candidates, parse)
+    return ClaimEvidence(parsed(claim), None, candidates, parse, linear.load("reading"))
 
 
 def test_an_articles_own_passages_do_not_crowd_out_the_others():
@@ -38,7 +39,7 @@ def test_a_passage_is_parsed_only_when_it_may_be_read():
         return parse(sentences)
 
     found = [candidate(f"It opened, says page {place}.", 3 - place / 10) for place in range(20)]
-    selection.plan(ClaimEvidence(parsed(CLAIM), None, found, recording))
+    selection.plan(ClaimEvidence(parsed(CLAIM), None, found, recording, linear.load("reading")))
     assert set(asked) == {passage.text for passage in found[:3]}
 
 
@@ -46,10 +47,10 @@ def test_once_a_source_takes_a_side_those_that_may_disagree_are_read():
     first, agreeing = candidate(CLAIM, 9), candidate(CLAIM, 8, OTHER)
     denying = candidate("The Skerrin Bridge never opened to traffic.", 2, OTHER)
     claim_evidence = evidence_of([first, agreeing, denying])
-    assert selection.other_side(claim_evidence, [Reading(**dict(first), supports=0.99)]) == [
+    assert selection.other_side(claim_evidence, [PassageReading(**dict(first), supports=0.99)]) == [
         denying
     ]
-    assert selection.other_side(claim_evidence, [Reading(**dict(first))]) == []
+    assert selection.other_side(claim_evidence, [PassageReading(**dict(first))]) == []
 
 
 @pytest.mark.parametrize(
@@ -71,9 +72,9 @@ def test_a_passage_that_calls_the_claim_a_hoax(text, is_hoax):
     ("claim", "text", "lacks"),
     [
         ("Ann Orr hired 40 people in Ohio.", "Orr hired forty people in Ohio.", []),
-        ("Ann Orr hired 40 people in Ohio.", "Orr hired people.", ["Ohio", "40"]),
+        ("Ann Orr hired 40 people in Ohio.", "Orr hired people.", ["40", "Ohio"]),
         ("Ann Orr hired about 50 people.", "Ann Orr hired 48 people.", []),
-        ("Ann Orr resigned on 9 May 2021.", "Ann Orr resigned in 2021.", ["on 9 May 2021"]),
+        ("Ann Orr resigned on 9 May 2021.", "Ann Orr resigned in 2021.", ["9 May"]),
         ("Ann Orr resigned in 2024.", "Ann Orr resigned.", []),
         ("Ann Orr resigned on 4 March 2024.", "Ann Orr resigned on Monday.", []),
         ("Ann Orr resigned on Friday.", "Ann Orr resigned on Monday.", ["Friday"]),
@@ -109,11 +110,11 @@ def test_a_sentence_that_only_passes_the_claim_on_does_not_decide_it():
         ("The dam was built by Ann Orr.", "The dam was built by Tom Bell.", "Ann Orr", "Tom Bell"),
         ("Rents fell 5% in May.", "Rents rose 5% in May, to a record.", "fell", "rose"),
         ("The dam has a lock.", "The dam has no lock.", "a", "no"),
-        ("Rovers beat Athletic.", "Athletic won.", "Rovers beat Athletic.", "Athletic won."),
+        ("Rovers beat Athletic.", "Athletic won.", "Rovers beat Athletic", "Athletic won"),
     ],
 )
 def test_a_correction_marks_no_more_than_is_in_question(claim, quote, fault, source_says):
-    found = quoting.correction(parsed(claim), parsed(quote))
+    found = read(claim, quote, wrong=fault, rival=source_says).correction
     assert (claim[found.start : found.end], found.source_says) == (fault, source_says)
 
 

@@ -212,28 +212,29 @@ def test_undated_figures_take_the_dates_of_the_claim_and_the_source():
     [
         (
             "Acme hired 40 people and closed two plants.",
-            ["Acme hired 40 people.", "Acme closed two plants."],
+            ["Acme hired 40 people", "closed two plants"],
         ),
         (
             "Ann Orr won a prize, and she lives in Rome.",
-            ["Ann Orr won a prize.", "Ann Orr lives in Rome."],
+            ["Ann Orr won a prize", "she lives in Rome"],
         ),
         (
             "The dam, which opened in 1974, is made of earth.",
-            ["The dam opened in 1974.", "The dam is made of earth."],
+            ["which opened in 1974", "is made of earth"],
         ),
         ("No Acme worker earned over $50,000 and paid tax in 2020.", None),
         ("Ann wrote and directed the film.", None),
         (
             "The dam was built by Ames and opened by Bell.",
-            ["The dam was built by Ames.", "The dam was opened by Bell."],
+            ["The dam was built by Ames", "opened by Bell"],
         ),
         ("Orr said that prices rose sharply and wages fell.", None),
         ("Acme did not hire any people and closed two plants.", None),
     ],
 )
 def test_compound_claims_are_split_only_where_that_is_safe(text, pieces):
-    assert parsed(text).parts == (pieces or [text])
+    found = [part.of(text).rstrip(".") for part in parsed(text).parts]
+    assert found == (pieces or [text.rstrip(".")])
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,9 @@ def train(
     data: Data,
     models: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[MODEL...]", help="worth, style, tone, fallacy or verdict."),
+        typer.Argument(
+            metavar="[MODEL...]", help="worth, style, tone, fallacy, reading, verdict or reader."
+        ),
     ] = None,
     sets: Sets = None,
     limit: Limit = None,

@@ -1,6 +1,7 @@
 """`train` and `eval`: fit the small models, and measure the product, on labelled data."""
 
 import asyncio
+import shutil
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from rich.table import Table
 from claimstream.cli import console
 from claimstream.downloads.storage import cache_folder
 from claimstream.errors import BadInput, require_known, writing
-from claimstream.models import linear
+from claimstream.models import adapter, linear
 from claimstream.models.cache import CachingModels
 from claimstream.settings import Settings
 from claimstream.training import fine_tuning
@@ -20,6 +21,7 @@ from claimstream.training.data import LabelledText, find_sets
 from claimstream.training.evaluation import TASKS
 from claimstream.training.evaluation import Options as Options
 from claimstream.training.metrics import Figures
+from claimstream.training.reader.recipe import train_adapter
 from claimstream.training.recipes import RECIPES
 
 
@@ -40,8 +42,14 @@ class Choice:
 async def train(
     settings: Settings, choice: Choice, out: Path | None, base: str | None, epochs: int
 ) -> None:
-    names = choice.among(["style"] if base else RECIPES, "model")
-    plan = {name: RECIPES[name].find(choice.data, choice.sets) for name in names}
+    # The reader takes an hour or more, so it is trained only when it is named.
+    known = ["reader", *RECIPES] if choice.kinds else RECIPES
+    names = choice.among(["style"] if base else known, "model")
+    plan = {
+        name: recipe.find(choice.data, choice.sets)
+        for name, recipe in RECIPES.items()
+        if name in names or (name == "reading" and "reader" in names)
+    }
     out = _writable(out or settings.weights)
     with _bench(settings, choice.cache) as bench:
         if base:
@@ -52,6 +60,11 @@ async def train(
             ]
             await _fine_tune(base, rows, epochs, out / "style-transformer", bench)
             return
+        if "reader" in names:
+            trained = await train_adapter(plan["reading"][0], choice.limit, bench)
+            with writing(out):
+                shutil.copyfile(trained, out / f"{adapter.FILE}.part").replace(out / adapter.FILE)
+            console.show(console.plain(f"Wrote {out / adapter.FILE}"))
         for name, sets in plan.items():
             console.tell(f"Fitting {name} on {', '.join(data_set.name for data_set in sets)}")
             for file, model in (await RECIPES[name].fit(sets, choice.limit, bench)).items():

@@ -91,6 +91,13 @@ async def is_settled_by_story(connection: Connection, check_id: str, claim_id: s
     return bool(await fetch_all(connection, query, [check_id, claim_id]))
 
 
+async def is_from_articles(connection: Connection, claim_id: str) -> bool:
+    """Whether every sighting of the claim was picked from an article, so that no one asked it."""
+    query = """select from sightings join checks on id = check_id
+               where claim_id = %s and (start is null or article ->> 'as_claim' = 'true') limit 1"""
+    return not await fetch_all(connection, query, [claim_id])
+
+
 async def articles(connection: Connection, claim_id: str) -> list[Article]:
     """The articles that made the claim."""
     rows = await fetch_all(

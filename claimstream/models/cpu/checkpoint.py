@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from safetensors import safe_open
+from tokenizers import Tokenizer
 
 from claimstream.identity import digest
 from claimstream.models import hub
@@ -56,6 +57,12 @@ class Checkpoint:
         path = self.folder / name
         return json.loads(path.read_bytes()) if path.exists() else {}
 
+    def tokenizer(self, most_tokens: int) -> Tokenizer:
+        tokenizer = Tokenizer.from_file(str(self.folder / TOKENIZER))
+        tokenizer.no_padding()
+        tokenizer.enable_truncation(most_tokens)
+        return tokenizer
+
     @cached_property
     def config(self) -> dict[str, Any]:
         return dict(self.read("config.json"))
@@ -68,6 +75,12 @@ class Checkpoint:
     def id(self) -> str:
         weights = (self.folder / WEIGHTS).resolve()
         return digest(str(weights), str(weights.stat().st_mtime_ns), json.dumps(self.config))[:16]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Tells a classifier from any other, wherever it is stored and whatever it is called."""
+        with safe_open(self.folder / WEIGHTS, "np") as file:
+            return hashlib.sha256(file.get_tensor("classifier.weight").tobytes()).hexdigest()
 
     @property
     def is_deberta(self) -> bool:

@@ -11,13 +11,17 @@ from typing import Any, cast
 
 import numpy as np
 from safetensors import safe_open
+from safetensors.numpy import load_file
 
 from claimstream.models.cpu.checkpoint import WEIGHTS, Checkpoint
 from claimstream.models.cpu.graph import Array, Graph
 
 
-def convert(checkpoint: Checkpoint, folder: Path, *, classifier: bool) -> None:
-    encoder = (_Deberta if checkpoint.is_deberta else _Bert)(checkpoint)
+def convert(
+    checkpoint: Checkpoint, folder: Path, *, classifier: bool, adapter: Path | None = None
+) -> None:
+    """Write the model into a new folder, with any adapter merged into its weights."""
+    encoder = (_Deberta if checkpoint.is_deberta else _Bert)(checkpoint, adapter)
     folder.mkdir()
     # Outside the graph, only the words that are met take up memory.
     np.save(folder / "words.npy", encoder.stored("embeddings.word_embeddings.weight"))
@@ -29,7 +33,9 @@ class _Bert:
     projections = ("query", "key", "value")
     kinds_of_score = 1
 
-    def __init__(self, checkpoint: Checkpoint) -> None:
+    def __init__(self, checkpoint: Checkpoint, adapter: Path | None) -> None:
+        stored = load_file(adapter) if adapter else {}
+        self._adapter = {name: weights.astype(np.float32) for name, weights in stored.items()}
         self.config = config = checkpoint.config
         self.graph = Graph()
         self.op = self.graph.op
@@ -47,17 +53,27 @@ class _Bert:
     def part(self, name: str) -> tuple[Array, Array]:
         return self.tensor(f"{name}.weight").T, self.tensor(f"{name}.bias")
 
+    def adapted(self, name: str) -> tuple[Array, Array]:
+        weights, bias = self.part(name)
+        if f"{name}.up" in self._adapter:
+            weights = weights + (self._adapter[f"{name}.up"] @ self._adapter[f"{name}.down"]).T
+        return weights, bias
+
     def mean(self) -> str:
         return self.op("ReduceMean", self._encode(first_only=False), [0])
 
     def classify(self) -> str:
-        """The logits, and after them the state that they were read from."""
+        """The logits, and after them each token's marks, or else the state that gave the logits."""
         roberta = "classifier.dense.weight" in self._names
         pooler = "classifier.dense" if roberta else "pooler.dense"
-        state = self._encode(first_only=True)
+        rows = self._encode(first_only=not self._adapter)
+        state = self.first(rows, 0)
         pooled = self.op("Gemm", state, *self.part(pooler))
         pooled = self.op("Gelu" if isinstance(self, _Deberta) else "Tanh", pooled)
         logits = self.op("Gemm", pooled, *self.part("classifier" + ".out_proj" * roberta))
+        if self._adapter:
+            head = self._adapter["marks.weight"].T, self._adapter["marks.bias"]
+            state = self.op("Reshape", self.op("Gemm", rows, *head), [1, -1])
         return self.op("Concat", logits, state, axis=1)
 
     def _encode(self, first_only: bool) -> str:
@@ -80,11 +96,11 @@ class _Bert:
         """A classifier reads only the first token, so its last layer works out no other."""
         read = self._attend(rows, f"{name}.attention.self", first_only)
         rows = self._join(self.first(rows, 0) if first_only else rows, read, f"{name}.attention")
-        weights, bias = self.part(f"{name}.intermediate.dense")
+        weights, bias = self.adapted(f"{name}.intermediate.dense")
         return self._join(rows, self.op("BiasGelu", self.graph.linear(rows, weights), bias), name)
 
     def _join(self, rows: str, new: str, name: str) -> str:
-        new = self.graph.linear(new, *self.part(f"{name}.output.dense"))
+        new = self.graph.linear(new, *self.adapted(f"{name}.output.dense"))
         return self._normalised(self.op("Add", rows, new), f"{name}.output.LayerNorm")
 
     def _normalised(self, rows: str, name: str) -> str:
@@ -92,7 +108,7 @@ class _Bert:
         return self.op("LayerNormalization", rows, *self.part(name), epsilon=epsilon)
 
     def _attend(self, rows: str, name: str, first_only: bool) -> str:
-        parts = [self.part(f"{name}.{projection}") for projection in self.projections]
+        parts = [self.adapted(f"{name}.{projection}") for projection in self.projections]
         parts[0] = parts[0][0] / self.scale, parts[0][1] / self.scale
         joined = self.graph.linear(rows, *map(np.hstack, zip(*parts, strict=True)))
         split = self.op("Reshape", joined, [0, 3 * self.heads, -1])

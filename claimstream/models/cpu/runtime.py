@@ -1,15 +1,17 @@
 """Loads a converted model, converting it first if need be, and runs it."""
 
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
+from tokenizers import Encoding
 
 from claimstream.downloads import storage
-from claimstream.models.cpu.checkpoint import TOKENIZER, Checkpoint
+from claimstream.models.adapter import digest_of
+from claimstream.models.cpu.checkpoint import Checkpoint
 
 FORMAT = 2
 """Raise it when the conversion changes, so that cached graphs are made again."""
@@ -19,21 +21,26 @@ class Network:
     """May be called from several threads at once. Each call uses up to `threads` cores."""
 
     def __init__(
-        self, checkpoint: Checkpoint, most_tokens: int, threads: int = 1, *, classifier: bool = True
+        self,
+        checkpoint: Checkpoint,
+        most_tokens: int,
+        threads: int = 1,
+        *,
+        classifier: bool = True,
+        adapter: Path | None = None,
     ) -> None:
         name = f"{'classifier' if classifier else 'embedder'}-{FORMAT}-{checkpoint.id}"
+        name += f"-{digest_of(adapter)}" if adapter else ""
         with storage.installing(name, "Converting a model for this CPU", verified=True) as folder:
             if folder:
                 from claimstream.models.cpu.convert import convert
 
                 checkpoint.mend()
-                convert(checkpoint, folder, classifier=classifier)
+                convert(checkpoint, folder, classifier=classifier, adapter=adapter)
         folder = storage.cache_folder() / name
         self._words = np.load(folder / "words.npy", mmap_mode="r")
         self._relative = checkpoint.is_deberta
-        self._tokenizer = Tokenizer.from_file(str(checkpoint.folder / TOKENIZER))
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(most_tokens)
+        self.tokenizer = checkpoint.tokenizer(most_tokens)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         # A thread that spins while it waits takes a core from the other models.
@@ -48,17 +55,19 @@ class Network:
         )
 
     def __call__(self, text: str, second: str | None = None) -> NDArray[Any]:
-        tokens = self._tokenizer.encode(text, second)
+        return self.run(self.tokenizer.encode(text, second))
+
+    def run(self, tokens: Encoding) -> NDArray[Any]:
         inputs = {"words": self._words[tokens.ids].astype(np.float32)}
         if self._relative:
-            inputs["distances"] = np.ascontiguousarray(_distances()[: len(tokens), : len(tokens)])
+            inputs["distances"] = np.ascontiguousarray(distances()[: len(tokens), : len(tokens)])
         else:
             inputs["kinds"] = np.array(tokens.type_ids, np.int64)
         return np.asarray(self._session.run(None, inputs)[0][0])
 
 
 @cache
-def _distances() -> NDArray[np.int64]:
+def distances() -> NDArray[np.int64]:
     """DeBERTa's row for each pair of places: exact up to 128 apart, and logarithmic beyond."""
     apart = np.subtract.outer(np.arange(512), np.arange(512))
     far = np.ceil(np.log(np.maximum(abs(apart), 128) / 128) / np.log(511 / 128) * 127) + 128

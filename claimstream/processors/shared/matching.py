@@ -7,6 +7,7 @@ from statistics import fmean
 from claimstream.context import Context
 from claimstream.identity import fact_check_id
 from claimstream.memory.evidence import ratings, search
+from claimstream.models import linear
 from claimstream.processors.shared.ranking import Ranker
 from claimstream.rules.factchecks import publishers, relation
 from claimstream.rules.factchecks.ratings import meaning
@@ -26,9 +27,10 @@ async def match(claim: str, about: date | None, lane: Lane, context: Context) ->
     (vector,) = await context.models.embed(lane, [plain_words(claim)])
     matches = await find(Ranker(claim, lane, context), vector)
     parse = await context.models.parse()
-    pairs = [pair for found in matches for pair in relation.nli_pairs(claim, found, parse)]
+    pairs = [one.pair for found in matches for one in relation.questions(claim, found, parse)]
     answers = dict(zip(pairs, await context.models.entail(lane, pairs), strict=True))
-    return relation.relate(claim, about, matches, answers, datetime.now(UTC).date(), parse)
+    model = linear.load("reading", context.settings.weights)
+    return relation.relate(claim, about, matches, answers, datetime.now(UTC).date(), parse, model)
 
 
 async def find(rank: Ranker, vector: search.Vector) -> list[Match]:

@@ -1,17 +1,19 @@
 """Parses and embeds articles and reports, and has one read against another."""
 
 import asyncio
-from functools import lru_cache, partial
+from functools import lru_cache
 
-from claimstream.models.service import Models, NliRole
-from claimstream.rules.stories.counterparts import counterpart
-from claimstream.rules.stories.differences import Entailers
+import numpy as np
+
+from claimstream.models import linear
+from claimstream.models.service import Models
+from claimstream.rules.reading.read import Answer
+from claimstream.rules.reading.source import Source
+from claimstream.rules.reading.wording import as_checked
+from claimstream.rules.stories.counterparts import counterparts
 from claimstream.rules.stories.outline import Outline
-from claimstream.rules.stories.pairing import Source, as_premise, pair
-from claimstream.rules.stories.updates import Published
 from claimstream.schemas.checks import Article
 from claimstream.schemas.comparisons import Counterpart, Peer
-from claimstream.schemas.dossiers import Entailment, Pair
 from claimstream.schemas.tasks import Lane
 from claimstream.text import prose
 from claimstream.text.prose import Sentence
@@ -21,7 +23,6 @@ REMEMBERED_TEXTS = 200
 """How many parsed texts are cached, since each of a story's reports is read against the rest."""
 PEER_CHARACTERS = 40_000
 """Of another report, such as a live blog, only the start is read."""
-CLAUSES_AT_ONCE = 8
 
 
 async def outline(article: Article, models: Models) -> Outline:
@@ -33,39 +34,18 @@ async def read_against(
     article: Outline, peer: Peer, lane: Lane, models: Models
 ) -> list[Counterpart]:
     """What the report says of each of the article's clauses. Raises ModelDown."""
-    source = await _source(peer, article, lane, models)
-    if not source.sentences:
+    sentences = await sentences_of(peer.text[:PEER_CHARACTERS], peer, models)
+    if not (sentences and article.facts):
         return []
-    published = Published(article.article.published_at, peer.published_at)
-    vectors = await models.embed(lane, [clause.reading for clause in article.clauses])
-    paired = await asyncio.to_thread(
-        list, map(partial(pair, source=source), article.clauses, vectors)
-    )
-    answers: dict[tuple[Pair, NliRole], Entailment] = {}
-
-    async def ask(nli_role: NliRole, question: Pair) -> Entailment:
-        if (question, nli_role) not in answers:
-            (answers[question, nli_role],) = await models.entail(lane, [question], nli_role)
-        return answers[question, nli_role]
-
-    entailers = Entailers(partial(ask, "entailer"), partial(ask, "second_entailer"))
-    waiting, found = iter(paired), []
-
-    async def work() -> None:
-        for pairing in waiting:
-            found.append(await counterpart(pairing, source, published, entailers))
-            # A clause that needs no model would otherwise hold the event loop.
-            await asyncio.sleep(0)
-
-    await asyncio.gather(*(work() for _ in range(CLAUSES_AT_ONCE)))
-    return sorted(filter(None, found), key=lambda counterpart: counterpart.start)
-
-
-async def _source(peer: Peer, article: Outline, lane: Lane, models: Models) -> Source:
-    text = peer.text[:PEER_CHARACTERS]
-    sentences = await sentences_of(text, peer, models)
-    vectors = await models.embed(lane, [as_premise(sentence) for sentence in sentences])
-    return await asyncio.to_thread(Source, text, sentences, vectors, article.sentences)
+    source = await asyncio.to_thread(Source, sentences)
+    ours = await models.embed(lane, [as_checked(fact).text for fact in article.facts])
+    theirs = await models.embed(lane, source.texts)
+    cosines = (np.array(ours) @ np.array(theirs).T).tolist()
+    questions = await asyncio.to_thread(article.questions, source, cosines)
+    pairs = await asyncio.to_thread(lambda: [question.pair for question in questions])
+    answers = map(Answer, questions, await models.entail(lane, pairs))
+    model = linear.load("reading", models.settings.weights)
+    return await asyncio.to_thread(counterparts, answers, article, peer, model)
 
 
 async def sentences_of(text: str, source: Article | Peer, models: Models) -> list[Sentence]:

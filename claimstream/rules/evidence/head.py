@@ -7,7 +7,7 @@ NLI model takes for support and for contradiction.
 from collections.abc import Sequence
 
 from claimstream.rules.linear import Linear, logit
-from claimstream.schemas.dossiers import Entailment
+from claimstream.schemas.readings import Entailment, Marks
 
 SCORES = ("supports", "refutes", "neutral")
 
@@ -18,6 +18,6 @@ def features(answer: Entailment, state: Sequence[float] = ()) -> dict[str, float
     return scores | {f"#{axis}": value for axis, value in enumerate(state)}
 
 
-def amended(head: Linear, answer: Entailment, state: Sequence[float]) -> Entailment:
+def amended(head: Linear, answer: Entailment, state: Sequence[float]) -> Marks:
     chances = head.predict(features(answer, state))
-    return Entailment(supports=chances.get("supports", 0), refutes=chances.get("refutes", 0))
+    return Marks(supports=chances.get("supports", 0), refutes=chances.get("refutes", 0))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 
 from claimstream.rules.calibration import STANCES
-from claimstream.schemas.dossiers import Reading
+from claimstream.schemas.dossiers import PassageReading
 from claimstream.text.parsed import ParsedClaim
 
 OVERTAKEN = "has been overtaken by a newer source"
@@ -16,7 +16,7 @@ SAME_NEWS = timedelta(days=7)
 
 
 def giving_way(
-    claim: ParsedClaim, about: date | None, readings: Sequence[Reading]
+    claim: ParsedClaim, about: date | None, readings: Sequence[PassageReading]
 ) -> dict[int, str]:
     """Return, by passage id, the reason why each overtaken or outranked passage does not count."""
     firm = [
@@ -39,7 +39,7 @@ def giving_way(
     return {} if all(reading.passage_id in reasons for reading in firm) else reasons
 
 
-def _side(reading: Reading) -> int:
+def _side(reading: PassageReading) -> int:
     """Return 1 for clear support, -1 for a clear refutation, and otherwise 0."""
     supports, refutes = reading.supports >= STANCES.clear, reading.refutes >= STANCES.clear
     if supports == refutes:
@@ -47,7 +47,7 @@ def _side(reading: Reading) -> int:
     return 1 if supports else -1
 
 
-def _untimely(reading: Reading, rival: Reading, about: date | None) -> str | None:
+def _untimely(reading: PassageReading, rival: PassageReading, about: date | None) -> str | None:
     if not (reading.published_at and rival.published_at):
         return None
     own, other = reading.published_at.date(), rival.published_at.date()

@@ -56,7 +56,7 @@ def in_context(before: str, passage: str, after: str) -> str:
 
 def prepare(claim: ParsedClaim, passage: Passage, parse: Parse) -> Premise:
     body = Parsed(passage.text, parse)
-    texts = [span.of(passage.text) for span in body.spans]
+    texts = [sentence.span.of(passage.text) for sentence in body.sentences]
     in_a_list = rebuttals.announces_falsehoods(passage.heading or passage.title)
     is_announced = is_answer = False
     asserted: list[str] = []

@@ -7,7 +7,7 @@ from typing import Literal
 
 from claimstream.rules.calibration import RELEVANCE
 from claimstream.rules.evidence import companions
-from claimstream.schemas.dossiers import Reading
+from claimstream.schemas.dossiers import PassageReading
 from claimstream.text.parsed import ParsedClaim
 from claimstream.text.words import FUNCTION_WORDS, WORD, content
 
@@ -41,7 +41,7 @@ def is_opening(document_id: str) -> bool:
 
 
 def queries(
-    kind: Kind, claim: ParsedClaim, language: str, read: Sequence[Reading] = ()
+    kind: Kind, claim: ParsedClaim, language: str, read: Sequence[PassageReading] = ()
 ) -> list[Query]:
     """Return the queries for one kind of provider, best first.
 
@@ -65,7 +65,7 @@ def queries(
     return [Query(text, language) for text in _distinct(texts)]
 
 
-def deeper(read: Sequence[Reading], language: str) -> list[Query]:
+def deeper(read: Sequence[PassageReading], language: str) -> list[Query]:
     """Return queries for the rest of each relevant article of which only the opening was read."""
     ranked = sorted(
         (reading for reading in read if reading.relevance >= RELEVANCE.related),

@@ -9,44 +9,48 @@ from itertools import islice
 
 from claimstream.rules.calibration import RELEVANCE, STANCES
 from claimstream.rules.evidence import scope
-from claimstream.rules.evidence.alignment import align
 from claimstream.rules.evidence.selection import relevant
 from claimstream.rules.evidence.stance import ClaimEvidence
-from claimstream.schemas.dossiers import Candidate, Entailment, Opinion, Pair, Reading
+from claimstream.schemas.dossiers import Candidate, Dossier, Opinion, PassageReading
+from claimstream.schemas.readings import Entailment, Pair, Reading
 from claimstream.text.parsed import Parsed, ParsedClaim
 
 PASSAGES = 3
 CHARACTERS = 900
 
 
-def is_settled(claim: ParsedClaim, readings: Sequence[Reading]) -> bool:
+def is_settled(claim: ParsedClaim, readings: Sequence[PassageReading]) -> bool:
     """Whether one passage is so plain that more reading is not worth its cost.
 
-    `readings` are the most relevant first. On the training sets, the large model changed 2 of 403
-    such verdicts.
+    `readings` are the most relevant first.
     """
     if len(claim.parts) <= 1 and is_contradicted(readings):
         return True
     return any(reading.supports >= STANCES.settled and not reading.lacks for reading in readings)
 
 
-def is_contradicted(readings: Sequence[Reading]) -> bool:
-    """Whether no passage supports the claim, and the best one contradicts it both ways."""
+def is_contradicted(readings: Sequence[PassageReading]) -> bool:
+    """Whether no passage supports the claim, and the best one plainly contradicts it."""
     if not readings or any(reading.supports >= STANCES.likely for reading in readings):
         return False
     best = readings[0]
-    firm = min(best.refutes, best.mutual) > STANCES.contradicted
+    firm = best.refutes >= STANCES.settled
     return firm and best.relevance >= RELEVANCE.strong and not best.set_aside
 
 
-def choose(claim_evidence: ClaimEvidence, readings: Sequence[Reading]) -> list[Candidate]:
-    """Choose the passages for the large model: none if no passage is near, or one settles it.
+def choose(claim_evidence: ClaimEvidence, dossier: Dossier) -> list[Candidate]:
+    """Choose passages for the large model: none if no passage is near, or the reader is sure.
 
-    `readings` must be only those that are independent of the claim's article.
+    The dossier must hold only the readings that are independent of the claim's article.
     """
+    readings = dossier.readings
+    if dossier.is_from_articles:
+        return []
     if not any(reading.relevance >= RELEVANCE.worth_asking for reading in readings):
         return []
-    if is_settled(claim_evidence.claim, readings):
+    together = dossier.together or Reading()
+    is_plain = max(together.refutes, together.supports * (not together.lacks)) >= STANCES.settled
+    if is_plain or is_settled(claim_evidence.claim, readings):
         return []
     ranked = (
         passage
@@ -73,10 +77,7 @@ def question(claim_evidence: ClaimEvidence, passages: Sequence[Candidate]) -> Pa
             texts.append(passage.text)
         else:
             texts.append(passage.titled)
-    text = " ".join(texts)
-    # Give agreeing figures in the claim's words: the model takes 1.2 km and 1,200 metres to differ.
-    aligned = align(claim_evidence.claim, Parsed(text, claim_evidence.parse))
-    return Pair(aligned.text if aligned.figures == "agree" else text, claim_evidence.claim.text)
+    return claim_evidence.question(Parsed(" ".join(texts), claim_evidence.parse), passages).pair
 
 
 def reading(
@@ -98,10 +99,10 @@ def reading(
     on_subject = any(prepared.shares_subject for prepared in all_prepared)
     return Opinion(
         supports=0 if floated or silent else answer.supports,
-        refutes=answer.refutes if on_subject and not all_prepared[0].finds_no_fault else 0,
+        refutes=answer.refutes if on_subject else 0,
         relevance=passages[0].relevance if on_subject else RELEVANCE.minimum,
         premise=asked.premise,
-        statement=claim.text,
+        statement=asked.hypothesis,
         learned=learned,
         passage_ids=[passage.passage_id for passage in passages],
     )

@@ -5,8 +5,9 @@ from itertools import chain, islice, takewhile
 
 from claimstream.rules.calibration import RELEVANCE, STANCES, VERDICTS
 from claimstream.rules.evidence.hoaxes import may_call_it_a_hoax
+from claimstream.rules.evidence.prepared_passage import PreparedPassage
 from claimstream.rules.evidence.stance import ClaimEvidence
-from claimstream.schemas.dossiers import Candidate, Dossier, Reading
+from claimstream.schemas.dossiers import Candidate, Dossier, PassageReading
 from claimstream.text.negation import negatives
 
 READ = 5
@@ -29,7 +30,7 @@ def plan(claim_evidence: ClaimEvidence) -> list[Candidate]:
     return [candidate for candidate in ranked if candidate in chosen]
 
 
-def trim_if_settled(chosen: list[Candidate], first: Sequence[Reading]) -> list[Candidate]:
+def trim_if_settled(chosen: list[Candidate], first: Sequence[PassageReading]) -> list[Candidate]:
     """Trim the plan if the first passage read has settled the claim.
 
     What remains is other documents that are related, and passages that are plainly on the claim.
@@ -44,7 +45,9 @@ def trim_if_settled(chosen: list[Candidate], first: Sequence[Reading]) -> list[C
     ]
 
 
-def other_side(claim_evidence: ClaimEvidence, readings: Sequence[Reading]) -> list[Candidate]:
+def other_side(
+    claim_evidence: ClaimEvidence, readings: Sequence[PassageReading]
+) -> list[Candidate]:
     """Once a source has taken a side, choose unread passages that are likely to disagree."""
     taking = [reading for reading in readings if reading.side and not reading.own]
     if not taking:
@@ -62,7 +65,7 @@ def other_side(claim_evidence: ClaimEvidence, readings: Sequence[Reading]) -> li
     hoaxes = (c for c in unread if may_call_it_a_hoax(claim_evidence.claim.text, c))
     opposed = (c for c in unread if bool(negatives(c.text)) != is_denied)
     figures = (
-        c for c in unread if claim_evidence.claim.figures and claim_evidence(c).alignment.difference
+        c for c in unread if claim_evidence.claim.figures and _has_other_figure(claim_evidence(c))
     )
     likely = (c for c in chain(hoaxes, opposed, figures) if not claim_evidence(c).mismatch)
     return list({c.passage_id: c for c in islice(likely, OTHER_SIDE)}.values())
@@ -78,6 +81,11 @@ def least_relevance(dossier: Dossier) -> float:
     """Return the relevance that a new passage needs to be read for this claim at all."""
     counting = [reading for reading in dossier.independent().readings if not reading.set_aside]
     return max([RELEVANCE.minimum, *(kept.relevance - RELEVANCE.far_behind for kept in counting)])
+
+
+def _has_other_figure(prepared: PreparedPassage) -> bool:
+    audits = prepared.question.audits
+    return any(one.detail.figure and one.stated and not one.is_matched for one in audits)
 
 
 def _first(ranked: Iterable[Candidate]) -> list[Candidate]:

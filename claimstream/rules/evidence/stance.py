@@ -7,19 +7,19 @@ from typing import Self
 
 from claimstream.rules.calibration import STANCES
 from claimstream.rules.evidence import foreign_scope, hoaxes, quoting, scope
-from claimstream.rules.evidence.alignment import align
-from claimstream.rules.evidence.missing_details import unaccounted
 from claimstream.rules.evidence.premises import Premise, prepare
 from claimstream.rules.evidence.prepared_passage import Answers, PreparedPassage
-from claimstream.schemas.documents import with_title
-from claimstream.schemas.dossiers import Candidate, JointReading, Pair, Reading
-from claimstream.schemas.verdicts import Correction
+from claimstream.rules.linear import Linear
+from claimstream.rules.reading.question import Question
+from claimstream.rules.reading.read import Answer
+from claimstream.rules.reading.source import Source
+from claimstream.schemas.dossiers import Candidate, JointReading, PassageReading
+from claimstream.schemas.readings import Reading
 from claimstream.text.foreign import as_asserted
 from claimstream.text.forms import without_declined
 from claimstream.text.grammar import Parse
 from claimstream.text.language import foreign_language
 from claimstream.text.parsed import Parsed, ParsedClaim
-from claimstream.text.sentences import sentences
 from claimstream.text.words import coverage
 
 _WITHHELD = {
@@ -44,6 +44,8 @@ class ClaimEvidence:
     about: date | None
     candidates: Sequence[Candidate]
     parse: Parse
+    model: Linear
+    """Turns the reader's marks into a stance."""
     languages: Collection[str] = ("en",)
     foreign: bool = False
     """The claim is not in English."""
@@ -68,21 +70,33 @@ class ClaimEvidence:
         reason = whole.mismatch or prepared.mismatch or (_WITHHELD["debunks"] if debunks else None)
         return replace(prepared, mismatch=reason)
 
-    def jointly(self, statement: str, passages: Sequence[Candidate]) -> PreparedPassage:
-        """Set several passages, read as one, against `statement`: the claim or a part of it."""
-        claim = ParsedClaim(statement, self.parse)
-        premises = [prepare(claim, self._readable(passage), self.parse) for passage in passages]
+    def jointly(self, passages: Sequence[Candidate]) -> PreparedPassage:
+        """Set several passages, read as one, against the claim."""
+        premises = [self(passage).premise for passage in passages]
         openings = ["", *(premise.opening for premise in premises)]
         text = " ".join(
             premise.asserted if premise.opening == previous else premise.text
             for premise, previous in zip(premises, openings, strict=False)
             if premise.asserted
         )
-        joined = Parsed(text, self.parse)
-        premise = Premise("", text, [], None)
-        return PreparedPassage(
-            claim, joined, premise, align(claim, joined), [], foreign=self.foreign
-        )
+        joined, premise = Parsed(text, self.parse), Premise("", text, [], None)
+        question = self.question(joined, passages)
+        return PreparedPassage(self.claim, joined, premise, question, [], foreign=self.foreign)
+
+    def question(self, text: Parsed, passages: Sequence[Candidate]) -> Question:
+        """Set the claim against a text from these passages.
+
+        Their documents' dates, and whatever else was found in them, may give a name or a day.
+        """
+        documents = {passage.document_id for passage in passages}
+        elsewhere = [other.titled for other in self.candidates if other.document_id in documents]
+        elsewhere += [
+            f"{one.published_at:%A %B %Y} {one.published_at.day}"
+            for one in passages
+            if one.published_at
+        ]
+        source = Source(text.sentences, " ".join(elsewhere))
+        return Question(self.claim.sentences, text.sentences, source)
 
     def setting_aside(self, reasons: Mapping[int, str]) -> Self:
         """Return this evidence with some prepared passages ruled out, each for its reason."""
@@ -92,23 +106,31 @@ class ClaimEvidence:
         }
         return replace(self, _prepared=self._prepared | ruled_out)
 
-    def initial_reading(self, candidate: Candidate) -> Reading:
+    def initial_reading(self, candidate: Candidate) -> PassageReading:
         """Return a reading with what code can say of a passage before a model has read it."""
-        passage = self(candidate).passage
-        others = [
-            other.text for other in self.candidates if other.document_id == candidate.document_id
-        ]
-        around, published = " ".join(others), candidate.published_at
-        return Reading(
+        prepared = self(candidate)
+        lacks = dict.fromkeys(found.words for found in prepared.question.unaccounted)
+        return PassageReading(
             **dict(candidate),
-            lacks=unaccounted(self.claim, passage, around, published, foreign=self.foreign),
-            coverage=self.claim.share_in(passage.text),
-            calls_it_a_hoax=not self(candidate).mismatch
+            # In another language, only the figures can be looked for.
+            lacks=[words for words in lacks if not self.foreign or any(map(str.isdigit, words))],
+            coverage=self.claim.share_in(prepared.passage.text),
+            calls_it_a_hoax=not prepared.mismatch
             and hoaxes.calls_it_a_hoax(self.claim, candidate, self.parse),
         )
 
-    def reading(self, prepared: PreparedPassage, candidate: Candidate, answers: Answers) -> Reading:
-        stance, set_aside = prepared.stance(answers), prepared.mismatch
+    def reading(
+        self, prepared: PreparedPassage, candidate: Candidate, answers: Answers
+    ) -> PassageReading:
+        reading, asserted = self.initial_reading(candidate), Reading()
+        if prepared.is_read:
+            answer = Answer(prepared.question, answers[prepared.question.pair])
+            asserted = answer.read(self.claim.span, self.model)
+            reading.lacks = [words for words in reading.lacks if words in asserted.lacks]
+            fault = answer.fault(self.claim.span)
+            if asserted.side == "refutes" and fault and fault.is_another_figure:
+                reading.grounds = "figures"
+        stance, set_aside = prepared.with_denials(asserted, answers), prepared.mismatch
         supports, refutes = stance.supports, stance.refutes
         if not set_aside and supports < STANCES.likely and not prepared.shares_subject:
             refutes, set_aside = 0, scope.ANOTHER_SUBJECT
@@ -119,12 +141,29 @@ class ClaimEvidence:
             supports, set_aside = 0, "only repeats a story that it calls false"
         if not set_aside and prepared.premise.withheld and max(supports, refutes) < STANCES.likely:
             set_aside = _WITHHELD[prepared.premise.withheld]
-        grounds = None if set_aside else prepared.grounds(answers)
-        reading = self.initial_reading(candidate)
         reading.supports, reading.refutes, reading.set_aside = supports, refutes, set_aside
-        reading.grounds, reading.mutual = grounds, refutes if grounds else 0
-        reading.correction = prepared.alignment.difference if grounds == "figures" else None
+        if set_aside:
+            reading.grounds = None
+        elif prepared.denial(answers):
+            reading.grounds = "denial"
+        else:
+            reading.confirmed, reading.correction = asserted.confirmed, asserted.correction
         return reading
+
+    def joint_readings(
+        self, prepared: PreparedPassage, passages: Sequence[Candidate], answers: Answers
+    ) -> list[JointReading]:
+        """Return the joint reading of the claim, and then of each part if it has several."""
+        answer = Answer(prepared.question, answers[prepared.question.pair])
+        parts = self.claim.parts if len(self.claim.parts) > 1 and not self.foreign else []
+        ids, found = [passage.passage_id for passage in passages], []
+        for span in (self.claim.span, *parts):
+            read = answer.read(span, self.model)
+            read.refutes *= prepared.shares_subject
+            found.append(
+                JointReading(**dict(read), statement=span.of(self.claim.text), passage_ids=ids)
+            )
+        return found
 
     def only_repeats_it(self, candidate: Candidate) -> bool:
         """Whether any candidate from the same document calls the claim a hoax."""
@@ -137,12 +176,6 @@ class ClaimEvidence:
     def deciding(self, candidate: Candidate) -> str:
         passed_over = self(candidate).premise.passed_over
         return quoting.deciding(self.claim, candidate.text, passed_over).of(candidate.text)
-
-    def correction(self, reading: Reading) -> Correction:
-        if reading.grounds == "denial":
-            return Correction(start=0, end=len(self.claim.text), source_says=reading.quote)
-        quote = Parsed(self.deciding(reading), self.parse)
-        return reading.correction or quoting.correction(self.claim, quote)
 
     @property
     def is_multilingual(self) -> bool:
@@ -162,9 +195,9 @@ class ClaimEvidence:
             for text in premise.debunked
             if coverage(text, claim.text) >= 0.5
         ]
-        asserted = passage if premise.text == passage.text else Parsed(premise.text, self.parse)
-        alignment = align(claim, asserted)
-        return PreparedPassage(claim, passage, premise, alignment, debunked, mismatch, self.foreign)
+        published = candidate.published_at and candidate.published_at.date()
+        question = self.question(Parsed(premise.text, self.parse, published), [candidate])
+        return PreparedPassage(claim, passage, premise, question, debunked, mismatch, self.foreign)
 
     def _readable(self, candidate: Candidate) -> Candidate:
         language = foreign_language(candidate.text, self.languages)
@@ -174,25 +207,3 @@ class ClaimEvidence:
         readable.title = as_asserted(candidate.title, language)
         readable.text = as_asserted(candidate.text, language)
         return readable
-
-
-def reversal(claim: str, refuting: Reading) -> Pair:
-    """Return the NLI question with the claim as premise and the refuting sentence as hypothesis.
-
-    A real contradiction runs both ways. A passage that merely lacks the claim does not.
-    """
-    texts = [span.of(refuting.text) for span in sentences(refuting.text)]
-    focus = max(texts, key=lambda text: (not text.endswith("?"), coverage(claim, text)))
-    return Pair(claim, with_title(refuting.title, focus))
-
-
-def joint_reading(
-    prepared: PreparedPassage, passages: Sequence[Candidate], answers: Answers
-) -> JointReading:
-    stance = prepared.stance(answers)
-    return JointReading(
-        supports=stance.supports,
-        refutes=stance.refutes if prepared.shares_subject else 0,
-        statement=prepared.claim.text,
-        passage_ids=[passage.passage_id for passage in passages],
-    )

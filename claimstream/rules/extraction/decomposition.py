@@ -9,8 +9,8 @@ from claimstream.rules.extraction.statements import Statement
 from claimstream.rules.llm_answers import FoundClaim, Tone
 from claimstream.schemas.checks import Article
 from claimstream.schemas.documents import with_title
-from claimstream.schemas.dossiers import Pair
 from claimstream.schemas.fields import is_binary, storable
+from claimstream.schemas.readings import Pair
 from claimstream.schemas.verdicts import Fallacy, Resolved, ToneAlert
 from claimstream.text.grammar import Parse
 from claimstream.text.numbers.quantities import quantities

@@ -4,16 +4,18 @@ from collections.abc import Sequence
 from datetime import date
 
 from claimstream.identity import normalise
-from claimstream.rules.calibration import STANCES
-from claimstream.rules.evidence.alignment import same_figures
 from claimstream.rules.evidence.prepared_passage import Answers
 from claimstream.rules.factchecks.ratings import meaning
-from claimstream.schemas.dossiers import Pair
+from claimstream.rules.linear import Linear
+from claimstream.rules.reading.question import Question
+from claimstream.rules.reading.read import Answer
+from claimstream.rules.reading.source import Source
+from claimstream.schemas.readings import Reading
 from claimstream.schemas.verdicts import Label, Match, Relation
 from claimstream.text.attribution import quotations
 from claimstream.text.grammar import Parse
 from claimstream.text.names import without_titles
-from claimstream.text.parsed import Parsed, ParsedClaim, is_negation
+from claimstream.text.parsed import Parsed, ParsedClaim, is_negation, same_figures
 from claimstream.text.words import WORD, content, coverage, word_set
 
 SAME_NEWS_DAYS = 365
@@ -24,18 +26,22 @@ _OF_THE_SPEAKER = word_set("we my our")
 _OF_THE_OCCASION = word_set("I He She They This")
 
 
-def nli_pairs(claim: str, match: Match, parse: Parse) -> list[Pair]:
-    """Return the NLI pairs that compare our claim with a fact-checked one, in both directions.
+def questions(claim: str, match: Match, parse: Parse) -> list[Question]:
+    """Set our claim and a fact-checked one against each other, in both directions.
 
-    The list is empty if the rules can already tell that the two differ or are identical.
+    The list is empty if code can already tell that the two differ or are identical.
     """
     claim, theirs = without_titles(claim), without_titles(match.claim)
     shared = min(coverage(claim, theirs), coverage(theirs, claim))
     if normalise(claim) == normalise(theirs) or shared < 0.35:
         return []
     both = Parsed(claim, parse), Parsed(theirs, parse)
-    comparable = same_figures(*both) and same_names(*both)
-    return [Pair(claim, theirs), Pair(theirs, claim)] if comparable else []
+    if not (same_figures(*both) and same_names(*both)):
+        return []
+    return [
+        Question(read.sentences, source.sentences, Source(source.sentences))
+        for read, source in (both, both[::-1])
+    ]
 
 
 def relate(
@@ -45,13 +51,16 @@ def relate(
     answers: Answers,
     today: date,
     parse: Parse,
+    model: Linear,
 ) -> list[Match]:
     """Return copies of the matches with `relation` set, those of the same claim first."""
     ours = _read(claim, parse)
     about = about or (today if ours.is_of_the_moment else None)
     related = [match.model_copy() for match in matches]
     for match in related:
-        match.relation = _relation(ours, about, match, answers, parse)
+        asked = questions(claim, match, parse)
+        both = [Answer(one, answers[one.pair]).read(one.span, model) for one in asked]
+        match.relation = _relation(ours, about, match, both, parse)
     return sorted(related, key=lambda match: (match.relation != "same", -match.score))
 
 
@@ -96,24 +105,26 @@ def _read(claim: str, parse: Parse) -> ParsedClaim:
 
 
 def _relation(
-    claim: ParsedClaim, about: date | None, match: Match, answers: Answers, parse: Parse
+    claim: ParsedClaim, about: date | None, match: Match, both: Sequence[Reading], parse: Parse
 ) -> Relation:
     if _depends_on_occasion(claim, about, match):
         return "related"
     if normalise(claim.text) == normalise(without_titles(match.claim)):
         return "same"
-    both = [answers[pair] for pair in nli_pairs(claim.text, match, parse)]
     if not both:
         return "related"
     theirs = _read(match.claim, parse)
     denials = len(claim.denials), len(theirs.denials)
-    if all(answer.supports >= STANCES.clear for answer in both) and denials[0] == denials[1]:
+    if (
+        all(read.side == "supports" and not read.lacks for read in both)
+        and denials[0] == denials[1]
+    ):
         return "same"
     # Opposites differ by a "not" or by one word. Two claims that differ more may both be true.
     changed = claim.lemmas ^ theirs.lemmas
     is_denied = sorted(denials) == [0, 1] and len(changed) <= 1
     is_turned = denials == (0, 0) and len(changed) <= 2 and changed & _UP and changed & _DOWN
-    contradict = all(answer.refutes >= STANCES.clear for answer in both)
+    contradict = all(read.side == "refutes" for read in both)
     if (is_denied or is_turned) and same_roles(claim, theirs) and contradict:
         return "opposite"
     return "related"

@@ -81,7 +81,7 @@ def _unknown_words(claim: ParsedClaim, rest: str, known: set[str]) -> list[tuple
 
     Each comes with whether it is a verb or an adverb, since those seldom change what is measured.
     """
-    parts = {word.idx + claim.spans[0].start: word.pos_ for word in claim.words}
+    parts = {word.idx + claim.sentences[0].span.start: word.pos_ for word in claim.words}
     return [
         (word[0], parts.get(word.start()) in ("VERB", "ADV"))
         for word in WORD.finditer(rest)

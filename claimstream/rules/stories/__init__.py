@@ -1,6 +1,7 @@
 """Which reports make a story, and what they say of each other's sentences.
 
-`membership` groups reports, `counterparts` compares a clause with one report, `verdicts` weighs all
-the reports, and `summary` sums up the story. Like all rules, these do no I/O, and may import only
-other rules, `schemas`, `text`, `errors`, `identity` and `limits`.
+`membership` groups reports, `counterparts` keeps what one report says of a sentence, `judged`
+weighs all the reports, `verdicts` words the result, and `summary` sums up the story. Like all
+rules, these do no I/O, and may import only other rules, `schemas`, `text`, `errors`, `identity`
+and `limits`.
 """

@@ -1,122 +1,119 @@
-"""Decides what one other report says of one clause of the article."""
+"""Keeps what another report says of an article's clauses, and tells an update from a slip."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from urllib.parse import urlsplit
 
-from claimstream.rules.calibration import COMPARISON
-from claimstream.rules.stories import differences, quotations, updates
-from claimstream.rules.stories.differences import Difference, Entailers
-from claimstream.rules.stories.pairing import Pairing, Source, is_slight
-from claimstream.rules.stories.quotations import Echo
-from claimstream.rules.stories.rivals import Rival
-from claimstream.rules.stories.sameness import is_accounted_for, with_their_figures
-from claimstream.rules.stories.updates import Published
-from claimstream.schemas.comparisons import Counterpart, Relation
-from claimstream.schemas.dossiers import Entailment, Pair
-from claimstream.schemas.verdicts import Correction
+from claimstream.rules.linear import Linear
+from claimstream.rules.reading.read import Answer, Fault
+from claimstream.rules.stories.outline import Outline
+from claimstream.schemas.checks import Article
+from claimstream.schemas.comparisons import Counterpart, Peer
+from claimstream.schemas.readings import Reading
+from claimstream.text.prose import Sentence
+from claimstream.text.relative_dates import latest_weekday
+from claimstream.text.sentences import Span
+from claimstream.text.words import content, stem
 
+MOST_QUOTES = 3
 
-async def counterpart(
-    pairing: Pairing, source: Source, published: Published, ask: Entailers
-) -> Counterpart | None:
-    """Return what the source says of the clause, or None if it says nothing that counts."""
-    echo = quotations.echo(pairing, source)
-    if misquoted := _misattribution(pairing, echo, source):
-        return _differing(pairing, "differs", misquoted, source)
-    if other := await differences.other_detail(pairing, source, ask):
-        return _with_other_detail(*other, pairing, source, published)
-    # A source that lacks one of the clause's details may well be about another occasion.
-    if is_accounted_for(pairing, source):
-        if echo and echo.is_whole:
-            if not quotations.has_the_speaker(pairing.clause, echo.places, source):
-                return None
-            return _agreeing(pairing, "quotes", echo.places, source, slight=False)
-        if question := _support_question(pairing, source):
-            answer = await ask.small(question)
-            if await _is_supported(pairing, question, answer, ask):
-                return _support(pairing, source)
-            # Where the nearest sentences together show no contradiction, none does alone.
-            if answer.refutes < COMPARISON.suspect:
-                return None
-    opposite = await differences.opposite(pairing, source, ask)
-    return opposite and _differing(pairing, "differs", opposite, source)
+_TOLLS = content(
+    """toll dead death die died kill fatality casualty injure injury hurt wound missing victim
+    case infect hospitalise hospitalize arrest detain evacuate displace rescue destroy"""
+)
 
 
-def _support(pairing: Pairing, source: Source) -> Counterpart | None:
-    if not quotations.has_the_speaker(pairing.clause, pairing.premise, source):
-        return None
-    spoken = any(source.sentences[place].speaker for place in pairing.premise)
-    relation: Relation = "quotes" if spoken and pairing.clause.sentence.speaker else "confirms"
-    return _agreeing(pairing, relation, pairing.premise, source, slight=is_slight(pairing, source))
+def counterparts(
+    answers: Iterable[Answer], outline: Outline, peer: Peer, model: Linear
+) -> list[Counterpart]:
+    """Return a counterpart for each clause of which the report confirms or contradicts a word."""
+    found = []
+    for answer in answers:
+        (sentence,) = answer.question.sentences
+        for clause in (segment.moved(sentence.span.start) for segment in sentence.segments):
+            reading = answer.read(clause, model)
+            if reading.confirmed or reading.correction:
+                found.append(_counterpart(answer, clause, reading, outline, peer))
+    return found
 
 
-def _misattribution(pairing: Pairing, echo: Echo | None, source: Source) -> Difference | None:
-    """Look for another speaker of the same quotation, or of a closely matching remark."""
-    clause, nearest = pairing.clause, pairing.nearest[0]
-    if echo:
-        return quotations.misattribution(clause, echo.places[0], source, is_echo=True)
-    if (
-        clause.is_quoted
-        or clause.segment.is_aside
-        or pairing.scores[nearest] < COMPARISON.same_remark
-    ):
-        return None
-    return quotations.misattribution(clause, nearest, source, is_echo=False)
+def _counterpart(
+    answer: Answer, clause: Span, reading: Reading, outline: Outline, peer: Peer
+) -> Counterpart:
+    article, mentions = outline.article, outline.mentions
+    (ours,), excerpt, text = answer.question.sentences, answer.question.excerpt, article.text or ""
+    confirmed = content(" ".join(text[words.start : words.end] for words in reading.confirmed))
+    quoted = _bearing_out(confirmed, excerpt)
+    found = Counterpart(
+        **dict(reading),
+        start=clause.start,
+        quotes=[theirs.span.of(peer.text) for theirs in quoted],
+        is_speech=bool(ours.speaker or ours.quotations)
+        and any(theirs.speaker or theirs.quotations for theirs in quoted),
+    )
+    if reading.correction and (fault := answer.fault(clause)):
+        theirs = next(one for one in excerpt if fault.rival.end <= one.span.end)
+        growth, delay = _growth_of_toll(fault, ours, theirs), _delay(article, peer)
+        found.rival_quote, found.is_update = theirs.span.of(peer.text), growth > 0 and delay > 0
+        is_outdated = growth < 0 and delay < 0
+        is_other = _is_later_event(fault, article, peer) or _is_someone_else(fault, mentions)
+        if is_outdated or is_other or _is_own_name(fault, article):
+            found.refutes, found.correction = 0, None
+    return found
 
 
-def _support_question(pairing: Pairing, source: Source) -> Pair | None:
-    """Return the NLI question on support, or None if the source has too little of the clause."""
-    if pairing.nearness < COMPARISON.worth_reading or pairing.cosine < COMPARISON.least_cosine:
-        return None
-    if pairing.clause.is_quoted and pairing.coverage < COMPARISON.quoted_coverage:
-        return None
-    return Pair(source.premise(pairing.premise), with_their_figures(pairing, source))
+def _bearing_out(wanted: set[str], excerpt: Sequence[Sentence]) -> list[Sentence]:
+    """Choose the sentence with most of the wanted words, and any that adds several more."""
+    chosen: list[Sentence] = []
+    while len(chosen) < MOST_QUOTES:
+        best = max(excerpt, key=lambda theirs: len(wanted & content(theirs.reading())))
+        if chosen and len(wanted & content(best.reading())) < 2:
+            break
+        chosen, wanted = [*chosen, best], wanted - content(best.reading())
+    return chosen
 
 
-async def _is_supported(
-    pairing: Pairing, question: Pair, answer: Entailment, ask: Entailers
-) -> bool:
-    """Decide on support from the small model's `answer`, asking the large one if it is unsure."""
-    if answer.supports < COMPARISON.leaning:
+def _delay(article: Article, peer: Peer) -> float:
+    """Return how many seconds after the article the report came, or 0 if that is not known."""
+    if not (article.published_at and peer.published_at):
+        return 0
+    return peer.published_at.timestamp() - article.published_at.timestamp()
+
+
+def _growth_of_toll(fault: Fault, ours: Sentence, theirs: Sentence) -> float:
+    """Return how much higher the report's figure is, if the two are tolls, and otherwise 0."""
+    claimed = fault.audit and fault.audit.detail.figure
+    stated = fault.stated and fault.stated.detail.figure
+    are_tolls = all(_TOLLS & content(sentence.text) for sentence in (ours, theirs))
+    is_count = claimed and stated and claimed.kind == "count"
+    return stated.low - claimed.low if claimed and stated and is_count and are_tolls else 0
+
+
+def _is_later_event(fault: Fault, article: Article, peer: Peer) -> bool:
+    """Whether one report names a day that had not come when the other was published."""
+    if not (fault.audit and fault.stated and article.published_at and peer.published_at):
         return False
-    if (
-        answer.refutes < COMPARISON.doubt
-        and answer.supports >= COMPARISON.plainly_entailed
-        and pairing.nearness >= COMPARISON.plainly_near
-    ):
-        return True
-    return (await ask.large(question)).supports >= COMPARISON.confirmed
+    if fault.audit.detail.kind != "weekday":
+        return False
+    ours, theirs = article.published_at.date(), peer.published_at.date()
+    claimed = latest_weekday(fault.audit.detail.key[0], ours)
+    return claimed > theirs or latest_weekday(fault.stated.detail.key[0], theirs) > ours
 
 
-def _with_other_detail(
-    rival: Rival, difference: Difference, pairing: Pairing, source: Source, published: Published
-) -> Counterpart | None:
-    if updates.is_later_event(rival, published):
-        return None
-    theirs = source.sentences[rival.place]
-    if not updates.is_update(rival, pairing.clause.sentence, theirs, published.order):
-        return _differing(pairing, "differs", difference, source)
-    if published.order == "later":
-        return _differing(pairing, "supersedes", difference, source)
-    return None
+def _is_own_name(fault: Fault, article: Article) -> bool:
+    """Whether the words name the article's own outlet, which knows who spoke to it."""
+    host = (article.url and urlsplit(article.url).hostname) or ""
+    name = fault.audit.detail.key if fault.audit and fault.audit.detail.kind == "name" else ()
+    return bool(name) and "".join(name) in host.split(".")
 
 
-def _differing(
-    pairing: Pairing, relation: Relation, difference: Difference, source: Source
-) -> Counterpart:
-    start, end = difference.words.moved(pairing.clause.sentence.span.start)
-    return Counterpart(
-        start=pairing.clause.span.start,
-        relation=relation,
-        quotes=[source.sentences[difference.place].span.of(source.text)],
-        correction=Correction(start=start, end=end, source_says=difference.source_says),
-        is_borne_out=difference.is_borne_out,
-    )
+def _is_someone_else(fault: Fault, mentions: Counter[str]) -> bool:
+    """Whether the article dwells on a name that the report never has, and has nothing like.
 
-
-def _agreeing(
-    pairing: Pairing, relation: Relation, places: Sequence[int], source: Source, *, slight: bool
-) -> Counterpart:
-    quotes = [source.sentences[place].span.of(source.text) for place in places]
-    return Counterpart(
-        start=pairing.clause.span.start, relation=relation, quotes=quotes, is_slight=slight
-    )
+    That is another person or place, since a slip is seldom made twice.
+    """
+    found = fault.audit
+    if not found or found.detail.kind != "name" or found.is_known or found.misspelling:
+        return False
+    surname = stem(found.detail.key[-1])
+    return mentions[surname] > 1 and surname not in content(fault.source_says)

@@ -1,18 +1,22 @@
-"""An article as `compare` sees it: its clauses, and which of them hold a fact."""
+"""An article as `compare` sees it: its sentences, and which of them hold a fact."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from itertools import groupby
 
 from claimstream.rules.extraction import factuality, statements
 from claimstream.rules.extraction.statements import Statement
-from claimstream.rules.stories.clauses import clauses
-from claimstream.rules.stories.verdicts import Judged, name_of, sentence_verdicts
+from claimstream.rules.reading.question import Question
+from claimstream.rules.reading.search import find
+from claimstream.rules.reading.source import Source
+from claimstream.rules.stories.judged import Judged
+from claimstream.rules.stories.verdicts import name_of, sentence_verdicts
 from claimstream.rules.verdict.mishearing import with_doubt
 from claimstream.schemas.checks import Article
 from claimstream.schemas.comparisons import Comparison, Counterpart, Peer
 from claimstream.schemas.verdicts import FLAGGED, SentenceVerdict
 from claimstream.text.prose import Sentence
 from claimstream.text.sentences import Span
+from claimstream.text.words import content
 
 NO_STORY = "no other report of this event is in memory"
 NO_PEER = "the other reports of this event are from the same source, or are copies"
@@ -28,42 +32,49 @@ class Outline:
     def __init__(self, article: Article, sentences: Sequence[Sentence]) -> None:
         self.article = article
         self.sentences = sentences
-        with_fact = [
+        self.facts = [
             sentence
             for sentence in sentences
             if factuality.has_fact(sentence)
             and not factuality.is_debunked(sentence)
             and not statements.is_fact_checked_claim(article, sentence)
         ]
-        self.clauses = clauses(with_fact, article.url)
-        """The clauses of the sentences that hold a fact."""
+        """The sentences that hold a fact."""
+        self.mentions = Counter(word for sentence in sentences for word in content(sentence.text))
+        """How many sentences have each stem."""
+
+    def questions(self, source: Source, cosines: Sequence[Sequence[float]]) -> list[Question]:
+        """Set each fact against the source's sentences that bear on it, if there are any.
+
+        `cosines` has a row for each fact, and a column for each of the source's sentences.
+        """
+        return [
+            Question([fact], excerpt, source, in_article=True)
+            for fact, row in zip(self.facts, cosines, strict=True)
+            if (excerpt := find(fact, row, source))
+        ]
 
     def judged(self, read: Read) -> list[Judged]:
-        by_start = {clause.span.start: Judged(clause.span, []) for clause in self.clauses}
+        said = defaultdict(list)
         for peer, counterparts in read:
             for counterpart in counterparts:
-                by_start[counterpart.start].said.append((peer, counterpart))
-        judged = [(clause.sentence, by_start[clause.span.start]) for clause in self.clauses]
-        covered = {
-            sentence
-            for sentence, clause in judged
-            if any(not found.is_slight for _, found in clause.said)
-        }
+                said[counterpart.start].append((peer, counterpart))
         return [
-            clause if sentence in covered else Judged(clause.span, [])
-            for sentence, clause in judged
+            Judged(clause, said[clause.start], self.article.text or "")
+            for fact in self.facts
+            for clause in (segment.moved(fact.span.start) for segment in fact.segments)
         ]
 
     def comparison(self, read: Read, not_compared: str | None = None) -> Comparison:
         text = self.article.text or ""
         otherwise = _unread(not_compared) if not_compared else "No other report read has this."
-        judged = zip(self.clauses, self.judged(read), strict=True)
+        judged = iter(self.judged(read))
         verdicts = [
             with_doubt(verdict, text, self.article.transcribed_from)
-            for _, of_sentence in groupby(judged, key=lambda pair: pair[0].sentence)
-            for verdict in sentence_verdicts([clause for _, clause in of_sentence], text, otherwise)
+            for fact in self.facts
+            for verdict in sentence_verdicts([next(judged) for _ in fact.segments], text, otherwise)
         ]
-        with_fact = {clause.sentence.span for clause in self.clauses}
+        with_fact = {fact.span for fact in self.facts}
         verdicts += [
             SentenceVerdict(start=sentence.span.start, end=sentence.span.end, verdict=None)
             for sentence in self.sentences

@@ -8,7 +8,7 @@ from claimstream.rules.calibration import STANCES, VERDICTS
 from claimstream.rules.evidence.premises import in_context
 from claimstream.rules.llm_answers import QUOTES, Judgement
 from claimstream.rules.verdict.ruling import Ruling
-from claimstream.schemas.dossiers import Candidate, Citation, Dossier, Quote, Reading, Vote
+from claimstream.schemas.dossiers import Candidate, Citation, Dossier, PassageReading, Quote, Vote
 from claimstream.schemas.locators import locators_within
 from claimstream.schemas.verdicts import Label
 from claimstream.text import rebuttals
@@ -71,16 +71,10 @@ def excerpt(quote: Quote, candidates: Sequence[Candidate]) -> Candidate | None:
     return None
 
 
-def agrees(quote: Quote, reading: Reading, reversed_refutes: float) -> bool:
-    """Whether the NLI model's reading bears out the stance that the LLM gave its quote.
-
-    A refutation must also run the other way, or the passage merely lacks the claim.
-    """
-    if reading.set_aside or getattr(reading, quote.stance) <= STANCES.likely:
-        return False
-    if quote.stance == "supports":
-        return not reading.lacks
-    return bool(reading.grounds) or reversed_refutes > STANCES.likely
+def agrees(quote: Quote, reading: PassageReading) -> bool:
+    """Whether our own reading bears out the stance that the LLM gave its quote."""
+    is_whole = quote.stance == "refutes" or not reading.lacks
+    return reading.side == quote.stance and is_whole and not reading.set_aside
 
 
 def lean(votes: Sequence[Vote]) -> float:
@@ -109,7 +103,7 @@ def _amended(ruling: Ruling, cited: list[Citation]) -> Ruling:
     side = cited[0].stance
     label: Label = "supported" if side == "supports" else "refuted"
     strength = getattr(cited[0], side)
-    quotes: list[Reading] = list(cited)
+    quotes: list[PassageReading] = list(cited)
     if ruling.label == "unverified":
         sides = (quotes, []) if side == "supports" else ([], quotes)
         confidence = VERDICTS.citation * strength

@@ -1,12 +1,11 @@
 """Whether two wordings are one claim, for counting its spread. Each still gets its own verdict."""
 
 from claimstream.identity import normalise
-from claimstream.rules.evidence.alignment import same_figures
 from claimstream.rules.factchecks.relation import same_names, same_roles
 from claimstream.schemas.verdicts import FLAGGED, Verdict
 from claimstream.text.grammar import Parse
 from claimstream.text.names import without_titles
-from claimstream.text.parsed import ParsedClaim
+from claimstream.text.parsed import ParsedClaim, same_figures
 from claimstream.text.words import WORD, coverage
 
 WITHIN = 0.15

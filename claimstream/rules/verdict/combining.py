@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from claimstream.rules.calibration import VERDICTS
+from claimstream.rules.reading.weigh import can_refute, independent_sources
 from claimstream.rules.verdict.finding import SUPERSEDED
 from claimstream.schemas.dossiers import Dossier
 from claimstream.schemas.verdicts import FLAGGED, Finding, Label
@@ -12,9 +13,10 @@ GRAVEST_FIRST: tuple[Label, ...] = ("refuted", "mixed", "supported", "unverified
 
 def among_peers(finding: Finding, dossier: Dossier) -> Finding:
     """Soften a refutation to "mixed" if it rests only on one other outlet's news report."""
-    against = {quote.document_id for quote in finding.evidence if quote.stance == "refutes"}
+    against = [quote for quote in finding.evidence if quote.stance == "refutes"]
     news = {reading.document_id for reading in dossier.readings if reading.is_news}
-    if finding.verdict != "refuted" or finding.independent_sources > 1 or not against <= news:
+    are_peers = all(quote.document_id in news for quote in against)
+    if finding.verdict != "refuted" or can_refute(against) or not are_peers:
         return finding
     explanation = f"{finding.explanation} One report alone does not settle which is right."
     disputed = finding.model_copy()
@@ -54,7 +56,7 @@ def with_story(memory: Finding, story: Finding | None) -> Finding:
         refuted.correction = story.correction or memory.correction
         refuted.independent_sources = memory.independent_sources
         return refuted
-    both.verdict, both.status = "mixed", "disputed"
+    both.verdict, both.status, both.unsupported = "mixed", "disputed", []
     return both
 
 
@@ -69,7 +71,9 @@ def _led_by(first: Finding, second: Finding, *, second_counts: bool) -> Finding:
     explanation, sources = first.explanation, first.independent_sources
     if second_counts:
         explanation += f" {second.explanation}"
-        sources += second.independent_sources
+        deciding = [quote for quote in first.evidence + others if quote.stance != "neutral"]
+        # A story's quotes may be of different clauses, which no one source has together.
+        sources = min(sources + second.independent_sources, independent_sources(deciding))
     else:
         others = [quote.as_neutral() for quote in others]
     return Finding(
@@ -80,6 +84,7 @@ def _led_by(first: Finding, second: Finding, *, second_counts: bool) -> Finding:
         evidence=first.evidence + others,
         independent_sources=sources,
         correction=first.correction,
+        unsupported=first.unsupported,
         leaning=first.leaning,
         fact_checks=first.fact_checks + second.fact_checks,
         fallacies=first.fallacies + second.fallacies,

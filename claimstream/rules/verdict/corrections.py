@@ -1,8 +1,8 @@
-"""Carries a correction over from one wording of a claim to another."""
+"""Carries a correction, and the unsupported words, over from one wording of a claim to another."""
 
 from typing import TypeVar
 
-from claimstream.schemas.verdicts import Correction, Finding
+from claimstream.schemas.verdicts import Correction, Finding, Words
 from claimstream.text.quotations import locate
 
 Found = TypeVar("Found", bound=Finding)
@@ -16,7 +16,16 @@ def placed(correction: Correction, old: str, new: str) -> Correction:
     return Correction(start=start, end=end, source_says=correction.source_says)
 
 
+def placed_words(runs: list[Words], old: str, new: str) -> list[Words]:
+    """Move runs of words to the new text. Any that it lacks were context, and are dropped."""
+    if new.lower() == old.lower():
+        return runs
+    found = (locate(old[run.start : run.end], new) for run in runs)
+    return [Words(start=start, end=end) for start, end in sorted(filter(None, found))]
+
+
 def reworded(finding: Found, old: str, new: str) -> Found:
     moved = finding.model_copy()
     moved.correction = finding.correction and placed(finding.correction, old, new)
+    moved.unsupported = placed_words(finding.unsupported, old, new)
     return moved

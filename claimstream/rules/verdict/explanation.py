@@ -3,26 +3,30 @@
 from claimstream.identity import source_of
 from claimstream.rules.calibration import RELEVANCE
 from claimstream.rules.verdict.ruling import Nearest, Ruling
-from claimstream.schemas.dossiers import Dossier, Reading, Research
-from claimstream.schemas.verdicts import Label, Match
+from claimstream.schemas.dossiers import Dossier, PassageReading, Research
+from claimstream.schemas.verdicts import Label, Match, Words
 
 NAMED_SOURCES = 3
 READING_MODELS = {"entailer": "NLI model", "parser": "parser"}
 """The models without which no evidence can be read."""
 
 
-def explain(ruling: Ruling, rated: list[tuple[Match, Label]], dossier: Dossier) -> str:
+def explain(
+    ruling: Ruling, rated: list[tuple[Match, Label]], dossier: Dossier, unsupported: list[Words]
+) -> str:
     sentences = [_rating(match) for match, _ in rated[:NAMED_SOURCES]]
     if ruling.true_and_false:
         true, false = ruling.true_and_false
-        sentences.append(f"True in part: the evidence supports “{true}” and contradicts “{false}”")
+        sentences.append(f"True in part: the evidence supports “{true}” and contradicts “{false}”.")
     elif ruling.supporting or ruling.refuting:
         sentences += _sides(ruling)
     if ruling.cited_by and (ruling.supporting or ruling.refuting):
         sentences.append(
             f"{ruling.cited_by} pointed out a quote, and the NLI model agrees with it."
         )
-    return " ".join(sentences) or _undecided(ruling.nearest, dossier) + _search(dossier.research)
+    missing = [dossier.claim[words.start : words.end] for words in unsupported]
+    undecided = _undecided(ruling.nearest, dossier, missing) + _search(dossier.research)
+    return " ".join(sentences) or undecided
 
 
 def _search(research: Research | None) -> str:
@@ -38,6 +42,10 @@ def _search(research: Research | None) -> str:
 
 def listed(names: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def quoted(phrases: list[str]) -> str:
+    return listed([f"“{phrase}”" for phrase in phrases[:NAMED_SOURCES]])
 
 
 def counted(number: int, noun: str) -> str:
@@ -66,7 +74,7 @@ def _sides(ruling: Ruling) -> list[str]:
     return sentences
 
 
-def _undecided(nearest: Nearest | None, dossier: Dossier) -> str:
+def _undecided(nearest: Nearest | None, dossier: Dossier, missing: list[str]) -> str:
     if down := [READING_MODELS[role] for role in dossier.missing if role in READING_MODELS]:
         return f"The evidence could not be read, since the {down[0]} is unavailable."
     if rated := [
@@ -74,9 +82,8 @@ def _undecided(nearest: Nearest | None, dossier: Dossier) -> str:
     ]:
         why = "" if rated[0].trusted else ", since its publisher is not a known fact-checker"
         return f"{_rating(rated[0])} That does not settle it{why}."
-    if nearest and nearest.lacks:
-        lacks = listed([f"“{detail}”" for detail in nearest.lacks[:NAMED_SOURCES]])
-        return f"The nearest evidence agrees in part, but does not give {lacks}."
+    if missing := missing or (nearest.lacks if nearest else []):
+        return f"The nearest evidence agrees in part, but does not give {quoted(missing)}."
     if nearest:
         way = "towards" if nearest.leaning == "supported" else "against"
         return f"The nearest evidence leans {way} this, but does not settle it."
@@ -90,12 +97,10 @@ def _undecided(nearest: Nearest | None, dossier: Dossier) -> str:
         return "No evidence on this was found in memory."
     if near[0].set_aside:
         return f"The closest evidence {near[0].set_aside}."
-    if backed := [part.statement for part in dossier.parts if part.side == "supports"]:
-        return f"The evidence supports only a part of this: “{backed[0]}”"
     return "Related evidence was found, but it does not settle this."
 
 
-def _sources(readings: list[Reading]) -> str:
+def _sources(readings: list[PassageReading]) -> str:
     """List the readings' sources in prose, naming copies and one publisher's pages only once."""
     firsts = {reading.group: reading for reading in reversed(readings)}
     labels = [

@@ -1,15 +1,26 @@
 """Weighs a dossier into a finding. docs/design/rules.md explains the rules."""
 
-from claimstream.identity import page_key, publisher_of, source_of
+from claimstream.identity import page_key
 from claimstream.rules.calibration import RELEVANCE, VERDICTS
 from claimstream.rules.evidence.locating import located
 from claimstream.rules.factchecks.relation import implied_verdict
 from claimstream.rules.linear import Linear
+from claimstream.rules.reading.weigh import confirmed_share, independent_sources, unsupported
 from claimstream.rules.verdict import citations, corrections, explanation
 from claimstream.rules.verdict.ruling import Ruling, rule
 from claimstream.rules.verdict.tables import with_table
-from claimstream.schemas.dossiers import Dossier, Reading
-from claimstream.schemas.verdicts import Correction, Evidence, Finding, Label, Match, Stance, Status
+from claimstream.schemas.dossiers import Dossier, PassageReading
+from claimstream.schemas.verdicts import (
+    Correction,
+    Evidence,
+    Finding,
+    Label,
+    Match,
+    Stance,
+    Status,
+    Words,
+)
+from claimstream.text.sentences import Span
 
 SUPERSEDED = "superseded"
 """The signal of a finding on a figure that a later report has updated."""
@@ -23,7 +34,7 @@ def weigh(claim: str, dossier: Dossier, model: Linear) -> Finding:
     `claim` is the wording that will be shown, in which any correction is placed.
     """
     dossier = _without_fact_check_pages(dossier)
-    ruling = citations.with_votes(rule(claim, dossier, model), dossier)
+    ruling = citations.with_votes(rule(dossier, model), dossier)
     rated = [
         (match, label)
         for match in dossier.matches
@@ -31,22 +42,24 @@ def weigh(claim: str, dossier: Dossier, model: Linear) -> Finding:
     ]
     if rated:
         ruling = _with_ratings(ruling, rated)
-    deciding = ruling.supporting + ruling.refuting
-    sources = {quoted.group for quoted in deciding} | {_publisher(match) for match, _ in rated}
     distinct = list if ruling.jointly else _distinct
+    deciding = (
+        [_cite_rating(match, label) for match, label in rated]
+        + [_cite(quoted, "supports") for quoted in distinct(ruling.supporting)]
+        + [_cite(quoted, "refutes") for quoted in distinct(ruling.refuting)]
+    )
+    missing = _unsupported(ruling, dossier)
     status: Status = "disputed" if ruling.disputed else "verified"
     finding = Finding(
         verdict=ruling.label,
         confidence=round(ruling.confidence, 3),
         status="model_only" if ruling.label == "unverified" else status,
-        explanation=explanation.explain(ruling, rated, dossier),
-        evidence=[_cite_rating(match, label) for match, label in rated]
-        + [_cite(quoted, "supports") for quoted in distinct(ruling.supporting)]
-        + [_cite(quoted, "refutes") for quoted in distinct(ruling.refuting)]
-        + [_cite(reading, "neutral") for reading in _related(ruling, dossier)],
+        explanation=explanation.explain(ruling, rated, dossier, missing),
+        evidence=deciding + [_cite(reading, "neutral") for reading in _related(ruling, dossier)],
         correction=_correction(claim, ruling, rated, dossier),
+        unsupported=corrections.placed_words(missing, dossier.claim, claim),
         leaning=ruling.nearest.leaning if ruling.nearest else None,
-        independent_sources=len(sources),
+        independent_sources=independent_sources(deciding),
         fact_checks=[
             check
             for check in dossier.matches
@@ -81,7 +94,7 @@ def differs(first: Finding, other: Finding) -> bool:
             finding.verdict == "unverified" and explanation.READING_MODELS.keys() & finding.degraded
         )
         superseded = SUPERSEDED in finding.signals
-        marks = finding.correction, finding.leaning, superseded
+        marks = finding.correction, finding.unsupported, finding.leaning, superseded
         return finding.verdict, quotes, ratings, looked, unread, marks
 
     return substance(first) != substance(other)
@@ -102,7 +115,18 @@ def run_details(finding: Finding) -> dict[str, object]:
     }
 
 
-def _related(ruling: Ruling, dossier: Dossier) -> list[Reading]:
+def _unsupported(ruling: Ruling, dossier: Dossier) -> list[Words]:
+    """Return the words of an undecided claim that no passage has, if one has half of the rest."""
+    whole = Span(0, len(dossier.claim))
+    related = [reading for reading in _related(ruling, dossier) if not reading.set_aside]
+    partial = [one for one in related if confirmed_share([one], whole, dossier.claim) >= 0.5]
+    is_against = ruling.nearest is not None and ruling.nearest.leaning == "refuted"
+    if ruling.label != "unverified" or is_against or not partial:
+        return []
+    return unsupported(partial, whole, dossier.claim)
+
+
+def _related(ruling: Ruling, dossier: Dossier) -> list[PassageReading]:
     """Return the related readings that decide nothing. Any that the finding leans on is first."""
     nearest = [ruling.nearest.reading] if ruling.nearest else []
     shown = {reading.passage_id for reading in ruling.supporting + ruling.refuting + nearest}
@@ -118,7 +142,9 @@ def _correction(
 ) -> Correction | None:
     if ruling.label != "refuted":
         return None
-    if ruling.refuting and (found := ruling.refuting[0].correction):
+    best = ruling.refuting[:1]
+    marked = [*best, dossier.together] if ruling.jointly else best
+    if found := next((read.correction for read in marked if read and read.correction), None):
         return corrections.placed(found, dossier.claim, claim)
     # A fact-check of the opposite claim, if it rates that true, has the words to put instead.
     ratings = [
@@ -168,7 +194,7 @@ def _with_ratings(ruling: Ruling, rated: list[tuple[Match, Label]]) -> Ruling:
     return Ruling(label, VERDICTS.fact_check, [], [], ruling.signals)
 
 
-def _distinct(readings: list[Reading]) -> list[Reading]:
+def _distinct(readings: list[PassageReading]) -> list[PassageReading]:
     """Drop each reading that contains an earlier one's text, which it took in for context."""
     return [
         reading
@@ -180,11 +206,7 @@ def _distinct(readings: list[Reading]) -> list[Reading]:
     ]
 
 
-def _publisher(match: Match) -> str:
-    return publisher_of(source_of(match.url)) or f"fact-check {match.fact_check_id}"
-
-
-def _cite(reading: Reading, stance: Stance) -> Evidence:
+def _cite(reading: PassageReading, stance: Stance) -> Evidence:
     evidence = Evidence(**dict(reading) | {"quote": reading.quote, "stance": stance})
     return located(evidence, reading.text, reading.locators)
 

@@ -1,7 +1,8 @@
 """Explains to an editor a claim's rank, and each step of its reasoning."""
 
 from claimstream.rules.verdict.explanation import counted
-from claimstream.schemas.dossiers import Dossier, Entailment, Reading
+from claimstream.schemas.dossiers import Dossier, PassageReading
+from claimstream.schemas.readings import Entailment
 from claimstream.schemas.verdicts import Verdict
 
 _GROUNDS = {"denial": "calls the claim false", "figures": "gives another figure or date"}
@@ -51,12 +52,12 @@ def steps(dossier: Dossier) -> list[str]:
     return searched + list(dict.fromkeys(lines))
 
 
-def _name(reading: Reading) -> str:
+def _name(reading: PassageReading) -> str:
     where = f" ({reading.source})" if reading.source else ""
     return f"“{reading.title}”{where}" if reading.title else f"A passage{where}"
 
 
-def _stance(reading: Reading) -> str:
+def _stance(reading: PassageReading) -> str:
     if reading.own:
         return "is, or copies, an article that makes the claim, so it is not independent"
     if reading.set_aside:

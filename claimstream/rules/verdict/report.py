@@ -179,6 +179,7 @@ def _as_sentence(claim: ArticleVerdict) -> SentenceVerdict:
         evidence=claim.evidence,
         independent_sources=claim.independent_sources,
         correction=claim.correction and claim.correction.moved(claim.start),
+        unsupported=[words.moved(claim.start) for words in claim.unsupported],
     )
 
 

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from claimstream.identity import fact_check_document_id, source_of
+from claimstream.rules.reading.weigh import independent_sources
 from claimstream.rules.redaction import ERASED
 from claimstream.rules.verdict.significance import Texts
 from claimstream.schemas.dossiers import Dossier
@@ -59,6 +60,7 @@ def reviewed(old: Verdict, review: Review) -> Verdict:
         status="human_reviewed",
         explanation=review.note,
         correction=old.correction if review.verdict in FLAGGED else None,
+        unsupported=[],
         leaning=None,
         review=review,
         change=Change(previous=old.verdict, cause="review", summary=f"An editor {what}."),
@@ -170,8 +172,8 @@ def _without(verdict: Verdict, lost: list[Evidence]) -> Verdict:
     ids = {quote.document_id for quote in lost}
     kept.fact_checks = [match for match in verdict.fact_checks if match.fact_check_id not in ids]
     if any(quote in lost for quote in _deciding(verdict)):
-        left = {source_of(quote.url) or quote.document_id for quote in _deciding(kept)}
-        kept.independent_sources = min(verdict.independent_sources, len(left))
+        left = independent_sources(_deciding(kept))
+        kept.independent_sources = min(verdict.independent_sources, left)
         kept.correction = None
     return kept
 

@@ -7,8 +7,15 @@ from claimstream.identity import page_key
 from claimstream.rules.calibration import RELEVANCE, STANCES, VERDICTS
 from claimstream.rules.evidence.scope import ANOTHER_SUBJECT
 from claimstream.rules.linear import Linear
-from claimstream.rules.verdict.signals import lacking, readings_with_stance, signals, strength
-from claimstream.schemas.dossiers import Dossier, JointReading, Reading, Side, Wording
+from claimstream.rules.verdict.signals import (
+    features,
+    lacking,
+    readings_with_stance,
+    signals,
+    strength,
+)
+from claimstream.schemas.dossiers import Dossier, JointReading, PassageReading
+from claimstream.schemas.readings import Side
 from claimstream.schemas.verdicts import Label, Leaning
 
 _SIDES: dict[Leaning, Side] = {"supported": "supports", "refuted": "refutes"}
@@ -19,15 +26,15 @@ class Nearest(NamedTuple):
     """Evidence that points one way, too weakly to decide."""
 
     leaning: Leaning
-    reading: Reading
+    reading: PassageReading
     lacks: list[str]
 
 
 class Ruling(NamedTuple):
     label: Label
     confidence: float
-    supporting: list[Reading]
-    refuting: list[Reading]
+    supporting: list[PassageReading]
+    refuting: list[PassageReading]
     signals: dict[str, float]
     disputed: bool = False
     jointly: bool = False
@@ -39,33 +46,29 @@ class Ruling(NamedTuple):
 
 
 class Quotes(NamedTuple):
-    readings: list[Reading]
+    readings: list[PassageReading]
     jointly: bool = False
 
 
-def rule(claim: str, dossier: Dossier, model: Linear) -> Ruling:
-    found = signals(claim, dossier)
+def rule(dossier: Dossier, model: Linear) -> Ruling:
+    found = signals(dossier)
     if mixed := _conflict(dossier) or _true_in_part(dossier):
         return mixed._replace(signals=found)
-    # The verdict is chosen as if the wording were plain. Wording only moves the confidence.
-    plainly_worded = dossier.model_copy()
-    plainly_worded.wording = Wording()
-    plainly = model.predict(signals(claim, plainly_worded))
-    chances = model.predict(found)
-    label = max(_SIDES, key=lambda label: plainly.get(label, 0))
+    chances = model.predict(features(found))
+    label = max(_SIDES, key=lambda label: chances.get(label, 0))
     quotes, jointly = _quotes(_SIDES[label], dossier)
     least_chance = _least_chance(label, quotes)
     lacks = lacking(quotes) if label == "supported" else []
     is_whole = label == "refuted" or not (lacks or _has_open_part(dossier))
-    if quotes and is_whole and plainly.get(label, 0) >= least_chance:
+    if quotes and is_whole and chances.get(label, 0) >= least_chance:
         sides = (quotes, []) if label == "supported" else ([], quotes)
-        return Ruling(label, max(chances[label], least_chance), *sides, found, jointly=jointly)
-    leans = quotes and plainly.get(label, 0) >= VERDICTS.leaning
+        return Ruling(label, chances[label], *sides, found, jointly=jointly)
+    leans = quotes and chances.get(label, 0) >= VERDICTS.leaning
     nearest = Nearest(label, quotes[0], lacks) if leans else None
     return Ruling("unverified", chances.get("unverified", 0.0), [], [], found, nearest=nearest)
 
 
-def _least_chance(label: Leaning, quotes: list[Reading]) -> float:
+def _least_chance(label: Leaning, quotes: list[PassageReading]) -> float:
     if label == "refuted":
         return VERDICTS.refuted
     is_a_row = bool(quotes and _ROW.match(quotes[0].quote))
@@ -110,18 +113,18 @@ def _conflict(dossier: Dossier) -> Ruling | None:
     return Ruling("mixed", VERDICTS.mixed, supporting, refuting, {}, disputed=True)
 
 
-def _contests(reading: Reading) -> bool:
+def _contests(reading: PassageReading) -> bool:
     """Whether the reading firmly contradicts the claim, or calls it a hoax, and is on its point.
 
     That a lake is salty contradicts nothing that is said of whom it supplies.
     """
-    is_firm = reading.refutes >= STANCES.firm and reading.mutual > STANCES.likely
+    is_firm = reading.refutes >= STANCES.clear
     is_on_point = reading.coverage >= VERDICTS.conflict_coverage or reading.grounds is not None
     doubts = reading.calls_it_a_hoax and reading.relevance >= RELEVANCE.strong
     return is_on_point and ((is_firm and not reading.set_aside) or doubts)
 
 
-def _are_apart(first: Reading, other: Reading) -> bool:
+def _are_apart(first: PassageReading, other: PassageReading) -> bool:
     """Whether the readings are from different pages.
 
     Two pages of one publisher may disagree too, as an encyclopedia's often do.
@@ -133,7 +136,7 @@ def _are_apart(first: Reading, other: Reading) -> bool:
 def _true_in_part(dossier: Dossier) -> Ruling | None:
     true = max(dossier.parts, key=lambda part: part.supports, default=None)
     false = max(dossier.parts, key=lambda part: part.refutes, default=None)
-    if not (true and false and min(true.supports, false.refutes) >= STANCES.firm):
+    if not (true and false and true.side == "supports" and false.refutes >= STANCES.clear):
         return None
     members = _members(true, "refutes", dossier)
     refuting = [reading for reading in members if reading.side == "refutes"] or members
@@ -142,7 +145,7 @@ def _true_in_part(dossier: Dossier) -> Ruling | None:
     return Ruling("mixed", VERDICTS.mixed, supporting, refuting, {}, true_and_false=parts)
 
 
-def _members(joint: JointReading, side: Side, dossier: Dossier) -> list[Reading]:
+def _members(joint: JointReading, side: Side, dossier: Dossier) -> list[PassageReading]:
     """Return the passages of a joint reading, starting with the nearest to deciding alone."""
     by_id = {reading.passage_id: reading for reading in dossier.readings}
     members = [by_id[passage_id] for passage_id in joint.passage_ids]

@@ -2,6 +2,7 @@
 
 from claimstream.identity import source_of
 from claimstream.rules.calibration import VERDICTS
+from claimstream.rules.reading.weigh import independent_sources
 from claimstream.rules.verdict.corrections import placed
 from claimstream.schemas.dossiers import TableReading
 from claimstream.schemas.verdicts import Finding, Label
@@ -35,9 +36,11 @@ def with_table(finding: Finding, table: TableReading, read: str, shown: str) -> 
     amended.status = "disputed" if is_disputed else "verified"
     amended.explanation = explanation
     amended.evidence = [evidence, *finding.evidence]
-    amended.independent_sources = finding.independent_sources + 1
+    amended.independent_sources = independent_sources(
+        quote for quote in amended.evidence if quote.stance != "neutral"
+    )
     amended.correction = table.correction and placed(table.correction, read, shown)
-    amended.leaning = None
+    amended.leaning, amended.unsupported = None, []
     if table.is_cherry_picked:
         amended.fallacies = [*finding.fallacies, CHERRY_PICKING]
     return amended

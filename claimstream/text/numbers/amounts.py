@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 def figures(sentence: Doc) -> list[Figure]:
     counts = counting(sentence)
-    amounts = _with_lists_joined(quantities(sentence.text, counts), sentence.text)
+    amounts = with_lists_joined(quantities(sentence.text, counts), sentence.text)
     return amounts + periods(sentence.text, counts)
 
 
@@ -25,7 +25,7 @@ def counting(sentence: Doc) -> set[int]:
     return {word.idx for word in sentence if word.text[0].isdigit() and _counts(word)}
 
 
-def _with_lists_joined(amounts: list[Figure], text: str) -> list[Figure]:
+def with_lists_joined(amounts: list[Figure], text: str) -> list[Figure]:
     """Merge a list such as "112, 118 and 127 metres" into one figure, from least to most."""
     joined: list[Figure] = []
     for amount in amounts:

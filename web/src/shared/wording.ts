@@ -17,10 +17,15 @@ export interface Ruled {
   verdict: Label;
   unsupported?: Words[];
   review?: Verdict["review"];
+  start?: number;
+  end?: number;
 }
 
-/** An editor rules on the whole claim, so a reviewed one has none. */
-export const unsupportedIn = (ruled?: Ruled | null): Words[] => (ruled?.review ? [] : (ruled?.unsupported ?? []));
+/** The words to mark. An editor rules on the whole claim, and a clause that is all unsupported is simply unverified. */
+export function unsupportedIn(ruled?: Ruled | null): Words[] {
+  const runs = ruled?.review ? [] : (ruled?.unsupported ?? []);
+  return runs.filter(({ start, end }) => start !== ruled?.start || end !== ruled.end);
+}
 
 export const isPartly = (ruled: Ruled) => ruled.verdict === "unverified" && unsupportedIn(ruled).length > 0;
 

@@ -1,7 +1,7 @@
 // How news from the server changes an entry. Any of it may come twice, or late.
 
 import type { ArticleVerdict, Check, Report, SentenceVerdict, StreamEvent, Verdict } from "../../shared/types";
-import { asSentence, moved } from "../../shared/wording";
+import { asSentence, moved, unsupportedIn } from "../../shared/wording";
 import { type Anchor, type Claim, type Entry, isActive, type Sentence } from "./entry";
 
 const CONTEXT_CHARACTERS = 60;
@@ -60,7 +60,8 @@ function withReport(entry: Entry, { text, claims, sentences = [], tone, fallacie
 }
 
 function decided(sentences: SentenceVerdict[], text: string): Sentence[] {
-  return sentences.flatMap(({ start, end, verdict, explanation, evidence, correction, unsupported = [] }) => {
+  return sentences.flatMap(({ start, end, verdict, explanation, evidence, correction, unsupported: runs }) => {
+    const unsupported = verdict ? unsupportedIn({ verdict, start, end, unsupported: runs }) : [];
     if (!verdict || (verdict === "unverified" && unsupported.length === 0)) return [];
     const fault = correction && anchorIn(text, correction.start, correction.end);
     return { start, end, anchor: anchorIn(text, start, end), verdict, explanation, lead: evidence[0] ?? null, fault, unsupported: unsupported.map((run) => moved(run, -start)) };

@@ -1,0 +1,52 @@
+"""Whether two details, in sentences about one thing, are the same or really differ."""
+
+from rapidfuzz.distance import OSA
+
+from claimstream.text.details import Detail
+from claimstream.text.names import is_respelling, same_name
+from claimstream.text.numbers.figures import Agreement, agreement
+
+LONG_FIGURE = 5
+"""Figures with this many significant digits are not one digit apart by chance."""
+
+
+def is_alike(claimed: Detail, stated: Detail) -> bool:
+    """Whether one detail could stand for the other. The parser sorts names too badly to ask it."""
+    return claimed.kind == stated.kind and (claimed.sort == stated.sort or claimed.kind == "name")
+
+
+def is_misspelled(claimed: Detail, stated: Detail) -> bool:
+    """Whether two people's full names, or two long figures, differ by just a letter or a digit."""
+    if claimed.figure and stated.figure and claimed.kind == "figure":
+        ours, theirs = (
+            f"{one.value or 0:.2f}".replace(".", "") for one in (claimed.figure, stated.figure)
+        )
+        is_long = min(len(ours.strip("0")), len(theirs.strip("0"))) >= LONG_FIGURE
+        return is_long and OSA.distance(ours, theirs) == 1 and compare(claimed, stated) == "differs"
+    if "person" not in (claimed.sort, stated.sort) or not 1 < len(claimed.key) == len(stated.key):
+        return False
+    changed = [pair for pair in zip(claimed.key, stated.key, strict=True) if pair[0] != pair[1]]
+    return len(changed) == 1 and is_respelling(*changed[0])
+
+
+def compare(claimed: Detail, stated: Detail) -> Agreement:
+    """Say whether two details agree or differ. Details of different kinds are "unclear"."""
+    if claimed.kind != stated.kind:
+        return "unclear"
+    if claimed.kind == "name":
+        of_people = "person" in (claimed.sort, stated.sort)
+        is_same = same_name(claimed.key, stated.key, of_people=of_people)
+        return "agrees" if is_same and not is_misspelled(claimed, stated) else "differs"
+    if claimed.figure and stated.figure:
+        if claimed.sort != stated.sort:
+            return "unclear"
+        one_way = agreement(claimed.figure, stated.figure)
+        # Either outlet may be the one that rounded.
+        other_way = agreement(stated.figure, claimed.figure)
+        same = (claimed.figure.low, claimed.figure.high) == (stated.figure.low, stated.figure.high)
+        if same or one_way == "agrees":
+            return "agrees"
+        return "differs" if one_way == other_way == "differs" else "unclear"
+    if claimed.key == stated.key[: len(claimed.key)]:
+        return "agrees"
+    return "unclear" if stated.key == claimed.key[: len(stated.key)] else "differs"

@@ -1,0 +1,76 @@
+"""A source's analysed sentences, and what can be looked up in them without a model."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from claimstream.rules.reading.sameness import compare
+from claimstream.rules.reading.wording import as_source
+from claimstream.text.details import Detail
+from claimstream.text.prose import Sentence
+from claimstream.text.sentences import Span
+from claimstream.text.words import FUNCTION_WORDS, WORD, content, stem
+
+HALF_WEIGHT_DISTANCE = 4
+"""The distance from a detail, in words, at which a word counts half as much as its neighbour."""
+
+
+class Source:
+    """`elsewhere` is more of the same document. It is not read, but may give a name or a date."""
+
+    def __init__(self, sentences: Sequence[Sentence], elsewhere: str = "") -> None:
+        self.sentences = sentences
+        self.texts = [as_source([sentence]).text for sentence in sentences]
+        self.words = [content(text) for text in self.texts]
+        self._holders = Counter(word for words in self.words for word in words)
+        dates = [date.meaning for sentence in sentences for date in sentence.dates]
+        self._written = set(map(stem, WORD.findall(" ".join([*self.texts, *dates, elsewhere]))))
+
+    def rarity(self, words: Iterable[str]) -> float:
+        """Sum the words' rarity here: a common word says little of which sentence is meant."""
+        count = len(self.sentences) + 2
+        return sum(math.log(count / (max(self._holders[word], 1) + 0.5)) for word in sorted(words))
+
+    def share(self, words: set[str], among: set[str]) -> float:
+        return self.rarity(words & among) / (self.rarity(words) or 1)
+
+    def has_words(self, words: Iterable[str]) -> bool:
+        return self._written.issuperset(map(stem, words))
+
+    def has(self, claimed: Detail) -> bool:
+        """Whether the source has the detail anywhere."""
+        # The parser may take "Rebels" for a name in one report, and miss a real name in another.
+        if claimed.key and self.has_words(claimed.key):
+            return True
+        return any(
+            compare(claimed, stated) == "agrees"
+            for sentence in self.sentences
+            for stated in sentence.details
+        )
+
+    def context_overlap(self, ours: Sentence, span: Span, theirs: Sentence, other: Span) -> float:
+        """Return how alike the words around two spans are, from 0 to 1."""
+
+        def product(a: dict[str, float], b: dict[str, float]) -> float:
+            return sum(
+                self.rarity([word]) * near * b[word] for word, near in a.items() if word in b
+            )
+
+        first, second = _around(ours, span), _around(theirs, other)
+        shared = product(first, second)
+        return shared and shared / math.sqrt(product(first, first) * product(second, second))
+
+
+@lru_cache(maxsize=1024)
+def _around(sentence: Sentence, span: Span) -> dict[str, float]:
+    """Weigh each content word outside the span by its closeness to the span, from 0 to 1."""
+    closeness: dict[str, float] = {}
+    before = WORD.findall(sentence.reading(Span(0, span.start)))[::-1]
+    after = WORD.findall(sentence.reading(Span(span.end, len(sentence.text))))
+    for side in (before, after):
+        for distance, word in enumerate(side):
+            if word.lower() not in FUNCTION_WORDS:
+                near = 0.5 ** (distance / HALF_WEIGHT_DISTANCE)
+                closeness[stem(word)] = max(closeness.get(stem(word), 0), near)
+    return closeness

@@ -1,0 +1,147 @@
+"""What is made of the reader's marks. The marks are hand-made, and the weights the shipped ones."""
+
+import pytest
+
+from claimstream.models import linear
+from claimstream.rules.reading import search
+from claimstream.rules.reading.read import Answer
+from claimstream.rules.reading.source import Source
+from claimstream.rules.reading.weigh import independent_sources, unsupported
+from claimstream.rules.stories.judged import Judged
+from claimstream.rules.verdict.combining import with_story
+from claimstream.schemas.comparisons import Counterpart, Peer
+from claimstream.schemas.verdicts import Evidence, Finding
+from claimstream.text.sentences import Span
+from tests.support.evidence import marks, question, read
+from tests.support.prose import parsed
+
+FINED = "The court fined the baker {} for the fire."
+HIRED = "The mill hired 40 people in Ohio."
+
+
+def words(text, runs):
+    return [text[run.start : run.end] for run in runs]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "ours", "theirs"),
+    [(FINED, "$5,687.75", "$5,587.75"), ("Police arrested {} at his home.", "Ian Wong", "Ian Won")],
+)
+def test_a_slip_is_contradicted_though_the_model_confirmed_it(sentence, ours, theirs):
+    claim = sentence.format(ours)
+    found = read(claim, sentence.format(theirs))
+    assert (words(claim, [found.correction]), found.correction.source_says) == ([ours], theirs)
+    assert not any(ours in run for run in words(claim, found.confirmed))
+    assert found.side == "refutes"
+
+
+@pytest.mark.parametrize(
+    ("sentence", "ours", "theirs"),
+    [
+        ("The tunnel is {} long.", "1.2 km", "1,200 metres"),
+        ("The driver was {} at the time.", "in his 30's", "37"),
+    ],
+)
+def test_figures_that_agree_are_confirmed_though_the_model_contradicted_them(
+    sentence, ours, theirs
+):
+    claim = sentence.format(ours)
+    found = read(claim, sentence.format(theirs), wrong=ours.removeprefix("in his "))
+    assert (found.correction, found.lacks) == (None, [])
+    assert words(claim, found.confirmed) == [claim.rstrip(".")]
+    assert found.side != "refutes"
+
+
+def test_an_unaccounted_figure_is_lacking_and_not_confirmed():
+    found = read(HIRED, "The mill hired people in Ohio.")
+    assert (found.lacks, found.correction) == (["40"], None)
+    assert words(HIRED, found.confirmed) == ["The mill hired", "people in Ohio"]
+
+
+def test_a_resolved_pronoun_is_never_blamed():
+    both = "Ann Orr spoke. She sold the mill.", "Ann Orr spoke. Tom Bell sold the mill."
+    asked = question(*both)
+    assert asked.pair.hypothesis == "Ann Orr spoke. Ann Orr sold the mill."
+    said = marks(asked, rival="Tom Bell")
+    said.confirmed[3:5], said.contradicted[3:5] = [0.001] * 2, [0.99] * 2
+    assert Answer(asked, said).read(asked.span, linear.load("reading")).correction is None
+
+
+def test_offsets_after_a_resolved_pronoun_are_those_of_the_original():
+    claim = "Ann Orr spoke. She sold the mill."
+    found = read(claim, "Ann Orr spoke. She bought the mill.", wrong="sold", rival="bought")
+    assert (words(claim, [found.correction]), found.correction.source_says) == (["sold"], "bought")
+    assert words(claim, found.confirmed) == ["Ann Orr spoke", "the mill"]
+
+
+def found_in(sentences, cosines):
+    source = Source(parsed(" ".join(sentences)).sentences)
+    return [one.text for one in search.find(parsed(HIRED).sentences[0], cosines, source)]
+
+
+def test_the_sentence_with_the_rival_figure_is_found_behind_closer_ones():
+    looks = ["old", "big", "red", "cold", "loud", "busy", "dark"]
+    closer = [f"The mill in Ohio is {word}." for word in looks]
+    rival = "It hired 55 people."
+    found = found_in([*closer, rival], [0.6] * len(closer) + [0.1])
+    assert len(found) == 5 and found[-1] == rival
+
+
+def test_nothing_is_found_in_a_source_on_something_else():
+    assert found_in(["Gulls nest there.", "The tide is out."], [0.1, 0.1]) == []
+    assert found_in([], []) == []
+
+
+def test_only_words_that_no_source_confirms_are_unsupported():
+    claim = "The mill paid $40 and rose 5% in Ohio."
+    first = read(claim, "The mill paid and rose.", missing="and in Ohio")
+    second = read(claim, "The mill is in Ohio.", missing="paid and rose")
+    whole = Span(0, len(claim))
+    assert words(claim, unsupported([first], whole, claim)) == ["$40 and", "5% in Ohio"]
+    assert words(claim, unsupported([first, second], whole, claim)) == ["$40 and", "5%"]
+    assert unsupported([read(claim, claim, missing="and")], whole, claim) == []
+
+
+def quote(name, url=None, group=None):
+    about = {"title": "", "published_at": None, "quote": HIRED, "stance": "supports"}
+    return Evidence(**about, document_id=name, url=url, group=group)
+
+
+def test_a_publishers_pages_and_a_group_of_copies_each_count_once():
+    bbc = [quote("1", "https://bbc.com/a"), quote("2", "https://www.bbc.co.uk/b")]
+    copies = [quote(name, f"https://{name}.example/", "wire") for name in "ab"]
+    unplaced = [quote("3"), quote("3"), quote("4")]
+    assert [independent_sources(cited) for cited in (bbc, copies, unplaced, [])] == [1, 1, 2, 0]
+
+
+def supported_by(*urls):
+    about = {"verdict": "supported", "confidence": 0.9, "status": "verified", "explanation": ""}
+    evidence = [quote(url, f"https://{url}") for url in urls]
+    return Finding(**about, evidence=evidence, independent_sources=len(urls))
+
+
+def test_a_publisher_in_both_memory_and_the_story_counts_once():
+    both = with_story(supported_by("a.example/1"), supported_by("a.example/2", "b.example/1"))
+    assert (both.independent_sources, len(both.evidence)) == (2, 3)
+
+
+def report(name, figure):
+    text = HIRED.replace("40", figure)
+    marked = {} if text == HIRED else {"wrong": "40", "rival": figure}
+    about = {"version": 1, "title": "", "url": None, "published_at": None}
+    peer = Peer(**about, document_id=name, text=text, source=name, group=name)
+    return peer, Counterpart(**dict(read(HIRED, text, **marked)), start=0, quotes=[text])
+
+
+@pytest.mark.parametrize(
+    ("figures", "label"),
+    [
+        (["55"], "mixed"),
+        (["55", "40"], "supported"),
+        (["55", "55"], "refuted"),
+        (["55", "55", "40"], "mixed"),
+    ],
+)
+def test_a_seconded_version_is_not_flagged_by_one_other_report(figures, label):
+    said = [report(f"{place}.example", figure) for place, figure in enumerate(figures)]
+    assert Judged(Span(0, len(HIRED)), said, HIRED).label == label

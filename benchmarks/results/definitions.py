@@ -17,24 +17,30 @@ def _from_speed(label: str, measure: str) -> Row:
 TABLES = {
     "articles": Table(
         ["claimstream eval DATA articles --json"],
-        _MEASURE_AND_RESULT,
         [
-            Row("Factual sentences checked", ["{checked:.0%}"]),
-            Row("Planted errors caught", ["{caught:.0%}"]),
+            "Set",
+            "Caught",
+            "… figures; times; reversals; names; speakers",
+            "False alarms an article",
+            "Confirmed, shown as supported",
+            "Errors shown as supported",
+            "Unfounded support",
+        ],
+        [
             Row(
-                "… figures; times; reversed meanings; names; speakers",
+                f"`{name}`",
                 [
+                    "{caught:.0%}",
                     "{caught_figure:.0%}; {caught_time:.0%}; {caught_direction:.0%}; "
-                    "{caught_name:.0%}; {caught_attribution:.0%}"
+                    "{caught_name:.0%}; {caught_attribution:.0%}",
+                    "{false_alarms:.2f} ({false_refutations:.2f} `refuted`)",
+                    "{corroborated:.0%}",
+                    "{endorsed:.1%}",
+                    "{unfounded_support:.0%}",
                 ],
-            ),
-            Row(
-                "False alarms an article",
-                ["{false_alarms:.2f} ({false_refutations:.2f} `refuted`)"],
-            ),
-            Row("Sentences confirmed elsewhere, shown as supported", ["{corroborated:.0%}"]),
-            Row("Planted errors shown as supported", ["{endorsed:.1%}"]),
-            Row("Supported, though no other outlet reports it", ["{unfounded_support:.0%}"]),
+                where={"set": name},
+            )
+            for name in ("basil", "ecb")
         ],
     ),
     "verdicts": Table(

@@ -23,9 +23,10 @@ def file_of(name: str, folder: Path) -> Path:
 
 
 def load(name: str, folder: Path | None = None) -> Linear:
-    """The model in the folder if it is there, else the shipped one."""
-    own = folder and file_of(name, folder)
-    return _read(own if own and own.exists() else file_of(name, SHIPPED))
+    """The model in the folder if it is there and reads today's features, else the shipped one."""
+    shipped, own = _read(file_of(name, SHIPPED)), folder and file_of(name, folder)
+    is_usable = own and own.exists() and _read(own).feature_set == shipped.feature_set
+    return _read(own) if own and is_usable else shipped
 
 
 def common_words() -> Collection[str]:

@@ -36,6 +36,8 @@ class Linear(BaseModel):
     models: dict[str, str] = {}
     """For a model that reads other models' outputs: those that it was fitted on, by setting."""
     fitted_on: list[str] = []
+    feature_set: int = 1
+    """Raised when a model's features change their meaning, so that older weights are not used."""
 
     def predict(self, features: Features) -> dict[str, float]:
         """Return each label's probability.

@@ -50,8 +50,10 @@ def plant(text: str, audit: Audit) -> tuple[str, list[LabelledSentence]]:
     for sentence in audit.sentences:
         start = sentence.start + growth
         if error := sentence.error:
-            text = text[: error.start + growth] + error.new + text[error.end + growth :]
+            at = error.start + growth
+            text = text[:at] + error.new + text[error.end + growth :]
             growth += len(error.new) - (error.end - error.start)
+            error = PlantedError(kind=error.kind, start=at, end=at + len(error.new), new=error.new)
         end = sentence.end + growth
         moved.append(LabelledSentence(start=start, end=end, label=sentence.label, error=error))
     return text, moved
@@ -69,6 +71,9 @@ def score(audited: Sequence[tuple[Sequence[LabelledSentence], Report]]) -> Figur
             if error := sentence.error:
                 shares["caught"].append(is_flagged)
                 shares[f"caught_{error.kind}"].append(is_flagged)
+                if is_flagged:
+                    planted = Span(error.start, error.end)
+                    shares["corrected"].append(any(map(planted.overlaps, _faults(report))))
                 supported = [words for verdict, words in judgements if verdict == "supported"]
                 shares["endorsed"].append(any(error.new in words for words in supported))
                 continue
@@ -83,6 +88,11 @@ def score(audited: Sequence[tuple[Sequence[LabelledSentence], Report]]) -> Figur
         "false_alarms": round(false_alarms / len(audited), 2),
         "false_refutations": round(false_refutations / len(audited), 2),
     }
+
+
+def _faults(report: Report) -> list[Span]:
+    corrections = (sentence.correction for sentence in report.sentences)
+    return [Span(found.start, found.end) for found in corrections if found]
 
 
 def _by_sentence(sentences: Sequence[LabelledSentence], report: Report) -> list[list[Judgement]]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from claimstream.rules.evidence import head
 from claimstream.rules.linear import Features, Linear
-from claimstream.rules.verdict.signals import features, signals
+from claimstream.rules.verdict.signals import FEATURE_SET, features, signals
 from claimstream.schemas.dossiers import Dossier
 from claimstream.schemas.readings import Entailment, Pair
 from claimstream.training.bench import Bench, investigate
@@ -57,6 +57,7 @@ async def fit_verdict(
         for model in fitted.values():
             model.fitted_on = list(pairs)
     verdict = fit_scaled(*_rows(examples), STRENGTH)
+    verdict.feature_set = FEATURE_SET
     verdict.models = bench.models.settings.evidence_models
     return fitted | {"verdict": verdict}
 

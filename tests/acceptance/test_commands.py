@@ -105,7 +105,7 @@ def test_a_bad_row_is_reported_by_line_and_the_others_are_kept(kafka, installati
     assert (false["id"], false["verdict"]) == ("z", "refuted")
 
     shown = installation.run("verdicts").stdout
-    assert f"REFUTED  {FALSE[:-1]} [in 1974]." in shown and f"“{quote}”" in shown
+    assert f"REFUTED  {FALSE[:-1]} [1974]." in shown and f"“{quote}”" in shown
 
 
 def test_an_article_gets_a_report_that_a_watcher_sees(installation):

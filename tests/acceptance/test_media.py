@@ -97,7 +97,7 @@ def test_a_claim_in_a_recording_says_that_it_was_transcribed(service, speech):
 
 def test_a_screenshot_is_checked_for_its_words_alone(service):
     shown = " ".join(service.run("check", "--article", "post.png").stdout.split())
-    assert "REFUTED The stone bridge opened in 1991 [in 1974]" in shown
+    assert "REFUTED The stone bridge opened in 1991 [1974]" in shown
     assert "Only the words are checked, and not the picture." in shown
 
 

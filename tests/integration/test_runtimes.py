@@ -48,7 +48,10 @@ async def test_the_head_gives_the_same_answer_on_either_runtimes_state(models):
     for pair in (Pair(BRIDGE.text, TRUE), Pair(BRIDGE.text, FALSE)):
         ours = head.amended(layer, *await models.entail_with_state("interactive", pair))
         theirs = head.amended(layer, *published.entail_with_state(pair))
-        assert ours.side and dict(ours) == pytest.approx(dict(theirs), abs=0.1)
+        assert ours.side
+        assert (ours.supports, ours.refutes) == pytest.approx(
+            (theirs.supports, theirs.refutes), abs=0.1
+        )
 
 
 def test_a_warm_start_imports_no_torch(models):

@@ -75,7 +75,8 @@ async def test_with_no_model_at_all_style_is_neutral(tmp_path):
 
 
 def test_the_shipped_weights_are_small_and_say_what_they_were_fitted_on():
-    files = list(linear.SHIPPED.iterdir())
+    files = list(linear.SHIPPED.glob("*.json.gz"))
+    assert (linear.SHIPPED / "reader.safetensors").stat().st_size < 10_000_000
     assert sum(file.stat().st_size for file in files) < 2_000_000
     sets = {name for f in files for name in linear.load(f.name.partition(".")[0]).fitted_on}
     manual = (linear.SHIPPED.parents[2] / "docs" / "design" / "rules.md").read_text()

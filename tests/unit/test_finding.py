@@ -6,6 +6,7 @@ import pytest
 
 from claimstream.models import linear
 from claimstream.rules.evidence import relevance, second_opinion, sources
+from claimstream.rules.linear import Linear
 from claimstream.rules.verdict.finding import differs, weigh
 from claimstream.rules.verdict.report import build_report, grade
 from claimstream.schemas.checks import Article
@@ -286,10 +287,12 @@ def test_a_second_opinion_can_stop_a_refutation():
 
 
 def test_a_row_of_a_table_must_support_more_firmly_than_a_sentence():
+    weights = {"support_together": [1.0, 0.0]}
+    as_read = Linear(labels=["supported", "unverified"], bias=[0, 0], weights=weights)
+
     def least_support(text):
         tried = (reading(n / 100).model_copy(update={"text": text}) for n in range(50, 100))
-        return next(
-            attempt.supports for attempt in tried if finding(attempt).verdict == "supported"
-        )
+        verdicts = ((one, weigh("It opened.", Dossier(readings=[one]), as_read)) for one in tried)
+        return next(one.supports for one, found in verdicts if found.verdict == "supported")
 
     assert least_support("- Opened: 1974") > least_support("It opened in 1974.")

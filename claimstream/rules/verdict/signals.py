@@ -12,6 +12,8 @@ from claimstream.rules.linear import logit
 from claimstream.schemas.dossiers import Dossier, PassageReading
 from claimstream.schemas.readings import Entailment, Side
 
+FEATURE_SET = 2
+
 
 def readings_with_stance(dossier: Dossier) -> list[PassageReading]:
     """The readings that take any stance at all, most relevant first."""

@@ -58,7 +58,7 @@ TABLES = {
                 ],
                 where={"set": name, "system": "full"},
             )
-            for name in ("fever", "fool_me_twice", "averitec", "climate_fever", "wice", "emergent")
+            for name in ("fever", "fool_me_twice", "averitec", "climate_fever", "wice")
         ],
     ),
     "speed": Table(

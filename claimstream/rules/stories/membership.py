@@ -1,5 +1,7 @@
 """Which documents are reports, which story each joins, and which of them are independent."""
 
+import math
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -12,7 +14,7 @@ from claimstream.schemas.comparisons import Peer
 from claimstream.schemas.documents import with_title
 from claimstream.text.capitals import surely_names
 from claimstream.text.sentences import sentences
-from claimstream.text.words import stem
+from claimstream.text.words import content, stem
 
 LEAST_WORDS = 50
 OPENING_CHARACTERS = 900
@@ -113,6 +115,7 @@ def peers_of(article: Article, reports: Sequence[Peer], read: Collection[str]) -
     """Choose the independent reports to compare the article with.
 
     `read` holds the ids of those that it has already been compared with, which are preferred.
+    Of the rest the nearest come first, since a story may hold an earlier, look-alike event too.
     """
     text, page = article.text or "", page_key(article.url)
     publisher = publisher_of(source_of(article.url))
@@ -122,9 +125,23 @@ def peers_of(article: Article, reports: Sequence[Peer], read: Collection[str]) -
         if (page and page == page_key(report.url)) or is_copy(text, report.text)
     }
     chosen: list[Peer] = []
-    for report in sorted(reports, key=lambda report: report.document_id not in read):
+    nearest = zip(_nearness(text, [report.text for report in reports]), reports, strict=True)
+    for _, report in sorted(nearest, key=lambda pair: (pair[1].document_id not in read, -pair[0])):
         same_publisher = publisher and publisher == publisher_of(report.source)
         alike = sum(other.group == report.group for other in chosen)
         if report.group not in own_groups and not same_publisher and alike < MOST_OF_A_GROUP:
             chosen.append(report)
     return sorted(chosen[:MOST_PEERS], key=lambda report: (report.group, report.document_id))
+
+
+def _nearness(text: str, others: Sequence[str]) -> list[float]:
+    """Return the cosine of the text's words with each other's, where rarer words count for more."""
+    ours, *theirs = everything = [content(one[:NAMED_CHARACTERS]) for one in (text, *others)]
+    holders = Counter(word for words in everything for word in words)
+
+    def weight(words: set[str]) -> float:
+        return math.fsum(math.log((len(everything) + 1) / holders[word]) ** 2 for word in words)
+
+    return [
+        weight(ours & words) / (math.sqrt(weight(ours) * weight(words)) or 1) for words in theirs
+    ]

@@ -63,7 +63,10 @@ def spread(marks: Marks, question: Question) -> Marks:
     """Make word marks of a plain NLI model's answer. It blames the words that the source lacks."""
     ours, theirs = question.ours, question.theirs
     said, stated = content(ours.text), content(theirs.text)
-    unmatched = [found.span for found in question.audits if found.stated and not found.is_matched]
+    differing = [found for found in question.audits if found.stated and not found.is_matched]
+    # A figure is blamed before a name, since the parser takes many a foreign word for a name.
+    figures = [found for found in differing if found.detail.kind != "name"]
+    unmatched = [found.span for found in figures or differing]
 
     def blame(word: str, span: Span) -> float:
         return 1 if any(map(span.overlaps, unmatched)) else 0.4 if content(word) - stated else 0.1

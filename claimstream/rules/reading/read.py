@@ -76,9 +76,10 @@ class Answer:
         if self._is_plain and not self.question.in_article:
             # A lone claim is what a plain NLI model was trained on, and may be in any language.
             supports = min(self.marks.supports, 1 - fault.chance)
-            # Where the model sees a contradiction and code finds its figure, little doubt is left.
-            is_shown = fault.is_another_figure and fault.chance > STANCES.likely
-            chances = {"supports": supports, "refutes": 1 - supports if is_shown else fault.chance}
+            chances = {"supports": supports, "refutes": fault.chance}
+            # A clear contradiction is settled once code has found the two figures that differ.
+            if fault.is_another_figure and fault.chance >= STANCES.clear:
+                chances = {"supports": 0, "refutes": max(fault.chance, STANCES.settled)}
         else:
             chances = model.predict(self.features(span))
         runs = groupby(self._within(span), lambda word: word.confirmed >= STANCES.likely)

@@ -77,8 +77,8 @@ class Answer:
             # A lone claim is what a plain NLI model was trained on, and may be in any language.
             supports = min(self.marks.supports, 1 - fault.chance)
             chances = {"supports": supports, "refutes": fault.chance}
-            # A clear contradiction is settled once code has found the two figures that differ.
-            if fault.is_another_figure and fault.chance >= STANCES.clear:
+            # A contradiction is settled once code has found the two figures that differ.
+            if fault.is_another_figure and fault.chance > STANCES.likely:
                 chances = {"supports": 0, "refutes": max(fault.chance, STANCES.settled)}
         else:
             chances = model.predict(self.features(span))
@@ -144,6 +144,8 @@ class Answer:
         alone = audits[0] if len(audits) == 1 else None
         stated = self._counterpart(alone) if alone else None
         rival, says = self._rival()
+        if stated and self._is_plain:
+            rival, says = stated.span, stated.words
         if not (alone and stated and (stated.span.overlaps(rival) or is_certain(alone, stated))):
             stated = None
         elif alone.span == found or is_certain(alone, stated):

@@ -22,7 +22,7 @@ from claimstream.net.fetcher import Fetcher
 from claimstream.processors import reason, retrieve
 from claimstream.processors.index import store_and_index
 from claimstream.processors.shared.ranking import Ranker
-from claimstream.rules.verdict.finding import weigh
+from claimstream.rules.verdict.finding import decide
 from claimstream.schemas.documents import Document
 from claimstream.schemas.dossiers import Dossier
 from claimstream.settings import Settings
@@ -47,7 +47,7 @@ async def verdict_on(claim: Row, table: Row, context: Context) -> Row:
     text = claim["claim"]
     candidates = await retrieve.candidates(Ranker(text, "interactive", context), found, [])
     dossier = await reason.read(text, None, Dossier(candidates=candidates), "interactive", context)
-    finding = weigh(text, dossier, linear.load("verdict", context.settings.weights))
+    finding = decide(text, dossier, linear.load("verdict", context.settings.weights))
     return claim | finding.model_dump(mode="json")
 
 

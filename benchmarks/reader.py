@@ -27,7 +27,6 @@ from claimstream.rules.stories import membership
 from claimstream.rules.stories.outline import Outline
 from claimstream.schemas.checks import Article
 from claimstream.schemas.comparisons import Peer
-from claimstream.schemas.verdicts import FLAGGED
 from claimstream.settings import Settings
 from claimstream.text.sentences import Span
 from claimstream.training.audits import Audit, plant
@@ -80,17 +79,19 @@ async def measure(folder: Path, split: str, models: Models) -> None:
             if sentence.error:
                 by = given["error"].get("by") or given["by"]
                 found.append(await is_found(outline, sentence.error.start, by, reports, models))
-        read = [
-            (peer, await outlining.read_against(outline, peer, "interactive", models))
-            for peer in membership.peers_of(article, originals, ())
+        others = [
+            outlining.as_report(peer, await outlining.analyse(peer, "interactive", models))
+            for peer in membership.peers_of(article, originals)
         ]
-        results.append((outline, read, sentences))
+        results.append(
+            (await outlining.judge(outline, others, [], "interactive", models), sentences)
+        )
     report(set=folder.name, source_sentence_found=round(fmean(found), 3))
     for cut_off in CUT_OFFS:
         caught, false_alarms = [], 0
-        with patch("claimstream.rules.stories.judged.READING", replace(READING, flagged=cut_off)):
-            for outline, read, sentences in results:
-                faults = [one.fault for one in outline.judged(read) if one.label in FLAGGED]
+        with patch("claimstream.rules.stories.versions.READING", replace(READING, flagged=cut_off)):
+            for judged, sentences in results:
+                faults = [one.fault for clause in judged for one in clause.disputes if one.is_slip]
                 for sentence in sentences:
                     is_flagged = any(map(Span(sentence.start, sentence.end).overlaps, faults))
                     caught += [is_flagged] if sentence.error else []

@@ -20,7 +20,7 @@ from claimstream.downloads.storage import cache_folder
 from claimstream.models import linear
 from claimstream.models.cache import CachingModels
 from claimstream.processors import reason
-from claimstream.rules.verdict.finding import weigh
+from claimstream.rules.verdict.finding import decide
 from claimstream.schemas.dossiers import Dossier
 from claimstream.settings import Settings
 from claimstream.training.bench import Bench, retrieve_dossier
@@ -67,7 +67,7 @@ async def on_a_set(data: DataSet, bench: Bench, counts: Counts) -> None:
         ):
             taking: dict[str, set[int]] = {}
             async for rule, dossier in without_each_rule(claim, context):
-                predicted = weigh(claim.claim, dossier, linear.load("verdict")).verdict
+                predicted = decide(claim.claim, dossier, linear.load("verdict")).verdict
                 if predicted in ("supported", "refuted"):
                     counts[rule]["right" if predicted == claim.verdict else "wrong"] += 1
                 taking[rule] = {
@@ -89,7 +89,7 @@ async def on_the_traps(bench: Bench, counts: Counts) -> None:
         for trap in bench.with_progress("traps", with_sources):
             claim = LabelledClaim(id=trap["id"], claim=trap["claim"], label="insufficient")
             async for rule, dossier in without_each_rule(claim, context):
-                finding = weigh(claim.claim, dossier, linear.load("verdict"))
+                finding = decide(claim.claim, dossier, linear.load("verdict"))
                 counts[rule]["traps_failed"] += not traps.is_right(trap["expected"], dict(finding))
 
 

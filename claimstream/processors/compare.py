@@ -3,7 +3,7 @@
 An article's first comparison comes before its claims go on, and later ones revise them.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from claimstream.context import Context
@@ -20,9 +20,10 @@ from claimstream.processors.shared import clustering, joining, outlining, sighti
 from claimstream.processors.shared.reporting import publish_report
 from claimstream.processors.shared.settling import settle
 from claimstream.processors.shared.sighting import ArticleClaim
-from claimstream.rules.stories.outline import Outline, Read, without_model
+from claimstream.rules.stories.judged import rivals_of
+from claimstream.rules.stories.outline import without_model
 from claimstream.rules.stories.verdicts import claim_finding
-from claimstream.schemas.comparisons import Comparison, Peer
+from claimstream.schemas.comparisons import Comparison
 from claimstream.schemas.dossiers import Dossier
 from claimstream.schemas.tasks import CompareTask, Lane, Mark, Task
 from claimstream.schemas.verdicts import Finding
@@ -40,6 +41,8 @@ class Outcome:
     """The story's finding by claim id, for the claims whose finding has changed."""
     discrepancies: dict[str, ArticleClaim] = field(default_factory=dict)
     """The claims that this comparison adds to the check, by claim id."""
+    rivals: Collection[str] = ()
+    """The ids of the reports that differ from the article."""
     missing: Sequence[str] = ()
 
 
@@ -61,7 +64,7 @@ async def _compare(task: CompareTask, context: Context) -> None:
         if stored.holds_claims:
             await checks.enter(connection, task, "compare")
     try:
-        outcome = await _outcome(check, stored.story_id, task.lane, context)
+        outcome = await _outcome(check, stored, task.lane, context)
     except ModelDown as down:
         outcome = Outcome(without_model(stored.result), missing=[down.role])
     for claim_id in outcome.findings:
@@ -71,22 +74,28 @@ async def _compare(task: CompareTask, context: Context) -> None:
             )
     if stored.story_id and not check.owner.private:
         await clustering.join_wordings(stored.story_id, check.id, context)
+    if check.document_id:
+        async with context.database.transaction() as connection:
+            await comparisons.queue_unaware(connection, check.document_id, outcome.rivals)
     async with context.database.transaction() as connection:
         await _conclude(connection, check, stored, outcome)
 
 
 async def _outcome(
-    check: StoredCheck, story_id: str | None, lane: Lane, context: Context
+    check: StoredCheck, stored: StoredComparison, lane: Lane, context: Context
 ) -> Outcome:
     assert check.article and check.article.text
+    text, story_id = check.article.text, stored.story_id
     async with context.database.transaction() as connection:
-        known = await comparisons.read(connection, check.id)
-        peers, why_none = await joining.peers_for(connection, check, story_id, known)
-        await comparisons.forget_others(connection, check.id, peers)
+        peers, why_none = await joining.peers_for(connection, check, story_id, stored.opening)
+        known = await comparisons.read(connection, check.id, peers, context.method)
         claimed = await sightings.of_check(connection, check.id)
     outline = await outlining.outline(check.article, context.models)
-    read = await _read(check.id, outline, peers, known, lane, context)
-    judged, text = outline.judged(read), check.article.text
+    reports = await outlining.reports(peers, lane, context)
+    judged = await outlining.judge(outline, reports, known, lane, context.models)
+    async with context.database.transaction() as connection:
+        said = [said for clause in judged for said in clause.said]
+        await comparisons.save_read(connection, check.id, peers, context.method, said)
 
     def finding(span: Span, speaker: str | None) -> Finding | None:
         return claim_finding(span, judged, text, is_speech=bool(speaker))
@@ -95,34 +104,16 @@ async def _outcome(
     for sighted in claimed:
         if (found := finding(sighted.span, sighted.speaker)) != sighted.story_finding:
             findings[sighted.claim_id] = found
-    unclaimed = outline.unclaimed(read, [sighted.span for sighted in claimed])
+    # A doubtful slip is marked in a feed's article, but does not ask for an editor's time.
+    slips = [clause.slip for clause in judged if clause.slip]
+    faults = [slip.fault for slip in slips if slip.is_firm or check.origin != "feed"]
+    unclaimed = outline.unclaimed(faults, [sighted.span for sighted in claimed])
     new = await sighting.register(check, story_id, unclaimed, context)
     # An article may say the same thing twice, and has one claim for it.
     new = [claim for claim in new if all(claim.id != sighted.claim_id for sighted in claimed)]
     findings |= {claim.id: finding(claim.statement.span, claim.statement.speaker) for claim in new}
-    return Outcome(outline.comparison(read, why_none), findings, {claim.id: claim for claim in new})
-
-
-async def _read(
-    check_id: str,
-    outline: Outline,
-    peers: Sequence[Peer],
-    known: dict[str, comparisons.Read],
-    lane: Lane,
-    context: Context,
-) -> Read:
-    """Return what each peer says of the article, reading only those that are new or changed."""
-    read = []
-    for peer in peers:
-        last = known.get(peer.document_id)
-        if last and (last.version, last.method) == (peer.version, context.method):
-            read.append((peer, last.found))
-            continue
-        found = await outlining.read_against(outline, peer, lane, context.models)
-        async with context.database.transaction() as connection:
-            await comparisons.save_read(connection, check_id, peer, context.method, found)
-        read.append((peer, found))
-    return read
+    result, added = outline.comparison(judged, peers, why_none), {claim.id: claim for claim in new}
+    return Outcome(result, findings, added, rivals_of(judged))
 
 
 async def _record(
@@ -162,7 +153,7 @@ async def _conclude(
     abandoned = (await checks.load(connection, check.id, lock=True)).abandoned
     if result != outcome.result:
         await comparisons.queue(connection, [check.id])
-    await comparisons.finish(connection, check.id, result, stored.changes, outcome.missing)
+    await comparisons.finish(connection, check.id, result, stored, outcome.missing)
     if abandoned:
         return
     unanswered = await checks.unanswered(connection, check.id)

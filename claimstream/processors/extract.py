@@ -141,11 +141,13 @@ async def _open_comparison(
         return
     await stories.lock(connection, shared=True)
     story_id = await joining.story_for(connection, check.document_id, opening)
-    peers, why_none = await joining.peers_for(connection, check, story_id)
+    peers, why_none = await joining.peers_for(
+        connection, check, story_id, opening.embedding if opening else []
+    )
     if opening is None and story_id is None:
         is_long = membership.is_long_enough(picked.outline.article.text or "")
         why_none = outline.NO_MODEL if is_long else outline.TOO_SHORT
-    result = picked.outline.comparison([], why_none or outline.WAITING)
+    result = picked.outline.comparison([], [], why_none or outline.WAITING)
     await comparisons.add(connection, check.id, story_id, opening, result, due=bool(peers))
     if story_id and check.document_id and not peers:
         await stories.announce(connection, story_id)

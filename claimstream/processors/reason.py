@@ -2,8 +2,8 @@
 
 read ─► combine ─► consult ─► cite ─► quote ─► compare
 
-combine is skipped where one passage settles the claim, or there is no independent passage.
-consult asks the larger model only where the reader leaves doubt, and never for an article.
+combine and consult are skipped once the verdict model is sure. consult asks the larger model, and
+never for an article.
 """
 
 import asyncio
@@ -31,7 +31,7 @@ from claimstream.rules.evidence import (
 )
 from claimstream.rules.evidence.prepared_passage import Answers, PreparedPassage
 from claimstream.rules.factchecks import relation
-from claimstream.rules.verdict import citations
+from claimstream.rules.verdict import citations, ruling
 from claimstream.rules.verdict.signals import strength
 from claimstream.schemas.dossiers import Candidate, Citation, Dossier, PassageReading
 from claimstream.schemas.readings import Marks, Pair
@@ -62,6 +62,9 @@ class Given:
     earlier_answers: Mapping[str, Marks]
     """The NLI answers of the claim's last run, which need not be asked for again."""
 
+    def is_settled(self, dossier: Dossier) -> bool:
+        return ruling.is_settled(dossier, linear.load("verdict", self.models.settings.weights))
+
 
 class _Nli:
     """Puts one node's questions to the NLI models. The node returns `answers` in its state."""
@@ -79,19 +82,18 @@ class _Nli:
         self.answers.update(zip([keys[pair] for pair in new], fresh, strict=True))
         return {pair: self.answers[key] for pair, key in keys.items()}
 
-    async def consult(self, question: Pair) -> tuple[Marks, Marks]:
-        """Return the larger model's answer, both as it gave it and as the fitted head amends it."""
+    async def consult(self, question: Pair) -> Marks:
+        """Return the larger model's answer, as the fitted head amends it."""
         settings = self.models.settings
         layer = linear.load("head", settings.weights)
         if layer.models["second_nli"] != settings.second_nli:
             layer = linear.load("head-scores", settings.weights)
         # The bias tells one head from another, so that a refitted one is asked afresh.
-        keys = [digest(settings.second_nli, *question, form) for form in ("", f"head {layer.bias}")]
-        self.answers.update({key: self.earlier[key] for key in keys if key in self.earlier})
-        if keys[1] not in self.answers:
-            answer, hidden = await self.models.entail_with_state(self.lane, question)
-            self.answers.update({keys[0]: answer, keys[1]: head.amended(layer, answer, hidden)})
-        return self.answers[keys[0]], self.answers[keys[1]]
+        key = digest(settings.second_nli, *question, f"head {layer.bias}")
+        self.answers[key] = self.earlier.get(key) or head.amended(
+            layer, *await self.models.entail_with_state(self.lane, question)
+        )
+        return self.answers[key]
 
     async def read(self, prepared: PreparedPassage, candidate: Candidate) -> PassageReading:
         return self.evidence.reading(prepared, candidate, await self.ask(prepared.nli_pairs))
@@ -157,7 +159,7 @@ def graph() -> graphs.Graph[State, Given]:
         "reason",
         State,
         {
-            _read: graphs.Branch(_after_reading),
+            _read: _combine,
             _combine: _consult,
             _consult: _cite,
             _cite: _quote,
@@ -171,7 +173,8 @@ async def _read(state: State, given: Given) -> State:
     """Read the best passages one by one, and then any that may take the other side."""
     dossier, evidence, nli = state["dossier"].model_copy(), state["evidence"], _Nli(state, given)
     chosen = await asyncio.to_thread(selection.plan, evidence)
-    chosen = selection.trim_if_settled(chosen, await nli.read_each(chosen[:1]))
+    dossier.readings = await nli.read_each(chosen[:1])
+    chosen = selection.trimmed(chosen) if given.is_settled(dossier) else chosen
     readings = await nli.read_each(chosen)
     others = await asyncio.to_thread(selection.other_side, evidence, readings)
     readings += await nli.read_each(others)
@@ -182,15 +185,15 @@ async def _read(state: State, given: Given) -> State:
     return State(dossier=dossier, evidence=evidence, answers=nli.answers)
 
 
-def _after_reading(state: State) -> graphs.Node[State, Given]:
-    independent = state["dossier"].independent().readings
-    in_doubt = independent and not second_opinion.is_settled(state["evidence"].claim, independent)
-    return _combine if in_doubt else _consult
-
-
 async def _combine(state: State, given: Given) -> State:
     """Read several passages as one, against the claim and against each of its parts."""
     dossier, evidence, nli = state["dossier"].model_copy(), state["evidence"], _Nli(state, given)
+    # One false part refutes a claim, but the other parts may still be true.
+    may_be_mixed = len(evidence.claim.parts) > 1 and any(
+        r.side == "refutes" for r in dossier.readings
+    )
+    if not dossier.independent().readings or (given.is_settled(dossier) and not may_be_mixed):
+        return state
     passages = await asyncio.to_thread(companions.choose, evidence)
     if not passages:
         return state
@@ -204,16 +207,17 @@ async def _combine(state: State, given: Given) -> State:
 async def _consult(state: State, given: Given) -> State:
     """Ask the larger model, where the small one leaves any doubt."""
     dossier, evidence, nli = state["dossier"].model_copy(), state["evidence"], _Nli(state, given)
-    passages = second_opinion.choose(evidence, dossier.independent())
+    is_needless = dossier.is_from_articles or given.is_settled(dossier)
+    passages = [] if is_needless else second_opinion.choose(evidence)
     if not passages:
         return state
     question = await asyncio.to_thread(second_opinion.question, evidence, passages)
     try:
-        answers = await nli.consult(question)
+        answer = await nli.consult(question)
     except ModelDown as down:
         dossier.missing = [*dossier.missing, down.role]
     else:
-        dossier.second_opinion = second_opinion.reading(evidence, passages, question, *answers)
+        dossier.second_opinion = second_opinion.reading(evidence, passages, question, answer)
         dossier.readings = _readings_including(passages, state)
     return state | {"dossier": dossier, "answers": nli.answers}
 

@@ -12,7 +12,7 @@ from claimstream.memory.work import outbox
 from claimstream.models import linear
 from claimstream.processors.shared.settling import settle
 from claimstream.rules.linear import Linear
-from claimstream.rules.verdict.finding import weigh
+from claimstream.rules.verdict.finding import decide
 from claimstream.schemas.tasks import ClaimTask, Classified, Reasoned, Task
 
 RELEVANT_DISTANCE = 0.6
@@ -76,8 +76,8 @@ async def _unless_weaker(
     # After a new sighting, the stored readings might let an article vouch for itself.
     if not (run.dossier.missing and stored and stored.mark.sightings == run.mark.sightings):
         return run
-    was = weigh(claim.reading, stored.dossier, model).verdict
-    now = weigh(claim.reading, run.dossier, model).verdict
+    was = decide(claim.reading, stored.dossier, model).verdict
+    now = decide(claim.reading, run.dossier, model).verdict
     if was == "unverified" or now != "unverified":
         return run
     if not await passages.hold(connection, stored.cited, stored.mark.evidence):

@@ -35,7 +35,6 @@ class StanceScale:
     likely: float = 0.5  # the passage takes that side, and may be quoted for it
     clear: float = 0.8  # a passage can overtake another source, or put sources in conflict
     firm: float = 0.9  # the reader can vouch for a name, or an LLM's quote dispute a verdict
-    settled: float = 0.93  # nothing more is read
 
 
 STANCES = StanceScale()
@@ -50,8 +49,8 @@ class VerdictScale:
     refuted: float = 0.65  # higher, since calling a true claim false is the worst error
     leaning: float = 0.35  # the least chance at which undecided evidence is said to lean
     sure: float = 0.8  # no live search is needed, and a refutation caps a report's score
+    settled: float = 0.85  # nothing more is read
 
-    firm_log_odds: float = 2.0  # only what a stance has beyond this counts as firmness
     least_strength: float = -1.0  # a stance's log-odds, less its passage's cost, to be quoted
     conflict_coverage: float = 0.5  # the share of what is claimed that the other side must mention
 
@@ -73,6 +72,7 @@ class ReadingScale:
     """Cut-offs for reading a sentence against a source, chosen on `basil` and `ecb` train."""
 
     worth_reading: float = 0.5  # the search score, from 0 to 2, below which a source is not read
+    worth_another: float = 0.7  # what a further report must score
     worth_adding: float = 0.42  # what a further sentence of the source must score
     same_slot: float = 0.7  # the overlap of the words around two figures at which code decides
     flagged: float = 0.86  # the fitted chance of a contradiction at which a clause is flagged
@@ -91,6 +91,9 @@ class StoryScale:
     weight_of_names: float = 0.5  # what having all their names in common adds to two openings
     same_event: float = 0.65  # the sum at which two openings are of one event
     same_fact: float = 0.75  # the cosine at which two claims of a story may be one fact
+    same_place: float = 0.2  # the overlap of the words around two versions of one fact
+    same_sentence: float = 0.6  # the search score, and the share confirmed, of one fact retold
+    sure: float = 0.95  # the chance at which another name or wording is a story's discrepancy
 
 
 STORIES = StoryScale()

@@ -7,6 +7,8 @@ from pydantic import BaseModel
 
 Features = Mapping[str, float]
 
+LOGIT_LIMIT = 7.0
+
 
 def softmax(rows: Sequence[Sequence[float]]) -> list[list[float]]:
     powers = [[math.exp(value - max(row)) for value in row] for row in rows]
@@ -17,7 +19,7 @@ def sigmoid(log_odds: float) -> float:
     return softmax([[log_odds, 0.0]])[0][0]
 
 
-def logit(probability: float, limit: float = 7.0) -> float:
+def logit(probability: float, limit: float = LOGIT_LIMIT) -> float:
     safe = min(max(probability, 1e-9), 1 - 1e-9)
     return min(max(math.log(safe / (1 - safe)), -limit), limit)
 

@@ -24,6 +24,7 @@ _BLANK_QUOTE: Record = {
     "published_at": None,
     "credit": None,
     "group": None,
+    "says": None,
     "working": None,
     "series": [],
 }

@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from claimstream.schemas.locators import Locator, Medium
 from claimstream.schemas.readings import Reading
-from claimstream.schemas.verdicts import SentenceVerdict, Tier
+from claimstream.schemas.verdicts import SentenceVerdict, Tier, Words
 
 
 class Peer(BaseModel):
@@ -36,10 +36,10 @@ class Counterpart(Reading):
     """The report's sentences that have the confirmed words."""
     rival_quote: str | None = None
     """The report's sentence that has the correction's words."""
+    rival: Words | None = None
+    """Where in the report those words stand."""
     is_speech: bool = False
     """It shows that the words were said, and not that they are true."""
-    is_update: bool = False
-    """The correction is a toll that has risen since, and no slip."""
 
 
 class Comparison(BaseModel):

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from claimstream.schemas.documents import Passage
 from claimstream.schemas.locators import Locator
-from claimstream.schemas.readings import Entailment, Marks, Pair, Reading, Side
+from claimstream.schemas.readings import Marks, Pair, Reading, Side
 from claimstream.schemas.research import Diagnostic, Step
 from claimstream.schemas.verdicts import Correction, Evidence, Label, Match
 
@@ -56,12 +56,10 @@ class JointReading(Reading):
 
 
 class Opinion(JointReading):
-    """The larger model's reading of the best passages."""
+    """The larger model's reading of the best passages, as the head has amended it."""
 
     relevance: float
     premise: str = ""
-    learned: Entailment | None = None
-    """The model's answer as the head has amended it."""
 
     @property
     def question(self) -> Pair:

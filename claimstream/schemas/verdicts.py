@@ -54,6 +54,9 @@ class Evidence(Output):
     group: str | None = Field(
         default=None, description="The same for quotes whose sources are not independent."
     )
+    says: str | None = Field(
+        default=None, description="Where a story's reports differ: this one's words for the fact."
+    )
     working: str | None = Field(default=None, description="For a table: the arithmetic, in words.")
     series: list[Line] = []
     page: int | None = Field(default=None, description="Where it begins. `url` opens there.")

@@ -9,7 +9,7 @@ from claimstream.memory.work import events, outbox
 from claimstream.models import linear
 from claimstream.processors.shared import publishing, routing
 from claimstream.rules.verdict.corrections import reworded
-from claimstream.rules.verdict.finding import differs, run_details, weigh
+from claimstream.rules.verdict.finding import decide, differs, run_details
 from claimstream.schemas.checks import Claim
 from claimstream.schemas.tasks import Classified
 
@@ -30,7 +30,7 @@ async def answer(
         return False
     dossier = run.dossier.model_copy()
     dossier.research = claim.research
-    finding = weigh(claim.text, dossier, linear.load("verdict", context.settings.weights))
+    finding = decide(claim.text, dossier, linear.load("verdict", context.settings.weights))
     search = await routing.reach(connection, check, context)
     task = Classified(
         lane=check.lane, claim_id=claim_id, text=asked.claim, dossier=dossier, search=search

@@ -32,7 +32,7 @@ class Form:
     is_personal: bool
     """The sentence speaks of its writer or to its reader."""
     is_change: bool
-    """The sentence says that something rose or fell."""
+    """The sentence says that something rose or fell. "Grew up" and "fell out" do not."""
     pronoun_subject: Span | None
     """An "it", a "they" or a "that" which the sentence is about."""
     stands_alone: bool
@@ -48,17 +48,12 @@ def form_of(sentence: Doc) -> Form:
         is_question=sentence.text.rstrip("\"”’') ").endswith("?"),
         is_opinion=verb.lemma_ in _OPINING or bool(modals & {"should", "ought", "must", "might"}),
         is_personal=any(word.lower_ in _PERSONAL and word.pos_ == "PRON" for word in sentence),
-        is_change=tells_of_change(sentence),
+        is_change=any(word.lemma_ in _CHANGING and not children(word, "prt") for word in sentence),
         pronoun_subject=_pronoun_subject(verb),
         stands_alone=_names_its_subject(verb)
         and not any(map(_points_outside, sentence))
         and not is_relative(sentence.text),
     )
-
-
-def tells_of_change(sentence: Doc) -> bool:
-    """Whether the sentence says that something rose or fell. "Grew up" and "fell out" do not."""
-    return any(word.lemma_ in _CHANGING and not children(word, "prt") for word in sentence)
 
 
 def _is_bare_tag(verb: Token) -> bool:

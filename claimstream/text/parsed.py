@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 from claimstream.text import clauses, grammar, prose, speech
 from claimstream.text.capitals import is_in_title_case
-from claimstream.text.form import tells_of_change
 from claimstream.text.frames import Mode, mode_of
 from claimstream.text.grammar import Parse
 from claimstream.text.names import TITLES, Key
@@ -35,7 +34,9 @@ class Parsed:
     def __init__(self, text: str, parse: Parse, today: date | None = None) -> None:
         self.text, self.span = text, Span(0, len(text))
         self.sentences = prose.analyse(text, [(one, None) for one in sentences(text)], parse, today)
-        self.words = [word for sentence in self.sentences for word in sentence.words]
+        self.trees = parse([grammar.without_shouting(one.text) for one in self.sentences])
+        self._both = list(zip(self.sentences, self.trees, strict=True))
+        self.words = [word for tree in self.trees for word in tree]
         self.frames = [sentence.frames for sentence in self.sentences]
         self.names = [
             replace(name, span=name.span.moved(sentence.span.start))
@@ -48,8 +49,8 @@ class Parsed:
         """The text's amounts, tallies and dates."""
         return [
             figure.moved(sentence.span.start)
-            for sentence in self.sentences
-            for figure in figures(sentence.words)
+            for sentence, tree in self._both
+            for figure in figures(tree)
         ]
 
     @cached_property
@@ -83,7 +84,7 @@ class Parsed:
     @cached_property
     def _names_outside_headlines(self) -> list[Name]:
         """The names outside headlines, whose capitals do not show where a name ends."""
-        headlines = [one.span for one in self.sentences if is_in_title_case(one.words.text)]
+        headlines = [one.span for one, tree in self._both if is_in_title_case(tree.text)]
         return [name for name in self.names if not any(map(name.span.overlaps, headlines))]
 
     def names_in(self, span: Span) -> list[Name]:
@@ -95,7 +96,7 @@ class ParsedClaim(Parsed):
 
     @cached_property
     def verb(self) -> Token | None:
-        return grammar.root(self.sentences[0].words) if self.sentences else None
+        return grammar.root(self.trees[0]) if self.trees else None
 
     @cached_property
     def subject(self) -> Span:
@@ -127,21 +128,21 @@ class ParsedClaim(Parsed):
     def parts(self) -> list[Span]:
         return [
             part.moved(sentence.span.start)
-            for sentence in self.sentences
-            for part in clauses.parts(sentence.words)
+            for sentence, tree in self._both
+            for part in clauses.parts(tree)
         ]
 
     @cached_property
     def is_about_speech(self) -> bool:
-        return any(speech.is_about_speech(sentence.words) for sentence in self.sentences)
+        return any(map(speech.is_about_speech, self.trees))
 
     @cached_property
     def is_tentative(self) -> bool:
-        return any(speech.is_tentative(sentence.words) for sentence in self.sentences)
+        return any(map(speech.is_tentative, self.trees))
 
     @cached_property
     def is_change(self) -> bool:
-        return any(tells_of_change(sentence.words) for sentence in self.sentences)
+        return any(sentence.form.is_change for sentence in self.sentences)
 
     @cached_property
     def is_of_the_moment(self) -> bool:

@@ -43,7 +43,6 @@ class Sentence:
 
     span: Span
     text: str
-    words: Doc
     form: Form
     speaker: Speaker | None
     content: Span | None
@@ -106,7 +105,6 @@ def analyse(
             Sentence(
                 span,
                 own_words,
-                parsed,
                 form_of(parsed),
                 speaker,
                 content,

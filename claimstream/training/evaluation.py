@@ -12,7 +12,7 @@ from claimstream.errors import BadInput, writing
 from claimstream.memory.evidence import documents
 from claimstream.models import linear
 from claimstream.processors.shared import matching, wording
-from claimstream.rules.verdict.finding import weigh
+from claimstream.rules.verdict.finding import decide
 from claimstream.schemas.documents import Document
 from claimstream.schemas.verdicts import Analysis, Finding, Label
 from claimstream.streams.pipeline import run_stages_if_leader
@@ -72,7 +72,7 @@ async def verification(data: DataSet, options: Options, bench: Bench) -> Results
             if options.ablation:
                 for system, answer in (await simpler_answers(claim, context)).items():
                     answers[system].append(answer)
-            findings.append(weigh(claim.claim, await investigate(claim, context), model))
+            findings.append(decide(claim.claim, await investigate(claim, context), model))
             answers["full"].append((findings[-1].verdict, findings[-1].confidence))
         quoted = [item for finding in findings for item in finding.evidence]
         async with context.database.transaction() as connection:

@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from scipy.optimize import minimize
+from scipy.special import log_softmax
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score, log_loss
@@ -76,6 +78,42 @@ def fit_scaled(
     regression.coef_ /= scale
     regression.intercept_ -= regression.coef_ @ mean
     return as_linear(regression, list(sizes), digits)
+
+
+def fit_monotonic(
+    rows: Sequence[Features],
+    labels: Sequence[str],
+    classes: Sequence[str],
+    signs: Mapping[str, Sequence[int]],
+    strength: float,
+) -> Linear:
+    """Fit a logistic regression whose weights have given signs, which scikit-learn cannot do.
+
+    `signs` has, for each feature, a 1, a -1 or a 0 (either) for each class but the last, against
+    which the others are measured.
+    """
+    names = sorted(signs)
+    matrix = np.array([[row.get(name, 0) for name in names] for row in rows], float)
+    scale = np.sqrt((matrix**2).mean(0)) + 1e-3
+    matrix, truth = matrix / scale, np.array(labels)[:, None] == np.array(classes)
+
+    def as_weights(flat: Any) -> Any:
+        return np.pad(flat.reshape(len(names), -1), [(0, 0), (0, 1)])
+
+    def loss(flat: Any) -> tuple[float, Any]:
+        logs = log_softmax(matrix @ as_weights(flat), axis=1)
+        slope = (matrix.T @ (np.exp(logs) - truth))[:, :-1].ravel()
+        return flat @ flat / (2 * strength) - logs[truth].sum(), slope + flat / strength
+
+    ranges = {1: (0, None), -1: (None, 0), 0: (None, None)}
+    bounds = [ranges[sign] for name in names for sign in signs[name]]
+    best = minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds).x
+    weights = (as_weights(best) / scale[:, None]).round(3).tolist()
+    return Linear(
+        labels=list(classes),
+        bias=[0.0] * len(classes),
+        weights=dict(zip(names, weights, strict=True)),
+    )
 
 
 def held_out(matrix: Any, labels: Sequence[str], strength: float) -> Any:

@@ -13,7 +13,7 @@ from claimstream.schemas.dossiers import Dossier
 from claimstream.schemas.readings import Entailment, Pair
 from claimstream.training.bench import Bench, investigate
 from claimstream.training.data import DataSet, LabelledClaim
-from claimstream.training.fitting import FOLDS, fit_scaled, require_examples
+from claimstream.training.fitting import FOLDS, fit_monotonic, fit_scaled, require_examples
 from claimstream.training.pairs import STANCE_OF, read_pairs
 
 STRENGTH = 0.3
@@ -21,6 +21,15 @@ HEAD_STRENGTH = 3.0
 UNRELATED_CLAIMS = 30
 """This many of a set's claims are also checked against the next set's corpus, to show the model
 what it looks like when memory holds nothing on a claim."""
+
+_SIGNS = {
+    "support": (-1, 1),
+    "refutation": (1, -1),
+    "relevance": (1, 1),
+    "vague": (-1, -1),
+    "bias": (0, 0),
+}
+"""Which way each kind of signal may move the chances of "refuted" and of "supported"."""
 
 
 class Example(NamedTuple):
@@ -56,23 +65,32 @@ async def fit_verdict(
         fitted = await _fit_heads(known, examples, bench)
         for model in fitted.values():
             model.fitted_on = list(pairs)
-    verdict = fit_scaled(*_rows(examples), STRENGTH)
+    verdict = fit_chances(examples)
     verdict.feature_set = FEATURE_SET
     verdict.models = bench.models.settings.evidence_models
     return fitted | {"verdict": verdict}
 
 
 def _rows(examples: Sequence[Example]) -> tuple[list[Features], list[str]]:
-    """Each second opinion's claim also counts without it, as an article's claims have none."""
+    """Each claim counts at each step of its reading, since a verdict may be given at any."""
     rows: list[Features] = []
     labels = []
     for claim, dossier in examples:
-        alone = dossier.model_copy()
-        alone.second_opinion = None
-        for version in (dossier, alone) if dossier.second_opinion else (dossier,):
-            rows.append(features(signals(version)))
-            labels.append(str(claim.verdict))
+        together, alone = dossier.model_copy(), dossier.model_copy()
+        together.second_opinion = alone.second_opinion = alone.together = None
+        steps = [features(signals(step)) for step in (alone, together, dossier)]
+        distinct = [row for place, row in enumerate(steps) if row not in steps[:place]]
+        rows += distinct
+        labels += [str(claim.verdict)] * len(distinct)
     return rows, labels
+
+
+def fit_chances(examples: Sequence[Example]) -> Linear:
+    """Fit the verdict model. Left free, it learns from a few sets that support is a sign of
+    refutation, which carries over to no other."""
+    rows, labels = _rows(examples)
+    signs = {name: _SIGNS[name.split()[1].partition("_")[0]] for row in rows for name in row}
+    return fit_monotonic(rows, labels, ("refuted", "supported", "unverified"), signs, STRENGTH)
 
 
 async def _investigate(sets: Sequence[DataSet], limit: int | None, bench: Bench) -> list[Example]:
@@ -113,7 +131,10 @@ async def _fit_heads(
         others = [answered for place, (_, answered) in enumerate(asked) if place % FOLDS != fold]
         unseen = _fit_head(known + others)
         for opinion, answered in asked[fold::FOLDS]:
-            opinion.learned = head.amended(unseen, answered.answer, answered.state)
+            amended = head.amended(unseen, answered.answer, answered.state)
+            # A side that the rules have ruled out stays at nought.
+            opinion.supports = opinion.supports and amended.supports
+            opinion.refutes = opinion.refutes and amended.refutes
     everything = known + [answered for _, answered in asked]
     whole = _fit_head(everything)
     whole.models = {"second_nli": bench.models.settings.second_nli}

@@ -27,18 +27,27 @@ def peer(text, source="gazette.example", published_at=MONDAY, **fields):
     )
 
 
+async def judged(article, peers, models):
+    outline = await outlining.outline(article, models)
+    reports = [
+        outlining.as_report(other, await outlining.analyse(other, "interactive", models))
+        for other in peers
+    ]
+    return outline, await outlining.judge(outline, reports, [], "interactive", models)
+
+
 @pytest.fixture
 def compare(models):
     async def compared(text, *peers, url=None):
         article = Article(text=text, url=url, published_at=MONDAY)
-        outline = await outlining.outline(article, models)
-        read = [
-            (other, await outlining.read_against(outline, other, "interactive", models))
-            for other in peers
-        ]
-        return outline.comparison(read).sentences
+        outline, clauses = await judged(article, peers, models)
+        return outline.comparison(clauses, peers).sentences
 
     return compared
+
+
+def outlets(*texts, **fields):
+    return [peer(text, f"outlet{place}.example", **fields) for place, text in enumerate(texts)]
 
 
 @pytest.mark.parametrize(
@@ -249,11 +258,80 @@ async def test_a_report_with_another_figure_is_not_quoted_in_a_claims_favour(mod
         "after a vote of Orrowmere Council on Tuesday."
     )
     theirs = "Orrowmere Council voted on Tuesday to buy an electric ferry for £{} million."
-    outline = await outlining.outline(Article(text=text), models)
-    read = [
-        (other, await outlining.read_against(outline, other, "interactive", models))
-        for other in (peer(theirs.format(5.7), "a.example"), peer(theirs.format(7.5), "b.example"))
-    ]
-    finding = claim_finding(Span(0, len(text)), outline.judged(read), text, is_speech=False)
+    peers = peer(theirs.format(5.7), "a.example"), peer(theirs.format(7.5), "b.example")
+    _, clauses = await judged(Article(text=text), peers, models)
+    finding = claim_finding(Span(0, len(text)), clauses, text, is_speech=False)
     assert finding.explanation == "Also reported by a.example."
     assert [quote.quote for quote in finding.evidence] == [theirs.format(5.7)]
+
+
+@pytest.mark.parametrize(
+    ("figures", "verdict"),
+    [
+        ([55], "mixed"),
+        ([55, 40], "supported"),
+        ([55, 55], "refuted"),
+        ([55, 55, 40], "supported"),
+        ([55, 55, 55, 55, 40], "mixed"),
+    ],
+)
+async def test_a_figure_that_another_source_has_is_no_slip_unless_far_outnumbered(
+    compare, figures, verdict
+):
+    hired = "The mill hired {} people in Ohio."
+    (said,) = await compare(hired.format(40), *outlets(*map(hired.format, figures)))
+    assert said.verdict == verdict
+
+
+async def test_every_outlet_counts_though_the_model_reads_three(compare):
+    others = outlets(*["The pier cost the council $4 million."] * 9)
+    (wrong,) = await compare("The council paid $7 million for the pier.", *others)
+    (right,) = await compare("The pier cost the council $4 million.", *others)
+    assert (wrong.verdict, wrong.independent_sources) == ("refuted", 9)
+    assert (right.verdict, right.independent_sources) == ("supported", 9)
+    assert {quote.says for quote in wrong.evidence} == {"$4 million"}
+
+
+async def test_a_quotation_in_another_mouth_is_flagged_though_the_article_dwells_on_him(compare):
+    words = "“We will never close the only school on this island,”"
+    ours = f"Tom Bell has led the council since 1990. {words} Bell said."
+    _, said = await compare(ours, peer(f"{words} Ann Orr said."))
+    assert (said.verdict, said.correction.source_says) == ("mixed", "Ann Orr")
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "is_slip"),
+    [
+        ("John Owen", "Jon Owen", True),
+        ("Browsnville", "Brownsville", True),
+        ("the Ford Centre", "the Ford Center, a rehab center,", False),
+        ("Iran", "Iraq", False),
+    ],
+)
+async def test_a_name_that_other_sources_all_spell_otherwise_is_a_slip(
+    compare, ours, theirs, is_slip
+):
+    others = outlets(f"A letter from {theirs} was read out.", f"Nobody had told {theirs} of it.")
+    (said,) = await compare(f"The flood in May took {ours} by surprise.", *others)
+    assert (said.correction and said.correction.source_says) == (theirs if is_slip else None)
+
+
+async def test_a_toll_of_which_a_story_has_three_values_moves_though_it_has_no_times(compare):
+    killed = "The flood has killed {} people in the valley."
+    (first,) = await compare(killed.format(3), *outlets(killed.format(12), killed.format(31)))
+    (last,) = await compare(killed.format(31), *outlets(killed.format(3), killed.format(12)))
+    assert first.explanation.startswith("Superseded: for “3”")
+    assert (first.verdict, last.verdict) == ("unverified", "unverified")
+
+
+async def test_a_condition_that_has_changed_since_is_no_slip(compare):
+    state = "The wounded guard is in {} condition at the county hospital."
+    later = outlets(*[state.format("stable")] * 2, published_at=TUESDAY)
+    (said,) = await compare(state.format("critical"), *later)
+    assert said.explanation.startswith("Superseded: for “critical")
+
+
+async def test_a_count_of_children_is_no_toll(compare):
+    killed = "A mother of {} was killed in a shooting outside the school."
+    (said,) = await compare(killed.format(12), peer(killed.format(13), published_at=TUESDAY))
+    assert said.verdict == "mixed"

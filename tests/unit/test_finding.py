@@ -5,9 +5,10 @@ from datetime import UTC, datetime
 import pytest
 
 from claimstream.models import linear
-from claimstream.rules.evidence import relevance, second_opinion, sources
+from claimstream.rules.evidence import relevance, sources
 from claimstream.rules.linear import Linear
-from claimstream.rules.verdict.finding import differs, weigh
+from claimstream.rules.verdict import ruling
+from claimstream.rules.verdict.finding import decide, differs
 from claimstream.rules.verdict.report import build_report, grade
 from claimstream.schemas.checks import Article
 from claimstream.schemas.comparisons import Comparison
@@ -20,7 +21,6 @@ from claimstream.schemas.verdicts import (
     ToneAlert,
 )
 from tests.support.evidence import match, passage, reading
-from tests.support.prose import parsed
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
 CLAIM = "The Skerrin Bridge opened in 1974."
@@ -28,7 +28,7 @@ OTHER = "b.example"
 
 
 def finding(*readings, **dossier):
-    return weigh(CLAIM, Dossier(readings=readings, **dossier), linear.load("verdict"))
+    return decide(CLAIM, Dossier(readings=readings, **dossier), linear.load("verdict"))
 
 
 @pytest.mark.parametrize(
@@ -157,13 +157,13 @@ def test_only_deciding_evidence_makes_a_difference():
     [
         ([reading(), reading(supports=0.99)], True),
         ([reading(refutes=0.99)], True),
-        ([reading(refutes=0.85)], False),
-        ([reading(refutes=0.99, relevance=2)], False),
-        ([reading(refutes=0.99), reading(supports=0.6)], False),
+        ([reading(refutes=0.6)], False),
+        ([reading(supports=0.99, lacks=["1974"])], False),
+        ([reading(refutes=0.99), reading(supports=0.99, source=OTHER)], False),
     ],
 )
 def test_when_one_passage_settles_a_claim(readings, settled):
-    assert second_opinion.is_settled(parsed(CLAIM), readings) == settled
+    assert ruling.is_settled(Dossier(readings=readings), linear.load("verdict")) == settled
 
 
 def test_reranking_stops_only_well_behind_a_relevant_passage():
@@ -287,12 +287,22 @@ def test_a_second_opinion_can_stop_a_refutation():
 
 
 def test_a_row_of_a_table_must_support_more_firmly_than_a_sentence():
-    weights = {"support_together": [1.0, 0.0]}
+    weights = {"alone support": [1.0, 0.0]}
     as_read = Linear(labels=["supported", "unverified"], bias=[0, 0], weights=weights)
 
     def least_support(text):
         tried = (reading(n / 100).model_copy(update={"text": text}) for n in range(50, 100))
-        verdicts = ((one, weigh("It opened.", Dossier(readings=[one]), as_read)) for one in tried)
+        verdicts = ((one, decide("It opened.", Dossier(readings=[one]), as_read)) for one in tried)
         return next(one.supports for one, found in verdicts if found.verdict == "supported")
 
     assert least_support("- Opened: 1974") > least_support("It opened in 1974.")
+
+
+def test_no_signal_moves_a_verdict_the_wrong_way():
+    model = linear.load("verdict")
+    refuted, supported = map(model.labels.index, ("refuted", "supported"))
+    for name, weights in model.weights.items():
+        if "support" in name:
+            assert weights[refuted] <= 0 <= weights[supported]
+        elif "refutation" in name:
+            assert weights[supported] <= 0 <= weights[refuted]

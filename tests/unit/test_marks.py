@@ -6,10 +6,8 @@ from claimstream.models import linear
 from claimstream.rules.reading import search
 from claimstream.rules.reading.read import Answer
 from claimstream.rules.reading.source import Source
-from claimstream.rules.reading.weigh import independent_sources, unsupported
-from claimstream.rules.stories.judged import Judged
+from claimstream.rules.reading.weigh import independent_sources, unsupported, weigh
 from claimstream.rules.verdict.combining import with_story
-from claimstream.schemas.comparisons import Counterpart, Peer
 from claimstream.schemas.verdicts import Evidence, Finding
 from claimstream.text.sentences import Span
 from tests.support.evidence import marks, question, read
@@ -89,7 +87,6 @@ def test_the_sentence_with_the_rival_figure_is_found_behind_closer_ones():
 
 def test_nothing_is_found_in_a_source_on_something_else():
     assert found_in(["Gulls nest there.", "The tide is out."], [0.1, 0.1]) == []
-    assert found_in([], []) == []
 
 
 def test_only_words_that_no_source_confirms_are_unsupported():
@@ -125,23 +122,33 @@ def test_a_publisher_in_both_memory_and_the_story_counts_once():
     assert (both.independent_sources, len(both.evidence)) == (2, 3)
 
 
-def report(name, figure):
-    text = HIRED.replace("40", figure)
-    marked = {} if text == HIRED else {"wrong": "40", "rival": figure}
-    about = {"version": 1, "title": "", "url": None, "published_at": None}
-    peer = Peer(**about, document_id=name, text=text, source=name, group=name)
-    return peer, Counterpart(**dict(read(HIRED, text, **marked)), start=0, quotes=[text])
+@pytest.mark.parametrize(
+    ("supporting", "refuting", "label"),
+    [
+        ("", "", "unverified"),
+        ("a", "", "supported"),
+        ("", "a", "mixed"),
+        ("", "ab", "refuted"),
+        ("c", "ab", "mixed"),
+        ("", "z", "refuted"),
+    ],
+)
+def test_one_peer_disagrees_while_two_or_a_reference_work_refute(supporting, refuting, label):
+    assert weigh([*map(quote, supporting)], [*map(quote, refuting)], peers="abc") == label
 
 
 @pytest.mark.parametrize(
-    ("figures", "label"),
+    ("claim", "source", "lacks"),
     [
-        (["55"], "mixed"),
-        (["55", "40"], "supported"),
-        (["55", "55"], "refuted"),
-        (["55", "55", "40"], "mixed"),
+        ("Tom Orr met the crew.", "Tom Bell and Ann Orr met the crew.", ["Tom Orr"]),
+        ("It opened on June 4.", "It opened on June 9, with 4 guests.", ["June 4"]),
+        ("It opened on June 4.", "It opened on the 4 of June.", []),
     ],
 )
-def test_a_seconded_version_is_not_flagged_by_one_other_report(figures, label):
-    said = [report(f"{place}.example", figure) for place, figure in enumerate(figures)]
-    assert Judged(Span(0, len(HIRED)), said, HIRED).label == label
+def test_the_words_of_a_name_or_a_date_must_stand_together(claim, source, lacks):
+    assert read(claim, source).lacks == lacks
+
+
+def test_figures_beyond_those_that_are_compared_are_not_accounted_for():
+    listed = "The mills hired " + ", ".join(f"{100 + n} weavers" for n in range(26))
+    assert read(f"{listed} and 7 cooks.", f"{listed} and 9 cooks.").lacks[-1] == "7"

@@ -22,11 +22,11 @@ def evidence_of(candidates, claim=CLAIM):
 def test_an_articles_own_passages_do_not_crowd_out_the_others():
     own = [candidate(CLAIM, 9, own=True) for _ in range(2)]
     others = [candidate(CLAIM, 5) for _ in range(6)]
-    assert selection.plan(evidence_of([candidate(CLAIM, -9), *others, *own])) == own + others[:3]
+    assert selection.plan(evidence_of([candidate(CLAIM, -9), *others, *own])) == own + others[:2]
 
 
-def test_only_another_plainly_relevant_source_is_read_after_the_third():
-    first = [candidate(CLAIM, 9) for _ in range(3)]
+def test_only_another_plainly_relevant_source_is_read_after_the_second():
+    first = [candidate(CLAIM, 9) for _ in range(2)]
     plain, faint = (candidate(CLAIM, score, OTHER) for score in (5, 3))
     assert selection.plan(evidence_of([*first, plain, faint])) == [*first, plain]
 
@@ -40,7 +40,7 @@ def test_a_passage_is_parsed_only_when_it_may_be_read():
 
     found = [candidate(f"It opened, says page {place}.", 3 - place / 10) for place in range(20)]
     selection.plan(ClaimEvidence(parsed(CLAIM), None, found, recording, linear.load("reading")))
-    assert set(asked) == {passage.text for passage in found[:3]}
+    assert set(asked) == {passage.text for passage in found[:2]}
 
 
 def test_once_a_source_takes_a_side_those_that_may_disagree_are_read():

@@ -7,7 +7,7 @@ import pytest
 from claimstream.ingestors.statistics.reading import read_table
 from claimstream.models import linear
 from claimstream.rules.statistics.answer import Found, answer
-from claimstream.rules.verdict.finding import weigh
+from claimstream.rules.verdict.finding import decide
 from claimstream.schemas.documents import Passage
 from claimstream.schemas.dossiers import Dossier
 from claimstream.schemas.statistics import TableOptions
@@ -110,7 +110,9 @@ def test_a_fact_check_that_contradicts_the_table_makes_the_verdict_mixed():
     claim = "Peru exported 8 million tonnes of wheat in 2023."
     alone = Dossier(claim=claim, table=reading(claim))
     rated = alone.model_copy(update={"matches": [match(claim, "False", "same")]})
-    verdicts = [weigh(claim, dossier, linear.load("verdict")).verdict for dossier in (alone, rated)]
+    verdicts = [
+        decide(claim, dossier, linear.load("verdict")).verdict for dossier in (alone, rated)
+    ]
     assert verdicts == ["supported", "mixed"]
 
 

@@ -1,7 +1,7 @@
 """Each checked article's comparison with its story, and when it is due to be made again."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 
 from psycopg.types.json import Jsonb
 from pydantic import BaseModel
@@ -12,11 +12,16 @@ from claimstream.memory.postgres.database import Connection, fetch_all, fetch_on
 from claimstream.memory.work import outbox
 from claimstream.rules.stories import membership
 from claimstream.rules.stories.membership import Opening
+from claimstream.rules.stories.pool import Said
 from claimstream.schemas.comparisons import Comparison, Counterpart, Peer
 from claimstream.schemas.tasks import CompareTask
 
 MOST_REOPENED = 30
 """When a report joins a story, at most this many of its newest articles are compared again."""
+MOST_DISPUTED = 5
+"""Of those, at most this many are chosen only because they have a discrepancy."""
+SMALL_STORY = 4
+"""Up to this many reports, each new one has every article of its story compared again."""
 
 EXCLUDED_FOR_CLAIM = f"""exists (
     select from story_reports report where report.id = {{document}} and (
@@ -41,15 +46,9 @@ class StoredComparison(BaseModel):
     holds_claims: bool
     due: bool
     changes: int
-
-
-@dataclass(frozen=True)
-class Read:
-    """One version of a report, as it was read against the article."""
-
-    version: int
-    method: str
-    found: list[Counterpart]
+    opening: list[float]
+    story_size: int
+    """How many reports the story has now."""
 
 
 async def add(
@@ -79,7 +78,11 @@ async def add(
 
 
 async def find(connection: Connection, check_id: str) -> StoredComparison | None:
-    query = "select story_id, result, holds_claims, due, changes from comparisons where id = %s"
+    query = """select story_id, result, holds_claims, due, changes,
+                      coalesce(embedding::real[], '{}') as opening,
+                      (select count(*) from story_reports
+                       where story_id = comparisons.story_id) as story_size
+               from comparisons where id = %s"""
     rows = await fetch_all(connection, query, [check_id])
     return StoredComparison.model_validate(rows[0]) if rows else None
 
@@ -88,19 +91,26 @@ async def finish(
     connection: Connection,
     check_id: str,
     result: Comparison,
-    changes: int,
+    began: StoredComparison,
     missing: Collection[str],
 ) -> None:
-    """Store the result of a run that began when the story's count of changes was `changes`.
+    """Store the result of a run that began with the comparison as in `began`.
 
-    If the count has risen since, the comparison stays due and another run is queued.
+    If the story has changed since, the comparison stays due and another run is queued.
     """
     row = await fetch_one(
         connection,
         """update comparisons
-           set result = %s, due = changes != %s, holds_claims = false, missing = %s
+           set result = %s, due = changes != %s, holds_claims = false, missing = %s,
+               story_size = %s
            where id = %s returning due""",
-        [Jsonb(result.model_dump(mode="json")), changes, list(missing), check_id],
+        [
+            Jsonb(result.model_dump(mode="json")),
+            began.changes,
+            list(missing),
+            began.story_size,
+            check_id,
+        ],
     )
     if row["due"]:
         await _send(connection, [check_id])
@@ -111,44 +121,38 @@ async def give_up(connection: Connection, check_id: str) -> None:
     await connection.execute("update comparisons set due = holds_claims where id = %s", [check_id])
 
 
-async def read(connection: Connection, check_id: str) -> dict[str, Read]:
-    """Return what was found in each report that the article was compared with, by document id."""
-    rows = await fetch_all(connection, "select * from counterparts where check_id = %s", [check_id])
-    return {
-        row["document_id"]: Read(
-            row["version"],
-            row["method"],
-            [Counterpart(**counterpart) for counterpart in row["found"]],
-        )
-        for row in rows
-    }
+async def read(
+    connection: Connection, check_id: str, peers: Sequence[Peer], method: str
+) -> list[Said]:
+    """Return what has been read of these versions of the reports, by this method."""
+    query = "select * from counterparts where check_id = %s and method = %s"
+    rows = await fetch_all(connection, query, [check_id, method])
+    found = {(row["document_id"], row["version"]): row["found"] for row in rows}
+    return [
+        (peer, Counterpart(**counterpart))
+        for peer in peers
+        for counterpart in found.get((peer.document_id, peer.version), [])
+    ]
 
 
 async def save_read(
-    connection: Connection, check_id: str, peer: Peer, method: str, found: Sequence[Counterpart]
+    connection: Connection, check_id: str, peers: Sequence[Peer], method: str, said: Sequence[Said]
 ) -> None:
+    """Replace what has been read. A report that only code consulted gets an empty row."""
     await tombstones.hold_off(connection)
-    if await tombstones.among(connection, [peer.document_id]):
-        return
-    await connection.execute(
+    erased = await tombstones.among(connection, [peer.document_id for peer in peers])
+    found = defaultdict(list)
+    for peer, counterpart in said:
+        found[peer.document_id].append(counterpart.model_dump(mode="json"))
+    await connection.execute("delete from counterparts where check_id = %s", [check_id])
+    await connection.cursor().executemany(
         """insert into counterparts select id, %s, %s, %s, %s from comparisons where id = %s
-           on conflict (check_id, document_id) do update
-           set version = excluded.version, method = excluded.method, found = excluded.found""",
+           on conflict do nothing""",
         [
-            peer.document_id,
-            peer.version,
-            method,
-            Jsonb([counterpart.model_dump(mode="json") for counterpart in found]),
-            check_id,
+            [peer.document_id, peer.version, method, Jsonb(found[peer.document_id]), check_id]
+            for peer in peers
+            if peer.document_id not in erased
         ],
-    )
-
-
-async def forget_others(connection: Connection, check_id: str, peers: Sequence[Peer]) -> None:
-    """Delete the stored readings of all reports but these."""
-    await connection.execute(
-        "delete from counterparts where check_id = %s and document_id != all(%s)",
-        [check_id, [peer.document_id for peer in peers]],
     )
 
 
@@ -170,31 +174,53 @@ async def reopen(
 ) -> None:
     """Queue the comparisons in these stories that a change to the documents affects.
 
-    They are those that have read one of the documents, and the newest `MOST_REOPENED` of each story
-    that have room for another report.
+    They are those that were compared with one of the documents, and the newest of each story that
+    a person asked for or that have a discrepancy. A feed's other articles wait until their story
+    has doubled, or until `queue_unaware` finds them, so that a large story costs no more a report.
     """
     rows = await fetch_all(
         connection,
-        """select id from (
-               select id, exists (select from counterparts
-                                  where check_id = id
-                                    and counterparts.document_id = any(%(documents)s))
-                          as has_read,
-                      row_number() over (
-                          partition by story_id, room
-                          order by document_id is null, comparisons.created_at desc) as place,
-                      room
-               from comparisons join checks using (id), lateral (
-                   select count(*) < %(peers)s as room from counterparts where check_id = id) _
-               where story_id = any(%(stories)s) and not retired
-                 and state not in ('failed', 'cancelled')) ranked
-           where has_read or room and place <= %(most)s""",
+        """with articles as (
+               select id, story_id, comparisons.created_at, origin != 'feed' as is_asked,
+                      size <= %(small)s or size >= 2 * story_size as has_grown,
+                      exists (select from counterparts where check_id = id
+                              and counterparts.document_id = any(%(documents)s)) as has_read,
+                      exists (select from sightings where check_id = id
+                              and story_finding -> 'signals' ? 'discrepancy') as is_disputed
+               from comparisons join checks using (id)
+               join (select story_id, count(story_reports.id) as size
+                     from unnest(%(stories)s::text[]) story_id
+                     left join story_reports using (story_id) group by story_id) _ using (story_id)
+               where not retired and state not in ('failed', 'cancelled'))
+           select id from (
+               select *, row_number() over (partition by story_id, is_asked or has_grown
+                                            order by created_at desc) as place
+               from articles where is_asked or has_grown or is_disputed) ranked
+           where place <= case when is_asked or has_grown then %(most)s else %(disputed)s end
+           union select id from articles where has_read""",
         {
             "stories": list(story_ids),
             "documents": list(document_ids),
-            "peers": membership.MOST_PEERS,
+            "small": SMALL_STORY,
             "most": MOST_REOPENED,
+            "disputed": MOST_DISPUTED,
         },
+    )
+    await queue(connection, [row["id"] for row in rows])
+
+
+async def queue_unaware(connection: Connection, document_id: str, others: Collection[str]) -> None:
+    """Queue the comparisons of the other reports, if they were made without this document."""
+    rows = await fetch_all(
+        connection,
+        """select id from comparisons join checks using (id)
+           where document_id = any(%(others)s) and not retired
+             and state not in ('failed', 'cancelled')
+             and comparisons.story_size < (select count(*) from story_reports
+                                           where story_id = comparisons.story_id)
+             and not exists (select from counterparts
+                             where check_id = id and counterparts.document_id = %(document)s)""",
+        {"others": list(others), "document": document_id},
     )
     await queue(connection, [row["id"] for row in rows])
 

@@ -1,7 +1,7 @@
 """Stories, and the reports that make them up."""
 
-from collections.abc import Collection, Sequence
-from typing import Literal
+from collections.abc import Collection, Mapping, Sequence
+from typing import Literal, NamedTuple
 
 from psycopg import sql
 
@@ -20,8 +20,8 @@ from claimstream.schemas.stories import Story
 NEAREST = 30
 MOST_SEARCHED = 20_000
 """Only this many of the newest live reports are searched, so that matching has a bounded cost."""
-MOST_LOADED = 24
-"""The most reports of one story that are loaded with their texts."""
+MOST_LOADED = 40
+"""The most reports with which one article is compared, however large its story grows."""
 
 _LIVE = {
     "story_reports": ("joined_at", "true"),
@@ -57,6 +57,13 @@ _VIEWS: dict[View, str] = {
               and not retired and state not in ('failed', 'cancelled'))
         order by updated_at desc, id""",
 }
+
+
+class Analysis(NamedTuple):
+    """A report's analysed sentences as JSON, and their vectors in half precision."""
+
+    sentences: bytes
+    vectors: bytes
 
 
 async def lock(connection: Connection, *, shared: bool = False) -> None:
@@ -117,7 +124,8 @@ async def add_report(
            values (%s, %s, %s::halfvec, %s, %s, %s, %s)
            on conflict (id) do update
            set embedding = excluded.embedding, names = excluded.names, is_copy = excluded.is_copy,
-               published_at = excluded.published_at, source_group = excluded.source_group""",
+               published_at = excluded.published_at, source_group = excluded.source_group,
+               sentences = null, vectors = null, analysed_as = null""",
         [
             document_id,
             story_id,
@@ -147,22 +155,47 @@ async def remove_reports(connection: Connection, document_ids: Sequence[str]) ->
 
 
 async def originals(
-    connection: Connection, story_id: str, first: Collection[str] = (), *, citable: bool = True
+    connection: Connection, story_id: str, opening: Sequence[float], *, citable: bool = True
 ) -> list[Peer]:
-    """Reports that are not copies: those named, then the earliest of each source, then the rest."""
+    """Return the reports that are not copies, those whose openings are nearest to this first."""
     rows = await fetch_all(
         connection,
         """select id as document_id, version, title, text, url, source, documents.published_at,
                   coalesce(tier, 'unknown') as tier, credit, source_group as group, locators,
                   transcribed_from
-           from story_reports join documents using (id) left join sources using (source)
-           where story_id = %s and not is_copy and (watch_only is not true or not %s)
-           order by id = any(%s) desc,
-                    row_number() over (partition by source_group order by joined_at), joined_at
-           limit %s""",
-        [story_id, citable, list(first), MOST_LOADED],
+           from (select id, source_group, embedding <=> %(opening)s::halfvec as distance
+                 from story_reports where story_id = %(story)s and not is_copy) report
+           join documents using (id) left join sources using (source)
+           where watch_only is not true or not %(citable)s
+           order by row_number() over (partition by source_group order by distance, id),
+                    distance, id
+           limit %(most)s""",
+        {
+            "story": story_id,
+            "opening": as_sql(opening) if opening else None,
+            "citable": citable,
+            "most": MOST_LOADED,
+        },
     )
     return [Peer(**row) for row in rows]
+
+
+async def analyses(connection: Connection, names: Mapping[str, str]) -> dict[str, Analysis]:
+    """Return, by report id, the stored analyses that were made under the names given."""
+    rows = await fetch_all(
+        connection,
+        """select id, sentences, vectors from story_reports
+           join unnest(%s::text[], %s::text[]) _ (id, analysed_as) using (id, analysed_as)""",
+        [list(names), list(names.values())],
+    )
+    return {row["id"]: Analysis(row["sentences"], row["vectors"]) for row in rows}
+
+
+async def save_analysis(
+    connection: Connection, document_id: str, name: str, analysis: Analysis
+) -> None:
+    query = "update story_reports set sentences = %s, vectors = %s, analysed_as = %s where id = %s"
+    await connection.execute(query, [*analysis, name, document_id])
 
 
 async def changed(

@@ -1,7 +1,7 @@
 """Puts newly indexed reports into stories, and finds the story of an article that is checked."""
 
 import asyncio
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 
 from claimstream.context import Context
@@ -81,12 +81,12 @@ async def story_for(
 
 
 async def peers_for(
-    connection: Connection, check: StoredCheck, story_id: str | None, read: Collection[str] = ()
+    connection: Connection, check: StoredCheck, story_id: str | None, opening: Sequence[float]
 ) -> tuple[list[Peer], str | None]:
     """The reports to compare an article with, or else why there are none."""
     assert check.article is not None
-    reports = await stories.originals(connection, story_id, read) if story_id else []
-    if peers := await asyncio.to_thread(membership.peers_of, check.article, reports, read):
+    reports = await stories.originals(connection, story_id, opening) if story_id else []
+    if peers := await asyncio.to_thread(membership.peers_of, check.article, reports):
         return peers, None
     is_alone = membership.is_alone(check.article, check.document_id, reports)
     return [], NO_STORY if is_alone else NO_PEER
@@ -94,7 +94,7 @@ async def peers_for(
 
 async def _join(connection: Connection, report: StoredDocument, opening: Opening) -> str:
     story_id = await story_for(connection, report.id, opening) or digest("story", report.id)[:16]
-    originals = await stories.originals(connection, story_id, citable=False)
+    originals = await stories.originals(connection, story_id, opening.embedding, citable=False)
     others = [document for document in originals if document.document_id != report.id]
     group, is_copy = await asyncio.to_thread(
         membership.source_group, report.id, report.url, report.text, others

@@ -1,51 +1,45 @@
-"""Parses and embeds articles and reports, and has one read against another."""
+"""Parses and embeds an article and its story's reports, and has the one read against the others."""
 
 import asyncio
-from functools import lru_cache
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from itertools import chain
 
 import numpy as np
+from pydantic import ConfigDict, TypeAdapter
 
+from claimstream.concurrency import map_limited
+from claimstream.context import Context
+from claimstream.identity import digest
+from claimstream.memory.evidence import stories
+from claimstream.memory.evidence.stories import Analysis
 from claimstream.models import linear
 from claimstream.models.service import Models
 from claimstream.rules.reading.read import Answer
 from claimstream.rules.reading.source import Source
 from claimstream.rules.reading.wording import as_checked
 from claimstream.rules.stories.counterparts import counterparts
+from claimstream.rules.stories.judged import Judged
 from claimstream.rules.stories.outline import Outline
+from claimstream.rules.stories.pool import Inquiry, Pool, Report, Said
 from claimstream.schemas.checks import Article
-from claimstream.schemas.comparisons import Counterpart, Peer
+from claimstream.schemas.comparisons import Peer
 from claimstream.schemas.tasks import Lane
 from claimstream.text import prose
 from claimstream.text.prose import Sentence
 from claimstream.text.turns import Turn
 
 REMEMBERED_TEXTS = 200
-"""How many parsed texts are cached, since each of a story's reports is read against the rest."""
+"""How many analysed texts are kept in memory, since a story's reports arrive close together."""
 PEER_CHARACTERS = 40_000
 """Of another report, such as a live blog, only the start is read."""
+
+_SENTENCES = TypeAdapter(list[Sentence], config=ConfigDict(ser_json_inf_nan="constants"))
 
 
 async def outline(article: Article, models: Models) -> Outline:
     sentences = await sentences_of(article.text or "", article, models)
     return await asyncio.to_thread(Outline, article, sentences)
-
-
-async def read_against(
-    article: Outline, peer: Peer, lane: Lane, models: Models
-) -> list[Counterpart]:
-    """What the report says of each of the article's clauses. Raises ModelDown."""
-    sentences = await sentences_of(peer.text[:PEER_CHARACTERS], peer, models)
-    if not (sentences and article.facts):
-        return []
-    source = await asyncio.to_thread(Source, sentences)
-    ours = await models.embed(lane, [as_checked(fact).text for fact in article.facts])
-    theirs = await models.embed(lane, source.texts)
-    cosines = (np.array(ours) @ np.array(theirs).T).tolist()
-    questions = await asyncio.to_thread(article.questions, source, cosines)
-    pairs = await asyncio.to_thread(lambda: [question.pair for question in questions])
-    answers = map(Answer, questions, await models.entail(lane, pairs))
-    model = linear.load("reading", models.settings.weights)
-    return await asyncio.to_thread(counterparts, answers, article, peer, model)
 
 
 async def sentences_of(text: str, source: Article | Peer, models: Models) -> list[Sentence]:
@@ -57,4 +51,76 @@ async def sentences_of(text: str, source: Article | Peer, models: Models) -> lis
     return await asyncio.to_thread(_parsed, text, await models.parse(), today, known)
 
 
+async def analyse(peer: Peer, lane: Lane, models: Models) -> Analysis:
+    sentences = await sentences_of(peer.text[:PEER_CHARACTERS], peer, models)
+    packed = _SENTENCES.dump_json(sentences)
+    vectors = await models.embed(lane, (await asyncio.to_thread(_source, packed)).texts)
+    return Analysis(packed, np.array(vectors, np.float16).tobytes())
+
+
+def as_report(peer: Peer, analysis: Analysis) -> Report:
+    source, vectors = _source(analysis.sentences), np.frombuffer(analysis.vectors, np.float16)
+    return Report(peer, source, vectors.astype(np.float32).reshape(len(source.sentences), -1))
+
+
+async def reports(peers: Sequence[Peer], lane: Lane, context: Context) -> list[Report]:
+    """Return the reports' analyses, and store any that had to be made. Raises ModelDown."""
+    method = digest(context.method, context.settings.embedder, _shape())
+    names = {peer.document_id: f"{peer.version} {method}" for peer in peers}
+    async with context.database.autocommit() as connection:
+        known = await stories.analyses(connection, names)
+    for peer in peers:
+        if (name := peer.document_id) not in known:
+            known[name] = await analyse(peer, lane, context.models)
+            async with context.database.autocommit() as connection:
+                await stories.save_analysis(connection, name, names[name], known[name])
+    with_text = [peer for peer in peers if known[peer.document_id].vectors]
+    return await asyncio.to_thread(
+        lambda: [as_report(peer, known[peer.document_id]) for peer in with_text]
+    )
+
+
+async def judge(
+    article: Outline, others: Sequence[Report], known: Sequence[Said], lane: Lane, models: Models
+) -> list[Judged]:
+    """Judge the article's clauses by the reports. Raises ModelDown.
+
+    `known` is what has been read of them before, which is not asked again.
+    """
+    model, text = linear.load("reading", models.settings.weights), article.article.text or ""
+    vectors = np.array(
+        await models.embed(lane, [as_checked(fact).text for fact in article.facts]), np.float32
+    )
+
+    def inquire() -> list[Inquiry]:
+        pool, facts = Pool(others), zip(article.facts, vectors, strict=True)
+        return [Inquiry(fact, vector, pool.near(fact, vector), pool) for fact, vector in facts]
+
+    async def read(inquiry: Inquiry) -> list[Said]:
+        start, end = inquiry.fact.span
+        said = [one for one in known if start <= one[1].start < end]
+        while asked := await asyncio.to_thread(inquiry.next_question, said, text):
+            peer, question = asked
+            (marks,) = await models.entail(lane, [question.pair])
+            answer = await asyncio.to_thread(Answer, question, marks)
+            found = await asyncio.to_thread(counterparts, answer, article, peer, model)
+            said += [(peer, counterpart) for counterpart in found]
+        return said
+
+    inquiries = await asyncio.to_thread(inquire)
+    found = await map_limited(read, inquiries, 2 * models.settings.threads)
+    return await asyncio.to_thread(article.judged, inquiries, list(chain.from_iterable(found)))
+
+
 _parsed = lru_cache(maxsize=REMEMBERED_TEXTS)(prose.read)
+
+
+@lru_cache(maxsize=REMEMBERED_TEXTS)
+def _source(sentences: bytes) -> Source:
+    return Source(_SENTENCES.validate_json(sentences))
+
+
+@cache
+def _shape() -> str:
+    """Name the fields of a stored sentence, so that one with other fields is analysed again."""
+    return digest(str(_SENTENCES.json_schema()))

@@ -13,8 +13,8 @@ from claimstream.memory.checking.checks import StoredCheck
 from claimstream.memory.evidence import tombstones
 from claimstream.processors.shared import joining, outlining
 from claimstream.rules.stories.membership import Opening
+from claimstream.rules.stories.pool import Report
 from claimstream.schemas.checks import Article
-from claimstream.schemas.comparisons import Peer
 from claimstream.schemas.verdicts import SentenceVerdict
 from claimstream.text.language import foreign_language, unreadable
 from claimstream.text.sentences import sentences
@@ -29,16 +29,17 @@ async def preview(check: StoredCheck, opening: Opening, context: Context) -> Non
     assert article and article.text
     async with context.database.transaction() as connection:
         story_id = await joining.story_for(connection, check.document_id, opening)
-        peers, _ = await joining.peers_for(connection, check, story_id)
+        peers, _ = await joining.peers_for(connection, check, story_id, opening.embedding)
     start = article.text[:OPENING_CHARACTERS]
     if not peers or not await asyncio.to_thread(_is_english, start, context.settings.languages):
         return
     ends = [span.end for span in sentences(start)][:-1]
     with suppress(ModelDown):
+        nearest = await outlining.reports(peers[:1], "interactive", context)
         for count in (count for count in SENTENCES if count < len(ends)):
             part = article.model_copy()
             part.text = start[: ends[count - 1]]
-            if confirmed := await _confirmed(part, peers[0], context):
+            if confirmed := await _confirmed(part, nearest, context):
                 async with context.database.transaction() as connection:
                     await tombstones.hold_off(connection)
                     if not await tombstones.among(connection, [peers[0].document_id]):
@@ -50,12 +51,14 @@ def _is_english(text: str, languages: tuple[str, ...]) -> bool:
     return not (unreadable(text, languages) or foreign_language(text, languages))
 
 
-async def _confirmed(part: Article, peer: Peer, context: Context) -> list[SentenceVerdict]:
-    """Return the sentences that the peer supports.
+async def _confirmed(
+    part: Article, nearest: list[Report], context: Context
+) -> list[SentenceVerdict]:
+    """Return the sentences that the nearest report supports.
 
     Discrepancies are left out, since the rest of the article and other reports bear on them.
     """
     outline = await outlining.outline(part, context.models)
-    counterparts = await outlining.read_against(outline, peer, "interactive", context.models)
-    judged = outline.comparison([(peer, counterparts)]).sentences
-    return [sentence for sentence in judged if sentence.verdict == "supported"]
+    judged = await outlining.judge(outline, nearest, [], "interactive", context.models)
+    verdicts = outline.comparison(judged, []).sentences
+    return [sentence for sentence in verdicts if sentence.verdict == "supported"]

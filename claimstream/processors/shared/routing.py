@@ -9,7 +9,7 @@ from claimstream.memory.work.events import Owner
 from claimstream.models import linear
 from claimstream.rules.calibration import VERDICTS
 from claimstream.rules.verdict.explanation import READING_MODELS
-from claimstream.rules.verdict.finding import weigh
+from claimstream.rules.verdict.finding import decide
 from claimstream.schemas.dossiers import Dossier, Reach
 from claimstream.schemas.tasks import AwaitingLlms, Classified, Doubted, Reasoned, Retrieved, Task
 from claimstream.search.provider import Provider
@@ -52,7 +52,7 @@ def budget(reach: Reach, settings: Settings) -> Budget:
 def doubt(task: Classified, context: Context) -> str | None:
     """Return why the evidence is not enough to decide the claim, or None if it is enough."""
     model = linear.load("verdict", context.settings.weights)
-    finding = weigh(task.text, task.dossier.independent(), model)
+    finding = decide(task.text, task.dossier.independent(), model)
     if finding.status == "disputed":
         return "the sources conflict"
     if finding.verdict == "unverified":

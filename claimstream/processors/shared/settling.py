@@ -13,8 +13,8 @@ from claimstream.processors.shared import publishing
 from claimstream.rules.evidence.selection import least_relevance
 from claimstream.rules.linear import Linear
 from claimstream.rules.verdict import revision
-from claimstream.rules.verdict.combining import among_peers, gravest, with_story
-from claimstream.rules.verdict.finding import differs, run_details, weigh
+from claimstream.rules.verdict.combining import gravest, with_story
+from claimstream.rules.verdict.finding import decide, differs, run_details
 from claimstream.rules.verdict.mishearing import with_doubt
 from claimstream.rules.verdict.significance import is_worth_a_revision
 from claimstream.schemas import topics
@@ -37,9 +37,9 @@ async def settle(
     """
     # Another check that has no answer yet has its own run on the way, which knows its article.
     claim_sightings = await sightings.of_claim(connection, claim.id, check_id)
-    independent = among_peers(weigh(claim.text, run.dossier.independent(), model), run.dossier)
+    independent = decide(claim.text, run.dossier.independent(), model, in_article=True)
     asked_directly = any(not sighting.in_article for sighting in claim_sightings)
-    in_memory = weigh(claim.text, run.dossier, model) if asked_directly else independent
+    in_memory = decide(claim.text, run.dossier, model) if asked_directly else independent
     finding = with_story(in_memory, gravest(sighting.story_finding for sighting in claim_sightings))
     finding = with_doubt(finding, claim.text, claim.transcribed_from)
 

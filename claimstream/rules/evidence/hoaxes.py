@@ -30,4 +30,4 @@ def calls_it_a_hoax(claim: ParsedClaim, passage: Passage, parse: Parse) -> bool:
         return False
     if any(frame.mode in ("quotes", "alleges") for found in claim.frames for frame in found):
         return False
-    return any(calls_a_story_false(one.words) for one in Parsed(passage.text, parse).sentences)
+    return any(map(calls_a_story_false, Parsed(passage.text, parse).trees))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from itertools import chain, islice, takewhile
 
-from claimstream.rules.calibration import RELEVANCE, STANCES, VERDICTS
+from claimstream.rules.calibration import RELEVANCE, VERDICTS
 from claimstream.rules.evidence.hoaxes import may_call_it_a_hoax
 from claimstream.rules.evidence.prepared_passage import PreparedPassage
 from claimstream.rules.evidence.stance import ClaimEvidence
@@ -11,7 +11,7 @@ from claimstream.schemas.dossiers import Candidate, Dossier, PassageReading
 from claimstream.text.negation import negatives
 
 READ = 5
-ALWAYS_READ = 3
+ALWAYS_READ = 2
 OTHER_SIDE = 2
 
 
@@ -30,18 +30,16 @@ def plan(claim_evidence: ClaimEvidence) -> list[Candidate]:
     return [candidate for candidate in ranked if candidate in chosen]
 
 
-def trim_if_settled(chosen: list[Candidate], first: Sequence[PassageReading]) -> list[Candidate]:
-    """Trim the plan if the first passage read has settled the claim.
+def trimmed(chosen: list[Candidate]) -> list[Candidate]:
+    """Trim the plan, once its first passage has settled the claim.
 
     What remains is other documents that are related, and passages that are plainly on the claim.
     """
-    if not first or first[0].supports < STANCES.settled or first[0].lacks or first[0].own:
-        return chosen
     return chosen[:1] + [
         candidate
         for candidate in chosen[1:]
         if candidate.relevance >= RELEVANCE.related
-        if candidate.document_id != first[0].document_id or candidate.relevance >= RELEVANCE.strong
+        if candidate.document_id != chosen[0].document_id or candidate.relevance >= RELEVANCE.strong
     ]
 
 

@@ -91,7 +91,7 @@ class ClaimEvidence:
         documents = {passage.document_id for passage in passages}
         elsewhere = [other.titled for other in self.candidates if other.document_id in documents]
         elsewhere += [
-            f"{one.published_at:%A %B %Y} {one.published_at.day}"
+            f"{one.published_at:%A %B} {one.published_at.day} {one.published_at:%B %Y}"
             for one in passages
             if one.published_at
         ]

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from typing import NamedTuple
 
+from claimstream.rules.calibration import READING
 from claimstream.rules.reading.sameness import compare, is_alike, is_misspelled
 from claimstream.rules.reading.source import Source
 from claimstream.text.details import Detail
@@ -12,10 +14,13 @@ from claimstream.text.numbers.figures import Agreement, agreement
 from claimstream.text.prose import Sentence
 from claimstream.text.references import Reference
 from claimstream.text.sentences import Span
-from claimstream.text.words import WORD
+from claimstream.text.words import WORD, fold
 
 MOST_DETAILS = 24
-"""The most details of one sentence that are compared, so that a table of figures takes no age."""
+"""The most details of one sentence that are compared, so that a table of figures takes no age.
+The rest are never accounted for."""
+SAME_QUOTATION = 7
+"""Two people do not say so many words in a row alike by chance."""
 
 
 class Stated(NamedTuple):
@@ -28,6 +33,8 @@ class Stated(NamedTuple):
     agreement: Agreement
     overlap: float
     """How alike the words around the two details are, from 0 to 1."""
+    is_speaker: bool = False
+    """The source has this person say the very words that the sentence quotes."""
 
 
 @dataclass(frozen=True)
@@ -92,15 +99,49 @@ def audit(sentence: Sentence, excerpt: Sequence[Sentence], source: Source) -> li
             for theirs in excerpt
             for detail in _comparable(claimed, sentence, theirs)
         ]
+        stated += _speakers(claimed, sentence, excerpt)
         # Of two figures in much the same place, the one that agrees is the one that is meant.
         stated.sort(key=lambda one: -one.overlap - (one.agreement == "agrees") / 4)
         words = claimed.span.of(sentence.text)
-        is_written = claimed.kind == "years" and source.has_words(WORD.findall(words))
+        is_written = claimed.kind == "years" and source.has_phrase(WORD.findall(words))
         span = claimed.span.moved(sentence.span.start)
         found.append(
             Audit(claimed, span, words, stated, is_written or source.has(claimed), is_denied)
         )
-    return found
+    unchecked = sentence.details[MOST_DETAILS:]
+    return found + [
+        Audit(
+            one, one.span.moved(sentence.span.start), one.span.of(sentence.text), [], False, False
+        )
+        for one in unchecked
+    ]
+
+
+def _speakers(claimed: Detail, ours: Sentence, excerpt: Sequence[Sentence]) -> Iterator[Stated]:
+    """If the detail names who is quoted, yield whoever else the source gives those words to."""
+    speaker = ours.speaker
+    if not (speaker and speaker.words and speaker.is_named and speaker.words.holds(claimed.span)):
+        return
+    if claimed.sort != "person":
+        return
+    for theirs in excerpt:
+        other = theirs.speaker
+        is_joint = claimed.key[-1] in map(fold, WORD.findall(theirs.reading()))
+        if other and other.is_person and not is_joint and _quote_alike(ours, theirs):
+            span = other.words or Span(0, len(theirs.text))
+            name = Detail("name", span, tuple(map(fold, WORD.findall(other.name))), "person")
+            # Who "he" is may have been resolved wrongly.
+            overlap = 1.0 if other.is_named else READING.same_slot
+            place, outcome = span.moved(theirs.span.start), compare(claimed, name)
+            yield Stated(name, place, other.name, outcome, overlap, is_speaker=True)
+
+
+def _quote_alike(ours: Sentence, theirs: Sentence) -> bool:
+    first, other = (
+        WORD.findall(fold(" ".join(span.of(one.text) for span in one.quotations)))
+        for one in (ours, theirs)
+    )
+    return SequenceMatcher(None, first, other).find_longest_match().size >= SAME_QUOTATION
 
 
 def _agreement(claimed: Detail, stated: Detail, *, is_denied: bool) -> Agreement:

@@ -44,7 +44,7 @@ def amended(words: list[Word], found: Audit, stated: Stated | None) -> list[Word
 
 def is_certain(found: Audit, stated: Stated) -> bool:
     """Whether code can tell by itself that the two details agree, or that they differ."""
-    if stated == found.misspelling:
+    if stated == found.misspelling or stated.is_speaker:
         return True
     is_decided = stated.agreement == "agrees" or (
         stated.agreement == "differs" and not found.is_matched

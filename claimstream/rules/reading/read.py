@@ -5,6 +5,7 @@ features of one small fitted model, which gives the chances of support and of co
 """
 
 from collections.abc import Sequence
+from functools import cache, cached_property
 from itertools import groupby
 from statistics import fmean
 from typing import NamedTuple
@@ -17,9 +18,11 @@ from claimstream.rules.reading.question import Question
 from claimstream.rules.reading.wording import Wording
 from claimstream.schemas.readings import Marks, Reading
 from claimstream.schemas.verdicts import Correction, Words
+from claimstream.text.prose import Sentence
 from claimstream.text.sentences import Span, covering
 from claimstream.text.words import WORD, content, coverage
 
+FEATURE_SET = 2
 LONGEST_RIVAL = 8
 """The most words that a correction gives as the source's version."""
 
@@ -65,6 +68,8 @@ class Answer:
             for piece, confirmed, contradicted in marked
             if not piece.is_context
         ]
+        self.fault = cache(self._fault)
+        """Return the most suspect words in a span, or None if it has no words."""
         for found in question.audits:
             self.words = amended(self.words, found, self._counterpart(found))
 
@@ -77,9 +82,9 @@ class Answer:
             # A lone claim is what a plain NLI model was trained on, and may be in any language.
             supports = min(self.marks.supports, 1 - fault.chance)
             chances = {"supports": supports, "refutes": fault.chance}
-            # A contradiction is settled once code has found the two figures that differ.
+            # A contradiction is firm once code has found the two figures that differ.
             if fault.is_another_figure and fault.chance > STANCES.likely:
-                chances = {"supports": 0, "refutes": max(fault.chance, STANCES.settled)}
+                chances = {"supports": 0, "refutes": max(fault.chance, STANCES.firm)}
         else:
             chances = model.predict(self.features(span))
         runs = groupby(self._within(span), lambda word: word.confirmed >= STANCES.likely)
@@ -106,7 +111,7 @@ class Answer:
         assert fault
         telling = [word for word in self._within(span) if content(word.text)] or self._within(span)
         others = [word for word in self.words if not fault.span.holds(word.span)] or self.words
-        rival = next((one for one in question.excerpt if fault.rival.end <= one.span.end), None)
+        rival = sentence_at(fault.rival, question.excerpt)
         context = content(question.ours.text) - content(fault.words)
         shares = question.source.share(context, content(rival.reading() if rival else ""))
         is_speaker = any(
@@ -120,6 +125,9 @@ class Answer:
             "rest_confirmed": fmean(word.confirmed for word in others),
             "rival_shares": shares,
             "speaker_differs": is_speaker * shares,
+            "same_slot": self.slot_overlap(fault),
+            "like_details": fault.stated is not None,
+            "source_has_both": question.source.has_phrase(WORD.findall(fault.words)),
         }
         found = {
             "bias": 1,
@@ -133,7 +141,16 @@ class Answer:
         # A plain NLI model's marks mean less, so they have weights of their own.
         return {"plain " * self._is_plain + name: value for name, value in found.items()}
 
-    def fault(self, span: Span) -> Fault | None:
+    def slot_overlap(self, fault: Fault) -> float:
+        """Return how alike the words around the two versions are, from 0 to 1."""
+        ours = sentence_at(fault.span, self.question.sentences)
+        theirs = sentence_at(fault.rival, self.question.excerpt)
+        if not (ours and theirs):
+            return 0
+        spans = fault.span.moved(-ours.span.start), fault.rival.moved(-theirs.span.start)
+        return self.question.source.context_overlap(ours, spans[0], theirs, spans[1])
+
+    def _fault(self, span: Span) -> Fault | None:
         words = self._within(span)
         if not words:
             return None
@@ -143,7 +160,7 @@ class Answer:
         found = covering([found, *(one.span for one in audits)])
         alone = audits[0] if len(audits) == 1 else None
         stated = self._counterpart(alone) if alone else None
-        rival, says = self._rival()
+        rival, says = self._rival
         if stated and self._is_plain:
             rival, says = stated.span, stated.words
         if not (alone and stated and (stated.span.overlaps(rival) or is_certain(alone, stated))):
@@ -164,14 +181,20 @@ class Answer:
             marks = [mark for word, mark in marked if stated.span.overlaps(word.origin)]
             return stated.overlap + max(marks, default=0)
 
-        return found.misspelling or max(found.stated, key=fit, default=None)
+        speaker = next((stated for stated in found.stated if stated.is_speaker), None)
+        return speaker or found.misspelling or max(found.stated, key=fit, default=None)
 
+    @cached_property
     def _rival(self) -> tuple[Span, str]:
         theirs = self.question.theirs
         places = [Span(*word.span()) for word in WORD.finditer(theirs.text)]
         if not places:
             return Span(0, 0), ""
-        first, last = _peak(self.marks.rivals, LONGEST_RIVAL)
+        # The rival words are those of one sentence.
+        marked = list(zip(theirs.words, self.marks.rivals, strict=True))
+        best = sentence_at(max(marked, key=lambda one: one[1])[0].origin, self.question.excerpt)
+        chances = [mark if best and best.span.holds(word.origin) else -1 for word, mark in marked]
+        first, last = _peak(chances, LONGEST_RIVAL)
         shown = Span(places[first].start, places[last].end)
         details = (
             theirs.shown(detail.span.moved(sentence.span.start))
@@ -180,8 +203,12 @@ class Answer:
             if detail.span.moved(sentence.span.start).overlaps(theirs.origin(shown))
         )
         shown = covering([shown, *filter(None, details)])
-        says = shown.of(theirs.text)
+        says = shown.of(theirs.text).strip()
         return theirs.origin(shown), says + ")" * (says.count("(") > says.count(")"))
+
+
+def sentence_at(span: Span, sentences: Sequence[Sentence]) -> Sentence | None:
+    return next((sentence for sentence in sentences if span.end <= sentence.span.end), None)
 
 
 def _peak(chances: Sequence[float], longest: int) -> tuple[int, int]:

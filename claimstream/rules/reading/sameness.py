@@ -2,12 +2,16 @@
 
 from rapidfuzz.distance import OSA
 
+from claimstream.text.countries import is_country
 from claimstream.text.details import Detail
 from claimstream.text.names import is_respelling, same_name
 from claimstream.text.numbers.figures import Agreement, agreement
+from claimstream.text.words import stem
 
 LONG_FIGURE = 5
 """Figures with this many significant digits are not one digit apart by chance."""
+SHORTEST_LONE_NAME = 5
+"""Shorter names of one word, such as "Iran" and "Iraq", are a letter apart by chance."""
 
 
 def is_alike(claimed: Detail, stated: Detail) -> bool:
@@ -27,6 +31,26 @@ def is_misspelled(claimed: Detail, stated: Detail) -> bool:
         return False
     changed = [pair for pair in zip(claimed.key, stated.key, strict=True) if pair[0] != pair[1]]
     return len(changed) == 1 and is_respelling(*changed[0])
+
+
+def other_spelling(claimed: Detail, stated: Detail) -> str | None:
+    """Return the word of the stated name that is one letter from the claimed name's, if that is
+    all that parts them.
+
+    Places and bodies have many sound-alike spellings, and adjectives. A person has one.
+    """
+    shared = min(len(claimed.key), len(stated.key))
+    ends = zip(claimed.key[-shared:], stated.key[-shared:], strict=True)
+    changed = [(ours, theirs) for ours, theirs in ends if ours != theirs]
+    if len(changed) != 1 or OSA.distance(*changed[0]) != 1:
+        return None
+    ours, theirs = changed[0]
+    is_telling = shared > 1 or min(len(ours), len(theirs)) >= SHORTEST_LONE_NAME
+    is_a_form = stem(ours) == stem(theirs) or is_country(ours) or not (ours + theirs).isalpha()
+    is_person = "person" in (claimed.sort, stated.sort)
+    is_derived = ours.startswith(theirs) or theirs.startswith(ours)
+    is_wrong = is_person or (is_respelling(ours, theirs) and not is_derived)
+    return theirs if is_telling and is_wrong and not is_a_form else None
 
 
 def compare(claimed: Detail, stated: Detail) -> Agreement:

@@ -6,7 +6,7 @@ import numpy as np
 
 from claimstream.rules.calibration import READING
 from claimstream.rules.reading.sameness import is_alike
-from claimstream.rules.reading.source import Source
+from claimstream.rules.reading.source import Source, Vocabulary
 from claimstream.text.details import Detail
 from claimstream.text.prose import Sentence
 from claimstream.text.words import content
@@ -22,16 +22,12 @@ def find(sentence: Sentence, cosines: Sequence[float], source: Source) -> list[S
     figure or name pulls that search away from the right sentence, so a detail that the source lacks
     is also looked for by the words around it. Words that are found already count half.
     """
-    if not source.sentences:
-        return []
     words = content(sentence.reading())
     unknown = [detail for detail in sentence.details if not source.has(detail)]
     scores = np.array(cosines) + [
-        source.share(words, among) + _rival_bonus(sentence, unknown, theirs, source)
+        source.share(words, among) + rival_bonus(sentence, unknown, theirs, source)
         for among, theirs in zip(source.words, source.sentences, strict=True)
     ]
-    if scores.max() < READING.worth_reading:
-        return []
     found: list[int] = []
     covered: set[str] = set()
     room = MOST_CHARACTERS
@@ -50,9 +46,10 @@ def find(sentence: Sentence, cosines: Sequence[float], source: Source) -> list[S
     return [source.sentences[place] for place in sorted(found)]
 
 
-def _rival_bonus(
-    ours: Sentence, unknown: Sequence[Detail], theirs: Sentence, source: Source
+def rival_bonus(
+    ours: Sentence, unknown: Sequence[Detail], theirs: Sentence, source: Vocabulary
 ) -> float:
+    """Return what a sentence gains for having a detail in the place of an unknown one."""
     overlaps = [
         source.context_overlap(ours, claimed.span, theirs, stated.span)
         for claimed in unknown

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import chain
 
 from claimstream.rules.reading.sameness import compare
 from claimstream.rules.reading.wording import as_source
@@ -16,38 +17,19 @@ HALF_WEIGHT_DISTANCE = 4
 """The distance from a detail, in words, at which a word counts half as much as its neighbour."""
 
 
-class Source:
-    """`elsewhere` is more of the same document. It is not read, but may give a name or a date."""
+class Vocabulary:
+    """How rare each word is among some sentences. A common word says little of which is meant."""
 
-    def __init__(self, sentences: Sequence[Sentence], elsewhere: str = "") -> None:
-        self.sentences = sentences
-        self.texts = [as_source([sentence]).text for sentence in sentences]
-        self.words = [content(text) for text in self.texts]
-        self._holders = Counter(word for words in self.words for word in words)
-        dates = [date.meaning for sentence in sentences for date in sentence.dates]
-        self._written = set(map(stem, WORD.findall(" ".join([*self.texts, *dates, elsewhere]))))
+    def __init__(self, sentences: Sequence[set[str]]) -> None:
+        count, holders = len(sentences) + 2, Counter(chain.from_iterable(sentences))
+        self._rarities = {word: math.log(count / (held + 0.5)) for word, held in holders.items()}
+        self._rarest = math.log(count / 1.5)
 
     def rarity(self, words: Iterable[str]) -> float:
-        """Sum the words' rarity here: a common word says little of which sentence is meant."""
-        count = len(self.sentences) + 2
-        return sum(math.log(count / (max(self._holders[word], 1) + 0.5)) for word in sorted(words))
+        return math.fsum(self._rarities.get(word, self._rarest) for word in words)
 
     def share(self, words: set[str], among: set[str]) -> float:
         return self.rarity(words & among) / (self.rarity(words) or 1)
-
-    def has_words(self, words: Iterable[str]) -> bool:
-        return self._written.issuperset(map(stem, words))
-
-    def has(self, claimed: Detail) -> bool:
-        """Whether the source has the detail anywhere."""
-        # The parser may take "Rebels" for a name in one report, and miss a real name in another.
-        if claimed.key and self.has_words(claimed.key):
-            return True
-        return any(
-            compare(claimed, stated) == "agrees"
-            for sentence in self.sentences
-            for stated in sentence.details
-        )
 
     def context_overlap(self, ours: Sentence, span: Span, theirs: Sentence, other: Span) -> float:
         """Return how alike the words around two spans are, from 0 to 1."""
@@ -62,7 +44,40 @@ class Source:
         return shared and shared / math.sqrt(product(first, first) * product(second, second))
 
 
-@lru_cache(maxsize=1024)
+class Source(Vocabulary):
+    """`elsewhere` is more of the same document. It is not read, but may give a name or a date."""
+
+    def __init__(self, sentences: Sequence[Sentence], elsewhere: str = "") -> None:
+        self.sentences = sentences
+        self.texts = [as_source([sentence]).text for sentence in sentences]
+        self.words = [content(text) for text in self.texts]
+        super().__init__(self.words)
+        dates = [date.meaning for sentence in sentences for date in sentence.dates]
+        self._written = _phrase(WORD.findall(" ".join([*self.texts, *dates, elsewhere])))
+
+    def has_phrase(self, words: Iterable[str]) -> bool:
+        return _phrase(words) in self._written
+
+    def has(self, claimed: Detail) -> bool:
+        """Whether the source has the detail anywhere."""
+        # The parser may take "Rebels" for a name in one report, and miss a real name in another.
+        orders = [claimed.key, claimed.key[::-1]] if claimed.kind == "date" else [claimed.key]
+        if claimed.key and any(map(self.has_phrase, orders)):
+            return True
+        return any(
+            compare(claimed, stated) == "agrees"
+            for sentence in self.sentences
+            for stated in sentence.details
+        )
+
+
+def _phrase(words: Iterable[str]) -> str:
+    """Join the words' stems, without the initials and the "of" that names and dates may omit."""
+    kept = (word for word in words if word.isdigit() or (len(word) > 1 and word != "of"))
+    return f" {' '.join(map(stem, kept))} "
+
+
+@lru_cache(maxsize=4096)
 def _around(sentence: Sentence, span: Span) -> dict[str, float]:
     """Weigh each content word outside the span by its closeness to the span, from 0 to 1."""
     closeness: dict[str, float] = {}

@@ -1,12 +1,12 @@
-"""What several sources' readings come to: how many sources they are, and which words none has."""
+"""What several sources' readings come to: a verdict, and the words that none of them has."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from itertools import groupby
 
 from claimstream.identity import publisher_of, source_of
 from claimstream.schemas.comparisons import Peer
 from claimstream.schemas.readings import Reading
-from claimstream.schemas.verdicts import Evidence, Words
+from claimstream.schemas.verdicts import Evidence, Label, Words
 from claimstream.text.sentences import Span
 from claimstream.text.words import WORD, content
 
@@ -23,9 +23,18 @@ def independent_sources(cited: Iterable[Cited]) -> int:
     )
 
 
-def can_refute(against: Sequence[Cited]) -> bool:
-    """Peers disagree, and do not refute: that takes two independent reports, or a primary one."""
-    return independent_sources(against) > 1 or any(source.tier == "primary" for source in against)
+def weigh(
+    supporting: Sequence[Cited], refuting: Sequence[Cited], peers: Container[str] = ()
+) -> Label:
+    """Return the verdict that the sources on either side come to.
+
+    `peers` are the ids of other outlets' news reports. Peers disagree, and do not refute: that
+    takes two independent ones, or a primary source.
+    """
+    if not refuting:
+        return "supported" if supporting else "unverified"
+    are_peers = all(one.document_id in peers and one.tier != "primary" for one in refuting)
+    return "mixed" if supporting or (are_peers and independent_sources(refuting) < 2) else "refuted"
 
 
 def confirmed_share(readings: Sequence[Reading], span: Span, text: str) -> float:

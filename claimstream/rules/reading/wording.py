@@ -1,16 +1,18 @@
 """Writes sentences out for the reader model, and remembers where each word came from."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 from claimstream.text.names import MONTHS, WEEKDAYS
 from claimstream.text.prose import Sentence
 from claimstream.text.references import Reference
-from claimstream.text.sentences import Span
+from claimstream.text.sentences import Span, covering
 from claimstream.text.words import WORD
 
 _DAY = re.compile(r"(\d+) (\w+) (\d+)")
@@ -33,30 +35,37 @@ class Wording:
         return "".join(piece.text for piece in self.pieces)
 
     @cached_property
-    def letters(self) -> list[Piece]:
-        """A piece for each character of the text."""
-        return [
-            Piece(letter, origin if is_context else Span(at, at + 1), is_context)
-            for text, origin, is_context in self.pieces
-            for at, letter in enumerate(text, origin.start)
-        ]
-
-    @cached_property
     def words(self) -> list[Piece]:
         """A piece for each match of `WORD` in the text, in the order of the reader's marks."""
         return [
-            Piece(word[0], self.origin(Span(*word.span())), self.letters[word.start()].is_context)
+            Piece(word[0], self.origin(Span(*word.span())), self._letter(word.start()).is_context)
             for word in WORD.finditer(self.text)
         ]
 
     def origin(self, shown: Span) -> Span:
         """Return the place in the document of a span of the text."""
-        return Span(self.letters[shown.start].origin.start, self.letters[shown.end - 1].origin.end)
+        return Span(self._letter(shown.start).origin.start, self._letter(shown.end - 1).origin.end)
 
     def shown(self, origin: Span) -> Span | None:
         """Return the place in the text of a span of the document, or None if it is not there."""
-        places = [at for at, letter in enumerate(self.letters) if origin.holds(letter.origin)]
-        return Span(places[0], places[-1] + 1) if places else None
+        places = []
+        for (text, own, is_context), start in zip(self.pieces, self._starts, strict=False):
+            if is_context and origin.holds(own):
+                places.append(Span(start, start + len(text)))
+            elif text and not is_context and origin.overlaps(own):
+                shared = Span(max(own.start, origin.start), min(own.end, origin.end))
+                places.append(shared.moved(start - own.start))
+        return covering(places) if places else None
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return list(accumulate((len(piece.text) for piece in self.pieces), initial=0))
+
+    def _letter(self, at: int) -> Piece:
+        place = bisect_right(self._starts, at) - 1
+        _, origin, is_context = self.pieces[place]
+        start = origin.start + at - self._starts[place]
+        return Piece(self.text[at], origin if is_context else Span(start, start + 1), is_context)
 
 
 def as_checked(*sentences: Sentence) -> Wording:

@@ -1,15 +1,17 @@
-"""Keeps what another report says of an article's clauses, and tells an update from a slip."""
+"""Keeps what another report says of an article's clauses."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from urllib.parse import urlsplit
 
+from claimstream.rules.calibration import READING
 from claimstream.rules.linear import Linear
-from claimstream.rules.reading.read import Answer, Fault
+from claimstream.rules.reading.read import Answer, Fault, sentence_at
 from claimstream.rules.stories.outline import Outline
 from claimstream.schemas.checks import Article
 from claimstream.schemas.comparisons import Counterpart, Peer
 from claimstream.schemas.readings import Reading
+from claimstream.schemas.verdicts import Words
 from claimstream.text.prose import Sentence
 from claimstream.text.relative_dates import latest_weekday
 from claimstream.text.sentences import Span
@@ -17,24 +19,12 @@ from claimstream.text.words import content, stem
 
 MOST_QUOTES = 3
 
-_TOLLS = content(
-    """toll dead death die died kill fatality casualty injure injury hurt wound missing victim
-    case infect hospitalise hospitalize arrest detain evacuate displace rescue destroy"""
-)
 
-
-def counterparts(
-    answers: Iterable[Answer], outline: Outline, peer: Peer, model: Linear
-) -> list[Counterpart]:
-    """Return a counterpart for each clause of which the report confirms or contradicts a word."""
-    found = []
-    for answer in answers:
-        (sentence,) = answer.question.sentences
-        for clause in (segment.moved(sentence.span.start) for segment in sentence.segments):
-            reading = answer.read(clause, model)
-            if reading.confirmed or reading.correction:
-                found.append(_counterpart(answer, clause, reading, outline, peer))
-    return found
+def counterparts(answer: Answer, outline: Outline, peer: Peer, model: Linear) -> list[Counterpart]:
+    """Return what the report says of each clause of the sentence that was asked about."""
+    (sentence,) = answer.question.sentences
+    clauses = (segment.moved(sentence.span.start) for segment in sentence.segments)
+    return [_counterpart(answer, one, answer.read(one, model), outline, peer) for one in clauses]
 
 
 def _counterpart(
@@ -52,13 +42,13 @@ def _counterpart(
         and any(theirs.speaker or theirs.quotations for theirs in quoted),
     )
     if reading.correction and (fault := answer.fault(clause)):
-        theirs = next(one for one in excerpt if fault.rival.end <= one.span.end)
-        growth, delay = _growth_of_toll(fault, ours, theirs), _delay(article, peer)
-        found.rival_quote, found.is_update = theirs.span.of(peer.text), growth > 0 and delay > 0
-        is_outdated = growth < 0 and delay < 0
-        is_other = _is_later_event(fault, article, peer) or _is_someone_else(fault, mentions)
-        if is_outdated or is_other or _is_own_name(fault, article):
-            found.refutes, found.correction = 0, None
+        theirs = sentence_at(fault.rival, excerpt) or excerpt[-1]
+        found.rival_quote = theirs.span.of(peer.text)
+        found.rival = Words(start=fault.rival.start, end=fault.rival.end)
+        is_elsewhere = not fault.is_certain and answer.slot_overlap(fault) < READING.same_slot / 2
+        is_other = is_elsewhere and _is_someone_else(fault, mentions)
+        if is_other or _is_later_event(fault, article, peer) or _is_own_name(fault, article):
+            found.refutes, found.correction, found.rival = 0, None, None
     return found
 
 
@@ -71,22 +61,6 @@ def _bearing_out(wanted: set[str], excerpt: Sequence[Sentence]) -> list[Sentence
             break
         chosen, wanted = [*chosen, best], wanted - content(best.reading())
     return chosen
-
-
-def _delay(article: Article, peer: Peer) -> float:
-    """Return how many seconds after the article the report came, or 0 if that is not known."""
-    if not (article.published_at and peer.published_at):
-        return 0
-    return peer.published_at.timestamp() - article.published_at.timestamp()
-
-
-def _growth_of_toll(fault: Fault, ours: Sentence, theirs: Sentence) -> float:
-    """Return how much higher the report's figure is, if the two are tolls, and otherwise 0."""
-    claimed = fault.audit and fault.audit.detail.figure
-    stated = fault.stated and fault.stated.detail.figure
-    are_tolls = all(_TOLLS & content(sentence.text) for sentence in (ours, theirs))
-    is_count = claimed and stated and claimed.kind == "count"
-    return stated.low - claimed.low if claimed and stated and is_count and are_tolls else 0
 
 
 def _is_later_event(fault: Fault, article: Article, peer: Peer) -> bool:

@@ -1,7 +1,5 @@
 """Which documents are reports, which story each joins, and which of them are independent."""
 
-import math
-from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -14,7 +12,7 @@ from claimstream.schemas.comparisons import Peer
 from claimstream.schemas.documents import with_title
 from claimstream.text.capitals import surely_names
 from claimstream.text.sentences import sentences
-from claimstream.text.words import content, stem
+from claimstream.text.words import stem
 
 LEAST_WORDS = 50
 OPENING_CHARACTERS = 900
@@ -23,8 +21,6 @@ SAME_NEWS = timedelta(days=5)
 """Reports that are dated further apart than this are of different events."""
 LIVE = timedelta(days=14)
 """How long after it arrived a report can be matched without its date."""
-MOST_PEERS = 6
-"""The most reports with which one article is compared, however large its story grows."""
 MOST_OF_A_GROUP = 2
 
 _REFERENCE_WORKS = ("wikipedia", "wikidata")
@@ -111,12 +107,8 @@ def is_alone(article: Article, document_id: str | None, reports: Sequence[Peer])
     )
 
 
-def peers_of(article: Article, reports: Sequence[Peer], read: Collection[str]) -> list[Peer]:
-    """Choose the independent reports to compare the article with.
-
-    `read` holds the ids of those that it has already been compared with, which are preferred.
-    Of the rest the nearest come first, since a story may hold an earlier, look-alike event too.
-    """
+def peers_of(article: Article, reports: Sequence[Peer]) -> list[Peer]:
+    """Keep the reports that are independent of the article, and no more than two of one source."""
     text, page = article.text or "", page_key(article.url)
     publisher = publisher_of(source_of(article.url))
     own_groups = {publisher, wire_credit(text)} | {
@@ -125,23 +117,9 @@ def peers_of(article: Article, reports: Sequence[Peer], read: Collection[str]) -
         if (page and page == page_key(report.url)) or is_copy(text, report.text)
     }
     chosen: list[Peer] = []
-    nearest = zip(_nearness(text, [report.text for report in reports]), reports, strict=True)
-    for _, report in sorted(nearest, key=lambda pair: (pair[1].document_id not in read, -pair[0])):
+    for report in reports:
         same_publisher = publisher and publisher == publisher_of(report.source)
         alike = sum(other.group == report.group for other in chosen)
         if report.group not in own_groups and not same_publisher and alike < MOST_OF_A_GROUP:
             chosen.append(report)
-    return sorted(chosen[:MOST_PEERS], key=lambda report: (report.group, report.document_id))
-
-
-def _nearness(text: str, others: Sequence[str]) -> list[float]:
-    """Return the cosine of the text's words with each other's, where rarer words count for more."""
-    ours, *theirs = everything = [content(one[:NAMED_CHARACTERS]) for one in (text, *others)]
-    holders = Counter(word for words in everything for word in words)
-
-    def weight(words: set[str]) -> float:
-        return math.fsum(math.log((len(everything) + 1) / holders[word]) ** 2 for word in words)
-
-    return [
-        weight(ours & words) / (math.sqrt(weight(ours) * weight(words)) or 1) for words in theirs
-    ]
+    return chosen

@@ -5,15 +5,16 @@ from collections.abc import Sequence
 
 from claimstream.rules.extraction import factuality, statements
 from claimstream.rules.extraction.statements import Statement
-from claimstream.rules.reading.question import Question
-from claimstream.rules.reading.search import find
 from claimstream.rules.reading.source import Source
+from claimstream.rules.stories import spelling, versions
 from claimstream.rules.stories.judged import Judged
-from claimstream.rules.stories.verdicts import name_of, sentence_verdicts
+from claimstream.rules.stories.pool import Inquiry, Said
+from claimstream.rules.stories.verdicts import sentence_verdicts
+from claimstream.rules.verdict.explanation import name_of
 from claimstream.rules.verdict.mishearing import with_doubt
 from claimstream.schemas.checks import Article
-from claimstream.schemas.comparisons import Comparison, Counterpart, Peer
-from claimstream.schemas.verdicts import FLAGGED, SentenceVerdict
+from claimstream.schemas.comparisons import Comparison, Peer
+from claimstream.schemas.verdicts import SentenceVerdict
 from claimstream.text.prose import Sentence
 from claimstream.text.sentences import Span
 from claimstream.text.words import content
@@ -24,8 +25,6 @@ WAITING = "it has not been compared with the other reports yet"
 NO_MODEL = "a model that reads the other reports is unavailable"
 TOO_SHORT = "the text is too short to be matched with a story"
 NOT_ENGLISH = "only English articles are compared with their story"
-
-Read = Sequence[tuple[Peer, Sequence[Counterpart]]]
 
 
 class Outline:
@@ -43,37 +42,33 @@ class Outline:
         self.mentions = Counter(word for sentence in sentences for word in content(sentence.text))
         """How many sentences have each stem."""
 
-    def questions(self, source: Source, cosines: Sequence[Sequence[float]]) -> list[Question]:
-        """Set each fact against the source's sentences that bear on it, if there are any.
+    def judged(self, inquiries: Sequence[Inquiry], read: Sequence[Said]) -> list[Judged]:
+        """Judge each clause of each fact. `read` is what the model found in the reports."""
+        said, own, judged = defaultdict(list), Source(self.sentences), []
+        for peer, counterpart in read:
+            said[counterpart.start].append((peer, counterpart))
+        for inquiry in inquiries:
+            fact = inquiry.fact
+            misspelled = list(spelling.misspellings(fact, inquiry.pool))
+            for clause in (segment.moved(fact.span.start) for segment in fact.segments):
+                found = said[clause.start]
+                disputes = [*versions.disputes(inquiry, clause, found, self.article, own)]
+                disputes += [dispute for dispute in misspelled if clause.holds(dispute.fault)]
+                judged.append(Judged(clause, found, versions.echoes(inquiry, clause), disputes))
+        return judged
 
-        `cosines` has a row for each fact, and a column for each of the source's sentences.
-        """
-        return [
-            Question([fact], excerpt, source, in_article=True)
-            for fact, row in zip(self.facts, cosines, strict=True)
-            if (excerpt := find(fact, row, source))
-        ]
-
-    def judged(self, read: Read) -> list[Judged]:
-        said = defaultdict(list)
-        for peer, counterparts in read:
-            for counterpart in counterparts:
-                said[counterpart.start].append((peer, counterpart))
-        return [
-            Judged(clause, said[clause.start], self.article.text or "")
-            for fact in self.facts
-            for clause in (segment.moved(fact.span.start) for segment in fact.segments)
-        ]
-
-    def comparison(self, read: Read, not_compared: str | None = None) -> Comparison:
+    def comparison(
+        self, judged: Sequence[Judged], peers: Sequence[Peer], not_compared: str | None = None
+    ) -> Comparison:
         text = self.article.text or ""
         otherwise = _unread(not_compared) if not_compared else "No other report read has this."
-        judged = iter(self.judged(read))
-        verdicts = [
-            with_doubt(verdict, text, self.article.transcribed_from)
-            for fact in self.facts
-            for verdict in sentence_verdicts([next(judged) for _ in fact.segments], text, otherwise)
-        ]
+        by_span = {clause.span: clause for clause in judged}
+        verdicts = []
+        for fact in self.facts:
+            spans = (segment.moved(fact.span.start) for segment in fact.segments)
+            clauses = [by_span.get(span) or Judged(span, [], [], []) for span in spans]
+            for verdict in sentence_verdicts(clauses, text, otherwise):
+                verdicts.append(with_doubt(verdict, text, self.article.transcribed_from))
         with_fact = {fact.span for fact in self.facts}
         verdicts += [
             SentenceVerdict(start=sentence.span.start, end=sentence.span.end, verdict=None)
@@ -82,13 +77,12 @@ class Outline:
         ]
         return Comparison(
             sentences=sorted(verdicts, key=lambda verdict: verdict.start),
-            compared_with=list({peer.group: name_of(peer) for peer, _ in read}.values()),
+            compared_with=list({peer.group: name_of(peer) for peer in peers}.values()),
             not_compared=not_compared,
         )
 
-    def unclaimed(self, read: Read, claimed: Sequence[Span]) -> list[Statement]:
-        """The sentences with a discrepancy that lies in none of the claims."""
-        faults = [clause.fault for clause in self.judged(read) if clause.label in FLAGGED]
+    def unclaimed(self, faults: Sequence[Span], claimed: Sequence[Span]) -> list[Statement]:
+        """The sentences with a fault that lies in none of the claims."""
         loose = [fault for fault in faults if not any(span.holds(fault) for span in claimed)]
         return [
             statements.of_sentence(self.article, sentence)

@@ -1,19 +1,17 @@
 """Words the judged clauses of an article as the verdicts on its sentences, and on its claims."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from claimstream.rules.calibration import READING, VERDICTS
 from claimstream.rules.evidence.locating import located
-from claimstream.rules.reading.weigh import (
-    confirmed_share,
-    unsupported,
-)
-from claimstream.rules.stories.judged import Judged, Said, fault_of, sources_of
-from claimstream.rules.verdict.explanation import listed, quoted
+from claimstream.rules.reading.weigh import confirmed_share, unsupported
+from claimstream.rules.stories.judged import Judged
+from claimstream.rules.stories.versions import Dispute, Holder, sources_of
+from claimstream.rules.verdict.explanation import name_of, named, quoted
 from claimstream.rules.verdict.finding import SUPERSEDED
-from claimstream.schemas.comparisons import Counterpart, Peer
 from claimstream.schemas.verdicts import (
-    FLAGGED,
+    Correction,
     Evidence,
     Finding,
     Label,
@@ -23,6 +21,9 @@ from claimstream.schemas.verdicts import (
     Words,
 )
 from claimstream.text.sentences import Span
+
+DISCREPANCY = "discrepancy"
+"""The signal of a slip that is firm enough for its story's table. Its value is the slip's kind."""
 
 _STATUSES: dict[Label, Status] = {"unverified": "model_only", "mixed": "disputed"}
 
@@ -53,36 +54,43 @@ def claim_finding(
     With `is_speech` the claim is what someone said, which outlets that quote it do not confirm.
     """
     parts = [clause for clause in clauses if clause.span.overlaps(span)]
-    if flagged := [part for part in parts if part.label in FLAGGED and span.holds(part.fault)]:
-        worst = min(flagged, key=lambda clause: FLAGGED.index(clause.label))
-        return _finding(_verdict([worst], text), span)
+    if flagged := [
+        (part, slip) for part in parts if (slip := part.slip) and span.holds(slip.fault)
+    ]:
+        worst, slip = max(flagged, key=lambda one: (one[1].is_firm, one[0].label == "refuted"))
+        finding = _finding(_verdict([worst], text), span)
+        finding.signals = {DISCREPANCY: slip.kind} if slip.is_firm else {}
+        return finding
     if updated := [part for part in parts if part.updates]:
         finding = _finding(_undecided(_verdict(updated[:1], text)), span)
-        finding.signals = {SUPERSEDED: True}
+        finding.signals = {SUPERSEDED: updated[0].updates[0].fault.of(text)}
         return finding
     # A report that differs on one clause does not vouch for the claim by agreeing on another.
-    dissenting = {peer.document_id for clause in parts for peer, _ in clause.rivals}
-    parts = [
-        Judged(
-            part.span, [said for said in part.said if said[0].document_id not in dissenting], text
-        )
-        for part in parts
-    ]
+    rivals = [holder for part in parts for dispute in part.disputes for holder in dispute.differing]
+    parts = [_without(part, {holder.peer.document_id for holder in rivals}) for part in parts]
     if not (in_part := _confirming(parts, text)):
         return None
     verdict = _verdict(parts, text, in_part, within=span)
-    is_only_quoted = any(all(found.is_speech for _, found in part.agreeing) for part in parts)
-    if is_speech and verdict.verdict == "supported" and is_only_quoted:
+    if is_speech and verdict.verdict == "supported" and any(map(_is_only_quoted, parts)):
         verdict = _undecided(verdict)
+        quoting = _names([holder for part in parts for holder in part.agreeing])
         verdict.explanation = (
-            f"Also quoted by {_names([said for part in parts for said in part.agreeing])}. "
-            "That shows it was said, not that it is true."
+            f"Also quoted by {quoting}. That shows it was said, not that it is true."
         )
     return _finding(verdict, span)
 
 
-def name_of(peer: Peer) -> str:
-    return peer.source or (f"“{peer.title}”" if peer.title else f"document {peer.document_id}")
+def _without(clause: Judged, document_ids: Collection[str]) -> Judged:
+    return replace(
+        clause,
+        said=[said for said in clause.said if said[0].document_id not in document_ids],
+        echoes=[echo for echo in clause.echoes if echo.peer.document_id not in document_ids],
+        disputes=[],
+    )
+
+
+def _is_only_quoted(clause: Judged) -> bool:
+    return all(found.is_speech for _, found in clause.supporting)
 
 
 def _confirming(clauses: Sequence[Judged], text: str) -> set[str]:
@@ -90,7 +98,7 @@ def _confirming(clauses: Sequence[Judged], text: str) -> set[str]:
 
     A report that only shares a name or two with a sentence confirms no part of it.
     """
-    found = {peer.document_id for clause in clauses for peer, _ in clause.agreeing}
+    found = {peer.document_id for clause in clauses for peer, _ in clause.supporting}
     said = [said for clause in clauses for said in clause.said]
     for name in {peer.document_id for peer, _ in said}:
         readings = [reading for peer, reading in said if peer.document_id == name]
@@ -100,10 +108,8 @@ def _confirming(clauses: Sequence[Judged], text: str) -> set[str]:
 
 
 def _fared_alike(first: Judged, second: Judged) -> bool:
-    groups = [{peer.group for peer, _ in clause.agreeing} for clause in (first, second)]
-    return (
-        not any(one.differing or one.updates for one in (first, second)) and groups[0] == groups[1]
-    )
+    is_disputed = any(one.slip or one.updates for one in (first, second))
+    return not is_disputed and bool(first.agreeing) == bool(second.agreeing)
 
 
 def _verdict(
@@ -118,16 +124,17 @@ def _verdict(
     `in_part` holds the reports that confirm a part of their sentence.
     """
     span, first = within or _span(run), run[0]
-    if len(run) == 1 and first.differing and span.holds(first.fault):
-        seconding = first.seconding(first.differing[0][1])
+    if len(run) == 1 and (slip := first.slip) and span.holds(slip.fault):
+        start, end = slip.fault
+        seconded = f" Also reported by {_names(slip.seconding)}." if slip.seconding else ""
         return SentenceVerdict(
             start=span.start,
             end=span.end,
             verdict=first.label,
-            explanation=_disagreement(first.differing, text) + _agreement(seconding),
-            evidence=_quotes(first.differing, "refutes") + _quotes(seconding, "supports"),
-            independent_sources=sources_of(first.differing),
-            correction=first.differing[0][1].correction,
+            explanation=_disagreement(slip, text) + seconded,
+            evidence=_quotes(slip.differing, "refutes") + _quotes(slip.seconding, "supports"),
+            independent_sources=sources_of(slip.differing),
+            correction=Correction(start=start, end=end, source_says=slip.source_says),
         )
     partial = [said for clause in run for said in clause.said if said[0].document_id in in_part]
     partial = [said for said in partial if confirmed_share([said[1]], span, text)]
@@ -136,27 +143,30 @@ def _verdict(
         start=span.start, end=span.end, verdict="unverified", unsupported=missing
     )
     if all(clause.agreeing for clause in run):
-        agreeing = [said for clause in run for said in clause.agreeing]
-        slips = [said for said in first.rivals if said[1].refutes >= READING.flagged]
-        slips = [said for said in slips if not said[1].is_update][:1]
-        verdict.verdict = "supported"
-        verdict.explanation = f"{_agreement(agreeing)} {_disagreement(slips, text)}".strip()
-        verdict.evidence = _quotes(agreeing, "supports") + _quotes(slips, "refutes")
+        agreeing = [holder for clause in run for holder in clause.agreeing]
+        verb = "quoted" if all(map(_is_only_quoted, run)) else "reported"
+        verdict.verdict, verdict.explanation = "supported", f"Also {verb} by {_names(agreeing)}."
+        verdict.evidence = _quotes(agreeing, "supports")
         verdict.independent_sources = min(sources_of(clause.agreeing) for clause in run)
+        rivals = [one for clause in run for one in clause.disputes if not one.when]
+        for rival in [one for one in rivals if one.is_firm and one.chance >= READING.flagged][:1]:
+            verdict.explanation += f" {_disagreement(rival, text)}"
+            verdict.evidence += _quotes(rival.differing, "refutes")
     elif partial:
+        holders = [Holder(peer, quote) for peer, found in partial for quote in found.quotes]
         rest = quoted([text[words.start : words.end] for words in missing])
-        verdict.explanation = f"Part of this is also reported by {_names(partial)}."
+        verdict.explanation = f"Part of this is also reported by {_names(holders)}."
         verdict.explanation += f" No report has {rest}." if missing else ""
-        verdict.evidence = _quotes(partial, "neutral")
+        verdict.evidence = _quotes(holders, "neutral")
     elif in_part:
         verdict.unsupported = [Words(start=span.start, end=span.end)]
-    for peer, found in first.updates[-1:]:
-        ours, theirs = _versions(found, text)
-        update = f"Superseded: for “{ours}”, {name_of(peer)} later reported “{theirs}”."
+    for update in first.updates[:1]:
+        later = f"{name_of(update.differing[0].peer)} later reported “{update.source_says}”"
+        note = f"Superseded: for “{update.fault.of(text)}”, {later}."
         is_supported = verdict.verdict == "supported"
-        verdict.explanation = f"{verdict.explanation} {update}" if is_supported else update
-        verdict.evidence = verdict.evidence * is_supported + _quotes([(peer, found)], "neutral")
-        verdict.unsupported = []
+        newer = _quotes([holder for one in first.updates for holder in one.differing], "neutral")
+        verdict.explanation = f"{verdict.explanation} {note}" if is_supported else note
+        verdict.evidence, verdict.unsupported = verdict.evidence * is_supported + newer, []
     verdict.explanation = verdict.explanation or otherwise
     return verdict
 
@@ -186,42 +196,26 @@ def _finding(verdict: SentenceVerdict, claim: Span) -> Finding:
     )
 
 
-def _agreement(said: list[Said]) -> str:
-    verb = "quoted" if all(found.is_speech for _, found in said) else "reported"
-    return f" Also {verb} by {_names(said)}." if said else ""
-
-
-def _disagreement(said: list[Said], text: str) -> str:
-    if not said:
-        return ""
-    ours, theirs = _versions(said[0][1], text)
-    has = "have" if len({name_of(peer) for peer, _ in said}) > 1 else "has"
-    return f"Where this has “{ours}”, {_names(said)} {has} “{theirs}”."
-
-
-def _versions(found: Counterpart, text: str) -> tuple[str, str]:
-    assert found.correction
-    return fault_of(found).of(text), found.correction.source_says
+def _disagreement(dispute: Dispute, text: str) -> str:
+    has = "have" if len({holder.peer.group for holder in dispute.differing}) > 1 else "has"
+    others = f"{_names(dispute.differing)} {has} “{dispute.source_says}”"
+    return f"Where this has “{dispute.fault.of(text)}”, {others}."
 
 
 def _span(clauses: Sequence[Judged]) -> Span:
     return Span(clauses[0].span.start, clauses[-1].span.end)
 
 
-def _names(said: list[Said]) -> str:
-    return listed(list(dict.fromkeys(name_of(peer) for peer, _ in said)))
+def _names(holders: Sequence[Holder]) -> str:
+    return named([holder.peer for holder in holders])
 
 
-def _quotes(said: list[Said], stance: Stance) -> list[Evidence]:
+def _quotes(holders: Sequence[Holder], stance: Stance) -> list[Evidence]:
     """Return the reports' quotes as evidence, without repeats."""
-    cited = {
-        (peer.document_id, quote): peer
-        for peer, found in said
-        for quote in (
-            [found.rival_quote or ""] if stance == "refutes" or found.is_update else found.quotes
-        )
-    }
+    cited = {(holder.peer.document_id, holder.quote): holder for holder in holders}
     return [
-        located(Evidence(**dict(peer), quote=quote, stance=stance), peer.text, peer.locators)
-        for (_, quote), peer in cited.items()
+        located(
+            Evidence(**dict(peer), quote=quote, stance=stance, says=words), peer.text, peer.locators
+        )
+        for peer, quote, words in cited.values()
     ]

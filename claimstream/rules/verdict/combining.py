@@ -3,25 +3,11 @@
 from collections.abc import Iterable
 
 from claimstream.rules.calibration import VERDICTS
-from claimstream.rules.reading.weigh import can_refute, independent_sources
+from claimstream.rules.reading.weigh import independent_sources
 from claimstream.rules.verdict.finding import SUPERSEDED
-from claimstream.schemas.dossiers import Dossier
 from claimstream.schemas.verdicts import FLAGGED, Finding, Label
 
 GRAVEST_FIRST: tuple[Label, ...] = ("refuted", "mixed", "supported", "unverified")
-
-
-def among_peers(finding: Finding, dossier: Dossier) -> Finding:
-    """Soften a refutation to "mixed" if it rests only on one other outlet's news report."""
-    against = [quote for quote in finding.evidence if quote.stance == "refutes"]
-    news = {reading.document_id for reading in dossier.readings if reading.is_news}
-    are_peers = all(quote.document_id in news for quote in against)
-    if finding.verdict != "refuted" or can_refute(against) or not are_peers:
-        return finding
-    explanation = f"{finding.explanation} One report alone does not settle which is right."
-    disputed = finding.model_copy()
-    disputed.verdict, disputed.status, disputed.explanation = "mixed", "disputed", explanation
-    return disputed
 
 
 def gravest(findings: Iterable[Finding | None]) -> Finding | None:

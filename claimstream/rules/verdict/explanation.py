@@ -1,8 +1,11 @@
 """Says in plain words how a verdict follows from its evidence."""
 
+from collections.abc import Sequence
+
 from claimstream.identity import source_of
 from claimstream.rules.calibration import RELEVANCE
 from claimstream.rules.verdict.ruling import Nearest, Ruling
+from claimstream.schemas.comparisons import Peer
 from claimstream.schemas.dossiers import Dossier, PassageReading, Research
 from claimstream.schemas.verdicts import Label, Match, Words
 
@@ -62,7 +65,7 @@ def _sides(ruling: Ruling) -> list[str]:
     sentences = []
     if ruling.supporting:
         together = ", read together" if ruling.jointly else ""
-        sentences.append(f"Supported by {_sources(ruling.supporting)}{together}.")
+        sentences.append(f"Supported by {named(ruling.supporting)}{together}.")
     if ruling.refuting:
         best = ruling.refuting[0]
         how = ", read together" if ruling.jointly else ""
@@ -70,7 +73,7 @@ def _sides(ruling: Ruling) -> list[str]:
             how = ": the claim is called false there"
         elif best.grounds == "figures":
             how = ": the figures or dates differ"
-        sentences.append(f"Contradicted by {_sources(ruling.refuting)}{how}.")
+        sentences.append(f"Contradicted by {named(ruling.refuting)}{how}.")
     return sentences
 
 
@@ -90,7 +93,7 @@ def _undecided(nearest: Nearest | None, dossier: Dossier, missing: list[str]) ->
     near = [reading for reading in dossier.readings if reading.relevance >= RELEVANCE.related]
     if not near and (own := [r for r in dossier.left_out if r.relevance >= RELEVANCE.related]):
         return (
-            f"No independent evidence was found. What memory has on this, from {_sources(own)}, "
+            f"No independent evidence was found. What memory has on this, from {named(own)}, "
             "is this article or another that makes the same claim."
         )
     if not near:
@@ -100,16 +103,14 @@ def _undecided(nearest: Nearest | None, dossier: Dossier, missing: list[str]) ->
     return "Related evidence was found, but it does not settle this."
 
 
-def _sources(readings: list[PassageReading]) -> str:
-    """List the readings' sources in prose, naming copies and one publisher's pages only once."""
-    firsts = {reading.group: reading for reading in reversed(readings)}
-    labels = [
-        reading.source
-        or (f"“{reading.title}”" if reading.title else f"document {reading.document_id}")
-        for reading in readings
-        if firsts[reading.group] is reading
-    ]
-    *others, last = dict.fromkeys(labels)
+def name_of(cited: PassageReading | Peer) -> str:
+    return cited.source or (f"“{cited.title}”" if cited.title else f"document {cited.document_id}")
+
+
+def named(cited: Sequence[PassageReading | Peer]) -> str:
+    """List the sources in prose, naming copies and one publisher's pages only once."""
+    firsts = {one.group: one for one in reversed(cited)}
+    *others, last = dict.fromkeys(name_of(one) for one in cited if firsts[one.group] is one)
     if len(others) >= NAMED_SOURCES:
         others, last = others[: NAMED_SOURCES - 1], f"{len(others) + 2 - NAMED_SOURCES} others"
     return listed([*others, last])

@@ -1,11 +1,11 @@
-"""Weighs a dossier into a finding. docs/design/rules.md explains the rules."""
+"""Turns a dossier into a finding. docs/design/rules.md explains the rules."""
 
 from claimstream.identity import page_key
 from claimstream.rules.calibration import RELEVANCE, VERDICTS
 from claimstream.rules.evidence.locating import located
 from claimstream.rules.factchecks.relation import implied_verdict
 from claimstream.rules.linear import Linear
-from claimstream.rules.reading.weigh import confirmed_share, independent_sources, unsupported
+from claimstream.rules.reading.weigh import confirmed_share, independent_sources, unsupported, weigh
 from claimstream.rules.verdict import citations, corrections, explanation
 from claimstream.rules.verdict.ruling import Ruling, rule
 from claimstream.rules.verdict.tables import with_table
@@ -28,10 +28,11 @@ SUPERSEDED = "superseded"
 _STANCES: dict[Label, Stance] = {"supported": "supports", "refuted": "refutes", "mixed": "neutral"}
 
 
-def weigh(claim: str, dossier: Dossier, model: Linear) -> Finding:
+def decide(claim: str, dossier: Dossier, model: Linear, *, in_article: bool = False) -> Finding:
     """Decide the claim from its dossier.
 
-    `claim` is the wording that will be shown, in which any correction is placed.
+    `claim` is the wording that will be shown, in which any correction is placed. For a claim
+    `in_article`, other outlets' news reports are peers, of which one alone cannot refute it.
     """
     dossier = _without_fact_check_pages(dossier)
     ruling = citations.with_votes(rule(dossier, model), dossier)
@@ -48,13 +49,17 @@ def weigh(claim: str, dossier: Dossier, model: Linear) -> Finding:
         + [_cite(quoted, "supports") for quoted in distinct(ruling.supporting)]
         + [_cite(quoted, "refutes") for quoted in distinct(ruling.refuting)]
     )
-    missing = _unsupported(ruling, dossier)
-    status: Status = "disputed" if ruling.disputed else "verified"
+    missing, label = _unsupported(ruling, dossier), ruling.label
+    explained = explanation.explain(ruling, rated, dossier, missing)
+    peers = {reading.document_id for reading in dossier.readings if in_article and reading.is_news}
+    if label == "refuted" and (label := weigh([], deciding, peers)) == "mixed":
+        explained += " One report alone does not settle which is right."
+    status: Status = "disputed" if ruling.disputed or label != ruling.label else "verified"
     finding = Finding(
-        verdict=ruling.label,
+        verdict=label,
         confidence=round(ruling.confidence, 3),
         status="model_only" if ruling.label == "unverified" else status,
-        explanation=explanation.explain(ruling, rated, dossier, missing),
+        explanation=explained,
         evidence=deciding + [_cite(reading, "neutral") for reading in _related(ruling, dossier)],
         correction=_correction(claim, ruling, rated, dossier),
         unsupported=corrections.placed_words(missing, dossier.claim, claim),

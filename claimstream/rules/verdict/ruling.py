@@ -7,13 +7,7 @@ from claimstream.identity import page_key
 from claimstream.rules.calibration import RELEVANCE, STANCES, VERDICTS
 from claimstream.rules.evidence.scope import ANOTHER_SUBJECT
 from claimstream.rules.linear import Linear
-from claimstream.rules.verdict.signals import (
-    features,
-    lacking,
-    readings_with_stance,
-    signals,
-    strength,
-)
+from claimstream.rules.verdict.signals import features, readings_with_stance, signals, strength
 from claimstream.schemas.dossiers import Dossier, JointReading, PassageReading
 from claimstream.schemas.readings import Side
 from claimstream.schemas.verdicts import Label, Leaning
@@ -58,7 +52,7 @@ def rule(dossier: Dossier, model: Linear) -> Ruling:
     label = max(_SIDES, key=lambda label: chances.get(label, 0))
     quotes, jointly = _quotes(_SIDES[label], dossier)
     least_chance = _least_chance(label, quotes)
-    lacks = lacking(quotes) if label == "supported" else []
+    lacks = _lacking(quotes) if label == "supported" else []
     is_whole = label == "refuted" or not (lacks or _has_open_part(dossier))
     if quotes and is_whole and chances.get(label, 0) >= least_chance:
         sides = (quotes, []) if label == "supported" else ([], quotes)
@@ -66,6 +60,18 @@ def rule(dossier: Dossier, model: Linear) -> Ruling:
     leans = quotes and chances.get(label, 0) >= VERDICTS.leaning
     nearest = Nearest(label, quotes[0], lacks) if leans else None
     return Ruling("unverified", chances.get("unverified", 0.0), [], [], found, nearest=nearest)
+
+
+def is_settled(dossier: Dossier, model: Linear) -> bool:
+    """Whether the verdict on independent evidence is so sure that more reading would not pay."""
+    ruling = rule(dossier.independent(), model)
+    return ruling.label in _SIDES and ruling.confidence >= VERDICTS.settled
+
+
+def _lacking(readings: list[PassageReading]) -> list[str]:
+    """The claim's names, figures and dates that none of them accounts for."""
+    first = readings[0].lacks if readings else []
+    return [detail for detail in first if all(detail in reading.lacks for reading in readings)]
 
 
 def _least_chance(label: Leaning, quotes: list[PassageReading]) -> float:
@@ -86,7 +92,7 @@ def _quotes(side: Side, dossier: Dossier) -> Quotes:
     options = [Quotes(plain), *together]
     if side == "supports":
         options.insert(0, Quotes([reading for reading in plain if not reading.lacks]))
-        options.sort(key=lambda option: bool(lacking(option.readings)))
+        options.sort(key=lambda option: bool(_lacking(option.readings)))
     return next((option for option in options if option.readings), Quotes(taking[:1]))
 
 

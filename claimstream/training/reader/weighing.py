@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from claimstream.rules.linear import Features, Linear
 from claimstream.rules.reading.question import Question
-from claimstream.rules.reading.read import Answer
+from claimstream.rules.reading.read import FEATURE_SET, Answer
 from claimstream.rules.reading.source import Source
 from claimstream.schemas.readings import Marks
 from claimstream.schemas.verdicts import Stance
@@ -15,11 +15,25 @@ from claimstream.text.parsed import Parsed
 from claimstream.text.sentences import Span
 from claimstream.text.words import content
 from claimstream.training.audits import NewsArticle
-from claimstream.training.fitting import fit_scaled, require_examples
+from claimstream.training.fitting import fit_monotonic, require_examples
 from claimstream.training.reader.example import Example
 from claimstream.training.reader.news_examples import Analysed, NewsLabel
 
-STRENGTH = 0.3
+STRENGTH = 3.0
+
+_CLASSES = ("refutes", "supports", "neutral")
+_SIGNS = {
+    "bias": (0, 0),
+    "suspicion": (1, -1),
+    "contradiction": (1, -1),
+    "entailment": (-1, 1),
+    "least_confirmed": (0, 1),
+    "mean_confirmed": (0, 1),
+    "shared_words": (1, 1),
+    "source_has_both": (-1, 0),
+}
+"""Which way a feature may move the chances of contradiction and of support. Any other feature makes
+a contradiction more believable."""
 
 
 class Case(NamedTuple):
@@ -76,11 +90,10 @@ def rows(case: Case, marks: Marks) -> Iterator[tuple[Features, Stance]]:
 
 
 def fit(found: Sequence[tuple[Features, Stance]]) -> Linear:
-    """Fit the reader's rows and a plain NLI model's apart, and join their weights in one model."""
-    weights: dict[str, list[float]] = {}
-    for bias in ("bias", "plain bias"):
-        if own := [(features, stance) for features, stance in found if bias in features]:
-            require_examples([stance for _, stance in own])
-            model = fit_scaled([row for row, _ in own], [stance for _, stance in own], STRENGTH)
-            weights |= model.weights | {bias: model.bias}
-    return Linear(labels=model.labels, bias=[0.0] * len(model.labels), weights=weights)
+    """Fit one model. The reader's rows and a plain NLI model's have no feature in common."""
+    features, stances = [row for row, _ in found], [stance for _, stance in found]
+    require_examples(stances)
+    signs = {name: _SIGNS.get(name.split()[-1], (1, 0)) for row in features for name in row}
+    model = fit_monotonic(features, stances, _CLASSES, signs, STRENGTH)
+    model.feature_set = FEATURE_SET
+    return model

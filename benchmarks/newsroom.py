@@ -1,4 +1,4 @@
-"""Real articles come through feeds at 6,000 a day's rate, while a person checks some claims.
+"""Real articles come through feeds at 12,000 a day's rate, while a person checks some claims.
 
 The same claims are first timed on an idle server, which is then stopped and made to forget them.
 """
@@ -15,7 +15,7 @@ from benchmarks.harness import Row, installation, percentile, read_rows, report,
 from benchmarks.speed.workload import Workload
 from tests.support.site import serving
 
-SECONDS_AN_ARTICLE = 86_400 / 6_000
+SECONDS_AN_ARTICLE = 86_400 / 12_000
 ARTICLES_A_CLAIM = 2
 STORIES_AT_ONCE = 6
 WARM_UP = "The first film, released in 1974, is 95 minutes long."

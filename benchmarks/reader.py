@@ -81,7 +81,7 @@ async def measure(folder: Path, split: str, models: Models) -> None:
                 found.append(await is_found(outline, sentence.error.start, by, reports, models))
         others = [
             outlining.as_report(peer, await outlining.analyse(peer, "interactive", models))
-            for peer in membership.peers_of(article, originals)
+            for peer in membership.others_of(article, originals).peers
         ]
         results.append(
             (await outlining.judge(outline, others, [], "interactive", models), sentences)

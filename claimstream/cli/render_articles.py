@@ -11,7 +11,7 @@ from claimstream.cli import render
 from claimstream.cli.console import plain
 from claimstream.rules.verdict.explanation import counted, listed
 from claimstream.schemas.checks import Article
-from claimstream.schemas.stories import Story
+from claimstream.schemas.stories import Story, StoryFact
 from claimstream.schemas.verdicts import FLAGGED, Report, SentenceVerdict
 
 MOST_KEY_FACTS = 3
@@ -69,9 +69,21 @@ def story(found: Story) -> RenderableType:
     named_sources = f"{sources}: {names}" if names else sources
     grid.add_row("", plain(f"{reports} from {named_sources}. Id {found.story_id}.", "dim"))
     for fact in found.discrepancies:
-        grid.add_row(render.label(fact.verdict), render.marked(fact.claim, fact.correction))
-        grid.add_row("", plain(fact.source or f"document {fact.document_id}", "dim"))
-        render.add_quotes(grid, fact.evidence)
+        label = Text("CORRECTED", "bold blue") if fact.mended_at else render.label(fact.verdict)
+        grid.add_row(label, render.marked(fact.claim, fact.correction))
+        for line in _versions(fact, found):
+            grid.add_row("", plain(line, "dim"))
+    for fact in found.updates:
+        grid.add_row(Text("MOVED", "bold"), plain(fact.claim))
+        for line in _versions(fact, found):
+            grid.add_row("", plain(line, "dim"))
+    for edit in found.edits:
+        how = (
+            f"“{edit.was_words}” to “{edit.now_words}”" if edit.now else f"“{edit.was}” to nothing"
+        )
+        note = "with a correction note" if edit.is_noted else "with no correction note"
+        when = f"{edit.edited_at:%Y-%m-%d %H:%M %Z}"
+        grid.add_row(Text("EDIT", "bold"), plain(f"{edit.source} changed {how} on {when}, {note}."))
     for fact in found.key_facts[:MOST_KEY_FACTS]:
         first = fact.first_reported_by
         grid.add_row(
@@ -82,6 +94,13 @@ def story(found: Story) -> RenderableType:
             "", plain(f"First in {first.source or first.title or first.document_id}", "dim")
         )
     return Group(grid, "")
+
+
+def _versions(fact: StoryFact, story: Story) -> Iterator[str]:
+    names = {one.document_id: one.source or f"document {one.document_id}" for one in story.reports}
+    for version in fact.versions:
+        outlets = listed(list(dict.fromkeys(names[name] for name in version.documents)))
+        yield f"“{version.says}”: {counted(version.independent_sources, 'source')}, {outlets}"
 
 
 def _is_partial(sentence: SentenceVerdict) -> bool:

@@ -18,7 +18,7 @@ async def get_watchlists(context: Service) -> list[Watchlist]:
 @router.post("/watchlists", status_code=201)
 async def add_watchlist(request: WatchlistRequest, context: Service) -> Watchlist:
     """It raises alerts on the claims that are checked from now on."""
-    topics = [request.query] if request.kind == "topic" else []
+    topics = [request.query] if request.query and request.kind == "topic" else []
     vectors = await context.models.embed("interactive", topics)
     async with context.database.transaction() as connection:
         return await watchlists.add(connection, request, next(iter(vectors), None))

@@ -8,7 +8,7 @@ from claimstream.gateway import callers
 from claimstream.gateway.callers import Caller
 from claimstream.gateway.dependencies import Calling, Limit, Service
 from claimstream.memory.checking import claims
-from claimstream.memory.evidence import citable
+from claimstream.memory.evidence import citable, edits
 from claimstream.memory.people import desk, disputes, queue
 from claimstream.memory.postgres.database import Connection
 from claimstream.rules.verdict import rationale
@@ -53,6 +53,7 @@ async def get_claim(claim_id: str, context: Service, caller: Calling) -> ClaimPa
             else (await queue.handling(connection, claim_id))["taker_name"],
             story_id=None if is_reader else await desk.story_of(connection, claim_id),
             steps=steps,
+            edits=await edits.mending(connection, claim_id),
         )
 
 
@@ -80,6 +81,7 @@ async def get_draft(claim_id: str, request: Request, context: Service, caller: C
         (verdict,) = await citable.to_publish(connection, [verdict])
         others = await reviewing.wordings(connection, claim_id, caller.owner)
         sightings = await desk.sightings(connection, claim_id, caller.owner)
+        mends = await edits.mending(connection, claim_id)
     alike = (
         wording
         for wording in others
@@ -87,7 +89,7 @@ async def get_draft(claim_id: str, request: Request, context: Service, caller: C
     )
     covered = {claim_id, *(wording.claim_id for wording in alike)}
     places = [sighting for sighting in reversed(sightings) if sighting.claim_id in covered]
-    return drafts.draft(verdict, places, _desk(request, context))
+    return drafts.draft(verdict, places, _desk(request, context), mends)
 
 
 @router.post("/claims/{claim_id}/dispute", status_code=204)

@@ -33,7 +33,7 @@ _ROUTES: dict[Level, str] = {
         GET /v1/documents, POST /v1/documents, GET /v1/documents/{document_id:path},
         GET /v1/broadcasts, POST /v1/broadcasts, GET /v1/broadcasts/{broadcast_id},
         POST /v1/broadcasts/{broadcast_id}/captions, DELETE /v1/broadcasts/{broadcast_id},
-        GET /v1/stories, GET /v1/stories/{story_id},
+        GET /v1/stories, GET /v1/stories/{story_id}, POST /v1/stories/move,
         GET /v1/watchlists, POST /v1/watchlists, DELETE /v1/watchlists/{watchlist_id},
         GET /v1/feeds, GET /v1/feeds.opml, POST /v1/feeds, POST /v1/feeds/import,
         POST /v1/feeds/starter, DELETE /v1/feeds/{feed_id},

@@ -7,6 +7,7 @@ from fastapi import APIRouter, HTTPException, Query
 from claimstream.gateway.claim_routes import require_claim
 from claimstream.gateway.dependencies import Calling, Service
 from claimstream.memory.checking import claims
+from claimstream.memory.evidence import edits
 from claimstream.memory.people import queue
 from claimstream.memory.work import backlog
 from claimstream.rules.verdict import rationale
@@ -26,16 +27,19 @@ async def get_queue(
     await queue.catch_up(context.database)
     async with context.database.transaction() as connection:
         found = await queue.page(connection, wanted, caller.owner.name)
+        mended = (row["claim_id"] for row in found if row["has_edits"])
+        mends = {claim_id: await edits.mending(connection, claim_id) for claim_id in mended}
         waiting = await backlog.measure(connection)
     rows = []
     for row in found:
         verdict, outlets = row["verdict"] and Verdict(**row["verdict"]), len(row["sources"])
         why = rationale.why_ranked(
-            verdict, row["worth"], row["sightings"], outlets, row["disputes"]
+            verdict, row["worth"], row["sightings"], outlets, row["disputes"], row["repeated_by"]
         )
         worked_out = {
             "verdict": verdict,
             "worth": queue.USUAL_WORTH if row["worth"] is None else row["worth"],
+            "edits": mends.get(row["claim_id"], []),
             "taken_by": row["taker_name"],
             "is_mine": row["taker"] == caller.owner.name,
         }

@@ -4,7 +4,8 @@ from fastapi import APIRouter, HTTPException
 
 from claimstream.gateway.dependencies import Limit, Offset, Service
 from claimstream.memory.evidence import stories
-from claimstream.schemas.stories import Stories, Story
+from claimstream.schemas.stories import MoveRequest, Stories, Story
+from claimstream.services import arranging
 
 router = APIRouter(prefix="/v1")
 
@@ -27,4 +28,14 @@ async def get_story(story_id: str, context: Service) -> Story:
         story = await stories.find(connection, story_id)
     if story is None:
         raise HTTPException(404, "there is no such story")
+    return story
+
+
+@router.post("/stories/move")
+async def move_report(request: MoveRequest, context: Service) -> Story:
+    """Move a report to another story, and return that. Neither is merged with any other again."""
+    async with context.database.transaction() as connection:
+        story = await arranging.move(connection, request.document_id, request.story_id)
+    if story is None:
+        raise HTTPException(404, "there is no such report, or no such story")
     return story

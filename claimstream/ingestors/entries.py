@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 from claimstream import limits
 from claimstream.errors import BadInput
 from claimstream.identity import digest, source_of
-from claimstream.ingestors import claim_reviews
+from claimstream.ingestors import claim_reviews, edited
 from claimstream.ingestors.feeds import TEASER_WORDS
 from claimstream.ingestors.sources import as_document
 from claimstream.memory.checking import checks
@@ -75,6 +75,8 @@ async def accept(connection: Connection, installation: str, arrivals: Sequence[A
             document.id = stored_id
             await _store(connection, arrival.read, document, old)
             if arrival.checked and (old is None or old.text != document.text):
+                if old:
+                    await edited.record(connection, old, document)
                 await _check(connection, installation, arrival, document)
 
 

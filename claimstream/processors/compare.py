@@ -23,13 +23,12 @@ from claimstream.processors.shared.sighting import ArticleClaim
 from claimstream.rules.stories.judged import rivals_of
 from claimstream.rules.stories.outline import without_model
 from claimstream.rules.stories.verdicts import claim_finding
+from claimstream.rules.stories.wordings import worth_of
 from claimstream.schemas.comparisons import Comparison
 from claimstream.schemas.dossiers import Dossier
 from claimstream.schemas.tasks import CompareTask, Lane, Mark, Task
 from claimstream.schemas.verdicts import Finding
 from claimstream.text.sentences import Span
-
-DISCREPANCY_WORTH = 1.0
 
 _NO_RUN = Run(Mark(evidence=0, sightings=0), Dossier(), method="")
 
@@ -87,12 +86,13 @@ async def _outcome(
     assert check.article and check.article.text
     text, story_id = check.article.text, stored.story_id
     async with context.database.transaction() as connection:
-        peers, why_none = await joining.peers_for(connection, check, story_id, stored.opening)
+        others, why_none = await joining.others_for(connection, check, story_id, stored.opening)
+        peers = [*others.peers, *filter(None, [others.original])]
         known = await comparisons.read(connection, check.id, peers, context.method)
         claimed = await sightings.of_check(connection, check.id)
     outline = await outlining.outline(check.article, context.models)
-    reports = await outlining.reports(peers, lane, context)
-    judged = await outlining.judge(outline, reports, known, lane, context.models)
+    reports = await outlining.reports(others.peers, lane, context)
+    judged = await outlining.judge(outline, reports, known, lane, context.models, others.original)
     async with context.database.transaction() as connection:
         said = [said for clause in judged for said in clause.said]
         await comparisons.save_read(connection, check.id, peers, context.method, said)
@@ -130,9 +130,8 @@ async def _record(
     if discrepancy := outcome.discrepancies.get(claim_id):
         waiting = is_first and check.origin == "feed"
         installation = context.database.installation
-        await sighting.record(
-            connection, check, discrepancy, DISCREPANCY_WORTH, installation, waiting=waiting
-        )
+        worth = worth_of(outcome.findings[claim_id])
+        await sighting.record(connection, check, discrepancy, worth, installation, waiting=waiting)
     finding = outcome.findings[claim_id]
     finding = finding and await tombstones.cleaned(connection, finding)
     await sightings.save_story_finding(connection, check.id, claim_id, finding)

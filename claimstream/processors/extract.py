@@ -12,7 +12,7 @@ from claimstream.errors import BadInput, FetchError, ModelDown
 from claimstream.ingestors.sources import as_article, read_url
 from claimstream.memory.checking import checks, comparisons, sightings
 from claimstream.memory.checking.checks import StoredCheck
-from claimstream.memory.evidence import stories
+from claimstream.memory.evidence import edits, stories, story_reports
 from claimstream.memory.postgres.database import Connection
 from claimstream.memory.work import dead_letters, outbox
 from claimstream.memory.work.events import ANONYMOUS
@@ -26,6 +26,9 @@ from claimstream.schemas import topics
 from claimstream.schemas.checks import Article
 from claimstream.schemas.comparisons import Comparison
 from claimstream.schemas.tasks import ArticleTask, CompareTask, Task
+
+MOST_EDITED_FACTS = 5
+EDITED_FACT_WORTH = 0.8
 
 
 async def extract(tasks: Sequence[ArticleTask], context: Context) -> list[Task]:
@@ -54,9 +57,23 @@ async def _extract(task: ArticleTask, context: Context) -> Sequence[Task]:
     if opening and check.lane == "interactive":
         await previewing.preview(check, opening, context)
     picked = await picking.key_claims(check, article, context)
+    picked = await _with_edited_facts(check, picked, context)
     article = article.model_copy()
     article.partial = article.partial or picked.is_partial
     return await _record(replace(check, article=article), picked, opening, context)
+
+
+async def _with_edited_facts(check: StoredCheck, picked: Picked, context: Context) -> Picked:
+    """Make a claim of each fact that the outlet has changed without a note."""
+    if not (check.document_id and picked.outline):
+        return picked
+    async with context.database.autocommit() as connection:
+        made = await edits.of_documents(connection, [check.document_id])
+    changed = {edit.now for edit in made[:MOST_EDITED_FACTS] if not edit.is_noted}
+    spans = [sentence.span for sentence in picked.outline.sentences if sentence.text in changed]
+    unclaimed = (span for span in spans if not any(span.holds(one.span) for one in picked.worth))
+    added = dict.fromkeys(picked.outline.unclaimed(list(unclaimed), []), EDITED_FACT_WORTH)
+    return picked._replace(worth=picked.worth | added)
 
 
 async def _with_text(article: Article, check: StoredCheck, context: Context) -> Article:
@@ -139,17 +156,17 @@ async def _open_comparison(
         result = Comparison(not_compared=picked.not_compared)
         await comparisons.add(connection, check.id, None, None, result, due=False)
         return
-    await stories.lock(connection, shared=True)
+    await story_reports.lock(connection, shared=True)
     story_id = await joining.story_for(connection, check.document_id, opening)
-    peers, why_none = await joining.peers_for(
+    others, why_none = await joining.others_for(
         connection, check, story_id, opening.embedding if opening else []
     )
     if opening is None and story_id is None:
         is_long = membership.is_long_enough(picked.outline.article.text or "")
         why_none = outline.NO_MODEL if is_long else outline.TOO_SHORT
     result = picked.outline.comparison([], [], why_none or outline.WAITING)
-    await comparisons.add(connection, check.id, story_id, opening, result, due=bool(peers))
-    if story_id and check.document_id and not peers:
+    await comparisons.add(connection, check.id, story_id, opening, result, due=any(others))
+    if story_id and check.document_id and not others.peers:
         await stories.announce(connection, story_id)
 
 

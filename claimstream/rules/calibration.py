@@ -86,10 +86,12 @@ READING = ReadingScale()
 
 @dataclass(frozen=True)
 class StoryScale:
-    """Cut-offs on the embedder's cosines, chosen on `basil` and `spark` train in one memory."""
+    """Cut-offs for stories, chosen on `ecb`, `basil` and `spark` train."""
 
-    weight_of_names: float = 0.5  # what having all their names in common adds to two openings
-    same_event: float = 0.65  # the sum at which two openings are of one event
+    weight_of_figures: float = 0.75  # what having all their figures in common adds to two openings
+    weight_of_dates: float = 0.3  # what it adds that both are dated, and so known to be close
+    same_event: float = 1.18  # the likeness at which a report joins a story
+    same_story: float = 1.14  # the mean likeness at which two stories that it fits are merged
     same_fact: float = 0.75  # the cosine at which two claims of a story may be one fact
     same_place: float = 0.2  # the overlap of the words around two versions of one fact
     same_sentence: float = 0.6  # the search score, and the share confirmed, of one fact retold

@@ -1,10 +1,11 @@
 """What the desk shows, and what an editor or an operator sends it."""
 
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Base64Bytes, BaseModel, Field
+from pydantic import AfterValidator, Base64Bytes, BaseModel, Field, model_validator
 
+from claimstream.schemas.edits import Edit
 from claimstream.schemas.fields import (
     Address,
     ClaimText,
@@ -18,7 +19,7 @@ from claimstream.schemas.fields import (
 from claimstream.schemas.verdicts import Label, Tier, Verdict
 
 Health = Literal["new", "ok", "failing", "limited", "blocked", "broken", "gone"]
-WatchlistKind = Literal["words", "topic"]
+WatchlistKind = Literal["words", "topic", "edits"]
 
 
 def _contact(text: str) -> str:
@@ -86,6 +87,8 @@ class QueueRow(Output):
     wordings: int = 1
     taken_by: str | None = None
     is_mine: bool = Field(default=False, description="The caller has taken it.")
+    is_mended: bool = Field(default=False, description="Every outlet that had it has corrected it.")
+    edits: list[Edit] = Field(default=[], description="Those by which outlets have corrected it.")
 
 
 class Backlog(Output):
@@ -153,12 +156,21 @@ class ClaimPage(Output):
     wordings: list[Wording] = []
     taken_by: str | None = None
     story_id: str | None = None
+    edits: list[Edit] = Field(default=[], description="Those by which outlets have corrected it.")
+
+
+class CorrectionRequest(Output):
+    source: str | None = Field(description="The outlet that it is for.")
+    text: str
 
 
 class Draft(Output):
     markdown: str
     claim_review: str = Field(description="A <script> element, for the page that publishes it.")
-    correction_request: str | None = Field(description="Null unless it is refuted or mixed.")
+    correction_request: str | None = Field(description="The first of `correction_requests`.")
+    correction_requests: list[CorrectionRequest] = Field(
+        default=[], description="If it is refuted or mixed: one for each article that still has it."
+    )
 
 
 class Overview(Output):
@@ -216,7 +228,15 @@ class Source(Output):
 
 class WatchlistRequest(BaseModel):
     kind: WatchlistKind = "words"
-    query: ClaimText
+    query: ClaimText | None = Field(
+        default=None, description="For `edits` it may be an outlet, or be left out to follow all."
+    )
+
+    @model_validator(mode="after")
+    def _has_a_query(self) -> Self:
+        if not self.query and self.kind != "edits":
+            raise ValueError("query: is required")
+        return self
 
 
 class Watchlist(Output):
@@ -231,6 +251,7 @@ class Alert(Output):
     verdict: Verdict
     created_at: datetime
     unread: bool = Field(default=True, description="By the caller.")
+    edits: list[Edit] = Field(default=[], description="Those without a note that made the claim.")
 
 
 class AlertsRead(BaseModel):

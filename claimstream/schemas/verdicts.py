@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import Field, JsonValue, computed_field
 
+from claimstream.schemas.edits import Edit
 from claimstream.schemas.fields import Output
 from claimstream.schemas.locators import Medium
 from claimstream.schemas.research import Diagnostic, Step
@@ -294,6 +295,9 @@ class Report(Output):
         default=[], description="The independent sources whose reports of the story were read."
     )
     not_compared: str | None = Field(default=None, description="Why none was, if so.")
+    edits: list[Edit] = Field(
+        default=[], description="The facts that a feed's article has changed."
+    )
     tone: list[ToneAlert] = []
     fallacies: list[Fallacy] = []
     model: str | None = Field(default=None, description="The model that was asked for, if any.")

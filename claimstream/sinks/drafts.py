@@ -6,7 +6,8 @@ from datetime import date
 from urllib.parse import quote
 
 from claimstream.identity import source_of
-from claimstream.schemas.desk import Draft, Sighted
+from claimstream.schemas.desk import CorrectionRequest, Draft, Sighted
+from claimstream.schemas.edits import Edit
 from claimstream.schemas.fields import is_web_url
 from claimstream.schemas.verdicts import FLAGGED, Evidence, Verdict
 from claimstream.sinks import exports
@@ -20,21 +21,25 @@ _MARKS = re.compile(r"[\\`*_\[\]<>|~&#!{}]")
 _OPENING_MARK = re.compile(r"^\s*(\d*)([-+=]|(?<=\d)[.)])")
 
 
-def draft(verdict: Verdict, sightings: Sequence[Sighted], desk: Desk) -> Draft:
+def draft(
+    verdict: Verdict, sightings: Sequence[Sighted], desk: Desk, mends: Sequence[Edit] = ()
+) -> Draft:
     """Draft a fact-check. `sightings` are of the wordings that the review covers, oldest first."""
     places = [sighting for sighting in sightings if sighting.in_article or sighting.speaker]
+    requests = _correction_requests(verdict, places, desk) if verdict.verdict in FLAGGED else []
     places = places[:MOST_PLACES]
     return Draft(
-        markdown=_markdown(verdict, places, desk),
+        markdown=_markdown(verdict, places, desk, mends),
         claim_review=f'<script type="application/ld+json">\n'
         f"{exports.as_claim_review(verdict, desk, places)}\n</script>",
-        correction_request=_correction_request(verdict, places, desk)
-        if verdict.verdict in FLAGGED
-        else None,
+        correction_request=requests[0].text if requests else None,
+        correction_requests=requests,
     )
 
 
-def _markdown(verdict: Verdict, places: Sequence[Sighted], desk: Desk) -> str:
+def _markdown(
+    verdict: Verdict, places: Sequence[Sighted], desk: Desk, mends: Sequence[Edit]
+) -> str:
     review = verdict.review
     assert review is not None
     blocks = [
@@ -47,6 +52,7 @@ def _markdown(verdict: Verdict, places: Sequence[Sighted], desk: Desk) -> str:
             "## Who said it, and where",
             "\n".join(_place(place, verdict) for place in places),
         ]
+    blocks += map(_mend, mends)
     if quotes := _deciding(verdict):
         blocks.append("## The evidence")
         blocks += [f"> {_line(item.quote)}\n\n{_credit(item)}" for item in quotes]
@@ -74,17 +80,36 @@ def _credit(item: Evidence) -> str:
     return f"{_STANCES.get(item.stance, 'Related')}: {', '.join(parts)}."
 
 
-def _correction_request(verdict: Verdict, places: Sequence[Sighted], desk: Desk) -> str:
+def _mend(edit: Edit) -> str:
+    now = f"It now reads: “{_line(edit.now)}”" if edit.now else "The sentence was taken out."
+    return f"Corrected by {_line(edit.source or 'the outlet')} on {_day(edit.edited_at)}. {now}"
+
+
+def _correction_requests(
+    verdict: Verdict, places: Sequence[Sighted], desk: Desk
+) -> list[CorrectionRequest]:
+    """Write to each article that still has the claim, starting with those that have its wording."""
+    articles = [place for place in places if place.in_article]
+    if not articles:
+        return [CorrectionRequest(source=None, text=_correction_request(verdict, None, desk))]
+    articles.sort(key=lambda place: place.claim_id != verdict.claim_id)
+    standing = {place.url or place.check_id: place for place in articles if not place.retired}
+    return [
+        CorrectionRequest(source=place.source, text=_correction_request(verdict, place, desk))
+        for place in list(standing.values())[:MOST_PLACES]
+    ]
+
+
+def _correction_request(verdict: Verdict, own: Sighted | None, desk: Desk) -> str:
     review = verdict.review
     assert review is not None
-    own = next((place for place in places if place.claim_id == verdict.claim_id), None)
     titled = f"“{own.title}”" if own and own.title else "your article"
     where = f"In {titled}" + (f" ({own.url})" if own and own.url else "")
-    opening = f"{where}, we read:" if own and own.in_article else "We have checked this claim:"
+    opening = f"{where}, we read:" if own else "We have checked this claim:"
     finding = "false" if review.verdict == "refuted" else "disputed, or true only in part"
     blocks = [
         "Hello,",
-        f"{opening} “{verdict.claim}”",
+        f"{opening} “{own.text if own else verdict.claim}”",
         f"We found this to be {finding}. {review.note}",
     ]
     if against := next((item for item in verdict.evidence if item.stance == "refutes"), None):

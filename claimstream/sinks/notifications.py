@@ -50,8 +50,13 @@ def message(alert: Alert, desk: Desk) -> tuple[str, str]:
     """Return the title and the text of an alert's notification."""
     verdict = alert.verdict
     lines = [f"“{verdict.claim}”", verdict.change.summary if verdict.change else ""]
+    lines += [
+        f"{edit.source or 'The outlet'} changed “{edit.was_words}” to “{edit.now_words}”, "
+        "with no correction note."
+        for edit in alert.edits
+    ]
     lines = [inert(line) for line in [*lines, verdict.explanation] if line]
-    title = f"{verdict.verdict.capitalize()}: watching “{alert.watchlist}”"
+    title = f"{verdict.verdict.capitalize()}: watching “{alert.watchlist or 'edits'}”"
     return inert(title), "\n".join([*lines, desk.page(verdict)])
 
 

@@ -16,6 +16,7 @@ from claimstream.training.metrics import Figures, share
 class NewsArticle(BaseModel):
     id: Id
     text: str
+    event: str = ""
     title: Annotated[str, BeforeValidator(lambda title: title or "")] = ""
     url: str | None = None
     published_at: datetime | None = None

@@ -15,7 +15,10 @@ from claimstream.schemas.verdicts import Label
 
 Record = TypeVar("Record", bound=BaseModel)
 
-_SPLIT_FILES = {"articles": "news/*/audits.{split}.jsonl"}
+_SPLIT_FILES = {
+    "stories": "news/*/disagreements.{split}.jsonl",
+    "articles": "news/*/audits.{split}.jsonl",
+}
 """Where a split's files are, for the tasks that do not use TASK/SET/SPLIT.jsonl."""
 
 _VERDICTS: dict[str, Label] = {

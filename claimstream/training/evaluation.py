@@ -16,12 +16,13 @@ from claimstream.rules.verdict.finding import decide
 from claimstream.schemas.documents import Document
 from claimstream.schemas.verdicts import Analysis, Finding, Label
 from claimstream.streams.pipeline import run_stages_if_leader
-from claimstream.training import audits, metrics
+from claimstream.training import audits, discrepancies, metrics
 from claimstream.training.ablations import simpler_answers
 from claimstream.training.audits import Audit, NewsArticle
 from claimstream.training.bench import Bench, check_article, investigate
 from claimstream.training.classifiers import is_checkworthy
 from claimstream.training.data import DataSet, LabelledClaim, LabelledText, Query
+from claimstream.training.discrepancies import Disagreement
 from claimstream.training.metrics import Figures
 
 Results = dict[str, Figures]
@@ -35,6 +36,21 @@ class Options:
     corpus: str | None = None
     """Another set whose corpus is to be used."""
     save: Path | None = None
+
+
+async def stories(data: DataSet, options: Options, bench: Bench) -> Results:
+    """Feed the labelled events' reports in one by one, and score the stories' discrepancies."""
+    labels = data.read(f"disagreements.{options.split}", Disagreement)
+    news = data.read(f"articles.{options.split}", NewsArticle)
+    fed = discrepancies.whole_reports(news, {label.event for label in labels})[: options.limit]
+    async with bench.new_memory([], data.name) as context, run_stages_if_leader(context):
+        for article in bench.with_progress(f"Reading {data.name}", fed):
+            await discrepancies.feed(article, context)
+        found = await discrepancies.all_stories(context)
+    if options.save:
+        rows = [story.model_dump(mode="json") for story in found]
+        _write(options.save / f"{data.name}.stories.jsonl", rows)
+    return {"full": discrepancies.score(fed, labels, found)}
 
 
 async def articles(data: DataSet, options: Options, bench: Bench) -> Results:
@@ -137,6 +153,7 @@ async def style(data: DataSet, options: Options, bench: Bench) -> Results:
 
 
 TASKS: dict[str, Callable[[DataSet, Options, Bench], Awaitable[Results]]] = {
+    "stories": stories,
     "articles": articles,
     "verification": verification,
     "matching": matches,

@@ -3,13 +3,13 @@ head, which gives two of those signals."""
 
 import asyncio
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from claimstream.rules.evidence import head
 from claimstream.rules.linear import Features, Linear
 from claimstream.rules.verdict.signals import FEATURE_SET, features, signals
-from claimstream.schemas.dossiers import Dossier
+from claimstream.schemas.dossiers import Dossier, Opinion
 from claimstream.schemas.readings import Entailment, Pair
 from claimstream.training.bench import Bench, investigate
 from claimstream.training.data import DataSet, LabelledClaim
@@ -49,26 +49,48 @@ async def fit_verdict(
     sets: Sequence[DataSet], limit: int | None, bench: Bench
 ) -> dict[str, Linear]:
     """Fit the verdict model, and also the head if the data folder holds any set of pairs."""
-    examples = await _investigate(sets, limit, bench)
+    by_set = await investigate_all(sets, limit, bench)
+    known = await answered_pairs(sets, limit, bench)
+    return await fit_on([example for own in by_set for example in own], known, bench)
+
+
+async def answered_pairs(
+    sets: Sequence[DataSet], limit: int | None, bench: Bench
+) -> dict[str, list[Answered]]:
+    parse = await bench.models.parse()
+    pairs = await asyncio.to_thread(read_pairs, sets[0].folder.parents[1], limit, parse)
+    return {
+        name: [
+            await _answered(pair, stance, bench)
+            for pair, stance in bench.with_progress(f"Reading {name}", labelled)
+        ]
+        for name, labelled in pairs.items()
+    }
+
+
+async def fit_on(
+    examples: Sequence[Example], known: Mapping[str, list[Answered]], bench: Bench
+) -> dict[str, Linear]:
     counts = Counter(example.claim.verdict for example in examples)
     examples = [example for example in examples if counts[example.claim.verdict] >= FOLDS]
     require_examples([example.claim.verdict for example in examples])
-    parse = await bench.models.parse()
-    pairs = await asyncio.to_thread(read_pairs, sets[0].folder.parents[1], limit, parse)
-    fitted = {}
-    if pairs:
-        known = [
-            await _answered(pair, stance, bench)
-            for name, labelled in pairs.items()
-            for pair, stance in bench.with_progress(f"Reading {name}", labelled)
-        ]
-        fitted = await _fit_heads(known, examples, bench)
-        for model in fitted.values():
-            model.fitted_on = list(pairs)
-    verdict = fit_chances(examples)
+    pairs = [answered for own in known.values() for answered in own]
+    fitted = await _fit_heads(pairs, examples, bench) if pairs else {}
+    for model in fitted.values():
+        model.fitted_on = list(known)
+    verdict = _fit_chances(examples)
     verdict.feature_set = FEATURE_SET
     verdict.models = bench.models.settings.evidence_models
     return fitted | {"verdict": verdict}
+
+
+async def amend(opinion: Opinion, layer: Linear, bench: Bench) -> None:
+    """Amend a second opinion by another head. A side that the rules ruled out stays at nought."""
+    amended = head.amended(
+        layer, *await bench.models.entail_with_state("background", opinion.question)
+    )
+    opinion.supports = opinion.supports and amended.supports
+    opinion.refutes = opinion.refutes and amended.refutes
 
 
 def _rows(examples: Sequence[Example]) -> tuple[list[Features], list[str]]:
@@ -85,7 +107,7 @@ def _rows(examples: Sequence[Example]) -> tuple[list[Features], list[str]]:
     return rows, labels
 
 
-def fit_chances(examples: Sequence[Example]) -> Linear:
+def _fit_chances(examples: Sequence[Example]) -> Linear:
     """Fit the verdict model. Left free, it learns from a few sets that support is a sign of
     refutation, which carries over to no other."""
     rows, labels = _rows(examples)
@@ -93,7 +115,9 @@ def fit_chances(examples: Sequence[Example]) -> Linear:
     return fit_monotonic(rows, labels, ("refuted", "supported", "unverified"), signs, STRENGTH)
 
 
-async def _investigate(sets: Sequence[DataSet], limit: int | None, bench: Bench) -> list[Example]:
+async def investigate_all(
+    sets: Sequence[DataSet], limit: int | None, bench: Bench
+) -> list[list[Example]]:
     """Build a dossier for each training claim, except the conflicting ones, which a rule finds."""
     claims = [data.read("train", LabelledClaim, limit) for data in sets]
     examples = []
@@ -105,8 +129,8 @@ async def _investigate(sets: Sequence[DataSet], limit: int | None, bench: Bench)
             unanswerable.label = "insufficient"
             labelled.append(unanswerable)
         async with bench.memory_of(data.file("corpus")) as context:
-            for claim in bench.with_progress(f"Reading {data.name}", labelled):
-                examples.append(Example(claim, await investigate(claim, context)))
+            tracked = bench.with_progress(f"Reading {data.name}", labelled)
+            examples.append([Example(one, await investigate(one, context)) for one in tracked])
     return examples
 
 
@@ -115,7 +139,7 @@ async def _answered(pair: Pair, stance: str, bench: Bench) -> Answered:
 
 
 async def _fit_heads(
-    known: list[Answered], examples: list[Example], bench: Bench
+    known: list[Answered], examples: Sequence[Example], bench: Bench
 ) -> dict[str, Linear]:
     """Fit the head with and without the NLI model's state, and amend the examples in place.
 
@@ -130,11 +154,8 @@ async def _fit_heads(
     for fold in range(FOLDS):
         others = [answered for place, (_, answered) in enumerate(asked) if place % FOLDS != fold]
         unseen = _fit_head(known + others)
-        for opinion, answered in asked[fold::FOLDS]:
-            amended = head.amended(unseen, answered.answer, answered.state)
-            # A side that the rules have ruled out stays at nought.
-            opinion.supports = opinion.supports and amended.supports
-            opinion.refutes = opinion.refutes and amended.refutes
+        for opinion, _ in asked[fold::FOLDS]:
+            await amend(opinion, unseen, bench)
     everything = known + [answered for _, answered in asked]
     whole = _fit_head(everything)
     whole.models = {"second_nli": bench.models.settings.second_nli}

@@ -40,9 +40,6 @@ def of_verdicts(truth: Sequence[Label], answers: Sequence[tuple[Label, float]]) 
         for right, predicted, confidence in rows
         if predicted in ("supported", "refuted") and confidence >= VERDICTS.sure
     ]
-    overconfidence: defaultdict[int, float] = defaultdict(float)
-    for right, predicted, confidence in rows:
-        overconfidence[min(int(confidence * 10), 9)] += confidence - (right == predicted)
     return of_labels(truth, [predicted for predicted, _ in answers]) | {
         "decided_share": round(len(decided) / len(rows), 3),
         "decided_right": share(decided),
@@ -59,9 +56,20 @@ def of_verdicts(truth: Sequence[Label], answers: Sequence[tuple[Label, float]]) 
             for right, predicted, _ in rows
             if right in ("supported", "refuted")
         ),
-        "calibration_error": round(sum(map(abs, overconfidence.values())) / len(rows), 3),
+        "calibration_error": _calibration_error(rows),
+        "decided_calibration_error": _calibration_error(
+            [row for row in rows if row[1] in ("supported", "refuted")]
+        ),
         "unverified": share(predicted == "unverified" for _, predicted, _ in rows),
     }
+
+
+def _calibration_error(rows: Sequence[tuple[Label, Label, float]]) -> float:
+    """The expected gap between confidence and accuracy, in ten bins."""
+    overconfidence: defaultdict[int, float] = defaultdict(float)
+    for right, predicted, confidence in rows:
+        overconfidence[min(int(confidence * 10), 9)] += confidence - (right == predicted)
+    return round(sum(map(abs, overconfidence.values())) / (len(rows) or 1), 3)
 
 
 def average_precision(wanted: Sequence[str], ranked: Sequence[str], depth: int = 5) -> float:

@@ -69,6 +69,7 @@ def same_figures(first, other):
         ("on 6 June 2007", "in 2007", None),
         ("in the 19th century", "in 1868", "agree"),
         ("a vote of 154 to 43", "a vote of 134 to 63", "differ"),
+        ("by 14 votes to 3", "by 14 to 3", "agree"),
         ("a vote of 43 to 154", "a vote of 63 to 134", "differ"),
         ("a 3-1 win", "a 1-3 defeat", "agree"),
         ("between 80 and 100 metres", "84, 91 and 97 metres", "agree"),

@@ -53,7 +53,7 @@ def evaluate(
         list[str] | None,
         typer.Argument(
             metavar="[TASK...]",
-            help="articles, verification, matching, checkworthiness, tone or style.",
+            help="stories, articles, verification, matching, checkworthiness, tone or style.",
         ),
     ] = None,
     sets: Sets = None,

@@ -230,6 +230,17 @@ async def merge_clusters(
     )
 
 
+async def clusters(connection: Connection, claim_ids: Sequence[str]) -> dict[str, str]:
+    query = "select id, cluster from claims where id = any(%s)"
+    return {row["id"]: row["cluster"] for row in await fetch_all(connection, query, [claim_ids])}
+
+
+async def leave_cluster(connection: Connection, claim_id: str) -> None:
+    """Give the claim a cluster of its own, unless an editor has chosen the one that it is in."""
+    query = "update claims set cluster = %s where id = %s and not starts_with(cluster, %s)"
+    await connection.execute(query, [uuid.uuid4().hex, claim_id, _APART])
+
+
 async def set_apart(connection: Connection, claim_id: str) -> None:
     cluster = f"{_APART}{uuid.uuid4().hex}"
     await connection.execute("update claims set cluster = %s where id = %s", [cluster, claim_id])

@@ -62,13 +62,14 @@ async def add(
 ) -> None:
     await connection.execute(
         """insert into comparisons
-               (id, story_id, embedding, names, published_at, result, holds_claims, due)
-           values (%s, %s, %s::halfvec, %s, %s, %s, %s, %s)""",
+               (id, story_id, embedding, names, figures, published_at, result, holds_claims, due)
+           values (%s, %s, %s::halfvec, %s, %s, %s, %s, %s, %s)""",
         [
             check_id,
             story_id,
             opening and as_sql(opening.embedding),
             opening.names if opening else [],
+            opening.figures if opening else [],
             opening and opening.published_at,
             Jsonb(result.model_dump(mode="json")),
             due,
@@ -159,13 +160,14 @@ async def save_read(
 async def adopt(
     connection: Connection, story_id: str, document_id: str, check_ids: Sequence[str]
 ) -> None:
-    """Assign the story to these checks if they have none, and to the check of the report itself."""
+    """Give the story to the report's own check, and to these checks if they are a person's."""
     await connection.execute(
-        """update comparisons set story_id = %s
-           where id = any(%s) and story_id is null
-              or embedding is not null
-                 and id in (select id from checks where document_id = %s and not retired)""",
-        [story_id, list(check_ids), document_id],
+        """update comparisons set story_id = %(story)s, story_size = 0
+           where id in (select id from checks where id = any(%(checks)s) and document_id is null)
+                 and story_id is null
+              or id in (select id from checks where document_id = %(document)s and not retired)
+                 and embedding is not null and story_id is distinct from %(story)s""",
+        {"story": story_id, "checks": list(check_ids), "document": document_id},
     )
 
 
@@ -240,6 +242,13 @@ async def queue(connection: Connection, check_ids: Sequence[str]) -> None:
         [list(check_ids)],
     )
     await _send(connection, [row["id"] for row in rows if not row["was_due"]])
+
+
+async def queue_of_document(connection: Connection, document_id: str) -> None:
+    query = "select id from checks where document_id = %s and not retired"
+    await queue(
+        connection, [row["id"] for row in await fetch_all(connection, query, [document_id])]
+    )
 
 
 async def queue_citing(connection: Connection, document_ids: Sequence[str]) -> None:

@@ -7,7 +7,7 @@ from psycopg.types.json import Jsonb
 from claimstream.addresses import address_to_show
 from claimstream.identity import fact_check_document_id, source_of
 from claimstream.memory.checking import checks
-from claimstream.memory.evidence import passages, stories
+from claimstream.memory.evidence import passages, stories, story_reports
 from claimstream.memory.evidence.passages import StoredDocument
 from claimstream.memory.postgres.database import Connection, fetch_all
 from claimstream.memory.work import outbox
@@ -153,7 +153,7 @@ async def withdraw(connection: Connection, ids_or_urls: Sequence[str]) -> list[s
     await passages.remove(connection, ids, mark)
     for document_id in ids:
         await checks.retire(connection, document_id)
-    await stories.changed(connection, await stories.remove_reports(connection, ids), ids)
+    await stories.changed(connection, await story_reports.remove_reports(connection, ids), ids)
     return ids
 
 

@@ -9,7 +9,15 @@ from claimstream.addresses import address_to_show
 from claimstream.identity import fact_check_document_id
 from claimstream.memory.checking import comparisons, revisits
 from claimstream.memory.checking.erasure import delete_checks
-from claimstream.memory.evidence import aliases, feeds, passages, quotes, stories, tombstones
+from claimstream.memory.evidence import (
+    aliases,
+    feeds,
+    passages,
+    quotes,
+    stories,
+    story_reports,
+    tombstones,
+)
 from claimstream.memory.postgres.database import Connection, fetch_all
 from claimstream.rules.redaction import ERASED, Erased
 from claimstream.schemas import topics
@@ -60,7 +68,7 @@ async def _erase(connection: Connection, ids_or_urls: Sequence[str]) -> list[str
     mark = await passages.advance(connection)
     story_ids = await delete_checks(connection, await _own_checks(connection, ids), reviews=True)
     await passages.remove(connection, ids, mark)
-    left = await stories.remove_reports(connection, ids)
+    left = await story_reports.remove_reports(connection, ids)
     await comparisons.reopen(connection, left, ids)
     await _bury(connection, ids)
     changed = await quotes.redact(
@@ -106,6 +114,7 @@ async def _bury(connection: Connection, ids: Sequence[str]) -> None:
                rating = null, credit = null, locators = '[]',
                origin = null, origin_name = null, given_id = null
            where id = any(%(ids)s)""",
+        "delete from edits where document_id = any(%(ids)s)",
         "delete from measures where document_id = any(%(ids)s)",
         "delete from counterparts where document_id = any(%(ids)s)",
     ):

@@ -1,42 +1,21 @@
-"""Stories, and the reports that make them up."""
+"""Stories, as they are listed, shown and announced."""
 
-from collections.abc import Collection, Mapping, Sequence
-from typing import Literal, NamedTuple
-
-from psycopg import sql
+from collections.abc import Collection, Sequence
+from typing import Literal
 
 from claimstream.memory.checking import comparisons
-from claimstream.memory.evidence.search import as_sql
+from claimstream.memory.evidence import edits
 from claimstream.memory.postgres.database import Connection, fetch_all
 from claimstream.memory.work import outbox
-from claimstream.rules.stories import membership, summary
-from claimstream.rules.stories.membership import Neighbour, Opening
-from claimstream.rules.stories.summary import Member, Wording
+from claimstream.rules.stories import summary
+from claimstream.rules.stories.summary import Member
+from claimstream.rules.stories.wordings import Wording
 from claimstream.schemas import topics
-from claimstream.schemas.comparisons import Peer
 from claimstream.schemas.fields import storable
 from claimstream.schemas.stories import Story
 
-NEAREST = 30
-MOST_SEARCHED = 20_000
-"""Only this many of the newest live reports are searched, so that matching has a bounded cost."""
-MOST_LOADED = 40
-"""The most reports with which one article is compared, however large its story grows."""
-
-_LIVE = {
-    "story_reports": ("joined_at", "true"),
-    "comparisons": ("created_at", "story_id is null and embedding is not null"),
-}
-_NEIGHBOURS = """
-    select id, story_id, names, 1 - (embedding <=> %(embedding)s::halfvec) as cosine
-    from (select id, story_id, names, embedding from {table}
-          where {wanted} and (
-              published_at between %(at)s::timestamptz - %(apart)s
-                               and %(at)s::timestamptz + %(apart)s
-              or (published_at is null or %(at)s::timestamptz is null)
-                 and {arrived} > now() - %(live)s)
-          order by {arrived} desc limit {most}) live
-    order by cosine desc, id limit {nearest}"""
+MOST_WORDINGS = 200
+"""The most claims that make up a story's table: any that is in dispute, and then the earliest."""
 
 View = Literal["latest", "moving", "disputed"]
 
@@ -54,148 +33,10 @@ _VIEWS: dict[View, str] = {
             select story_id from sightings join comparisons on comparisons.id = check_id
             join checks on checks.id = check_id
             where story_finding ->> 'verdict' in ('refuted', 'mixed') and document_id is not null
+              and story_finding -> 'signals' ? 'discrepancy'
               and not retired and state not in ('failed', 'cancelled'))
         order by updated_at desc, id""",
 }
-
-
-class Analysis(NamedTuple):
-    """A report's analysed sentences as JSON, and their vectors in half precision."""
-
-    sentences: bytes
-    vectors: bytes
-
-
-async def lock(connection: Connection, *, shared: bool = False) -> None:
-    """Lock the stories until the transaction ends.
-
-    Without it, a report that joins a story and an article that looks for one could miss each other.
-    """
-    kind = "pg_advisory_xact_lock_shared" if shared else "pg_advisory_xact_lock"
-    await connection.execute(f"select {kind}(hashtext('claimstream stories'))")
-
-
-async def reports_near(connection: Connection, opening: Opening) -> list[Neighbour]:
-    return await _neighbours(connection, "story_reports", opening)
-
-
-async def storyless_articles_near(connection: Connection, opening: Opening) -> list[Neighbour]:
-    return await _neighbours(connection, "comparisons", opening)
-
-
-async def _neighbours(connection: Connection, table: str, opening: Opening) -> list[Neighbour]:
-    arrived, wanted = _LIVE[table]
-    query = sql.SQL(_NEIGHBOURS).format(
-        table=sql.Identifier(table),
-        arrived=sql.Identifier(arrived),
-        wanted=sql.SQL(wanted),
-        most=MOST_SEARCHED,
-        nearest=NEAREST,
-    )
-    params = {
-        "embedding": as_sql(opening.embedding),
-        "at": opening.published_at,
-        "apart": membership.SAME_NEWS,
-        "live": membership.LIVE,
-    }
-    return [Neighbour(**row) for row in await fetch_all(connection, query, params)]
-
-
-async def story_of(connection: Connection, document_id: str | None) -> str | None:
-    query = "select story_id from story_reports where id = %s"
-    return next(
-        (row["story_id"] for row in await fetch_all(connection, query, [document_id])), None
-    )
-
-
-async def add_report(
-    connection: Connection,
-    story_id: str,
-    document_id: str,
-    opening: Opening,
-    group: str,
-    *,
-    is_copy: bool,
-) -> None:
-    await connection.execute("insert into stories values (%s) on conflict do nothing", [story_id])
-    await connection.execute(
-        """insert into story_reports
-               (id, story_id, embedding, names, published_at, source_group, is_copy)
-           values (%s, %s, %s::halfvec, %s, %s, %s, %s)
-           on conflict (id) do update
-           set embedding = excluded.embedding, names = excluded.names, is_copy = excluded.is_copy,
-               published_at = excluded.published_at, source_group = excluded.source_group,
-               sentences = null, vectors = null, analysed_as = null""",
-        [
-            document_id,
-            story_id,
-            as_sql(opening.embedding),
-            opening.names,
-            opening.published_at,
-            group,
-            is_copy,
-        ],
-    )
-
-
-async def remove_reports(connection: Connection, document_ids: Sequence[str]) -> set[str]:
-    """Remove documents from their stories, and return the ids of those stories."""
-    rows = await fetch_all(
-        connection,
-        """with gone as (delete from story_reports where id = any(%(ids)s) returning *),
-           -- A copy takes the place of an original that has gone.
-           promoted as (
-               update story_reports set is_copy = false
-               where id != all(%(ids)s) and (story_id, source_group) in (
-                   select story_id, source_group from gone where not is_copy))
-           select story_id from gone""",
-        {"ids": list(document_ids)},
-    )
-    return {row["story_id"] for row in rows}
-
-
-async def originals(
-    connection: Connection, story_id: str, opening: Sequence[float], *, citable: bool = True
-) -> list[Peer]:
-    """Return the reports that are not copies, those whose openings are nearest to this first."""
-    rows = await fetch_all(
-        connection,
-        """select id as document_id, version, title, text, url, source, documents.published_at,
-                  coalesce(tier, 'unknown') as tier, credit, source_group as group, locators,
-                  transcribed_from
-           from (select id, source_group, embedding <=> %(opening)s::halfvec as distance
-                 from story_reports where story_id = %(story)s and not is_copy) report
-           join documents using (id) left join sources using (source)
-           where watch_only is not true or not %(citable)s
-           order by row_number() over (partition by source_group order by distance, id),
-                    distance, id
-           limit %(most)s""",
-        {
-            "story": story_id,
-            "opening": as_sql(opening) if opening else None,
-            "citable": citable,
-            "most": MOST_LOADED,
-        },
-    )
-    return [Peer(**row) for row in rows]
-
-
-async def analyses(connection: Connection, names: Mapping[str, str]) -> dict[str, Analysis]:
-    """Return, by report id, the stored analyses that were made under the names given."""
-    rows = await fetch_all(
-        connection,
-        """select id, sentences, vectors from story_reports
-           join unnest(%s::text[], %s::text[]) _ (id, analysed_as) using (id, analysed_as)""",
-        [list(names), list(names.values())],
-    )
-    return {row["id"]: Analysis(row["sentences"], row["vectors"]) for row in rows}
-
-
-async def save_analysis(
-    connection: Connection, document_id: str, name: str, analysis: Analysis
-) -> None:
-    query = "update story_reports set sentences = %s, vectors = %s, analysed_as = %s where id = %s"
-    await connection.execute(query, [*analysis, name, document_id])
 
 
 async def changed(
@@ -214,6 +55,7 @@ async def announce(connection: Connection, story_id: str) -> None:
     """
     await connection.execute("update stories set updated_at = now() where id = %s", [story_id])
     if story := await find(connection, story_id):
+        # A merged story's key gets the story that took its place, whose `story_id` differs.
         await outbox.put(connection, [outbox.Message.public(topics.STORIES, story_id, story)])
 
 
@@ -240,9 +82,12 @@ async def of_checks(connection: Connection, check_ids: Collection[str]) -> set[s
 
 
 async def find(connection: Connection, story_id: str) -> Story | None:
-    query = "select updated_at from stories where id = %s"
+    """Return the story, or the one into which it has been merged."""
+    query = """select id, updated_at from stories
+               where id = (select coalesce(merged_into, id) from stories where id = %s)"""
     if not (stories := await fetch_all(connection, query, [storable(story_id)])):
         return None
+    story_id = stories[0]["id"]
     members = await fetch_all(
         connection,
         """select id as document_id, title, url, source, documents.published_at,
@@ -253,25 +98,36 @@ async def find(connection: Connection, story_id: str) -> Story | None:
            order by coalesce(documents.published_at, joined_at), joined_at""",
         [story_id],
     )
-    story_wordings = await wordings(connection, story_id)
     return summary.story(
-        story_id, [Member(**row) for row in members], story_wordings, stories[0]["updated_at"]
+        story_id,
+        [Member(**row) for row in members],
+        await wordings(connection, story_id),
+        await edits.of_documents(connection, [row["document_id"] for row in members]),
+        stories[0]["updated_at"],
     )
 
 
-async def wordings(connection: Connection, story_id: str) -> list[Wording]:
-    """The public claims of the articles that are compared with the story."""
+async def wordings(connection: Connection, story_id: str, first: str = "") -> list[Wording]:
+    """The public claims of the articles that are compared with the story, and any since mended.
+
+    Those of the check `first` are never left out.
+    """
     rows = await fetch_all(
         connection,
-        """select claim_id, cluster, sightings.text, check_id, document_id, worth, story_finding,
-                  (select label from reviews join verdicts using (claim_id, revision)
-                   where claim_id = claims.id order by revision desc limit 1) as reviewed_as
-           from comparisons join checks using (id) join sightings on check_id = checks.id
-           join claims on claims.id = claim_id
-           where story_id = %s and not checks.private and not retired
-             and state not in ('failed', 'cancelled')
-           order by comparisons.created_at, start""",
-        [story_id],
+        f"""select claim_id, cluster, sightings.text, check_id, document_id, worth, story_finding,
+                   retired as is_mended,
+                   (select label from reviews join verdicts using (claim_id, revision)
+                    where claim_id = claims.id order by revision desc limit 1) as reviewed_as
+            from comparisons join checks using (id) join sightings on check_id = checks.id
+            join claims on claims.id = claim_id
+            where story_id = %s and not checks.private and case when retired then exists (
+                      select from edits where edits.claim_id = claims.id
+                      and edits.document_id = checks.document_id and {edits.STANDS})
+                  else state not in ('failed', 'cancelled') end
+            order by (check_id = %s or story_finding -> 'signals' != '{{}}') is true desc,
+                     comparisons.created_at, start
+            limit {MOST_WORDINGS}""",
+        [story_id, first],
     )
     return [Wording(**row) for row in rows]
 

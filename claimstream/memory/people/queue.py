@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from psycopg.rows import DictRow
 
 from claimstream.errors import Conflict
+from claimstream.memory.evidence import edits
 from claimstream.memory.evidence.search import IS_CURRENT
 from claimstream.memory.people import watchlists
 from claimstream.memory.people.desk import DISPUTED
@@ -18,6 +19,11 @@ from claimstream.schemas.desk import QueueFilter
 USUAL_WORTH = 0.5
 """The check-worthiness assumed for a claim that was only asked on its own, and so never rated."""
 CHANGES_AT_ONCE = 2_000
+
+_MENDED = f"""(exists (select from edits where edits.claim_id = claims.id and {edits.STANDS})
+    and not exists (
+    select from sightings standing join checks on checks.id = standing.check_id
+    where standing.claim_id = claims.id and not retired))"""
 
 _ROWS = f"""
 with seen as (
@@ -32,7 +38,8 @@ with seen as (
          unnest(source || carried_by) outlet
     where cluster = any(%(clusters)s) and (not claims.private or {DISPUTED})
       -- The desk answers for a review, even once the claim's checks are gone.
-      and (check_id is not null or exists (select from reviews where reviews.claim_id = claims.id))
+      and (check_id is not null or exists (select from reviews where reviews.claim_id = claims.id)
+           or {_MENDED})
     group by cluster
 ), handled as (
     select cluster, max(dismissed_at) as dismissed_at, max(taker) as taker,
@@ -48,22 +55,31 @@ insert into queue_rows
 select distinct on (cluster) cluster, id, label, is_alarm,
        coalesce(label = 'supported' and (verdict -> 'independent_sources')::int > 1, false),
        is_flagged,
-       -- A dismissed row comes back when it is found wrong, or is disputed, afterwards.
-       coalesce(dismissed_at > greatest(disputed_at, '-infinity', case
+       -- A dismissed row comes back when it is found wrong, disputed or repeated afterwards.
+       coalesce(dismissed_at > greatest(disputed_at, repeated_at, '-infinity', case
            when is_flagged or is_alarm and verdict #>> '{{change,previous}}' is distinct from label
            then verdicts.created_at end), false),
-       disputes, wordings, sightings, sources, worth, taker, taker_name, last_seen_at
+       disputes, wordings, sightings, sources, worth, taker, taker_name, last_seen_at, repeated_by
 from seen join claims using (cluster)
 left join handled using (cluster) left join reviewed using (cluster)
-left join verdicts on claim_id = id and verdicts.revision = claims.revision,
-lateral (select (verdict #>> '{{review,flagged}}')::boolean) review (is_flagged),
-lateral (select coalesce(label in ('refuted', 'mixed') and is_flagged is null
+left join verdicts on claim_id = id and verdicts.revision = claims.revision
+-- An outlet that did not have a claim when an editor found it wrong needs a request of its own.
+left join lateral (
+    select source, min(seen_at) from sightings join checks on checks.id = check_id
+    where sightings.claim_id = claims.id and source is not null and not checks.private
+      and label in ('refuted', 'mixed') and verdicts.verdict ->> 'review' is not null
+    group by source having min(seen_at) > reviewed_at and not bool_and(retired)
+    order by 2 desc limit 1) repeated (repeated_by, repeated_at) on true,
+lateral (select (verdict #>> '{{review,flagged}}')::boolean or repeated_by is not null
+        ) review (is_flagged),
+lateral (select {_MENDED}) mended (is_mended),
+lateral (select coalesce(label in ('refuted', 'mixed') and is_flagged is null and not is_mended
                          and verdicts.created_at > coalesce(reviewed_at, '-infinity'), false)
         ) alarm (is_alarm),
 lateral (select count(*), max(created_at) from disputes where disputes.claim_id = id and not settled
         ) open (disputes, disputed_at)
-where (not private or {DISPUTED}) and ({IS_CURRENT} or {DISPUTED})
-order by cluster, disputes desc, is_alarm desc, is_flagged desc nulls last,
+where (not private or {DISPUTED}) and ({IS_CURRENT} or is_mended or {DISPUTED})
+order by cluster, disputes desc, is_alarm desc, is_flagged desc nulls last, is_mended desc,
          array_position(array['refuted', 'mixed', 'supported', 'unverified'], label),
          claims.created_at"""
 
@@ -87,7 +103,9 @@ with page as (
       and (%(outlet)s::text is null or %(outlet)s = any(sources))
       and {{watched}}
     order by place limit %(limit)s offset %(offset)s)
-select page.*, text as claim, verdict
+select page.*, text as claim, verdict, {_MENDED} as is_mended, exists (
+    select from edits join claims mended on mended.id = edits.claim_id
+    where mended.cluster = page.cluster) as has_edits
 from page join claims on id = page.claim_id
 left join verdicts on verdicts.claim_id = id and verdicts.revision = claims.revision
 order by place"""

@@ -1,7 +1,8 @@
-"""Words and topics that an editor follows, and the alerts that they raise."""
+"""Words, topics and edits that an editor follows, and the alerts that they raise."""
 
 from claimstream.errors import BadInput
 from claimstream.identity import digest, normalise
+from claimstream.memory.evidence import edits
 from claimstream.memory.evidence.search import CLAIM_WORDS, Vector, as_sql
 from claimstream.memory.postgres.database import Connection, fetch_all, fetch_one
 from claimstream.memory.work.events import Owner
@@ -12,6 +13,8 @@ from claimstream.schemas.verdicts import Verdict
 TOPIC_DISTANCE = 0.65
 LISTED_ALERTS = 200
 
+_IS_EDITED = f"""exists (select {edits.UNNOTED} and (
+    {{query}} in ('', reworded.source) or {CLAIM_WORDS} @@ query_of({{query}})))"""
 _UNREAD = "alerts.id > coalesce((select up_to from alerts_read where owner = %s), 0)"
 
 
@@ -21,9 +24,9 @@ async def add(connection: Connection, wanted: WatchlistRequest, vector: Vector |
         """insert into watchlists (id, kind, query, embedding) values (%s, %s, %s, %s::halfvec)
            on conflict (id) do update set query = excluded.query returning id, kind, query""",
         [
-            digest("watchlist", wanted.kind, normalise(wanted.query))[:12],
+            digest("watchlist", wanted.kind, normalise(wanted.query or ""))[:12],
             wanted.kind,
-            wanted.query,
+            wanted.query or "",
             vector and as_sql(vector),
         ],
     )
@@ -47,6 +50,8 @@ async def condition(connection: Connection, watchlist_id: str) -> str:
     rows = await fetch_all(connection, "select kind from watchlists where id = %s", [watchlist_id])
     if not rows:
         raise BadInput("there is no such watchlist")
+    if rows[0]["kind"] == "edits":
+        return _IS_EDITED.format(query="(select query from watchlists where id = %(watchlist)s)")
     if rows[0]["kind"] == "words":
         return f"{CLAIM_WORDS} @@ (select query_of(query) from watchlists where id = %(watchlist)s)"
     topic = "select embedding from watchlists where id = %(watchlist)s"
@@ -66,6 +71,7 @@ async def raise_alerts(connection: Connection, verdict: Verdict) -> list[Alert]:
                 select watchlists.id, claims.id, claims.revision from watchlists, claims
                 where claims.id = %(claim)s
                   and case kind when 'words' then {CLAIM_WORDS} @@ query_of(query)
+                      when 'edits' then {_IS_EDITED.format(query="query")}
                       else claims.embedding <=> watchlists.embedding <= {TOPIC_DISTANCE} end
                   and (%(has_turned)s or exists (
                       select from sightings join checks on checks.id = check_id
@@ -83,19 +89,23 @@ async def raise_alerts(connection: Connection, verdict: Verdict) -> list[Alert]:
             "has_turned": bool(verdict.change and verdict.change.previous != verdict.verdict),
         },
     )
-    return [Alert(**row, verdict=verdict) for row in rows]
+    made = await edits.unnoted(connection, verdict.claim_id) if rows else []
+    return [Alert(**row, verdict=verdict, edits=made) for row in rows]
 
 
 async def alerts(connection: Connection, editor: Owner) -> list[Alert]:
     rows = await fetch_all(
         connection,
-        f"""select alerts.id, alerts.created_at, query as watchlist, verdict, {_UNREAD} as unread
+        f"""select alerts.id, alerts.created_at, query as watchlist, verdict, {_UNREAD} as unread,
+                   kind, claim_id
             from alerts join watchlists on watchlists.id = watchlist_id
             join verdicts using (claim_id, revision)
             order by alerts.id desc limit {LISTED_ALERTS}""",
         [editor.name],
     )
-    return [Alert(**row) for row in rows]
+    edited = {row["claim_id"] for row in rows if row["kind"] == "edits"}
+    made = {claim_id: await edits.unnoted(connection, claim_id) for claim_id in edited}
+    return [Alert(**row, edits=made.get(row["claim_id"], [])) for row in rows]
 
 
 async def unread(connection: Connection, editor: Owner) -> int:

@@ -60,7 +60,7 @@ _FEED_ENTRIES = f"""
             from feed_entries) numbered
         where place > {limits.FEED_ENTRIES} and first_seen_at < {_OLD})"""
 _EMPTY_STORIES = f"""
-    delete from stories where updated_at < {_OLD}
+    delete from stories where updated_at < {_OLD} and merged_into is null
       and not exists (select from story_reports where story_id = stories.id)"""
 _EXPIRED = (
     "delete from calls where until < now()",

@@ -9,7 +9,7 @@ from claimstream.memory.checking import claims
 from claimstream.memory.evidence import search, stories
 from claimstream.memory.postgres import installation
 from claimstream.memory.postgres.database import Connection
-from claimstream.rules.stories.summary import are_one_fact
+from claimstream.rules.stories.wordings import regrouping
 from claimstream.rules.verdict.clusters import WITHIN, are_same_claim
 
 
@@ -31,7 +31,7 @@ async def assign_cluster(
 async def join_wordings(story_id: str, check_id: str, context: Context) -> None:
     """Give each claim of an article one row with the story's other wordings of it."""
     async with context.database.transaction() as connection:
-        wordings = await stories.wordings(connection, story_id)
+        wordings = await stories.wordings(connection, story_id, check_id)
         own = [wording for wording in wordings if wording.check_id == check_id]
         cosines = await claims.cosines(
             connection,
@@ -39,12 +39,13 @@ async def join_wordings(story_id: str, check_id: str, context: Context) -> None:
             [wording.claim_id for wording in wordings],
         )
     for wording in own:
-        same = [
-            other.claim_id
-            for other in wordings
-            if other.cluster != wording.cluster
-            and are_one_fact(wording, other, cosines.get((wording.claim_id, other.claim_id), 0))
-        ]
-        if same:
+        near = [cosines.get((wording.claim_id, other.claim_id), 0) for other in wordings]
+        leaves, joins = await asyncio.to_thread(regrouping, wording, wordings, near)
+        if leaves or joins:
             async with context.database.transaction() as connection:
-                await claims.merge_clusters(connection, [wording.claim_id, *same])
+                if leaves:
+                    await claims.leave_cluster(connection, wording.claim_id)
+                await claims.merge_clusters(connection, [wording.claim_id, *joins])
+                clusters = await claims.clusters(connection, [one.claim_id for one in wordings])
+            for one in wordings:
+                one.cluster = clusters.get(one.claim_id, one.cluster)

@@ -8,13 +8,12 @@ from claimstream.context import Context
 from claimstream.identity import digest
 from claimstream.memory.checking import comparisons
 from claimstream.memory.checking.checks import StoredCheck
-from claimstream.memory.evidence import documents, stories
+from claimstream.memory.evidence import documents, stories, story_reports
 from claimstream.memory.evidence.passages import StoredDocument
 from claimstream.memory.postgres.database import Connection
 from claimstream.rules.stories import membership
-from claimstream.rules.stories.membership import Opening
+from claimstream.rules.stories.membership import Opening, Others
 from claimstream.rules.stories.outline import NO_PEER, NO_STORY
-from claimstream.schemas.comparisons import Peer
 from claimstream.schemas.tasks import Lane
 
 
@@ -22,7 +21,8 @@ async def opening_of(
     title: str, text: str, published_at: datetime | None, lane: Lane, context: Context
 ) -> Opening:
     (vector,) = await context.models.embed(lane, [membership.opening_text(title, text)])
-    return Opening(vector, await asyncio.to_thread(membership.opening_names, text), published_at)
+    names = await asyncio.to_thread(membership.opening_names, text)
+    return Opening(vector, names, membership.opening_figures(text), published_at)
 
 
 async def openings(
@@ -57,13 +57,13 @@ async def join(
     reports = [
         document for document in indexed if document.id in known and document.id not in fact_checks
     ]
-    changed = await stories.remove_reports(
+    changed = await story_reports.remove_reports(
         connection, [document.id for document in indexed if document not in reports]
     )
     if reports:
-        await stories.lock(connection)
+        await story_reports.lock(connection)
     for report in reports:
-        changed.add(await _join(connection, report, known[report.id]))
+        changed |= await _join(connection, report, known[report.id])
     if changed:
         await stories.changed(connection, changed, [document.id for document in indexed])
 
@@ -72,36 +72,51 @@ async def story_for(
     connection: Connection, document_id: str | None, opening: Opening | None
 ) -> str | None:
     """Return the story that the document is in, else the nearest live one, else None."""
-    if own := await stories.story_of(connection, document_id):
+    if own := await story_reports.story_of(connection, document_id):
         return own
     if opening is None:
         return None
-    near = membership.same_event(opening, await stories.reports_near(connection, opening))
-    return near[0].story_id if near else None
+    neighbours = await story_reports.reports_near(connection, opening)
+    # A feed's article takes the story that its stored report joins, once that is indexed.
+    return next(iter(membership.stories_for(opening, neighbours, is_current=not document_id)), None)
 
 
-async def peers_for(
+async def others_for(
     connection: Connection, check: StoredCheck, story_id: str | None, opening: Sequence[float]
-) -> tuple[list[Peer], str | None]:
-    """The reports to compare an article with, or else why there are none."""
+) -> tuple[Others, str | None]:
+    """The reports to compare an article with, and why none is independent if that is so."""
     assert check.article is not None
-    reports = await stories.originals(connection, story_id, opening) if story_id else []
-    if peers := await asyncio.to_thread(membership.peers_of, check.article, reports):
-        return peers, None
+    reports = await story_reports.originals(connection, story_id, opening) if story_id else []
+    others = await asyncio.to_thread(membership.others_of, check.article, reports)
+    # One outlet's version of a wire story is not held to another's.
+    if check.document_id or (others.original and others.original.text == check.article.text):
+        others = others._replace(original=None)
+    if others.peers or others.original:
+        return others, None
     is_alone = membership.is_alone(check.article, check.document_id, reports)
-    return [], NO_STORY if is_alone else NO_PEER
+    return others, NO_STORY if is_alone else NO_PEER
 
 
-async def _join(connection: Connection, report: StoredDocument, opening: Opening) -> str:
-    story_id = await story_for(connection, report.id, opening) or digest("story", report.id)[:16]
-    originals = await stories.originals(connection, story_id, opening.embedding, citable=False)
+async def _join(connection: Connection, report: StoredDocument, opening: Opening) -> set[str]:
+    """Put the report into a story, and return the ids of the stories that this changes."""
+    changed = set()
+    if not (story_id := await story_reports.story_of(connection, report.id)):
+        neighbours = await story_reports.reports_near(connection, opening)
+        near = membership.stories_for(opening, neighbours)[:2]
+        story_id = near[0] if near else digest("story", report.id)[:16]
+        both = [[one for one in neighbours if one.story_id == name] for name in near]
+        is_bridge = len(near) == 2 and membership.are_one_story([opening, *both[0]], both[1])
+        if is_bridge and (kept := await story_reports.merge(connection, near)):
+            story_id, changed = kept, set(near)
+    originals = await story_reports.originals(
+        connection, story_id, opening.embedding, citable=False
+    )
     others = [document for document in originals if document.document_id != report.id]
     group, is_copy = await asyncio.to_thread(
         membership.source_group, report.id, report.url, report.text, others
     )
-    await stories.add_report(connection, story_id, report.id, opening, group, is_copy=is_copy)
-    waiting = membership.same_event(
-        opening, await stories.storyless_articles_near(connection, opening)
-    )
-    await comparisons.adopt(connection, story_id, report.id, [article.id for article in waiting])
-    return story_id
+    await story_reports.add_report(connection, story_id, report.id, opening, group, is_copy=is_copy)
+    articles = await story_reports.storyless_articles_near(connection, opening)
+    waiting = membership.stories_for(opening, articles, is_current=True)
+    await comparisons.adopt(connection, story_id, report.id, waiting)
+    return changed | {story_id}

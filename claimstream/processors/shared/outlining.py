@@ -11,8 +11,8 @@ from pydantic import ConfigDict, TypeAdapter
 from claimstream.concurrency import map_limited
 from claimstream.context import Context
 from claimstream.identity import digest
-from claimstream.memory.evidence import stories
-from claimstream.memory.evidence.stories import Analysis
+from claimstream.memory.evidence import story_reports
+from claimstream.memory.evidence.story_reports import Analysis
 from claimstream.models import linear
 from claimstream.models.service import Models
 from claimstream.rules.reading.read import Answer
@@ -68,12 +68,12 @@ async def reports(peers: Sequence[Peer], lane: Lane, context: Context) -> list[R
     method = digest(context.method, context.settings.embedder, _shape())
     names = {peer.document_id: f"{peer.version} {method}" for peer in peers}
     async with context.database.autocommit() as connection:
-        known = await stories.analyses(connection, names)
+        known = await story_reports.analyses(connection, names)
     for peer in peers:
         if (name := peer.document_id) not in known:
             known[name] = await analyse(peer, lane, context.models)
             async with context.database.autocommit() as connection:
-                await stories.save_analysis(connection, name, names[name], known[name])
+                await story_reports.save_analysis(connection, name, names[name], known[name])
     with_text = [peer for peer in peers if known[peer.document_id].vectors]
     return await asyncio.to_thread(
         lambda: [as_report(peer, known[peer.document_id]) for peer in with_text]
@@ -81,11 +81,17 @@ async def reports(peers: Sequence[Peer], lane: Lane, context: Context) -> list[R
 
 
 async def judge(
-    article: Outline, others: Sequence[Report], known: Sequence[Said], lane: Lane, models: Models
+    article: Outline,
+    others: Sequence[Report],
+    known: Sequence[Said],
+    lane: Lane,
+    models: Models,
+    original: Peer | None = None,
 ) -> list[Judged]:
     """Judge the article's clauses by the reports. Raises ModelDown.
 
-    `known` is what has been read of them before, which is not asked again.
+    `known` is what has been read of them before, which is not asked again. `original` is the
+    report of which the article is a copy.
     """
     model, text = linear.load("reading", models.settings.weights), article.article.text or ""
     vectors = np.array(
@@ -109,7 +115,9 @@ async def judge(
 
     inquiries = await asyncio.to_thread(inquire)
     found = await map_limited(read, inquiries, 2 * models.settings.threads)
-    return await asyncio.to_thread(article.judged, inquiries, list(chain.from_iterable(found)))
+    return await asyncio.to_thread(
+        article.judged, inquiries, [*chain.from_iterable(found)], original
+    )
 
 
 _parsed = lru_cache(maxsize=REMEMBERED_TEXTS)(prose.read)

@@ -29,7 +29,7 @@ async def preview(check: StoredCheck, opening: Opening, context: Context) -> Non
     assert article and article.text
     async with context.database.transaction() as connection:
         story_id = await joining.story_for(connection, check.document_id, opening)
-        peers, _ = await joining.peers_for(connection, check, story_id, opening.embedding)
+        (peers, _), _ = await joining.others_for(connection, check, story_id, opening.embedding)
     start = article.text[:OPENING_CHARACTERS]
     if not peers or not await asyncio.to_thread(_is_english, start, context.settings.languages):
         return

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 
 from claimstream.memory.checking import checks, comparisons
-from claimstream.memory.evidence import documents
+from claimstream.memory.evidence import documents, edits
 from claimstream.memory.postgres.database import Connection
 from claimstream.memory.work import events, outbox
 from claimstream.rules.verdict.report import build_report
@@ -33,6 +33,8 @@ async def publish_report(connection: Connection, check_id: str) -> None:
     report.model, report.fallacies = check.model, notes.fallacies
     report.diagnostics = diagnostics
     report.story_id = stored.story_id if stored else None
+    if check.document_id:
+        report.edits = await edits.of_documents(connection, [check.document_id])
     if answers.report:
         backdated = report.model_copy()
         backdated.checked_at = answers.report.checked_at

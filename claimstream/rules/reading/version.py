@@ -1,5 +1,6 @@
 """The versions of a fact, and where else each stands."""
 
+import re
 from typing import Literal, NamedTuple, Self
 
 from claimstream.rules.reading.sameness import compare, is_alike, is_misspelled
@@ -12,7 +13,9 @@ from claimstream.text.words import DETERMINERS, WORD, stem
 NEAR_ESTIMATES = 1.25
 """The ratio within which two estimates, as "about 20,000" and "over 22,000", do not conflict."""
 
-Kind = Literal["figure", "name", "wording", "spelling"]
+_TERM = re.compile(rf"\d+(?:[.,]\d+)+|{WORD.pattern}")
+
+Kind = Literal["figure", "name", "wording", "spelling", "alteration"]
 
 
 class Version(NamedTuple):
@@ -80,6 +83,13 @@ class Rivals(NamedTuple):
         return max(
             words.context_overlap(one.sentence, one.span, sentence, span) for one in versions
         )
+
+
+def are_one_version(first: str, other: str) -> bool:
+    """Whether all the words of one are in the other, as with "Sánchez" and "Linda Sanchez"."""
+    both = ({*map(stem, _TERM.findall(words))} - DETERMINERS for words in (first, other))
+    shorter, longer = sorted(both, key=len)
+    return shorter <= longer
 
 
 def _stems(text: str) -> list[tuple[str, Span]]:

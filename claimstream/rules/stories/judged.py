@@ -38,10 +38,12 @@ class Judged:
 
     @cached_property
     def agreeing(self) -> list[Holder]:
-        """Those reports' quotes. Once the model has found one, code adds the reports like it."""
+        """Those reports' quotes. Once the model has found one, code adds the reports like it,
+        the earliest first."""
         read = {peer.document_id for peer, _ in self.said}
         quotes = [Holder(peer, quote) for peer, found in self.supporting for quote in found.quotes]
-        return quotes and quotes + [one for one in self.echoes if one.peer.document_id not in read]
+        echoes = [one for one in self.echoes if one.peer.document_id not in read]
+        return quotes and quotes + sorted(echoes, key=lambda one: str(one.peer.published_at))
 
     @cached_property
     def slip(self) -> Dispute | None:

@@ -1,8 +1,15 @@
 """Which documents are reports, which story each joins, and which of them are independent."""
 
+import math
+import re
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
 
 from claimstream.identity import page_key, publisher_of, source_of
 from claimstream.rules.calibration import STORIES
@@ -11,6 +18,7 @@ from claimstream.schemas.checks import Article
 from claimstream.schemas.comparisons import Peer
 from claimstream.schemas.documents import with_title
 from claimstream.text.capitals import surely_names
+from claimstream.text.names import WEEKDAYS
 from claimstream.text.sentences import sentences
 from claimstream.text.words import stem
 
@@ -22,7 +30,9 @@ SAME_NEWS = timedelta(days=5)
 LIVE = timedelta(days=14)
 """How long after it arrived a report can be matched without its date."""
 MOST_OF_A_GROUP = 2
+NEAREST_REPORTS = 3
 
+_FIGURE = re.compile(r"\d[\d,.]*\d")
 _REFERENCE_WORKS = ("wikipedia", "wikidata")
 
 
@@ -32,17 +42,16 @@ class Opening:
 
     embedding: Sequence[float]
     names: list[str]
+    figures: list[str]
     published_at: datetime | None
 
 
 @dataclass(frozen=True)
-class Neighbour:
+class Neighbour(Opening):
     """A report, or a checked article, whose opening is near another's."""
 
     id: str
-    story_id: str | None
-    cosine: float
-    names: list[str]
+    story_id: str
 
 
 def is_long_enough(text: str) -> bool:
@@ -72,20 +81,49 @@ def opening_names(text: str) -> list[str]:
     return sorted({stem(word) for name in found for word in name})
 
 
-def likeness(names: Collection[str], neighbour: Neighbour) -> float:
-    shared = len(set(names) & set(neighbour.names))
-    overlap = shared / ((len(names) * len(neighbour.names)) ** 0.5 or 1)
-    return float(neighbour.cosine + STORIES.weight_of_names * overlap)
+def opening_figures(text: str) -> list[str]:
+    """Return the figures of several digits early in the text, and the weekdays of its lead."""
+    days = (day for day in WEEKDAYS if day in text[:OPENING_CHARACTERS])
+    return sorted({*_FIGURE.findall(text[:NAMED_CHARACTERS]), *days})
 
 
-def same_event(opening: Opening, neighbours: Iterable[Neighbour]) -> list[Neighbour]:
-    """Return the neighbours that report the same event as the opening, the nearest first."""
-    ranked = sorted(neighbours, key=lambda neighbour: -likeness(opening.names, neighbour))
-    return [
-        neighbour
-        for neighbour in ranked
-        if likeness(opening.names, neighbour) >= STORIES.same_event
-    ]
+def likeness(first: Opening, other: Opening, *, is_current: bool = False) -> float:
+    """Score two openings as reports of one event, whose dates are known not to be far apart.
+
+    Two quakes are told in much the same words, but with other names, figures and days. Where a date
+    is missing those must agree more, unless the article `is_current`, as one is that someone reads.
+    """
+    are_of_one_week = is_current or bool(first.published_at and other.published_at)
+    return (
+        float(np.dot(first.embedding, other.embedding))
+        + _overlap(first.names, other.names)
+        + STORIES.weight_of_figures * _overlap(first.figures, other.figures)
+        + STORIES.weight_of_dates * are_of_one_week
+    )
+
+
+def stories_for(
+    opening: Opening, neighbours: Iterable[Neighbour], *, is_current: bool = False
+) -> list[str]:
+    """Return the stories that report the same event as the opening, the nearest first.
+
+    A story's few nearest reports count, so that one look-alike among them draws in no more.
+    """
+    scores = defaultdict(list)
+    for neighbour in neighbours:
+        scores[neighbour.story_id].append(likeness(opening, neighbour, is_current=is_current))
+    means = {story: fmean(sorted(own)[-NEAREST_REPORTS:]) for story, own in scores.items()}
+    near = [story for story, mean in means.items() if mean >= STORIES.same_event]
+    return sorted(near, key=lambda story: (-means[story], story))
+
+
+def are_one_story(first: Sequence[Opening], other: Sequence[Opening]) -> bool:
+    """Whether two stories, both of which a report fits, are also like each other."""
+    return fmean(likeness(one, two) for one in first for two in other) >= STORIES.same_story
+
+
+def _overlap(first: Collection[str], other: Collection[str]) -> float:
+    return len({*first} & {*other}) / (math.sqrt(len(first) * len(other)) or 1)
 
 
 def source_group(
@@ -107,19 +145,24 @@ def is_alone(article: Article, document_id: str | None, reports: Sequence[Peer])
     )
 
 
-def peers_of(article: Article, reports: Sequence[Peer]) -> list[Peer]:
-    """Keep the reports that are independent of the article, and no more than two of one source."""
+class Others(NamedTuple):
+    peers: list[Peer]
+    """The reports that are independent of the article, with no more than two of one source."""
+    original: Peer | None
+    """The report at another address of which the article is a copy."""
+
+
+def others_of(article: Article, reports: Sequence[Peer]) -> Others:
     text, page = article.text or "", page_key(article.url)
     publisher = publisher_of(source_of(article.url))
-    own_groups = {publisher, wire_credit(text)} | {
-        report.group
-        for report in reports
-        if (page and page == page_key(report.url)) or is_copy(text, report.text)
-    }
-    chosen: list[Peer] = []
+    editions = [report for report in reports if page and page == page_key(report.url)]
+    copied = [report for report in reports if is_copy(text, report.text)]
+    own_groups = {publisher, wire_credit(text)} | {report.group for report in editions + copied}
+    peers: list[Peer] = []
     for report in reports:
         same_publisher = publisher and publisher == publisher_of(report.source)
-        alike = sum(other.group == report.group for other in chosen)
+        alike = sum(other.group == report.group for other in peers)
         if report.group not in own_groups and not same_publisher and alike < MOST_OF_A_GROUP:
-            chosen.append(report)
-    return chosen
+            peers.append(report)
+    # A page that differs from its stored text has been edited, and not altered.
+    return Others(peers, None if editions or not copied else copied[0])

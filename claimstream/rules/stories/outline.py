@@ -2,11 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 from claimstream.rules.extraction import factuality, statements
 from claimstream.rules.extraction.statements import Statement
 from claimstream.rules.reading.source import Source
 from claimstream.rules.stories import spelling, versions
+from claimstream.rules.stories.alterations import alterations
 from claimstream.rules.stories.judged import Judged
 from claimstream.rules.stories.pool import Inquiry, Said
 from claimstream.rules.stories.verdicts import sentence_verdicts
@@ -42,18 +44,27 @@ class Outline:
         self.mentions = Counter(word for sentence in sentences for word in content(sentence.text))
         """How many sentences have each stem."""
 
-    def judged(self, inquiries: Sequence[Inquiry], read: Sequence[Said]) -> list[Judged]:
+    def judged(
+        self, inquiries: Sequence[Inquiry], read: Sequence[Said], original: Peer | None = None
+    ) -> list[Judged]:
         """Judge each clause of each fact. `read` is what the model found in the reports."""
         said, own, judged = defaultdict(list), Source(self.sentences), []
         for peer, counterpart in read:
             said[counterpart.start].append((peer, counterpart))
+        text = self.article.text or ""
+        altered = list(alterations(text, original)) if original else []
         for inquiry in inquiries:
             fact = inquiry.fact
             misspelled = list(spelling.misspellings(fact, inquiry.pool))
             for clause in (segment.moved(fact.span.start) for segment in fact.segments):
                 found = said[clause.start]
                 disputes = [*versions.disputes(inquiry, clause, found, self.article, own)]
-                disputes += [dispute for dispute in misspelled if clause.holds(dispute.fault)]
+                # The original may be the one that is wrong, if another report has the copy's words.
+                disputes += [
+                    replace(one, seconding=versions.confirming(found, one.fault, text))
+                    for one in misspelled + altered
+                    if clause.start <= one.fault.start < clause.end
+                ]
                 judged.append(Judged(clause, found, versions.echoes(inquiry, clause), disputes))
         return judged
 

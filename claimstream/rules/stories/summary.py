@@ -1,20 +1,23 @@
-"""Sums a story up: its sources, its key facts with who had each first, and its discrepancies."""
+"""Sums a story up as a table of facts: each with its versions, and who had each first."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 
-from pydantic import BaseModel
-
-from claimstream.rules.calibration import STORIES
-from claimstream.schemas.stories import Story, StoryFact, StoryReport
-from claimstream.schemas.verdicts import FLAGGED, Finding, Label, Stance
+from claimstream.rules.reading.version import are_one_version
+from claimstream.rules.stories.verdicts import DISCREPANCY
+from claimstream.rules.stories.wordings import SHARED_WORDS, Wording, by_fact
+from claimstream.schemas.edits import Edit
+from claimstream.schemas.stories import Story, StoryFact, StoryReport, StoryVersion
+from claimstream.schemas.verdicts import FLAGGED, Evidence
+from claimstream.text.numbers.quantities import quantities
 from claimstream.text.words import coverage
 
 MOST_KEY_FACTS = 20
 TITLE_WORDS = 14
-SHARED_WORDS = 0.5
-"""The share of the shorter one's words that two wordings of one fact have in common."""
+
+_KINDS = ("figure", "name", "wording", "spelling")
+"""The kinds of discrepancy, that of most consequence first."""
 
 
 class Member(StoryReport):
@@ -22,67 +25,45 @@ class Member(StoryReport):
     opening: str
 
 
-class Wording(BaseModel):
-    """A claim, as one article of the story has it."""
-
-    claim_id: str
-    cluster: str
-    text: str
-    check_id: str
-    document_id: str | None
-    worth: float | None
-    story_finding: Finding | None
-    reviewed_as: Label | None = None
-
-    def quotes(self, other: "Wording", *stances: Stance) -> bool:
-        """Whether the other's sentence is among this one's evidence, on one of these sides."""
-        return any(
-            evidence.document_id == other.document_id
-            and evidence.stance in stances
-            and other.text in " ".join(evidence.quote.split())
-            for evidence in (self.story_finding.evidence if self.story_finding else [])
-        )
-
-
-def are_one_fact(first: Wording, other: Wording, cosine: float) -> bool:
-    """Whether two claims of a story are about one fact, as both sides of a discrepancy are."""
-    if first.quotes(other, "refutes") or other.quotes(first, "refutes"):
-        return True
-    shared = max(coverage(first.text, other.text), coverage(other.text, first.text))
-    if first.quotes(other, "supports", "neutral") or other.quotes(first, "supports", "neutral"):
-        return shared >= SHARED_WORDS / 2
-    return cosine >= STORIES.same_fact and (
-        shared >= SHARED_WORDS or first.check_id != other.check_id
-    )
+Members = Mapping[str, Member]
+"""A story's reports by their ids, the earliest first."""
 
 
 def story(
     story_id: str,
     members: Sequence[Member],
     story_wordings: Sequence[Wording],
+    edits: Sequence[Edit],
     updated_at: datetime,
 ) -> Story:
     """Build the story from its `members`, which are the earliest first.
 
     An article that was only submitted for checking is no part of it.
     """
-    reports = {member.document_id: StoryReport(**dict(member)) for member in members}
+    reports = {member.document_id: member for member in members}
+    wordings = [wording for wording in story_wordings if wording.document_id in reports]
+    current = [wording for wording in wordings if not wording.is_mended]
+    disputed = by_fact([wording for wording in wordings if wording.is_discrepancy])
+    moved = by_fact([wording for wording in current if wording.is_superseded])
+    shown = {wording.cluster for fact in disputed + moved for wording in fact}
     clusters = defaultdict(list)
-    for wording in story_wordings:
-        if wording.document_id in reports:
-            clusters[wording.cluster].append(wording)
-    ranked = sorted(
-        clusters.values(), key=lambda wordings: -sum(wording.worth or 0 for wording in wordings)
+    for wording in (wording for wording in current if wording.cluster not in shown):
+        clusters[wording.cluster].append(wording)
+    ranked = sorted(clusters.values(), key=lambda fact: -sum(one.worth or 0 for one in fact))
+    discrepancies = sorted(
+        (sorted(fact, key=lambda one: _suspicion(one, reports)) for fact in disputed),
+        key=lambda fact: _suspicion(fact[0], reports),
     )
-    facts = [_fact(wordings, reports) for wordings in ranked]
     return Story(
         story_id=story_id,
         title=_title(members),
         documents=list(reports),
-        reports=list(reports.values()),
+        reports=[StoryReport(**dict(member)) for member in members],
         independent_sources=len({member.group for member in members}),
-        key_facts=[fact for fact in facts if fact.verdict not in FLAGGED][:MOST_KEY_FACTS],
-        discrepancies=[fact for fact in facts if fact.verdict in FLAGGED],
+        key_facts=[_key_fact(fact, reports) for fact in ranked[:MOST_KEY_FACTS]],
+        discrepancies=[_discrepancy(fact, reports, edits) for fact in discrepancies],
+        updates=[_update(fact, reports) for fact in moved],
+        edits=list(edits),
         updated_at=updated_at,
     )
 
@@ -93,26 +74,106 @@ def _title(members: Sequence[Member]) -> str:
     return next(iter(titles + openings), "")
 
 
-def _fact(wordings: list[Wording], reports: dict[str, StoryReport]) -> StoryFact:
-    order = {document_id: place for place, document_id in enumerate(reports)}
-    gravity = {"refuted": 0, "mixed": 1, "supported": 2}
+def _suspicion(wording: Wording, reports: Members) -> tuple[bool, bool, int, int, str, str]:
+    """Order slips by certainty and consequence: a lone figure against five first, a spelling last.
 
-    def precedence(wording: Wording) -> tuple[int, int]:
-        verdict = wording.story_finding.verdict if wording.story_finding else ""
-        return gravity.get(verdict, len(gravity)), order[wording.document_id or ""]
+    The order in which reports arrived plays no part.
+    """
+    finding = wording.story_finding
+    assert finding
+    kind = finding.signals.get(DISCREPANCY)
+    seconding = {quote.group for quote in finding.evidence if quote.stance == "supports"}
+    return (
+        wording.is_mended,
+        kind == "spelling",
+        len(seconding) - finding.independent_sources,
+        _KINDS.index(kind) if kind in _KINDS else len(_KINDS),
+        reports[wording.document_id or ""].url or "",
+        wording.text,
+    )
 
-    shown = min(wordings, key=precedence)
-    finding = shown.story_finding
-    evidence = [
-        quote
-        for wording in wordings
-        if wording.story_finding
-        for quote in wording.story_finding.evidence
+
+def _discrepancy(fact: list[Wording], reports: Members, edits: Sequence[Edit]) -> StoryFact:
+    """The first wording is the suspect. An outlet that has mended its own no longer holds it."""
+    mended = {(one.document_id, one.claim_id) for one in fact if one.is_mended}
+    mends = [edit for edit in edits if (edit.document_id, edit.claim_id) in mended]
+    said = [(one.document_id, one.words) for wording in fact for one in wording.mentions]
+    if not fact[0].is_mended:
+        said = [one for one in said if one[0] not in {edit.document_id for edit in mends}]
+        said += [(edit.document_id, edit.now_words) for edit in mends if edit.now]
+    row = _fact(fact[0], _versions(said, reports), reports)
+    row.edits = mends
+    row.mended_at = max(edit.edited_at for edit in mends) if fact[0].is_mended and mends else None
+    return row
+
+
+def _update(fact: list[Wording], reports: Members) -> StoryFact:
+    said = [(one.document_id, one.words) for wording in fact for one in wording.mentions]
+    order = list(reports)
+
+    def when(version: StoryVersion) -> tuple[list[float], int]:
+        """A toll only rises, which orders the reports of one day."""
+        return [figure.low for figure in quantities(version.says)], order.index(version.document_id)
+
+    versions = sorted(_versions(said, reports), key=when)
+    first = min(fact, key=lambda wording: order.index(wording.document_id or ""))
+    return _fact(first, versions, reports)
+
+
+def _key_fact(fact: list[Wording], reports: Members) -> StoryFact:
+    order = list(reports)
+
+    def precedence(wording: Wording) -> tuple[bool, int]:
+        is_supported = wording.story_finding and wording.story_finding.verdict == "supported"
+        return not is_supported, order.index(wording.document_id or "")
+
+    shown = min(fact, key=precedence)
+    findings = [one.story_finding for one in fact if one.story_finding]
+    carriers = [wording.document_id or "" for wording in fact] + [
+        quote.document_id
+        for finding in findings
+        for quote in finding.evidence
+        if finding.verdict not in FLAGGED and _carries(quote, shown.text)
     ]
-    carriers = {wording.document_id for wording in wordings} | {
-        quote.document_id for quote in evidence
-    }
-    report = reports[shown.document_id or ""]
+    return _fact(shown, _versions([(name, shown.text) for name in carriers], reports), reports)
+
+
+def _carries(quote: Evidence, claim: str) -> bool:
+    """Whether a report has the fact: all of it, or its figures, or most of its words."""
+    if quote.stance != "neutral":
+        return quote.stance == "supports"
+    ours, theirs = (
+        {(one.low, one.high) for one in quantities(text)} for text in (claim, quote.quote)
+    )
+    return bool(ours & theirs) or coverage(claim, quote.quote) > SHARED_WORDS
+
+
+def _versions(said: Sequence[tuple[str, str]], reports: Members) -> list[StoryVersion]:
+    """Group what each report says, in the order given. A report counts once, as it is first met."""
+    holders: dict[str, set[str]] = {}
+    for name, words in said:
+        if name in reports and not any(name in ids for ids in holders.values()):
+            version = next((known for known in holders if are_one_version(known, words)), words)
+            holders.setdefault(version, set()).add(name)
+    versions = []
+    for words, ids in holders.items():
+        members = [member for name, member in reports.items() if name in ids]
+        versions.append(
+            StoryVersion(
+                says=words,
+                document_id=members[0].document_id,
+                first_at=members[0].published_at,
+                documents=[member.document_id for member in members],
+                independent_sources=len({member.group for member in members}),
+            )
+        )
+    return versions
+
+
+def _fact(shown: Wording, versions: list[StoryVersion], reports: Members) -> StoryFact:
+    finding, report = shown.story_finding, reports[shown.document_id or ""]
+    firsts = {report.document_id, *(version.document_id for version in versions)}
+    first = next(member for name, member in reports.items() if name in firsts)
     return StoryFact(
         claim_id=shown.claim_id,
         claim=shown.text,
@@ -122,7 +183,6 @@ def _fact(wordings: list[Wording], reports: dict[str, StoryReport]) -> StoryFact
         correction=finding.correction if finding else None,
         evidence=finding.evidence if finding else [],
         reviewed_as=shown.reviewed_as,
-        first_reported_by=next(
-            other for other in reports.values() if other.document_id in carriers
-        ),
+        first_reported_by=StoryReport(**dict(first)),
+        versions=versions,
     )

@@ -22,6 +22,8 @@ from claimstream.schemas.verdicts import (
 )
 from claimstream.text.sentences import Span
 
+MOST_QUOTES = 12
+"""The most quotes in a sentence's favour. Its count of sources has them all."""
 DISCREPANCY = "discrepancy"
 """The signal of a slip that is firm enough for its story's table. Its value is the slip's kind."""
 
@@ -124,8 +126,8 @@ def _verdict(
     `in_part` holds the reports that confirm a part of their sentence.
     """
     span, first = within or _span(run), run[0]
-    if len(run) == 1 and (slip := first.slip) and span.holds(slip.fault):
-        start, end = slip.fault
+    if len(run) == 1 and (slip := first.slip) and span.overlaps(slip.fault):
+        start, end = max(slip.fault.start, span.start), min(slip.fault.end, span.end)
         seconded = f" Also reported by {_names(slip.seconding)}." if slip.seconding else ""
         return SentenceVerdict(
             start=span.start,
@@ -146,7 +148,7 @@ def _verdict(
         agreeing = [holder for clause in run for holder in clause.agreeing]
         verb = "quoted" if all(map(_is_only_quoted, run)) else "reported"
         verdict.verdict, verdict.explanation = "supported", f"Also {verb} by {_names(agreeing)}."
-        verdict.evidence = _quotes(agreeing, "supports")
+        verdict.evidence = _quotes(agreeing, "supports")[:MOST_QUOTES]
         verdict.independent_sources = min(sources_of(clause.agreeing) for clause in run)
         rivals = [one for clause in run for one in clause.disputes if not one.when]
         for rival in [one for one in rivals if one.is_firm and one.chance >= READING.flagged][:1]:
@@ -199,7 +201,8 @@ def _finding(verdict: SentenceVerdict, claim: Span) -> Finding:
 def _disagreement(dispute: Dispute, text: str) -> str:
     has = "have" if len({holder.peer.group for holder in dispute.differing}) > 1 else "has"
     others = f"{_names(dispute.differing)} {has} “{dispute.source_says}”"
-    return f"Where this has “{dispute.fault.of(text)}”, {others}."
+    copy = " This is otherwise a copy of that report." if dispute.kind == "alteration" else ""
+    return f"Where this has “{dispute.fault.of(text)}”, {others}.{copy}"
 
 
 def _span(clauses: Sequence[Judged]) -> Span:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from claimstream.rules.calibration import READING, STANCES, STORIES
 from claimstream.rules.reading.read import sentence_at
 from claimstream.rules.reading.source import Source
-from claimstream.rules.reading.version import Kind, Rivals, Version
+from claimstream.rules.reading.version import Kind, Rivals, Version, are_one_version
 from claimstream.rules.reading.weigh import confirmed_share, independent_sources
 from claimstream.rules.stories import updates
 from claimstream.rules.stories.pool import Inquiry, Near, Said
@@ -81,7 +81,7 @@ def disputes(
         alike = [(peer, found), *(one for one in rivals if _same_version(found, one[1]))]
         differing = [_as_rival(*one) for one in alike] + _holders(inquiry, pair.theirs, pair)
         # The article's version must stand in a place nearly as like its own as the rival's is.
-        seconding = _holders(inquiry, pair.ours, pair, slot / 2) + _confirming(said, fault, text)
+        seconding = _holders(inquiry, pair.ours, pair, slot / 2) + confirming(said, fault, text)
         seconding = _distinct(seconding, without=[peer])
         differing = _distinct(differing, without=[holder.peer for holder in seconding])
         chance = _chance(pair, alike, differing)
@@ -159,7 +159,7 @@ def _holders(inquiry: Inquiry, version: Version, pair: Rivals, least: float = 0)
     ]
 
 
-def _confirming(said: Sequence[Said], fault: Span, text: str) -> list[Holder]:
+def confirming(said: Sequence[Said], fault: Span, text: str) -> list[Holder]:
     return [
         Holder(peer, found.quotes[0])
         for peer, found in said
@@ -186,12 +186,7 @@ def _distinct(holders: Sequence[Holder], without: Sequence[Peer] = ()) -> list[H
 
 
 def _same_version(first: Counterpart, other: Counterpart) -> bool:
-    """Whether two reports give the same version for the same words of the article.
-
-    "Sánchez" and "Linda Sanchez" count as the same.
-    """
-    shorter, longer = sorted(
-        (content(found.correction.source_says) for found in (first, other) if found.correction),
-        key=len,
-    )
-    return fault_of(first).overlaps(fault_of(other)) and shorter <= longer
+    """Whether two reports give the same version for the same words of the article."""
+    assert first.correction and other.correction
+    says = first.correction.source_says, other.correction.source_says
+    return fault_of(first).overlaps(fault_of(other)) and are_one_version(*says)

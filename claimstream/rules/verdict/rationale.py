@@ -9,9 +9,16 @@ _GROUNDS = {"denial": "calls the claim false", "figures": "gives another figure 
 
 
 def why_ranked(
-    verdict: Verdict | None, worth: float | None, sightings: int, outlets: int, disputes: int
+    verdict: Verdict | None,
+    worth: float | None,
+    sightings: int,
+    outlets: int,
+    disputes: int,
+    repeated_by: str | None = None,
 ) -> str:
     reasons = [f"{counted(disputes, 'dispute')} from readers"] if disputes else []
+    if repeated_by:
+        reasons.append(f"Repeated by {repeated_by} since its review")
     if verdict and verdict.review and verdict.review.flagged:
         reasons.append("Contrary evidence came after its review")
     if verdict and verdict.correction and outlets:

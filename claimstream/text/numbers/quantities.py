@@ -39,13 +39,14 @@ _AROUND = any_of("about, around, approximately, roughly, some, close to, an esti
 _BOUND = "|".join([_AT_LEAST, _AT_MOST, _NEARLY, _JUST_OVER, _AROUND, _MORE, _LESS])
 
 _MONEY = "[$£€₹¥]"
+_SCORED = "(?: (?:votes|goals|points|games|sets|runs|seats))"
 _QUANTITY = re.compile(
     rf"(?<![\w.,:/'’-])(?<!{_MONEY})(?:(?P<bound>{_BOUND}) )?(?:"
     rf"(?P<part>\d{{1,3}}|{SMALL}) (?:in|out of)(?: every)? (?P<whole>\d{{1,3}}\b(?!,\d)|{SMALL})"
     rf"|(?:(?P<shares>a|one|two|three|four)[- ])?(?P<fraction>{'|'.join(_FRACTIONS)})s?"
     rf"(?= of\b)(?! of a {SCALE})"
     rf"|(?:(?:(?P<between>between )|(?<!from )){_MONEY}?(?P<least>{NUMERAL})"
-    rf"(?P<least_scale> ?{SCALE})?(?(between)%? and |(?:(?<=\d)[-–]| to )))?"
+    rf"(?P<least_scale> ?{SCALE})?(?(between)%? and |(?:(?<=\d)[-–]|{_SCORED}? to )))?"
     rf"(?P<minus>−|minus |-(?=\d))?(?:(?:US)?(?P<currency>{_MONEY}) ?)?(?P<number>{NUMERAL})"
     rf"(?P<scales>(?(currency) ?{SHORT_SCALE}\b|(?!))|(?-i:[kK]|MM?)\b|(?: ?{SCALE}s?\b){{0,3}})"
     rf"(?:[ -]?(?P<unit>percentage points?\b|%|per ?cent\b"

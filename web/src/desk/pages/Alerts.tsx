@@ -1,11 +1,18 @@
 // What an editor follows, and the alerts that it has raised.
 
+import { useState } from "preact/hooks";
+import type { Schemas } from "../../shared/types";
 import { count } from "../../shared/wording";
 import { call } from "../api";
 import { VerdictRow } from "../claims";
 import { onVerdicts, useAction, useLoad } from "../hooks";
 import { Choice, Confirmed, Field, type Fields, Form, List, Loaded, Outcome, Page, Section } from "../parts";
 import { useSession } from "../session";
+
+const KINDS = { words: "Words", topic: "A topic", edits: "Edits" };
+
+const named = (query: string) => (query ? `“${query}”` : "edits");
+const unnoted = ({ source, was_words, now_words }: Schemas["Edit"]) => `${source ?? "The outlet"} changed “${was_words}” to “${now_words}”, with no correction note`;
 
 export function AlertsPage() {
   const { overview, refresh } = useSession();
@@ -21,7 +28,7 @@ export function AlertsPage() {
           <Loaded from={alerts}>
             {(raised) => (
               <List whenEmpty="No alerts yet.">
-                {raised.map(({ id, verdict, watchlist, unread }) => <VerdictRow key={id} verdict={verdict} isUnread={unread} notes={[unread && <strong class="change">New</strong>, `Watching “${watchlist}”`]} />)}
+                {raised.map(({ id, verdict, watchlist, unread, edits }) => <VerdictRow key={id} verdict={verdict} isUnread={unread} notes={[unread && <strong class="change">New</strong>, ...edits.map(unnoted), `Watching ${named(watchlist)}`]} />)}
               </List>
             )}
           </Loaded>
@@ -40,27 +47,29 @@ export function AlertsPage() {
 
 function Watchlists({ then }: { then: () => Promise<unknown> }) {
   const watchlists = useLoad("/v1/watchlists");
+  const [kind, setKind] = useState<keyof typeof KINDS>("words");
   const add = async (field: Fields) => {
-    const added = await call("post", "/v1/watchlists", { body: { query: field("query"), kind: field("kind") === "topic" ? "topic" : "words" } });
+    const added = await call("post", "/v1/watchlists", { body: { query: field("query") || null, kind } });
     const isKnown = watchlists.data?.some(({ id }) => id === added.id);
+    setKind("words");
     await watchlists.reload();
-    return `${isKnown ? "Already watching" : "Watching"} “${added.query}”.`;
+    return `${isKnown ? "Already watching" : "Watching"} ${named(added.query)}.`;
   };
   const remove = (watchlist_id: string) => call("delete", "/v1/watchlists/{watchlist_id}", { path: { watchlist_id } }).then(watchlists.reload).then(then);
   return (
     <Section title="Watchlists">
       <Form verb="Watch" action={add}>
-        <Field label="Watch for" name="query" maxLength={1000} />
-        <Choice label="As" name="kind" options={{ words: "Words", topic: "A topic" }} />
+        <Field label="Watch for" name="query" maxLength={1000} required={kind !== "edits"} />
+        <Choice label="As" name="kind" options={KINDS} value={kind} onChoose={setKind} />
       </Form>
-      <p class="faint">A claim must have all the words. You can write "an exact phrase", bridge or ferry, and -unwanted. A topic matches by meaning.</p>
+      <p class="faint">A claim must have all the words. You can write "an exact phrase", bridge or ferry, and -unwanted. A topic matches by meaning. Edits are facts that an outlet changes with no correction note: give words, an outlet, or nothing for all.</p>
       <Loaded from={watchlists}>
         {(watched) => (
           <List whenEmpty="Nothing is being watched.">
             {watched.map(({ id, query, kind }) => (
               <li key={id} class="spread">
-                <p dir="auto"><a href={`#/queue?watchlist=${id}`}>{query}</a> <span class="faint">{kind}</span></p>
-                <Confirmed verb="Remove" of={query} question={`Stop watching “${query}”?`} detail="Its alerts are removed too." action={() => remove(id)} />
+                <p dir="auto"><a href={`#/queue?watchlist=${id}`}>{query || "Every outlet"}</a> <span class="faint">{kind}</span></p>
+                <Confirmed verb="Remove" of={query || "edits"} question={`Stop watching ${named(query)}?`} detail="Its alerts are removed too." action={() => remove(id)} />
               </li>
             ))}
           </List>

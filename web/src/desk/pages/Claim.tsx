@@ -6,6 +6,7 @@ import { Particulars, Ruling } from "../../shared/VerdictCard";
 import { count, day, hostOf, moment, STANCES, unsupportedIn } from "../../shared/wording";
 import { call } from "../api";
 import { ClaimLink, WhatWouldHelp } from "../claims";
+import { Edits } from "../edits";
 import { link, useAction, useLoad } from "../hooks";
 import { Form, List, NotYet, Outcome, Page, Section } from "../parts";
 import { useSession } from "../session";
@@ -59,6 +60,7 @@ function Finding({ page, verdict }: { page: ClaimData; verdict: Verdict }) {
       {says && !verdict.explanation.includes(says) && !verdict.evidence.some(({ quote }) => quote === says) && <p class="correction" dir="auto">The source has “{says}”.</p>}
       {verdict.review?.wording && <p class="faint" dir="auto">Reviewed together with “{verdict.review.wording}”</p>}
       <Particulars claim={verdict} />
+      <Edits edits={page.edits} />
       <Dotted parts={[verdict.independent_sources > 0 && !verdict.review && count(verdict.independent_sources, "independent source"), `checked ${moment(verdict.checked_at)}`]} />
       <WhatWouldHelp verdict={verdict} isFromFeed={page.sightings.every((said) => said.in_article)} />
       {reported && (

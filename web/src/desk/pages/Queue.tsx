@@ -6,6 +6,7 @@ import type { Label, Schemas } from "../../shared/types";
 import { count, unsupportedIn } from "../../shared/wording";
 import { call } from "../api";
 import { ClaimLink, ReviewChip } from "../claims";
+import { CorrectedChip, Edits } from "../edits";
 import { go, offsetIn, onVerdicts, useAction, useLoad, withQuery } from "../hooks";
 import { Choice, List, Loaded, Outcome, Page, Pager, Tabs } from "../parts";
 import { ago, VERDICT_NAMES, workShed, workWaiting } from "../wording";
@@ -104,7 +105,7 @@ function Filters({ query }: { query: URLSearchParams }) {
     <div class="filters">
       {filter("Verdict", "verdict", [["", "Any"], ...Object.entries(VERDICT_NAMES)])}
       {filter("Outlet", "outlet", [["", "Any"], ...outlets.map((name): [string, string] => [name, name])])}
-      {filter("Watchlist", "watchlist", [["", "Any"], ...watchlists.map(({ id, query }): [string, string] => [id, query])])}
+      {filter("Watchlist", "watchlist", [["", "Any"], ...watchlists.map(({ id, query }): [string, string] => [id, query || "Edits with no note"])])}
       {filter("Seen in", "days", AGES)}
     </div>
   );
@@ -114,14 +115,16 @@ type RowProps = { row: Row; isSelected: boolean; isDismissed: boolean } & Record
 
 function QueueRow({ row, isSelected, isDismissed, take, dismiss, select }: RowProps) {
   const { verdict } = row;
+  const isMended = row.is_mended;
   const once = (action: (row: Row) => void) => (event: MouseEvent) => event.detail <= 1 && action(row);
   return (
-    <li class={`entry queued ${verdict?.verdict ?? ""}`}>
+    <li class={`entry queued ${isMended ? "person" : (verdict?.verdict ?? "")}`}>
       <input type="checkbox" aria-label={`Select “${row.claim}”`} checked={isSelected} onChange={() => select(row)} />
-      <div class="chips">{verdict ? <><Chip of={verdict} /><ReviewChip verdict={verdict} /></> : <span class="chip">Waiting</span>}</div>
+      <div class="chips">{verdict ? <>{isMended ? <CorrectedChip /> : <Chip of={verdict} />}<ReviewChip verdict={verdict} /></> : <span class="chip">Waiting</span>}</div>
       <div class="stack">
         <ClaimLink id={row.claim_id}><Corrected text={row.claim} correction={verdict?.correction} unsupported={unsupportedIn(verdict)} /></ClaimLink>
-        {verdict?.correction && <p class="note">{verdict.explanation}</p>}
+        {verdict?.correction && !isMended && <p class="note">{verdict.explanation}</p>}
+        <Edits edits={row.edits} />
         {verdict?.change && (verdict.change.previous !== verdict.verdict || verdict.review?.flagged) && <p class="change">{verdict.change.summary}</p>}
         <Dotted parts={[row.taken_by && <strong class="change">{row.is_mine ? "You have it" : `${row.taken_by} has it`}</strong>, row.why, row.wordings > 1 && count(row.wordings, "wording"), ago(row.last_seen_at)]} />
       </div>

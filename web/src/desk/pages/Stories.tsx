@@ -40,7 +40,7 @@ export function StoriesPage({ query }: { query: URLSearchParams }) {
 
 export function StoryRow({ story, title }: { story: Schemas["Story"]; title?: ComponentChildren }) {
   const sources = [...new Set(story.reports.flatMap((report) => report.source ?? []))];
-  const open = story.discrepancies.filter((fact) => !fact.reviewed_as);
+  const open = story.discrepancies.filter((fact) => !fact.reviewed_as && !fact.mended_at);
   const [first] = open;
   const says = first?.correction?.source_says;
   return (
@@ -55,7 +55,7 @@ export function StoryRow({ story, title }: { story: Schemas["Story"]; title?: Co
             <cite>{first.source}</cite> <Corrected text={first.claim} correction={first.correction} />{says && says.length < 60 && <> <cite>elsewhere</cite> <mark>{says}</mark></>}
           </p>
         )}
-        {!first && story.discrepancies.length > 0 && <p><span class="chip person">{count(story.discrepancies.length, "discrepancy", "discrepancies")} reviewed</span></p>}
+        {!first && story.discrepancies.length > 0 && <p><span class="chip person">{count(story.discrepancies.length, "discrepancy", "discrepancies")} {story.discrepancies.every((fact) => fact.mended_at) ? "corrected" : "reviewed"}</span></p>}
       </div>
     </li>
   );

@@ -1,23 +1,26 @@
-// One story: where its outlets differ, who had each fact first, and its reports in order.
+// One story as a table of facts: each with its versions and their outlets, and who had it first.
 
+import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
 import { Chip, Corrected, Dotted, Outside } from "../../shared/parts";
 import type { Schemas } from "../../shared/types";
 import { count, day, hostOf, moment } from "../../shared/wording";
+import { call } from "../api";
 import { ClaimLink } from "../claims";
+import { CorrectedChip, Edits } from "../edits";
 import { link, onVerdicts, useLoad } from "../hooks";
-import { List, NotYet, Page, Section, WithMark } from "../parts";
+import { Choice, Form, List, NotYet, Page, Section, WithMark } from "../parts";
 import { ago } from "../wording";
 
+type Story = Schemas["Story"];
 type Fact = Schemas["StoryFact"];
 type StoryReport = Schemas["StoryReport"];
+type FactProps = { fact: Fact; story: Story };
 
-const MOST_SIDES = 3;
+const NAMED_OUTLETS = 6;
 
 const nameOf = (report: StoryReport) => report.source ?? (report.title || "An untitled report");
-
-const outlets = (fact: Fact, side: Schemas["Evidence"]["stance"]) =>
-  [...new Set(fact.evidence.filter(({ stance }) => stance === side).map(({ url }) => hostOf(url)))].filter(Boolean).join(", ");
-
+const pageOf = (report: StoryReport) => (report.check_id ? link("checks", report.check_id) : link("documents", report.document_id));
 /** A source that gives only the day is stored at midnight, UTC. */
 const published = (time: string) => (Date.parse(time) % 86_400_000 === 0 ? day(time) : moment(time));
 
@@ -25,18 +28,21 @@ export function StoryPage({ id }: { id: string }) {
   const loading = useLoad("/v1/stories/{story_id}", { path: { story_id: id } }, onVerdicts);
   const story = loading.data;
   if (!story) return <NotYet from={loading} />;
-  const facts = [...story.key_facts, ...story.discrepancies];
+  const facts = [...story.key_facts, ...story.discrepancies, ...story.updates];
+  const otherEdits = story.edits.filter(({ claim_id }) => !story.discrepancies.some(({ edits }) => edits.some((edit) => edit.claim_id === claim_id)));
   return (
     <Page title={story.title} above={<a href="#/stories">Stories</a>} lead={`${count(story.independent_sources, "independent source")} · ${count(story.reports.length, "report")} · updated ${ago(story.updated_at)}`}>
       <div class="columns">
         <div class="sections">
           <Section title="Where they disagree">
             <List kind="cards" whenEmpty={story.independent_sources > 1 ? "No discrepancy has been found." : "Only one source has this so far, so there is nothing to compare."}>
-              {story.discrepancies.map((fact) => <Discrepancy key={fact.claim_id} fact={fact} reports={story.reports} />)}
+              {story.discrepancies.map((fact) => <Discrepancy key={fact.claim_id} {...{ fact, story }} />)}
             </List>
           </Section>
+          {story.updates.length > 0 && <Section title="What moved"><ul class="cards">{story.updates.map((fact) => <Update key={fact.claim_id} {...{ fact, story }} />)}</ul></Section>}
+          {otherEdits.length > 0 && <Section title="Edits"><div class="card"><Edits edits={otherEdits} /></div></Section>}
           <Section title="Key facts">
-            <List whenEmpty="None has been picked yet.">{story.key_facts.map((fact) => <KeyFact key={fact.claim_id} fact={fact} />)}</List>
+            <List whenEmpty="None has been picked yet.">{story.key_facts.map((fact) => <KeyFact key={fact.claim_id} {...{ fact, story }} />)}</List>
           </Section>
         </div>
         <Section title="Timeline">
@@ -49,6 +55,7 @@ export function StoryPage({ id }: { id: string }) {
                   <p><strong>{report.source}</strong></p>
                   <p dir="auto"><a class="quiet" href={pageOf(report)}>{report.title || "Untitled"}</a></p>
                   <Dotted parts={[firsts > 0 && `First with ${count(firsts, "fact")}`, report.url && <Outside url={report.url}>Original</Outside>]} />
+                  <Move {...{ report, story }} then={loading.reload} />
                 </li>
               );
             })}
@@ -59,46 +66,84 @@ export function StoryPage({ id }: { id: string }) {
   );
 }
 
-const pageOf = (report: StoryReport) => (report.check_id ? link("checks", report.check_id) : link("documents", report.document_id));
-
-function Discrepancy({ fact, reports }: { fact: Fact; reports: StoryReport[] }) {
-  const against = fact.evidence.filter(({ stance }) => stance === "refutes").slice(0, MOST_SIDES);
-  const agreeing = outlets(fact, "supports");
-  const credit = (documentId: string, name: string) => {
-    const report = reports.find(({ document_id }) => document_id === documentId);
-    return <figcaption>{report ? <a class="quiet" href={pageOf(report)}>{nameOf(report)}</a> : name}</figcaption>;
-  };
+function Move({ report, story, then }: { report: StoryReport; story: Story; then: () => Promise<void> }) {
+  const [others, setOthers] = useState<[string, string][]>();
+  const load = () => call("get", "/v1/stories", {}).then(({ stories }) => setOthers(stories.filter(({ story_id }) => story_id !== story.story_id).map(({ story_id, title }) => [story_id, title])));
+  const move = (story_id: string) => call("post", "/v1/stories/move", { body: { document_id: report.document_id, story_id: story_id || null } }).then(then);
   return (
-    <li class={`card ${fact.verdict}`}>
+    <details onToggle={(event) => event.currentTarget.open && void load()}>
+      <summary aria-label={`Move the report of ${nameOf(report)}`}>Move</summary>
+      {others && <Form verb="Move it" layout="stacked" action={(field) => move(field("story"))}><Choice label="To" name="story" options={[["", "A story of its own"], ...others]} /></Form>}
+    </details>
+  );
+}
+
+function Outlets({ ids, story }: { ids: string[]; story: Story }) {
+  const reports = story.reports.filter(({ document_id }) => ids.includes(document_id));
+  const named = reports.slice(0, NAMED_OUTLETS).map((report, place) => [place > 0 && ", ", <a class="quiet" href={pageOf(report)}>{nameOf(report)}</a>]);
+  return <>{named}{reports.length > NAMED_OUTLETS && ` and ${reports.length - NAMED_OUTLETS} more`}</>;
+}
+
+function Versions({ fact, story, note }: FactProps & { note?: (place: number) => ComponentChildren }) {
+  return (
+    <table class="versions">
+      <thead><tr><th scope="col">Version</th><th scope="col">Sources</th><th scope="col">Outlets</th><th scope="col">First</th></tr></thead>
+      <tbody>
+        {fact.versions.map(({ says, independent_sources, documents, first_at }, place) => (
+          <tr>
+            <th scope="row" dir="auto"><strong>{says}</strong>{note?.(place)}</th>
+            <td>{independent_sources}</td>
+            <td><Outlets ids={documents} story={story} /></td>
+            <td>{first_at ? published(first_at) : "Undated"}</td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+function Discrepancy({ fact, story }: FactProps) {
+  const against = fact.evidence.find(({ stance }) => stance === "refutes");
+  const [ours = 0, ...theirs] = fact.versions.map(({ independent_sources }) => independent_sources);
+  const isOutOfLine = Math.max(0, ...theirs) > ours;
+  const standing = fact.mended_at ? `${fact.source ?? "One report"} was out of line` : isOutOfLine ? `${fact.source ?? "One report"} is out of line` : "The reports differ, and neither has more sources";
+  return (
+    <li class={`card ${fact.mended_at ? "person" : fact.verdict}`}>
       <div class="spread">
         <p class="ruling">
-          {fact.reviewed_as ? <><Chip of={{ verdict: fact.reviewed_as }} /><span class="chip person">Reviewed</span></> : <Chip of={fact} />}
-          <span class="faint">{fact.verdict === "refuted" ? "Other sources agree against it" : "The reports differ"}{agreeing && ` · also in ${agreeing}`}</span>
+          {fact.mended_at ? <CorrectedChip /> : <Chip of={{ verdict: fact.reviewed_as ?? fact.verdict }} />}
+          {fact.reviewed_as && <span class="chip person">Reviewed</span>}
+          <span class="faint">{standing}</span>
         </p>
-        <a class="button" href={link("claims", fact.claim_id)}>{fact.reviewed_as ? "Open" : "Review"}</a>
+        <a class="button" href={link("claims", fact.claim_id)}>{fact.reviewed_as || fact.mended_at ? "Open" : "Review"}</a>
       </div>
-      <div class="sides">
-        <figure>{credit(fact.document_id, fact.source ?? "")}<blockquote dir="auto"><Corrected text={fact.claim} correction={fact.correction} /></blockquote></figure>
-        <div class="stack person">
-          {against.map((quote) => (
-            <figure>{credit(quote.document_id, hostOf(quote.url) || quote.title)}<blockquote dir="auto"><WithMark text={quote.quote} words={fact.correction?.source_says} /></blockquote></figure>
-          ))}
+      {!fact.mended_at && (
+        <div class="sides">
+          <figure><figcaption><Outlets ids={[fact.document_id]} story={story} /></figcaption><blockquote dir="auto"><Corrected text={fact.claim} correction={fact.correction} /></blockquote></figure>
+          {against && <figure class="person"><figcaption><Outlets ids={[against.document_id]} story={story} /></figcaption><blockquote dir="auto"><WithMark text={against.quote} words={against.says ?? fact.correction?.source_says} /></blockquote></figure>}
         </div>
-      </div>
+      )}
+      <Edits edits={fact.edits} />
+      <Versions {...{ fact, story }} note={(place) => place === 0 && fact.mended_at && <span class="faint"> until corrected</span>} />
     </li>
   );
 }
 
-function KeyFact({ fact }: { fact: Fact }) {
-  const [confirming, related] = [outlets(fact, "supports"), outlets(fact, "neutral")];
-  const others = [...new Set([fact.source, ...confirming.split(", ")])].filter((name) => name && name !== fact.first_reported_by.source).join(", ");
-  const elsewhere = confirming ? others && `also in ${others}` : related ? `quoted, or told in part, by ${related}` : "no other report has it";
+function Update({ fact, story }: FactProps) {
+  return <li class="card"><ClaimLink id={fact.claim_id}>{fact.claim}</ClaimLink><Versions {...{ fact, story }} /></li>;
+}
+
+function KeyFact({ fact, story }: FactProps) {
+  const others = (fact.versions[0]?.documents ?? []).filter((id) => id !== fact.first_reported_by.document_id);
+  const related = [...new Set(fact.evidence.filter(({ stance }) => stance === "neutral").map(({ url }) => hostOf(url)))].filter(Boolean).join(", ");
+  const doubt = fact.correction && `another report may differ: “${fact.correction.source_says}”`;
+  const elsewhere = others.length > 0 ? <>also in <Outlets ids={others} story={story} /></> : related ? `quoted, or told in part, by ${related}` : !doubt && "no other report has it";
   return (
     <li class="entry">
       <div class="chips"><Chip of={{ verdict: fact.reviewed_as ?? fact.verdict }} />{fact.reviewed_as && <span class="chip person">Reviewed</span>}</div>
       <div class="stack">
-        <ClaimLink id={fact.claim_id}>{fact.claim}</ClaimLink>
-        <Dotted parts={[`First in ${nameOf(fact.first_reported_by)}`, elsewhere]} />
+        <ClaimLink id={fact.claim_id}><Corrected text={fact.claim} correction={fact.correction} /></ClaimLink>
+        <Dotted parts={[`First in ${nameOf(fact.first_reported_by)}`, elsewhere, doubt]} />
       </div>
     </li>
   );

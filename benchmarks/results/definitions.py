@@ -15,6 +15,34 @@ def _from_speed(label: str, measure: str) -> Row:
 
 
 TABLES = {
+    "stories": Table(
+        ["claimstream eval DATA stories --json"],
+        [
+            "Set",
+            "Rows",
+            "Real",
+            "Loose wording",
+            "Repeats",
+            "False rows an article",
+            "Slips found",
+            "Right outlet blamed",
+        ],
+        [
+            Row(
+                "`ecb`",
+                [
+                    "{rows}",
+                    "{real:.0%}",
+                    "{forgivable:.0%}",
+                    "{repeats:.0%}",
+                    "{false_rows:.2f}",
+                    "{slips_found:.0%} of {slips}",
+                    "{blamed:.0%}",
+                ],
+                where={"set": "ecb"},
+            )
+        ],
+    ),
     "articles": Table(
         ["claimstream eval DATA articles --json"],
         [
@@ -58,7 +86,7 @@ TABLES = {
                 ],
                 where={"set": name, "system": "full"},
             )
-            for name in ("fever", "fool_me_twice", "averitec", "climate_fever", "wice")
+            for name in ("fever", "fool_me_twice", "averitec", "climate_fever", "wice", "emergent")
         ],
     ),
     "speed": Table(

@@ -94,7 +94,7 @@ class StoryScale:
     same_story: float = 1.14  # the mean likeness at which two stories that it fits are merged
     same_fact: float = 0.75  # the cosine at which two claims of a story may be one fact
     same_place: float = 0.2  # the overlap of the words around two versions of one fact
-    same_sentence: float = 0.6  # the search score, and the share confirmed, of one fact retold
+    retold: float = 0.6  # the overlap, or the search score and share confirmed, of one fact retold
     sure: float = 0.95  # the chance at which another name or wording is a story's discrepancy
 
 

@@ -3,8 +3,11 @@
 import re
 from typing import Literal, NamedTuple, Self
 
+from rapidfuzz.distance import OSA
+
 from claimstream.rules.reading.sameness import compare, is_alike, is_misspelled
 from claimstream.rules.reading.source import Source, Vocabulary
+from claimstream.text.countries import is_country
 from claimstream.text.details import Detail
 from claimstream.text.prose import Sentence
 from claimstream.text.sentences import Span
@@ -66,7 +69,10 @@ class Rivals(NamedTuple):
             return "wording"
         if self.ours.detail.kind != "name":
             return "figure"
-        return "spelling" if is_misspelled(self.ours.detail, self.theirs.detail) else "name"
+        is_a_letter_out = OSA.distance(self.ours.words, self.theirs.words) == 1
+        is_a_letter_out = is_a_letter_out and not is_country(self.ours.words.lower())
+        is_respelled = is_a_letter_out or is_misspelled(self.ours.detail, self.theirs.detail)
+        return "spelling" if is_respelled else "name"
 
     @property
     def are_near_estimates(self) -> bool:

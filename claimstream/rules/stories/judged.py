@@ -53,7 +53,7 @@ class Judged:
 
     @property
     def updates(self) -> list[Dispute]:
-        return [dispute for dispute in self.disputes if dispute.when == "later"]
+        return [one for one in self.disputes if one.when == "later" and one.chance >= STANCES.clear]
 
     @property
     def label(self) -> Label:

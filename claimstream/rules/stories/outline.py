@@ -59,10 +59,11 @@ class Outline:
             for clause in (segment.moved(fact.span.start) for segment in fact.segments):
                 found = said[clause.start]
                 disputes = [*versions.disputes(inquiry, clause, found, self.article, own)]
+                disputes += [one for one in misspelled if clause.holds(one.fault)]
                 # The original may be the one that is wrong, if another report has the copy's words.
                 disputes += [
                     replace(one, seconding=versions.confirming(found, one.fault, text))
-                    for one in misspelled + altered
+                    for one in altered
                     if clause.start <= one.fault.start < clause.end
                 ]
                 judged.append(Judged(clause, found, versions.echoes(inquiry, clause), disputes))

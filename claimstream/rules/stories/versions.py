@@ -85,17 +85,13 @@ def disputes(
         seconding = _distinct(seconding, without=[peer])
         differing = _distinct(differing, without=[holder.peer for holder in seconding])
         chance = _chance(pair, alike, differing)
-        is_one_fact = slot >= STORIES.same_place and (
-            min(inquiry.score_of(pair.theirs.sentence), confirmed_share([found], clause, text))
-            >= STORIES.same_sentence
+        retold = min(inquiry.score_of(pair.theirs.sentence), confirmed_share([found], clause, text))
+        # Two details that one report holds together are two facts.
+        are_two = pair.theirs.is_in(own) or pair.ours.is_in(source)
+        is_one_fact = (pair.kind == "figure" and slot >= STORIES.retold) or (
+            slot >= STORIES.same_place and retold >= STORIES.retold and not are_two
         )
-        # Two details that one report holds together are two facts, unless all around them is alike.
-        are_two = (
-            pair.theirs.is_in(own) or pair.ours.is_in(source)
-        ) and slot < STORIES.same_sentence
-        is_firm = pair.kind == "spelling" or (
-            is_one_fact and not are_two and _is_clear(pair, chance, differing)
-        )
+        is_firm = pair.kind == "spelling" or (is_one_fact and _is_clear(pair, chance, differing))
         yield Dispute(fault, differing, seconding, chance, pair.kind, when, is_firm)
 
 

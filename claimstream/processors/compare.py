@@ -22,6 +22,7 @@ from claimstream.processors.shared.settling import settle
 from claimstream.processors.shared.sighting import ArticleClaim
 from claimstream.rules.stories.judged import rivals_of
 from claimstream.rules.stories.outline import without_model
+from claimstream.rules.stories.pool import READ_FOR_A_FEED, READ_FOR_A_PERSON
 from claimstream.rules.stories.verdicts import claim_finding
 from claimstream.rules.stories.wordings import worth_of
 from claimstream.schemas.comparisons import Comparison
@@ -92,7 +93,9 @@ async def _outcome(
         claimed = await sightings.of_check(connection, check.id)
     outline = await outlining.outline(check.article, context.models)
     reports = await outlining.reports(others.peers, lane, context)
-    judged = await outlining.judge(outline, reports, known, lane, context.models, others.original)
+    most = READ_FOR_A_FEED if check.origin == "feed" else READ_FOR_A_PERSON
+    models = context.models
+    judged = await outlining.judge(outline, reports, known, lane, models, others.original, most)
     async with context.database.transaction() as connection:
         said = [said for clause in judged for said in clause.said]
         await comparisons.save_read(connection, check.id, peers, context.method, said)

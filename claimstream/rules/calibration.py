@@ -72,7 +72,7 @@ class ReadingScale:
     """Cut-offs for reading a sentence against a source, chosen on `basil` and `ecb` train."""
 
     worth_reading: float = 0.5  # the search score, from 0 to 2, below which a source is not read
-    worth_another: float = 0.7  # what a further report must score
+    worth_another: float = 0.85  # what a further report must score
     worth_adding: float = 0.42  # what a further sentence of the source must score
     same_slot: float = 0.7  # the overlap of the words around two figures at which code decides
     flagged: float = 0.86  # the fitted chance of a contradiction at which a clause is flagged

@@ -283,7 +283,7 @@ async def test_a_figure_that_another_source_has_is_no_slip_unless_far_outnumbere
     assert said.verdict == verdict
 
 
-async def test_every_outlet_counts_though_the_model_reads_three(compare):
+async def test_every_outlet_counts_though_the_model_reads_few(compare):
     others = outlets(*["The pier cost the council $4 million."] * 9)
     (wrong,) = await compare("The council paid $7 million for the pier.", *others)
     (right,) = await compare("The pier cost the council $4 million.", *others)

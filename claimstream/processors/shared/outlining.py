@@ -21,7 +21,7 @@ from claimstream.rules.reading.wording import as_checked
 from claimstream.rules.stories.counterparts import counterparts
 from claimstream.rules.stories.judged import Judged
 from claimstream.rules.stories.outline import Outline
-from claimstream.rules.stories.pool import Inquiry, Pool, Report, Said
+from claimstream.rules.stories.pool import READ_FOR_A_PERSON, Inquiry, Pool, Report, Said
 from claimstream.schemas.checks import Article
 from claimstream.schemas.comparisons import Peer
 from claimstream.schemas.tasks import Lane
@@ -87,11 +87,12 @@ async def judge(
     lane: Lane,
     models: Models,
     original: Peer | None = None,
+    most: int = READ_FOR_A_PERSON,
 ) -> list[Judged]:
     """Judge the article's clauses by the reports. Raises ModelDown.
 
     `known` is what has been read of them before, which is not asked again. `original` is the
-    report of which the article is a copy.
+    report of which the article is a copy, and `most` the reports to read for a sentence.
     """
     model, text = linear.load("reading", models.settings.weights), article.article.text or ""
     vectors = np.array(
@@ -105,7 +106,7 @@ async def judge(
     async def read(inquiry: Inquiry) -> list[Said]:
         start, end = inquiry.fact.span
         said = [one for one in known if start <= one[1].start < end]
-        while asked := await asyncio.to_thread(inquiry.next_question, said, text):
+        while asked := await asyncio.to_thread(inquiry.next_question, said, text, most):
             peer, question = asked
             (marks,) = await models.entail(lane, [question.pair])
             answer = await asyncio.to_thread(Answer, question, marks)

@@ -31,6 +31,13 @@ class Vocabulary:
     def share(self, words: set[str], among: set[str]) -> float:
         return self.rarity(words & among) / (self.rarity(words) or 1)
 
+    def share_around(self, sentence: Sentence, span: Span, among: set[str]) -> float:
+        """Return the share of the words around a span that are among these, the nearest most."""
+        near = {
+            word: self.rarity([word]) * close for word, close in _around(sentence, span).items()
+        }
+        return math.fsum(near[word] for word in near.keys() & among) / (sum(near.values()) or 1)
+
     def context_overlap(self, ours: Sentence, span: Span, theirs: Sentence, other: Span) -> float:
         """Return how alike the words around two spans are, from 0 to 1."""
 

@@ -1,6 +1,6 @@
 """A story's other reports, searched as one, and the choice of which to read for a sentence."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -20,7 +20,7 @@ from claimstream.text.words import content
 
 NEAREST = 40
 """How many of the story's sentences are considered for each of the article's."""
-MOST_READ = 3
+READ_FOR_A_FEED, READ_FOR_A_PERSON = 3, 6
 """The most reports that the model reads for one sentence. Code counts the others."""
 
 Vectors = NDArray[np.float32]
@@ -93,52 +93,55 @@ class Inquiry:
     def score_of(self, sentence: Sentence) -> float:
         return next((near.score for near in self.near if near.sentence is sentence), 0)
 
-    def next_question(self, said: Sequence[Said], text: str) -> tuple[Peer, Question] | None:
-        """Choose the report to read next, given what others have `said` of the article's `text`.
-
-        After the first, a report is read only for the words that none has confirmed: because it
-        has them, has another report's version of them, or has a detail in their place.
-        """
+    def next_question(
+        self, said: Sequence[Said], text: str, most: int
+    ) -> tuple[Peer, Question] | None:
+        """Choose the report to read next, given what others have `said` of the article's `text`."""
         read = {peer.document_id for peer, _ in said}
-        if len(read) >= MOST_READ:
+        if len(read) >= most:
             return None
-        fact, readings = self.fact, [found for _, found in said]
-        runs = [Span(run.start, run.end) for run in unsupported(readings, fact.span, text)]
-        wanted = content(" ".join(run.of(text) for run in runs))
-        rivals = [found.correction for found in readings if found.side == "refutes"]
-        wanted |= content(" ".join(rival.source_says for rival in rivals if rival))
-        words = content(fact.reading())
+        gain = self._gain([found for _, found in said], text)
+        unread = [near for near in self.near if near.report.peer.document_id not in read]
+        best = max(unread, key=gain, default=None)
+        if best is None or gain(best) < (READING.worth_another if read else READING.worth_reading):
+            return None
+        source, cosines = best.report.source, (best.report.vectors @ self.vector).tolist()
+        excerpt = find(self.fact, cosines, source) or [best.sentence]
+        return best.report.peer, Question([self.fact], excerpt, source, in_article=True)
+
+    def _gain(self, readings: Sequence[Counterpart], text: str) -> Callable[[Near], float]:
+        """Return a score for what a sentence may add.
+
+        After the first report, that is only on the words that none has confirmed: it may have them,
+        another report's version of them, a detail in their place, or the words around them.
+        """
+        fact, pool, words = self.fact, self.pool, content(self.fact.reading())
+        runs = [
+            Span(run.start, run.end).moved(-fact.span.start)
+            for run in unsupported(readings, fact.span, text)
+        ]
+        rivals = (found.correction for found in readings if found.side == "refutes")
+        open_words = [run.of(fact.text) for run in runs]
+        wanted = content(" ".join(open_words + [rival.source_says for rival in rivals if rival]))
         open_details = [
             detail
             for detail in fact.details
-            if any(run.overlaps(detail.span.moved(fact.span.start)) for run in runs)
-            or self._is_outnumbered(detail)
+            if any(map(detail.span.overlaps, runs)) or self._is_outnumbered(detail)
         ]
-        unknown = {
-            report.peer.document_id: [one for one in open_details if self.pool.lacks(report, one)]
-            for report in {near.report.peer.document_id: near.report for near in self.near}.values()
-        }
 
         def gain(near: Near) -> float:
-            lacking = unknown[near.report.peer.document_id]
-            bonus = rival_bonus(fact, lacking, near.sentence, self.pool)
-            if not read:
-                return near.score + bonus - READING.worth_reading
-            if not (bonus or wanted & near.words):
-                return -1
-            known = self.pool.share(words, near.words - wanted)
-            return near.score + bonus - known / 2 - READING.worth_another
+            lacking = [detail for detail in open_details if pool.lacks(near.report, detail)]
+            bonus = rival_bonus(fact, lacking, near.sentence, pool)
+            if not readings:
+                return near.score + bonus
+            around = max((pool.share_around(fact, run, near.words) for run in runs), default=0)
+            known = pool.share(words, near.words - wanted)
+            return near.score + bonus + (around - known) / 2 if bonus or runs else 0
 
-        unread = [near for near in self.near if near.report.peer.document_id not in read]
-        best = max(unread, key=gain, default=None)
-        if best is None or gain(best) < 0:
-            return None
-        source, cosines = best.report.source, (best.report.vectors @ self.vector).tolist()
-        excerpt = find(fact, cosines, source) or [best.sentence]
-        return best.report.peer, Question([fact], excerpt, source, in_article=True)
+        return gain
 
     def _is_outnumbered(self, detail: Detail) -> bool:
         """Whether just one of several reports has a figure. It may only repeat the same slip."""
         reports = self.pool.reports
         holders = (not self.pool.lacks(report, detail) for report in reports)
-        return detail.kind != "name" and len(reports) > MOST_READ and sum(holders) == 1
+        return detail.kind != "name" and len(reports) > READ_FOR_A_FEED and sum(holders) == 1

@@ -335,3 +335,16 @@ async def test_a_count_of_children_is_no_toll(compare):
     killed = "A mother of {} was killed in a shooting outside the school."
     (said,) = await compare(killed.format(12), peer(killed.format(13), published_at=TUESDAY))
     assert said.verdict == "mixed"
+
+
+async def test_a_toll_with_only_an_upper_bound_can_be_compared(compare):
+    killed = "The flood has killed {} people in the valley."
+    others = outlets(killed.format("up to 12"), killed.format(31))
+    (said,) = await compare(killed.format(40), *others)
+    assert said.verdict == "unverified"
+
+
+async def test_a_sum_in_another_currency_is_no_slip(compare):
+    stolen = "The thieves took jewels worth {} from the hotel."
+    (said,) = await compare(stolen.format("€103 million"), *outlets(*[stolen.format("£88m")] * 2))
+    assert said.verdict == "unverified"

@@ -1,5 +1,7 @@
 """Whether two details, in sentences about one thing, are the same or really differ."""
 
+from dataclasses import replace
+
 from rapidfuzz.distance import OSA
 
 from claimstream.text.countries import is_country
@@ -34,16 +36,22 @@ def is_misspelled(claimed: Detail, stated: Detail) -> bool:
 
 
 def other_spelling(claimed: Detail, stated: Detail) -> str | None:
-    """Return the word of the stated name that is one letter from the claimed name's, if that is
-    all that parts them.
+    """Return the word of the stated name that is a letter from the claimed name's, or two in a
+    person's full name, if that is all that parts them.
 
     Places and bodies have many sound-alike spellings, and adjectives. A person has one.
     """
     shared = min(len(claimed.key), len(stated.key))
     ends = zip(claimed.key[-shared:], stated.key[-shared:], strict=True)
     changed = [(ours, theirs) for ours, theirs in ends if ours != theirs]
-    if len(changed) != 1 or OSA.distance(*changed[0]) != 1:
+    if len(changed) != 1:
         return None
+    if OSA.distance(*changed[0]) != 1:
+        last = (
+            replace(claimed, key=claimed.key[-shared:]),
+            replace(stated, key=stated.key[-shared:]),
+        )
+        return changed[0][1] if is_misspelled(*last) else None
     ours, theirs = changed[0]
     is_telling = shared > 1 or min(len(ours), len(theirs)) >= SHORTEST_LONE_NAME
     is_a_form = stem(ours) == stem(theirs) or is_country(ours) or not (ours + theirs).isalpha()

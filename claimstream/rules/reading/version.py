@@ -9,6 +9,7 @@ from claimstream.rules.reading.sameness import compare, is_alike, is_misspelled
 from claimstream.rules.reading.source import Source, Vocabulary
 from claimstream.text.countries import is_country
 from claimstream.text.details import Detail
+from claimstream.text.numbers.quantities import CURRENCY_SIGNS
 from claimstream.text.prose import Sentence
 from claimstream.text.sentences import Span
 from claimstream.text.words import DETERMINERS, WORD, stem
@@ -80,6 +81,12 @@ class Rivals(NamedTuple):
         if not (first and other) or first.kind == "date" or None not in (first.value, other.value):
             return False
         return max(first.low, other.low) <= NEAR_ESTIMATES * min(first.high, other.high)
+
+    @property
+    def are_in_other_currencies(self) -> bool:
+        """No rate of exchange is known, so such sums neither agree nor differ."""
+        sorts = {version.detail.sort for version in self if version.detail}
+        return len(sorts) == 2 and sorts <= set(CURRENCY_SIGNS)
 
     def overlap(
         self, words: Vocabulary, sentence: Sentence, span: Span, *, of_both: bool = True

@@ -1,5 +1,7 @@
 """Tells a fact that has moved with time, such as a toll, a charge or a condition, from a slip."""
 
+import math
+from statistics import fmean
 from typing import Literal
 
 from claimstream.rules.calibration import STORIES
@@ -30,7 +32,7 @@ def when(pair: Rivals, article: Article, peer: Peer, inquiry: Inquiry) -> When |
         delay = peer.published_at.timestamp() - article.published_at.timestamp()
     claimed, stated = map(_toll, pair)
     if claimed and stated:
-        growth = stated.low - claimed.low
+        growth = _count(stated) - _count(claimed)
         has_moved = growth * delay > 0 if delay else _values(pair, inquiry) >= MOVING_VALUES
         return None if not has_moved else "later" if growth > 0 else "earlier"
     is_standing = all(_STANDINGS & _around(version) for version in pair)
@@ -51,6 +53,12 @@ def _toll(version: Version) -> Figure | None:
     return figure if is_of_harm or "toll" in content(sentence.text) else None
 
 
+def _count(toll: Figure) -> int:
+    """Return the number as it was written, whether "at least" or "up to" came before it."""
+    ends = [end for end in (toll.low, toll.high) if math.isfinite(end)]
+    return round(toll.value or fmean(ends))
+
+
 def _values(pair: Rivals, inquiry: Inquiry) -> int:
     """Count the story's values for a toll."""
     others = [
@@ -59,7 +67,7 @@ def _values(pair: Rivals, inquiry: Inquiry) -> int:
         for detail in near.sentence.details
         if pair.overlap(inquiry.pool, near.sentence, detail.span) >= STORIES.same_place
     ]
-    return len({round(toll.low) for version in (*pair, *others) if (toll := _toll(version))})
+    return len({_count(toll) for version in (*pair, *others) if (toll := _toll(version))})
 
 
 def _around(version: Version) -> set[str]:

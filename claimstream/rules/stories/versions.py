@@ -76,6 +76,8 @@ def disputes(
     for peer, found in sorted(rivals, key=lambda one: -one[1].refutes):
         fault, source = fault_of(found), inquiry.pool.source_of(peer)
         pair = _rivals(inquiry.fact, found, source)
+        if pair.are_in_other_currencies:
+            continue
         when = updates.when(pair, article, peer, inquiry)
         slot = pair.overlap(inquiry.pool, pair.theirs.sentence, pair.theirs.span, of_both=False)
         alike = [(peer, found), *(one for one in rivals if _same_version(found, one[1]))]

@@ -38,7 +38,8 @@ _JUST_OVER = any_of("just over, a little over, slightly more than")
 _AROUND = any_of("about, around, approximately, roughly, some, close to, an estimated")
 _BOUND = "|".join([_AT_LEAST, _AT_MOST, _NEARLY, _JUST_OVER, _AROUND, _MORE, _LESS])
 
-_MONEY = "[$£€₹¥]"
+CURRENCY_SIGNS = "$£€₹¥"
+_MONEY = f"[{CURRENCY_SIGNS}]"
 _SCORED = "(?: (?:votes|goals|points|games|sets|runs|seats))"
 _QUANTITY = re.compile(
     rf"(?<![\w.,:/'’-])(?<!{_MONEY})(?:(?P<bound>{_BOUND}) )?(?:"

@@ -348,3 +348,16 @@ async def test_a_sum_in_another_currency_is_no_slip(compare):
     stolen = "The thieves took jewels worth {} from the hotel."
     (said,) = await compare(stolen.format("€103 million"), *outlets(*[stolen.format("£88m")] * 2))
     assert said.verdict == "unverified"
+
+
+@pytest.mark.parametrize(
+    "theirs",
+    [
+        "The flood has killed 4 people and injured 80 in the valley.",
+        "In 2003, a flood killed 612 people in the valley.",
+    ],
+)
+async def test_a_toll_is_not_set_against_another_harm_or_an_earlier_event(compare, theirs):
+    ours = "The flood has killed 4 people in the valley."
+    (said,) = await compare(ours, *outlets(theirs, theirs, published_at=TUESDAY))
+    assert said.correction is None and "Superseded" not in said.explanation

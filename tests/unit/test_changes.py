@@ -1,10 +1,11 @@
-"""What an edit of an article changes, and which look-alike events stay apart."""
+"""What an edit of an article changes, and which events and facts stay apart."""
 
 import pytest
 
 from claimstream.rules.editions.changes import changes, gains_a_note
 from claimstream.rules.stories import membership
 from claimstream.rules.stories.membership import Neighbour, Opening
+from claimstream.rules.stories.wordings import Wording, regrouping
 
 TEXT = (
     "The harbour was calm. On Monday the mayor, Ann Orr, paid seven divers £7.5 million. "
@@ -55,3 +56,19 @@ def test_like_words_with_other_names_and_figures_are_another_event():
     same = quake("same", "indonesia aceh bireun takengon", "6.1 Tuesday")
     other = quake("other", "indonesia papua manokwari sorong", "7.6 Sunday")
     assert membership.stories_for(ours, [other, same]) == ["same"]
+
+
+def wording(name, cluster):
+    about = {"text": name, "check_id": name, "document_id": name, "worth": 1, "story_finding": None}
+    return Wording(claim_id=name, cluster=cluster, **about)
+
+
+def test_a_wording_joins_one_row_and_does_not_chain_two_together():
+    own = wording("own", "own")
+    others = [
+        wording(f"{row}{n}", row)
+        for row, size in (("a", 2), ("b", 2), ("c", 4))
+        for n in range(size)
+    ]
+    cosines = [0.9, 0.9, 0.9, 0.1, 0.9, 0.1, 0.1, 0.1]
+    assert regrouping(own, [own, *others], [1, *cosines]).joins == ["a0", "a1"]

@@ -74,6 +74,7 @@ lateral (select (verdict #>> '{{review,flagged}}')::boolean or repeated_by is no
         ) review (is_flagged),
 lateral (select {_MENDED}) mended (is_mended),
 lateral (select coalesce(label in ('refuted', 'mixed') and is_flagged is null and not is_mended
+                         and not verdict -> 'signals' ? 'doubtful'
                          and verdicts.created_at > coalesce(reviewed_at, '-infinity'), false)
         ) alarm (is_alarm),
 lateral (select count(*), max(created_at) from disputes where disputes.claim_id = id and not settled

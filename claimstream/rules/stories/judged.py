@@ -63,7 +63,8 @@ class Judged:
         seconding = [holder.peer for holder in self.slip.seconding]
         label = weigh(seconding, against, {peer.document_id for peer in against})
         # A doubtful rival may be of another occasion, and a wrong letter makes no claim false.
-        return label if self.slip.is_firm and self.slip.kind != "spelling" else "mixed"
+        can_refute = self.slip.is_firm and self.slip.has_the_rest and self.slip.kind != "spelling"
+        return label if can_refute else "mixed"
 
 
 def rivals_of(clauses: Iterable[Judged]) -> set[str]:

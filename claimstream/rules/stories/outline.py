@@ -55,11 +55,12 @@ class Outline:
         altered = list(alterations(text, original)) if original else []
         for inquiry in inquiries:
             fact = inquiry.fact
-            misspelled = list(spelling.misspellings(fact, inquiry.pool))
+            by_code = list(spelling.misspellings(fact, inquiry.pool))
+            by_code += versions.risen_tolls(inquiry, self.article, own)
             for clause in (segment.moved(fact.span.start) for segment in fact.segments):
                 found = said[clause.start]
                 disputes = [*versions.disputes(inquiry, clause, found, self.article, own)]
-                disputes += [one for one in misspelled if clause.holds(one.fault)]
+                disputes += [one for one in by_code if clause.holds(one.fault)]
                 # The original may be the one that is wrong, if another report has the copy's words.
                 disputes += [
                     replace(one, seconding=versions.confirming(found, one.fault, text))

@@ -26,6 +26,8 @@ MOST_QUOTES = 12
 """The most quotes in a sentence's favour. Its count of sources has them all."""
 DISCREPANCY = "discrepancy"
 """The signal of a slip that is firm enough for its story's table. Its value is the slip's kind."""
+DOUBTFUL = "doubtful"
+"""The signal of any other slip, which the queue does not put first."""
 
 _STATUSES: dict[Label, Status] = {"unverified": "model_only", "mixed": "disputed"}
 
@@ -61,7 +63,7 @@ def claim_finding(
     ]:
         worst, slip = max(flagged, key=lambda one: (one[1].is_firm, one[0].label == "refuted"))
         finding = _finding(_verdict([worst], text), span)
-        finding.signals = {DISCREPANCY: slip.kind} if slip.is_firm else {}
+        finding.signals = {DISCREPANCY: slip.kind} if slip.is_firm else {DOUBTFUL: True}
         return finding
     if updated := [part for part in parts if part.updates]:
         finding = _finding(_undecided(_verdict(updated[:1], text)), span)

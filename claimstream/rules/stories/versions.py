@@ -17,6 +17,7 @@ from claimstream.rules.stories.pool import Inquiry, Near, Said
 from claimstream.rules.stories.updates import When
 from claimstream.schemas.checks import Article
 from claimstream.schemas.comparisons import Counterpart, Peer
+from claimstream.text.negation import negatives
 from claimstream.text.prose import Sentence
 from claimstream.text.sentences import Span
 from claimstream.text.words import content
@@ -45,6 +46,8 @@ class Dispute:
     """Where the fact moves with time, as a toll does: when the other version held."""
     is_firm: bool = False
     """Code also finds that the versions are of one fact, and that no rounding explains them."""
+    has_the_rest: bool = False
+    """The other report has most of the rest of the clause, and so is of the same occasion."""
 
     @property
     def source_says(self) -> str:
@@ -76,7 +79,7 @@ def disputes(
     for peer, found in sorted(rivals, key=lambda one: -one[1].refutes):
         fault, source = fault_of(found), inquiry.pool.source_of(peer)
         pair = _rivals(inquiry.fact, found, source)
-        if pair.are_in_other_currencies:
+        if pair.are_in_other_currencies or updates.are_other_tolls(pair) or _only_adds(found, text):
             continue
         when = updates.when(pair, article, peer, inquiry)
         slot = pair.overlap(inquiry.pool, pair.theirs.sentence, pair.theirs.span, of_both=False)
@@ -87,14 +90,39 @@ def disputes(
         seconding = _distinct(seconding, without=[peer])
         differing = _distinct(differing, without=[holder.peer for holder in seconding])
         chance = _chance(pair, alike, differing)
-        retold = min(inquiry.score_of(pair.theirs.sentence), confirmed_share([found], clause, text))
+        rest = confirmed_share([found], clause, text)
+        retold = min(inquiry.score_of(pair.theirs.sentence), rest)
         # Two details that one report holds together are two facts.
         are_two = pair.theirs.is_in(own) or pair.ours.is_in(source)
         is_one_fact = (pair.kind == "figure" and slot >= STORIES.retold) or (
             slot >= STORIES.same_place and retold >= STORIES.retold and not are_two
         )
         is_firm = pair.kind == "spelling" or (is_one_fact and _is_clear(pair, chance, differing))
-        yield Dispute(fault, differing, seconding, chance, pair.kind, when, is_firm)
+        yield Dispute(fault, differing, seconding, chance, pair.kind, when, is_firm, rest > 0.5)
+
+
+def risen_tolls(inquiry: Inquiry, article: Article, own: Source) -> Iterator[Dispute]:
+    """Yield an update for each toll of the article's lead that other leads have since raised."""
+    fact = inquiry.fact
+    versions = (Version(fact, detail.span, detail) for detail in fact.details)
+    for ours in (version for version in versions if updates.lead_toll(version, own) == version):
+        later = [
+            Holder(report.peer, theirs.sentence.span.of(report.peer.text), theirs.words)
+            for report in inquiry.pool.reports
+            if (theirs := updates.lead_toll(ours, report.source))
+            and updates.when(Rivals(ours, theirs), article, report.peer, inquiry) == "later"
+        ]
+        if later:
+            fault = ours.span.moved(fact.span.start)
+            yield Dispute(fault, later, [], STANCES.clear, "figure", "later")
+
+
+def _only_adds(found: Counterpart, text: str) -> bool:
+    """Whether one version only has more words, as "COO Ann Orr" has, and none of them a "not"."""
+    assert found.correction
+    both = fault_of(found).of(text), found.correction.source_says
+    has_figures = any(map(str.isdigit, "".join(both)))
+    return are_one_version(*both) and negatives(both[0]) == negatives(both[1]) and not has_figures
 
 
 def _chance(pair: Rivals, alike: Sequence[Said], differing: Sequence[Holder]) -> float:
@@ -103,8 +131,9 @@ def _chance(pair: Rivals, alike: Sequence[Said], differing: Sequence[Holder]) ->
     # Two reports of one fact fool the reader in much the same way, so the second counts half.
     second = max((one.refutes for other, one in alike if other.group != peer.group), default=0)
     counted = 1 if pair.kind == "wording" else sources_of(differing) ** -0.5
-    # A figure for which the other report has no figure is likelier to be of something else.
-    is_unmatched = pair.kind == "wording" and any(map(str.isdigit, pair.ours.words))
+    # A figure on one side only is likelier to be of something else.
+    have_digits = {any(map(str.isdigit, version.words)) for version in pair}
+    is_unmatched = pair.kind == "wording" and len(have_digits) > 1
     return 1 - (1 - found.refutes) * min(1 - second / 2, counted) * (1 + is_unmatched)
 
 

@@ -1,6 +1,7 @@
 """Which of a story's claims are wordings of one fact, and which are the sides of one dispute."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from pydantic import BaseModel
@@ -42,6 +43,10 @@ class Wording(BaseModel):
     reviewed_as: Label | None = None
     is_mended: bool = False
     """Its outlet has since changed the words at fault."""
+
+    @property
+    def is_flagged(self) -> bool:
+        return bool(self.story_finding and self.story_finding.correction)
 
     @property
     def is_discrepancy(self) -> bool:
@@ -100,7 +105,7 @@ def are_one_fact(first: Wording, other: Wording, cosine: float) -> bool:
     """Whether two claims of a story are about one fact, as both sides of a discrepancy are."""
     if first.quotes(other, "refutes") or other.quotes(first, "refutes"):
         return True
-    if first.is_discrepancy or other.is_discrepancy:
+    if first.is_flagged or other.is_flagged:
         return _meet(first.mentions, other.mentions) or first.text == other.text
     shared = max(coverage(first.text, other.text), coverage(other.text, first.text))
     if first.quotes(other, "supports", "neutral") or other.quotes(first, "supports", "neutral"):
@@ -112,28 +117,36 @@ def are_one_fact(first: Wording, other: Wording, cosine: float) -> bool:
 
 class Regrouping(NamedTuple):
     leaves: bool
-    """The wording must leave its row, which has another discrepancy."""
+    """The wording must leave its row, which has another slip."""
     joins: list[str]
     """The ids of the claims whose rows it joins."""
 
 
 def regrouping(own: Wording, wordings: Sequence[Wording], cosines: Sequence[float]) -> Regrouping:
-    """Choose a wording's row of the queue. No row gets two discrepancies: one would be hidden."""
-    disputed = by_fact([wording for wording in wordings if wording.is_discrepancy])
-    facts = {one.claim_id: place for place, fact in enumerate(disputed) for one in fact}
+    """Choose a wording's row of the queue.
 
-    def in_row_of(wording: Wording) -> set[int]:
-        row = (other.claim_id for other in wordings if other.cluster == wording.cluster)
-        return {facts[claim_id] for claim_id in row if claim_id in facts}
-
-    held = in_row_of(own)
-    if leaves := own.claim_id in facts and len(held) > 1:
-        held = {facts[own.claim_id]}
-    joins: list[str] = []
+    It joins the one row with most of whose wordings it is alike, since rows that were joined link
+    by link would end as one. No row gets two slips, of which one would be hidden.
+    """
+    flagged = by_fact([wording for wording in wordings if wording.is_flagged])
+    slips = {one.claim_id: place for place, fact in enumerate(flagged) for one in fact}
+    rows: defaultdict[str, dict[str, bool]] = defaultdict(dict)
     for other, cosine in zip(wordings, cosines, strict=True):
-        is_alike = other.cluster != own.cluster and are_one_fact(own, other, cosine)
-        if is_alike and len(both := held | in_row_of(other)) <= 1:
-            held, joins = both, [*joins, other.claim_id]
+        if other.claim_id != own.claim_id:
+            rows[other.cluster][other.claim_id] = are_one_fact(own, other, cosine)
+
+    def has_two_slips(claim_ids: Iterable[str]) -> bool:
+        return len({slips[name] for name in (own.claim_id, *claim_ids) if name in slips}) > 1
+
+    company = rows.pop(own.cluster, {})
+    leaves = own.is_flagged and has_two_slips(company)
+    if company and not leaves:
+        return Regrouping(leaves=False, joins=[])
+    joins: list[str] = []
+    for row in sorted(rows.values(), key=lambda row: -sum(row.values())):
+        is_alike = 2 * sum(row.values()) >= len(row) and not (joins and len(row) > 1)
+        if is_alike and not has_two_slips([*joins, *row]):
+            joins += row
     return Regrouping(leaves, joins)
 
 

@@ -64,6 +64,9 @@ class Story(Output):
     discrepancies: list[StoryFact] = Field(description="A row a fact, the gravest first.")
     updates: list[StoryFact] = Field(default=[], description="The facts that moved with time.")
     edits: list[Edit] = Field(default=[], description="The facts that its reports have changed.")
+    merged_into: str | None = Field(
+        default=None, description="Only on the topic: the story that has taken its reports."
+    )
     updated_at: datetime
 
 

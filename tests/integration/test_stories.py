@@ -238,6 +238,12 @@ async def test_a_pasted_copy_that_has_been_altered_is_set_against_its_original(
     assert (report.compared_with, report.counts.supported) == (["radio.example"], 0)
 
 
+async def test_a_pasted_copy_with_no_fact_altered_is_not_compared(context):
+    await ingest(context, RADIO)
+    report = await (await following(context, Article(text=f"{RADIO.text} Share this.")))()
+    assert (report.not_compared, report.compared_with) == (outline.NO_PEER, [])
+
+
 async def test_an_editor_moves_a_report_and_its_slip_goes_with_it(context):
     (story,) = await by_feed(context, SQUALL, GAZETTE, RADIO)
     async with serving(context) as client:

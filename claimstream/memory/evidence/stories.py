@@ -55,7 +55,8 @@ async def announce(connection: Connection, story_id: str) -> None:
     """
     await connection.execute("update stories set updated_at = now() where id = %s", [story_id])
     if story := await find(connection, story_id):
-        # A merged story's key gets the story that took its place, whose `story_id` differs.
+        # A merged story's last message quotes nothing, since no later one would erase it.
+        story = story if story.story_id == story_id else summary.merged(story_id, story)
         await outbox.put(connection, [outbox.Message.public(topics.STORIES, story_id, story)])
 
 

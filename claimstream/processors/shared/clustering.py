@@ -41,10 +41,12 @@ async def join_wordings(story_id: str, check_id: str, context: Context) -> None:
     for wording in own:
         near = [cosines.get((wording.claim_id, other.claim_id), 0) for other in wordings]
         leaves, joins = await asyncio.to_thread(regrouping, wording, wordings, near)
+        if leaves:
+            # A transaction of its own, since a merge must lock its claims in order.
+            async with context.database.transaction() as connection:
+                await claims.leave_cluster(connection, wording.claim_id)
         if leaves or joins:
             async with context.database.transaction() as connection:
-                if leaves:
-                    await claims.leave_cluster(connection, wording.claim_id)
                 await claims.merge_clusters(connection, [wording.claim_id, *joins])
                 clusters = await claims.clusters(connection, [one.claim_id for one in wordings])
             for one in wordings:

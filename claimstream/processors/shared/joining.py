@@ -12,6 +12,7 @@ from claimstream.memory.evidence import documents, stories, story_reports
 from claimstream.memory.evidence.passages import StoredDocument
 from claimstream.memory.postgres.database import Connection
 from claimstream.rules.stories import membership
+from claimstream.rules.stories.alterations import alterations
 from claimstream.rules.stories.membership import Opening, Others
 from claimstream.rules.stories.outline import NO_PEER, NO_STORY
 from claimstream.schemas.tasks import Lane
@@ -89,7 +90,9 @@ async def others_for(
     reports = await story_reports.originals(connection, story_id, opening) if story_id else []
     others = await asyncio.to_thread(membership.others_of, check.article, reports)
     # One outlet's version of a wire story is not held to another's.
-    if check.document_id or (others.original and others.original.text == check.article.text):
+    original = None if check.document_id else others.original
+    altered = alterations(check.article.text or "", original) if original else ()
+    if not await asyncio.to_thread(any, altered):
         others = others._replace(original=None)
     if others.peers or others.original:
         return others, None

@@ -17,6 +17,8 @@ MOST_SENTENCES = 200
 """The most changed sentences that are compared. With more, the article has been rewritten."""
 SAME_SENTENCE = 65
 """The similarity, out of 100, at which a new sentence is an old one edited."""
+LEAST_WORDS = 4
+"""A shorter line, such as "Updated at 10:34", states no fact."""
 
 _TOKEN = re.compile(r"[$£€₹¥]?\w+(?:[.,:'’-]\w+)*%?")
 _NOTE = re.compile(
@@ -52,7 +54,7 @@ def changes(old: str, new: str) -> Iterator[Change]:
         edited, now = match[0], after[match[0]]
         for ours, theirs, is_of_a_fact in _differences(text, edited):
             both = Wording(was, ours.moved(was.start)), Wording(now, theirs.moved(now.start))
-            yield Change(*both, is_of_a_fact)
+            yield Change(*both, is_of_a_fact and len(text.split()) >= LEAST_WORDS)
 
 
 def gains_a_note(old: str, new: str) -> bool:

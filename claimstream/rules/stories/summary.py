@@ -68,6 +68,12 @@ def story(
     )
 
 
+def merged(story_id: str, into: Story) -> Story:
+    emptied = story(story_id, [], [], [], into.updated_at)
+    emptied.merged_into = into.story_id
+    return emptied
+
+
 def _title(members: Sequence[Member]) -> str:
     titles = [member.title for member in members if member.title]
     openings = [" ".join(member.opening.split()[:TITLE_WORDS]) + " …" for member in members[:1]]

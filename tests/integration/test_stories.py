@@ -4,6 +4,7 @@ from datetime import timedelta
 
 import pytest
 
+from claimstream.memory.checking import comparisons
 from claimstream.memory.evidence import documents, erasure, stories, story_reports
 from claimstream.memory.work.events import OPERATOR, Owner
 from claimstream.rules.stories import outline
@@ -289,3 +290,14 @@ async def test_a_reviewed_slip_returns_to_the_queue_when_another_outlet_repeats_
     assert row["claim_id"] == slip.claim_id and "Repeated by d.example" in row["why"]
     assert [request["source"] for request in draft["correction_requests"]] == ["d.example"]
     assert "Corrected by b.example" in draft["markdown"]
+
+
+async def test_an_undated_story_of_another_event_is_no_evidence_for_a_claim_of_the_day(context):
+    await ingest(context, *(edited(hurt(name, 0, 14), published_at=None) for name in "abc"), STORM)
+    (story,) = [one for one in await by_feed(context, SQUALL) if one.key_facts]
+    (claim,) = await query(
+        context.database, "select id from claims where occasion is not null limit 1"
+    )
+    async with context.database.transaction() as connection:
+        excluded = await comparisons.excluded_documents(connection, claim["id"], ["a", "storm"])
+    assert (story.documents, excluded) == (["squall"], {"a"})

@@ -25,8 +25,10 @@ SMALL_STORY = 4
 
 EXCLUDED_FOR_CLAIM = f"""exists (
     select from story_reports report where report.id = {{document}} and (
-        abs(extract(epoch from report.published_at - claims.occasion))
-            > {membership.SAME_NEWS.total_seconds()}
+        (abs(extract(epoch from report.published_at - claims.occasion))
+             > {membership.SAME_NEWS.total_seconds()}
+         or report.published_at is null and claims.occasion is not null and exists (
+             select from story_reports other where other.story_id = report.story_id offset 2))
         and not exists (
             select from documents cited join sources using (source)
             where cited.id = report.id and tier in ('primary', 'fact-checker'))
@@ -36,7 +38,8 @@ EXCLUDED_FOR_CLAIM = f"""exists (
 """SQL that is true if a row of `claims` must not use `{document}` as evidence.
 
 That is so if the document is news of another occasion, unless it is from a primary source or a
-fact-checker, or if it is in the claim's own story, which the `compare` stage has already read.
+fact-checker, or if it is in the claim's own story, which the `compare` stage has already read. An
+undated document counts as news of another occasion once its story has three reports.
 """
 
 

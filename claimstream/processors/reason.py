@@ -71,7 +71,7 @@ class _Nli:
 
     def __init__(self, state: State, given: Given) -> None:
         self.lane, self.models, self.earlier = given.lane, given.models, given.earlier_answers
-        self.evidence = state["evidence"]
+        self.evidence, self.is_from_articles = state["evidence"], state["dossier"].is_from_articles
         self.answers = dict(state["answers"])
 
     async def ask(self, questions: Iterable[Pair]) -> Answers:
@@ -99,11 +99,15 @@ class _Nli:
         return self.evidence.reading(prepared, candidate, await self.ask(prepared.nli_pairs))
 
     async def read_each(self, candidates: Sequence[Candidate]) -> list[PassageReading]:
-        all_prepared = await asyncio.to_thread(list, map(self.evidence, candidates))
-        answers = await self.ask(pair for prepared in all_prepared for pair in prepared.nli_pairs)
+        """An article's own passages count only once someone asks for its claim on its own."""
+        wanted = [one for one in candidates if not (one.own and self.is_from_articles)]
+        await asyncio.to_thread(list, map(self.evidence, candidates))
+        answers = await self.ask(pair for one in wanted for pair in self.evidence(one).nli_pairs)
         return [
-            self.evidence.reading(prepared, candidate, answers)
-            for prepared, candidate in zip(all_prepared, candidates, strict=True)
+            self.evidence.reading(self.evidence(one), one, answers)
+            if one in wanted
+            else self.evidence.initial_reading(one)
+            for one in candidates
         ]
 
 

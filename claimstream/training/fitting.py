@@ -96,12 +96,14 @@ def fit_monotonic(
     matrix = np.array([[row.get(name, 0) for name in names] for row in rows], float)
     scale = np.sqrt((matrix**2).mean(0)) + 1e-3
     matrix, truth = matrix / scale, np.array(labels)[:, None] == np.array(classes)
+    # A class of which there is no example is never predicted.
+    bias = np.where(truth.any(0), 0.0, -30.0)
 
     def as_weights(flat: Any) -> Any:
         return np.pad(flat.reshape(len(names), -1), [(0, 0), (0, 1)])
 
     def loss(flat: Any) -> tuple[float, Any]:
-        logs = log_softmax(matrix @ as_weights(flat), axis=1)
+        logs = log_softmax(matrix @ as_weights(flat) + bias, axis=1)
         slope = (matrix.T @ (np.exp(logs) - truth))[:, :-1].ravel()
         return flat @ flat / (2 * strength) - logs[truth].sum(), slope + flat / strength
 
@@ -111,7 +113,7 @@ def fit_monotonic(
     weights = (as_weights(best) / scale[:, None]).round(3).tolist()
     return Linear(
         labels=list(classes),
-        bias=[0.0] * len(classes),
+        bias=bias.tolist(),
         weights=dict(zip(names, weights, strict=True)),
     )
 

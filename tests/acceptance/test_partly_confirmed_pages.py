@@ -37,7 +37,7 @@ def answer_as_gateway(site, is_old):
 
     report = json.loads(REPORT.model_dump_json(), object_hook=without_field if is_old else None)
     check = {"state": "done", "report": report, "verdicts": [], "sentences": [], "preview": []}
-    lists = ("surroundings", "sightings", "steps", "disputes", "wordings")
+    lists = ("surroundings", "sightings", "steps", "disputes", "wordings", "edits")
     replies = {
         "/auth/me": {"role": "reader"},
         "/v1/overview": {"documents": 2, "fact_checks": 0, "providers": []},

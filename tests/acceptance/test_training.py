@@ -72,7 +72,9 @@ def test_the_verdict_model_is_refitted_and_measured_with_its_ablation(installati
         linear.load(name, installation.home / "weights") for name in ("verdict", "head")
     )
     assert (verdict.fitted_on, head.fitted_on) == (["mine"], ["vitaminc", "mine"])
-    assert "style_fake" not in verdict.weights and verdict.models == Settings().evidence_models
+    assert (
+        "alone style_fake" not in verdict.weights and verdict.models == Settings().evidence_models
+    )
 
     options = ("--split", "train", "--limit", 4, "--ablation", "--save", "out")
     results = {row["system"]: row for row in installation.json("eval", "data", *options, *cache)}

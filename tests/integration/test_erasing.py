@@ -220,15 +220,15 @@ async def test_a_claim_in_flight_does_not_write_an_erased_quote_back(
 
 async def test_a_comparison_in_flight_does_not_write_an_erased_quote_back(context, monkeypatch):
     await ingest(context, edited(GAZETTE, text=GAZETTE.text.replace(RIGHT, f"{RIGHT} {WORD}")))
-    read_against = outlining.read_against
+    judge = outlining.judge
 
     async def erasing_meanwhile(*arguments):
-        found = await read_against(*arguments)
+        found = await judge(*arguments)
         assert WORD in str(found)
         await at_once(context, erase_documents, [GAZETTE.id])
         return found
 
-    monkeypatch.setattr(outlining, "read_against", erasing_meanwhile)
+    monkeypatch.setattr(outlining, "judge", erasing_meanwhile)
     async with run_stages_if_leader(context):
         checked = await check(context, as_article(SQUALL), lane="background")
     await settled(context)

@@ -17,6 +17,7 @@ def test_verdict_figures_by_hand():
         "sure_right": 0.5,
         "true_refuted": 0.5,
         "calibration_error": pytest.approx((0.8 + 0.4 + 0.2) / 4),
+        "decided_calibration_error": pytest.approx((0.8 + 0.4) / 3),
         "unverified": 0.25,
     }
 

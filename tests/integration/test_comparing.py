@@ -361,3 +361,9 @@ async def test_a_toll_is_not_set_against_another_harm_or_an_earlier_event(compar
     ours = "The flood has killed 4 people in the valley."
     (said,) = await compare(ours, *outlets(theirs, theirs, published_at=TUESDAY))
     assert said.correction is None and "Superseded" not in said.explanation
+
+
+async def test_a_timeline_of_the_dead_leaves_out_the_injured(compare):
+    told = "The flood has killed {} people and injured {} in the valley."
+    (said,) = await compare(told.format(4, 20), *outlets(told.format(9, 70), published_at=TUESDAY))
+    assert len(said.evidence) == 1 and said.explanation.endswith(f"“{said.evidence[0].says}”.")

@@ -220,19 +220,20 @@ async def test_a_claim_in_flight_does_not_write_an_erased_quote_back(
 
 async def test_a_comparison_in_flight_does_not_write_an_erased_quote_back(context, monkeypatch):
     await ingest(context, edited(GAZETTE, text=GAZETTE.text.replace(RIGHT, f"{RIGHT} {WORD}")))
-    judge = outlining.judge
+    judge, erased = outlining.judge, []
 
     async def erasing_meanwhile(*arguments):
         found = await judge(*arguments)
-        assert WORD in str(found)
-        await at_once(context, erase_documents, [GAZETTE.id])
+        if WORD in str(found):
+            erased.append(GAZETTE.id)
+            await at_once(context, erase_documents, erased)
         return found
 
     monkeypatch.setattr(outlining, "judge", erasing_meanwhile)
     async with run_stages_if_leader(context):
         checked = await check(context, as_article(SQUALL), lane="background")
     await settled(context)
-    assert await traces(context) == set()
+    assert (erased, await traces(context)) == ([GAZETTE.id], set())
     assert (await result(context, checked.check_id)).report.counts.mixed == 0
 
 

@@ -3,6 +3,7 @@
 import pytest
 
 from claimstream.rules.editions.changes import changes, gains_a_note
+from claimstream.rules.reading.version import are_one_version
 from claimstream.rules.stories import membership
 from claimstream.rules.stories.membership import Neighbour, Opening
 from claimstream.rules.stories.wordings import Wording, regrouping
@@ -72,3 +73,15 @@ def test_a_wording_joins_one_row_and_does_not_chain_two_together():
     ]
     cosines = [0.9, 0.9, 0.9, 0.1, 0.9, 0.1, 0.1, 0.1]
     assert regrouping(own, [own, *others], [1, *cosines]).joins == ["a0", "a1"]
+
+
+@pytest.mark.parametrize(
+    ("first", "other", "is_one"),
+    [
+        ("Ten", "at least 10", True),
+        ("£7.5 million", "£5.7 million", False),
+        ("Orr", "Ann Orr", True),
+    ],
+)
+def test_versions_are_one_if_one_only_has_more_words(first, other, is_one):
+    assert are_one_version(first, other) == is_one

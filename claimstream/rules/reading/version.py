@@ -9,7 +9,7 @@ from claimstream.rules.reading.sameness import compare, is_alike, is_misspelled
 from claimstream.rules.reading.source import Source, Vocabulary
 from claimstream.text.countries import is_country
 from claimstream.text.details import Detail
-from claimstream.text.numbers.quantities import CURRENCY_SIGNS
+from claimstream.text.numbers.quantities import CURRENCY_SIGNS, quantities
 from claimstream.text.prose import Sentence
 from claimstream.text.sentences import Span
 from claimstream.text.words import DETERMINERS, WORD, stem
@@ -71,8 +71,10 @@ class Rivals(NamedTuple):
         if self.ours.detail.kind != "name":
             return "figure"
         is_a_letter_out = OSA.distance(self.ours.words, self.theirs.words) == 1
-        is_a_letter_out = is_a_letter_out and not is_country(self.ours.words.lower())
+        # Two countries, or two bodies' initials, are a letter apart by chance.
+        is_by_chance = self.ours.words.isupper() or is_country(self.ours.words.lower())
         is_respelled = is_a_letter_out or is_misspelled(self.ours.detail, self.theirs.detail)
+        is_respelled = is_respelled and not is_by_chance
         return "spelling" if is_respelled else "name"
 
     @property
@@ -100,9 +102,14 @@ class Rivals(NamedTuple):
 
 def are_one_version(first: str, other: str) -> bool:
     """Whether all the words of one are in the other, as with "Sánchez" and "Linda Sanchez"."""
-    both = ({*map(stem, _TERM.findall(words))} - DETERMINERS for words in (first, other))
+    both = ({*map(_normal, _TERM.findall(words))} - DETERMINERS for words in (first, other))
     shorter, longer = sorted(both, key=len)
     return shorter <= longer
+
+
+def _normal(term: str) -> str:
+    """Return a word's stem, or a number's digits."""
+    return next((f"{one.value:.12g}" for one in quantities(term) if one.value), stem(term))
 
 
 def _stems(text: str) -> list[tuple[str, Span]]:

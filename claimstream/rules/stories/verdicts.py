@@ -168,7 +168,8 @@ def _verdict(
         later = f"{name_of(update.differing[0].peer)} later reported “{update.source_says}”"
         note = f"Superseded: for “{update.fault.of(text)}”, {later}."
         is_supported = verdict.verdict == "supported"
-        newer = _quotes([holder for one in first.updates for holder in one.differing], "neutral")
+        alike = (one for one in first.updates if one.fault.overlaps(update.fault))
+        newer = _quotes([holder for one in alike for holder in one.differing], "neutral")
         verdict.explanation = f"{verdict.explanation} {note}" if is_supported else note
         verdict.evidence, verdict.unsupported = verdict.evidence * is_supported + newer, []
     verdict.explanation = verdict.explanation or otherwise

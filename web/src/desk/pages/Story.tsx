@@ -87,13 +87,12 @@ function Outlets({ ids, story }: { ids: string[]; story: Story }) {
 function Versions({ fact, story, note }: FactProps & { note?: (place: number) => ComponentChildren }) {
   return (
     <table class="versions">
-      <thead><tr><th scope="col">Version</th><th scope="col">Sources</th><th scope="col">Outlets</th><th scope="col">First</th></tr></thead>
+      <thead><tr><th scope="col">Version</th><th scope="col">Outlets</th><th scope="col">First</th></tr></thead>
       <tbody>
         {fact.versions.map(({ says, independent_sources, documents, first_at }, place) => (
           <tr>
             <th scope="row" dir="auto"><strong>{says}</strong>{note?.(place)}</th>
-            <td>{independent_sources}</td>
-            <td><Outlets ids={documents} story={story} /></td>
+            <td><strong>{count(independent_sources, "source")}:</strong> <Outlets ids={documents} story={story} /></td>
             <td>{first_at ? published(first_at) : "Undated"}</td>
           </tr>
         ))}

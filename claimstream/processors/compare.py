@@ -42,7 +42,7 @@ class Outcome:
     discrepancies: dict[str, ArticleClaim] = field(default_factory=dict)
     """The claims that this comparison adds to the check, by claim id."""
     rivals: Collection[str] = ()
-    """The ids of the reports that differ from the article."""
+    """The ids of the reports that may have a slip, given the article."""
     missing: Sequence[str] = ()
 
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from claimstream.text.sentences import Span
 from claimstream.text.speakers import PARTICLES, is_lead_in
@@ -25,6 +25,21 @@ class Turn(NamedTuple):
     start: int
     """The offset of the speaker's first word, after any label."""
     speaker: str | None
+
+
+class Place(Protocol):
+    @property
+    def start(self) -> int: ...
+    @property
+    def at_seconds(self) -> float | None: ...
+    @property
+    def speaker(self) -> str | None: ...
+
+
+def known_turns(places: Sequence[Place]) -> tuple[Turn, ...]:
+    """Return the turns that a text's locators give, or none if it is not a recording's."""
+    is_spoken = any(place.speaker or place.at_seconds is not None for place in places)
+    return tuple(Turn(place.start, place.speaker) for place in places) if is_spoken else ()
 
 
 def turns(

@@ -12,7 +12,7 @@ from claimstream.memory.postgres.database import Connection, fetch_all, fetch_on
 from claimstream.memory.work import outbox
 from claimstream.rules.stories import membership
 from claimstream.rules.stories.membership import Opening
-from claimstream.rules.stories.pool import Said
+from claimstream.rules.stories.pool import LARGE_STORY, Said
 from claimstream.schemas.comparisons import Comparison, Counterpart, Peer
 from claimstream.schemas.tasks import CompareTask
 
@@ -182,6 +182,7 @@ async def reopen(
     They are those that were compared with one of the documents, and the newest of each story that
     a person asked for or that have a discrepancy. A feed's other articles wait until their story
     has doubled, or until `queue_unaware` finds them, so that a large story costs no more a report.
+    In a large one, those with a discrepancy wait until it has grown by a quarter.
     """
     rows = await fetch_all(
         connection,
@@ -190,8 +191,9 @@ async def reopen(
                       size <= %(small)s or size >= 2 * story_size as has_grown,
                       exists (select from counterparts where check_id = id
                               and counterparts.document_id = any(%(documents)s)) as has_read,
-                      exists (select from sightings where check_id = id
-                              and story_finding -> 'signals' ? 'discrepancy') as is_disputed
+                      (size <= %(large)s or size >= 1.25 * story_size)
+                      and exists (select from sightings where check_id = id
+                                  and story_finding -> 'signals' ? 'discrepancy') as is_disputed
                from comparisons join checks using (id)
                join (select story_id, count(story_reports.id) as size
                      from unnest(%(stories)s::text[]) story_id
@@ -207,6 +209,7 @@ async def reopen(
             "stories": list(story_ids),
             "documents": list(document_ids),
             "small": SMALL_STORY,
+            "large": LARGE_STORY,
             "most": MOST_REOPENED,
             "disputed": MOST_DISPUTED,
         },
@@ -224,8 +227,9 @@ async def queue_unaware(connection: Connection, document_id: str, others: Collec
              and comparisons.story_size < (select count(*) from story_reports
                                            where story_id = comparisons.story_id)
              and not exists (select from counterparts
-                             where check_id = id and counterparts.document_id = %(document)s)""",
-        {"others": list(others), "document": document_id},
+                             where check_id = id and counterparts.document_id = %(document)s)
+           order by comparisons.created_at desc limit %(most)s""",
+        {"others": list(others), "document": document_id, "most": LARGE_STORY},
     )
     await queue(connection, [row["id"] for row in rows])
 

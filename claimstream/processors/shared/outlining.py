@@ -27,7 +27,7 @@ from claimstream.schemas.comparisons import Peer
 from claimstream.schemas.tasks import Lane
 from claimstream.text import prose
 from claimstream.text.prose import Sentence
-from claimstream.text.turns import Turn
+from claimstream.text.turns import known_turns
 
 REMEMBERED_TEXTS = 200
 """How many analysed texts are kept in memory, since a story's reports arrive close together."""
@@ -44,10 +44,7 @@ async def outline(article: Article, models: Models) -> Outline:
 
 async def sentences_of(text: str, source: Article | Peer, models: Models) -> list[Sentence]:
     today = source.published_at.date() if source.published_at else None
-    is_spoken = any(place.speaker or place.at_seconds is not None for place in source.locators)
-    known = (
-        tuple(Turn(place.start, place.speaker) for place in source.locators) if is_spoken else ()
-    )
+    known = known_turns(source.locators)
     return await asyncio.to_thread(_parsed, text, await models.parse(), today, known)
 
 
@@ -105,13 +102,19 @@ async def judge(
 
     async def read(inquiry: Inquiry) -> list[Said]:
         start, end = inquiry.fact.span
-        said = [one for one in known if start <= one[1].start < end]
-        while asked := await asyncio.to_thread(inquiry.next_question, said, text, most):
-            peer, question = asked
+        earlier = [one for one in known if start <= one[1].start < end]
+        # A possible slip has its reports chosen afresh, whatever their order of arrival was.
+        said = [] if earlier and await asyncio.to_thread(inquiry.is_contested, earlier) else earlier
+        while near := await asyncio.to_thread(inquiry.next_report, said, text, most):
+            peer = near.report.peer
+            if again := [one for one in earlier if one[0].document_id == peer.document_id]:
+                said = said + again
+                continue
+            question = await asyncio.to_thread(inquiry.question, near)
             (marks,) = await models.entail(lane, [question.pair])
             answer = await asyncio.to_thread(Answer, question, marks)
             found = await asyncio.to_thread(counterparts, answer, article, peer, model)
-            said += [(peer, counterpart) for counterpart in found]
+            said = said + [(peer, counterpart) for counterpart in found]
         return said
 
     inquiries = await asyncio.to_thread(inquire)

@@ -33,7 +33,7 @@ def _counterpart(
     article, mentions = outline.article, outline.mentions
     (ours,), excerpt, text = answer.question.sentences, answer.question.excerpt, article.text or ""
     confirmed = content(" ".join(text[words.start : words.end] for words in reading.confirmed))
-    quoted = _bearing_out(confirmed, excerpt)
+    quoted = bearing_out(confirmed, excerpt)
     found = Counterpart(
         **dict(reading),
         start=clause.start,
@@ -52,7 +52,7 @@ def _counterpart(
     return found
 
 
-def _bearing_out(wanted: set[str], excerpt: Sequence[Sentence]) -> list[Sentence]:
+def bearing_out(wanted: set[str], excerpt: Sequence[Sentence]) -> list[Sentence]:
     """Choose the sentence with most of the wanted words, and any that adds several more."""
     chosen: list[Sentence] = []
     while len(chosen) < MOST_QUOTES:

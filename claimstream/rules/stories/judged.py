@@ -1,12 +1,12 @@
 """What a story's reports say of one clause: who agrees, who differs, and what follows."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
 from claimstream.rules.calibration import READING, STANCES
 from claimstream.rules.reading.weigh import weigh
-from claimstream.rules.stories.pool import Said
+from claimstream.rules.stories.pool import RARE, Said
 from claimstream.rules.stories.versions import Dispute, Holder, sources_of
 from claimstream.schemas.verdicts import Label
 from claimstream.text.sentences import Span
@@ -19,6 +19,8 @@ class Judged:
     """What the reports that were read say of it."""
     echoes: list[Holder]
     disputes: list[Dispute]
+    contests: Collection[str] = ()
+    """The ids of the reports in which code finds that it may show up a slip."""
 
     @cached_property
     def supporting(self) -> list[Said]:
@@ -68,10 +70,15 @@ class Judged:
 
 
 def rivals_of(clauses: Iterable[Judged]) -> set[str]:
-    """Return the ids of the reports that surely differ on one of the clauses."""
-    disputes = (one for clause in clauses for one in clause.disputes)
-    sure = (dispute for dispute in disputes if dispute.chance >= READING.flagged)
-    return {holder.peer.document_id for dispute in sure for holder in dispute.differing}
+    """Return the ids of the reports that may have a slip, given these clauses."""
+    found: set[str] = set()
+    for clause in clauses:
+        sure = (one for one in clause.disputes if one.chance >= READING.flagged)
+        rare = (one for one in sure if one.when or sources_of(one.differing) <= RARE)
+        found.update(
+            clause.contests, (held.peer.document_id for one in rare for held in one.differing)
+        )
+    return found
 
 
 def _weight(dispute: Dispute) -> tuple[bool, int, float]:

@@ -57,6 +57,7 @@ class Outline:
             fact = inquiry.fact
             by_code = list(spelling.misspellings(fact, inquiry.pool))
             by_code += versions.risen_tolls(inquiry, self.article, own)
+            contests = inquiry.contests()
             for clause in (segment.moved(fact.span.start) for segment in fact.segments):
                 found = said[clause.start]
                 disputes = [*versions.disputes(inquiry, clause, found, self.article, own)]
@@ -67,7 +68,8 @@ class Outline:
                     for one in altered
                     if clause.start <= one.fault.start < clause.end
                 ]
-                judged.append(Judged(clause, found, versions.echoes(inquiry, clause), disputes))
+                echoes = versions.echoes(inquiry, clause)
+                judged.append(Judged(clause, found, echoes, disputes, contests))
         return judged
 
     def comparison(

@@ -1,14 +1,16 @@
 """A story's other reports, searched as one, and the choice of which to read for a sentence."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice, product
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from claimstream.rules.calibration import READING
+from claimstream.rules.calibration import READING, STANCES, STORIES
 from claimstream.rules.reading.question import Question
+from claimstream.rules.reading.sameness import compare
 from claimstream.rules.reading.search import find, rival_bonus
 from claimstream.rules.reading.source import Source, Vocabulary
 from claimstream.rules.reading.weigh import unsupported
@@ -22,6 +24,11 @@ NEAREST = 40
 """How many of the story's sentences are considered for each of the article's."""
 READ_FOR_A_FEED, READ_FOR_A_PERSON = 3, 6
 """The most reports that the model reads for one sentence. Code counts the others."""
+
+LARGE_STORY = 20
+"""Among more reports than this, one more seldom changes what is found of the others."""
+RARE = 2
+"""A version that more of a story's reports have is seldom a slip."""
 
 Vectors = NDArray[np.float32]
 Said = tuple[Peer, Counterpart]
@@ -64,6 +71,11 @@ class Pool(Vocabulary):
             self._lacks[key] = not report.source.has(detail)
         return self._lacks[key]
 
+    def is_rare(self, detail: Detail) -> bool:
+        """Whether few reports have the detail. That any has some month elsewhere says nothing."""
+        holders = (report for report in self.reports if not self.lacks(report, detail))
+        return detail.kind == "date" or len(list(islice(holders, RARE + 1))) <= RARE
+
     def source_of(self, peer: Peer) -> Source:
         return next(one.source for one in self.reports if one.peer.document_id == peer.document_id)
 
@@ -93,9 +105,33 @@ class Inquiry:
     def score_of(self, sentence: Sentence) -> float:
         return next((near.score for near in self.near if near.sentence is sentence), 0)
 
-    def next_question(
-        self, said: Sequence[Said], text: str, most: int
-    ) -> tuple[Peer, Question] | None:
+    def is_contested(self, said: Sequence[Said]) -> bool:
+        """Whether the fact may be a slip, by what reports have `said` of it or by their details."""
+        return any(found.refutes >= STANCES.likely for _, found in said) or any(
+            self.pool.is_rare(ours) for ours, _, _ in self._rival_details()
+        )
+
+    def contests(self) -> set[str]:
+        """Return the ids of the reports in which the fact may show up a slip."""
+        rivals = self._rival_details() if len(self.pool.reports) <= LARGE_STORY else ()
+        return {
+            report.peer.document_id for _, theirs, report in rivals if self.pool.is_rare(theirs)
+        }
+
+    def _rival_details(self) -> Iterator[tuple[Detail, Detail, Report]]:
+        """Yield each of the fact's details with any other that a report has in its place.
+
+        Names are many, so theirs must be nearly the same place.
+        """
+        for near in (near for near in self.near if near.score >= STORIES.retold):
+            for ours, theirs in product(self.fact.details, near.sentence.details):
+                least = STORIES.retold if ours.kind == "name" else STORIES.same_place
+                places = self.fact, ours.span, near.sentence, theirs.span
+                is_rival = ours.kind == theirs.kind and compare(ours, theirs) != "agrees"
+                if is_rival and self.pool.context_overlap(*places) >= least:
+                    yield ours, theirs, near.report
+
+    def next_report(self, said: Sequence[Said], text: str, most: int) -> Near | None:
         """Choose the report to read next, given what others have `said` of the article's `text`."""
         read = {peer.document_id for peer, _ in said}
         if len(read) >= most:
@@ -105,9 +141,12 @@ class Inquiry:
         best = max(unread, key=gain, default=None)
         if best is None or gain(best) < (READING.worth_another if read else READING.worth_reading):
             return None
-        source, cosines = best.report.source, (best.report.vectors @ self.vector).tolist()
-        excerpt = find(self.fact, cosines, source) or [best.sentence]
-        return best.report.peer, Question([self.fact], excerpt, source, in_article=True)
+        return best
+
+    def question(self, near: Near) -> Question:
+        source, cosines = near.report.source, (near.report.vectors @ self.vector).tolist()
+        excerpt = find(self.fact, cosines, source) or [near.sentence]
+        return Question([self.fact], excerpt, source, in_article=True)
 
     def _gain(self, readings: Sequence[Counterpart], text: str) -> Callable[[Near], float]:
         """Return a score for what a sentence may add.

@@ -5,14 +5,13 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import httpx
-from pydantic import BaseModel, ValidationError
 
 from claimstream.cli import console
-from claimstream.errors import BadInput, NotSignedIn, Outage, OverQuota
-from claimstream.json_paths import text_at
+from claimstream.client import WAIT_SECONDS, Reply, read, refusal_in
+from claimstream.errors import BadInput, Outage, OverQuota
 from claimstream.schemas.broadcasts import Broadcast, BroadcastRequest, Captions, Transcript
 from claimstream.schemas.checks import Accepted, Article, Check, CheckRequest, Claim, Matches
 from claimstream.schemas.lookups import Lookup, LookupRequest
@@ -20,11 +19,7 @@ from claimstream.schemas.stories import Stories, Story
 from claimstream.schemas.verdicts import Match, Verdict
 from claimstream.settings import Settings
 
-WAIT_SECONDS = 25
-"""How long the server may hold a request for a check. It is below proxies' usual timeouts."""
 LONGEST_PAUSE = 60
-
-Reply = TypeVar("Reply", bound=BaseModel)
 
 
 @dataclass(frozen=True)
@@ -39,7 +34,9 @@ class Server:
         on_progress: Callable[[Check], None] | None = None,
     ) -> Check:
         """Submit a check and poll until it finishes. Raise BadInput unless its state is `done`."""
-        body = subject.model_dump(mode="json", include=set(CheckRequest.model_fields))
+        body = subject.model_dump(
+            mode="json", include=set(CheckRequest.model_fields), exclude_defaults=True
+        )
         body["search"] = search
         response = await self.send(
             "POST", f"v1/checks?wait={1 if on_progress else WAIT_SECONDS}", body
@@ -51,12 +48,9 @@ class Server:
                 if on_progress:
                     on_progress(check)
                 if check.finished:
-                    break
+                    return check.require_done()
             await asyncio.sleep(1)
             response = await self.send("GET", path)
-        if check.state != "done":
-            raise BadInput(check.error or f"the check was {check.state}")
-        return check
 
     async def verdicts(self) -> list[Verdict]:
         lines = (await self.send("GET", "v1/export/jsonl")).text.split("\n")
@@ -88,10 +82,7 @@ class Server:
         return self.read(Transcript, response.text)
 
     def read(self, kind: type[Reply], text: str) -> Reply:
-        try:
-            return kind.model_validate_json(text)
-        except ValidationError:
-            raise Outage(f"{self.url} does not answer as claimstream does") from None
+        return read(kind, text, self.url)
 
     async def send(self, method: str, path: str, body: Any = None) -> httpx.Response:
         """Send a request, and retry if a rate limit lifts within LONGEST_PAUSE seconds."""
@@ -111,17 +102,9 @@ class Server:
                 response = await client.request(method, path, json=body, headers=headers)
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             raise Outage(f"cannot reach {self.url}: {type(error).__name__}") from None
-        if response.is_success:
-            return response
-        status, pause = response.status_code, response.headers.get("retry-after", "")
-        try:
-            cause = text_at(response.json(), "detail")
-        except ValueError:
-            cause = ""
-        if status == 429 and pause.isdecimal():
-            raise OverQuota(cause, max(int(pause), 1))
-        kind = NotSignedIn if status == 401 else BadInput if status in (413, 422) else Outage
-        raise kind(f"{self.url} answered {status}: {cause or response.reason_phrase}")
+        if not response.is_success:
+            raise refusal_in(response, self.url)
+        return response
 
 
 def chosen(settings: Settings) -> Server | None:

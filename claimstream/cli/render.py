@@ -178,7 +178,7 @@ def add_quotes(grid: Table, evidence: list[Evidence], heading: str | None = None
     for item in _quotes(evidence):
         stance = Text(heading or _STANCES[item.stance], "dim")
         grid.add_row(stance, plain(f"“{item.quote}”", "italic"))
-        grid.add_row("", plain(_credit(item) or f"document {item.document_id}", "dim"))
+        grid.add_row("", plain(credit(item) or f"document {item.document_id}", "dim"))
 
 
 def new_grid() -> Table:
@@ -222,7 +222,7 @@ def _add_matches(grid: Table, found: list[Match]) -> None:
     for match in found:
         rating = f"rated {match.rating}" if match.rating else "with no rating"
         grid.add_row(Text(match.relation, "dim"), plain(f"Fact-check of “{match.claim}”, {rating}"))
-        grid.add_row("", plain(_credit(match) or f"fact-check {match.fact_check_id}", "dim"))
+        grid.add_row("", plain(credit(match) or f"fact-check {match.fact_check_id}", "dim"))
 
 
 def add_alerts(grid: Table, text: str, alerts: list[ToneAlert]) -> None:
@@ -244,11 +244,11 @@ def _quotes(evidence: list[Evidence]) -> list[Evidence]:
     return (best + [item for item in deciding if item not in best])[:MOST_QUOTES] or evidence[:1]
 
 
-def _credit(item: Evidence | Match) -> str:
+def credit(item: Evidence | Match) -> str:
     day = item.published_at.date().isoformat() if item.published_at else None
     parts = [item.title, day, item.url]
     if isinstance(item, Evidence):
-        parts += [_place(item.page, item.at_seconds), item.credit]
+        parts += [_place(item.page, item.at_seconds), item.speaker, item.credit]
         parts += ["transcribed by machine"] if item.transcribed_from else []
     return " · ".join(filter(None, parts))
 

@@ -9,6 +9,7 @@ from rich.text import Text
 
 from claimstream.cli import render
 from claimstream.cli.console import plain
+from claimstream.rules.drafts.report import draft_summary
 from claimstream.rules.verdict.explanation import counted, listed
 from claimstream.schemas.checks import Article
 from claimstream.schemas.stories import Story, StoryFact
@@ -34,6 +35,32 @@ def article(checked: Article, sentences: Sequence[SentenceVerdict]) -> Renderabl
         else:
             grid.add_row(Text("?" if first.verdict else "", "dim"), plain(words, "dim"))
     return Group(grid, "")
+
+
+def draft(result: Report) -> RenderableType:
+    """Lay out each sentence with its place in a source, and a quote where it is in doubt."""
+    grid = render.new_grid()
+    grid.add_row(Text("DRAFT", "bold"), plain(result.title or "Untitled draft", "bold"))
+    for sentence in result.sentences:
+        words = result.text[sentence.start : sentence.end]
+        if sentence.verdict is None:
+            grid.add_row("", plain(words, "dim"))
+        elif sentence.verdict == "supported":
+            places = dict.fromkeys(map(render.credit, sentence.evidence))
+            shown = Text.assemble(plain(words), "  ", plain("; ".join(places), "dim"))
+            grid.add_row(Text("✓", "green"), shown)
+        else:
+            correction = sentence.correction and sentence.correction.moved(-sentence.start)
+            shown = render.marked(words, correction, "bold")
+            shown = _marked(words, sentence) if _is_partial(sentence) else shown
+            grid.add_row(render.label(sentence.verdict), shown)
+            grid.add_row("", plain(sentence.explanation))
+            render.add_quotes(grid, sentence.evidence)
+    for source in result.sources:
+        if source.error:
+            grid.add_row(Text("DEAD LINK", "bold magenta"), plain(source.error))
+    grid.add_row(Text("RESULT", "bold"), plain(draft_summary(result), "bold"))
+    return grid
 
 
 def preview(checked: Article, sentences: Sequence[SentenceVerdict]) -> RenderableType:

@@ -14,10 +14,12 @@ def settings(kafka: str | None = None, database: str | None = None) -> Settings:
     return load_settings(kafka=kafka, database_url=database)
 
 
-def run(command: Coroutine[Any, Any, bool | None], *, service: bool = False) -> None:
+def run(command: Coroutine[Any, Any, int | None], *, service: bool = False) -> None:
     """Run a command's coroutine, and exit with its status.
 
-    The status is 1 if the coroutine returns False, which means that it has reported problems.
+    The status is 1 if the coroutine returns False, which means that it has reported problems. It
+    may also return a status of its own.
+
     SIGINT or SIGTERM cancels it: a service then exits with 0, as that is how a service is stopped,
     and any other command with 128 plus the signal's number.
     """
@@ -34,7 +36,8 @@ def run(command: Coroutine[Any, Any, bool | None], *, service: bool = False) -> 
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, stop, number)
         try:
-            return 1 if await task is False else 0
+            result = await task
+            return int(not result) if isinstance(result, bool) else result or 0
         except asyncio.CancelledError:
             if not received:
                 raise

@@ -1,6 +1,5 @@
 """Routes for adding evidence, reading it and withdrawing it."""
 
-import asyncio
 from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Query, Request
@@ -11,22 +10,12 @@ from claimstream.context import Context
 from claimstream.errors import BadInput
 from claimstream.gateway import uploads
 from claimstream.gateway.dependencies import Limit, Offset, Service
-from claimstream.identity import digest, page_key
-from claimstream.ingestors import sources
 from claimstream.ingestors.parsing import Content
 from claimstream.memory.evidence import documents, erasure, library
-from claimstream.memory.evidence.editions import Adder
 from claimstream.rules.editions.likeness import Origin
-from claimstream.schemas.documents import Entry
 from claimstream.schemas.fields import describe
 from claimstream.schemas.library import Added, DocumentRequest, Documents, WholeDocument
-from claimstream.schemas.tasks import Lane
 from claimstream.services import adding
-
-STORED_AT_ONCE = 200
-PROMPTLY_INDEXED = 20
-"""More documents than this at once go in the background lane."""
-LISTED_PROBLEMS = 20
 
 router = APIRouter(prefix="/v1/documents")
 
@@ -50,26 +39,7 @@ async def add_documents(request: Request, context: Service, replace: bool = Fals
         origin = adding.origin_of_upload(content.name)
     else:
         content, origin = await _content_of_json(request, context)
-    tally, adder = adding.Tally(), Adder(force=replace)
-    found = await asyncio.to_thread(
-        list, await adding.offers_in(content, origin, context.fetcher, tally)
-    )
-    if not found:
-        raise BadInput(next(iter(tally.problems), f"{content.name} holds no document"))
-    lane: Lane = "interactive" if len(found) <= PROMPTLY_INDEXED else "background"
-    for start in range(0, len(found), STORED_AT_ONCE):
-        async with context.database.transaction() as connection:
-            tally.count(await adder.add(connection, found[start : start + STORED_AT_ONCE], lane))
-    return Added(
-        documents=tally.ids,
-        added=tally.changes["added"],
-        replaced=tally.changes["replaced"],
-        unchanged=tally.changes["unchanged"],
-        partial=tally.partial,
-        failed=len(tally.problems),
-        problems=tally.problems[:LISTED_PROBLEMS],
-        notes=tally.notes,
-    )
+    return await adding.store(content, origin, context, replace=replace)
 
 
 @router.get("")
@@ -109,18 +79,4 @@ async def _content_of_json(request: Request, context: Context) -> tuple[Content,
         wanted = DocumentRequest.model_validate_json(await request.body())
     except ValidationError as error:
         raise BadInput(describe(error.errors())) from None
-    if wanted.text is None:
-        url = wanted.url or ""
-        content = await uploads.for_sender(request, sources.read_url(url, context.fetcher))
-        return content, adding.origin_of(url)
-    # The ids are those that `ingest` gives, so that one page or text is stored once.
-    key = page_key(wanted.url)
-    document_id = digest("page", key) if key else digest("text", wanted.text.strip())
-    entry = Entry(
-        id=document_id,
-        title=wanted.title or "",
-        url=wanted.url,
-        published_at=wanted.published_at,
-        text=wanted.text,
-    )
-    return Content("the text", "text", [entry]), adding.origin_of_upload(entry.title)
+    return await uploads.for_sender(request, adding.read(wanted, context.fetcher))

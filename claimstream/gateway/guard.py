@@ -12,8 +12,8 @@ from claimstream.gateway.access import is_extension, refusal
 from claimstream.schemas.fields import is_too_nested
 from claimstream.settings import Settings
 
-_UPLOADS = ("/v1/documents", "/v1/statistics", "/v1/checks/file")
-_TOO_LARGE = f"the body is larger than {limits.REQUEST_BYTES // limits.MEGABYTE} MB"
+_UPLOADS = ("/v1/documents", "/v1/statistics", "/v1/checks/file", "/v1/read")
+_WITH_SOURCES = ("/v1/checks", "/mcp")
 
 
 class Guard:
@@ -33,7 +33,9 @@ class Guard:
             if reason or (reason := _extension_refusal(scope["method"], headers)):
                 raise HTTPException(403, reason)
             # An upload is left for its route to read, once that knows who is calling.
-            buffered = [] if _is_upload(scope, headers) else [await _whole_body(headers, receive)]
+            most = limits.CHECK_BYTES if scope["path"] in _WITH_SOURCES else limits.REQUEST_BYTES
+            is_upload = _is_upload(scope, headers)
+            buffered = [] if is_upload else [await _whole_body(headers, receive, most)]
         except HTTPException as error:
             await JSONResponse({"detail": error.detail}, error.status_code)(scope, receive, send)
             return
@@ -69,9 +71,10 @@ def _extension_refusal(method: str, headers: Headers) -> str | None:
     return None
 
 
-async def _whole_body(headers: Headers, receive: Receive) -> Message:
-    if int(headers.get("content-length", 0)) > limits.REQUEST_BYTES:
-        raise HTTPException(413, _TOO_LARGE)
+async def _whole_body(headers: Headers, receive: Receive, most: int) -> Message:
+    too_large = HTTPException(413, f"the body is larger than {most // limits.MEGABYTE} MB")
+    if int(headers.get("content-length", 0)) > most:
+        raise too_large
     body = bytearray()
     message: Message = {"more_body": True}
     try:
@@ -80,8 +83,8 @@ async def _whole_body(headers: Headers, receive: Receive) -> Message:
                 message = await receive()
                 body += message.get("body", b"")
                 # A chunked body states no length.
-                if len(body) > limits.REQUEST_BYTES:
-                    raise HTTPException(413, _TOO_LARGE)
+                if len(body) > most:
+                    raise too_large
     except TimeoutError:
         raise HTTPException(408, f"the body took over {limits.REQUEST_SECONDS} s") from None
     if is_too_nested(bytes(body)):

@@ -10,19 +10,29 @@ from typing import Annotated, Any
 from mcp.server.mcpserver import Context as McpContext
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
-from pydantic import Field, ValidationError
+from mcp.types import CallToolResult, TextContent, ToolAnnotations
+from pydantic import BaseModel, Field, ValidationError
 
 from claimstream import __version__
 from claimstream.context import Context
 from claimstream.errors import ClaimstreamError
-from claimstream.gateway import callers
+from claimstream.gateway import briefs, callers, permissions
 from claimstream.gateway.callers import THE_OPERATOR, Caller
 from claimstream.memory.work.events import Owner
 from claimstream.rules.lookup import attributes, values
-from claimstream.schemas.checks import Article, Check, Claim
+from claimstream.schemas.checks import Article, Check, Claim, Draft
 from claimstream.schemas.documents import SearchResults, WebResults
-from claimstream.schemas.fields import ArticleText, ClaimText, Name, Title, WebUrl, describe
+from claimstream.schemas.drafts import GivenSource
+from claimstream.schemas.fields import (
+    ArticleText,
+    ClaimText,
+    DocumentText,
+    Name,
+    Title,
+    WebUrl,
+    describe,
+)
+from claimstream.schemas.library import Added, DocumentRequest
 from claimstream.schemas.lookups import (
     Agreement,
     Extracted,
@@ -32,7 +42,7 @@ from claimstream.schemas.lookups import (
 )
 from claimstream.schemas.research import SearchWanted
 from claimstream.schemas.verdicts import Report, Verdict
-from claimstream.services import asking, tools
+from claimstream.services import adding, asking, tools
 from claimstream.services import lookup as lookups
 
 INSTRUCTIONS = (
@@ -68,11 +78,12 @@ def create_server(context: Context) -> MCPServer:
         claim_date: date | None = None,
         model: Name | None = None,
         search: SearchWanted = None,
-    ) -> Verdict:
+    ) -> Annotated[CallToolResult, Verdict]:
         """Check one claim against memory and live search. The verdict comes with quotes."""
         with _explained():
             subject = Claim(claim=claim, claim_date=claim_date, model=model)
-            return (await check(subject, call, search)).verdicts[0]
+            (verdict,) = (await check(subject, call, search)).verdicts
+        return _answer(briefs.of_verdict(verdict), verdict)
 
     @server.tool(annotations=_SEARCHES)
     async def check_article(
@@ -82,13 +93,40 @@ def create_server(context: Context) -> MCPServer:
         title: Title | None = None,
         model: Name | None = None,
         search: SearchWanted = None,
-    ) -> Report:
+    ) -> Annotated[CallToolResult, Report]:
         """Pick the claims of an article, given by its address or its text, and check them."""
         with _explained():
             subject = Article(url=url, text=text, title=title, model=model)
             report = (await check(subject, call, search)).report
         assert report is not None
-        return report
+        return _answer(briefs.of_report(report), report)
+
+    @server.tool(annotations=_SEARCHES)
+    async def check_draft(
+        call: Call,
+        text: ArticleText,
+        sources: list[GivenSource] | None = None,
+        follow_links: bool = False,
+    ) -> Annotated[CallToolResult, Report]:
+        """Check each sentence of a draft or summary against its own sources alone, in private."""
+        with _explained():
+            subject = Draft(text=text, sources=sources or [], follow_links=follow_links)
+            report = (await check(subject, call, None)).report
+        assert report is not None
+        return _answer(briefs.of_report(report), report)
+
+    @server.tool(annotations=_SEARCHES)
+    async def add_source(
+        call: Call,
+        url: WebUrl | None = None,
+        text: DocumentText | None = None,
+        title: Title | None = None,
+    ) -> Added:
+        """Add a page or a text to the evidence that everyone's checks use. It needs an editor."""
+        with _explained():
+            permissions.require("POST /v1/documents", _caller(call))
+            wanted = DocumentRequest(url=url, text=text, title=title)
+            return await adding.store(*await adding.read(wanted, context.fetcher), context)
 
     @server.tool(annotations=_READS)
     async def search_memory(call: Call, query: ClaimText, limit: Limit = 10) -> SearchResults:
@@ -132,6 +170,12 @@ def create_server(context: Context) -> MCPServer:
             return await lookups.lookup(request, context, await charged(call))
 
     return server
+
+
+def _answer(brief: str, whole: BaseModel) -> CallToolResult:
+    """A model reads the text, which is short. A program reads the structured content."""
+    content = TextContent(type="text", text=brief)
+    return CallToolResult(content=[content], structured_content=whole.model_dump(mode="json"))
 
 
 def _caller(call: Call) -> Caller:

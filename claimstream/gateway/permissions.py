@@ -17,7 +17,7 @@ _ROUTES: dict[Level, str] = {
     "anonymous": """
         POST /v1/checks, GET /v1/checks/{check_id}, DELETE /v1/checks/{check_id}, POST /message,
         POST /v1/match, GET /v1/search, POST /api/verify, GET /v1/models, GET /auth/me,
-        POST /v1/checks/file,
+        POST /v1/checks/file, POST /v1/read,
         GET /v1/checks/{check_id}/details, GET /v1/overview, MCP /mcp""",
     "reader": """
         WS /v1/stream, GET /v1/verdicts, GET /v1/verdicts.atom, GET /v1/export/{name},

@@ -14,10 +14,12 @@ from claimstream.ingestors.sources import as_article, read_upload
 from claimstream.memory.checking import checks, erasure, history
 from claimstream.memory.evidence import search
 from claimstream.memory.work import events
+from claimstream.processors.drafts.sources import as_source
 from claimstream.processors.shared import matching
 from claimstream.rules.verdict.report import score_steps
 from claimstream.schemas.checks import Accepted, Check, CheckRequest, Claim, Matches
 from claimstream.schemas.documents import SearchResults
+from claimstream.schemas.drafts import FileText
 from claimstream.schemas.fields import storable
 from claimstream.schemas.history import CheckDetails, PastChecks
 from claimstream.services import asking, tools
@@ -37,7 +39,7 @@ async def create_check(
     wait: Annotated[float, Query(ge=0, allow_inf_nan=False)] = 0,
     idempotency_key: Annotated[str | None, Header(max_length=limits.ID_CHARACTERS)] = None,
 ) -> Check | Accepted:
-    """Accept a claim or an article. With `wait`, return the result if it is ready in time."""
+    """Accept a claim, an article or a draft. With `wait`, return a result that is ready in time."""
     charge = partial(callers.charge, caller, context)
     if wanted.image is None:
         check_id = await asking.start(
@@ -81,6 +83,15 @@ async def check_file(request: Request, context: Service, caller: Calling) -> Acc
     return Accepted(check_id=await asking.start(as_article(content), caller.owner, context))
 
 
+@router.post("/v1/read", openapi_extra=uploads.BODY)
+async def read_file(request: Request, context: Service, caller: Calling) -> FileText:
+    """Return an uploaded file's text, to send as a draft or as its source. Nothing is stored."""
+    await callers.charge(caller, context)
+    content = await uploads.read(request, context, limits.CHECKED_MINUTES)
+    links = content.entries[0].links if content.is_one_text else []
+    return FileText(source=as_source(content), links=links)
+
+
 @router.get("/v1/checks")
 async def list_checks(
     context: Service, caller: Calling, limit: Limit = 50, offset: Offset = 0
@@ -113,6 +124,7 @@ async def get_check_details(check_id: str, context: Service, caller: Calling) ->
         return CheckDetails(
             claim=subject if isinstance(subject, str) else None,
             article=None if isinstance(subject, str) else subject,
+            given=(await checks.load(connection, check_id)).given,
             score_steps=score_steps(report.claims, report.tone) if report else [],
             overall_verdicts=await history.overall_verdicts(connection, check_id),
             unasked_providers=await asking.unasked_providers(connection, check_id, context),

@@ -1,6 +1,7 @@
 """Reads the file that a request brings, for as long as its sender waits."""
 
 from collections.abc import Awaitable
+from typing import TypeVar
 
 from fastapi import HTTPException, Request
 from starlette.datastructures import UploadFile
@@ -23,6 +24,8 @@ BODY = {"requestBody": {"content": {"multipart/form-data": {"schema": FORM}}}}
 
 _CLIENT_CLOSED_REQUEST = 499
 
+Read = TypeVar("Read")
+
 
 async def read(
     request: Request,
@@ -41,7 +44,7 @@ async def read(
     return await for_sender(request, reading)
 
 
-async def for_sender(request: Request, reading: Awaitable[Content]) -> Content:
+async def for_sender(request: Request, reading: Awaitable[Read]) -> Read:
     """Await the reading within its sender's share of the workers, and stop it if they hang up.
 
     The request's body must have been read already.

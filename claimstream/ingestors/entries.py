@@ -119,7 +119,8 @@ async def _check(
 ) -> None:
     text = document.text[: limits.ARTICLE_CHARACTERS]
     cut = arrival.read.partial or text != document.text
-    article = Article(**dict(arrival.read) | {"id": document.id, "text": text, "partial": cut})
+    own = {"id": document.id, "text": text, "partial": cut, "links": []}
+    article = Article(**dict(arrival.read) | own)
     times, latest_id, latest_at = await checks.of_document(connection, document.id)
     is_recent = latest_at is not None and datetime.now(UTC) - latest_at < BETWEEN_CHECKS
     if latest_id and is_recent and times >= PROMPT_CHECKS:

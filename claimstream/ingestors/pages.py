@@ -14,6 +14,7 @@ from claimstream.identity import digest, page_key, source_of
 from claimstream.ingestors import microdata, page_dates, tick_boxes
 from claimstream.ingestors.body import article_text
 from claimstream.ingestors.claim_reviews import PROPERTIES, fact_checks, objects_in
+from claimstream.ingestors.links import links_of
 from claimstream.ingestors.markup import (
     as_title,
     html_to_text,
@@ -61,6 +62,7 @@ def parse_page(html: str, url: str | None) -> Entry:
     page_fact_checks = page_fact_checks or [
         check for item in microdata.items(tree, PROPERTIES) for check in fact_checks(item)
     ]
+    links = links_of(tree, text, url or web_link(metadata.url, None))
     url = _address(url, web_link(metadata.url, url))
     page_items = _about_the_page(data)
     published = page_dates.published_day(tree, page_items, stated_date(metadata.date))
@@ -73,6 +75,7 @@ def parse_page(html: str, url: str | None) -> Entry:
         published_at=published,
         updated_at=updated if updated and (published is None or updated > published) else None,
         text=text,
+        links=links,
         partial=len(text.split()) < STUB_WORDS
         and bool(paywalled or is_cut_off(text) or _PAYWALL.search(text)),
         fact_checks=page_fact_checks,

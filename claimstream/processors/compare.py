@@ -1,4 +1,4 @@
-"""compare: reads each sentence of an article against the other reports of its story.
+"""compare: reads each sentence of an article against its story's other reports, or its sources.
 
 An article's first comparison comes before its claims go on, and later ones revise them.
 """
@@ -16,6 +16,7 @@ from claimstream.memory.evidence import stories, tombstones
 from claimstream.memory.postgres.database import Connection
 from claimstream.memory.work import events, outbox
 from claimstream.models import linear
+from claimstream.processors.drafts.stage import check_draft
 from claimstream.processors.shared import clustering, joining, outlining, sighting
 from claimstream.processors.shared.reporting import publish_report
 from claimstream.processors.shared.settling import settle
@@ -48,7 +49,10 @@ class Outcome:
 
 async def compare(tasks: Sequence[CompareTask], context: Context) -> list[Task]:
     for task in tasks:
-        await _compare(task, context)
+        async with context.database.transaction() as connection:
+            if draft := await checks.open_draft(connection, task.check_id):
+                await checks.enter(connection, task, "compare")
+        await (check_draft(draft, context) if draft else _compare(task, context))
     return []
 
 

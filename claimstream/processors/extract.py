@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from claimstream import isolation, limits
 from claimstream.addresses import address_to_show
-from claimstream.concurrency import alongside
 from claimstream.context import Context
 from claimstream.errors import BadInput, FetchError, ModelDown
 from claimstream.ingestors.sources import as_article, read_url
@@ -15,7 +14,6 @@ from claimstream.memory.checking.checks import StoredCheck
 from claimstream.memory.evidence import edits, stories, story_reports
 from claimstream.memory.postgres.database import Connection
 from claimstream.memory.work import dead_letters, outbox
-from claimstream.memory.work.events import ANONYMOUS
 from claimstream.processors.shared import joining, picking, previewing, sighting
 from claimstream.processors.shared.picking import Picked
 from claimstream.processors.shared.reporting import publish_report
@@ -52,6 +50,12 @@ async def _extract(task: ArticleTask, context: Context) -> Sequence[Task]:
         async with context.database.transaction() as connection:
             await dead_letters.refuse(connection, check, "extract", str(error))
         return []
+    if check.given:
+        async with context.database.transaction() as connection:
+            await checks.save_article(connection, check.id, article, [], check.notes)
+        return [CompareTask(lane=check.lane, check_id=check.id)]
+    # Only a draft's links are followed, and an address may hold a secret.
+    article = article.model_copy(update={"links": []})
     check = replace(check, article=article)
     opening = None if article.as_claim else await _opening(check, context)
     if opening and check.lane == "interactive":
@@ -93,15 +97,9 @@ async def _with_text(article: Article, check: StoredCheck, context: Context) -> 
 
 async def _read(url: str, check: StoredCheck, context: Context) -> Article:
     """Read the address within its owner's share of the workers, and stop if the check ends."""
-
-    async def fail_on_ending() -> None:
-        await checks.wait(context.database, check.id, check.owner)
-        raise BadInput("the check has ended")
-
-    sender = ANONYMOUS if check.owner.name.startswith(ANONYMOUS) else check.owner.name
     minutes, characters = limits.CHECKED_MINUTES, limits.ARTICLE_CHARACTERS
-    with isolation.on_behalf_of(sender):
-        async with alongside(fail_on_ending):
+    with isolation.on_behalf_of(check.owner.sender):
+        async with checks.until_ended(context.database, check):
             content = await read_url(url, context.fetcher, minutes=minutes, characters=characters)
     return as_article(content)
 

@@ -27,6 +27,7 @@ from claimstream.rules.evidence import (
     precedence,
     second_opinion,
     selection,
+    spoken,
     stance,
 )
 from claimstream.rules.evidence.prepared_passage import Answers, PreparedPassage
@@ -127,6 +128,9 @@ async def read(
         texts = await documents.texts(connection, [c.document_id for c in dossier.candidates])
     # A passage whose document no longer says it is dropped.
     literal = [c for c in dossier.candidates if c.text in texts.get(c.document_id, "")]
+    literal = await asyncio.to_thread(
+        lambda: [spoken.with_speakers(one, texts[one.document_id]) for one in literal]
+    )
     languages = context.settings.languages
     if language := foreign_language(claim, languages):
         claim = with_english_figures(claim, language)

@@ -85,6 +85,17 @@ READING = ReadingScale()
 
 
 @dataclass(frozen=True)
+class DraftScale:
+    """Cut-offs for reading a draft against its own sources, chosen on `defacto` train."""
+
+    absent: float = 0.15  # the chance of being confirmed below which no source has a word
+    flagged: float = 0.8  # lower than for a story, since no source is of another occasion
+
+
+DRAFTS = DraftScale()
+
+
+@dataclass(frozen=True)
 class StoryScale:
     """Cut-offs for stories, chosen on `ecb`, `basil` and `spark` train."""
 

@@ -14,9 +14,11 @@ from pydantic import (
 )
 
 from claimstream import limits
+from claimstream.errors import BadInput
 from claimstream.schemas.documents import FactCheck
+from claimstream.schemas.drafts import Given
 from claimstream.schemas.fields import ArticleText, ClaimText, Id, Output, Title, WebUrl
-from claimstream.schemas.locators import Locators, Medium
+from claimstream.schemas.locators import Links, Locators, Medium
 from claimstream.schemas.research import Diagnostic, SearchWanted
 from claimstream.schemas.verdicts import (
     ArticleVerdict,
@@ -65,6 +67,7 @@ class ArticleRequest(Request):
     )
     as_claim: bool = Field(default=False, description="The text is one claim, as it is worded.")
     locators: Locators = Field(default=[], description="The text's pages, times and speakers.")
+    links: Links = Field(default=[], description="Those that the text itself does not spell out.")
     transcribed_from: Medium | None = Field(default=None, description="If a machine wrote it out.")
 
     def _require_claim(self, text: str | None) -> None:
@@ -95,8 +98,12 @@ class Article(ArticleRequest):
         return self
 
 
-class CheckRequest(ArticleRequest):
-    """A claim, the address of an article, an article's text, or an image of some words."""
+class Draft(Article, Given):
+    """A text to check against its own sources."""
+
+
+class CheckRequest(ArticleRequest, Given):
+    """A claim, an article or its address, a draft with its sources, or an image of some words."""
 
     model_config = ConfigDict(extra="forbid")
 
@@ -112,6 +119,11 @@ class CheckRequest(ArticleRequest):
 
     @model_validator(mode="after")
     def _asks_one_thing(self) -> Self:
+        # An empty list must not turn what was meant as a private draft into a public article.
+        if "sources" in self.model_fields_set and not self.is_draft:
+            raise ValueError("sources is empty: send at least one, or follow_links")
+        if self.is_draft and (self.claim is not None or self.image is not None):
+            raise ValueError("send a draft as a text or a url")
         if self.image is not None:
             if self.claim is not None or self.text is not None or self.as_claim:
                 raise ValueError("send an image without a claim or a text")
@@ -123,8 +135,13 @@ class CheckRequest(ArticleRequest):
         self._require_claim(self.text)
         return self
 
+    @property
+    def is_draft(self) -> bool:
+        return bool(self.sources) or self.follow_links
+
     def subject(self) -> Claim | Article:
-        return (Article if self.claim is None else Claim).model_validate(dict(self))
+        kind = Draft if self.is_draft else Article if self.claim is None else Claim
+        return kind.model_validate(dict(self))
 
 
 class Notes(BaseModel):
@@ -160,6 +177,12 @@ class Check(Output):
     def finished(self) -> bool:
         return self.state not in ("queued", "running")
 
+    def require_done(self) -> Self:
+        """Raise BadInput if the check failed or was cancelled."""
+        if self.state != "done":
+            raise BadInput(self.error or f"the check was {self.state}")
+        return self
+
 
 class Subscribe(BaseModel):
     """A client's first message on the stream."""
@@ -177,3 +200,13 @@ class Event(Output):
     type: EventType
     check_id: str | None
     data: dict[str, JsonValue]
+
+    @property
+    def verdict(self) -> Verdict | None:
+        """A `verdict` event's data. That of an article's claim is an ArticleVerdict."""
+        kind = ArticleVerdict if "start" in self.data else Verdict
+        return kind.model_validate(self.data) if self.type == "verdict" else None
+
+    @property
+    def report(self) -> Report | None:
+        return Report.model_validate(self.data) if self.type == "report" else None

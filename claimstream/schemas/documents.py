@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from claimstream.schemas.fields import DocumentText, Id, Output, ShownAddress, Title
-from claimstream.schemas.locators import Locator, Locators, Medium
+from claimstream.schemas.locators import Link, Locator, Locators, Medium
 from claimstream.schemas.research import Step
 from claimstream.schemas.stories import Story
 from claimstream.schemas.verdicts import Tier, Verdict
@@ -40,6 +40,7 @@ class Entry(BaseModel):
     partial: bool = False
     fact_checks: list[FactCheck] = []
     locators: list[Locator] = []
+    links: list[Link] = Field(default=[], exclude=True)
     transcribed_from: Medium | None = None
     transcript_url: str | None = None
     recording_url: str | None = None

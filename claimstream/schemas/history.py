@@ -6,16 +6,15 @@ from typing import Literal
 from pydantic import Field
 
 from claimstream.schemas.checks import Article, State
-from claimstream.schemas.fields import (
-    Output,
-)
+from claimstream.schemas.drafts import Given
+from claimstream.schemas.fields import Output
 from claimstream.schemas.verdicts import Counts, Grade, Label
 
 
 class PastCheck(Output):
     check_id: str
     state: State
-    kind: Literal["claim", "article"]
+    kind: Literal["claim", "article", "draft"]
     title: str = Field(description="The claim, or the article's title, opening or address.")
     url: str | None
     created_at: datetime
@@ -39,6 +38,7 @@ class CheckDetails(Output):
 
     claim: str | None
     article: Article | None = Field(description="As far as it has been read.")
+    given: Given | None = Field(default=None, description="The sources, if it is a draft.")
     score_steps: list[ScoreStep] = Field(description="They add up to the report's `trust_score`.")
     overall_verdicts: dict[str, Label] = Field(
         description="By claim: the verdict on its own page, where the article may be evidence."

@@ -1,4 +1,4 @@
-"""Where a text's words stand in the file that they came from: on which page, or at what time."""
+"""Where a text's words stand in their file: on which page, at what time, or in which link."""
 
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, Field
 
 from claimstream import limits
-from claimstream.schemas.fields import Name
+from claimstream.schemas.fields import Name, WebUrl
 
 Medium = Literal["speech", "image"]
 Seconds = Annotated[float, Field(ge=0, le=10**9, allow_inf_nan=False)]
@@ -20,6 +20,17 @@ class Locator(BaseModel, frozen=True):
     page: int | None = Field(default=None, ge=1, le=10**9, description="The file's first is 1.")
     at_seconds: Seconds | None = None
     speaker: Name | None = None
+
+
+class Link(BaseModel, frozen=True):
+    """Some words of a text, and the address that they link to."""
+
+    start: int = Field(ge=0, le=10**9, description="In the text, in code points.")
+    end: int = Field(ge=0, le=10**9)
+    url: WebUrl
+
+
+Links = Annotated[list[Link], Field(max_length=limits.LINKS)]
 
 
 def _in_order(locators: list[Locator]) -> list[Locator]:

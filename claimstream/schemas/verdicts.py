@@ -62,6 +62,7 @@ class Evidence(Output):
     series: list[Line] = []
     page: int | None = Field(default=None, description="Where it begins. `url` opens there.")
     at_seconds: float | None = Field(default=None, description="In a timed source.")
+    speaker: str | None = Field(default=None, description="In a transcript: who says it.")
     transcribed_from: Medium | None = Field(default=None, description="If a machine wrote it out.")
 
     def as_neutral(self) -> "Evidence":
@@ -191,6 +192,9 @@ class Verdict(Finding):
 class ArticleVerdict(Verdict):
     """A verdict on an article's claim, reached without the articles that made that claim."""
 
+    article_id: str | None = Field(default=None, description="As in the article's report.")
+    article_url: str | None = None
+    article_title: str | None = None
     start: int = Field(description="Where the claim starts in the report's text, in code points.")
     end: int
     speaker: str | None = Field(default=None, description="Whom the article credits with it.")
@@ -270,6 +274,18 @@ class Analysis(Output):
     degraded: list[str]
 
 
+class SourceRead(Output):
+    """One of a draft's sources, or a page that it links to."""
+
+    document_id: str = Field(
+        description="As in its quotes. Only a stored document's can be opened."
+    )
+    title: str
+    url: str | None
+    partial: bool = Field(default=False, description="Only part of it could be read.")
+    error: str | None = Field(default=None, description="Why a link could not be read.")
+
+
 class Report(Output):
     """The verdicts on an article's sentences and claims, summed up."""
 
@@ -295,6 +311,9 @@ class Report(Output):
         default=[], description="The independent sources whose reports of the story were read."
     )
     not_compared: str | None = Field(default=None, description="Why none was, if so.")
+    sources: list[SourceRead] = Field(
+        default=[], description="A draft's, against which alone it was read. It is never rated."
+    )
     edits: list[Edit] = Field(
         default=[], description="The facts that a feed's article has changed."
     )

@@ -1,5 +1,6 @@
 """Turns what has been read into documents for the evidence, and says what became of them."""
 
+import asyncio
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -7,17 +8,24 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from claimstream.addresses import address_to_show, without_credentials
+from claimstream.context import Context
 from claimstream.errors import BadInput
 from claimstream.identity import digest, fact_check_id, page_key
 from claimstream.ingestors import claim_reviews, sources, teasers
 from claimstream.ingestors.pacing import Crawler
 from claimstream.ingestors.parsing import Content
-from claimstream.memory.evidence.editions import Offer, Outcome
+from claimstream.memory.evidence.editions import Adder, Offer, Outcome
 from claimstream.net.fetcher import Fetcher
 from claimstream.rules.editions.likeness import Origin
 from claimstream.schemas.documents import Entry
+from claimstream.schemas.library import Added, DocumentRequest
+from claimstream.schemas.tasks import Lane
 
 LISTED_NOTES = 10
+LISTED_PROBLEMS = 20
+STORED_AT_ONCE = 200
+PROMPTLY_INDEXED = 20
+"""More documents than this at once go in the background lane."""
 
 
 @dataclass
@@ -65,6 +73,46 @@ def origin_of(source: str) -> Origin:
 
 def origin_of_upload(name: str) -> Origin:
     return Origin(None, digest(name))
+
+
+async def read(wanted: DocumentRequest, fetcher: Fetcher) -> tuple[Content, Origin]:
+    if wanted.text is None:
+        url = wanted.url or ""
+        return await sources.read_url(url, fetcher), origin_of(url)
+    # The ids are those that `ingest` gives, so that one page or text is stored once.
+    key = page_key(wanted.url)
+    entry = Entry(
+        id=digest("page", key) if key else digest("text", wanted.text.strip()),
+        title=wanted.title or "",
+        url=wanted.url,
+        published_at=wanted.published_at,
+        text=wanted.text,
+    )
+    return Content("the text", "text", [entry]), origin_of_upload(entry.title)
+
+
+async def store(
+    content: Content, origin: Origin, context: Context, *, replace: bool = False
+) -> Added:
+    """Add what one request has brought. Raises BadInput if it holds no document."""
+    tally, adder = Tally(), Adder(force=replace)
+    found = await asyncio.to_thread(list, await offers_in(content, origin, context.fetcher, tally))
+    if not found:
+        raise BadInput(next(iter(tally.problems), f"{content.name} holds no document"))
+    lane: Lane = "interactive" if len(found) <= PROMPTLY_INDEXED else "background"
+    for start in range(0, len(found), STORED_AT_ONCE):
+        async with context.database.transaction() as connection:
+            tally.count(await adder.add(connection, found[start : start + STORED_AT_ONCE], lane))
+    return Added(
+        documents=tally.ids,
+        added=tally.changes["added"],
+        replaced=tally.changes["replaced"],
+        unchanged=tally.changes["unchanged"],
+        partial=tally.partial,
+        failed=len(tally.problems),
+        problems=tally.problems[:LISTED_PROBLEMS],
+        notes=tally.notes,
+    )
 
 
 async def offers_in(

@@ -68,7 +68,7 @@ async def start(
 async def unasked_providers(connection: Connection, check_id: str, context: Context) -> list[str]:
     """Return the names of the providers that a check would have used, had its owner asked."""
     check = await checks.load(connection, check_id)
-    if routing.may_search(check.owner, check.search):
+    if check.given or routing.may_search(check.owner, check.search):
         return []
     return [provider.name for provider in await context.providers(connection)]
 
@@ -80,7 +80,4 @@ async def result(
     on_progress: Callable[[Check], None] | None = None,
 ) -> Check:
     """Wait for a check to end, and return it. Raise BadInput if it failed or was cancelled."""
-    check = await checks.wait(context.database, check_id, viewer, on_progress)
-    if check.state != "done":
-        raise BadInput(check.error or f"the check was {check.state}")
-    return check
+    return (await checks.wait(context.database, check_id, viewer, on_progress)).require_done()

@@ -57,6 +57,8 @@ class Sentence:
     frames: list[Frame]
     is_spoken: bool = False
     """The sentence is from a transcript, though its speaker may be unnamed."""
+    reports_speech: bool = False
+    """It tells what people said, asked or discussed."""
 
     def reading(self, within: Span | None = None) -> str:
         """Return the text with names in place of the words that stand for them."""
@@ -117,6 +119,7 @@ def analyse(
                 [day for day in dates if not any(quote.overlaps(day.span) for quote in quoted)],
                 speech.frames(parsed, following[len(found)]),
                 is_spoken=bool(label) or is_transcript,
+                reports_speech=bool(said) or speech.tells_of_talk(parsed),
             )
         )
     return found

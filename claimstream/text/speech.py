@@ -29,10 +29,23 @@ from claimstream.text.reported_speech import (
     tagged,
     trailing,
 )
-from claimstream.text.words import stem
+from claimstream.text.words import stem, word_set
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Token
+
+_TALKING = (
+    attribution.SAYING
+    | ALLEGING
+    | ACCUSING
+    | word_set(
+        """accord admit advise agree answer boast call clash complain criticise criticize debate
+        decide defend demand describe disagree discuss emphasise emphasize express feel highlight
+        joke mention object oppose point praise predict prefer present promise propose question
+        raise recall recommend refuse remind speak stress suggest talk thank urge vow want"""
+    )
+)
+_TALK = word_set("call conversation debate discussion interview meeting remark speech")
 
 
 def frames(sentence: Doc, following: str = "") -> list[Frame]:
@@ -80,6 +93,13 @@ def is_about_speech(claim: Doc) -> bool:
         (word.lemma_ in telling and word.pos_ == "VERB") or word.lower_ in ALLEGEDLY
         for word in claim
     ) or any(frame.mode in ("quotes", "alleges") for frame in frames(claim))
+
+
+def tells_of_talk(sentence: Doc) -> bool:
+    """Whether the sentence is of something that a transcript shows: who said or proposed what."""
+    return any(
+        word.lemma_.lower() in (_TALKING if word.pos_ == "VERB" else _TALK) for word in sentence
+    )
 
 
 def is_tentative(claim: Doc) -> bool:

@@ -57,6 +57,11 @@ def turns(
     return found
 
 
+def labelled_turns(text: str) -> list[Turn]:
+    """Return the turns that `NAME:` labels mark, in order."""
+    return [turn for _, turn in reversed(_labels(text))]
+
+
 def _known_labels(text: str, known: Sequence[Turn]) -> list[tuple[int, Turn]]:
     """Return the turns, last first, each with the offset of its label or else of its first word."""
     found = []

@@ -57,6 +57,14 @@ class LabelledText(BaseModel):
         return [self.label] if isinstance(self.label, str) else self.label
 
 
+class LabelledDraft(BaseModel):
+    id: Id
+    domain: str
+    source: str
+    text: str
+    faithful: bool
+
+
 class Query(BaseModel):
     text: str
     matches: list[Id]

@@ -11,9 +11,14 @@ from typing import Any
 from claimstream.errors import BadInput, writing
 from claimstream.memory.evidence import documents
 from claimstream.models import linear
+from claimstream.net.fetcher import Fetcher
+from claimstream.processors.drafts import reading
+from claimstream.processors.drafts.sources import gather
 from claimstream.processors.shared import matching, wording
 from claimstream.rules.verdict.finding import decide
+from claimstream.schemas.checks import Draft
 from claimstream.schemas.documents import Document
+from claimstream.schemas.drafts import GivenSource
 from claimstream.schemas.verdicts import Analysis, Finding, Label
 from claimstream.streams.pipeline import run_stages_if_leader
 from claimstream.training import audits, discrepancies, metrics
@@ -21,7 +26,7 @@ from claimstream.training.ablations import simpler_answers
 from claimstream.training.audits import Audit, NewsArticle
 from claimstream.training.bench import Bench, check_article, investigate
 from claimstream.training.classifiers import is_checkworthy
-from claimstream.training.data import DataSet, LabelledClaim, LabelledText, Query
+from claimstream.training.data import DataSet, LabelledClaim, LabelledDraft, LabelledText, Query
 from claimstream.training.discrepancies import Disagreement
 from claimstream.training.metrics import Figures
 
@@ -75,6 +80,24 @@ async def articles(data: DataSet, options: Options, bench: Bench) -> Results:
             ],
         )
     return {"full": {"rows": len(audited)} | audits.score(audited)}
+
+
+async def drafts(data: DataSet, options: Options, bench: Bench) -> Results:
+    """A text passes if every sentence that has a verdict is supported by its source."""
+    rows = data.read(options.split, LabelledDraft, options.limit)
+    domains: defaultdict[str, list[tuple[bool, bool]]] = defaultdict(list)
+    saved = []
+    async with Fetcher(bench.models.settings) as fetcher:
+        for row in bench.with_progress(f"Checking {data.name}", rows):
+            draft = Draft(text=row.text, sources=[GivenSource(text=row.source)])
+            report = await reading.read(draft, await gather(draft, draft, fetcher), bench.models)
+            passes = {one.verdict for one in report.sentences} - {None} == {"supported"}
+            for domain in ("full", row.domain):
+                domains[domain].append((row.faithful, passes))
+            saved.append({"id": row.id, "report": report.model_dump(mode="json")})
+    if options.save:
+        _write(options.save / f"{data.name}.jsonl", saved)
+    return {domain: metrics.of_gate(outcomes) for domain, outcomes in domains.items()}
 
 
 async def verification(data: DataSet, options: Options, bench: Bench) -> Results:
@@ -155,6 +178,7 @@ async def style(data: DataSet, options: Options, bench: Bench) -> Results:
 TASKS: dict[str, Callable[[DataSet, Options, Bench], Awaitable[Results]]] = {
     "stories": stories,
     "articles": articles,
+    "drafts": drafts,
     "verification": verification,
     "matching": matches,
     "checkworthiness": checkworthiness,

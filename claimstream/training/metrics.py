@@ -75,3 +75,15 @@ def _calibration_error(rows: Sequence[tuple[Label, Label, float]]) -> float:
 def average_precision(wanted: Sequence[str], ranked: Sequence[str], depth: int = 5) -> float:
     ranks = [rank for rank, found in enumerate(ranked[:depth], start=1) if found in wanted]
     return sum(hits / rank for hits, rank in enumerate(ranks, start=1)) / max(len(set(wanted)), 1)
+
+
+def of_gate(outcomes: Sequence[tuple[bool, bool]]) -> Figures:
+    """Each outcome is whether a text is faithful, and whether it passed."""
+    passed = share(passes for is_faithful, passes in outcomes if is_faithful)
+    stopped = share(not passes for is_faithful, passes in outcomes if not is_faithful)
+    return {
+        "rows": len(outcomes),
+        "faithful_passed": passed,
+        "others_stopped": stopped,
+        "balanced_accuracy": round((passed + stopped) / 2, 3),
+    }

@@ -390,3 +390,13 @@ def test_a_reader_signs_in_asks_for_a_search_and_is_told_of_their_limit(
         reader.until(lambda: [one["state"] for one in reader.entries()] == ["done"], "one result")
         reader.press("Re-analyse")
         reader.see("The limit of 2 a day has been reached")
+
+
+def test_an_article_is_checked_against_its_links(reader, publish, site):
+    story = STORY.replace("/bridge", site.put("/bridge", BRIDGE.text))
+    reader.visit(publish(story.replace(TOWER, f'<a href="{site.url("/gone")}">{TOWER}</a>')))
+    reader.see("It links to 2 pages")
+    reader.press("Check against its links")
+    reader.see("Where this has “1991”")
+    reader.see("Dead link:")
+    reader.until(lambda: reader.highlights().get("fault") == ["1991"], "the mark")

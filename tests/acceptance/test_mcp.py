@@ -20,6 +20,11 @@ CALLS = {
     "search_memory": ({"query": "bridge"}, lambda got: got["passages"][0]["text"] == BRIDGE.text),
     "check_claim": ({"claim": FALSE}, lambda got: got["verdict"] == "refuted"),
     "check_article": ({"text": TRUE}, lambda got: got["claims"][0]["verdict"] == "supported"),
+    "check_draft": (
+        {"text": FALSE, "sources": [{"text": BRIDGE.text}]},
+        lambda got: got["counts"]["refuted"] == 1,
+    ),
+    "add_source": ({"text": "The Varn Tunnel opened in 1988."}, lambda got: got["added"] == 1),
     "extract_value": (
         WEIGHT | {"text": "The K4 weighs 40 g, and the Korvin K5 weighs 0.046 kg."},
         lambda got: got["found"]["value"] == 46,
@@ -53,6 +58,7 @@ async def use_every_tool(client):
     for name, (arguments, is_right) in CALLS.items():
         result = await client.call_tool(name, arguments)
         assert not result.is_error and is_right(result.structured_content), (name, result)
+        assert not name.startswith("check_") or len(result.content[0].text) < 600
     for name, arguments, message in [
         ("check_claim", {"claim": TRUE, "model": "acme/x"}, "there is no model"),
         ("check_article", {}, "needs text or a url"),

@@ -36,7 +36,7 @@ def test_the_tutorials_commands_print_what_the_page_shows(tmp_path):
         for (program, *arguments), shown in steps(page):
             assert program == "./run"
             result = installation.run(*arguments)
-            assert result.returncode == 0, result.stderr
+            assert result.returncode == (3 if "--against" in arguments else 0), result.stderr
             for excerpt in shown.split(OMISSION):
                 assert comparable(excerpt) in comparable(result.stdout), arguments
             seen.update(VERDICT.findall(shown))

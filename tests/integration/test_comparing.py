@@ -367,3 +367,49 @@ async def test_a_timeline_of_the_dead_leaves_out_the_injured(compare):
     told = "The flood has killed {} people and injured {} in the valley."
     (said,) = await compare(told.format(4, 20), *outlets(told.format(9, 70), published_at=TUESDAY))
     assert len(said.evidence) == 1 and said.explanation.endswith(f"“{said.evidence[0].says}”.")
+
+
+QUOTED = "“We will rebuild the {} before the winter comes,” Mayor Anna Marsh said."
+
+
+async def test_a_quotation_is_compared_word_for_word(compare):
+    text = QUOTED.format("jetty")
+    (found,) = await compare(text, *outlets(*[QUOTED.format("pier")] * 2))
+    fault = found.correction
+    assert (found.verdict, text[fault.start : fault.end], fault.source_says) == (
+        "mixed",
+        "jetty",
+        "pier",
+    )
+    shortened = "“We will rebuild the pier,” Mayor Anna Marsh said."
+    assert [one.verdict for one in await compare(shortened, peer(QUOTED.format("pier")))] == [
+        "supported"
+    ]
+
+
+async def test_a_transcript_in_a_story_confirms_only_what_was_said(compare):
+    speech = peer("\nMARSH: We have rebuilt the pier.\n\nMARSH: The pier was rebuilt in 2024.")
+    (stated,) = await compare("The pier was rebuilt in 2024.", speech)
+    (reported,) = await compare("Marsh said that the pier was rebuilt in 2024.", speech)
+    assert (stated.verdict, reported.verdict) == ("unverified", "supported")
+
+
+async def test_a_slip_is_judged_alike_whichever_reports_came_first(models):
+    article = Article(
+        text="The fire at the Gullhaven mill injured 14 workers.", published_at=MONDAY
+    )
+    vague = outlets(*[f"A fire at the Gullhaven mill drew {crowd}." for crowd in ("a crowd", "TV")])
+    exact = [peer("The fire at the Gullhaven mill injured 41 workers.", name) for name in "ab"]
+    outline = await outlining.outline(article, models)
+    reports = [
+        outlining.as_report(one, await outlining.analyse(one, "interactive", models))
+        for one in vague + exact
+    ]
+
+    async def judge(others, known):
+        (clause,) = await outlining.judge(outline, others, known, "interactive", models, most=2)
+        return clause
+
+    early = await judge(reports[:2], [])
+    late, at_once = await judge(reports, early.said), await judge(reports, [])
+    assert early.said and late.said == at_once.said and late.label == "refuted"

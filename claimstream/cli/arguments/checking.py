@@ -25,6 +25,17 @@ def check(
             help="A page, text, PDF, Word file, subtitles, recording or picture.",
         ),
     ] = None,
+    against: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="FILE_OR_URL",
+            help="Read the article against this source alone, in private. May be repeated. "
+            "The status is 3 if a sentence is refuted, or else 4 if one is unverified.",
+        ),
+    ] = None,
+    follow_links: Annotated[
+        bool, typer.Option("--follow-links", help="The pages that it links to are its sources.")
+    ] = False,
     model: Annotated[
         str | None, typer.Option(help="An LLM from CLAIMSTREAM_LLMS, ensemble or local.")
     ] = None,
@@ -33,13 +44,20 @@ def check(
     kafka: Kafka = None,
     database: DatabaseUrl = None,
 ) -> None:
-    """Check a claim, a file of claims or an article."""
+    """Check a claim, a file of claims, an article, or a draft against its sources."""
     if [claim, batch, article].count(None) != 2:
         raise typer.BadParameter("give one of CLAIM, --batch or --article")
+    if (against or follow_links) and article is None:
+        raise typer.BadParameter("--against and --follow-links need --article DRAFT")
     from claimstream.cli import running
-    from claimstream.cli.commands import check
 
     settings = running.settings(kafka, database)
+    if article and (against or follow_links):
+        from claimstream.cli.commands.check_draft import check_draft
+
+        running.run(check_draft(settings, article, against or [], follow_links, json))
+    from claimstream.cli.commands import check
+
     if article is None:
         running.run(check.check_claims(settings, claim, batch, json, model, search))
     else:

@@ -56,12 +56,19 @@ def export(
 
 
 @webhooks_app.command("add")
-def add_webhook(url: str, json: Json = False, database: DatabaseUrl = None) -> None:
+def add_webhook(
+    url: str,
+    reports: Annotated[
+        bool, typer.Option("--reports", help="Also post articles' reports.")
+    ] = False,
+    json: Json = False,
+    database: DatabaseUrl = None,
+) -> None:
     """Add a webhook, and print the secret that signs its messages."""
     from claimstream.cli import running
     from claimstream.cli.commands import webhooks
 
-    running.run(webhooks.add_webhook(running.settings(database=database), url, json))
+    running.run(webhooks.add_webhook(running.settings(database=database), url, reports, json))
 
 
 @webhooks_app.command("list")

@@ -53,7 +53,8 @@ def evaluate(
         list[str] | None,
         typer.Argument(
             metavar="[TASK...]",
-            help="stories, articles, verification, matching, checkworthiness, tone or style.",
+            help="stories, articles, drafts, verification, matching, checkworthiness, tone or "
+            "style.",
         ),
     ] = None,
     sets: Sets = None,

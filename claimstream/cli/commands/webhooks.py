@@ -10,10 +10,12 @@ from claimstream.settings import Settings
 from claimstream.sinks import notifications
 
 
-async def add_webhook(settings: Settings, url: str, as_json: bool) -> None:
+async def add_webhook(settings: Settings, url: str, reports: bool, as_json: bool) -> None:
     shown, is_chat = _url_to_show(url), notifications.is_chat(url)
+    if reports and is_chat:
+        raise BadInput("a chat or email address gets only alerts: leave out --reports")
     async with open_transaction(settings) as connection:
-        webhook_id, secret = await webhooks.add(connection, storable(url))
+        webhook_id, secret = await webhooks.add(connection, storable(url), takes_reports=reports)
         if is_chat:
             await webhooks.mark_as_chat(connection, webhook_id)
     if as_json:

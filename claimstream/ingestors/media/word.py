@@ -7,6 +7,7 @@ import zipfile
 import zlib
 
 import lxml.etree
+import lxml.html
 import mammoth
 from lxml.etree import _Element as Element
 
@@ -14,6 +15,7 @@ from claimstream import isolation, limits
 from claimstream.errors import BadInput
 from claimstream.ingestors import tick_boxes
 from claimstream.ingestors.layout.shapes import REDACTION
+from claimstream.ingestors.links import links_of
 from claimstream.ingestors.markup import as_title, html_to_text
 from claimstream.ingestors.media import pictures
 from claimstream.ingestors.media.kinds import too_long
@@ -65,7 +67,8 @@ def read_word(data: bytes, most: int) -> Entry:
     text, locators = _with_pages(_as_text(html))
     heading = re.match(r"# (.+)", text)
     title = as_title(heading[1] if heading else "")
-    return Entry(title=title, text=text, locators=locators, partial=is_partial)
+    links = links_of(lxml.html.fromstring(f"<div>{_PAGE_MARK.sub('', html)}</div>"), text, None)
+    return Entry(title=title, text=text, locators=locators, links=links, partial=is_partial)
 
 
 def _xml_parts(file: zipfile.ZipFile) -> dict[str, bytes]:

@@ -1,6 +1,7 @@
 """Checks: requests to verify a claim or an article, from acceptance to their end."""
 
 from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal, NamedTuple
@@ -8,11 +9,13 @@ from typing import Literal, NamedTuple
 from psycopg.types.json import Jsonb
 from pydantic import JsonValue
 
+from claimstream.concurrency import alongside
 from claimstream.errors import BadInput
 from claimstream.memory.postgres.database import Connection, Database, fetch_all, fetch_one
 from claimstream.memory.work import events
 from claimstream.memory.work.events import VISIBLE, Owner
 from claimstream.schemas.checks import Article, Check, Notes, State
+from claimstream.schemas.drafts import Given
 from claimstream.schemas.fields import storable
 from claimstream.schemas.tasks import ArticleTask, CheckTask, ClaimTask, CompareTask, Lane
 from claimstream.schemas.verdicts import Report, SentenceVerdict, ToneAlert
@@ -35,6 +38,8 @@ class StoredCheck:
     """The id of the article's document, if the article is also stored as evidence."""
     search: bool | None = None
     """Whether its owner asked for live search, if they said."""
+    given: Given | None = None
+    """The sources, if the article is a draft."""
 
     @property
     def abandoned(self) -> bool:
@@ -45,12 +50,14 @@ async def add(connection: Connection, check: StoredCheck) -> bool:
     """Store a check, and return whether it is new."""
     owner = check.owner
     article = check.article and Jsonb(check.article.model_dump(mode="json"))
+    given = check.given and Jsonb(check.given.model_dump(mode="json"))
     added = await connection.execute(
-        """insert into checks (id, owner, private, origin, lane, article, model, search)
+        """insert into checks (id, owner, private, origin, lane, article, model, search, given)
            values (%(id)s, %(owner)s, %(private)s, %(origin)s, %(lane)s, %(article)s, %(model)s,
-                   %(search)s)
+                   %(search)s, %(given)s)
            on conflict do nothing""",
-        vars(check) | {"owner": owner.name, "private": owner.private, "article": article},
+        vars(check)
+        | {"owner": owner.name, "private": owner.private, "article": article, "given": given},
     )
     return added.rowcount > 0
 
@@ -66,7 +73,16 @@ async def load(connection: Connection, check_id: str, *, lock: bool = False) -> 
         tone=[ToneAlert(**alert) for alert in row["tone"]],
         notes=Notes(**row["notes"]),
         search=row["search"],
+        given=row["given"] and Given(**row["given"]),
     )
+
+
+async def open_draft(connection: Connection, check_id: str) -> StoredCheck | None:
+    """Return the check if it is a draft's and has not ended."""
+    query = """select from checks where id = %s and given is not null and finished_at is null
+               for no key update"""
+    found = await connection.execute(query, [check_id])
+    return await load(connection, check_id) if found.rowcount else None
 
 
 async def save_article(
@@ -121,6 +137,14 @@ async def finish(connection: Connection, check_id: str, report: Report | None = 
            where id = %s""",
         [report and Jsonb(report.model_dump(mode="json")), check_id],
     )
+
+
+async def finish_once(connection: Connection, check_id: str, report: Report) -> bool:
+    """Finish a check unless it has ended or been erased, and return whether it was finished now."""
+    query = "select from checks where id = %s and finished_at is null for no key update"
+    if is_open := (await connection.execute(query, [check_id])).rowcount > 0:
+        await finish(connection, check_id, report)
+    return is_open
 
 
 async def fail(connection: Connection, check_id: str, reason: str) -> bool:
@@ -194,6 +218,16 @@ async def wait(
     if check is None:
         raise BadInput("the check has been deleted")
     return check
+
+
+def until_ended(database: Database, check: StoredCheck) -> AbstractAsyncContextManager[object]:
+    """Stop the block with BadInput if the check is cancelled or erased meanwhile."""
+
+    async def fail_on_ending() -> None:
+        await wait(database, check.id, check.owner)
+        raise BadInput("the check has ended")
+
+    return alongside(fail_on_ending)
 
 
 async def _endings(database: Database, check_id: str) -> AsyncIterator[None]:

@@ -16,7 +16,8 @@ async def of_owner(
     rows = await fetch_all(
         connection,
         """select id as check_id, state, error, created_at, article ->> 'url' as url,
-                  case when article is null then 'claim' else 'article' end as kind,
+                  case when article is null then 'claim' when given is null then 'article'
+                       else 'draft' end as kind,
                   coalesce(nullif(article ->> 'title', ''), left(article ->> 'text', %s),
                            article ->> 'url', asked.text, '') as title,
                   asked.verdict, report -> 'counts' as counts,

@@ -14,7 +14,8 @@ from claimstream.memory.postgres.database import Connection
 from claimstream.memory.work import outbox
 from claimstream.memory.work.events import OPERATOR, Owner
 from claimstream.memory.work.outbox import Message
-from claimstream.schemas.checks import Article, Claim
+from claimstream.schemas.checks import Article, Claim, Draft
+from claimstream.schemas.drafts import Given
 from claimstream.schemas.tasks import (
     ArticleTask,
     ClaimTask,
@@ -41,6 +42,10 @@ async def submit(
     """Queue a check and return its id. An id that is already known is left as it is."""
     check_id = check_id or uuid.uuid4().hex
     check = StoredCheck(check_id, owner, origin, lane, model=subject.model, search=search)
+    if isinstance(subject, Draft):
+        # A draft is private whoever sends it, even an editor or the operator.
+        check = replace(check, owner=Owner(owner.name, private=True), given=Given(**dict(subject)))
+        subject = Article(**dict(subject))
     if isinstance(subject, Article):
         if await checks.add(connection, replace(check, article=subject)):
             await outbox.put(connection, [Message.of(ArticleTask(lane=lane, check_id=check_id))])

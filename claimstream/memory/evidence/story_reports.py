@@ -199,6 +199,18 @@ async def originals(
     return [Peer(**row) for row in rows]
 
 
+async def as_peers(connection: Connection, document_ids: Sequence[str]) -> dict[str, Peer]:
+    """Return those of the documents that are evidence, in or out of a story, by id."""
+    rows = await fetch_all(
+        connection,
+        """select id as document_id, version, title, text, url, source, published_at, credit,
+                  id as group, locators, transcribed_from
+           from documents where id = any(%s) and shelf = 'evidence' and state != 'withdrawn'""",
+        [list(document_ids)],
+    )
+    return {row["document_id"]: Peer(**row) for row in rows}
+
+
 async def analyses(connection: Connection, names: Mapping[str, str]) -> dict[str, Analysis]:
     """Return, by report id, the stored analyses that were made under the names given."""
     rows = await fetch_all(

@@ -53,7 +53,7 @@ async def sweep(connection: Connection) -> None:
            except select id from users""",
     )
     for row in rows:
-        if not row["owner"].startswith(ANONYMOUS):
+        if row["owner"] != OPERATOR.name and not row["owner"].startswith(ANONYMOUS):
             await erase(connection, row["owner"])
     for step in _ORPHANS:
         await connection.execute(step)

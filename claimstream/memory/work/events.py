@@ -32,6 +32,11 @@ class Owner:
         return other.name == self.name if other.private else not self.private
 
     @property
+    def sender(self) -> str:
+        """Whose share of the workers the owner's files are read in. The anonymous have one."""
+        return ANONYMOUS if self.name.startswith(ANONYMOUS) else self.name
+
+    @property
     def params(self) -> dict[str, object]:
         return {"viewer": self.name, "is_reader": self.private}
 

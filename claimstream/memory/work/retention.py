@@ -50,7 +50,8 @@ _REST_OLD_CLAIMS = f"""
 _BROADCASTS = f"delete from broadcasts where heard_at < {_OLD}"
 _UNDELIVERED = (
     f"delete from dead_letters where failed_at < {_OLD}",
-    """delete from deliveries where not exists (select from claims where claims.id = claim_id)""",
+    """delete from deliveries
+       where check_id is null and not exists (select from claims where claims.id = claim_id)""",
 )
 # A feed's newest entries are kept at any age: it may still list them, and they would look new.
 _FEED_ENTRIES = f"""

@@ -14,6 +14,7 @@ from claimstream.identity import digest
 from claimstream.memory.postgres.database import Connection, fetch_all, fetch_one
 from claimstream.schemas.desk import Webhook
 from claimstream.schemas.fields import is_web_url, storable
+from claimstream.schemas.verdicts import Report
 
 LEASE_SECONDS = 60
 
@@ -31,15 +32,17 @@ class Delivery:
     failures: int
 
 
-async def add(connection: Connection, url: str) -> tuple[str, str]:
+async def add(connection: Connection, url: str, *, takes_reports: bool = False) -> tuple[str, str]:
     """Add a webhook and return its id and secret. Adding it again re-enables it, and keeps both."""
     secret = "whsec_" + b64encode(secrets.token_bytes(24)).decode()
     row = await fetch_one(
         connection,
-        """insert into webhooks (id, url, is_chat, secret) values (%s, %s, %s, %s)
-           on conflict (id) do update set next_attempt_at = now(), gone = false
+        """insert into webhooks (id, url, is_chat, secret, takes_reports)
+           values (%s, %s, %s, %s, %s)
+           on conflict (id) do update
+           set next_attempt_at = now(), gone = false, takes_reports = excluded.takes_reports
            returning id, secret""",
-        [digest("webhook", url)[:12], url, not is_web_url(url), secret],
+        [digest("webhook", url)[:12], url, not is_web_url(url), secret, takes_reports],
     )
     return row["id"], row["secret"]
 
@@ -75,13 +78,25 @@ async def queue(
     data: BaseModel,
 ) -> None:
     """Queue a message for every enabled webhook that takes its kind."""
-    now = datetime.now(UTC).isoformat()
-    body = json.dumps({"type": kind, "timestamp": now, "data": data.model_dump(mode="json")})
     await connection.execute(
         """insert into deliveries (webhook_id, message_id, claim_id, body)
            select id, %s, %s, %s from webhooks where not gone and (not is_chat or %s)""",
-        [f"{kind}-{key}", claim_id, body.encode(), kind == "alert"],
+        [f"{kind}-{key}", claim_id, _body(kind, data), kind == "alert"],
     )
+
+
+async def queue_report(connection: Connection, check_id: str, report: Report) -> None:
+    await connection.execute(
+        """insert into deliveries (webhook_id, message_id, check_id, body)
+           select id, %s, %s, %s from webhooks where takes_reports and not gone""",
+        [f"report-{digest(check_id, report.model_dump_json())}", check_id, _body("report", report)],
+    )
+
+
+def _body(kind: str, data: BaseModel) -> bytes:
+    now = datetime.now(UTC).isoformat()
+    message = {"type": kind, "timestamp": now, "data": data.model_dump(mode="json")}
+    return json.dumps(message).encode()
 
 
 async def lease(connection: Connection) -> list[str]:
@@ -106,10 +121,11 @@ async def next_for(connection: Connection, webhook_id: str) -> Delivery | None:
                   failures
            from deliveries join webhooks on webhooks.id = webhook_id
            where webhook_id = %s and deliveries.next_attempt_at <= now()
-             -- A claim's messages keep their order.
+             -- A claim's messages keep their order, and so do a check's reports.
              and not exists (select from deliveries earlier
                              where earlier.webhook_id = webhooks.id and earlier.id < deliveries.id
-                               and earlier.claim_id = deliveries.claim_id)
+                               and (earlier.claim_id = deliveries.claim_id
+                                    or earlier.check_id = deliveries.check_id))
            order by deliveries.id limit 1""",
         [webhook_id],
     )

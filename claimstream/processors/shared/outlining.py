@@ -104,7 +104,8 @@ async def judge(
         start, end = inquiry.fact.span
         earlier = [one for one in known if start <= one[1].start < end]
         # A possible slip has its reports chosen afresh, whatever their order of arrival was.
-        said = [] if earlier and await asyncio.to_thread(inquiry.is_contested, earlier) else earlier
+        is_contested = bool(earlier) and await asyncio.to_thread(inquiry.is_contested, earlier)
+        said = [] if is_contested else earlier
         while near := await asyncio.to_thread(inquiry.next_report, said, text, most):
             peer = near.report.peer
             if again := [one for one in earlier if one[0].document_id == peer.document_id]:

@@ -13,6 +13,7 @@ from claimstream.rules.verdict.combining import with_story
 from claimstream.rules.verdict.corrections import reworded
 from claimstream.rules.verdict.finding import differs
 from claimstream.rules.verdict.mishearing import with_doubt
+from claimstream.rules.verdict.report import article_id
 from claimstream.rules.verdict.significance import has_changed_enough
 from claimstream.schemas import topics
 from claimstream.schemas.locators import locator_at
@@ -109,6 +110,8 @@ async def _answer(
         locator = locator_at(check.article.locators, verdict.start)
         verdict = verdict.model_copy()
         verdict.at_seconds, verdict.page = locator.at_seconds, locator.page
+        verdict.article_id, verdict.article_url = article_id(check.article), check.article.url
+        verdict.article_title = check.article.title
     await sightings.answer(connection, check_id, verdict)
     await events.append(connection, check_id, "verdict", verdict.model_dump(mode="json"))
     if check.article is None:

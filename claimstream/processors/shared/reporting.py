@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from claimstream.memory.checking import checks, comparisons
 from claimstream.memory.evidence import documents, edits
 from claimstream.memory.postgres.database import Connection
-from claimstream.memory.work import events, outbox
+from claimstream.memory.work import events, outbox, webhooks
 from claimstream.rules.verdict.report import build_report
 from claimstream.rules.verdict.significance import is_worth_sending
 from claimstream.schemas import topics
@@ -49,3 +49,4 @@ async def publish_report(connection: Connection, check_id: str) -> None:
     if not check.owner.private:
         message = outbox.Message.public(topics.REPORTS, report.article_id, report)
         await outbox.put(connection, [message])
+        await webhooks.queue_report(connection, check_id, report)

@@ -6,7 +6,7 @@ from datetime import date
 from typing import Self
 
 from claimstream.rules.calibration import STANCES
-from claimstream.rules.evidence import foreign_scope, hoaxes, quoting, scope
+from claimstream.rules.evidence import foreign_scope, hoaxes, quoting, scope, spoken
 from claimstream.rules.evidence.premises import Premise, prepare
 from claimstream.rules.evidence.prepared_passage import Answers, PreparedPassage
 from claimstream.rules.linear import Linear
@@ -182,11 +182,13 @@ class ClaimEvidence:
         return len(self.languages) > 1
 
     def _prepare(self, candidate: Candidate) -> PreparedPassage:
-        claim, readable = self.claim, self._readable(candidate)
+        claim = self.claim
+        readable, only_said = spoken.as_reported(self._readable(candidate), claim)
         passage, premise = Parsed(readable.titled, self.parse), prepare(claim, readable, self.parse)
         mismatch = scope.mismatch(claim, self.about, passage, candidate.published_at)
         if self.foreign and mismatch in (None, scope.NAMESAKE):
             mismatch = scope.NAMESAKE if foreign_scope.is_namesake(claim.text, passage) else None
+        mismatch = mismatch or only_said
         rest = without_declined(candidate.text)
         if rest != candidate.text and claim.share_in(rest) < claim.share_in(candidate.text):
             mismatch = mismatch or "is a form that does not answer yes to it"

@@ -51,6 +51,8 @@ class Audit:
     """The source has it, if only outside the excerpt."""
     is_denied: bool
     """A "not" comes before it."""
+    is_spelled_out: bool = False
+    """One sentence has all its words, though as no like detail: "79 work-hours" for "79 hours"."""
 
     @property
     def is_matched(self) -> bool:
@@ -63,7 +65,7 @@ class Audit:
         A group, such as "Texan" or "Democratic", has too many wordings to look for.
         """
         is_elsewhere = self.is_known and self.detail.kind != "figure"
-        return self.is_matched or is_elsewhere or self.detail.sort == "group"
+        return self.is_matched or is_elsewhere or self.is_spelled_out or self.detail.sort == "group"
 
     @property
     def misspelling(self) -> Stated | None:
@@ -105,9 +107,11 @@ def audit(sentence: Sentence, excerpt: Sequence[Sentence], source: Source) -> li
         words = claimed.span.of(sentence.text)
         is_written = claimed.kind == "years" and source.has_phrase(WORD.findall(words))
         span = claimed.span.moved(sentence.span.start)
-        found.append(
-            Audit(claimed, span, words, stated, is_written or source.has(claimed), is_denied)
+        is_known, own = is_written or source.has(claimed), set(WORD.findall(fold(words)))
+        is_spelled_out = (claimed.kind == "figure" and len(own) > 1 and not stated) and any(
+            own <= set(WORD.findall(fold(theirs.text))) for theirs in excerpt
         )
+        found.append(Audit(claimed, span, words, stated, is_known, is_denied, is_spelled_out))
     unchecked = sentence.details[MOST_DETAILS:]
     return found + [
         Audit(

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import chain
 
+from claimstream import limits
 from claimstream.rules.reading.sameness import compare
 from claimstream.rules.reading.wording import as_source
 from claimstream.text.details import Detail
@@ -60,10 +61,12 @@ class Source(Vocabulary):
         self.words = [content(text) for text in self.texts]
         super().__init__(self.words)
         dates = [date.meaning for sentence in sentences for date in sentence.dates]
-        self._written = _phrase(WORD.findall(" ".join([*self.texts, *dates, elsewhere])))
+        self._written = _phrase(WORD.findall(" ".join([*self.texts, *dates])))
+        self._elsewhere = _as_phrase(elsewhere)
 
     def has_phrase(self, words: Iterable[str]) -> bool:
-        return _phrase(words) in self._written
+        phrase = _phrase(words)
+        return phrase in self._written or phrase in self._elsewhere
 
     def has(self, claimed: Detail) -> bool:
         """Whether the source has the detail anywhere."""
@@ -82,6 +85,12 @@ def _phrase(words: Iterable[str]) -> str:
     """Join the words' stems, without the initials and the "of" that names and dates may omit."""
     kept = (word for word in words if word.isdigit() or (len(word) > 1 and word != "of"))
     return f" {' '.join(map(stem, kept))} "
+
+
+@lru_cache(maxsize=limits.SOURCES)
+def _as_phrase(text: str) -> str:
+    """Each sentence of a draft brings the same long document."""
+    return _phrase(WORD.findall(text))
 
 
 @lru_cache(maxsize=4096)

@@ -19,7 +19,7 @@ NEAR_ESTIMATES = 1.25
 
 _TERM = re.compile(rf"\d+(?:[.,]\d+)+|{WORD.pattern}")
 
-Kind = Literal["figure", "name", "wording", "spelling", "alteration"]
+Kind = Literal["figure", "name", "wording", "spelling", "quotation", "alteration"]
 
 
 class Version(NamedTuple):

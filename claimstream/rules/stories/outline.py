@@ -7,7 +7,7 @@ from dataclasses import replace
 from claimstream.rules.extraction import factuality, statements
 from claimstream.rules.extraction.statements import Statement
 from claimstream.rules.reading.source import Source
-from claimstream.rules.stories import spelling, versions
+from claimstream.rules.stories import misquoting, spelling, versions
 from claimstream.rules.stories.alterations import alterations
 from claimstream.rules.stories.judged import Judged
 from claimstream.rules.stories.pool import Inquiry, Said
@@ -56,6 +56,7 @@ class Outline:
         for inquiry in inquiries:
             fact = inquiry.fact
             by_code = list(spelling.misspellings(fact, inquiry.pool))
+            by_code += misquoting.misquotations(fact, text, inquiry.pool)
             by_code += versions.risen_tolls(inquiry, self.article, own)
             contests = inquiry.contests()
             for clause in (segment.moved(fact.span.start) for segment in fact.segments):

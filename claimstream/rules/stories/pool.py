@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice, product
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from claimstream.rules.reading.question import Question
 from claimstream.rules.reading.sameness import compare
 from claimstream.rules.reading.search import find, rival_bonus
 from claimstream.rules.reading.source import Source, Vocabulary
+from claimstream.rules.reading.transcripts import is_transcript
 from claimstream.rules.reading.weigh import unsupported
 from claimstream.schemas.comparisons import Counterpart, Peer
 from claimstream.text.details import Detail
@@ -40,6 +42,10 @@ class Report:
     source: Source
     vectors: Vectors
     """A row for each of the source's sentences."""
+
+    @cached_property
+    def is_transcript(self) -> bool:
+        return is_transcript(self.peer.text, self.peer.locators)
 
 
 class Near(NamedTuple):
@@ -86,6 +92,7 @@ class Pool(Vocabulary):
         found = [
             Near(report, sentence, among, float(cosine) + self.rarity(words & among) / whole)
             for report in self.reports
+            if fact.reports_speech or fact.is_spoken or not report.is_transcript
             for sentence, among, cosine in zip(
                 report.source.sentences, report.source.words, report.vectors @ vector, strict=True
             )

@@ -16,7 +16,7 @@ from claimstream.text.words import coverage
 MOST_KEY_FACTS = 20
 TITLE_WORDS = 14
 
-_KINDS = ("figure", "name", "wording", "spelling")
+_KINDS = ("figure", "name", "quotation", "wording", "spelling")
 """The kinds of discrepancy, that of most consequence first."""
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from claimstream.rules.calibration import READING, VERDICTS
 from claimstream.rules.evidence.locating import located
+from claimstream.rules.reading.transcripts import ONLY_SAID, labels_in
 from claimstream.rules.reading.weigh import confirmed_share, unsupported
 from claimstream.rules.stories.judged import Judged
 from claimstream.rules.stories.versions import Dispute, Holder, sources_of
@@ -78,9 +79,7 @@ def claim_finding(
     if is_speech and verdict.verdict == "supported" and any(map(_is_only_quoted, parts)):
         verdict = _undecided(verdict)
         quoting = _names([holder for part in parts for holder in part.agreeing])
-        verdict.explanation = (
-            f"Also quoted by {quoting}. That shows it was said, not that it is true."
-        )
+        verdict.explanation = f"Also quoted by {quoting}. {ONLY_SAID}"
     return _finding(verdict, span)
 
 
@@ -221,7 +220,9 @@ def _quotes(holders: Sequence[Holder], stance: Stance) -> list[Evidence]:
     cited = {(holder.peer.document_id, holder.quote): holder for holder in holders}
     return [
         located(
-            Evidence(**dict(peer), quote=quote, stance=stance, says=words), peer.text, peer.locators
+            Evidence(**dict(peer), quote=quote, stance=stance, says=words),
+            peer.text,
+            peer.locators or labels_in(peer.text),
         )
         for peer, quote, words in cited.values()
     ]

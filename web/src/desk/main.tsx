@@ -6,6 +6,7 @@ import { Labels } from "../shared/parts";
 import type { Schemas } from "../shared/types";
 import { PLAIN_LABELS } from "../shared/wording";
 import { call, connect } from "./api";
+import { DraftsPage } from "./drafts/DraftsPage";
 import { onVerdicts, type Place, placeOf, useLoad, useNews } from "./hooks";
 import { AccountPage } from "./pages/Account";
 import { ActivityPage } from "./pages/Activity";
@@ -45,6 +46,7 @@ const PAGES = new Map<string, Entry>(
     live: { role: "editor", name: "Live", page: (id, { query }) => (id ? <BroadcastPage {...{ id, query }} /> : <BroadcastsPage query={query} />) },
     alerts: { role: "editor", name: "Alerts", page: () => <AlertsPage /> },
     check: { role: "anonymous", name: "Check", startsGroup: true, page: () => <CheckPage /> },
+    drafts: { role: "anonymous", name: "Check a draft", page: (id) => <DraftsPage id={id} /> },
     history: { role: "reader", name: "History", page: (_, { query }) => <HistoryPage query={query} /> },
     search: { role: "anonymous", name: "Search", page: (words, { query }) => <SearchPage words={query.get("q") ?? words ?? ""} /> },
     documents: { role: "editor", name: "Documents", startsGroup: true, page: (id, { query }) => (id ? <DocumentPage id={id} /> : <DocumentsPage query={query} />) },

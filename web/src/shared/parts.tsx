@@ -68,7 +68,7 @@ export function Quote({ evidence, stance, children, more = [] }: QuoteProps) {
       <Chart lines={evidence.series ?? []} />
       {evidence.stance === "neutral" && evidence.working && <p class="faint">{evidence.working}</p>}
       <figcaption>
-        <Dotted parts={[stance, link, placeIn(evidence), evidence.transcribed_from && "transcribed by machine", title && hostOf(url), !evidence.working && day(evidence.published_at), tier !== "unknown" && tier, credit, ...more]} />
+        <Dotted parts={[stance, evidence.speaker, link, placeIn(evidence), evidence.transcribed_from && "transcribed by machine", title && hostOf(url), !evidence.working && (evidence.published_at || !evidence.document_id.startsWith("given-")) && day(evidence.published_at), tier !== "unknown" && tier, credit, ...more]} />
       </figcaption>
     </figure>
   );

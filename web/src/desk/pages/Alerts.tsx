@@ -60,7 +60,7 @@ function Watchlists({ then }: { then: () => Promise<unknown> }) {
     <Section title="Watchlists">
       <Form verb="Watch" action={add}>
         <Field label="Watch for" name="query" maxLength={1000} required={kind !== "edits"} />
-        <Choice label="As" name="kind" options={KINDS} value={kind} onChoose={setKind} />
+        <Choice<keyof typeof KINDS> label="As" name="kind" options={KINDS} value={kind} onChoose={setKind} />
       </Form>
       <p class="faint">A claim must have all the words. You can write "an exact phrase", bridge or ferry, and -unwanted. A topic matches by meaning. Edits are facts that an outlet changes with no correction note: give words, an outlet, or nothing for all.</p>
       <Loaded from={watchlists}>

@@ -37,9 +37,9 @@ function Past({ check, then }: { check: Schemas["PastCheck"]; then: () => Promis
   const detail = `Its text and its results are deleted, for good.${useSession().may("editor") ? " A claim stays if it has a review, or if another check has it too." : ""}`;
   return (
     <li class="entry">
-      <div class="chips">{verdict ? <Chip of={{ verdict }} /> : <span class={`chip ${grade ? "person" : "unverified"}`}>{grade ? `Grade ${grade}` : STATES[check.state]}</span>}</div>
+      <div class="chips">{verdict ? <Chip of={{ verdict }} /> : <span class={`chip ${grade ? "person" : "unverified"}`}>{grade ? `Grade ${grade}` : check.kind === "draft" && counts ? "Private draft" : STATES[check.state]}</span>}</div>
       <div class="stack">
-        <a class="claim" dir="auto" href={link("checks", check.check_id)}>{check.title}</a>
+        <a class="claim" dir="auto" href={link(check.kind === "draft" ? "drafts" : "checks", check.check_id)}>{check.title}</a>
         <Dotted parts={[check.kind === "article" && (hostOf(check.url) || "A pasted text"), ...VERDICTS.map((label) => counts?.[label] && `${counts[label]} ${label}`), error && asSentence(error), ago(check.created_at)]} />
       </div>
       <Confirmed verb="Erase" of={check.title} question="Erase this check?" detail={detail} action={erase} />

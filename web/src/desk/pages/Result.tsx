@@ -8,6 +8,7 @@ import { VerdictCard } from "../../shared/VerdictCard";
 import { asSentence, STAGES, unsupportedIn } from "../../shared/wording";
 import { call } from "../api";
 import { ClaimLink, WhatWouldHelp } from "../claims";
+import { DraftsPage } from "../drafts/DraftsPage";
 import { go, link, useAction, useLoad, useNews } from "../hooks";
 import { NotYet, Outcome, Page } from "../parts";
 import { useSession } from "../session";
@@ -29,6 +30,7 @@ export function ResultPage({ id }: { id: string }) {
   }, [check.data?.state, check.error?.message]);
   if (!check.data || !details.data) return <NotYet from={check.data ? details : check} />;
 
+  if (details.data.given) return <DraftsPage id={id} />;
   const progress = <Progress check={check.data} reload={check.reload} />;
   const offer = check.data.state === "done" && <Search check={check.data} details={details.data} />;
   if (details.data.article) return <Report check={check.data} details={details.data} article={details.data.article}>{progress}{offer}</Report>;

@@ -18,6 +18,11 @@ export function WelcomePage() {
         ? `It now has ${listed(known)}. Check a claim against that, or add more.`
         : "It knows nothing yet. A verdict needs a quote from something that it has read, so begin by giving it evidence."}
     >
+      <div class="card">
+        <Section title="Have a draft and its sources?" aside={<a class="button" href="#/drafts">Check a draft</a>}>
+          <p class="faint">That needs no set-up and no network. Each sentence and quotation is read against the files that you give, in private.</p>
+        </Section>
+      </div>
       <div class="tiles">
         <div class="card">
           <Section title="Follow the news">

@@ -1,6 +1,6 @@
 // Turns what the reader asks into a new entry.
 
-import type { CheckRequest } from "../../shared/types";
+import type { CheckRequest, Schemas } from "../../shared/types";
 import { CLAIM_CHARACTERS, isOneClaim } from "../../shared/wording";
 import type { Anchor, Article, Entry } from "./entry";
 
@@ -9,9 +9,11 @@ const LEAST_CLAIMS = 3;
 // The gateway's limits.
 const ARTICLE_CHARACTERS = 200_000;
 const URL_CHARACTERS = 4_096;
+const SOURCES = 50;
+const LINKS = 1_000;
 
 export type Question =
-  | { kind: "article"; url: string; article: Article }
+  | { kind: "article" | "links"; url: string; article: Article }
   | { kind: "selection"; url: string | null; title: string; selection: Anchor }
   | { kind: "image"; url: string | null; source: string; pixels: string | null }
   | { kind: "typed"; text: string };
@@ -34,7 +36,7 @@ function subject(question: Question): Pick<Entry, "title"> & Partial<Entry> {
   if (question.kind === "selection") {
     return { url: question.url, title: question.selection.words, selection: question.selection };
   }
-  const { text, ...rest } = question.article;
+  const { text, ...rest } = { ...question.article, links: undefined };
   return { url: question.url, title: rest.title, article: { ...rest, length: text.length } };
 }
 
@@ -52,14 +54,21 @@ function request(question: Question): CheckRequest {
     const text = question.selection.words;
     return { url, text, title: cut(question.title, CLAIM_CHARACTERS), as_claim: isOneClaim(text), min_claims: LEAST_CLAIMS };
   }
-  const { text, title, publishedAt } = question.article;
+  const { text, title, publishedAt, links = [] } = question.article;
+  const asked = question.kind === "links" ? { follow_links: true, links: firstPages(links) } : { min_claims: LEAST_CLAIMS };
   return {
     url,
     text: cut(text, ARTICLE_CHARACTERS),
     title: cut(title, CLAIM_CHARACTERS),
     published_at: publishedAt,
-    min_claims: LEAST_CLAIMS,
+    ...asked,
   };
+}
+
+function firstPages(links: Schemas["Link"][]): Schemas["Link"][] {
+  const usable = links.filter(({ url }) => url.length <= URL_CHARACTERS).slice(0, LINKS);
+  const pages = [...new Set(usable.map(({ url }) => url))].slice(0, SOURCES);
+  return usable.filter(({ url }) => pages.includes(url));
 }
 
 const cut = (text: string, length: number) => text.slice(0, length).toWellFormed();

@@ -1,6 +1,6 @@
 // An entry in the history: one thing that the reader asked, and all that is known of it.
 
-import type { ArticleVerdict, Check, CheckRequest, Counts, Evidence, Label, Report, Verdict, Words } from "../../shared/types";
+import type { ArticleVerdict, Check, CheckRequest, Counts, Evidence, Label, Report, Schemas, Verdict, Words } from "../../shared/types";
 
 /** Some words of a page, and enough of what precedes them to tell them from a repeat. */
 export interface Anchor {
@@ -18,6 +18,8 @@ export interface Article {
   publishedAt: string | null;
   images: number;
   videos: number;
+  /** Its links to other pages. Missing in history, where they are not kept. */
+  links?: Schemas["Link"][];
   /** The page is laid out as an article is. */
   likely: boolean;
 }
@@ -60,7 +62,7 @@ export interface Attempt {
 export interface Entry {
   /** Also the request's idempotency key, so that sending it again makes no second check. */
   id: string;
-  kind: "article" | "selection" | "typed" | "image";
+  kind: "article" | "links" | "selection" | "typed" | "image";
   server: string;
   url: string | null;
   title: string;

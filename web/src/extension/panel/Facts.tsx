@@ -3,7 +3,7 @@
 import type { Label } from "../../shared/types";
 import { type Alert, countsOf, type Entry, type Summary } from "../model/entry";
 import { count, PLAIN_LABELS, spaced } from "../../shared/wording";
-import { tintOf } from "../model/wording";
+import { tally, tintOf } from "../model/wording";
 
 export function Facts({ entry, summary }: { entry: Entry; summary: Summary }) {
   const { claims, article } = entry;
@@ -33,6 +33,18 @@ export function Facts({ entry, summary }: { entry: Entry; summary: Summary }) {
       {facts > 0 && summary.not_compared && <p class="faint">Not compared with other reports: {summary.not_compared}.</p>}
       {summary.partial && <p class="faint">Only part of the article could be read.</p>}
       {article && <p class="faint">{onlyText(article)}</p>}
+    </section>
+  );
+}
+
+export function Links({ entry, summary }: { entry: Entry; summary: Summary }) {
+  const dead = summary.sources.filter((source) => source.error);
+  return (
+    <section class="card" aria-label="Its links">
+      <h2>Against its links</h2>
+      <p>{tally(entry)}.</p>
+      <p class="faint">{count(summary.sources.length - dead.length, "page")} read. A sentence with a link answers to that page alone.</p>
+      {dead.map(({ error }) => <p class="problem">Dead link: {error}.</p>)}
     </section>
   );
 }

@@ -27,7 +27,7 @@ export function History({ entries, models, connection }: Props) {
           <button class="link" onClick={() => setOpenId(null)}>← All checks</button>
           {!isActive(open) && <button class="link" onClick={() => void askWorker("forget", open.id)}>Remove</button>}
         </div>
-        {open.kind === "article" && <h2 dir="auto">{open.title}</h2>}
+        {open.article && <h2 dir="auto">{open.title}</h2>}
         <Dotted parts={[open.url && <Outside url={open.url}>{hostOf(open.url)}</Outside>, moment(open.askedAt), modelName(models, open.model)]} />
         <Result entry={open} tabId={null} focus={null} connection={connection} models={models} />
       </>
@@ -58,7 +58,7 @@ export function History({ entries, models, connection }: Props) {
                 <Outcome entry={entry} />
                 {entry.revised && <span class="chip person">↻ Revised</span>}
               </span>
-              {entry.kind === "article" && entry.summary && <span class="faint">{tally(entry)}</span>}
+              {entry.article && entry.summary && <span class="faint">{tally(entry)}</span>}
               <span class="faint">{[hostOf(entry.url), moment(entry.askedAt), entry.model].filter(Boolean).join(" · ")}</span>
             </button>
           </li>
@@ -73,6 +73,7 @@ function Outcome({ entry }: { entry: Entry }) {
   if (isActive(entry)) return <span class="chip">Checking</span>;
   if (entry.state === "cancelled") return <span class="chip">Cancelled</span>;
   if ((entry.claims.length === 0 && !entry.sentences?.length) || entry.state === "failed") return <span class="chip">Not checked</span>;
+  if (entry.kind === "links") return <span class="chip">Against its links</span>;
   if (entry.kind === "article") return <span class={`chip ${tintOf(entry)}`}>{grade ? `Grade ${grade} · ${entry.summary?.trust_score}` : "Not rated"}</span>;
   return [...new Map(entry.claims.map((claim) => [labelOf(claim), claim])).values()].map((claim) => <Chip of={claim} />);
 }

@@ -9,7 +9,7 @@ import { count, moment, STAGES } from "../../shared/wording";
 import { askWorker, type Connection } from "../platform/messages";
 import { type Focus, loadSettings, saveSettings } from "../platform/storage";
 import { Card } from "./Card";
-import { Facts, Tone } from "./Facts";
+import { Facts, Links, Tone } from "./Facts";
 import { Diagnostics, Dotted } from "../../shared/parts";
 import { openOptions } from "./parts";
 import { Confirmed, Discrepancies } from "./Sentences";
@@ -42,6 +42,7 @@ export function Result({ entry, tabId, focus, connection, models }: Props) {
       {(entry.state === "failed" || entry.state === "cancelled") && <Stopped entry={entry} models={models} />}
       {entry.kind === "image" && entry.claims.length === 0 && <p class="faint">Only an image’s words are checked, and not the picture.</p>}
       {summary && entry.kind === "article" && <Facts entry={entry} summary={summary} />}
+      {summary && entry.kind === "links" && <Links entry={entry} summary={summary} />}
       {summary?.not_checked && <p class="card">{entry.sentences?.length ? "No key claim" : "Nothing"} was checked: {summary.not_checked}. Try {entry.kind === "image" ? "typing" : "selecting"} one claim.</p>}
       {summary && summary.diagnostics.length > 0 && (
         <div class="card notice">

@@ -68,6 +68,7 @@ function ArticleBox({ page, entries, settings, models, checked, changed }: Props
   const done = checked?.state === "done" && !changed;
   const earlier = newestFirst(entries).filter((one) => one.kind === "article" && one.url === url && one.server === settings.address && one.summary);
   const check = () => tabId !== null && run(askWorker("checkArticle", tabId, done));
+  const pages = new Set(article?.links?.map((link) => link.url)).size;
   const choice = models.find((one) => (settings.model ? one.id === settings.model : one.default));
   return (
     <section class="card" aria-label="This page">
@@ -92,6 +93,12 @@ function ArticleBox({ page, entries, settings, models, checked, changed }: Props
           </button>
         )}
       </div>
+      {pages > 0 && tabId !== null && (
+        <div class="spread">
+          <p class="faint">It links to {count(pages, "page")}, which the server would fetch.</p>
+          <button onClick={() => run(askWorker("checkArticle", tabId, true, "links"))}>Check against its links</button>
+        </div>
+      )}
       {choice?.leaves_machine && <p class="faint">The server sends the text to this model’s provider.</p>}
       {earlier.some((one) => one.model !== settings.model) && (
         <ul class="scores" aria-label="Scores by model">

@@ -9,7 +9,7 @@ export type Connection = "connecting" | "live" | "offline" | "refused";
 /** What the panel and the options ask of the worker. */
 export interface PanelRequests {
   connect: () => Connection;
-  checkArticle: (tabId: number, again: boolean) => void;
+  checkArticle: (tabId: number, again: boolean, kind?: "article" | "links") => void;
   checkTyped: (tabId: number | null, text: string) => void;
   retry: (entryId: string) => void;
   search: (entryId: string, request: CheckRequest) => void;

@@ -12,13 +12,13 @@ import { connect, disconnect } from "./following";
 import { entries, forget, put, update } from "./history";
 import { inTurn, sync } from "./syncing";
 
-export async function checkArticle(tabId: number, again: boolean): Promise<void> {
+export async function checkArticle(tabId: number, again: boolean, kind: "article" | "links" = "article"): Promise<void> {
   const page = await enter(tabId);
   const url = keyOf((await chrome.tabs.get(tabId)).url);
   const article = await page("readArticle");
   await lookAgain();
   if (!url || !article) throw new Error("No article was found here. Select a claim instead.");
-  await ask({ kind: "article", url, article }, tabId, again);
+  await ask({ kind, url, article }, tabId, again);
 }
 
 export function checkSelection(tab: chrome.tabs.Tab, selection: Anchor): Promise<void> {
@@ -35,7 +35,7 @@ export async function ask(question: Question, tabId: number | null, again = fals
   const { address, model } = await loadSettings();
   const all = await entries;
   const asked = newEntry(question, address, model, crypto.randomUUID(), Date.now());
-  const earlier = reusable(all.values(), asked, question.kind === "article" ? question.article : null, again);
+  const earlier = reusable(all.values(), asked, "article" in question ? question.article : null, again);
   if (!earlier) await start(all, asked);
   await setFocus({ tabId, entryId: (earlier ?? asked).id, claimId: null });
 }

@@ -1,0 +1,1 @@
+"""Checks drafts. `reading` needs the models, `sources` the network, and `stage` the database."""

@@ -1,0 +1,57 @@
+"""Finds a quotation that the article words one way, and other reports another."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import lru_cache
+
+from claimstream.rules.calibration import READING
+from claimstream.rules.reading.quotations import Quoted, Verbatim, passages, quotations_of
+from claimstream.rules.stories.pool import Pool, Report
+from claimstream.rules.stories.versions import Dispute, Holder, sources_of
+from claimstream.text.negation import negatives
+from claimstream.text.prose import Sentence
+from claimstream.text.sentences import Span, covering
+from claimstream.text.words import content
+
+SAME_REMARK = 0.8
+"""People repeat themselves, so two quotations are of one remark only if this share is the same."""
+
+_verbatim = lru_cache(maxsize=200)(Verbatim)
+
+
+def misquotations(fact: Sentence, text: str, pool: Pool) -> Iterator[Dispute]:
+    """Yield the quoted words for which every report that has the remark has others."""
+    for span in quotations_of(fact):
+        ours = Verbatim(text, span)
+        found = [
+            (report, quoted)
+            for report in (pool.reports if ours.words else ())
+            for quoted in passages(ours, _verbatim(report.peer.text), is_denied=True)[:1]
+            if quoted.share >= SAME_REMARK
+        ]
+        versions = defaultdict(list)
+        for report, quoted in found:
+            for fault, holder in _rewordings(text, span, report, quoted):
+                versions[fault, (holder.words or "").lower()].append(holder)
+        for (fault, _), differing in versions.items():
+            if all(any(fault.overlaps(one.ours) for one in own.differences) for _, own in found):
+                is_firm = sources_of(differing) > 1
+                yield Dispute(fault, differing, [], READING.flagged, "quotation", is_firm=is_firm)
+
+
+def _rewordings(
+    text: str, quotation: Span, report: Report, quoted: Quoted
+) -> Iterator[tuple[Span, Holder]]:
+    """Two reporters seldom hear the same small words, or begin and end a quotation alike."""
+    peer = report.peer
+    quoting = [one for one in report.source.sentences if one.span.overlaps(quoted.place)]
+    marked = [inner for one in quoting for inner in quotations_of(one)]
+    is_reversed = bool(negatives(quotation.of(text))) != bool(negatives(quoted.place.of(peer.text)))
+    for ours, theirs, _ in quoted.differences:
+        first, second = ours.of(text), " ".join(theirs.of(peer.text).split())
+        is_inside = quoted.place.start < theirs.start and theirs.end < quoted.place.end
+        is_reworded = content(first) - content(second) and content(second) - content(first)
+        is_denied = is_reversed and bool(negatives(f"{first} {second}"))
+        is_quoted = report.is_transcript or any(inner.holds(theirs) for inner in marked)
+        if quoting and is_quoted and is_inside and (is_reworded or is_denied):
+            yield ours, Holder(peer, covering([one.span for one in quoting]).of(peer.text), second)

@@ -71,6 +71,25 @@ TABLES = {
             for name in ("basil", "ecb")
         ],
     ),
+    "drafts": Table(
+        ["claimstream eval DATA drafts --json"],
+        ["Set", "Texts", "Faithful, passed", "Others, stopped", "Balanced accuracy"],
+        [
+            Row(
+                label,
+                ["{rows}", "{faithful_passed:.0%}", "{others_stopped:.0%}", "{balanced_accuracy:.2f}"],
+                where={"set": name, "system": domain},
+            )
+            for label, name, domain in [
+                ("`summedits`: news", "summedits", "news"),
+                ("… earnings calls", "summedits", "ectsum"),
+                ("… meetings", "summedits", "qmsumm"),
+                ("… papers", "summedits", "scitldr"),
+                ("… all four", "summedits", "full"),
+                ("`defacto`", "defacto", "full"),
+            ]
+        ],
+    ),
     "verdicts": Table(
         ["claimstream eval DATA verification --json"],
         ["Set", "Claims", "Decided", "Of those, right", "True called refuted", "Accuracy"],

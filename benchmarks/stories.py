@@ -142,6 +142,7 @@ def main() -> None:
         for name in ("news/ecb/articles.", "news/basil/articles.", "extraction/spark/"):
             grouping(name.split("/")[1], read_rows(given.data / f"{name}{given.split}.jsonl"))
         return
+    given.cache.mkdir(parents=True, exist_ok=True)
     ecb = DataSet(given.data / "news/ecb")
     news = ecb.read(f"articles.{given.split}", NewsArticle)
     names = sorted({one.event for one in ecb.read(f"disagreements.{given.split}", Disagreement)})

@@ -40,6 +40,15 @@ QUOTAS = TIERS | {
     "writing": Quota(20, 200),
 }
 
+# GDELT allows any use, with credit. The outlets publish under Creative Commons licences.
+HEADLINE_URLS = (
+    "https://data.gdeltproject.org/gdeltv3/gal/",
+    "https://globalvoices.org/feed/",
+    "https://theconversation.com/global/articles.atom",
+    "https://feeds.propublica.org/propublica/main",
+)
+DATA_COMMONS = "https://storage.googleapis.com/datacommons-feeds/claimreview/latest/data.json"
+
 _MULTILINGUAL = {
     "embedder": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     "reranker": "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
@@ -166,6 +175,9 @@ class Settings(BaseSettings):
     custom_key: Key = None
     claims_per_article: int = Field(default=5, ge=1, le=100)
     poll_seconds: float = Field(default=300, ge=1)
+    headline_urls: Annotated[tuple[WebUrl, ...], NoDecode, BeforeValidator(_items)] = HEADLINE_URLS
+    fact_check_feed_url: WebUrl = DATA_COMMONS
+    lone_stories_hourly: int = Field(default=30, ge=0, le=3_600)
     desk_name: str = "claimstream"
     desk_url: str | None = None
     host_gap: float | None = Field(default=None, ge=0, le=3600)

@@ -77,7 +77,12 @@ TABLES = {
         [
             Row(
                 label,
-                ["{rows}", "{faithful_passed:.0%}", "{others_stopped:.0%}", "{balanced_accuracy:.2f}"],
+                [
+                    "{rows}",
+                    "{faithful_passed:.0%}",
+                    "{others_stopped:.0%}",
+                    "{balanced_accuracy:.2f}",
+                ],
                 where={"set": name, "system": domain},
             )
             for label, name, domain in [

@@ -5,17 +5,21 @@ from itertools import pairwise
 from textwrap import shorten
 
 from rich.console import Group, RenderableType
+from rich.table import Table
 from rich.text import Text
 
 from claimstream.cli import render
 from claimstream.cli.console import plain
 from claimstream.rules.drafts.report import draft_summary
+from claimstream.rules.stories.outline import NO_STORY
 from claimstream.rules.verdict.explanation import counted, listed
 from claimstream.schemas.checks import Article
 from claimstream.schemas.stories import Story, StoryFact
-from claimstream.schemas.verdicts import FLAGGED, Report, SentenceVerdict
+from claimstream.schemas.verdicts import FLAGGED, Coverage, Report, SentenceVerdict
 
 MOST_KEY_FACTS = 3
+NEXT_STEPS = "Give another report with --against, or read its own links with --follow-links."
+NO_HEADLINES = f"To have other reports found, run `feeds starter --headlines`. {NEXT_STEPS}"
 
 
 def article(checked: Article, sentences: Sequence[SentenceVerdict]) -> RenderableType:
@@ -71,12 +75,33 @@ def preview(checked: Article, sentences: Sequence[SentenceVerdict]) -> Renderabl
     return Group(grid, "")
 
 
+def coverage(found: Sequence[Coverage]) -> RenderableType:
+    grid = render.new_grid()
+    _add_coverage(grid, found)
+    return Group(grid, "")
+
+
+def _add_coverage(grid: Table, found: Sequence[Coverage]) -> None:
+    for one in found:
+        where = " · ".join(filter(None, [one.url, "" if one.is_read else "not read", one.credit]))
+        grid.add_row(
+            Text("also in", "dim"), Text.assemble(plain(one.title), " ", plain(where, "dim"))
+        )
+
+
 def report(result: Report) -> RenderableType:
     grid = render.new_grid()
     grid.add_row(Text("REPORT", "bold"), plain(result.title or "Untitled article", "bold"))
     if result.url:
         grid.add_row("", plain(result.url, "dim"))
     grid.add_row("", plain(_summary(result)))
+    for omission in result.omitted:
+        grid.add_row(Text("left out", "dim"), plain(f"“{omission.text}”", "italic"))
+        sources = counted(omission.independent_sources, "independent source")
+        grid.add_row("", plain(f"{render.credit(omission.evidence[0])} · {sources}", "dim"))
+    _add_coverage(grid, result.coverage)
+    if result.not_compared == NO_STORY:
+        grid.add_row(Text("next", "dim"), plain(NEXT_STEPS if result.looked_at else NO_HEADLINES))
     render.add_alerts(grid, result.text, result.tone)
     for fallacy in result.fallacies:
         words = shorten(result.text[fallacy.start : fallacy.end], 120, placeholder=" …")
@@ -179,6 +204,8 @@ def _summary(result: Report) -> str:
         sentences.append(f"Compared with {listed(result.compared_with)}.")
     elif has_facts and result.not_compared:
         sentences.append(f"Not compared: {result.not_compared}.")
+    if result.looked_at and not result.compared_with:
+        sentences.append(result.looked_at)
     if result.partial:
         sentences.append("Only part of the article could be read.")
     if result.transcribed_from:

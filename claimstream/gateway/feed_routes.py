@@ -16,7 +16,7 @@ from claimstream.ingestors.subscribing import Subscribed
 from claimstream.isolation import isolated
 from claimstream.memory.evidence import feeds, sources
 from claimstream.memory.evidence.feeds import Feed
-from claimstream.schemas.desk import FeedRequest, OpmlRequest, Source, SourceSettings
+from claimstream.schemas.desk import FeedKind, FeedRequest, OpmlRequest, Source, SourceSettings
 
 router = APIRouter(prefix="/v1")
 
@@ -29,7 +29,8 @@ async def get_feeds(context: Service) -> list[Feed]:
 
 @router.post("/feeds", status_code=201)
 async def add_feed(request: FeedRequest, context: Service) -> Feed:
-    result = await _subscribe([request.url], context, request.transcribe)
+    kind: FeedKind = "headlines" if request.headlines else "articles"
+    result = await _subscribe([request.url], context, request.transcribe, kind)
     if result.failed:
         raise BadInput(result.failed[0])
     return result.added[0]
@@ -51,6 +52,18 @@ async def add_starter_feeds(context: Service) -> Subscribed:
     listed = subscribing.starters(context.settings.languages)
     await subscribing.set_tiers(context.database, listed)
     return await _subscribe([starter.url for starter in listed], context)
+
+
+@router.post("/feeds/headlines")
+async def follow_headlines(context: Service) -> list[Feed]:
+    """Subscribe to GDELT's Article List and a few open outlets, for their headlines only."""
+    return await subscribing.follow_headlines(context.database, context.settings)
+
+
+@router.post("/feeds/fact-checks")
+async def follow_fact_checks(context: Service) -> list[Feed]:
+    """Subscribe to Data Commons' feed of earlier fact-checks."""
+    return await subscribing.follow_fact_checks(context.database, context.settings)
 
 
 @router.get("/feeds.opml")
@@ -81,12 +94,15 @@ async def set_source(source: str, wanted: SourceSettings, context: Service) -> S
 
 
 async def _subscribe(
-    addresses: Sequence[str], context: Context, transcribe: bool | None = None
+    addresses: Sequence[str],
+    context: Context,
+    transcribe: bool | None = None,
+    kind: FeedKind = "articles",
 ) -> Subscribed:
     if transcribe:
         await reading.prepare_speech(context.settings)
-    found, failed = await subscribing.find(addresses, Crawler(context.fetcher))
+    found, failed = await subscribing.find(addresses, Crawler(context.fetcher), kind)
     added = await subscribing.subscribe(
-        context.database, found, context.settings.poll_seconds, transcribe
+        context.database, found, context.settings.poll_seconds, transcribe, kind
     )
     return Subscribed(added=added, failed=failed)

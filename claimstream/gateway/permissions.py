@@ -36,6 +36,7 @@ _ROUTES: dict[Level, str] = {
         GET /v1/stories, GET /v1/stories/{story_id}, POST /v1/stories/move,
         GET /v1/watchlists, POST /v1/watchlists, DELETE /v1/watchlists/{watchlist_id},
         GET /v1/feeds, GET /v1/feeds.opml, POST /v1/feeds, POST /v1/feeds/import,
+        POST /v1/feeds/headlines, POST /v1/feeds/fact-checks,
         POST /v1/feeds/starter, DELETE /v1/feeds/{feed_id},
         GET /v1/sources, PUT /v1/sources/{source}, DELETE /v1/documents/{document_id:path}""",
     "admin": """

@@ -4,7 +4,7 @@ import io
 import json
 import re
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import IO, Any
 
 import ijson
 from pydantic import ValidationError
@@ -79,7 +79,7 @@ def is_data_feed(opening: str) -> bool:
     return bool(_DATA_FEED.search(opening))
 
 
-def read_data_feed(file: io.BufferedIOBase) -> Iterator[Row[Document]]:
+def read_data_feed(file: IO[bytes] | io.BufferedIOBase) -> Iterator[Row[Document]]:
     """Stream a DataFeed's fact-checks by element, as the public feed is hundreds of megabytes."""
     number = 0
     try:

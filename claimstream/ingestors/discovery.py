@@ -26,9 +26,13 @@ class Found(NamedTuple):
     title: str
 
 
+def as_url(address: str) -> str:
+    return f"https://{address}" if _BARE_DOMAIN.match(address) else address
+
+
 async def discover(address: str, crawler: Crawler) -> Found:
     """Return the feed at the address, or else its site's feed. Raises FetchError or BadInput."""
-    url = f"https://{address}" if _BARE_DOMAIN.match(address) else address
+    url = as_url(address)
     download = await crawler.fetch_feed(url)
     if found := await _as_feed(url, download):
         return found

@@ -37,7 +37,7 @@ class Host:
 
 class Crawler:
     def __init__(self, fetcher: Fetcher) -> None:
-        self._fetcher = fetcher
+        self.fetcher = fetcher
         self.settings = fetcher.settings
         self._gap = fetcher.settings.host_gap
         self._hosts: defaultdict[str, Host] = defaultdict(Host)
@@ -57,7 +57,7 @@ class Crawler:
             await asyncio.sleep(host.next_request - time.monotonic())
             host.next_request = time.monotonic() + self._gap_for(url, host)
         try:
-            download = await self._fetcher.get(url, etag, last_modified, most)
+            download = await self.fetcher.get(url, etag, last_modified, most)
         except FetchError as error:
             if error.status in SLOW_DOWN:
                 host.strain = min(2 * host.strain, 16)

@@ -11,7 +11,7 @@ from functools import partial
 from claimstream.addresses import address_to_show
 from claimstream.concurrency import every, together
 from claimstream.errors import BadInput, FetchError, Outage
-from claimstream.ingestors import teasers
+from claimstream.ingestors import headlines, lists, teasers
 from claimstream.ingestors.entries import BETWEEN_CHECKS, Arrival, accept, check_edits
 from claimstream.ingestors.feeds import by_fingerprint, shared_keys, with_ids
 from claimstream.ingestors.health import setback
@@ -20,6 +20,7 @@ from claimstream.ingestors.parsing import Content
 from claimstream.ingestors.sources import read_download
 from claimstream.ingestors.statistics.sources import from_bytes
 from claimstream.memory.evidence import aliases, documents, feeds, sources, statistics
+from claimstream.memory.evidence import headlines as headline_index
 from claimstream.memory.evidence.feeds import Feed
 from claimstream.memory.postgres.database import Database
 from claimstream.net.fetcher import Download
@@ -86,6 +87,25 @@ async def poll(feed: Feed, database: Database, crawler: Crawler) -> None:
 
 
 async def _poll(feed: Feed, database: Database, crawler: Crawler) -> None:
+    if feed.kind == "fact_checks":
+        await lists.poll_fact_checks(feed, database, crawler)
+    elif feed.kind == "headlines" and headlines.is_article_list(feed.url):
+        await lists.poll_article_list(feed, database, crawler)
+    elif feed.kind == "headlines":
+        await _poll_headlines(feed, database, crawler)
+    else:
+        await _poll_articles(feed, database, crawler)
+
+
+async def _poll_headlines(feed: Feed, database: Database, crawler: Crawler) -> None:
+    """The request is never conditional, since a sitemap index stays as its sitemaps change."""
+    found = await headlines.read(feed.url, await crawler.fetch_feed(feed.url), crawler)
+    async with database.transaction() as connection:
+        if await feeds.record_success(connection, feed):
+            await headline_index.add(connection, found)
+
+
+async def _poll_articles(feed: Feed, database: Database, crawler: Crawler) -> None:
     conditional = feed.body_hash is not None and feed.conditional_polls < MOST_CONDITIONAL
     validators = (feed.etag, feed.last_modified) if conditional else ()
     download = await crawler.fetch_feed(feed.url, *validators)

@@ -10,16 +10,20 @@ from claimstream.addresses import address_to_show
 from claimstream.concurrency import map_limited
 from claimstream.errors import BadInput, FetchError
 from claimstream.identity import source_of
+from claimstream.ingestors import headlines
 from claimstream.ingestors.discovery import Found, discover
 from claimstream.ingestors.pacing import Crawler
 from claimstream.memory.evidence import feeds, sources
 from claimstream.memory.evidence.feeds import Feed
 from claimstream.memory.postgres.database import Database
-from claimstream.schemas.desk import SourceSettings
+from claimstream.schemas.desk import FeedKind, SourceSettings
 from claimstream.schemas.fields import WebUrl, describe, storable
 from claimstream.schemas.verdicts import Tier
+from claimstream.settings import Settings
 
 AT_ONCE = 50
+HEADLINE_SECONDS = 900
+FACT_CHECK_SECONDS = 24 * 3600
 
 
 class Subscribed(BaseModel):
@@ -34,7 +38,9 @@ class Starter(BaseModel):
     language: str
 
 
-async def find(addresses: Sequence[str], crawler: Crawler) -> tuple[list[Found], list[str]]:
+async def find(
+    addresses: Sequence[str], crawler: Crawler, kind: FeedKind = "articles"
+) -> tuple[list[Found], list[str]]:
     """Return the feeds found at the addresses, and an error for each address without one."""
 
     async def attempt(address: str) -> Found | str:
@@ -42,7 +48,9 @@ async def find(addresses: Sequence[str], crawler: Crawler) -> tuple[list[Found],
         address = re.sub("^feed://", "http://", address).removeprefix("feed:")
         shown = address_to_show(address)[:200]
         try:
-            found = await discover(address, crawler)
+            found = await (headlines.discover if kind == "headlines" else discover)(
+                address, crawler
+            )
             return found._replace(url=TypeAdapter(WebUrl).validate_python(found.url))
         except (BadInput, FetchError) as error:
             return storable(str(error))
@@ -57,10 +65,35 @@ async def find(addresses: Sequence[str], crawler: Crawler) -> tuple[list[Found],
 
 
 async def subscribe(
-    database: Database, found: Sequence[Found], poll_seconds: float, transcribe: bool | None = None
+    database: Database,
+    found: Sequence[Found],
+    poll_seconds: float,
+    transcribe: bool | None = None,
+    kind: FeedKind = "articles",
 ) -> list[Feed]:
     async with database.transaction() as connection:
-        return [await feeds.add(connection, *feed, poll_seconds, transcribe) for feed in found]
+        return [
+            await feeds.add(connection, *feed, poll_seconds, transcribe, kind) for feed in found
+        ]
+
+
+async def follow_headlines(database: Database, settings: Settings) -> list[Feed]:
+    """Subscribe to the broad sources of headlines. Their first poll shows whether they work."""
+    found = [
+        Found(
+            url,
+            headlines.GDELT_TITLE
+            if headlines.is_article_list(url)
+            else f"Headlines of {source_of(url)}",
+        )
+        for url in settings.headline_urls
+    ]
+    return await subscribe(database, found, HEADLINE_SECONDS, kind="headlines")
+
+
+async def follow_fact_checks(database: Database, settings: Settings) -> list[Feed]:
+    found = Found(settings.fact_check_feed_url, "Data Commons fact-checks")
+    return await subscribe(database, [found], FACT_CHECK_SECONDS, kind="fact_checks")
 
 
 def starters(languages: Sequence[str]) -> list[Starter]:

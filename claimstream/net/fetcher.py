@@ -1,6 +1,7 @@
 """Downloads a URL within limits of time and size, and keeps away from private addresses."""
 
 import asyncio
+import io
 import json
 import re
 import socket
@@ -8,7 +9,7 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Any, Self
+from typing import IO, Any, Self
 from urllib.parse import urlsplit
 
 import httpx
@@ -105,16 +106,18 @@ class Fetcher:
         etag: str | None = None,
         last_modified: str | None = None,
         most: int = limits.DOWNLOAD_BYTES,
+        into: IO[bytes] | None = None,
     ) -> Download:
         """Download a URL, or raise FetchError naming the URL and the cause.
 
         `most` can raise the size limit for a body that its server does not call text. The time
-        allowed for such a body grows as it arrives.
+        allowed for such a body grows as it arrives. With `into`, a body of any kind goes to that
+        file, and not into memory.
         """
         validators = {"If-None-Match": etag, "If-Modified-Since": last_modified}
         headers = {name: value for name, value in validators.items() if value and value.isascii()}
         async with self._attempt(f"cannot fetch {address_to_show(url)[:200]}") as deadline:
-            return await self._follow(httpx.URL(url), headers, most, deadline)
+            return await self._follow(httpx.URL(url), headers, most, deadline, into)
 
     async def post(self, url: str, body: bytes, headers: Mapping[str, str]) -> None:
         """Post a body, and raise FetchError unless that succeeds. Redirects are not followed."""
@@ -166,7 +169,12 @@ class Fetcher:
         raise FetchError(f"{failure}: {cause}")
 
     async def _follow(
-        self, url: httpx.URL, headers: Mapping[str, str], most: int, deadline: asyncio.Timeout
+        self,
+        url: httpx.URL,
+        headers: Mapping[str, str],
+        most: int,
+        deadline: asyncio.Timeout,
+        into: IO[bytes] | None,
     ) -> Download:
         # Redirects are followed here, because httpx would read each redirect's body with no limit.
         moved_to, permanent, client = None, True, self._client(self._web)
@@ -183,10 +191,10 @@ class Fetcher:
                     return Download(str(url), b"", unchanged=True)
                 _require_success(response)
                 is_text = _TEXT.search(response.headers.get("content-type", "text/"))
-                is_file = most > limits.DOWNLOAD_BYTES and not is_text
+                is_file = into or (most > limits.DOWNLOAD_BYTES and not is_text)
                 return Download(
                     str(url.copy_with(userinfo=b"")),
-                    await (_read(response, most, deadline) if is_file else _read(response)),
+                    await (_read(response, most, deadline, into) if is_file else _read(response)),
                     response.charset_encoding,
                     response.headers.get("etag"),
                     response.headers.get("last-modified"),
@@ -222,18 +230,20 @@ async def _read(
     response: httpx.Response,
     most: int = limits.DOWNLOAD_BYTES,
     deadline: asyncio.Timeout | None = None,
+    into: IO[bytes] | None = None,
 ) -> bytes:
     """Read a body of at most `most` bytes. Each chunk extends `deadline`, if one is given."""
     encoding = response.headers.get("content-encoding", "").lower()
     # These encodings can swell far past the size limit within a single chunk.
     if "," in encoding or encoding in ("br", "zstd"):
         raise FetchError(f"the server sent the encoding {encoding}, which was not asked for")
-    body = bytearray()
+    body = io.BytesIO()
+    sink = into or body
     async for chunk in response.aiter_bytes():
-        body += chunk
-        if len(body) > most:
+        sink.write(chunk)
+        if sink.tell() > most:
             raise FetchError(f"it is larger than {most // limits.MEGABYTE} MB")
         if deadline and (when := deadline.when()):
             earned = len(chunk) / limits.MEGABYTE * limits.DOWNLOAD_SECONDS_A_MEGABYTE
             deadline.reschedule(when + earned)
-    return bytes(body)
+    return body.getvalue()

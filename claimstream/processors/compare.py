@@ -120,6 +120,8 @@ async def _outcome(
     new = [claim for claim in new if all(claim.id != sighted.claim_id for sighted in claimed)]
     findings |= {claim.id: finding(claim.statement.span, claim.statement.speaker) for claim in new}
     result, added = outline.comparison(judged, peers, why_none), {claim.id: claim for claim in new}
+    if not check.article.partial and len(reports) > 1:
+        result.omitted = await outlining.omitted(outline, reports, lane, models)
     return Outcome(result, findings, added, rivals_of(judged))
 
 

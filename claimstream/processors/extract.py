@@ -14,6 +14,7 @@ from claimstream.memory.checking.checks import StoredCheck
 from claimstream.memory.evidence import edits, stories, story_reports
 from claimstream.memory.postgres.database import Connection
 from claimstream.memory.work import dead_letters, outbox
+from claimstream.processors import coverage
 from claimstream.processors.shared import joining, picking, previewing, sighting
 from claimstream.processors.shared.picking import Picked
 from claimstream.processors.shared.reporting import publish_report
@@ -21,7 +22,7 @@ from claimstream.rules.stories import membership, outline
 from claimstream.rules.stories.membership import Opening
 from claimstream.rules.verdict.report import article_id
 from claimstream.schemas import topics
-from claimstream.schemas.checks import Article
+from claimstream.schemas.checks import Article, Notes
 from claimstream.schemas.comparisons import Comparison
 from claimstream.schemas.tasks import ArticleTask, CompareTask, Task
 
@@ -58,12 +59,16 @@ async def _extract(task: ArticleTask, context: Context) -> Sequence[Task]:
     article = article.model_copy(update={"links": []})
     check = replace(check, article=article)
     opening = None if article.as_claim else await _opening(check, context)
+    found = Notes()
     if opening and check.lane == "interactive":
+        with suppress(ModelDown):
+            found = await coverage.look(check, opening, check.lane, context)
         await previewing.preview(check, opening, context)
     picked = await picking.key_claims(check, article, context)
     picked = await _with_edited_facts(check, picked, context)
     article = article.model_copy()
     article.partial = article.partial or picked.is_partial
+    picked.notes.coverage, picked.notes.looked_at = found.coverage, found.looked_at
     return await _record(replace(check, article=article), picked, opening, context)
 
 

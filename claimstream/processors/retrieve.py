@@ -22,6 +22,7 @@ RERANK = 20
 """How many passages are reranked, not counting copies or the claim's own articles."""
 OWN = 2
 """How many passages of the claim's own articles are reranked as well."""
+SETTING_CHARACTERS = 3_000
 DOUBTING = 4
 """How many further passages that may call the claim a hoax are reranked as well."""
 
@@ -42,8 +43,10 @@ async def retrieve_one(task: Classified, context: Context) -> Retrieved:
         # The mark is read first, so that it never promises more than the search saw.
         mark = await claims.mark(connection, task.claim_id)
         await claims.watch(connection, task.claim_id, mark.evidence)
+        articles = await sightings.articles(connection, task.claim_id)
+    setting = " ".join((article.text or "")[:SETTING_CHARACTERS] for article in articles[:1])
     try:
-        table = await tabulating.consult(task.text, task.claim_date, vector, context)
+        table = await tabulating.consult(task.text, task.claim_date, vector, context, setting)
     except ModelDown as down:
         table = None
         rank.missing.add(down.role)
@@ -55,7 +58,6 @@ async def retrieve_one(task: Classified, context: Context) -> Retrieved:
         excluded = await comparisons.excluded_documents(
             connection, task.claim_id, [passage.document_id for passage in found]
         )
-        articles = await sightings.articles(connection, task.claim_id)
         is_from_articles = await sightings.is_from_articles(connection, task.claim_id)
     dossier = task.dossier.model_copy()
     dossier.is_from_articles = bool(articles) and is_from_articles

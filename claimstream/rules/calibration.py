@@ -96,6 +96,32 @@ DRAFTS = DraftScale()
 
 
 @dataclass(frozen=True)
+class HeadlineScale:
+    """Cut-offs for matching an article with headlines, chosen on `ecb` and `basil` train."""
+
+    weight_of_words: float = 0.5
+    least_words: int = 5
+    worth_fetching: float = 0.75
+    worth_listing: float = 0.71  # the cosine at which one is listed unread
+
+
+HEADLINES = HeadlineScale()
+
+
+@dataclass(frozen=True)
+class OmissionScale:
+    """Cut-offs for what an article leaves out, chosen by reading `ecb` and `basil` train."""
+
+    retold: float = 0.62  # the cosine at which two reports' sentences may be one fact
+    least_shared: int = 4  # the words that they must then share
+    covered: float = 0.5  # the share of those words at which the article is taken to have it
+    near: float = 0.65  # the cosine at which one of the article's sentences is
+
+
+OMISSIONS = OmissionScale()
+
+
+@dataclass(frozen=True)
 class StoryScale:
     """Cut-offs for stories, chosen on `ecb`, `basil` and `spark` train."""
 

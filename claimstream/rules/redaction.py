@@ -82,6 +82,8 @@ def _records(value: Any) -> Iterator[Record]:
 def _is_of(record: Any, erased: Erased) -> bool:
     if not isinstance(record, dict):
         return False
+    if "independent_sources" in record and "text" in record and record.get("evidence"):
+        return _is_of(record["evidence"][0], erased)  # An omission is in its first quote's words.
     if "fact_check_id" in record:
         return fact_check_document_id(record["fact_check_id"]) in erased.ids
     return record.get("document_id") in erased.ids

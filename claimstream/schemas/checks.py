@@ -22,6 +22,7 @@ from claimstream.schemas.locators import Links, Locators, Medium
 from claimstream.schemas.research import Diagnostic, SearchWanted
 from claimstream.schemas.verdicts import (
     ArticleVerdict,
+    Coverage,
     Fallacy,
     Match,
     Report,
@@ -152,6 +153,9 @@ class Notes(BaseModel):
     skipped: list[Skipped] = []
     fallacies: list[Fallacy] = []
     diagnostics: list[Diagnostic] = []
+    coverage: list[Coverage] = []
+    """What was found among the headlines."""
+    looked_at: str | None = None
 
 
 class Accepted(Output):
@@ -169,6 +173,9 @@ class Check(Output):
     )
     preview: list[SentenceVerdict] = Field(
         default=[], description="Until then, what another report confirms of its opening."
+    )
+    coverage: list[Coverage] = Field(
+        default=[], description="Until then, other outlets' headlines."
     )
     report: Report | None
     error: str | None = Field(description="Why the check failed.")

@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from claimstream.schemas.locators import Locator, Medium
 from claimstream.schemas.readings import Reading
-from claimstream.schemas.verdicts import SentenceVerdict, Tier, Words
+from claimstream.schemas.verdicts import Coverage, Omission, SentenceVerdict, Tier, Words
 
 
 class Peer(BaseModel):
@@ -46,3 +46,5 @@ class Comparison(BaseModel):
     sentences: list[SentenceVerdict] = []
     compared_with: list[str] = []
     not_compared: str | None = None
+    coverage: list[Coverage] = []
+    omitted: list[Omission] = []

@@ -177,7 +177,9 @@ class Overview(Output):
     documents: int
     fact_checks: int
     indexing: int = Field(description="Documents that cannot be searched yet.")
-    feeds: int
+    feeds: int = Field(description="Subscriptions to articles or tables.")
+    follows_headlines: bool
+    follows_fact_checks: bool
     providers: list[str] = Field(description="Those that live search asks. None, if it is off.")
     offered_providers: list[str] = Field(
         description="Those that an admin can turn on or off. None, if a setting has decided."
@@ -203,11 +205,15 @@ class Period(Output):
     backlog: int | None = Field(description="The most that waited, if that was measured.")
 
 
+FeedKind = Literal["articles", "headlines", "fact_checks"]
+
+
 class FeedRequest(BaseModel):
     url: Annotated[Address, HasWords] = Field(description="Of a feed, or of a site that has one.")
     transcribe: bool | None = Field(
         default=None, description="Transcribe each new episode that has no transcript."
     )
+    headlines: bool = Field(default=False, description="Keep only its headlines.")
 
 
 class OpmlRequest(BaseModel):

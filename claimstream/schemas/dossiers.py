@@ -9,7 +9,7 @@ from claimstream.schemas.documents import Passage
 from claimstream.schemas.locators import Locator
 from claimstream.schemas.readings import Marks, Pair, Reading, Side
 from claimstream.schemas.research import Diagnostic, Step
-from claimstream.schemas.verdicts import Correction, Evidence, Label, Match
+from claimstream.schemas.verdicts import Correction, Evidence, Label, Match, Words
 
 Grounds = Literal["denial", "figures"]
 Reach = Literal["full", "brief"]
@@ -123,10 +123,12 @@ class TableReading(BaseModel):
     evidence: Evidence
     correction: Correction | None = None
     is_cherry_picked: bool = False
+    unsupported: list[Words] = []
+    """The rest of a claim of which the table confirms a part."""
 
     @property
     def decides(self) -> bool:
-        return self.evidence.stance != "neutral"
+        return self.evidence.stance != "neutral" and not self.unsupported
 
 
 class Dossier(BaseModel):

@@ -286,6 +286,26 @@ class SourceRead(Output):
     error: str | None = Field(default=None, description="Why a link could not be read.")
 
 
+class Coverage(Output):
+    """Another outlet's report of the same event."""
+
+    title: str
+    url: str | None
+    source: str | None
+    published_at: datetime | None
+    document_id: str = Field(description="Its id in the evidence, once it has been read.")
+    is_read: bool = Field(description="If not, it is known only by its headline.")
+    credit: str | None = None
+
+
+class Omission(Output):
+    """A fact that several independent reports have, and the article lacks."""
+
+    text: str = Field(description="In the words of the first quote.")
+    evidence: list[Evidence]
+    independent_sources: int
+
+
 class Report(Output):
     """The verdicts on an article's sentences and claims, summed up."""
 
@@ -311,6 +331,9 @@ class Report(Output):
         default=[], description="The independent sources whose reports of the story were read."
     )
     not_compared: str | None = Field(default=None, description="Why none was, if so.")
+    coverage: list[Coverage] = []
+    looked_at: str | None = Field(default=None, description="What a search of headlines came to.")
+    omitted: list[Omission] = []
     sources: list[SourceRead] = Field(
         default=[], description="A draft's, against which alone it was read. It is never rated."
     )

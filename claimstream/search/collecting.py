@@ -65,10 +65,16 @@ async def collect(
 
 async def _fetch(hit: Hit, provider_call: ProviderCall, crawler: Crawler) -> Entry | None:
     try:
-        async with asyncio.timeout(min(provider_call.spend(), PAGE_SECONDS)):
-            found = await read_page(hit.url, crawler)
+        return await read_hit(hit, crawler, min(provider_call.spend(), PAGE_SECONDS))
     except OutOfBudget:
         return None
+
+
+async def read_hit(hit: Hit, crawler: Crawler, seconds: float) -> Entry | None:
+    """Return the start of the article that a hit points to, or None if it cannot be had in time."""
+    try:
+        async with asyncio.timeout(seconds):
+            found = await read_page(hit.url, crawler)
     except Exception as error:  # No page, however strange, may cost a verdict.
         log.debug("a search result was not read: %s", error)
         return None
@@ -78,7 +84,7 @@ async def _fetch(hit: Hit, provider_call: ProviderCall, crawler: Crawler) -> Ent
     if not page.fact_checks and not teasers.is_linked_article(Entry(title=hit.title), page):
         return None
     dated = page.model_copy()
-    dated.published_at = page.published_at or hit.published_at
+    dated.published_at, dated.text = page.published_at or hit.published_at, _opening(page.text)
     return dated
 
 

@@ -10,6 +10,7 @@ from claimstream.context import Context
 from claimstream.memory.people import queue
 from claimstream.memory.postgres import locks
 from claimstream.memory.work import counters, heartbeats, retention
+from claimstream.processors import coverage
 from claimstream.services import broadcasting, caption_requests
 from claimstream.streams import admission, relay
 from claimstream.streams.topology import Stage
@@ -17,13 +18,14 @@ from claimstream.streams.topology import Stage
 LAG_SECONDS = 10
 QUEUE_SECONDS = 5
 BROADCAST_SECONDS = 2
+LONE_SECONDS = 2
 PRUNE_SECONDS = 3600
 
 Lags = Callable[[], Awaitable[dict[str, int]]]
 
 
 async def run_leader_jobs(context: Context, lags: Lags) -> None:
-    """Number events, admit feeds' claims, tend the editors' queue and broadcasts, and note lag.
+    """Number events, admit feeds' claims, tend the queue, broadcasts and lone stories, note lag.
 
     Only the leader runs these jobs.
     """
@@ -34,6 +36,7 @@ async def run_leader_jobs(context: Context, lags: Lags) -> None:
         partial(every, QUEUE_SECONDS, partial(queue.catch_up, context.database)),
         partial(every, BROADCAST_SECONDS, stop_waiting),
         partial(every, BROADCAST_SECONDS, partial(broadcasting.read_unattended, context)),
+        partial(every, LONE_SECONDS, partial(coverage.look_again, context)),
         partial(every, LAG_SECONDS, partial(_note_lags, context, lags)),
     )
 

@@ -66,7 +66,7 @@ TOPOLOGY = (
         "extract",
         extract,
         reads=ArticleTask,
-        emits=(CompareTask, ClaimTask),
+        emits=(CompareTask, ClaimTask, DocumentTask, EvidenceAdded),
         models=("embedder", "parser"),
         at_once=(8, 1),
     ),

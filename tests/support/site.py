@@ -45,13 +45,13 @@ class Handler(SimpleHTTPRequestHandler):
 class Site(ThreadingHTTPServer):
     request_queue_size = 64
 
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), partial(Handler, directory=SAMPLE))
+    def __init__(self, host="127.0.0.1"):
+        super().__init__((host, 0), partial(Handler, directory=SAMPLE))
         self.routes = {}
         self.requests = []
 
     def url(self, path):
-        return f"http://127.0.0.1:{self.server_port}{path}"
+        return f"http://{self.server_address[0]}:{self.server_port}{path}"
 
     def put(self, path, body, status=200, **headers):
         self.routes[path] = (status, headers, body.encode() if isinstance(body, str) else body)
@@ -59,8 +59,9 @@ class Site(ThreadingHTTPServer):
 
 
 @contextmanager
-def serving():
-    with Site() as site:
+def serving(host="127.0.0.1"):
+    """Another loopback `host`, such as 127.0.0.2, stands for another publisher."""
+    with Site(host) as site:
         threading.Thread(target=site.serve_forever, args=[0.02], daemon=True).start()
         try:
             yield site

@@ -12,7 +12,7 @@ from claimstream.schemas.documents import Passage
 from claimstream.schemas.dossiers import Dossier
 from claimstream.schemas.statistics import TableOptions
 from tests.support.evidence import match
-from tests.support.prose import parsed
+from tests.support.prose import parse, parsed
 
 TODAY = date(2024, 3, 1)
 MONTHS = "\n".join(f"2023-{month:02},{13 - month}" for month in range(1, 13))
@@ -41,7 +41,7 @@ def reading(claim, tables=TABLES, **options):
         for title, text in tables.items()
         for measure in read_table(text.encode(), TableOptions(title=title, **options)).measures
     ]  # fmt: skip
-    return answer(parsed(claim), TODAY, TODAY, found)
+    return answer(parsed(claim), TODAY, TODAY, found, parse)
 
 
 @pytest.mark.parametrize(
@@ -58,12 +58,12 @@ def reading(claim, tables=TABLES, **options):
         ("refutes", "Chile was the world's largest exporter of wheat in 2023."),
         ("neutral", "Kenya was the world's largest exporter of wheat in 2023."),
         ("neutral", "Kenya's wheat exports hit a record high in 2023."),
-        ("neutral", "Peru's wheat imports were 8 million tonnes in 2023."),
+        (None, "Peru's wheat imports were 8 million tonnes in 2023."),
         ("neutral", "Peru's wheat exports per head doubled between 2020 and 2023."),
         ("neutral", "Peru's wheat exports fell in 2020 because of a drought."),
-        ("neutral", "Peru's wheat exports will reach 9 million tonnes in 2025."),
-        ("neutral", "Bolivia exported 8 million tonnes of wheat in 2023."),
-        ("neutral", "Wheat exports were 8 million tonnes in 2023."),
+        (None, "Peru's wheat exports will reach 9 million tonnes in 2025."),
+        (None, "Bolivia exported 8 million tonnes of wheat in 2023."),
+        (None, "Wheat exports were 8 million tonnes in 2023."),
         ("supports", "Inflation in Peru hit 12% in 2023."),
         ("refutes", "Inflation in Peru averaged 12% in 2023."),
         ("supports", "Prices in Peru rose by 6.5% in 2023."),
@@ -74,13 +74,13 @@ def reading(claim, tables=TABLES, **options):
         ("supports", "Youth unemployment in Chile fell by 5 percentage points in 2023."),
         ("supports", "Youth unemployment in Chile has halved since 2021."),
         ("refutes", "Unemployment among young women in Chile was 10% in 2023."),
-        ("neutral", "Unemployment in Chile was 8% in 2023."),
+        (None, "Unemployment in Chile was 8% in 2023."),
         ("supports", "Life expectancy in Peru rose by more than six years between 2000 and 2020."),
         ("refutes", "Life expectancy in Chile was 72 in 2020."),
         ("supports", "The sea temperature in Chile was 15.1°C in 2023."),
         ("supports", "Net migration to Peru fell by a quarter in 2023."),
         ("supports", "Chile's robbery rate was 60 per 100,000 people in 2023."),
-        ("neutral", "Chile had 60 robberies in 2023."),
+        (None, "Chile had 60 robberies in 2023."),
         ("supports", "Chile had a tenth of its young people out of work in 2023."),
         ("neutral", "Peru exported half of its wheat in 2023."),
         ("supports", "Chile exported 0.3 times as much wheat as Peru in 2019."),
@@ -89,8 +89,8 @@ def reading(claim, tables=TABLES, **options):
     ],
 )
 def test_a_claim_gets_its_table_s_answer(stance, claim):
-    evidence = reading(claim).evidence
-    assert evidence.stance == stance, evidence.working
+    found = reading(claim)
+    assert (found and found.evidence.stance) == stance, found
 
 
 def test_a_claim_on_another_subject_is_shown_no_table():
@@ -201,3 +201,79 @@ def test_a_heading_that_may_mean_thousands_refutes_no_claim_that_fits_them(headi
         f"Peru had {said} nurses in 2023.", {"Peru nurses": f"Year,{heading}\n2023,3605"}
     )
     assert found.evidence.stance == stance
+
+
+MONTHLY = [4] * 12 + [9] * 12 + [8, 8, 7, 7, 6, 6, 6, 5, 5, 5, 3.5, 3.6, 3.6, 3.6]
+OFFICIAL = {
+    "Peru unemployment rate (%)": "Month,Rate\n"
+    + "\n".join(f"{2021 + n // 12}-{n % 12 + 1:02},{rate}" for n, rate in enumerate(MONTHLY)),
+    "Chile unemployment rate (%)": "Year,Rate\n2020,6.1\n2021,8.5\n2022,8.5\n2023,9",
+    "Chile budget deficit (% of GDP)": "Year,Value\n2021,-2\n2022,-3\n2023,-5",
+    "Chile real GDP ($ billion)": "Year,Value\n2020,100\n2021,105\n2022,110\n2023,116",
+    "Population by country": "Country,2022,2023\nGeorgia,3,3\nPeru,33,34\nChile,19,19",
+}
+
+
+@pytest.mark.parametrize(
+    ("claim", "rest"),
+    [
+        ("Peru has had 12 straight months of unemployment at 3.5 percent or higher.", []),
+        (
+            "Peru's unemployment has stayed below 8% for 12 months, the longest stretch in years.",
+            ["the longest stretch in years"],
+        ),
+        (
+            "Peru's unemployment is 3.6%, and 2 million people have left the country.",
+            ["2 million people have left the country"],
+        ),
+    ],
+)
+def test_the_clause_that_a_table_can_settle_is_settled(claim, rest):
+    table = reading(claim, OFFICIAL)
+    finding = decide(claim, Dossier(claim=claim, table=table), linear.load("verdict"))
+    assert [claim[run.start : run.end] for run in finding.unsupported] == rest
+    assert finding.verdict == ("unverified" if rest else "supported")
+
+
+def test_a_part_is_refuted_only_if_the_rest_cannot_qualify_it():
+    coordinated = "Peru's unemployment is 20%, and 2 million people have left the country."
+    assert reading(coordinated, OFFICIAL).evidence.stance == "refutes"
+    for rest in (", according to its own count of those who gave up.", ". That counts students."):
+        assert reading(f"Peru's unemployment is 20%{rest}", OFFICIAL).evidence.stance == "neutral"
+
+
+def test_an_unsettled_claim_is_shown_its_series_as_it_stood_then():
+    claim = "For the first time in living memory, unemployment in Peru was above 8% in June 2022."
+    evidence = reading(claim, OFFICIAL).evidence
+    assert evidence.working.startswith("It was 9% in June 2022. It had been above 8% for 6 months.")
+    assert "2023" not in evidence.working
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "The airline's order for 40 jets will cost 12% more in Peru.",
+        "Unemployment in Gullhaven may be as high as 40%.",
+        "Peru's unemployment office opened in 1974.",
+        "Unemployment in Peru was a shocking 9% in 1950.",
+        "Georgia is the eighth most populous state.",
+    ],
+)
+def test_no_table_is_shown_where_it_has_no_bearing(claim):
+    assert reading(claim, OFFICIAL) is None
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "Chile's economy grew by 5% a year between 2020 and 2023.",
+        "Unemployment in Chile hit 10% in 2021.",
+        "Chile's budget deficit was 5% of GDP in 2023.",
+        "Chile's budget deficit as a share of GDP rose in 2023.",
+        "Unemployment in Chile has risen every year since 2020.",
+        "Unemployment in Peru is at a two-year low.",
+    ],
+)
+def test_a_claim_that_may_well_be_true_is_not_refuted(claim):
+    found = reading(claim, OFFICIAL)
+    assert found is None or found.evidence.stance != "refutes"

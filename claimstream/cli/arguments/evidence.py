@@ -108,6 +108,10 @@ def add_feeds(
     transcribe: Annotated[
         bool | None, typer.Option(help="Transcribe each new episode that has no transcript.")
     ] = None,
+    headlines: Annotated[
+        bool,
+        typer.Option("--headlines", help="Keep only the headlines, from a news sitemap or a feed."),
+    ] = False,
     json: Json = False,
     kafka: Kafka = None,
     database: DatabaseUrl = None,
@@ -116,7 +120,10 @@ def add_feeds(
     from claimstream.cli import running
     from claimstream.cli.commands import feeds
 
-    running.run(feeds.add(running.settings(kafka, database), urls, every, json, transcribe))
+    settings = running.settings(kafka, database)
+    running.run(
+        feeds.add(settings, urls, every, json, transcribe, "headlines" if headlines else "articles")
+    )
 
 
 @feeds_app.command("import")
@@ -140,6 +147,12 @@ def add_starters(
     statistics: Annotated[
         bool, typer.Option("--statistics", help="Instead, to a dozen statistical tables.")
     ] = False,
+    headlines: Annotated[
+        bool, typer.Option("--headlines", help="Instead, to the world's headlines.")
+    ] = False,
+    fact_checks: Annotated[
+        bool, typer.Option("--fact-checks", help="Instead, to Data Commons' earlier fact-checks.")
+    ] = False,
     json: Json = False,
     database: DatabaseUrl = None,
 ) -> None:
@@ -147,7 +160,11 @@ def add_starters(
     from claimstream.cli import running
     from claimstream.cli.commands import feeds, ingest_statistics
 
+    if statistics and (headlines or fact_checks):
+        raise typer.BadParameter("give --statistics on its own")
     settings = running.settings(database=database)
+    if headlines or fact_checks:
+        running.run(feeds.add_lists(settings, headlines, fact_checks, json))
     running.run(
         ingest_statistics.add_starters(settings)
         if statistics

@@ -57,6 +57,9 @@ async def check_article(
     def show_new_results(check: Check) -> None:
         nonlocal article_shown
         sentences = check.report.sentences if check.report else check.sentences
+        if check.coverage and "coverage" not in shown:
+            console.show(render_articles.coverage(check.coverage))
+            shown.add("coverage")
         if check.preview and "preview" not in shown:
             console.show(render_articles.preview(article, check.preview))
             shown.add("preview")

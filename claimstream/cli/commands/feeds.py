@@ -14,7 +14,13 @@ from claimstream.memory.evidence import feeds
 from claimstream.memory.evidence.feeds import Feed
 from claimstream.memory.postgres.database import open_database, open_transaction
 from claimstream.net.fetcher import Fetcher
+from claimstream.schemas.desk import FeedKind
 from claimstream.settings import Settings
+
+FETCHING = (
+    "When an article is checked, its headlines are matched on this machine, and a few are then "
+    "fetched. That shows their publishers an interest in the event."
+)
 
 
 async def add(
@@ -23,19 +29,22 @@ async def add(
     every: float | None,
     as_json: bool,
     transcribe: bool | None = None,
+    kind: FeedKind = "articles",
 ) -> bool:
     if transcribe:
         await reading.prepare_speech(settings)
     async with Fetcher(settings) as fetcher:
-        found, failed = await subscribing.find(urls, Crawler(fetcher))
+        found, failed = await subscribing.find(urls, Crawler(fetcher), kind)
     if found:
         async with open_database(settings) as database:
             _show(
                 await subscribing.subscribe(
-                    database, found, every or settings.poll_seconds, transcribe
+                    database, found, every or settings.poll_seconds, transcribe, kind
                 ),
                 as_json,
             )
+        if kind == "headlines":
+            console.tell(FETCHING)
     for problem in failed:
         console.complain(problem)
     if len(urls) > 1:
@@ -61,6 +70,16 @@ async def add_starters(settings: Settings, every: float | None, as_json: bool) -
     async with open_database(settings) as database:
         await subscribing.set_tiers(database, listed)
     return await add(settings, [starter.url for starter in listed], every, as_json)
+
+
+async def add_lists(settings: Settings, headlines: bool, fact_checks: bool, as_json: bool) -> None:
+    async with open_database(settings) as database:
+        if headlines:
+            _show(await subscribing.follow_headlines(database, settings), as_json)
+            console.tell(f"They come to some hundreds of megabytes a day. {FETCHING}")
+        if fact_checks:
+            _show(await subscribing.follow_fact_checks(database, settings), as_json)
+            console.tell("It is about 200 MB, daily. Only known fact-checkers' ratings decide.")
 
 
 async def export(settings: Settings) -> None:
@@ -93,6 +112,7 @@ def _show(subscribed: list[Feed], as_json: bool) -> None:
         state: str = "to be polled by `claimstream serve`" if feed.health == "new" else feed.health
         if feed.last_success_at:
             state += f" · last read {feed.last_success_at:%Y-%m-%d %H:%M %Z}"
+        state += " · headlines only" if feed.kind == "headlines" else ""
         state += " · transcribed" if feed.transcribe else ""
         console.show(console.plain(feed.title or "Untitled feed", "bold"))
         console.show(console.plain(f"{address_to_show(feed.url)} · id {feed.id} · {state}", "dim"))

@@ -18,7 +18,7 @@ from claimstream.schemas.checks import Article, Check, Notes, State
 from claimstream.schemas.drafts import Given
 from claimstream.schemas.fields import storable
 from claimstream.schemas.tasks import ArticleTask, CheckTask, ClaimTask, CompareTask, Lane
-from claimstream.schemas.verdicts import Report, SentenceVerdict, ToneAlert
+from claimstream.schemas.verdicts import Coverage, Report, SentenceVerdict, ToneAlert
 
 Origin = Literal["person", "feed", "topic"]
 
@@ -131,6 +131,21 @@ async def show_preview(
         await events.append(connection, check_id, "check.progress", progress)
 
 
+async def save_coverage(
+    connection: Connection, check_id: str, coverage: Sequence[Coverage], looked_at: str | None
+) -> None:
+    """Keep what the headlines gave, and show it to whoever is waiting for the check."""
+    found: list[JsonValue] = [one.model_dump(mode="json") for one in coverage]
+    rows = await fetch_all(
+        connection,
+        "update checks set notes = notes || %s where id = %s returning finished_at",
+        [Jsonb({"coverage": found, "looked_at": looked_at}), check_id],
+    )
+    if rows and rows[0]["finished_at"] is None:
+        progress: dict[str, JsonValue] = {"state": "running", "stage": "extract", "coverage": found}
+        await events.append(connection, check_id, "check.progress", progress)
+
+
 async def finish(connection: Connection, check_id: str, report: Report | None = None) -> None:
     await connection.execute(
         """update checks set state = 'done', report = %s, finished_at = coalesce(finished_at, now())
@@ -183,7 +198,8 @@ async def get(connection: Connection, check_id: str, viewer: Owner) -> Check | N
                               and not holds_claims), '[]') as sentences,
                   case when not exists (select from comparisons
                                         where comparisons.id = checks.id and not holds_claims)
-                       then preview else '[]' end as preview
+                       then preview else '[]' end as preview,
+                  coalesce(case when report is null then notes -> 'coverage' end, '[]') as coverage
            from checks where id = %(id)s and {VISIBLE}""",
         {"id": storable(check_id)} | viewer.params,
     )

@@ -266,6 +266,35 @@ async def queue_citing(connection: Connection, document_ids: Sequence[str]) -> N
     )
 
 
+async def take_lone(connection: Connection, feeds_hourly: int) -> tuple[str, Opening] | None:
+    """Return an article of the last day that has no other report, and is due to be looked for.
+
+    The wait doubles each time, from seconds for a person's and from minutes for any other.
+    """
+    rows = await fetch_all(
+        connection,
+        """with recent as (
+               select comparisons.*, origin = 'person' as is_asked, state, retired
+               from comparisons join checks using (id)
+               where comparisons.created_at > now() - interval '1 day'
+           ), next as (
+               select id from recent
+               where result -> 'compared_with' = '[]' and embedding is not null
+                 and state = 'done' and not retired and not due
+                 and (looked_at is null or looked_at < now() - 2 ^ looks
+                      * case when is_asked then interval '2 s' else interval '10 min' end)
+                 and (is_asked or %s > (select count(*) from recent
+                                        where not is_asked and looked_at > now() - interval '1 h'))
+                 and exists (select from feeds where kind = 'headlines')
+                 and exists (select from headlines)
+               order by is_asked desc, looks, created_at desc limit 1)
+           update comparisons set looks = looks + 1, looked_at = now() where id in (table next)
+           returning id, embedding::real[], names, figures, published_at""",
+        [feeds_hourly],
+    )
+    return (rows[0].pop("id"), Opening(**rows[0])) if rows else None
+
+
 async def awaited(connection: Connection) -> set[str]:
     """Return the models that were unavailable in some article's latest comparison."""
     query = "select distinct unnest(missing) as name from comparisons where missing != '{}'"

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from psycopg.types.json import Jsonb
 
 from claimstream.addresses import address_to_show
-from claimstream.identity import fact_check_document_id, source_of
+from claimstream.identity import digest, fact_check_document_id, page_key, source_of
 from claimstream.memory.checking import checks
-from claimstream.memory.evidence import passages, stories, story_reports
+from claimstream.memory.evidence import aliases, passages, stories, story_reports
 from claimstream.memory.evidence.passages import StoredDocument
 from claimstream.memory.postgres.database import Connection, fetch_all
 from claimstream.memory.work import outbox
@@ -104,6 +104,25 @@ async def wanted(connection: Connection, found: Sequence[Document]) -> list[Docu
     )
     ids = {row["id"] for row in rows}
     return [document for document in found if document.id in ids]
+
+
+async def stored_or_barred(connection: Connection, urls: Sequence[str]) -> set[str]:
+    """Return the addresses of the pages that are stored, withdrawn or from watch-only sources."""
+    rows = await fetch_all(
+        connection,
+        """select url from unnest(%s::text[], %s::text[], %s::text[], %s::text[])
+               page (url, id, alias, source)
+           where exists (select from documents where id = page.id)
+              or exists (select from aliases where alias = page.alias)
+              or exists (select from sources where source = page.source and watch_only)""",
+        [
+            list(urls),
+            [digest("page", page_key(url)) for url in urls],
+            [next(iter(aliases.of_link(url)), None) for url in urls],
+            [source_of(url) for url in urls],
+        ],
+    )
+    return {row["url"] for row in rows}
 
 
 async def unindexed(connection: Connection, ids: Sequence[str]) -> list[StoredDocument]:

@@ -12,6 +12,7 @@ from claimstream.memory.checking.erasure import delete_checks
 from claimstream.memory.evidence import (
     aliases,
     feeds,
+    headlines,
     passages,
     quotes,
     stories,
@@ -65,6 +66,7 @@ async def _erase(connection: Connection, ids_or_urls: Sequence[str]) -> list[str
         elif row["shelf"] == "evidence":
             # A feed or a search would give the same page another id.
             await aliases.add(connection, aliases.of_link(row["url"]), row["id"])
+    await headlines.remove(connection, [row["url"] for row in found if row["url"]])
     mark = await passages.advance(connection)
     story_ids = await delete_checks(connection, await _own_checks(connection, ids), reviews=True)
     await passages.remove(connection, ids, mark)

@@ -11,7 +11,7 @@ from claimstream.errors import Conflict
 from claimstream.identity import feed_id
 from claimstream.memory.evidence import statistics
 from claimstream.memory.postgres.database import Connection, fetch_all
-from claimstream.schemas.desk import Health
+from claimstream.schemas.desk import FeedKind, Health
 from claimstream.schemas.fields import storable
 from claimstream.schemas.statistics import TableOptions
 
@@ -29,6 +29,9 @@ class Feed(BaseModel):
     failures: int
     error: str | None
     transcribe: bool = False
+    kind: FeedKind = "articles"
+    read_from: datetime | None = Field(default=None, exclude=True)
+    read_until: datetime | None = Field(default=None, exclude=True)
     etag: str | None = Field(exclude=True)
     last_modified: str | None = Field(exclude=True)
     body_hash: str | None = Field(exclude=True)
@@ -54,6 +57,7 @@ async def add(
     title: str,
     poll_seconds: float,
     transcribe: bool | None = None,
+    kind: FeedKind = "articles",
 ) -> Feed:
     """Subscribe to a feed. An existing one is polled again at once, even if it was marked gone.
 
@@ -61,16 +65,18 @@ async def add(
     """
     (row,) = await fetch_all(
         connection,
-        """insert into feeds as old (id, url, title, poll_seconds, transcribe)
-           values (coalesce((select min(id) from feeds where url = %(url)s), %(id)s),
-                   %(url)s, %(title)s, %(seconds)s, coalesce(%(transcribe)s, false))
+        """insert into feeds as old (id, url, title, poll_seconds, transcribe, kind)
+           values (coalesce((select min(id) from feeds where url = %(url)s and kind = %(kind)s),
+                            %(id)s),
+                   %(url)s, %(title)s, %(seconds)s, coalesce(%(transcribe)s, false), %(kind)s)
            on conflict (id) do update
            set title = excluded.title, poll_seconds = excluded.poll_seconds, next_poll_at = now(),
                transcribe = coalesce(%(transcribe)s, old.transcribe),
                health = case old.health when 'gone' then 'new' else old.health end
            returning *""",
         {
-            "id": feed_id(url),
+            "id": feed_id(url if kind == "articles" else f"{url} {kind}"),
+            "kind": kind,
             "url": url,
             "title": title,
             "seconds": poll_seconds,
@@ -133,11 +139,11 @@ async def subscribed(connection: Connection) -> list[Feed]:
 
 
 async def titles_and_addresses(connection: Connection) -> list[tuple[str, str]]:
-    """Return each feed's title and address to show, except tables, which are not news feeds."""
+    """Return each feed's title and address to show, if it is followed for its articles."""
     return [
         (feed.title, address_to_show(feed.url))
         for feed in await subscribed(connection)
-        if not feed.table_options
+        if feed.kind == "articles" and not feed.table_options
     ]
 
 
@@ -160,6 +166,26 @@ async def lease(
 async def extend_lease(connection: Connection, feed: Feed, seconds: float) -> None:
     query = "update feeds set next_poll_at = now() + make_interval(secs => %s) where id = %s"
     await connection.execute(query, [seconds, feed.id])
+
+
+async def exists(connection: Connection, feed: Feed) -> bool:
+    return (await connection.execute("select from feeds where id = %s", [feed.id])).rowcount > 0
+
+
+async def record_minute(connection: Connection, feed: Feed, minute: datetime) -> bool:
+    """Widen the run of minutes that have been read, or begin another after a gap.
+
+    Return False if the subscription was removed meanwhile.
+    """
+    updated = await connection.execute(
+        """update feeds
+           set read_from = case when %(minute)s <= read_until + interval '1 minute'
+                                then least(read_from, %(minute)s) else %(minute)s end,
+               read_until = greatest(read_until, %(minute)s)
+           where id = %(id)s""",
+        {"id": feed.id, "minute": minute},
+    )
+    return updated.rowcount > 0
 
 
 async def seen(connection: Connection, feed: Feed, fingerprints: Sequence[str]) -> set[str]:

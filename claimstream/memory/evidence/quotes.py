@@ -37,6 +37,7 @@ COLUMNS = (
     Column("verdicts", "verdict", "claim_id"),
     Column("checks", "report"),
     Column("checks", "preview"),
+    Column("checks", "notes"),
     Column("comparisons", "result"),
     Column("sightings", "verdict", "check_id"),
     Column("sightings", "story_finding", "check_id"),

@@ -102,7 +102,9 @@ async def counts(connection: Connection) -> DictRow:
                   count(*) filter (where shelf = 'fact_checks' and state = 'indexed')
                       as fact_checks,
                   count(*) filter (where state = 'pending') as indexing,
-                  (select count(*) from feeds) as feeds,
+                  (select count(*) from feeds where kind = 'articles') as feeds,
+                  exists (select from feeds where kind = 'headlines') as follows_headlines,
+                  exists (select from feeds where kind = 'fact_checks') as follows_fact_checks,
                   (select count(*) from webhooks where is_chat) as alert_channels
            from documents""",
     )

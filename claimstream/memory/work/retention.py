@@ -10,6 +10,7 @@ from claimstream.settings import Settings
 
 AT_ONCE = 2_000
 ANONYMOUS_DAYS = 7
+HEADLINE_DAYS = 3
 
 _OLD = "now() - %(days)s * interval '1 day'"
 
@@ -64,6 +65,9 @@ _EMPTY_STORIES = f"""
     delete from stories where updated_at < {_OLD} and merged_into is null
       and not exists (select from story_reports where story_id = stories.id)"""
 _EXPIRED = (
+    f"""delete from headlines where id in (
+            select id from (select * from headlines order by id limit {AT_ONCE}) oldest
+            where seen_at < now() - interval '{HEADLINE_DAYS} days')""",
     "delete from calls where until < now()",
     "delete from pulses where at < now() - interval '1 day'",
     "delete from ended_tokens where ended_at < now() - interval '8 days'",

@@ -20,11 +20,13 @@ from claimstream.rules.reading.source import Source
 from claimstream.rules.reading.wording import as_checked
 from claimstream.rules.stories.counterparts import counterparts
 from claimstream.rules.stories.judged import Judged
+from claimstream.rules.stories.omissions import omissions
 from claimstream.rules.stories.outline import Outline
 from claimstream.rules.stories.pool import READ_FOR_A_PERSON, Inquiry, Pool, Report, Said
 from claimstream.schemas.checks import Article
 from claimstream.schemas.comparisons import Peer
 from claimstream.schemas.tasks import Lane
+from claimstream.schemas.verdicts import Omission
 from claimstream.text import prose
 from claimstream.text.prose import Sentence
 from claimstream.text.turns import known_turns
@@ -122,6 +124,16 @@ async def judge(
     found = await map_limited(read, inquiries, 2 * models.settings.threads)
     return await asyncio.to_thread(
         article.judged, inquiries, [*chain.from_iterable(found)], original
+    )
+
+
+async def omitted(
+    article: Outline, others: Sequence[Report], lane: Lane, models: Models
+) -> list[Omission]:
+    """The vectors are those that `judge` has just asked for, which the models remember."""
+    vectors = await models.embed(lane, [as_checked(fact).text for fact in article.facts])
+    return await asyncio.to_thread(
+        lambda: omissions(Source(article.sentences), np.array(vectors, np.float32), Pool(others))
     )
 
 

@@ -6,6 +6,7 @@ from claimstream.memory.checking import checks, comparisons
 from claimstream.memory.evidence import documents, edits
 from claimstream.memory.postgres.database import Connection
 from claimstream.memory.work import events, outbox, webhooks
+from claimstream.rules.stories import coverage
 from claimstream.rules.verdict.report import build_report
 from claimstream.rules.verdict.significance import is_worth_sending
 from claimstream.schemas import topics
@@ -31,7 +32,8 @@ async def publish_report(connection: Connection, check_id: str) -> None:
     failed = [*notes.diagnostics, *(d for claim in verdicts for d in claim.diagnostics)]
     diagnostics = list({(d.model, d.stage, d.fault): d for d in failed}.values())
     report.model, report.fallacies = check.model, notes.fallacies
-    report.diagnostics = diagnostics
+    report.diagnostics, report.looked_at = diagnostics, notes.looked_at
+    report.coverage = coverage.merged(report.coverage, notes.coverage)
     report.story_id = stored.story_id if stored else None
     if check.document_id:
         report.edits = await edits.of_documents(connection, [check.document_id])

@@ -16,16 +16,18 @@ MEASURES = 24
 
 
 async def consult(
-    text: str, about: date | None, vector: Vector, context: Context
+    text: str, about: date | None, vector: Vector, context: Context, setting: str = ""
 ) -> TableReading | None:
-    """Return what the statistical tables say of the claim, if anything. Raises ModelDown."""
+    """Return what the statistical tables say of the claim, if anything. Raises ModelDown.
+
+    `setting` is the text of the articles that made it.
+    """
     if not await has_tables(context):
         return None
-    claim = await asyncio.to_thread(ParsedClaim, text, await context.models.parse())
-    today = datetime.now(UTC).date()
-    is_rank = await asyncio.to_thread(answer.needs_all_places, claim, about, today)
-    found = await find(claim, vector, context, with_all_places=is_rank)
-    return await asyncio.to_thread(answer.answer, claim, about, today, found)
+    parse, today = await context.models.parse(), datetime.now(UTC).date()
+    claim = await asyncio.to_thread(ParsedClaim, text, parse)
+    found = await find(claim, vector, context, with_all_places=answer.needs_all_places(claim))
+    return await asyncio.to_thread(answer.answer, claim, about, today, found, parse, setting)
 
 
 async def has_tables(context: Context) -> bool:

@@ -1,11 +1,15 @@
 """Gives a claim the answer of the tables that were found for it, or says why they have none."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
 
+from dateutil.relativedelta import relativedelta
+
 from claimstream.rules.statistics import (
     across_places,
+    background,
     cells,
     definitions,
     matching,
@@ -13,11 +17,15 @@ from claimstream.rules.statistics import (
     places,
 )
 from claimstream.rules.statistics.cells import Calculation, Cell
-from claimstream.rules.statistics.question import Question, read_question
+from claimstream.rules.statistics.matching import Fit
+from claimstream.rules.statistics.parts import parts
+from claimstream.rules.statistics.periods import month_number
+from claimstream.rules.statistics.question import RANKING, Question, read_question
 from claimstream.rules.statistics.series import Measure, Series, Unit, Unsure
 from claimstream.schemas.documents import Passage
 from claimstream.schemas.dossiers import TableReading
-from claimstream.schemas.verdicts import Correction, Evidence, Line, Point, Stance
+from claimstream.schemas.verdicts import Correction, Evidence, Line, Point, Stance, Words
+from claimstream.text.grammar import Parse
 from claimstream.text.parsed import ParsedClaim
 
 DRAWN_POINTS = 60
@@ -42,34 +50,65 @@ class Found:
     """The passage by which search found the measure. It carries the table's source."""
 
 
-def needs_all_places(claim: ParsedClaim, about: date | None, today: date) -> bool:
-    """Return whether the claim ranks a place, and so needs the series of every place."""
-    try:
-        question = read_question(claim, about, today)
-    except Unsure:
-        return False
-    return question is not None and question.operation == "rank"
+def needs_all_places(claim: ParsedClaim) -> bool:
+    """Return whether the claim may rank a place, and so needs the series of every place."""
+    return bool(RANKING.search(claim.text))
 
 
 def answer(
-    claim: ParsedClaim, about: date | None, today: date, found: Sequence[Found]
+    claim: ParsedClaim,
+    about: date | None,
+    today: date,
+    found: Sequence[Found],
+    parse: Parse,
+    setting: str = "",
 ) -> TableReading | None:
-    """Test the claim against the measures in `found`, which has the best match first.
+    """Test the claim, or else a part of it, against the measures in `found`, the best match first.
 
-    Returns None if no table bears on the claim, and a neutral reading that gives the reason if a
-    table is related but cannot settle it.
+    If none settles it, the reading is neutral, and shows the series that the claim is about as it
+    stood at the time. If the claim is about none of them, there is no reading.
     """
     related = [candidate for candidate in found if matching.is_near(claim, candidate.measure)]
-    try:
-        question = read_question(claim, about, today) if related else None
-    except Unsure as unsure:
-        return _unsettled_reading(claim, related[0], str(unsure))
-    if question is None:
+    if not related:
         return None
+    try:
+        return _settled(claim, about, today, related)
+    except Unsure as unsure:
+        reason = str(unsure)
+    for part in parts(claim):
+        with suppress(Unsure):
+            reading = _settled(ParsedClaim(part.text, parse), about, today, related)
+            stance = reading.evidence.stance
+            if stance == "supports":
+                reading.unsupported = [Words(start=start, end=end) for start, end in part.left_out]
+                return reading
+            if stance == "refutes" and part.may_refute:
+                return reading
+    shown = [
+        (candidate, now)
+        for candidate in related
+        if (series := background.series_for(claim, candidate.measure, setting))
+        and (now := background.at_the_time(claim, about, today, series))
+    ]
+    if not shown:
+        return None
+    nearest, now = min(
+        shown, key=lambda one: (one[1].series.place.kind == "group", len(one[1].period.months))
+    )
+    working = background.standing(claim, now, nearest.measure)
+    working += f" It does not settle this, since {reason}."
+    return TableReading(evidence=_evidence(nearest, [now], "neutral", working))
+
+
+def _settled(
+    claim: ParsedClaim, about: date | None, today: date, related: Sequence[Found]
+) -> TableReading:
+    """Work the claim out. Raises Unsure, with the reason of the measure that came nearest."""
+    question = read_question(claim, about, today)
     sure: list[tuple[Calculation, Found]] = []
     doubtful: list[tuple[Calculation, Found]] = []
     # The two flags rank the misses: a measure that fits comes first, then one with the place.
-    misses: list[tuple[bool, bool, Found, str]] = []
+    misses: list[tuple[bool, bool, str]] = []
     for candidate in related:
         fit = None
         try:
@@ -77,13 +116,15 @@ def answer(
             calculation = _work_out(fit.question, fit.places, candidate.measure)
         except Unsure as unsure:
             lacks_place = not _series_of_named_places(claim, candidate.measure)
-            misses.append((fit is None, lacks_place, candidate, str(unsure)))
+            misses.append((fit is None, lacks_place, str(unsure)))
             continue
         doubt = fit.doubt
         if not calculation.holds:
             doubt = doubt or definitions.doubt(
                 claim.text, fit.question, candidate.measure, calculation
             )
+        if calculation.holds is False and _held_just_before(fit, candidate.measure, calculation):
+            doubt = doubt or "the newest figure may not have been out, and the one before agrees"
         if calculation.holds is None:
             calculation = replace(calculation, working=f"{calculation.working} {CLOSE_CALL}")
         elif doubt and not calculation.holds:
@@ -97,8 +138,23 @@ def answer(
             best,
             next(candidate for calculation, candidate in calculations if calculation is best),
         )
-    *_, nearest, reason = min(misses, key=lambda miss: miss[:2])
-    return _unsettled_reading(claim, nearest, reason)
+    raise Unsure(min(misses, key=lambda miss: miss[:2])[-1])
+
+
+def _held_just_before(fit: Fit, measure: Measure, worked: Calculation) -> bool:
+    """Return whether a dated claim about the present was true one period earlier."""
+    question, newest = (
+        fit.question,
+        max((one.period for one in worked.cells), key=lambda p: p.months[-1]),
+    )
+    length = len(newest.months)
+    is_fresh = month_number(question.today) - newest.months[-1] <= max(length // 2, 1)
+    if not (question.is_dated and is_fresh) or question.timing.at:
+        return False
+    earlier = replace(question, today=question.today - relativedelta(months=length))
+    with suppress(Unsure):
+        return bool(_work_out(earlier, fit.places, measure).holds)
+    return False
 
 
 def _freshest(
@@ -151,17 +207,6 @@ def _reading(claim: ParsedClaim, calculation: Calculation, found: Found) -> Tabl
         correction=correction if calculation.holds is False else None,
         is_cherry_picked=calculation.is_cherry_picked,
     )
-
-
-def _unsettled_reading(claim: ParsedClaim, found: Found, reason: str) -> TableReading:
-    """Show a related table's latest figure, with the reason why it does not settle the claim."""
-    last = [
-        Cell(series, period, series.cells[period])
-        for series in (_series_of_named_places(claim, found.measure) or found.measure.series)[:1]
-        for period in series.periods(series.frequencies[0])[-1:]
-    ]
-    working = f"It does not settle this, since {reason}."
-    return TableReading(evidence=_evidence(found, last, "neutral", working))
 
 
 def _series_of_named_places(claim: ParsedClaim, measure: Measure) -> list[Series]:

@@ -3,7 +3,7 @@
 import re
 
 from claimstream.rules.statistics import terms
-from claimstream.rules.statistics.cells import Calculation, Cell, is_level
+from claimstream.rules.statistics.cells import Calculation, Cell, is_level, within
 from claimstream.rules.statistics.periods import Period
 from claimstream.rules.statistics.question import Question
 from claimstream.rules.statistics.series import Measure
@@ -11,7 +11,10 @@ from claimstream.text.numbers.figures import Figure
 
 NATIONAL_RATE = 2
 """A country's own count of the jobless may be up to this many times the harmonised survey's."""
+WITHIN_A_YEAR = 0.3
+"""The share by which a monthly rate may stray from its year's average."""
 
+_SHORTFALL = {"deficit", "balanc", "loss"}
 _MODELLED = re.compile(r"\bmodell?ed\b", re.IGNORECASE)
 _HARMONISED = re.compile(r"harmoni[sz]ed|\bILO\b|15[-–]74", re.IGNORECASE)
 _RELATIVE = re.compile(r"anomal(?:y|ies)|\d{4} ?= ?100", re.IGNORECASE)
@@ -35,6 +38,13 @@ def doubt(claim: str, question: Question, measure: Measure, worked: Calculation)
     is_scale_unread = measure.unit.scale == 1 and _THOUSAND.search(described)
     if level and is_scale_unread and _fits_times(1000, worked.cells[0], level, measure):
         return "the table's values may be in thousands"
+    if any(cell.value < 0 for cell in worked.cells) and _may_be_unsigned(question, worked, measure):
+        return "the table gives as negative what the claim may give as a size"
+    is_yearly = is_a_rate and worked.cells[0].series.frequencies[0].endswith("year")
+    is_brief = question.is_at_some_point or question.operation == "record"
+    is_reachable = level and within(worked.cells[0].value, level, WITHIN_A_YEAR) is not False
+    if is_yearly and is_brief and is_reachable and subject & {"unemployment", "price"}:
+        return "the table has only a year's average, and one month may have reached that"
     is_inflation = is_a_rate and {"price", terms.GROWTH} <= subject
     is_open = is_inflation and question.operation == "value" and not _AVERAGE.search(claim)
     if level and is_open and _may_fit_december(worked.cells[0], level, measure):
@@ -44,6 +54,15 @@ def doubt(claim: str, question: Question, measure: Measure, worked: Calculation)
         if value < level.low <= NATIONAL_RATE * value and not _HARMONISED.search(claim):
             return "the table is of a harmonised survey, and a country's own rate may be higher"
     return None
+
+
+def _may_be_unsigned(question: Question, worked: Calculation, measure: Measure) -> bool:
+    """Return whether the claim may be of a deficit, which grows as the table's figure falls."""
+    if _SHORTFALL.isdisjoint(terms.terms_in(measure.name)):
+        return False
+    return not question.level or any(
+        _fits_times(-1, one, question.level, measure) for one in worked.cells
+    )
 
 
 def _may_be_a_fraction(cell: Cell, level: Figure, measure: Measure) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from claimstream.rules.statistics import places, terms
 from claimstream.rules.statistics.question import Question
-from claimstream.rules.statistics.series import CURRENCIES, Measure, Unsure
+from claimstream.rules.statistics.series import CURRENCIES, Measure, Place, Unsure
 from claimstream.rules.statistics.terms import ADULT, DOLLARS, GDP, GROWTH, NOMINAL, PER_HEAD, REAL
 from claimstream.text.numbers.figures import Figure
 from claimstream.text.parsed import ParsedClaim
@@ -37,6 +37,24 @@ def is_near(claim: ParsedClaim, measure: Measure) -> bool:
     return bool((measure_terms - terms.QUALIFIERS - {REAL}) & _topic(claim.text))
 
 
+def is_named(claim: ParsedClaim, measure: Measure) -> bool:
+    """Return whether the claim has all of the measure's name, and is not of another unit."""
+    said = terms.terms_in(claim.text) | {REAL, NOMINAL, DOLLARS, ADULT}
+    title = _BREAKDOWN.sub("", _BRACKETS.sub("", _without_places(measure.title)).strip())
+    phrases = [terms.terms_in(one) for one in re.split(r"[,;:] | and (?!over)", title)]
+    label = terms.terms_in(_without_places(_BRACKETS.sub("", measure.label)))
+    has_title = any(phrase - terms.QUALIFIERS - {REAL} and phrase <= said for phrase in phrases)
+    is_rate = measure.unit.kind == "percent" or bool(_SHARE.search(measure.name.partition("(")[0]))
+    wants_rate = bool(re.search(r"\brates?\b", claim.text))
+    return has_title and label <= said and (is_rate or not wants_rate)
+
+
+def is_a_namesake(claim: str, place: Place) -> bool:
+    """Return whether the claim calls a country a state, as it may Georgia."""
+    is_called_a_part = re.search(r"(?<!member )\b(?:state|province)\b", claim)
+    return bool(is_called_a_part) and place.kind == "country" and place.key in places.namesakes()
+
+
 def fit(claim: ParsedClaim, question: Question, measure: Measure) -> Fit:
     """Match the claim to the measure. Raises Unsure if they differ in subject or in unit."""
     rest = question.rest
@@ -56,6 +74,10 @@ def fit(claim: ParsedClaim, question: Question, measure: Measure) -> Fit:
         raise Unsure(f"the table says nothing of “{lacking[0]}”")
     question, topic = _for_growth(question, topic, measure_terms)
     keys = list(dict.fromkeys(mention.key for mention in named))
+    if any(
+        one.place.key in keys and is_a_namesake(claim.text, one.place) for one in measure.series
+    ):
+        raise Unsure("the table is of a country with that name")
     is_of_a_part = any(
         series.place.kind == "part" and series.place.key in keys for series in measure.series
     )

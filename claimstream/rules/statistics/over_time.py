@@ -21,6 +21,7 @@ PEAK_MONTHS = 24
 """A peak must be the highest value within this many months before and after it."""
 RECORD_YEARS = 25
 """The years that a table must go back to confirm an all-time record."""
+RECORD_SLIP = 0.05
 NEIGHBOURS = (-2, -1, 1, 2)
 
 
@@ -113,6 +114,13 @@ def change(question: Question, series: Series, unit: Unit) -> Calculation:
             on_the_year = gap(question, year_ago, calculations[0].cells[1], unit)
             calculations += [on_the_year] if question.size else []
     best = cells.most_favourable(calculations)
+    last_month = (ends[0].parts(series.frequencies[0]) or ends)[-1]
+    if best.holds is False and not base and last_month != ends[0]:
+        # "It fell in 2010" may be from the year's start to its end, and not on the year before.
+        with suppress(Unsure):
+            start = cells.before(last_month, timing.months_back or len(ends[0].months))
+            during = gap(question, cell(series, start, unit), cell(series, last_month, unit), unit)
+            best = during if during.holds and unit.kind == "percent" else best
     return _flag_cherry_picking(best, unit) if best.holds and base else best
 
 
@@ -227,7 +235,10 @@ def trend(question: Question, series: Series, unit: Unit) -> Calculation:
     for earlier, later in contrary[:1]:
         working += f" It was {value_and_period(earlier, unit)} and {value_and_period(later, unit)}."
     shown = [run[0], *(contrary[0] if contrary else ()), run[-1]]
-    return Calculation(not contrary, shown, working, instead=instead)
+    # Figures that are equal as rounded may still have moved.
+    is_level = all(earlier.value == later.value for earlier, later in contrary)
+    is_close = is_level and 0 < 2 * len(contrary) < len(steps)
+    return Calculation(None if is_close else not contrary, shown, working, instead=instead)
 
 
 def record(question: Question, series: Series, unit: Unit) -> Calculation:
@@ -271,7 +282,10 @@ def _record_at(period: Period, question: Question, series: Series, unit: Unit) -
         best = max(beating, key=lambda entry: entry.value * question.direction)
         instead = f"{beyond} at {value_and_period(best, unit)}"
         working = f"It was {value_and_period(claimed, unit)}, but {instead}."
-        return Calculation(False, [claimed, best], working, instead=instead)
+        # A low is still called one a few months later, after a small rise.
+        is_recent = all(period.months[0] - one.period.months[0] < 12 for one in beating)
+        is_close = is_recent and abs(best.value - claimed.value) <= RECORD_SLIP * abs(best.value)
+        return Calculation(None if is_close else False, [claimed, best], working, instead=instead)
     is_of_all_time = not (timing.base or timing.months_back or question.is_peak)
     is_short = is_of_all_time and period.year - known[0].year < RECORD_YEARS
     if not rivals or is_short or known[0].months[0] > start + 12:

@@ -9,7 +9,7 @@ from countryinfo import CountryInfo
 
 from claimstream.text.countries import is_country, with_countries_as_one_word
 from claimstream.text.sentences import Span
-from claimstream.text.words import fold, word_set
+from claimstream.text.words import FUNCTION_WORDS, fold, word_set
 
 WORLD, EU = "world", "european union"
 LONGEST_NAME = 6
@@ -66,6 +66,12 @@ def provinces(country: str) -> set[str]:
 
 
 @cache
+def namesakes() -> set[str]:
+    """Return the names that some country's states or provinces have."""
+    return {name for country in CountryInfo.all() for name in provinces(country)}
+
+
+@cache
 def groups() -> dict[str, frozenset[str]]:
     """Return the groups within which a claim may rank a country, each with its members."""
     found: dict[str, set[str]] = {
@@ -88,7 +94,9 @@ def possible(text: str) -> Iterator[Mention]:
     """Yield each run of words that could name a place, the longest first at each start."""
     words = list(_WORD.finditer(text))
     for number, first in enumerate(words):
-        is_name = first[0][0].isupper() and fold(first[0]) not in ("the", "of")
+        # "As" and "In" open sentences, and are also the codes of countries.
+        is_small_word = fold(first[0]) in FUNCTION_WORDS and not first[0].isupper()
+        is_name = first[0][0].isupper() and not is_small_word
         for last in reversed(words[number : number + (LONGEST_NAME if is_name else 1)]):
             span = Span(first.start(), last.end())
             if is_name and last[0] not in ("the", "of"):

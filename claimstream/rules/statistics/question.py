@@ -43,6 +43,20 @@ _ROUGHLY = (
     r"(?P<bound>(?:more than|less than|at least|just over|just under|over|nearly|almost|about"
     r"|roughly|around|close to) )?"
 )
+MOVEMENT = re.compile(
+    rf"\b(?!more\b|less\b|up\b|down\b|add|cut|los[te]|led\b|lead|most\b(?! populous))"
+    rf"(?:{_UP}|{_DOWN}|{_HIGHEST}|{_LOWEST}|high|low|doubled|tripled|halved|surpassed)\b"
+)
+"""Words that say that a measure moved, or how it ranks, and are seldom said of anything else."""
+RANKING = re.compile(
+    rf"\b(?:{_HIGHEST}|{_LOWEST}|worst|best|top|rank\w*|no other"
+    r"|no (?:\w+ )?(?:country|nation|state))\b",
+    re.IGNORECASE,
+)
+_EACH_YEAR = re.compile(
+    r"\baverag(?:ed|ing)\b|\b(?:on|an) average\b|(?:%|cent) (?:a|per) year\b|\bannually\b"
+)
+_OR_BEYOND = re.compile(r" or (?:(?P<up>higher|more|above|over|greater)|lower|less|below|under)\b")
 _TIMES = {"halv": 0.5, "half": 0.5, "doub": 2, "twic": 2, "trip": 3, "treb": 3, "quad": 4}
 _SHARES = {"half": 2, "third": 3, "quarter": 4, "fifth": 5, "sixth": 6, "eighth": 8, "tenth": 10}
 
@@ -72,13 +86,13 @@ class Question:
     """Whether any part of the period can make the claim true, as in "hit 10% in 2009"."""
 
 
-def read_question(claim: ParsedClaim, about: date | None, today: date) -> Question | None:
-    """Parse a claim into a question, or return None if it asserts nothing to calculate.
+def read_question(claim: ParsedClaim, about: date | None, today: date) -> Question:
+    """Parse a claim into a question.
 
-    Raises Unsure if it asserts more than a table can show, such as a cause or a forecast.
+    Raises Unsure if it asserts nothing to calculate, or more than a table can show.
     """
     if len(claim.sentences) != 1:
-        return None
+        raise Unsure("the claim has several sentences")
     unread, topic = Unread(claim.text), terms.terms_in(claim.text)
     for term in terms.glossary_terms(claim.text):
         # Blank out glossary terms first, so that "aged 16 to 24" is not read as two figures.
@@ -89,6 +103,7 @@ def read_question(claim: ParsedClaim, about: date | None, today: date) -> Questi
     factor, factor_direction = _factor(unread)
     top = unread.take(rf"(?:top[- ]|(?<=the )(?={COUNT} (?:{_HIGHEST}|{_LOWEST})))({COUNT})")
     figures = [figure for figure in claim.amounts if unread.has(Span(figure.start, figure.end))]
+    figures = [_with_bound(figure, claim.text) for figure in figures]
     for figure in figures:
         unread.remove(Span(figure.start, figure.end))
     is_never = bool(unread.take(r"never(?: once)?|(?:did|has|have)(?: not|n['’]t)|at no point"))
@@ -104,7 +119,7 @@ def read_question(claim: ParsedClaim, about: date | None, today: date) -> Questi
     if level and is_passing and level.value is not None:
         level = replace(level, low=level.value, high=math.inf, value=None)
     if not (level or size or factor or direction or extreme or top or is_overtaking):
-        return None
+        raise Unsure("the claim gives no figure that can be tested")
     _require_plain(claim, unread)
     asked = Question(
         operation="value",
@@ -123,6 +138,9 @@ def read_question(claim: ParsedClaim, about: date | None, today: date) -> Questi
         is_at_some_point=bool(_TOUCHING.search(claim.text.lower()) or (direction and level)),
     )
     has_span = bool(timing.base or timing.months_back)
+    is_long = timing.base or (timing.months_back or 0) > 12
+    if is_long and not extreme and _EACH_YEAR.search(claim.text):
+        raise Unsure("the claim gives an average over several years")
     if factor and size:
         raise Unsure("the claim has more figures than one sum can use")
     if is_never:
@@ -137,6 +155,14 @@ def read_question(claim: ParsedClaim, about: date | None, today: date) -> Questi
         is_throughout = is_always or timing.each or timing.is_since
         return replace(asked, operation="throughout" if is_throughout else "value")
     return replace(asked, operation="trend" if timing.each else "change")
+
+
+def _with_bound(figure: Figure, text: str) -> Figure:
+    """Read "8% or higher" as one figure."""
+    if figure.value is None or not (beyond := _OR_BEYOND.match(text, figure.end)):
+        return figure
+    low, high = (figure.value, math.inf) if beyond["up"] else (-math.inf, figure.value)
+    return replace(figure, end=beyond.end(), low=low, high=high, value=None)
 
 
 def _require_plain(claim: ParsedClaim, unread: Unread) -> None:

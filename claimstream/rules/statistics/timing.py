@@ -61,7 +61,7 @@ def read_timing(unread: Unread, today: date) -> Timing:
     moments = sorted(_moments(unread, today))
     months_back, is_rough = (steps * MONTHS_IN[each], False) if each and steps else _length(unread)
     is_now = bool(unread.take("right now|now|today|currently|at present|these days|nowadays|still"))
-    unread.take(r"over the (?:same )?period|to date|so far")
+    unread.take(r"over the (?:same )?period|to date|so far|as of")
     bases = [mention for mention in moments if _is_base(mention[0], unread)]
     others = [mention for mention in moments if mention not in bases]
     if len(moments) == 2 and len(bases) != 1:

@@ -117,6 +117,20 @@ def stories_for(
     return sorted(near, key=lambda story: (-means[story], story))
 
 
+def is_of_the_event(article: Opening, report: Opening) -> bool:
+    """Whether a page that was fetched for an article reports the same event."""
+    ours, theirs = article.published_at, report.published_at
+    return (
+        are_near(ours, theirs) and likeness(article, report, is_current=True) >= STORIES.same_event
+    )
+
+
+def are_near(first: datetime | None, other: datetime | None) -> bool:
+    """Whether two reports' dates allow them to be of one event. Either may lack a time zone."""
+    apart = abs(first.timestamp() - other.timestamp()) if first and other else 0
+    return apart <= SAME_NEWS.total_seconds()
+
+
 def are_one_story(first: Sequence[Opening], other: Sequence[Opening]) -> bool:
     """Whether two stories, both of which a report fits, are also like each other."""
     return fmean(likeness(one, two) for one in first for two in other) >= STORIES.same_story

@@ -16,7 +16,7 @@ from claimstream.rules.verdict.explanation import name_of
 from claimstream.rules.verdict.mishearing import with_doubt
 from claimstream.schemas.checks import Article
 from claimstream.schemas.comparisons import Comparison, Peer
-from claimstream.schemas.verdicts import SentenceVerdict
+from claimstream.schemas.verdicts import Coverage, SentenceVerdict
 from claimstream.text.prose import Sentence
 from claimstream.text.sentences import Span
 from claimstream.text.words import content
@@ -95,6 +95,7 @@ class Outline:
             sentences=sorted(verdicts, key=lambda verdict: verdict.start),
             compared_with=list({peer.group: name_of(peer) for peer in peers}.values()),
             not_compared=not_compared,
+            coverage=[Coverage(**dict(peer), is_read=True) for peer in peers],
         )
 
     def unclaimed(self, faults: Sequence[Span], claimed: Sequence[Span]) -> list[Statement]:

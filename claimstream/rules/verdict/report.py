@@ -110,6 +110,8 @@ def build_report(
         sentences=sentences,
         compared_with=comparison.compared_with,
         not_compared=comparison.not_compared,
+        coverage=comparison.coverage,
+        omitted=comparison.omitted,
         tone=list(tone),
         checked_at=now,
     )

@@ -33,7 +33,9 @@ def is_worth_a_revision(old: Finding, new: Finding, texts: Texts) -> bool:
 def is_worth_sending(old: Report | None, new: Report, texts: Texts) -> bool:
     if old is None or len(old.sentences) != len(new.sentences):
         return True
-    apart = {"sentences", "compared_with", "checked_at"}
+    if (new.coverage and not old.coverage) or len(new.omitted) != len(old.omitted):
+        return True
+    apart = {"sentences", "compared_with", "checked_at", "coverage", "looked_at", "omitted"}
     return old.model_dump(exclude=apart) != new.model_dump(exclude=apart) or any(
         was != now and not _only_agrees(was, now, texts, set())
         for was, now in zip(old.sentences, new.sentences, strict=True)

@@ -3,7 +3,8 @@
 from claimstream.identity import source_of
 from claimstream.rules.calibration import VERDICTS
 from claimstream.rules.reading.weigh import independent_sources
-from claimstream.rules.verdict.corrections import placed
+from claimstream.rules.verdict.corrections import placed, placed_words
+from claimstream.rules.verdict.explanation import quoted
 from claimstream.schemas.dossiers import TableReading
 from claimstream.schemas.verdicts import Finding, Label
 
@@ -20,8 +21,15 @@ def with_table(finding: Finding, table: TableReading, read: str, shown: str) -> 
     source = source_of(evidence.url)
     name = f"the table “{evidence.title}”" + (f" from {source}" if source else "")
     amended = finding.model_copy()
+    if table.unsupported and finding.verdict == "unverified":
+        rest = quoted([read[run.start : run.end] for run in table.unsupported])
+        amended.explanation = f"Part of this is confirmed by {name}. {evidence.working} "
+        amended.explanation += f"It does not show {rest}."
+        amended.evidence, amended.leaning = [evidence.as_neutral(), *finding.evidence], None
+        amended.unsupported = placed_words(table.unsupported, read, shown)
+        return amended
     if not table.decides:
-        amended.evidence = [*finding.evidence, evidence]
+        amended.evidence = [*finding.evidence, evidence.as_neutral()]
         if not finding.evidence:
             amended.explanation = f"The nearest is {name}. {evidence.working}"
         return amended

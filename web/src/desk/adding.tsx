@@ -1,12 +1,14 @@
 // The ways in which evidence is added: a page, a text, files and feeds.
 
 import { useRef, useState } from "preact/hooks";
+import { HEADLINES_OFFER } from "../shared/Coverage";
 import type { Schemas } from "../shared/types";
 import { asSentence, count } from "../shared/wording";
 import { call } from "./api";
 import { asForm, FileDrop } from "./FileDrop";
 import { useAction } from "./hooks";
 import { Field, type Fields, Form, Outcome } from "./parts";
+import { useSession } from "./session";
 import { asUrl } from "./wording";
 
 interface Props {
@@ -76,7 +78,7 @@ export function AddFeeds({ then }: Props) {
   const [failures, setFailures] = useState<string[]>([]);
   const addOne = async (field: Fields) => {
     const before = await call("get", "/v1/feeds");
-    const feed = await call("post", "/v1/feeds", { body: { url: field("url").trim(), transcribe: Boolean(field("transcribe")) } });
+    const feed = await call("post", "/v1/feeds", { body: { url: field("url").trim(), transcribe: Boolean(field("transcribe")), headlines: Boolean(field("headlines")) } });
     await then();
     const name = feed.title || feed.url;
     return before.some(({ id }) => id === feed.id) ? `You already follow ${name}. It is being read again now.` : `Following ${name}.`;
@@ -95,6 +97,7 @@ export function AddFeeds({ then }: Props) {
       <Form verb="Add feed" action={addOne}>
         <Field label="The address of a feed, or of a site" name="url" inputMode="url" />
         <label class="ticked beside"><input type="checkbox" name="transcribe" />Transcribe its episodes</label>
+        <label class="ticked beside"><input type="checkbox" name="headlines" />Headlines only</label>
       </Form>
       <div class="actions">
         <button type="button" onClick={() => addMany(() => call("post", "/v1/feeds/starter"))}>Add the starter list</button>
@@ -110,6 +113,28 @@ export function AddFeeds({ then }: Props) {
         </details>
       )}
     </div>
+  );
+}
+
+export function HeadlinesOffer({ then }: { then?: Props["then"] }) {
+  const { overview, refresh, may } = useSession();
+  const turnOn = async () => void (await call("post", "/v1/feeds/headlines").then(refresh).then(then));
+  return (
+    <>
+      <p class="faint">With headlines, a checked article finds other outlets’ reports by itself. {HEADLINES_OFFER}</p>
+      {overview.follows_headlines ? <p class="told" role="status">Headlines are on.</p> : may("editor") ? <Form verb="Turn on headlines" action={turnOn}>{null}</Form> : <p>An editor can turn them on.</p>}
+    </>
+  );
+}
+
+export function FactChecksOffer({ then }: { then?: Props["then"] }) {
+  const { overview, refresh } = useSession();
+  const follow = async () => void (await call("post", "/v1/feeds/fact-checks").then(refresh).then(then));
+  return (
+    <>
+      <p class="faint">Data Commons lists about 94,000 published fact-checks, in a file of 200 MB that is fetched daily. Only known fact-checkers’ ratings decide a verdict.</p>
+      {overview.follows_fact_checks ? <p class="told" role="status">Earlier fact-checks are followed.</p> : <Form verb="Follow fact-checks" action={follow}>{null}</Form>}
+    </>
   );
 }
 

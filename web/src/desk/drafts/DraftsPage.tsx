@@ -126,6 +126,14 @@ function exportCopy(report: Report, ticks: string[]): void {
     </Labels.Provider>,
     holder,
   );
-  const head = `<meta charset="utf-8"><meta name="viewport" content="width=device-width">${copy.head.innerHTML}<style>${rules.join("\n")}</style>`;
-  save(new Blob([`<!doctype html><html lang="en"><head>${head}</head><body class="copy">${holder.outerHTML}</body></html>`], { type: "text/html" }), `${title} (annotated).html`);
+  const add = (tag: string, attributes: Record<string, string>, textContent = "") => {
+    const element = Object.assign(copy.head.appendChild(copy.createElement(tag)), { textContent });
+    for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  };
+  add("meta", { name: "viewport", content: "width=device-width" });
+  add("style", {}, rules.join("\n"));
+  copy.body.className = "copy";
+  copy.body.append(holder);
+  const html = `<!doctype html><html lang="en"><meta charset="utf-8">${copy.documentElement.getHTML()}</html>`;
+  save(new Blob([html], { type: "text/html" }), `${title} (annotated).html`);
 }

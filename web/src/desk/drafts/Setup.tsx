@@ -64,10 +64,10 @@ export function Setup({ draft, change, own, others }: { draft: Draft; change: Ch
           )}
           <FileDrop label="Drop the sources" kinds="PDF, Word, pages, spreadsheets, transcripts, pictures, or ten minutes of sound" multiple isBusy={others.isBusy} onFiles={(files) => others.read(files, ({ source }) => add(source))} />
           {others.problems.map((problem) => <Problem>{problem}</Problem>)}
-          <Form verb="Add the page" action={async (field) => add({ url: asUrl(field("url").trim()) })}><Field label="A source’s address" name="url" /></Form>
+          <Form verb="Add the page" action={(field) => Promise.resolve(add({ url: asUrl(field("url").trim()) }))}><Field label="A source’s address" name="url" /></Form>
           <details>
             <summary>Paste a source</summary>
-            <Form verb="Add the text" layout="stacked" action={async (field) => add({ title: field("title") || null, text: field("text") })}>
+            <Form verb="Add the text" layout="stacked" action={(field) => Promise.resolve(add({ title: field("title") || null, text: field("text") }))}>
               <Field label="Its name" name="title" required={false} />
               <label class="field">The source’s text<textarea name="text" rows={5} required /></label>
             </Form>

@@ -4,7 +4,7 @@ import { useState } from "preact/hooks";
 import { Dotted } from "../../shared/parts";
 import type { Schemas } from "../../shared/types";
 import { asSentence, count } from "../../shared/wording";
-import { AddFeeds } from "../adding";
+import { AddFeeds, FactChecksOffer, HeadlinesOffer } from "../adding";
 import { call, download } from "../api";
 import { useAction, useLoad } from "../hooks";
 import { Confirmed, List, Loaded, Outcome, Page, Section, Tabs } from "../parts";
@@ -32,6 +32,7 @@ export function FeedsPage({ query }: { query: URLSearchParams }) {
   return (
     <Page title="Feeds">
       <div class="card"><AddFeeds then={then} /></div>
+      <details class="card"><summary>Headlines and earlier fact-checks</summary><HeadlinesOffer then={then} /><FactChecksOffer then={then} /></details>
       <Loaded from={loading}>
         {(feeds) => {
           const ailing = feeds.filter((feed) => feed.error);
@@ -42,12 +43,12 @@ export function FeedsPage({ query }: { query: URLSearchParams }) {
               <Tabs label="Views" name="view" options={{ all: "All", trouble: `In trouble (${ailing.length})` }} value={view} />
               {feeds.length > 10 && <label class="field">Find a feed<input type="search" value={words} onInput={(event) => setWords(event.currentTarget.value)} /></label>}
               <List whenEmpty={feeds.length > 0 ? "None." : "Add a feed, and its articles will be read and checked."}>
-                {shown.map(({ id, title, url, health, error, last_success_at, transcribe }) => (
+                {shown.map(({ id, title, url, health, error, last_success_at, transcribe, kind }) => (
                   <li key={id} class="entry">
                     <div class="chips"><span class={`chip ${HEALTH[health][1]}`}>{HEALTH[health][0]}</span></div>
                     <div class="stack">
                       <strong dir="auto">{title || "Untitled feed"}</strong>
-                      <Dotted parts={[url, last_success_at ? `read ${ago(last_success_at)}` : "not read yet", transcribe && "episodes are transcribed"]} />
+                      <Dotted parts={[url, last_success_at ? `read ${ago(last_success_at)}` : "not read yet", transcribe && "episodes are transcribed", kind === "headlines" && "headlines only"]} />
                       {error && <p class="problem">{asSentence(error)}</p>}
                     </div>
                     <div class="actions"><Confirmed verb="Remove" of={title || url} question={`Stop following ${title || url}?`} detail="The articles that it has brought stay in the evidence." action={() => remove(id)} /></div>

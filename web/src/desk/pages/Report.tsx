@@ -2,9 +2,11 @@
 
 import type { ComponentChildren } from "preact";
 import { useMemo, useState } from "preact/hooks";
+import { Coverage, Omitted } from "../../shared/Coverage";
 import { Chip, Corrected, Dotted, NotConfirmed, Outside, Quote } from "../../shared/parts";
 import type { ArticleVerdict, Check, CheckDetails as Details, Label, Report as Summary, SentenceVerdict } from "../../shared/types";
 import { day, hostOf, isPartly, labelOf, leadQuote, listed, moved, placeIn, PLAIN_LABELS, spaced, TRANSCRIBED, unsupportedIn } from "../../shared/wording";
+import { HeadlinesOffer } from "../adding";
 import { WhatWouldHelp } from "../claims";
 import { link } from "../hooks";
 import { Page, Section, WithMark } from "../parts";
@@ -22,7 +24,7 @@ interface Paragraph {
 
 export function Report({ check, details, article, children }: { check: Check; details: Details; article: NonNullable<Details["article"]>; children: ComponentChildren }) {
   const { report } = check;
-  const { may } = useSession();
+  const { may, overview } = useSession();
   const text = report?.text ?? article.text ?? "";
   const points = useMemo(() => [...text], [text]);
   const paragraphs = useMemo(() => paragraphsOf(points, judged(check, points)), [points, check]);
@@ -40,11 +42,14 @@ export function Report({ check, details, article, children }: { check: Check; de
       />
       {children}
       {report && <Score report={report} steps={details.score_steps} />}
+      {report?.not_compared && !overview.follows_headlines && <section class="card" aria-label="Next steps"><h2>Find other reports</h2><HeadlinesOffer /><p>Or read it against sources of your own, in <a href="#/drafts">Check a draft</a>.</p></section>}
+      {!report && <Coverage found={check.coverage} />}
       {text && (
         <Section title="The article" aside={<p class="faint">Choose a marked sentence to see its evidence.</p>}>
           <div class="article card">{paragraphs.map((paragraph) => <Annotated key={paragraph.start} {...{ paragraph, points, details }} />)}</div>
         </Section>
       )}
+      {report && <><Omitted facts={report.omitted} /><Coverage found={report.coverage} /></>}
       {report && report.skipped.length > 0 && (
         <Section title="Skipped">
           {report.skipped.map(({ start, end, reason }) => <p dir="auto">“{points.slice(start, end).join("")}” <span class="faint">Not checked: {reason}.</span></p>)}
@@ -165,7 +170,7 @@ function Score({ report, steps }: { report: Summary; steps: Details["score_steps
         {VERDICTS.map((label) => <div class={label}><dt><span class={`sentence ${label}`}>{PLAIN_LABELS[label].name}</span></dt><dd>{report.counts[label]}</dd></div>)}
       </dl>
       <p class="faint whole">
-        {report.compared_with.length > 0 ? `Compared with ${listed(report.compared_with)}.` : report.not_compared && `Not compared with other reports: ${report.not_compared}.`}
+        {report.compared_with.length > 0 ? `Compared with ${listed(report.compared_with)}.` : report.not_compared && `Not compared with other reports: ${report.not_compared}. ${report.looked_at ?? ""}`}
       </p>
       {report.rated && (
         <details class="whole">

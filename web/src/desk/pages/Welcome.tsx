@@ -1,7 +1,7 @@
 // A new installation: what it knows, and each way to give it something.
 
 import { count, listed, providerName } from "../../shared/wording";
-import { AddFeeds, AddFiles, AddPage, AddText } from "../adding";
+import { AddFeeds, AddFiles, AddPage, AddText, FactChecksOffer, HeadlinesOffer } from "../adding";
 import { call } from "../api";
 import { Field, Form, Page, Section } from "../parts";
 import { useSession } from "../session";
@@ -24,6 +24,8 @@ export function WelcomePage() {
         </Section>
       </div>
       <div class="tiles">
+        <div class="card"><Section title="Know the world’s headlines"><HeadlinesOffer /></Section></div>
+        <div class="card"><Section title="Start from earlier fact-checks"><FactChecksOffer /></Section></div>
         <div class="card">
           <Section title="Follow the news">
             <p class="faint">Each article is kept, and read against the other outlets’ reports of its event.</p>

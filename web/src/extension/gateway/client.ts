@@ -1,6 +1,6 @@
 // The gateway's routes.
 
-import type { Check, CheckDetails, CheckRequest, ModelChoice } from "../../shared/types";
+import type { Check, CheckDetails, CheckRequest, ModelChoice, Schemas } from "../../shared/types";
 import { asSentence } from "../../shared/wording";
 
 /** Chrome stops a worker whose request takes 30 s. */
@@ -36,6 +36,10 @@ export const getCheck = (server: Server, id: string) => call<Check>(server, "GET
 export const getDetails = (server: Server, id: string) => call<CheckDetails>(server, "GET", `v1/checks/${id}/details`);
 
 export const cancelCheck = (server: Server, id: string) => call<Check>(server, "DELETE", `v1/checks/${id}?erase=false`);
+
+export const getOverview = (server: Server) => call<Schemas["Overview"]>(server, "GET", "v1/overview");
+
+export const followHeadlines = (server: Server) => call<Schemas["Feed"][]>(server, "POST", "v1/feeds/headlines", {});
 
 export const dispute = (server: Server, claimId: string, note: string) =>
   call<null>(server, "POST", `v1/claims/${claimId}/dispute`, { note });

@@ -13,7 +13,7 @@ const SOURCES = 50;
 const LINKS = 1_000;
 
 export type Question =
-  | { kind: "article" | "links"; url: string; article: Article }
+  | { kind: "article" | "links"; url: string; article: Article; other?: { url: string; article: Article } }
   | { kind: "selection"; url: string | null; title: string; selection: Anchor }
   | { kind: "image"; url: string | null; source: string; pixels: string | null }
   | { kind: "typed"; text: string };
@@ -37,7 +37,7 @@ function subject(question: Question): Pick<Entry, "title"> & Partial<Entry> {
     return { url: question.url, title: question.selection.words, selection: question.selection };
   }
   const { text, ...rest } = { ...question.article, links: undefined };
-  return { url: question.url, title: rest.title, article: { ...rest, length: text.length } };
+  return { url: question.url, title: rest.title, article: { ...rest, length: text.length }, against: question.other?.article.title };
 }
 
 function request(question: Question): CheckRequest {
@@ -45,7 +45,7 @@ function request(question: Question): CheckRequest {
     return isOneClaim(question.text) ? { claim: question.text } : { text: question.text, min_claims: LEAST_CLAIMS };
   }
   // The address lets the server keep a page from vouching for itself.
-  const url = question.url?.startsWith("http") && question.url.length <= URL_CHARACTERS ? question.url : null;
+  const url = webUrl(question.url);
   if (question.kind === "image") {
     // The server fetches an image that the page may not read.
     return { ...(question.pixels ? { url, image: question.pixels } : { url: question.source }), min_claims: LEAST_CLAIMS };
@@ -55,7 +55,9 @@ function request(question: Question): CheckRequest {
     return { url, text, title: cut(question.title, CLAIM_CHARACTERS), as_claim: isOneClaim(text), min_claims: LEAST_CLAIMS };
   }
   const { text, title, publishedAt, links = [] } = question.article;
-  const asked = question.kind === "links" ? { follow_links: true, links: firstPages(links) } : { min_claims: LEAST_CLAIMS };
+  const { other } = question;
+  const sources = other && [{ text: cut(other.article.text, ARTICLE_CHARACTERS), title: cut(other.article.title, CLAIM_CHARACTERS), url: webUrl(other.url) }];
+  const asked = sources ? { sources } : question.kind === "links" ? { follow_links: true, links: firstPages(links) } : { min_claims: LEAST_CLAIMS };
   return {
     url,
     text: cut(text, ARTICLE_CHARACTERS),
@@ -70,5 +72,7 @@ function firstPages(links: Schemas["Link"][]): Schemas["Link"][] {
   const pages = [...new Set(usable.map(({ url }) => url))].slice(0, SOURCES);
   return usable.filter(({ url }) => pages.includes(url));
 }
+
+const webUrl = (url: string | null) => (url?.startsWith("http") && url.length <= URL_CHARACTERS ? url : null);
 
 const cut = (text: string, length: number) => text.slice(0, length).toWellFormed();

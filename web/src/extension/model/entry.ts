@@ -46,8 +46,8 @@ export interface Alert {
   words: string;
 }
 
-/** A report from before version 0.2 has none of these. */
-type OfStory = "counts" | "compared_with" | "not_compared" | "story_id";
+/** A report that an older version stored may lack these. */
+type OfStory = "counts" | "compared_with" | "not_compared" | "story_id" | "coverage" | "omitted" | "looked_at";
 
 export type Summary = Omit<Report, "text" | "claims" | "sentences" | "tone" | "fallacies" | OfStory> &
   Partial<Pick<Report, OfStory>> & { alerts: Alert[] };
@@ -86,6 +86,10 @@ export interface Entry {
   claims: Claim[];
   /** Missing until the article has been compared with its story. */
   sentences?: Sentence[];
+  /** Other outlets' headlines, until the summary has them. */
+  coverage?: Schemas["Coverage"][];
+  /** For "links": the other tab's title, if that is what it was read against. */
+  against?: string;
   summary: Summary | null;
   /** The ids of the claims that the reader has disputed. */
   disputed: string[];

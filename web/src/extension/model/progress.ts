@@ -9,11 +9,11 @@ const CONTEXT_CHARACTERS = 60;
 export function withEvent(entry: Entry, event: StreamEvent): Entry {
   switch (event.type) {
     case "check.progress": {
-      const { state, stage, step, preview, sentences = preview } = event.data;
+      const { state, stage, step, coverage = entry.coverage, preview, sentences = preview } = event.data;
       if (state === "cancelled") return { ...cancelled(entry), cancelOwed: false };
       if (!isActive(entry)) return entry;
       const compared = sentences && entry.request?.text ? { sentences: decided(sentences, entry.request.text) } : {};
-      return { ...entry, ...compared, state, stage, step: step?.summary ?? null };
+      return { ...entry, ...compared, coverage, state, stage, step: step?.summary ?? null };
     }
     case "verdict":
       if (entry.request?.claim) return done(withVerdict(entry, event.data));
@@ -34,7 +34,7 @@ export function withCheck(entry: Entry, check: Check): Entry {
   if (check.state === "done") return done(next);
   if (check.state === "failed") return failed(entry, check.error ?? "the check failed");
   if (check.state === "cancelled") return { ...cancelled(entry), cancelOwed: false };
-  return isActive(entry) ? { ...next, state: check.state } : entry;
+  return isActive(entry) ? { ...next, state: check.state, coverage: check.coverage } : entry;
 }
 
 export function failed(entry: Entry, reason: string): Entry {

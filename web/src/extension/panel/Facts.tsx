@@ -30,7 +30,6 @@ export function Facts({ entry, summary }: { entry: Entry; summary: Summary }) {
         <Row name="Tone alerts" value={summary.alerts.length} />
       </dl>
       {!!summary.compared_with?.length && <p class="faint">Compared with {new Intl.ListFormat("en").format(summary.compared_with)}.</p>}
-      {facts > 0 && summary.not_compared && <p class="faint">Not compared with other reports: {summary.not_compared}.</p>}
       {summary.partial && <p class="faint">Only part of the article could be read.</p>}
       {article && <p class="faint">{onlyText(article)}</p>}
     </section>
@@ -41,9 +40,9 @@ export function Links({ entry, summary }: { entry: Entry; summary: Summary }) {
   const dead = summary.sources.filter((source) => source.error);
   return (
     <section class="card" aria-label="Its links">
-      <h2>Against its links</h2>
+      <h2 dir="auto">{entry.against ? `Against “${entry.against}”` : "Against its links"}</h2>
       <p>{tally(entry)}.</p>
-      <p class="faint">{count(summary.sources.length - dead.length, "page")} read. A sentence with a link answers to that page alone.</p>
+      <p class="faint">{entry.against ? "Where the two differ, either may be wrong." : `${count(summary.sources.length - dead.length, "page")} read. A sentence with a link answers to that page alone.`}</p>
       {dead.map(({ error }) => <p class="problem">Dead link: {error}.</p>)}
     </section>
   );

@@ -73,7 +73,7 @@ function Outcome({ entry }: { entry: Entry }) {
   if (isActive(entry)) return <span class="chip">Checking</span>;
   if (entry.state === "cancelled") return <span class="chip">Cancelled</span>;
   if ((entry.claims.length === 0 && !entry.sentences?.length) || entry.state === "failed") return <span class="chip">Not checked</span>;
-  if (entry.kind === "links") return <span class="chip">Against its links</span>;
+  if (entry.kind === "links") return <span class="chip">{entry.against ? "Against another tab" : "Against its links"}</span>;
   if (entry.kind === "article") return <span class={`chip ${tintOf(entry)}`}>{grade ? `Grade ${grade} · ${entry.summary?.trust_score}` : "Not rated"}</span>;
   return [...new Map(entry.claims.map((claim) => [labelOf(claim), claim])).values()].map((claim) => <Chip of={claim} />);
 }

@@ -1,16 +1,18 @@
 // One entry: its progress, its claims as they are decided, and its report.
 
 import { useEffect, useRef, useState } from "preact/hooks";
+import { Coverage, Omitted } from "../../shared/Coverage";
 import { SearchOffer } from "../../shared/SearchOffer";
 import type { CheckDetails, ModelChoice } from "../../shared/types";
 import { getDetails } from "../gateway/client";
 import { type Claim, type Entry, isActive } from "../model/entry";
-import { count, moment, STAGES } from "../../shared/wording";
+import { count, isPartly, moment, STAGES } from "../../shared/wording";
 import { askWorker, type Connection } from "../platform/messages";
 import { type Focus, loadSettings, saveSettings } from "../platform/storage";
 import { Card } from "./Card";
 import { Facts, Links, Tone } from "./Facts";
 import { Diagnostics, Dotted } from "../../shared/parts";
+import { NextSteps } from "./NextSteps";
 import { openOptions } from "./parts";
 import { Confirmed, Discrepancies } from "./Sentences";
 
@@ -35,13 +37,15 @@ export function Result({ entry, tabId, focus, connection, models }: Props) {
     const timer = entry.revised ? setTimeout(() => void askWorker("markSeen", entry.id), SEEN_MS) : undefined;
     return () => clearTimeout(timer);
   }, [entry.id, entry.revised]);
+  const folded = entry.kind === "article" ? entry.claims.filter((claim) => claim.verdict === "unverified" && !claim.review && !isPartly(claim) && !claim.evidence.some((quote) => quote.working)) : [];
+  const card = (claim: Claim) => <Card key={claim.claim_id} {...{ entry, claim, tabId }} focusedAt={mine?.claimId === claim.claim_id ? mine.at : null} />;
 
   return (
     <section ref={section} class="result" aria-label={entry.kind === "article" ? "Report" : "Result"}>
       {isActive(entry) && <Progress entry={entry} connection={connection} />}
       {(entry.state === "failed" || entry.state === "cancelled") && <Stopped entry={entry} models={models} />}
       {entry.kind === "image" && entry.claims.length === 0 && <p class="faint">Only an image’s words are checked, and not the picture.</p>}
-      {summary && entry.kind === "article" && <Facts entry={entry} summary={summary} />}
+      {summary?.not_compared && entry.kind === "article" && <NextSteps {...{ entry, summary, tabId }} />}
       {summary && entry.kind === "links" && <Links entry={entry} summary={summary} />}
       {summary?.not_checked && <p class="card">{entry.sentences?.length ? "No key claim" : "Nothing"} was checked: {summary.not_checked}. Try {entry.kind === "image" ? "typing" : "selecting"} one claim.</p>}
       {summary && summary.diagnostics.length > 0 && (
@@ -53,12 +57,19 @@ export function Result({ entry, tabId, focus, connection, models }: Props) {
       {entry.state === "done" && connection === "live" && <Search entry={entry} />}
       <ul class="cards">
         <Discrepancies entry={entry} />
-        {discrepanciesFirst(entry.claims).map((claim) => (
-          <Card key={claim.claim_id} {...{ entry, claim, tabId }} focusedAt={mine?.claimId === claim.claim_id ? mine.at : null} />
-        ))}
+        {discrepanciesFirst(entry.claims.filter((claim) => !folded.includes(claim))).map(card)}
       </ul>
       <Confirmed entry={entry} partly />
       <Confirmed entry={entry} />
+      <Omitted facts={summary?.omitted ?? []} />
+      <Coverage found={summary?.coverage ?? entry.coverage ?? []} />
+      {folded.length > 0 && (
+        <details open={folded.some((claim) => claim.claim_id === mine?.claimId) || undefined}>
+          <summary>{count(folded.length, "claim")} with no evidence yet</summary>
+          <ul class="cards">{folded.map(card)}</ul>
+        </details>
+      )}
+      {summary && entry.kind === "article" && <Facts entry={entry} summary={summary} />}
       {summary && <Tone alerts={summary.alerts} />}
     </section>
   );
@@ -77,7 +88,7 @@ function Search({ entry }: { entry: Entry }) {
 }
 
 function discrepanciesFirst(claims: Claim[]): Claim[] {
-  const isDiscrepancy = (claim: Claim) => Number(Boolean(claim.correction));
+  const isDiscrepancy = (claim: Claim) => 2 * Number(Boolean(claim.correction)) + Number(claim.verdict !== "unverified");
   return [...claims].sort((a, b) => isDiscrepancy(b) - isDiscrepancy(a));
 }
 

@@ -20,7 +20,7 @@ export function Confirmed({ entry, partly }: { entry: Entry; partly?: boolean })
   if (confirmed.length === 0) return null;
   return (
     <details class="card">
-      <summary>{count(confirmed.length, entry.kind === "links" ? "fact" : "more fact")} {partly && "partly "}confirmed by {entry.kind === "links" ? "its links" : "other reports"}</summary>
+      <summary>{count(confirmed.length, entry.kind === "links" ? "fact" : "more fact")} {partly && "partly "}confirmed by {entry.against ? "the other tab" : entry.kind === "links" ? "its links" : "other reports"}</summary>
       <ul class="sentences">
         {confirmed.map((sentence) => <li key={sentence.start}><Compared sentence={sentence} /></li>)}
       </ul>

@@ -10,6 +10,7 @@ export type Connection = "connecting" | "live" | "offline" | "refused";
 export interface PanelRequests {
   connect: () => Connection;
   checkArticle: (tabId: number, again: boolean, kind?: "article" | "links") => void;
+  compareTabs: (tabId: number, otherId: number) => void;
   checkTyped: (tabId: number | null, text: string) => void;
   retry: (entryId: string) => void;
   search: (entryId: string, request: CheckRequest) => void;

@@ -4,7 +4,7 @@ import type { CheckRequest } from "../../shared/types";
 import * as gateway from "../gateway/client";
 import { newEntry, type Question } from "../model/asking";
 import { reusable } from "../model/cache";
-import { type Anchor, type Entry, isActive } from "../model/entry";
+import { type Anchor, type Article, type Entry, isActive } from "../model/entry";
 import { cancelled, failed } from "../model/progress";
 import { type Focus, loadSettings, lookAgain, setFocus } from "../platform/storage";
 import { enter, keyOf } from "../platform/tabs";
@@ -13,12 +13,20 @@ import { entries, forget, put, update } from "./history";
 import { inTurn, sync } from "./syncing";
 
 export async function checkArticle(tabId: number, again: boolean, kind: "article" | "links" = "article"): Promise<void> {
+  await ask({ kind, ...(await articleIn(tabId)) }, tabId, again);
+}
+
+export async function compareTabs(tabId: number, otherId: number): Promise<void> {
+  await ask({ kind: "links", ...(await articleIn(tabId)), other: await articleIn(otherId) }, tabId, true);
+}
+
+async function articleIn(tabId: number): Promise<{ url: string; article: Article }> {
   const page = await enter(tabId);
   const url = keyOf((await chrome.tabs.get(tabId)).url);
   const article = await page("readArticle");
   await lookAgain();
   if (!url || !article) throw new Error("No article was found here. Select a claim instead.");
-  await ask({ kind, url, article }, tabId, again);
+  return { url, article };
 }
 
 export function checkSelection(tab: chrome.tabs.Tab, selection: Anchor): Promise<void> {

@@ -4,7 +4,7 @@ import { isActive } from "../model/entry";
 import { answer, type Handlers, type PageRequests, type PanelRequests } from "../platform/messages";
 import { DEFAULTS, lookAgain, type Settings, setFocus } from "../platform/storage";
 import { enter, openPanel } from "../platform/tabs";
-import { ask, cancel, checkArticle, checkImage, checkSelection, dispute, leaveOtherServers, retry, search } from "./checking";
+import { ask, cancel, checkArticle, checkImage, checkSelection, compareTabs, dispute, leaveOtherServers, retry, search } from "./checking";
 import { connect, connectIfNeeded, disconnect } from "./following";
 import { entries, forget, listeners, update } from "./history";
 import { showTab, showTabs } from "./showing";
@@ -15,6 +15,7 @@ type Tab = chrome.tabs.Tab;
 const forPanel: Handlers<PanelRequests> = {
   connect,
   checkArticle,
+  compareTabs,
   checkTyped: (tabId, text) => ask({ kind: "typed", text }, tabId),
   retry,
   search,

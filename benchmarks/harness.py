@@ -35,6 +35,7 @@ def read_rows(path: Path) -> list[Row]:
 
 def write_rows(folder: Path, name: str, rows: Iterable[Row]) -> Path:
     path = folder / f"{name}.jsonl"
+    folder.mkdir(parents=True, exist_ok=True)
     path.write_text("".join(json.dumps(row) + "\n" for row in rows))
     return path
 

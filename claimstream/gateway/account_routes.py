@@ -186,6 +186,8 @@ async def add_user(wanted: UserRequest, context: Service, caller: Calling) -> Us
         if is_first and wanted.role != "admin":
             raise Conflict("the first account must be an admin's, or no one could manage the rest")
         account = await accounts.add(connection, wanted.email, wanted.name, hashed)
+        if is_first:
+            await accounts.succeed_operator(connection, account.user)
         return await accounts.update(connection, account.user, UserSettings(role=wanted.role))
 
 

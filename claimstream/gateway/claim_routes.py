@@ -78,6 +78,8 @@ async def get_draft(claim_id: str, request: Request, context: Service, caller: C
         verdict = (await claims.load(connection, claim_id)).verdict
         if not (verdict and verdict.review):
             raise Conflict("a draft needs a review: confirm or override the verdict first")
+        revisions = await desk.revisions(connection, claim_id)
+        reviewed = next(one for one in revisions if one.change and one.change.cause == "review")
         (verdict,) = await citable.to_publish(connection, [verdict])
         others = await reviewing.wordings(connection, claim_id, caller.owner)
         sightings = await desk.sightings(connection, claim_id, caller.owner)
@@ -89,7 +91,7 @@ async def get_draft(claim_id: str, request: Request, context: Service, caller: C
     )
     covered = {claim_id, *(wording.claim_id for wording in alike)}
     places = [sighting for sighting in reversed(sightings) if sighting.claim_id in covered]
-    return drafts.draft(verdict, places, _desk(request, context), mends)
+    return drafts.draft(verdict, reviewed, places, _desk(request, context), mends)
 
 
 @router.post("/claims/{claim_id}/dispute", status_code=204)

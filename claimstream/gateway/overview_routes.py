@@ -48,7 +48,7 @@ async def set_live_search(request: LiveSearchRequest, context: Service) -> None:
 
 @router.get("/activity")
 async def get_activity(
-    context: Service, by: Literal["hour", "day"] = "hour", count: Limit = 24
+    context: Service, caller: Calling, by: Literal["hour", "day"] = "hour", count: Limit = 24
 ) -> list[Period]:
     async with context.database.transaction() as connection:
-        return await desk.activity(connection, by, count)
+        return await desk.activity(connection, by, count, caller.owner)

@@ -29,7 +29,7 @@ async def get_queue(
         found = await queue.page(connection, wanted, caller.owner.name)
         mended = (row["claim_id"] for row in found if row["has_edits"])
         mends = {claim_id: await edits.mending(connection, claim_id) for claim_id in mended}
-        waiting = await backlog.measure(connection)
+        waiting, flagged = await backlog.measure(connection), await queue.count_flagged(connection)
     rows = []
     for row in found:
         verdict, outlets = row["verdict"] and Verdict(**row["verdict"]), len(row["sources"])
@@ -44,7 +44,8 @@ async def get_queue(
             "is_mine": row["taker"] == caller.owner.name,
         }
         rows.append(QueueRow(**row | worked_out, outlets=outlets, why=why))
-    return Queue(rows=rows, total=found[0]["total"] if found else 0, backlog=waiting)
+    total = found[0]["total"] if found else 0
+    return Queue(rows=rows, total=total, flagged=flagged, backlog=waiting)
 
 
 @router.put("/claims/{claim_id}/taken", status_code=204)
@@ -65,10 +66,11 @@ async def release_claim(claim_id: str, context: Service, caller: Calling) -> Non
 
 @router.put("/claims/{claim_id}/dismissed", status_code=204)
 async def dismiss_claim(claim_id: str, context: Service, caller: Calling) -> None:
-    """Take its row off the queue, until it is found wrong or is disputed."""
+    """Take its row off the queue, until it is found wrong or disputed. 409 if another has it."""
+    await queue.catch_up(context.database)
     async with context.database.transaction() as connection:
         await require_claim(connection, claim_id, caller)
-        await queue.dismiss(connection, claim_id)
+        await queue.dismiss(connection, claim_id, caller.owner.name)
 
 
 @router.delete("/claims/{claim_id}/dismissed", status_code=204)

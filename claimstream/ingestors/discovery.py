@@ -13,6 +13,7 @@ from claimstream.ingestors.markup import parse_html, web_link
 from claimstream.ingestors.pacing import Crawler
 from claimstream.ingestors.sources import read_download
 from claimstream.net.fetcher import Download
+from claimstream.schemas.fields import is_web_url
 
 MOST_ANNOUNCED = 3
 USUAL_PLACES = ("/feed", "/rss.xml", "/atom.xml", "/feed.xml", "/index.xml")
@@ -24,6 +25,8 @@ _FEED_TYPE = re.compile(r"application/(?:rss\+xml|atom\+xml|rdf\+xml|feed\+json)
 class Found(NamedTuple):
     url: str
     title: str
+    served_at: str | None = None
+    """The address that answered, if a redirect led there."""
 
 
 def as_url(address: str) -> str:
@@ -33,6 +36,8 @@ def as_url(address: str) -> str:
 async def discover(address: str, crawler: Crawler) -> Found:
     """Return the feed at the address, or else its site's feed. Raises FetchError or BadInput."""
     url = as_url(address)
+    if not is_web_url(url):
+        raise BadInput(f"“{address_to_show(address)[:200]}” is not a web address")
     download = await crawler.fetch_feed(url)
     if found := await _as_feed(url, download):
         return found
@@ -49,7 +54,8 @@ async def _as_feed(url: str, download: Download) -> Found | None:
     with suppress(BadInput):
         content = await read_download(url, download)
         if content.kind == "feed":
-            return Found(download.moved_to or url, content.title)
+            served_at = download.url if download.is_redirected else None
+            return Found(download.moved_to or url, content.title, served_at)
     return None
 
 

@@ -144,7 +144,12 @@ def _feed(name: str, url: str | None, title: str, entries: list[Entry]) -> Conte
 
 
 def _table(name: str, text: str) -> Content:
-    found = rows.read_documents(text)
+    try:
+        found = rows.read_documents(text)
+    except rows.NoHeader as error:
+        raise BadInput(
+            f"{error}. If it is a table of statistics, add it as one (--statistics)"
+        ) from None
     entries = [Entry(**dict(row.value)) for row in found if row.value]
     return Content(name, "table", entries, problems=_problems(name, found))
 

@@ -27,6 +27,10 @@ Value = TypeVar("Value")
 Kind = TypeVar("Kind", bound=Claim)
 
 
+class NoHeader(BadInput):
+    """No line names a column that is needed."""
+
+
 @dataclass(frozen=True)
 class Row(Generic[Value]):
     """Holds a value, or the problem that prevented one."""
@@ -188,4 +192,4 @@ def _find_header(
                     raise BadInput(f"two columns are named {twice[0]}")
                 return number + 1, delimiter, names
     usual = " or ".join(dict.fromkeys([columns[0], columns[-1]]))
-    raise BadInput(f"expected JSON Lines, or CSV with a column named {usual}")
+    raise NoHeader(f"expected JSON Lines, or CSV with a column named {usual}")

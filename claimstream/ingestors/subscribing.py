@@ -9,7 +9,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 from claimstream.addresses import address_to_show
 from claimstream.concurrency import map_limited
 from claimstream.errors import BadInput, FetchError
-from claimstream.identity import source_of
+from claimstream.identity import digest, page_key, source_of
 from claimstream.ingestors import headlines
 from claimstream.ingestors.discovery import Found, discover
 from claimstream.ingestors.pacing import Crawler
@@ -71,10 +71,27 @@ async def subscribe(
     transcribe: bool | None = None,
     kind: FeedKind = "articles",
 ) -> list[Feed]:
+    """Subscribe once to each feed, whatever its campaign tags, and whatever redirects to it."""
+    subscribed: dict[str, Feed] = {}
     async with database.transaction() as connection:
-        return [
-            await feeds.add(connection, *feed, poll_seconds, transcribe, kind) for feed in found
-        ]
+        urls = {
+            key: feed.url
+            for feed in await feeds.subscribed(connection)
+            for key in (_key(feed.url), feed.served_at)
+            if key and feed.kind == kind and not feed.table_options
+        }
+        for one in found:
+            keys = _key(one.url), _key(one.served_at or one.url)
+            url = urls.get(keys[0]) or urls.get(keys[1]) or one.url
+            urls |= dict.fromkeys(keys, url)
+            subscribed[url] = await feeds.add(
+                connection, url, one.title, poll_seconds, transcribe, kind, served_at=keys[1]
+            )
+    return list(subscribed.values())
+
+
+def _key(url: str) -> str:
+    return digest(page_key(url))
 
 
 async def follow_headlines(database: Database, settings: Settings) -> list[Feed]:

@@ -40,6 +40,7 @@ class Download:
     unchanged: bool = False
     moved_to: str | None = None
     """Where permanent redirects led, up to the first temporary one."""
+    is_redirected: bool = False
 
 
 @dataclass(frozen=True)
@@ -178,7 +179,7 @@ class Fetcher:
     ) -> Download:
         # Redirects are followed here, because httpx would read each redirect's body with no limit.
         moved_to, permanent, client = None, True, self._client(self._web)
-        for _ in range(MOST_REDIRECTS + 1):
+        for redirects in range(MOST_REDIRECTS + 1):
             if url.scheme not in ("http", "https") or not url.host or (url.port or 0) > 65535:
                 raise FetchError(_INVALID)
             async with client.stream("GET", url, headers=headers) as response:
@@ -199,6 +200,7 @@ class Fetcher:
                     response.headers.get("etag"),
                     response.headers.get("last-modified"),
                     moved_to=moved_to,
+                    is_redirected=redirects > 0,
                 )
         raise FetchError(f"it redirects more than {MOST_REDIRECTS} times")
 

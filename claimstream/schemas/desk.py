@@ -16,7 +16,7 @@ from claimstream.schemas.fields import (
     Title,
     is_contact,
 )
-from claimstream.schemas.verdicts import Label, Tier, Verdict
+from claimstream.schemas.verdicts import Label, Review, Tier, Verdict
 
 Health = Literal["new", "ok", "failing", "limited", "blocked", "broken", "gone"]
 WatchlistKind = Literal["words", "topic", "edits"]
@@ -38,7 +38,14 @@ class ReviewRequest(BaseModel):
     covers: list[Id] | None = Field(
         default=None,
         max_length=1000,
-        description="The row's other wordings that it is also for. By default, those that agree.",
+        description="The row's other wordings that it is also for. By default, those that agree "
+        "and have no review of their own.",
+    )
+    replaces: dict[Id, int] = Field(
+        default={},
+        max_length=1000,
+        description="Each covered wording that has a review of its own, with the revision that was "
+        "read. Any other such wording is refused.",
     )
 
 
@@ -58,7 +65,9 @@ class Dispute(Output):
 
 
 class QueueFilter(BaseModel):
-    view: Literal["open", "flagged", "waiting", "reviewed", "mine", "dismissed"] = "open"
+    view: Literal["open", "flagged", "waiting", "reviewed", "mine", "dismissed"] | None = Field(
+        default=None, description="By default, `flagged` and then `open`."
+    )
     days: int = Field(default=7, ge=1, le=36_500, description="Since it was last seen.")
     verdict: Label | None = None
     outlet: Title | None = Field(default=None, description="A source, such as example.org.")
@@ -72,9 +81,10 @@ class MergeRequest(BaseModel):
 
 
 class QueueRow(Output):
-    """A claim, with every wording of it that has been seen."""
+    """Those wordings of a fact that are in one view, shown by the gravest."""
 
     claim_id: str
+    claim_ids: list[str] = Field(description="All of the row's wordings.")
     claim: str
     verdict: Verdict | None = Field(description="Null while it waits.")
     sightings: int
@@ -106,6 +116,7 @@ class Backlog(Output):
 class Queue(Output):
     rows: list[QueueRow]
     total: int = Field(default=0, description="The rows that match, on all pages.")
+    flagged: int = Field(default=0, description="The rows that need another look, in all.")
     backlog: Backlog
 
 
@@ -123,6 +134,7 @@ class Sighted(Output):
     retired: bool = Field(description="The article has since been changed or withdrawn.")
     check_id: str | None = Field(default=None, description="Of the newest check that saw it there.")
     in_article: bool = False
+    broadcast_id: str | None = Field(default=None, description="If it was heard live.")
     verdict: Label | None = Field(default=None, description="What that check was told.")
 
 
@@ -132,7 +144,9 @@ class Wording(Output):
     claim_id: str
     claim: str
     verdict: Label | None
+    revision: int
     is_reviewed: bool
+    own_review: Review | None = Field(description="Its review, unless that is this claim's too.")
     agrees: bool = Field(description="False for a discrepancy's other side, or a related fact.")
 
 
@@ -165,6 +179,9 @@ class CorrectionRequest(Output):
 
 
 class Draft(Output):
+    changed_since: str | None = Field(
+        default=None, description="Why the review needs another look, if it does."
+    )
     markdown: str
     claim_review: str = Field(description="A <script> element, for the page that publishes it.")
     correction_request: str | None = Field(description="The first of `correction_requests`.")
@@ -198,9 +215,9 @@ class LiveSearchRequest(BaseModel):
 
 class Period(Output):
     start: datetime
-    articles: int
+    articles: int = Field(description="Those that were checked, from feeds or for people.")
     verdicts: dict[Label, int] = Field(
-        description="The claims first seen then, by their verdict now."
+        description="The claims first seen then that the exports list, by their verdict now."
     )
     backlog: int | None = Field(description="The most that waited, if that was measured.")
 

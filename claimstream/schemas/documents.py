@@ -88,6 +88,7 @@ class Passage(Output):
 class SearchResults(Output):
     passages: list[Passage]
     claims: list[Verdict]
+    tables: list[Passage] = Field(default=[], description="The best measure of each table.")
     stories: list[Story] = Field(default=[], description="Those of the passages. For editors.")
     stems: list[str] = Field(default=[], description="How the words that were looked for begin.")
 

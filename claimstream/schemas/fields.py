@@ -99,6 +99,8 @@ def _has_words(text: str) -> str:
 def _web_url(text: str) -> str:
     if not is_web_url(text.strip()):
         raise ValueError("must be an http:// or https:// address")
+    if any(character.isspace() for character in urlsplit(text.strip()).hostname or ""):
+        raise ValueError("is not a web address: its host has a space in it")
     return text.strip()
 
 

@@ -22,6 +22,7 @@ class PastCheck(Output):
     grade: Grade | None = Field(description="An article's, if it is rated.")
     counts: Counts | None
     error: str | None
+    private: bool = Field(default=False, description="Only its owner sees it.")
 
 
 class PastChecks(Output):

@@ -12,6 +12,7 @@ from claimstream.schemas.fields import (
     Title,
     WebUrl,
 )
+from claimstream.schemas.locators import Locator
 
 
 class DocumentRequest(BaseModel):
@@ -58,6 +59,7 @@ class ListedDocument(Output):
 class WholeDocument(ListedDocument):
     text: str
     credit: str | None
+    locators: list[Locator] = Field(default=[], description="Its pages, or times and speakers.")
 
 
 class Documents(Output):

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from claimstream.schemas.fields import Name, Output, WebUrl
+from claimstream.schemas.verdicts import Line
 
 Brackets = Literal["negative", "positive"]
 Outcome = Literal["added", "replaced", "unchanged"]
@@ -36,6 +37,20 @@ class MeasureRead(Output):
     first: str
     last: str
     samples: list[str] = Field(description="A few of its values, as they were understood.")
+
+
+class TablePreview(Output):
+    """What would be understood of a file, which is not stored."""
+
+    title: str = Field(description="What the file says that it measures. Empty if it does not.")
+    measures: list[MeasureRead]
+
+
+class Figures(Output):
+    """One series of a stored table."""
+
+    series: list[str] = Field(description="The names of all the table's series.")
+    lines: list[Line] = Field(description="The chosen one's values, at each of its frequencies.")
 
 
 class TableRead(Output):

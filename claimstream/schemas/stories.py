@@ -43,6 +43,9 @@ class StoryFact(Output):
     evidence: list[Evidence] = Field(description="The other reports' versions.")
     first_reported_by: StoryReport
     reviewed_as: Label | None = Field(default=None, description="An editor's verdict on it.")
+    needs_another_look: bool = Field(
+        default=False, description="Its evidence has changed since that review."
+    )
     versions: list[StoryVersion] = Field(
         default=[],
         description="A discrepancy's suspect is first. An update's are in order of time.",

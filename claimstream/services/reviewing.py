@@ -30,6 +30,7 @@ async def wordings(connection: Connection, claim_id: str, viewer: Owner) -> list
     Agreement is judged on the models' last verdicts, and not on any review of them.
     """
     own = await desk.last_unreviewed(connection, claim_id)
+    current = (await claims.load(connection, claim_id)).verdict
     found = []
     for row in await desk.wordings_in_row(connection, claim_id, viewer):
         latest, other = (row[name] and Verdict(**row[name]) for name in ("verdict", "unreviewed"))
@@ -38,18 +39,26 @@ async def wordings(connection: Connection, claim_id: str, viewer: Owner) -> list
                 claim_id=row["id"],
                 claim=row["text"],
                 verdict=latest and latest.verdict,
+                revision=latest.revision if latest else 0,
                 is_reviewed=bool(latest and latest.review),
+                own_review=_own_review(latest, current),
                 agrees=bool(own and other and say_the_same(own, other)),
             )
         )
     return found
 
 
+def _own_review(wording: Verdict | None, claim: Verdict | None) -> Review | None:
+    """Return the wording's review, unless it was made together with the claim's."""
+    theirs, ours = (verdict.review if verdict else None for verdict in (wording, claim))
+    return None if theirs and ours and theirs.reviewed_at == ours.reviewed_at else theirs
+
+
 async def review(
     connection: Connection, claim_id: str, request: ReviewRequest, editor: Owner = OPERATOR
 ) -> Verdict:
     others = [w for w in await wordings(connection, claim_id, editor) if w.verdict]
-    covered = {w.claim_id for w in others if w.agrees}
+    covered = {w.claim_id for w in others if w.agrees and not w.own_review}
     if request.covers is not None:
         covered = set(request.covers) - {claim_id}
         if not covered <= {w.claim_id for w in others}:
@@ -63,6 +72,13 @@ async def review(
         raise Conflict(_WAITING)
     if request.revision not in (None, claim.verdict.revision):
         raise Conflict("the verdict was revised meanwhile: read the new one first")
+    for other in locked.values():
+        is_read = other.verdict and request.replaces.get(other.id) == other.verdict.revision
+        if (theirs := _own_review(other.verdict, claim.verdict)) and not is_read:
+            raise Conflict(
+                f"not saved, since {theirs.reviewer or 'an editor'} has reviewed “{other.text}” as "
+                f"{theirs.verdict}: read that, and cover it again only to replace their review"
+            )
     given = Review(**dict(request), reviewed_at=datetime.now(UTC))
     verdict = await _apply(connection, claim, given)
     for other in locked.values():

@@ -1,4 +1,4 @@
-"""Adds a statistical table to the evidence, and says what was understood of it."""
+"""Adds a statistical table to the evidence, and shows what was understood of it."""
 
 import asyncio
 from dataclasses import dataclass
@@ -9,9 +9,18 @@ from claimstream.memory.evidence import feeds, statistics
 from claimstream.memory.evidence.statistics import StoredTable
 from claimstream.memory.postgres.database import Connection
 from claimstream.rules.statistics import editions
+from claimstream.rules.statistics.answer import point
 from claimstream.rules.statistics.periods import MONTHS_IN
 from claimstream.rules.statistics.series import Measure, Table
-from claimstream.schemas.statistics import MeasureRead, Outcome, TableOptions, TableRead
+from claimstream.schemas.statistics import (
+    Figures,
+    MeasureRead,
+    Outcome,
+    TableOptions,
+    TablePreview,
+    TableRead,
+)
+from claimstream.schemas.verdicts import Line
 
 
 @dataclass(frozen=True)
@@ -52,6 +61,25 @@ async def add(connection: Connection, new: Addition) -> TableRead:
         measures=list(map(_described, table.measures)),
         notes=notes,
     )
+
+
+def preview(table: Table) -> TablePreview:
+    first, *others = table.measures
+    title = first.heading or ("" if others else first.label)
+    return TablePreview(title=title, measures=list(map(_described, table.measures)))
+
+
+async def figures(connection: Connection, table_id: str, number: int) -> Figures | None:
+    """Return a stored table's series of that number, or None if there is none."""
+    names = await statistics.series_names(connection, table_id)
+    if number >= len(names):
+        return None
+    series, unit = await statistics.series_of(connection, table_id, number)
+    lines = [
+        Line(name=name, points=[point(series, period, unit) for period in series.periods(name)])
+        for name in series.frequencies
+    ]
+    return Figures(series=names, lines=lines)
 
 
 def _earlier_edition(new: Addition, namesakes: list[StoredTable]) -> StoredTable | None:

@@ -6,13 +6,14 @@ from claimstream.context import Context
 from claimstream.errors import BadInput
 from claimstream.llm.client import ENSEMBLE, LOCAL
 from claimstream.memory.evidence import search, stories
+from claimstream.memory.postgres.database import Connection
 from claimstream.memory.work import outside_services
 from claimstream.memory.work.events import Owner
 from claimstream.processors.shared import routing
 from claimstream.processors.shared.searching import Search, search_round, unavailable
 from claimstream.rules.evidence.queries import Query
 from claimstream.rules.lookup import trust
-from claimstream.schemas.documents import SearchResults, WebResults
+from claimstream.schemas.documents import Passage, SearchResults, Shelf, WebResults
 from claimstream.schemas.lookups import Agreement, StatedValue
 from claimstream.schemas.research import ModelChoice, ModelChoices
 from claimstream.search.web import RemainingBudget
@@ -27,30 +28,39 @@ MOST_STORIES = 5
 
 
 async def search_memory(query: str, limit: int, viewer: Owner, context: Context) -> SearchResults:
-    """Return the passages, claims and stories that match the query in words or in meaning."""
+    """Return the passages, tables, claims and stories that match in words or in meaning."""
     (vector,) = await context.models.embed("interactive", [query])
     async with context.database.transaction() as connection:
         stems = await search.stems(connection, query)
-        found = await search.passages(connection, query, vector, search.DEPTH)
-        cosines = await search.cosines(connection, vector, [p.passage_id for p in found])
-        passages = [
-            passage
-            for passage in found
-            if cosines.get(passage.passage_id, 0) >= NEAR_COSINE
-            or coverage(query, passage.titled) >= ENOUGH_WORDS
-        ]
+        passages = await _matching(connection, query, vector, "evidence")
+        measures = await _matching(connection, query, vector, "statistics")
+        tables = {measure.document_id: measure for measure in reversed(measures)}
         claims = await search.claims_by_words(connection, query, viewer, limit)
         claims += await search.claims(connection, vector, viewer, limit, RELATED_DISTANCE)
         ids = [] if viewer.private else [passage.document_id for passage in passages]
         story_ids = (await stories.of_documents(connection, ids))[:MOST_STORIES]
         return SearchResults(
             passages=passages[:limit],
+            tables=[one for one in measures if one is tables[one.document_id]][:limit],
             claims=list({verdict.claim_id: verdict for verdict in claims}.values())[:limit],
             stories=[
                 story for name in story_ids if (story := await stories.find(connection, name))
             ],
             stems=stems,
         )
+
+
+async def _matching(
+    connection: Connection, query: str, vector: search.Vector, shelf: Shelf
+) -> list[Passage]:
+    found = await search.passages(connection, query, vector, search.DEPTH, shelf)
+    cosines = await search.cosines(connection, vector, [passage.passage_id for passage in found])
+    return [
+        passage
+        for passage in found
+        if cosines.get(passage.passage_id, 0) >= NEAR_COSINE
+        or coverage(query, passage.titled) >= ENOUGH_WORDS
+    ]
 
 
 async def search_web(query: str, limit: int, viewer: Owner, context: Context) -> WebResults:

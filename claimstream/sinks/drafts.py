@@ -22,13 +22,25 @@ _OPENING_MARK = re.compile(r"^\s*(\d*)([-+=]|(?<=\d)[.)])")
 
 
 def draft(
-    verdict: Verdict, sightings: Sequence[Sighted], desk: Desk, mends: Sequence[Edit] = ()
+    verdict: Verdict,
+    reviewed: Verdict,
+    sightings: Sequence[Sighted],
+    desk: Desk,
+    mends: Sequence[Edit] = (),
 ) -> Draft:
-    """Draft a fact-check. `sightings` are of the wordings that the review covers, oldest first."""
+    """Draft a fact-check from the latest revision, and the quotes of the one that was reviewed.
+
+    `sightings` are of the wordings that the review covers, oldest first.
+    """
+    seen = {(item.document_id, item.quote) for item in reviewed.evidence}
+    verdict = verdict.model_copy()
+    verdict.evidence = [item for item in verdict.evidence if (item.document_id, item.quote) in seen]
     places = [sighting for sighting in sightings if sighting.in_article or sighting.speaker]
     requests = _correction_requests(verdict, places, desk) if verdict.verdict in FLAGGED else []
     places = places[:MOST_PLACES]
+    is_flagged = verdict.review and verdict.review.flagged
     return Draft(
+        changed_since=verdict.change.summary if is_flagged and verdict.change else None,
         markdown=_markdown(verdict, places, desk, mends),
         claim_review=f'<script type="application/ld+json">\n'
         f"{exports.as_claim_review(verdict, desk, places)}\n</script>",
@@ -64,7 +76,8 @@ def _markdown(
 def _place(sighting: Sighted, verdict: Verdict) -> str:
     parts = [_line(sighting.speaker)] if sighting.speaker else []
     if sighting.in_article:
-        parts.append(_link(sighting.title or sighting.source or "A pasted text", sighting.url))
+        untitled = "A broadcast" if sighting.broadcast_id else "A pasted text"
+        parts.append(_link(sighting.title or sighting.source or untitled, sighting.url))
     parts += [_line(sighting.source)] if sighting.source and sighting.title else []
     parts += [_day(sighting.published_at)] if sighting.published_at else []
     words = f": “{_line(sighting.text)}”" if sighting.text != verdict.claim else ""

@@ -8,6 +8,11 @@ from snowballstemmer.english_stemmer import EnglishStemmer
 
 WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
 
+# Unicode cannot decompose these into a plain letter and a mark.
+_PLAIN_LETTERS = str.maketrans("øłđðħı’", "olddhi'") | str.maketrans(
+    {"æ": "ae", "œ": "oe", "þ": "th"}
+)
+
 
 def word_set(listing: str) -> frozenset[str]:
     return frozenset(listing.split())
@@ -44,7 +49,7 @@ FUNCTION_WORDS = (
 
 def fold(word: str) -> str:
     """Return the word in lower case and without accents."""
-    plain = unicodedata.normalize("NFKD", word.casefold().replace("’", "'"))
+    plain = unicodedata.normalize("NFKD", word.casefold()).translate(_PLAIN_LETTERS)
     return "".join(letter for letter in plain if not unicodedata.combining(letter))
 
 

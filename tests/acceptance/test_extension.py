@@ -120,6 +120,7 @@ def test_an_article_is_marked_cached_and_analysed_again(reader, service, publish
     card = reader.card(FALSE).inner_text().replace("\xa0", " ")
     order = [card.index(part) for part in (BRIDGE.text, "Mar 13, 2024", "Refuted", "confidence")]
     assert order == sorted(order)
+    reader.panel.get_by_text("1 claim with no evidence yet").click()
     assert "No evidence yet" in reader.card(FERRY).inner_text()
     assert "confidence" not in reader.card(FERRY).inner_text()
 

@@ -106,7 +106,7 @@ async def test_a_chat_s_own_https_address_gets_only_alerts_in_its_format(
     url, was_taken_for_a_webhook, context, posted, capsys
 ):
     if not was_taken_for_a_webhook:
-        await add_webhook(context.settings, url, as_json=False)
+        await add_webhook(context.settings, url, reports=False, as_json=False)
     raised = alert("Gullhaven has 12 piers.")
     async with context.database.transaction() as connection:
         webhook_id, _ = await webhooks.add(connection, url)

@@ -112,7 +112,8 @@ async def test_an_alert_goes_to_a_chat_and_calls_no_one_there(context, site):
 
 
 async def test_a_chat_s_password_is_not_shown(database, database_url, context, capsys):
-    await add_webhook(context.settings, "mailto://ada:s3cret@mail.example", as_json=False)
+    mailbox = "mailto://ada:s3cret@mail.example"
+    await add_webhook(context.settings, mailbox, reports=False, as_json=False)
     await list_webhooks(context.settings, as_json=True)
     shown = capsys.readouterr().out
     assert "mail.example" in shown and "s3cret" not in shown

@@ -67,7 +67,7 @@ async def test_a_bad_subscription_is_told_why(context, message, cause):
 
 
 async def chunks():
-    for _ in range(30):
+    for _ in range(130):
         yield b" " * 100_000
 
 
@@ -86,8 +86,8 @@ async def test_bad_requests_get_a_short_answer_that_names_the_cause(context):
         (b'{"url": "file:///etc/hostname"}', 422, "url must be an http"),
         (b'{"claim": "%s"}' % (b"a" * 1001), 422, "longer than 1,000 characters"),
         (b'{"text": "%s"}' % (b"a" * 200_001), 422, "longer than 200,000 characters"),
-        (b" " * 2_000_001, 413, "larger than 2 MB"),
-        (chunks(), 413, "larger than 2 MB"),
+        (b" " * 12_000_001, 413, "larger than 12 MB"),
+        (chunks(), 413, "larger than 12 MB"),
     ]
     async with serving(context) as client:
         for body, status, cause in cases:

@@ -1,9 +1,6 @@
 """Streams from loopback servers, through the real FFmpeg, as far as their sound."""
 
 import io
-import ssl
-import threading
-from contextlib import contextmanager
 
 import av
 import numpy as np
@@ -15,7 +12,7 @@ from claimstream.errors import BadInput
 from claimstream.ingestors.media import hls, speech
 from claimstream.ingestors.media.streams import Receiver
 from tests.support import media
-from tests.support.site import Site
+from tests.support.site import secure_site
 
 SECONDS = 6
 NOISE = np.random.default_rng(0).integers(-9_000, 9_000, SECONDS * media.RATE).astype(np.int16)
@@ -48,20 +45,6 @@ def in_turn(*bodies, **headers):
     """A route that gives each body once, and then 404."""
     waiting = list(bodies)
     return lambda _: (200, headers, waiting.pop(0)) if waiting else (404, {}, b"")
-
-
-@contextmanager
-def secure_site(authority):
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    authority.issue_cert("127.0.0.1").configure_cert(tls)
-    with Site() as site:
-        site.socket = tls.wrap_socket(site.socket, server_side=True)
-        site.url = lambda path: f"https://127.0.0.1:{site.server_port}{path}"
-        threading.Thread(target=site.serve_forever, args=[0.02], daemon=True).start()
-        try:
-            yield site
-        finally:
-            site.shutdown()
 
 
 def test_a_stream_and_its_segments_play_only_with_a_trusted_certificate(tmp_path, monkeypatch):

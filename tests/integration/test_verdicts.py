@@ -15,7 +15,7 @@ from claimstream.schemas.checks import Article, Claim
 from claimstream.schemas.documents import Document
 from claimstream.schemas.tasks import Classified, Reasoned
 from claimstream.streams.pipeline import run_stages_if_leader
-from tests.support.memory import BRIDGE, FALSE, TRUE, ask, check, query, remember, result
+from tests.support.memory import BRIDGE, FALSE, TRUE, ask, check, ingest, query, remember, result
 
 STORY = f"{FALSE} Is that not a surprise? We certainly thought so when we first heard about it."
 
@@ -197,3 +197,12 @@ async def test_a_url_is_fetched_and_an_unreachable_one_fails_with_the_cause(cont
     assert missing.state == "failed"
     assert "404" in missing.error
     assert not await query(context.database, "select 1 from documents")
+
+
+async def test_a_source_s_weekday_is_read_as_the_date_that_it_stands_for(context):
+    text = "The council voted on Tuesday to buy an electric ferry."
+    url, wednesday = "https://council.example/minutes", "2026-06-10T09:00:00Z"
+    await ingest(context, Document(id="minutes", text=text, url=url, published_at=wednesday))
+    async with run_stages_if_leader(context):
+        checked = await check(context, "The council voted on 9 June 2026 to buy an electric ferry.")
+    assert checked.verdicts[0].verdict == "supported"

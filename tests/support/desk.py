@@ -1,6 +1,8 @@
 """The desk in a real Chromium, as an editor handles it."""
 
+import asyncio
 import re
+from contextlib import asynccontextmanager
 
 from playwright.async_api import expect
 
@@ -26,7 +28,7 @@ class Desk:
 
     async def visit(self, name):
         menu = self.tab.get_by_role("navigation", name="Pages")
-        await menu.get_by_role("link", name=re.compile(f"^{name}")).click()
+        await menu.get_by_role("link", name=re.compile(rf"^{name}( ?\d+ unread)?$")).click()
         await self.is_on(name)
         await self.settle()
 
@@ -59,6 +61,24 @@ class Desk:
 
     async def does_not_see(self, text):
         await expect(self.tab.get_by_role("main").get_by_text(text)).to_have_count(0)
+
+    async def drop(self, name, data, picker="input[type=file]"):
+        data = data.encode() if isinstance(data, str) else data
+        file = {"name": name, "mimeType": "application/octet-stream", "buffer": data}
+        await self.tab.locator(picker).first.set_input_files(file)
+
+    @asynccontextmanager
+    async def slowly(self, addresses):
+        """Hold back these requests until the block ends."""
+        released = asyncio.Event()
+
+        async def hold(route):
+            await released.wait()
+            await route.continue_()
+
+        await self.tab.route(addresses, hold)
+        yield
+        released.set()
 
     async def sign_in(self, email, password):
         await self.fill(Email=email, Password=password)

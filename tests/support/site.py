@@ -1,6 +1,7 @@
 """A loopback web server: the fictional sample, plus whatever routes a test adds."""
 
 import socket
+import ssl
 import threading
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -49,9 +50,10 @@ class Site(ThreadingHTTPServer):
         super().__init__((host, 0), partial(Handler, directory=SAMPLE))
         self.routes = {}
         self.requests = []
+        self.scheme = "http"
 
     def url(self, path):
-        return f"http://{self.server_address[0]}:{self.server_port}{path}"
+        return f"{self.scheme}://{self.server_address[0]}:{self.server_port}{path}"
 
     def put(self, path, body, status=200, **headers):
         self.routes[path] = (status, headers, body.encode() if isinstance(body, str) else body)
@@ -59,11 +61,20 @@ class Site(ThreadingHTTPServer):
 
 
 @contextmanager
-def serving(host="127.0.0.1"):
+def serving(host="127.0.0.1", tls=None):
     """Another loopback `host`, such as 127.0.0.2, stands for another publisher."""
     with Site(host) as site:
+        if tls:
+            site.socket, site.scheme = tls.wrap_socket(site.socket, server_side=True), "https"
         threading.Thread(target=site.serve_forever, args=[0.02], daemon=True).start()
         try:
             yield site
         finally:
             site.shutdown()
+
+
+def secure_site(authority):
+    """A site on HTTPS, with a certificate from a `trustme.CA`."""
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("127.0.0.1").configure_cert(tls)
+    return serving(tls=tls)

@@ -44,7 +44,7 @@ def check(
     kafka: Kafka = None,
     database: DatabaseUrl = None,
 ) -> None:
-    """Check a claim, a file of claims, an article, or a draft against its sources."""
+    """Check a claim, a file of claims, an article or a draft."""
     if [claim, batch, article].count(None) != 2:
         raise typer.BadParameter("give one of CLAIM, --batch or --article")
     if (against or follow_links) and article is None:

@@ -25,10 +25,12 @@ async def add_user(
     email, changes = valid(Email, email, "email"), _changes(wanted, settings)
     name, hashed = valid(Name, name or email.partition("@")[0], "name"), _hashed(password)
     async with open_transaction(settings) as connection:
-        if not await accounts.are_needed(connection):
+        if is_first := not await accounts.are_needed(connection):
             console.tell("From now on, the gateway needs everyone to sign in.")
         account = await accounts.add(connection, email, name, hashed)
         user = await accounts.update(connection, account.user, changes)
+        if is_first and user.role == "admin" and not settings.token:
+            await accounts.succeed_operator(connection, user)
     _show(user, as_json)
 
 

@@ -2,7 +2,7 @@
 
 from claimstream.addresses import address_to_show
 from claimstream.memory.postgres.database import Connection, fetch_all, fetch_one
-from claimstream.memory.work.events import Owner
+from claimstream.memory.work.events import VISIBLE, Owner
 from claimstream.schemas.checks import Article
 from claimstream.schemas.history import PastCheck
 from claimstream.schemas.verdicts import Label
@@ -15,20 +15,20 @@ async def of_owner(
 ) -> list[PastCheck]:
     rows = await fetch_all(
         connection,
-        """select id as check_id, state, error, created_at, article ->> 'url' as url,
+        f"""select id as check_id, state, error, created_at, private, article ->> 'url' as url,
                   case when article is null then 'claim' when given is null then 'article'
                        else 'draft' end as kind,
-                  coalesce(nullif(article ->> 'title', ''), left(article ->> 'text', %s),
+                  coalesce(nullif(article ->> 'title', ''), left(article ->> 'text', %(opening)s),
                            article ->> 'url', asked.text, '') as title,
                   asked.verdict, report -> 'counts' as counts,
                   case when report -> 'rated' = 'true' then report ->> 'grade' end as grade
-           from (select * from checks where owner = %s and origin = 'person'
+           from (select * from checks where owner = %(viewer)s and origin = 'person' and {VISIBLE}
                    and not exists (select from broadcast_lines where check_id = id)
-                 order by created_at desc limit %s offset %s) checks
+                 order by created_at desc limit %(limit)s offset %(offset)s) checks
            left join lateral (select text, verdict ->> 'verdict' as verdict from sightings
                               where check_id = id and article is null limit 1) asked on true
            order by created_at desc""",
-        [OPENING_CHARACTERS, owner.name, limit, offset],
+        {"opening": OPENING_CHARACTERS, "limit": limit, "offset": offset} | owner.params,
     )
     for row in rows:
         # A check whose page has not been read is titled with the address to fetch.

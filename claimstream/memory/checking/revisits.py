@@ -158,7 +158,7 @@ async def sharing_words(connection: Connection, passage: Passage) -> list[Neighb
     query = f"""
         with pairs as (
             select stem || ' & ' || lead(stem) over (order by place) as pair
-            from unnest(words_of(%(text)s)), unnest(positions) place,
+            from unnest(stems_of(%(text)s)), unnest(positions) place,
                  cast(array_to_tsvector(array[lexeme]) as text) stem
         ), sharing as materialized (
             select id, coalesce(reading, text) as text, bar, embedding, occasion, searched_mark

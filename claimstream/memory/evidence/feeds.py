@@ -30,6 +30,8 @@ class Feed(BaseModel):
     error: str | None
     transcribe: bool = False
     kind: FeedKind = "articles"
+    served_at: str | None = Field(default=None, exclude=True)
+    """A digest of the address that answered when it was added, after any redirects."""
     read_from: datetime | None = Field(default=None, exclude=True)
     read_until: datetime | None = Field(default=None, exclude=True)
     etag: str | None = Field(exclude=True)
@@ -58,6 +60,7 @@ async def add(
     poll_seconds: float,
     transcribe: bool | None = None,
     kind: FeedKind = "articles",
+    served_at: str | None = None,
 ) -> Feed:
     """Subscribe to a feed. An existing one is polled again at once, even if it was marked gone.
 
@@ -65,18 +68,21 @@ async def add(
     """
     (row,) = await fetch_all(
         connection,
-        """insert into feeds as old (id, url, title, poll_seconds, transcribe, kind)
+        """insert into feeds as old (id, url, title, poll_seconds, transcribe, kind, served_at)
            values (coalesce((select min(id) from feeds where url = %(url)s and kind = %(kind)s),
                             %(id)s),
-                   %(url)s, %(title)s, %(seconds)s, coalesce(%(transcribe)s, false), %(kind)s)
+                   %(url)s, %(title)s, %(seconds)s, coalesce(%(transcribe)s, false), %(kind)s,
+                   %(served_at)s)
            on conflict (id) do update
            set title = excluded.title, poll_seconds = excluded.poll_seconds, next_poll_at = now(),
                transcribe = coalesce(%(transcribe)s, old.transcribe),
+               served_at = excluded.served_at,
                health = case old.health when 'gone' then 'new' else old.health end
            returning *""",
         {
             "id": feed_id(url if kind == "articles" else f"{url} {kind}"),
             "kind": kind,
+            "served_at": served_at,
             "url": url,
             "title": title,
             "seconds": poll_seconds,

@@ -1,5 +1,6 @@
 """The evidence as an editor browses it."""
 
+from claimstream.identity import fact_check_document_id
 from claimstream.memory.postgres.database import Connection, fetch_all
 from claimstream.schemas.fields import storable
 from claimstream.schemas.library import ListedDocument, WholeDocument
@@ -17,7 +18,8 @@ async def listed(
         connection,
         f"""select {_COLUMNS} from (
                 select * from documents where state != 'withdrawn'
-                  and strpos(lower(title || ' ' || coalesce(url, '')), lower(%s)) > 0
+                  and strpos(lower(unaccented(title || ' ' || coalesce(url, ''))),
+                             lower(unaccented(%s))) > 0
                 order by retrieved_at desc, id limit %s offset %s) documents
             left join story_reports using (id) order by retrieved_at desc, id""",
         [storable(words), limit, offset],
@@ -26,7 +28,13 @@ async def listed(
 
 
 async def find(connection: Connection, document_id: str) -> WholeDocument | None:
-    query = f"""select {_COLUMNS}, text, credit from documents left join story_reports using (id)
-                where id = %s and state != 'withdrawn'"""
-    rows = await fetch_all(connection, query, [storable(document_id)])
+    """Find a document by its id, or else a fact-check by the id under which verdicts cite it."""
+    ids = [storable(document_id), fact_check_document_id(storable(document_id))]
+    rows = await fetch_all(
+        connection,
+        f"""select {_COLUMNS}, text, credit, locators
+            from unnest(%s::text[]) with ordinality _ (id, place) join documents using (id)
+            left join story_reports using (id) where state != 'withdrawn' order by place""",
+        [ids],
+    )
     return WholeDocument(**rows[0]) if rows else None

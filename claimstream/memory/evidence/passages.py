@@ -115,7 +115,9 @@ async def index(connection: Connection, steps: Sequence[Step]) -> list[Step]:
     await remove(connection, starting, mark)
     await connection.execute(
         """with new as materialized (
-               select new.*, to_tsvector('english', concat_ws(' ', title, heading, text)) as words
+               select new.*,
+                      to_tsvector('english', unaccented(concat_ws(' ', title, heading, text)))
+                          as words
                from unnest(%s::text[], %s::integer[], %s::text[],
                            %s::text[], %s::text[], %s::text[], %s::text[])
                    new (document_id, start, shelf, title, heading, text, embedding)

@@ -44,7 +44,8 @@ with weights as materialized (
            ln(1 + (passages::float8 - holders + 0.5) / (holders + 0.5)) as idf,
            greatest(0, %(postings)s + holders - sum(holders) over (order by holders, term)) as room
     from shelves join vocabulary using (shelf)
-    where shelf = %(shelf)s and term = any(tsvector_to_array(to_tsvector('english', %(query)s)))
+    where shelf = %(shelf)s
+      and term = any(tsvector_to_array(to_tsvector('english', unaccented(%(query)s))))
 ), shortlist as (
     select passage_id, coalesce(sum({_GAIN}) filter (where room >= holders), 0) as score
     from weights, lateral (
@@ -181,7 +182,7 @@ async def claims_by_words(
 
 
 async def stems(connection: Connection, query: str) -> list[str]:
-    row = await fetch_one(connection, "select tsvector_to_array(words_of(%s)) as stems", [query])
+    row = await fetch_one(connection, "select tsvector_to_array(stems_of(%s)) as stems", [query])
     return [re.sub(r"^acronym(\w+)q$", r"\1", stem) for stem in row["stems"]]
 
 

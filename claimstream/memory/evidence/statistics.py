@@ -17,6 +17,10 @@ from claimstream.schemas.documents import Document
 from claimstream.schemas.statistics import TableOptions
 from claimstream.schemas.tasks import Lane
 
+_IN_ORDER = """from measures join series on measure_id = measures.id
+    join documents on documents.id = document_id
+    where document_id = %s and state != 'withdrawn' order by measures.id, place_name, place"""
+
 
 @dataclass(frozen=True)
 class StoredTable:
@@ -142,6 +146,18 @@ async def _add(
             for series in measure.series
         ],
     )
+
+
+async def series_names(connection: Connection, table_id: str) -> list[str]:
+    """Name each of a table's series by its measure and its place, as `series_of` numbers them."""
+    query = f"select concat_ws(': ', line, nullif(place_name, '')) as name {_IN_ORDER}"
+    return [row["name"] for row in await fetch_all(connection, query, [table_id])]
+
+
+async def series_of(connection: Connection, table_id: str, number: int) -> tuple[Series, Unit]:
+    query = f"select unit, series.* {_IN_ORDER} offset %s limit 1"
+    row = await fetch_one(connection, query, [table_id, number])
+    return _series(row), Unit(**row["unit"])
 
 
 async def measures_at(connection: Connection, passage_ids: Sequence[int]) -> dict[int, Measure]:

@@ -116,11 +116,13 @@ async def wordings(connection: Connection, story_id: str, first: str = "") -> li
     rows = await fetch_all(
         connection,
         f"""select claim_id, cluster, sightings.text, check_id, document_id, worth, story_finding,
-                   retired as is_mended,
-                   (select label from reviews join verdicts using (claim_id, revision)
-                    where claim_id = claims.id order by revision desc limit 1) as reviewed_as
+                   retired as is_mended, review ->> 'verdict' as reviewed_as,
+                   review -> 'flagged' is not distinct from 'true' as needs_another_look
             from comparisons join checks using (id) join sightings on check_id = checks.id
             join claims on claims.id = claim_id
+            left join lateral (select verdict -> 'review' as review from verdicts
+                               where verdicts.claim_id = claims.id and revision = claims.revision
+                              ) latest on true
             where story_id = %s and not checks.private and case when retired then exists (
                       select from edits where edits.claim_id = claims.id
                       and edits.document_id = checks.document_id and {edits.STANDS})

@@ -8,12 +8,21 @@ from psycopg.rows import DictRow
 
 from claimstream.errors import BadInput, Conflict
 from claimstream.memory.postgres.database import Connection, fetch_all, fetch_one
+from claimstream.memory.work.events import OPERATOR
 from claimstream.schemas.accounts import ApiKey, NewApiKey, User, UserSettings
 from claimstream.schemas.fields import storable
 
 KEY_PREFIX = "cs_"
 MOST_KEYS = 50
 FIRST_TIER = "free"
+
+_SUCCESSION = (
+    "update claims set owner = %(id)s where owner = %(operator)s and private",
+    "update checks set owner = %(id)s where owner = %(operator)s and origin = 'person'",
+    "update events set owner = %(id)s where owner = %(operator)s and origin = 'person'",
+    "update triage set taker = %(id)s, taker_name = %(name)s where taker = %(operator)s",
+    "insert into alerts_read select %(id)s, up_to from alerts_read where owner = %(operator)s",
+)
 
 
 @dataclass(frozen=True)
@@ -37,6 +46,12 @@ async def add(
         raise Conflict("there is already an account with this email address")
     await connection.execute("update installation set guarded = true where not guarded")
     return _account(rows[0])
+
+
+async def succeed_operator(connection: Connection, user: User) -> None:
+    """Give the first admin what they did as the operator, whom they can no longer be."""
+    for step in _SUCCESSION:
+        await connection.execute(step, {"operator": OPERATOR.name, **dict(user)})
 
 
 async def find(connection: Connection, id_or_email: str) -> Account | None:

@@ -53,6 +53,8 @@ async def sightings(connection: Connection, claim_id: str, viewer: Owner) -> lis
         connection,
         """select claim_id, said.text, speaker, source, seen_at, retired, check_id,
                   start is not null as in_article, verdict ->> 'verdict' as verdict,
+                  (select broadcast_id from broadcast_lines
+                   where broadcast_lines.check_id = said.check_id limit 1) as broadcast_id,
                   coalesce(nullif(article ->> 'title', ''),
                            case when article ->> 'url' is null
                                 then left(article ->> 'text', 60) || '…' end) as title,
@@ -124,28 +126,35 @@ async def surroundings(connection: Connection, evidence: Evidence) -> Surroundin
 
 
 async def activity(
-    connection: Connection, unit: Literal["hour", "day"], count: int
+    connection: Connection, unit: Literal["hour", "day"], count: int, viewer: Owner
 ) -> list[Period]:
+    """Count by hours or by days in UTC. The claims are those that the viewer's exports list."""
+    await connection.execute("set local time zone 'UTC'")
     rows = await fetch_all(
         connection,
-        """with periods as (
-               select start, start + step as stop
-               from cast('1 ' || %(unit)s as interval) step, date_trunc(%(unit)s, now()) latest,
-                    generate_series(latest - (%(count)s - 1) * step, latest, step) start
-           ), counted as materialized (
-               select date_trunc(%(unit)s, claims.created_at) as start, label, count(*)
-               from claims join verdicts on claim_id = id and verdicts.revision = claims.revision
-               where not private and claims.created_at >= (select min(start) from periods)
-               group by 1, 2)
-           select start,
-                  (select count(*) from documents
-                   where shelf = 'evidence' and retrieved_at >= start and retrieved_at < stop)
-                      as articles,
-                  (select coalesce(jsonb_object_agg(label, count), '{}') from counted
-                   where counted.start = periods.start) as verdicts,
-                  (select max(waiting) from backlog_samples where at >= start and at < stop)
-                      as backlog
-           from periods order by start""",
-        {"unit": unit, "count": count},
+        f"""with periods as (
+                select start, start + step as stop
+                from cast('1 ' || %(unit)s as interval) step, date_trunc(%(unit)s, now()) latest,
+                     generate_series(latest - (%(count)s - 1) * step, latest, step) start
+            ), counted as materialized (
+                select date_trunc(%(unit)s, claims.created_at) as start, label, count(*)
+                from claims join verdicts on claim_id = id and verdicts.revision = claims.revision
+                where {VISIBLE} and {IS_CURRENT}
+                  and claims.created_at >= (select min(start) from periods)
+                group by 1, 2
+            ), articles as materialized (
+                select date_trunc(%(unit)s, min(created_at)) as start from checks
+                where article is not null and state = 'done' and not private
+                  and created_at >= (select min(start) from periods)
+                  and not exists (select from broadcast_lines where check_id = id)
+                group by coalesce(document_id, article ->> 'url', md5(article ->> 'text')))
+            select start,
+                   (select count(*) from articles where articles.start = periods.start) as articles,
+                   (select coalesce(jsonb_object_agg(label, count), '{{}}') from counted
+                    where counted.start = periods.start) as verdicts,
+                   (select max(waiting) from backlog_samples where at >= start and at < stop)
+                       as backlog
+            from periods order by start""",
+        {"unit": unit, "count": count} | viewer.params,
     )
     return [Period(**row) for row in rows]

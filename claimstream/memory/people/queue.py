@@ -1,4 +1,6 @@
-"""The desk's queue: a row for each cluster of wordings, and what editors do with a row.
+"""The desk's queue, and what editors do with its rows.
+
+Each claim is in one view, by its own state. A row is those wordings of a fact that share a view.
 
 Ranking every claim at each request would take seconds. So rows are stored, triggers note what has
 changed, and those rows are worked out again before the queue is read.
@@ -13,7 +15,7 @@ from claimstream.memory.evidence import edits
 from claimstream.memory.evidence.search import IS_CURRENT
 from claimstream.memory.people import watchlists
 from claimstream.memory.people.desk import DISPUTED
-from claimstream.memory.postgres.database import Connection, Database, fetch_all
+from claimstream.memory.postgres.database import Connection, Database, fetch_all, fetch_one
 from claimstream.schemas.desk import QueueFilter
 
 USUAL_WORTH = 0.5
@@ -42,64 +44,84 @@ with seen as (
            or {_MENDED})
     group by cluster
 ), handled as (
-    select cluster, max(dismissed_at) as dismissed_at, max(taker) as taker,
+    select cluster, min(dismissed_at) as first_dismissed_at, max(dismissed_at) as last_dismissed_at,
+           max(taker) as taker,
            (array_agg(taker_name order by taker desc nulls last))[1] as taker_name
     from claims join triage on claim_id = id where cluster = any(%(clusters)s) group by cluster
 ), reviewed as (
     select cluster, max(verdicts.created_at) as reviewed_at
     from claims join reviews on reviews.claim_id = id
     join verdicts on (verdicts.claim_id, verdicts.revision) = (id, reviews.revision)
-    where cluster = any(%(clusters)s) group by cluster)
-insert into queue_rows
--- Of a fact's wordings: one that is disputed, found wrong since the last review, or reviewed.
-select distinct on (cluster) cluster, id, label, is_alarm,
-       coalesce(label = 'supported' and (verdict -> 'independent_sources')::int > 1, false),
-       is_flagged,
-       -- A dismissed row comes back when it is found wrong, disputed or repeated afterwards.
-       coalesce(dismissed_at > greatest(disputed_at, repeated_at, '-infinity', case
-           when is_flagged or is_alarm and verdict #>> '{{change,previous}}' is distinct from label
-           then verdicts.created_at end), false),
-       disputes, wordings, sightings, sources, worth, taker, taker_name, last_seen_at, repeated_by
-from seen join claims using (cluster)
-left join handled using (cluster) left join reviewed using (cluster)
-left join verdicts on claim_id = id and verdicts.revision = claims.revision
--- An outlet that did not have a claim when an editor found it wrong needs a request of its own.
-left join lateral (
-    select source, min(seen_at) from sightings join checks on checks.id = check_id
-    where sightings.claim_id = claims.id and source is not null and not checks.private
-      and label in ('refuted', 'mixed') and verdicts.verdict ->> 'review' is not null
-    group by source having min(seen_at) > reviewed_at and not bool_and(retired)
-    order by 2 desc limit 1) repeated (repeated_by, repeated_at) on true,
-lateral (select (verdict #>> '{{review,flagged}}')::boolean or repeated_by is not null
-        ) review (is_flagged),
-lateral (select {_MENDED}) mended (is_mended),
-lateral (select coalesce(label in ('refuted', 'mixed') and is_flagged is null and not is_mended
-                         and not verdict -> 'signals' ? 'doubtful'
-                         and verdicts.created_at > coalesce(reviewed_at, '-infinity'), false)
-        ) alarm (is_alarm),
-lateral (select count(*), max(created_at) from disputes where disputes.claim_id = id and not settled
-        ) open (disputes, disputed_at)
-where (not private or {DISPUTED}) and ({IS_CURRENT} or is_mended or {DISPUTED})
-order by cluster, disputes desc, is_alarm desc, is_flagged desc nulls last, is_mended desc,
-         array_position(array['refuted', 'mixed', 'supported', 'unverified'], label),
-         claims.created_at"""
+    where cluster = any(%(clusters)s) group by cluster
+), placed as (
+    select cluster, id, claims.created_at, label, is_alarm, is_mended, is_reviewed, disputes,
+           repeated_by, handled.taker, handled.taker_name, triage.taker is not null as is_taken,
+           coalesce(label = 'supported' and (verdict -> 'independent_sources')::int > 1, false)
+               as is_confirmed,
+           case when dismissal > greatest(disputed_at, repeated_at, turned_at, '-infinity')
+                    then 'dismissed'
+                when disputes > 0 or repeated_by is not null
+                     or (verdict #>> '{{review,flagged}}')::boolean then 'flagged'
+                -- A wording that is supported or corrected leaves nothing to do after a review.
+                when is_reviewed or reviewed_at is not null and (label = 'supported' or is_mended)
+                    then 'reviewed'
+                else 'open' end as view
+    from seen join claims using (cluster)
+    left join handled using (cluster) left join reviewed using (cluster)
+    left join triage on triage.claim_id = id
+    left join verdicts on verdicts.claim_id = id and verdicts.revision = claims.revision
+    cross join lateral (
+        select verdict ->> 'review' is not null as is_reviewed, {_MENDED} as is_mended) state
+    -- An outlet that did not have a claim when an editor found it wrong needs a request of its own.
+    left join lateral (
+        select source, min(seen_at) from sightings join checks on checks.id = check_id
+        where sightings.claim_id = claims.id and source is not null and not checks.private
+          and label in ('refuted', 'mixed') and is_reviewed
+        group by source having min(seen_at) > reviewed_at and not bool_and(retired)
+        order by 2 desc limit 1) repeated (repeated_by, repeated_at) on true,
+    lateral (select coalesce(label in ('refuted', 'mixed') and not is_reviewed and not is_mended
+                             and not verdict -> 'signals' ? 'doubtful', false)) alarm (is_alarm),
+    -- A wording that comes after its fact was dismissed is dismissed with it.
+    lateral (select coalesce(triage.dismissed_at, case when claims.created_at > first_dismissed_at
+                                                       then last_dismissed_at end)
+            ) dismissed (dismissal),
+    -- A dismissed claim comes back when it is found wrong, reviewed or flagged afterwards.
+    lateral (select max(created_at) from verdicts turn
+             where dismissal is not null and turn.claim_id = claims.id
+               and (turn.verdict ->> 'review' is not null or is_alarm
+                    and turn.verdict #>> '{{change,previous}}' is distinct from turn.label)
+            ) turned (turned_at),
+    lateral (select count(*), max(created_at) from disputes
+             where disputes.claim_id = id and not settled) open (disputes, disputed_at)
+    where (not private or {DISPUTED}) and ({IS_CURRENT} or is_mended or {DISPUTED}))
+insert into queue_rows (cluster, view, claim_id, claim_ids, label, is_alarm, is_confirmed, disputes,
+                        wordings, sightings, sources, worth, last_seen_at, repeated_by,
+                        taker, taker_name)
+-- A row shows its gravest wording.
+select distinct on (cluster, view) cluster, view, id, array_agg(id) over in_row, label, is_alarm,
+       is_confirmed, sum(disputes) over in_row, wordings, sightings, sources, worth, last_seen_at,
+       repeated_by,
+       case when view != 'reviewed' or bool_or(is_taken) over in_row then taker end,
+       case when view != 'reviewed' or bool_or(is_taken) over in_row then taker_name end
+from placed join seen using (cluster) window in_row as (partition by cluster, view)
+order by cluster, view, placed.disputes desc, is_alarm desc, repeated_by is null, is_reviewed desc,
+         is_mended desc,
+         array_position(array['refuted', 'mixed', 'supported', 'unverified'], label), created_at"""
 
 _PAGE = f"""
 with page as (
     select *, count(*) over () as total, row_number() over (
-               order by urgent desc, is_alarm desc, is_confirmed,
+               order by view = 'flagged' desc, is_alarm desc, is_confirmed,
                         coalesce(worth, {USUAL_WORTH}) * (1 + ln(greatest(cardinality(sources), 1)))
                             desc,
-                        last_seen_at desc, cluster) as place
-    from queue_rows, lateral (select disputes > 0 or is_flagged is true) _ (urgent)
+                        last_seen_at desc, cluster, view) as place
+    from queue_rows
     where (last_seen_at > now() - make_interval(days => %(days)s)
-           or urgent or %(view)s in ('reviewed', 'mine'))
-      and case %(view)s when 'open' then (urgent or is_flagged is null) and not is_dismissed
-                        when 'flagged' then urgent and not is_dismissed
-                        when 'waiting' then label is null
-                        when 'mine' then taker = %(editor)s
-                        when 'dismissed' then is_dismissed
-                        else is_flagged is not null end
+           or view in ('flagged', 'reviewed') or %(view)s = 'mine')
+      and case coalesce(%(view)s, '') when '' then view in ('flagged', 'open')
+                                      when 'waiting' then label is null and view = 'open'
+                                      when 'mine' then taker = %(editor)s and view != 'dismissed'
+                                      else view = %(view)s end
       and (%(verdict)s::text is null or label = %(verdict)s)
       and (%(outlet)s::text is null or %(outlet)s = any(sources))
       and {{watched}}
@@ -111,7 +133,7 @@ from page join claims on id = page.claim_id
 left join verdicts on verdicts.claim_id = id and verdicts.revision = claims.revision
 order by place"""
 
-_IN_ITS_ROW = "cluster = (select cluster from claims where id = %(claim)s)"
+_IN_ITS_CLUSTER = "cluster = (select cluster from claims where id = %(claim)s)"
 
 
 async def catch_up(database: Database) -> None:
@@ -150,11 +172,13 @@ async def page(connection: Connection, wanted: QueueFilter, editor: str) -> list
     return await (await connection.execute(query, params, prepare=False)).fetchall()
 
 
+async def count_flagged(connection: Connection) -> int:
+    query = "select count(*) from queue_rows where view = 'flagged'"
+    return int((await fetch_one(connection, query))["count"])
+
+
 async def take(connection: Connection, claim_id: str, editor: str, name: str) -> None:
-    await connection.execute("select pg_advisory_xact_lock(hashtext('claimstream triage'))")
-    taken = await handling(connection, claim_id)
-    if taken["taker"] not in (None, editor):
-        raise Conflict(f"{taken['taker_name']} has already taken this claim")
+    await _refuse_if_anothers(connection, claim_id, editor)
     await connection.execute(
         """insert into triage values (%s, %s, %s) on conflict (claim_id)
            do update set taker = excluded.taker, taker_name = excluded.taker_name""",
@@ -166,12 +190,16 @@ async def release(connection: Connection, claim_id: str) -> None:
     await _clear(connection, claim_id, "taker = null, taker_name = null")
 
 
-async def dismiss(connection: Connection, claim_id: str) -> None:
-    await release(connection, claim_id)
+async def dismiss(connection: Connection, claim_id: str, editor: str) -> None:
+    """Dismiss the claims of this one's row. Whoever has taken it keeps it, should it come back."""
+    await _refuse_if_anothers(connection, claim_id, editor)
     await connection.execute(
-        """insert into triage (claim_id, dismissed_at) values (%s, now())
-           on conflict (claim_id) do update set dismissed_at = now()""",
-        [claim_id],
+        f"""insert into triage (claim_id, dismissed_at)
+            select id, now() from claims where id = %(claim)s or id in (
+                select unnest(claim_ids) from queue_rows
+                where {_IN_ITS_CLUSTER} and %(claim)s = any(claim_ids))
+            order by id on conflict (claim_id) do update set dismissed_at = now()""",
+        {"claim": claim_id},
     )
 
 
@@ -184,7 +212,7 @@ async def handling(connection: Connection, claim_id: str) -> DictRow:
     rows = await fetch_all(
         connection,
         f"""select taker, taker_name from triage join claims on id = claim_id
-            where {_IN_ITS_ROW} and taker is not null order by taker desc limit 1""",
+            where {_IN_ITS_CLUSTER} and taker is not null order by taker desc limit 1""",
         {"claim": claim_id},
     )
     return rows[0] if rows else {"taker": None, "taker_name": None}
@@ -195,6 +223,13 @@ async def are_public(connection: Connection, claim_ids: Sequence[str]) -> bool:
     return len(await fetch_all(connection, query, [list(claim_ids)])) == len(set(claim_ids))
 
 
+async def _refuse_if_anothers(connection: Connection, claim_id: str, editor: str) -> None:
+    await connection.execute("select pg_advisory_xact_lock(hashtext('claimstream triage'))")
+    taken = await handling(connection, claim_id)
+    if taken["taker"] not in (None, editor):
+        raise Conflict(f"{taken['taker_name']} has already taken this claim")
+
+
 async def _clear(connection: Connection, claim_id: str, fields: str) -> None:
-    query = f"update triage set {fields} from claims where id = claim_id and {_IN_ITS_ROW}"
+    query = f"update triage set {fields} from claims where id = claim_id and {_IN_ITS_CLUSTER}"
     await connection.execute(query, {"claim": claim_id})

@@ -6,7 +6,7 @@ from claimstream.memory.evidence import edits
 from claimstream.memory.evidence.search import CLAIM_WORDS, Vector, as_sql
 from claimstream.memory.postgres.database import Connection, fetch_all, fetch_one
 from claimstream.memory.work.events import Owner
-from claimstream.schemas.desk import Alert, Watchlist, WatchlistRequest
+from claimstream.schemas.desk import Alert, Watchlist, WatchlistKind, WatchlistRequest
 from claimstream.schemas.fields import storable
 from claimstream.schemas.verdicts import Verdict
 
@@ -19,18 +19,33 @@ _UNREAD = "alerts.id > coalesce((select up_to from alerts_read where owner = %s)
 
 
 async def add(connection: Connection, wanted: WatchlistRequest, vector: Vector | None) -> Watchlist:
-    row = await fetch_one(
-        connection,
+    """Add a watchlist, or return the one that already matches the same claims."""
+    query = wanted.query or ""
+    alike = [one for one in await listed(connection) if one.kind == wanted.kind]
+    key, *keys = await _keys(connection, wanted.kind, [query, *(one.query for one in alike)])
+    if query and not key:
+        raise BadInput(
+            f"“{query}” has only words that are too common to watch: "
+            "write an acronym in capitals, or put a phrase in quotation marks"
+        )
+    if key in keys:
+        return alike[keys.index(key)]
+    added = Watchlist(id=digest("watch", wanted.kind, key)[:12], kind=wanted.kind, query=query)
+    await connection.execute(
         """insert into watchlists (id, kind, query, embedding) values (%s, %s, %s, %s::halfvec)
-           on conflict (id) do update set query = excluded.query returning id, kind, query""",
-        [
-            digest("watchlist", wanted.kind, normalise(wanted.query or ""))[:12],
-            wanted.kind,
-            wanted.query or "",
-            vector and as_sql(vector),
-        ],
+           on conflict do nothing""",
+        [added.id, added.kind, query, vector and as_sql(vector)],
     )
-    return Watchlist(**row)
+    return added
+
+
+async def _keys(connection: Connection, kind: WatchlistKind, queries: list[str]) -> list[str]:
+    """Return what each query is matched as. For words, that tells WHO from who."""
+    if kind == "topic":
+        return list(map(normalise, queries))
+    statement = """select query_of(query)::text as key
+                   from unnest(%s::text[]) with ordinality _ (query, place) order by place"""
+    return [row["key"] for row in await fetch_all(connection, statement, [queries])]
 
 
 async def remove(connection: Connection, watchlist_id: str) -> bool:

@@ -25,7 +25,8 @@ DUMP = "database.dump"
 WEIGHTS = ".json.gz"
 
 _DUMP_OPTIONS = ("--format=custom", "--no-unlogged-table-data", f"--exclude-table={RESTORED}")
-_FUNCTIONS = "wake, wake_relay, words_of, query_of, note_queue_change"
+_FUNCTIONS = """wake, wake_relay, note_queue_change,
+    unaccented, undotted, with_acronyms, stems_of, words_of, query_of"""
 _CONTENT_TABLES = (
     "documents",
     "checks",

@@ -95,8 +95,13 @@ class ClaimEvidence:
             for one in passages
             if one.published_at
         ]
-        source = Source(text.sentences, " ".join(elsewhere))
-        return Question(self.claim.sentences, text.sentences, source)
+        # An article's claim is read with a date for its "Tuesday", so a source's must be too.
+        sentences = []
+        for sentence in text.sentences:
+            dates = [one for one in sentence.dates if one.meaning in self.claim.text]
+            elsewhere += [one.meaning for one in dates]
+            sentences.append(replace(sentence, references=[*sentence.references, *dates]))
+        return Question(self.claim.sentences, sentences, Source(sentences, " ".join(elsewhere)))
 
     def setting_aside(self, reasons: Mapping[int, str]) -> Self:
         """Return this evidence with some prepared passages ruled out, each for its reason."""

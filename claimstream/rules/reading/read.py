@@ -20,7 +20,7 @@ from claimstream.schemas.readings import Marks, Reading
 from claimstream.schemas.verdicts import Correction, Words
 from claimstream.text.prose import Sentence
 from claimstream.text.sentences import Span, covering
-from claimstream.text.words import WORD, content, coverage
+from claimstream.text.words import DETERMINERS, PREPOSITIONS, WORD, content, coverage
 
 FEATURE_SET = 2
 LONGEST_RIVAL = 8
@@ -91,6 +91,8 @@ class Answer:
         confirmed = [list(run) for is_confirmed, run in runs if is_confirmed]
         if fault.is_certain:
             chances = {"supports": 0, "refutes": max(chances["refutes"], fault.chance)}
+        elif self._is_in_another_role(fault):
+            chances = chances | {"refutes": min(chances["refutes"], STANCES.unlikely)}
         start, end = fault.span
         correction = Correction(start=start, end=end, source_says=fault.source_says)
         return Reading(
@@ -149,6 +151,12 @@ class Answer:
             return 0
         spans = fault.span.moved(-ours.span.start), fault.rival.moved(-theirs.span.start)
         return self.question.source.context_overlap(ours, spans[0], theirs, spans[1])
+
+    def _is_in_another_role(self, fault: Fault) -> bool:
+        """Whether only one version is who did it: "opened by a queen", and "opened to traffic"."""
+        ours = _preposition_before(fault.span, self.question.sentences)
+        theirs = _preposition_before(fault.rival, self.question.excerpt)
+        return bool(ours and theirs and not fault.stated) and (ours == "by") != (theirs == "by")
 
     def _fault(self, span: Span) -> Fault | None:
         words = self._within(span)
@@ -209,6 +217,13 @@ class Answer:
 
 def sentence_at(span: Span, sentences: Sequence[Sentence]) -> Sentence | None:
     return next((sentence for sentence in sentences if span.end <= sentence.span.end), None)
+
+
+def _preposition_before(span: Span, sentences: Sequence[Sentence]) -> str | None:
+    sentence = sentence_at(span, sentences)
+    before = sentence.text[: max(span.start - sentence.span.start, 0)] if sentence else ""
+    words = [word for word in WORD.findall(before.lower()) if word not in DETERMINERS]
+    return words[-1] if words and words[-1] in PREPOSITIONS else None
 
 
 def _peak(chances: Sequence[float], longest: int) -> tuple[int, int]:

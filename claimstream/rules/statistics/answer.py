@@ -19,7 +19,7 @@ from claimstream.rules.statistics import (
 from claimstream.rules.statistics.cells import Calculation, Cell
 from claimstream.rules.statistics.matching import Fit
 from claimstream.rules.statistics.parts import parts
-from claimstream.rules.statistics.periods import month_number
+from claimstream.rules.statistics.periods import Period, month_number
 from claimstream.rules.statistics.question import RANKING, Question, read_question
 from claimstream.rules.statistics.series import Measure, Series, Unit, Unsure
 from claimstream.schemas.documents import Passage
@@ -246,17 +246,19 @@ def _line(series: Series, used: list[Cell], unit: Unit) -> Line:
     first, last = max(marked_indexes[0] - 2 * DRAWN_AROUND, 0), marked_indexes[-1] + DRAWN_AROUND
     shown = known[first : last + 1]
     stride = len(shown) // DRAWN_POINTS + 1
-    return Line(
-        name=series.place.name,
-        points=[
-            Point(
-                period=str(period),
-                time=round((period.months[0] + len(period.months) / 2) / 12, 3),
-                value=series.cells[period] * unit.scale,
-                shown=unit.show(series.cells[period]),
-                marked=period in marked,
-            )
-            for number, period in enumerate(shown)
-            if number % stride == 0 or period in marked
-        ],
+    points = [
+        point(series, period, unit, period in marked)
+        for number, period in enumerate(shown)
+        if number % stride == 0 or period in marked
+    ]
+    return Line(name=series.place.name, points=points)
+
+
+def point(series: Series, period: Period, unit: Unit, is_marked: bool = False) -> Point:
+    return Point(
+        period=str(period),
+        time=round((period.months[0] + len(period.months) / 2) / 12, 3),
+        value=series.cells[period] * unit.scale,
+        shown=unit.show(series.cells[period]),
+        marked=is_marked,
     )

@@ -20,6 +20,7 @@ from claimstream.text.words import WORD
 
 REACH = 60
 """The most characters between a measure's name and the figure or movement that is said of it."""
+AWAITED_MONTHS = 12
 
 _LOCATING = re.compile(r"\b(?:in|of|across)(?: the)? $", re.IGNORECASE)
 
@@ -97,6 +98,9 @@ def at_the_time(claim: ParsedClaim, about: date | None, today: date, series: Ser
         known = [
             one for one in (asked, *asked.parts(series.frequencies[0])[::-1]) if one in series.cells
         ]
+        # A period that is yet to be released is shown the last one before it.
+        last = series.periods(series.frequencies[0])[-1]
+        known += [last] if 0 < asked.months[0] - last.months[-1] <= AWAITED_MONTHS else []
         return Cell(series, known[0], series.cells[known[0]]) if known else None
     return None
 

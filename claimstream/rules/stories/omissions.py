@@ -17,6 +17,8 @@ from claimstream.text.words import content
 
 MOST_OMISSIONS = 3
 MOST_QUOTES = 3
+MANY_SOURCES = 3
+"""What so many report is worth knowing, even if it has no figure, date or name."""
 SENTENCES_READ = 30
 """Of each report. What stands further down is seldom worth knowing."""
 
@@ -54,8 +56,9 @@ def omissions(own: Source, vectors: Vectors, pool: Pool) -> list[Omission]:
     for one, cosines, near in zip(told, theirs @ theirs.T, is_near, strict=True):
         alike = [told[int(at)] for at in np.flatnonzero(cosines >= OMISSIONS.retold)]
         if not near and _stands_alone(one) and (fact := _fact(one, alike)):
-            is_new = pool.share(fact.core, article) < OMISSIONS.covered
-            facts += [fact] * is_new
+            had = max(pool.share(fact.core, article), pool.share(one.words, article))
+            is_telling = fact.sources >= MANY_SOURCES or _adds_a_detail(fact, own)
+            facts += [fact] * (had < OMISSIONS.covered and is_telling)
     chosen: list[Fact] = []
     for fact in sorted(facts, key=_worth):
         if not any(_overlap(fact, other) for other in chosen):
@@ -83,6 +86,15 @@ def _fact(first: Told, alike: Sequence[Told]) -> Fact | None:
     tellings = [first, *others.values()]
     core = set[str]().union(*(first.words & one.words for one in others.values()))
     return Fact(tellings, core, independent_sources(one.report.peer for one in tellings))
+
+
+def _adds_a_detail(fact: Fact, own: Source) -> bool:
+    """Whether its sources share a figure, a date or a name that the article lacks."""
+    sentence = fact.tellings[0].sentence
+    return any(
+        not own.has(detail) and content(detail.span.of(sentence.text)) & fact.core
+        for detail in sentence.details
+    )
 
 
 def _worth(fact: Fact) -> tuple[int, float, int]:

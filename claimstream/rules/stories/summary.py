@@ -189,6 +189,7 @@ def _fact(shown: Wording, versions: list[StoryVersion], reports: Members) -> Sto
         correction=finding.correction if finding else None,
         evidence=finding.evidence if finding else [],
         reviewed_as=shown.reviewed_as,
+        needs_another_look=shown.needs_another_look,
         first_reported_by=StoryReport(**dict(first)),
         versions=versions,
     )

@@ -41,6 +41,7 @@ class Wording(BaseModel):
     worth: float | None
     story_finding: Finding | None
     reviewed_as: Label | None = None
+    needs_another_look: bool = False
     is_mended: bool = False
     """Its outlet has since changed the words at fault."""
 

@@ -1,5 +1,6 @@
 """Whether a finding makes a new revision of a verdict, and what to say has changed."""
 
+import re
 from collections.abc import Collection, Mapping
 from datetime import datetime
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from claimstream.rules.verdict.significance import Texts
 from claimstream.schemas.dossiers import Dossier
 from claimstream.schemas.verdicts import FLAGGED, Cause, Change, Evidence, Finding, Review, Verdict
 
+_DOMAIN = re.compile(r"\.[^\W\d][\w-]*$")
 _CAUSES: dict[Cause, str] = {
     "new_evidence": "after new evidence from {}",
     "correction": "after {} changed its text",
@@ -41,6 +43,8 @@ def revise(
     else:
         what = f"Changed from {old.verdict} to {finding.verdict}"
     summary = f"{what} {_CAUSES[cause].format(_name(sources))}."
+    if cause == "withdrawal" and old.verdict == finding.verdict:
+        summary = f"{what} although {_name(sources)} is no longer evidence."
     if cause == "correction" and sources[0].working is not None:
         summary = f"{what} after a new release from {_name(sources)}."
     if old.verdict == finding.verdict == "unverified" and old.trace != finding.trace:
@@ -271,4 +275,7 @@ def _name(sources: list[Evidence]) -> str:
     first = sources[0]
     if first.quote == ERASED:
         return "an erased document"
-    return source_of(first.url) or (f"“{first.title}”" if first.title else first.document_id)
+    # A host that is only a number, or has no domain, says less than the title.
+    if (source := source_of(first.url)) and _DOMAIN.search(source):
+        return source
+    return f"“{first.title}”" if first.title else "an untitled document"

@@ -10,7 +10,7 @@ from claimstream.ingestors.poller import poll_feeds
 from claimstream.streams.pipeline import run_stages_if_leader
 from tests.support.chromium import ARGUMENTS, chromium_path
 from tests.support.desk import Desk
-from tests.support.gateway import serving
+from tests.support.gateway import serving, signed_in
 
 
 @pytest.fixture
@@ -43,5 +43,22 @@ def running(open_context, database_url, new_desk):
             serving(context) as client,
         ):
             yield await new_desk(client.base_url), client, context
+
+    return started
+
+
+@pytest.fixture
+def two_editors(running, new_desk):
+    """Ann and Bo, each in a browser of their own, and a client that is Ann's."""
+
+    @asynccontextmanager
+    async def started():
+        async with running() as (ann, client, context):
+            bo = await new_desk(client.base_url)
+            for desk, name in (bo, "Bo"), (ann, "Ann"):
+                client.headers.update(await signed_in(context, name, "admin"))
+                token = client.headers["Authorization"].split()[1]
+                await desk.tab.add_init_script(f"localStorage.token = '{token}'")
+            yield ann, bo, client, context
 
     return started

@@ -80,7 +80,7 @@ async def test_removing_asks_first_and_feeds_keep_their_places(running, site):
         await desk.open("feeds")
         opml = {"name": "a.opml", "mimeType": "text/xml", "buffer": f"<opml>{listed}".encode()}
         await desk.tab.locator("input[type=file]").set_input_files(opml)
-        await desk.sees("Following 4 feeds")
+        await desk.sees("Following 4 feeds from a.opml.")
         names = desk.tab.locator(".rows strong")
         order = await names.all_inner_texts()
         site.put(f"/{order[-1][-1]}", "", 500)
@@ -175,6 +175,9 @@ async def test_the_check_box_shows_its_guess_and_takes_another(running):
     guesses = {
         "Prof. Orr opened the bridge in 1974.": "One claim",
         "It is 5 km. It is old.": "An article’s text",
+        "Lt. Col. Adams flew 40 missions on Jan. 5.": "One claim",
+        "He met Adams. They flew 40 missions.": "An article’s text",
+        "Supt. Orr said approx. 40 came at 9 a.m. Monday.": "One claim",
         "example.org/story": "An address",
     }
     async with running() as (desk, _, context):

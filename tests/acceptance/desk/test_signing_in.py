@@ -87,7 +87,7 @@ async def test_a_stranger_signs_up_and_once_promoted_is_told_who_sees_their_chec
         await desk.press("Sign up")
         await desk.sees("No verdicts yet.")
         pages = desk.tab.get_by_role("navigation", name="Pages").get_by_role("link")
-        await expect(pages).to_have_text(["Check", "History", "Search", "Account"])
+        await expect(pages).to_have_text(["Check", "Check a draft", "History", "Search", "Account"])
 
         await desk.sees("Only you see your checks")
         # A page that is still loading would learn of the new role by itself.

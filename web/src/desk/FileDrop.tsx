@@ -32,6 +32,8 @@ export function FileDrop({ label, kinds, isBusy, multiple, onFiles }: Props) {
   );
 }
 
+export const identityOf = ({ name, size, lastModified }: File) => JSON.stringify([name, size, lastModified]);
+
 export function asForm(file: File): FormData {
   const body = new FormData();
   body.set("file", file);

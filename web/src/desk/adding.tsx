@@ -4,10 +4,11 @@ import { useRef, useState } from "preact/hooks";
 import { HEADLINES_OFFER } from "../shared/Coverage";
 import type { Schemas } from "../shared/types";
 import { asSentence, count } from "../shared/wording";
+import { type Dropped, DroppedTable, recognised } from "./AddTable";
 import { call } from "./api";
-import { asForm, FileDrop } from "./FileDrop";
+import { asForm, FileDrop, identityOf } from "./FileDrop";
 import { useAction } from "./hooks";
-import { Field, type Fields, Form, Outcome } from "./parts";
+import { Doing, Field, type Fields, Form, Outcome } from "./parts";
 import { useSession } from "./session";
 import { asUrl } from "./wording";
 
@@ -29,7 +30,7 @@ async function addDocuments(body: { url?: string; text?: string; title?: string 
 
 export function AddPage({ then }: Props) {
   return (
-    <Form verb="Add page" action={(field) => addDocuments({ url: asUrl(field("url").trim()) }, then)}>
+    <Form verb="Add page" doing="Fetching and reading the page…" action={async (field) => addDocuments({ url: asUrl(field("url").trim()) }, then)}>
       <Field label="The address of a page" name="url" inputMode="url" placeholder="example.org/report" />
     </Form>
   );
@@ -50,24 +51,22 @@ export function AddText({ then }: Props) {
 
 export function AddFiles({ then }: Props) {
   const acting = useAction();
-  const [problems, setProblems] = useState<string[]>([]);
-  const upload = (files: File[]) =>
-    void acting.run(async () => {
-      const told: string[] = [];
-      setProblems([]);
-      for (const file of files) {
-        await addDocuments(asForm(file), then).then(
-          (said) => told.push(`${file.name}: ${said}`),
-          (error: Error) => setProblems((earlier) => [...earlier, error.message]),
-        );
-      }
-      return told.join("\n");
-    });
+  const [tables, setTables] = useState<Dropped[]>([]);
+  const upload = (file: File) =>
+    addDocuments(asForm(file), then).then(
+      (said) => `${file.name}: ${said}`,
+      async (error: Error) => {
+        const table = await recognised(file);
+        if (!table) throw error;
+        setTables((earlier) => [...earlier, table]);
+      },
+    );
+  const uploadAll = (files: File[]) => files.forEach((file) => void acting.run(() => upload(file), identityOf(file)));
   return (
     <div class="stack">
-      <FileDrop label="Drop files here" kinds="PDF, Word, text, saved pages, subtitles, recordings, pictures, CSV, XLSX or JSON Lines" isBusy={acting.isBusy} multiple onFiles={upload} />
+      <FileDrop label="Drop files here" kinds="PDF, Word, text, saved pages, subtitles, recordings, pictures, tables of statistics, CSV, XLSX or JSON Lines" isBusy={acting.isBusy} multiple onFiles={uploadAll} />
       <Outcome of={acting} />
-      {problems.map((problem) => <p class="problem" role="alert">{problem}</p>)}
+      {tables.map((table) => <DroppedTable {...{ table, then }} />)}
     </div>
   );
 }
@@ -78,32 +77,37 @@ export function AddFeeds({ then }: Props) {
   const [failures, setFailures] = useState<string[]>([]);
   const addOne = async (field: Fields) => {
     const before = await call("get", "/v1/feeds");
-    const feed = await call("post", "/v1/feeds", { body: { url: field("url").trim(), transcribe: Boolean(field("transcribe")), headlines: Boolean(field("headlines")) } });
+    const feed = await call("post", "/v1/feeds", { body: { url: field("url").trim(), transcribe: field("transcribe") ? true : null, headlines: Boolean(field("headlines")) } });
     await then();
     const name = feed.title || feed.url;
     return before.some(({ id }) => id === feed.id) ? `You already follow ${name}. It is being read again now.` : `Following ${name}.`;
   };
-  const addMany = (subscribe: () => Promise<Schemas["Subscribed"]>) =>
+  const addMany = (list: string, subscribe: () => Promise<Schemas["Subscribed"]>) => {
+    if (!acting.isBusy) setFailures([]);
     void acting.run(async () => {
-      setFailures([]);
-      const { added, failed } = await subscribe().finally(() => picker.current && (picker.current.value = ""));
-      setFailures(failed);
+      const { added, failed } = await subscribe();
+      setFailures((earlier) => [...earlier, ...failed]);
       await then();
-      return `Following ${count(added.length, "feed")} from the list.`;
-    });
-  const importList = (file?: File) => file && addMany(async () => call("post", "/v1/feeds/import", { body: { base64: await base64Of(file) } }));
+      return `Following ${count(added.length, "feed")} from ${list}.`;
+    }, list);
+  };
+  const importList = (input: HTMLInputElement) => {
+    const [file] = input.files ?? [];
+    input.value = "";
+    if (file) addMany(file.name, async () => call("post", "/v1/feeds/import", { body: { base64: await base64Of(file) } }));
+  };
   return (
     <div class="stack">
-      <Form verb="Add feed" action={addOne}>
+      <Form verb="Add feed" doing="Looking for its feed…" action={addOne}>
         <Field label="The address of a feed, or of a site" name="url" inputMode="url" />
         <label class="ticked beside"><input type="checkbox" name="transcribe" />Transcribe its episodes</label>
         <label class="ticked beside"><input type="checkbox" name="headlines" />Headlines only</label>
       </Form>
       <div class="actions">
-        <button type="button" onClick={() => addMany(() => call("post", "/v1/feeds/starter"))}>Add the starter list</button>
+        <button type="button" onClick={() => addMany("the starter list", () => call("post", "/v1/feeds/starter"))}>Add the starter list</button>
         <button type="button" onClick={() => picker.current?.click()}>Import OPML</button>
-        <input ref={picker} type="file" accept=".opml,.xml" hidden onChange={(event) => importList(event.currentTarget.files?.[0])} />
-        {acting.isBusy && <span class="faint">Reading each feed…</span>}
+        <input ref={picker} type="file" accept=".opml,.xml" hidden onChange={(event) => importList(event.currentTarget)} />
+        {acting.isBusy && <Doing>Reading each feed…</Doing>}
       </div>
       <Outcome of={acting} />
       {failures.length > 0 && (

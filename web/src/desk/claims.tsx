@@ -13,8 +13,12 @@ export function ClaimLink({ id, children }: { id: string; children: ComponentChi
   return useSession().may("reader") ? <a class="claim" dir="auto" href={link("claims", id)}>{children}</a> : <span class="claim" dir="auto">{children}</span>;
 }
 
+export function Reviewed({ isFlagged }: { isFlagged?: boolean }) {
+  return <span class={`chip ${isFlagged ? "mixed" : "person"}`}>{isFlagged ? "Needs another look" : "Reviewed"}</span>;
+}
+
 export function ReviewChip({ verdict: { review, leaning } }: { verdict: Verdict }) {
-  if (review) return <span class={`chip ${review.flagged ? "mixed" : "person"}`}>{review.flagged ? "Needs another look" : "Reviewed"}</span>;
+  if (review) return <Reviewed isFlagged={review.flagged} />;
   return leaning && <span class="chip unverified">Leans {leaning}</span>;
 }
 

@@ -5,6 +5,7 @@ import type { StreamEvent } from "../shared/types";
 import { address, call, type Given, news, type Reply, type Route } from "./api";
 
 const TICK_MS = 500;
+const AIMING_MS = 2000;
 const REMEMBERED = 40;
 /** The last answers, so that Back shows a page at once, at the place where it was left. */
 const answers = new Map<string, unknown>();
@@ -78,8 +79,11 @@ export function useLoad<P extends Route<"get">>(route: P, given?: Given<P, "get"
 }
 
 export interface Action {
-  /** Does nothing while an earlier one is under way. What the action returns is then told. */
-  run: (action: () => Promise<string | void>) => Promise<void>;
+  /**
+   * Runs the action after those under way, and then tells what it returns. `what` tells actions apart: one that is
+   * the same as the last, while that is still under way, is a double press.
+   */
+  run: (action: () => Promise<string | void>, what?: string) => Promise<void>;
   isBusy: boolean;
   told?: string;
   problem?: string;
@@ -87,20 +91,48 @@ export interface Action {
 
 export function useAction(): Action {
   const [state, setState] = useState<Omit<Action, "run">>({ isBusy: false });
-  const isBusy = useRef(false);
-  const run: Action["run"] = async (action) => {
-    if (isBusy.current) return;
-    isBusy.current = true;
+  const batch = useRef<{ last: Promise<void>; what?: string; told: Set<string>; problems: Set<string> }>(undefined);
+  const run: Action["run"] = (action, what = "") => {
+    const current = (batch.current ??= { last: Promise.resolve(), told: new Set(), problems: new Set() });
+    if (current.what === what) return current.last;
+    const mine: Promise<void> = current.last
+      .then(action)
+      .then((told) => told && current.told.add(told), (error: Error) => current.problems.add(error.message))
+      .then(() => {
+        if (current.last !== mine) return;
+        batch.current = undefined;
+        setState({ isBusy: false, told: [...current.told].join("\n"), problem: [...current.problems].join("\n") });
+      });
+    Object.assign(current, { last: mine, what });
     setState({ isBusy: true });
-    try {
-      setState({ isBusy: false, told: (await action()) ?? undefined });
-    } catch (error) {
-      setState({ isBusy: false, problem: (error as Error).message });
-    }
-    isBusy.current = false;
+    return mine;
   };
   return { ...state, run };
 }
+
+/** Changes that are shown as made until their actions end, when what is stored is shown again. */
+export function usePending<Changes extends object>(acting: Action): [Partial<Changes>, (more: Partial<Changes>) => void] {
+  const [changes, setChanges] = useState<Partial<Changes>>({});
+  const pending = acting.isBusy ? changes : {};
+  return [pending, (more) => setChanges({ ...pending, ...more })];
+}
+
+/** Saves each setting as it is changed. Only that one is sent, since someone else may have changed the rest. */
+export function useSettings<Settings extends object>(put: (body: Partial<Settings>) => Promise<unknown>) {
+  const acting = useAction();
+  const [saving, show] = usePending<Settings>(acting);
+  const save = (body: Partial<Settings>) => {
+    show(body);
+    void acting.run(() => put(body).then(() => "Saved."), JSON.stringify(body));
+  };
+  return { acting, saving, save };
+}
+
+let pointerMovedAt = 0;
+addEventListener("pointermove", () => (pointerMovedAt = Date.now()));
+
+/** Whether someone may be about to click one of these. Rows that moved would take the click to another. */
+export const isAimingAt = (selector: string) => Date.now() - pointerMovedAt < AIMING_MS && document.querySelector(`main :is(${selector}):hover`) !== null;
 
 export interface Place {
   parts: string[];

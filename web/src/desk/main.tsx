@@ -2,7 +2,7 @@
 
 import { type ComponentChildren, render } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { Labels } from "../shared/parts";
+import { Labels, StoredAt } from "../shared/parts";
 import type { Schemas } from "../shared/types";
 import { PLAIN_LABELS } from "../shared/wording";
 import { call, connect } from "./api";
@@ -13,7 +13,8 @@ import { ActivityPage } from "./pages/Activity";
 import { AlertsPage } from "./pages/Alerts";
 import { CheckPage } from "./pages/Check";
 import { ClaimPage } from "./pages/Claim";
-import { DocumentPage, DocumentsPage } from "./pages/Documents";
+import { DocumentPage, storedAt } from "./pages/Document";
+import { DocumentsPage } from "./pages/Documents";
 import { DraftPage } from "./pages/Draft";
 import { FeedsPage } from "./pages/Feeds";
 import { HistoryPage } from "./pages/History";
@@ -49,7 +50,7 @@ const PAGES = new Map<string, Entry>(
     drafts: { role: "anonymous", name: "Check a draft", page: (id) => <DraftsPage id={id} /> },
     history: { role: "reader", name: "History", page: (_, { query }) => <HistoryPage query={query} /> },
     search: { role: "anonymous", name: "Search", page: (words, { query }) => <SearchPage words={query.get("q") ?? words ?? ""} /> },
-    documents: { role: "editor", name: "Documents", startsGroup: true, page: (id, { query }) => (id ? <DocumentPage id={id} /> : <DocumentsPage query={query} />) },
+    documents: { role: "editor", name: "Documents", startsGroup: true, page: (id, { query }) => (id ? <DocumentPage {...{ id, query }} /> : <DocumentsPage query={query} />) },
     feeds: { role: "editor", name: "Feeds", page: (_, { query }) => <FeedsPage query={query} /> },
     sources: { role: "editor", name: "Sources", page: () => <SourcesPage /> },
     activity: { role: "editor", name: "Activity", startsGroup: true, page: (_, { query }) => <ActivityPage query={query} /> },
@@ -128,7 +129,7 @@ function Desk({ me, reloadMe }: { me: Schemas["Me"]; reloadMe: () => Promise<voi
         {isLive !== undefined && <p class={`connection ${isLive ? "live" : "offline"}`} role="status">{isLive ? "Live" : "Reconnecting…"}</p>}
       </header>
       <main ref={main} tabIndex={-1} key={place.parts.join("/")}>
-        {session ? <SessionContext.Provider value={session}>{content()}</SessionContext.Provider> : <NotYet from={known} />}
+        {session ? <SessionContext.Provider value={session}><StoredAt.Provider value={isAtLeast(me.role, "editor") ? storedAt : null}>{content()}</StoredAt.Provider></SessionContext.Provider> : <NotYet from={known} />}
       </main>
     </>
   );

@@ -1,7 +1,7 @@
 // The pieces from which the desk's pages are made.
 
 import type { ComponentChildren, JSX } from "preact";
-import { useEffect, useId, useRef, useState } from "preact/hooks";
+import { useEffect, useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Problem } from "../shared/parts";
 import { type Action, type Loading, useAction, withQuery } from "./hooks";
 
@@ -40,6 +40,11 @@ export function Section({ title, children, aside }: { title: string; children: C
 }
 
 export function List({ children, whenEmpty, kind = "rows" }: { children: ComponentChildren[]; whenEmpty: ComponentChildren; kind?: "rows" | "cards" }) {
+  // A row loses the focus when it is moved.
+  const focused = document.activeElement;
+  useLayoutEffect(() => {
+    if (document.activeElement === document.body && focused instanceof HTMLElement) focused.focus({ preventScroll: true });
+  });
   return children.length > 0 ? <ul class={kind}>{children}</ul> : <p class="empty">{whenEmpty}</p>;
 }
 
@@ -49,27 +54,41 @@ export function Outcome({ of }: { of: Action }) {
 
 export type Fields = (name: string) => string;
 
-/** It is emptied when its action succeeds, and keeps what was typed when that fails. */
-export function Form({ verb, action, children, layout = "inline" }: { verb: string; action: (fields: Fields) => Promise<string | void>; children: ComponentChildren; layout?: "inline" | "stacked" }) {
+interface FormProps {
+  verb: string;
+  action: (fields: Fields, given: FormData) => Promise<string | void>;
+  /** Shown while the action is under way, if that may take a while. */
+  doing?: string;
+  children: ComponentChildren;
+  layout?: "inline" | "stacked";
+}
+
+const entered = (form: HTMLFormElement) => JSON.stringify([...new FormData(form)].map(([name, value]) => [name, value instanceof File ? value.name : value]));
+
+/** It is emptied when its action succeeds, unless something else has been entered meanwhile. */
+export function Form({ verb, action, doing, children, layout = "inline" }: FormProps) {
   const acting = useAction();
   const submit = (event: SubmitEvent) => {
     event.preventDefault();
     const form = event.currentTarget as HTMLFormElement;
-    const given = new FormData(form);
+    const [given, sent] = [new FormData(form), entered(form)];
     void acting.run(async () => {
-      const told = await action((name) => (given.get(name) as string | null) ?? "");
-      form.reset();
+      const told = await action((name) => (given.get(name) as string | null) ?? "", given);
+      if (entered(form) === sent) form.reset();
       return told;
-    });
+    }, sent);
   };
   return (
     <form class={layout} onSubmit={submit}>
       {children}
-      <button class="primary" aria-disabled={acting.isBusy}>{verb}</button>
+      <button class="primary" aria-busy={acting.isBusy}>{verb}</button>
+      {acting.isBusy && doing && <Doing>{doing}</Doing>}
       <Outcome of={acting} />
     </form>
   );
 }
+
+export const Doing = ({ children }: { children: string }) => <p class="faint doing" role="status">{children}<progress aria-hidden="true" /></p>;
 
 type FieldProps = { label: string; name: string } & Omit<JSX.IntrinsicElements["input"], "name">;
 
@@ -147,7 +166,10 @@ export function Confirmed({ verb, of, question, detail, action }: { verb: string
   );
 }
 
-export function Copy({ text, what }: { text: string; what: string }) {
+/** "Copied." is true of one text only, so a new text gets a new button. */
+export const Copy = (props: { text: string; what: string }) => <CopyButton key={props.text} {...props} />;
+
+function CopyButton({ text, what }: { text: string; what: string }) {
   const acting = useAction();
   // Browsers keep the clipboard from a page on plain HTTP at another machine.
   const copy = async () => (navigator.clipboard ? navigator.clipboard.writeText(text).then(() => "Copied.") : "Select the text, and copy it.");

@@ -8,7 +8,7 @@ export const VERDICT_NAMES = Object.fromEntries(VERDICTS.map((label) => [label, 
 
 export type Kind = "claim" | "text" | "url";
 
-const ADDRESS = /^(?:https?:\/\/\S+|(?:[\p{L}\d-]+\.)+\p{L}{2,}(?::\d+)?(?:[/?#]\S*)?)$/iu;
+const ADDRESS = /^(?:https?:\/\/\S+|(?:(?:[\p{L}\d-]+\.)+\p{L}{2,}|\d+(?:\.\d+){3}|localhost)(?::\d+)?(?:[/?#]\S*)?)$/iu;
 const UNITS = [["day", 86_400], ["hour", 3_600], ["minute", 60]] as const;
 
 export function kindOf(text: string): Kind {
@@ -16,7 +16,11 @@ export function kindOf(text: string): Kind {
   return isOneClaim(text) && !text.includes("\n\n") ? "claim" : "text";
 }
 
-export const asUrl = (text: string) => (/^[a-z][a-z\d+-]*:\/\//i.test(text) ? text : `https://${text}`);
+export function asUrl(text: string): string {
+  if (/^[a-z][a-z\d+-]*:\/\//i.test(text)) return text;
+  if (!ADDRESS.test(text)) throw new Error("That is not a web address. One looks like example.org/report.");
+  return `https://${text}`;
+}
 
 export function ago(time: string): string {
   const seconds = (Date.now() - Date.parse(time)) / 1000;
@@ -40,7 +44,10 @@ export function workShed({ shed_claims: claims, shed_articles: articles }: Schem
   return `The feeds bring more than can be checked. In the last week ${count(claims, "claim")} and ${count(articles, "whole article")} were given up.`;
 }
 
-export const folded = (word: string) => word.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+/** Unicode cannot decompose these into a plain letter and a mark. The gateway folds the same ones. */
+const PLAIN_LETTERS: Record<string, string> = { ø: "o", ł: "l", đ: "d", ð: "d", ħ: "h", ı: "i", ß: "ss", æ: "ae", œ: "oe", þ: "th" };
+
+export const folded = (word: string) => word.toLowerCase().normalize("NFD").replace(/\p{M}/gu, "").replace(/./gu, (letter) => PLAIN_LETTERS[letter] ?? letter);
 
 /** Whether a word is an inflection of one of the stems. The stemmer ends "ferry" with an i. */
 export function hasStem(word: string, stems: string[]): boolean {

@@ -9,6 +9,9 @@ import { aroundFault, day, hostOf, labelOf, LABELS, notConfirmed, placeIn, type 
 /** A reader is told "No evidence yet", where an editor knows the verdict by its own name. */
 export const Labels = createContext(LABELS);
 
+/** Where a quote can be read in its stored document, for someone who may open that. */
+export const StoredAt = createContext<((evidence: Evidence) => string) | null>(null);
+
 export function Chip({ of }: { of: Ruled }) {
   const { sign, name } = labelOf(of, useContext(Labels));
   return (
@@ -60,7 +63,10 @@ interface QuoteProps {
 
 export function Quote({ evidence, stance, children, more = [] }: QuoteProps) {
   const { url, title, tier, credit } = evidence;
-  const link = <Outside url={url}>{title || hostOf(url) || "Untitled"}</Outside>;
+  const isGiven = evidence.document_id.startsWith("given-");
+  const storedAt = useContext(StoredAt);
+  const link = <Outside url={url && evidence.page && !url.includes("#") ? `${url}#page=${evidence.page}` : url}>{title || hostOf(url) || "Untitled"}</Outside>;
+  const stored = storedAt && !isGiven && <a href={storedAt(evidence)}>{evidence.working ? "Stored table" : "Stored text"}</a>;
   return (
     <figure class={evidence.stance}>
       <blockquote dir="auto">{children ?? evidence.quote}</blockquote>
@@ -68,7 +74,7 @@ export function Quote({ evidence, stance, children, more = [] }: QuoteProps) {
       <Chart lines={evidence.series ?? []} />
       {evidence.stance === "neutral" && evidence.working && <p class="faint">{evidence.working}</p>}
       <figcaption>
-        <Dotted parts={[stance, evidence.speaker, link, placeIn(evidence), evidence.transcribed_from && "transcribed by machine", title && hostOf(url), !evidence.working && (evidence.published_at || !evidence.document_id.startsWith("given-")) && day(evidence.published_at), tier !== "unknown" && tier, credit, ...more]} />
+        <Dotted parts={[stance, evidence.speaker, link, placeIn(evidence), evidence.transcribed_from && "transcribed by machine", title && hostOf(url), !evidence.working && (evidence.published_at || !isGiven) && day(evidence.published_at), tier !== "unknown" && tier, credit, ...more, stored]} />
       </figcaption>
     </figure>
   );

@@ -59,13 +59,21 @@ export const TRANSCRIBED = {
 
 /** The gateway's limit. */
 export const CLAIM_CHARACTERS = 1_000;
-const ABBREVIATION = /\b([A-Z]|Mrs?|Ms|Dr|Prof|St|Mt|Gov|Sen|Rep|Gen|Jr|Inc|vs)\.\s*$/;
+/** Any short capitalised or dotted word may be an abbreviation, and so may any short word before a figure. */
+const MAY_BE_SHORTENED = /(?:^|[^\p{L}\d.])(?:\p{Lu}\p{Ll}{0,4}|(?:\p{L}\.)+\p{L}|vs?)\. *$/u;
+const MAY_BE_SHORTENED_BEFORE_A_FIGURE = /(?:^|\s)\p{L}{1,6}\. *$/u;
+const OPENS_A_SENTENCE = /^(?:["“‘']|(?:The|An?|Th[ie]se?|That|Those|There|Then|They|Their|He|His|She|Her|Its?|We|I|You|But|And|In|On|At|After|When|If)\s)/;
+
+function runsOn(before: string, after: string): boolean {
+  if (/^\p{Sc}?\d/u.test(after) && MAY_BE_SHORTENED_BEFORE_A_FIGURE.test(before)) return true;
+  return MAY_BE_SHORTENED.test(before) && !OPENS_A_SENTENCE.test(after);
+}
 
 /** Each with the space that follows it. */
 export function sentencesOf(text: string): string[] {
   const found: string[] = [];
   for (const { segment } of new Intl.Segmenter("en", { granularity: "sentence" }).segment(text)) {
-    found.push(ABBREVIATION.test(found.at(-1) ?? "") ? `${found.pop()}${segment}` : segment);
+    found.push(runsOn(found.at(-1) ?? "", segment) ? `${found.pop()}${segment}` : segment);
   }
   return found;
 }

@@ -23,6 +23,7 @@ export function ActivityPage({ query }: { query: URLSearchParams }) {
   return (
     <Page title="Activity" lead={backlog && `${workWaiting(backlog)} ${workShed(backlog) ?? ""}`}>
       <Tabs label="Span" name="by" options={{ hour: "24 hours", day: "30 days" }} value={by} />
+      <p class="faint">{by === "day" ? "Days run from midnight to midnight, UTC." : "Hours are in your own time zone."} The claims are those in the export, without any whose article has since been changed or withdrawn.</p>
       <Loaded from={activity}>
         {(periods) => {
           const times = periods.map(({ start }) => new Date(start).toLocaleString([], format));

@@ -19,7 +19,7 @@ export function AlertsPage() {
   const alerts = useLoad("/v1/alerts", {}, onVerdicts);
   const acting = useAction();
   const newest = alerts.data?.[0];
-  const markRead = (up_to: number) => acting.run(async () => void (await call("post", "/v1/alerts/read", { body: { up_to } }).then(alerts.reload).then(refresh)));
+  const markRead = (up_to: number) => acting.run(async () => void (await call("post", "/v1/alerts/read", { body: { up_to } }).then(alerts.reload).then(refresh)), String(up_to));
   return (
     <Page title="Alerts" lead="A watched claim raises one when it is first checked, and again whenever its verdict turns.">
       <div class="columns">

@@ -1,10 +1,10 @@
 // The box for checking something, and verdicts as they come.
 
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { count, listed, providerName } from "../../shared/wording";
 import { call } from "../api";
 import { VerdictRow } from "../claims";
-import { asForm, FileDrop } from "../FileDrop";
+import { asForm, FileDrop, identityOf } from "../FileDrop";
 import { go, link, onVerdicts, useAction, useLoad } from "../hooks";
 import { List, Loaded, Outcome, Page, Section, Segments } from "../parts";
 import { useSession, whoSees } from "../session";
@@ -65,10 +65,19 @@ export function CheckBox() {
 
 function CheckFile() {
   const acting = useAction();
-  const check = ([file]: File[]) =>
-    void acting.run(async () => {
-      if (file) go(link("checks", (await call("post", "/v1/checks/file", { body: asForm(file) })).check_id));
-    });
+  const batch = useRef({ dropped: 0, started: [] as string[] });
+  // One file opens its result, and several the history. If any is refused, the page stays to say why.
+  const start = async (file: File) => {
+    const { started } = batch.current;
+    const { check_id } = await call("post", "/v1/checks/file", { body: asForm(file) });
+    if (started.push(check_id) === batch.current.dropped) go(started.length === 1 ? link("checks", check_id) : "#/history");
+    return `${file.name} is being checked, and is in your history.`;
+  };
+  const check = (files: File[]) => {
+    if (!acting.isBusy) batch.current = { dropped: 0, started: [] };
+    batch.current.dropped += files.length;
+    files.forEach((file) => void acting.run(() => start(file), identityOf(file)));
+  };
   return (
     <div class="stack">
       <FileDrop label="Or drop a file to check" kinds="PDF, Word, subtitles, up to ten minutes of sound or video, or a screenshot, of which only the words are checked" isBusy={acting.isBusy} onFiles={check} />

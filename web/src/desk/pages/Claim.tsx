@@ -5,7 +5,7 @@ import type { Evidence, Schemas, Verdict } from "../../shared/types";
 import { Particulars, Ruling } from "../../shared/VerdictCard";
 import { count, day, hostOf, moment, STANCES, unsupportedIn } from "../../shared/wording";
 import { call } from "../api";
-import { ClaimLink, WhatWouldHelp } from "../claims";
+import { ClaimLink, Reviewed, WhatWouldHelp } from "../claims";
 import { Edits } from "../edits";
 import { link, useAction, useLoad } from "../hooks";
 import { Form, List, NotYet, Outcome, Page, Section } from "../parts";
@@ -74,7 +74,6 @@ function Finding({ page, verdict }: { page: ClaimData; verdict: Verdict }) {
 }
 
 function EvidenceList({ page, verdict }: { page: ClaimData; verdict: Verdict }) {
-  const { may } = useSession();
   const ratings = new Map(verdict.fact_checks.map((match) => [match.fact_check_id, match.rating]));
   const related = verdict.fact_checks.filter((match) => !verdict.evidence.some(({ document_id }) => document_id === match.fact_check_id));
   const card = (evidence: Evidence, place: number) => {
@@ -82,7 +81,7 @@ function EvidenceList({ page, verdict }: { page: ClaimData; verdict: Verdict }) 
     const [opening, key, closing] = aroundKeySentence(evidence.quote, page.claim, verdict.correction?.source_says);
     const rating = ratings.get(evidence.document_id);
     const stance = verdict.leaning && place === 0 ? "The nearest evidence" : STANCES[evidence.stance];
-    const more = [rating && `rated ${rating}`, !rating && may("editor") && <a href={link("documents", evidence.document_id)}>Stored text</a>];
+    const more = [rating && `rated ${rating}`];
     return (
       <li class="card">
         <Quote {...{ evidence, stance, more }}>
@@ -125,9 +124,9 @@ function Sightings({ page }: { page: ClaimData }) {
       <List whenEmpty="Nowhere yet.">
         {page.sightings.map((said) => (
           <li class="stack">
-            <p dir="auto">{said.in_article ? <a href={link("checks", said.check_id ?? "")}>{said.title || said.url}</a> : "Asked directly"}</p>
+            <p dir="auto">{said.in_article ? <a href={said.broadcast_id ? link("live", said.broadcast_id) : link("checks", said.check_id ?? "")}>{said.title || said.url}</a> : "Asked directly"}</p>
             {said.text !== page.claim && <p class="faint" dir="auto">“{said.text}”</p>}
-            <Dotted parts={[said.speaker && `Said by ${said.speaker}`, said.in_article && (said.url ? <Outside url={said.url}>{said.source ?? hostOf(said.url)}</Outside> : "A pasted text"), day(said.published_at ?? said.seen_at), said.retired && "since changed or withdrawn"]} />
+            <Dotted parts={[said.speaker && `Said by ${said.speaker}`, said.broadcast_id && "A broadcast", said.url ? <Outside url={said.url}>{said.source ?? hostOf(said.url)}</Outside> : said.in_article && !said.broadcast_id && "A pasted text", day(said.published_at ?? said.seen_at), said.retired && "since changed or withdrawn"]} />
           </li>
         ))}
       </List>
@@ -138,7 +137,7 @@ function Sightings({ page }: { page: ClaimData }) {
 function Wordings({ page, reload }: { page: ClaimData; reload: () => Promise<void> }) {
   const { may } = useSession();
   const acting = useAction();
-  const split = (claim_id: string) => acting.run(() => call("post", "/v1/claims/{claim_id}/split", { path: { claim_id } }).then(reload).then(() => "That wording now has a row of its own."));
+  const split = (claim_id: string) => acting.run(() => call("post", "/v1/claims/{claim_id}/split", { path: { claim_id } }).then(reload).then(() => "That wording now has a row of its own."), claim_id);
   if (page.wordings.length === 0 && !acting.told) return null;
   return (
     <Section title="Also in this row">
@@ -147,7 +146,7 @@ function Wordings({ page, reload }: { page: ClaimData; reload: () => Promise<voi
           <li key={wording.claim_id} class="stack">
             <ClaimLink id={wording.claim_id}>{wording.claim}</ClaimLink>
             <div class="spread">
-              <p class="ruling">{wording.verdict ? <Chip of={{ verdict: wording.verdict }} /> : <span class="chip">Waiting</span>}{wording.is_reviewed && <span class="chip person">Reviewed</span>}</p>
+              <p class="ruling">{wording.verdict ? <Chip of={{ verdict: wording.verdict }} /> : <span class="chip">Waiting</span>}{wording.is_reviewed && <Reviewed isFlagged={wording.own_review?.flagged} />}</p>
               {may("editor") && <button aria-label={`Split off “${wording.claim}”`} onClick={(event) => event.detail <= 1 && void split(wording.claim_id)}>Split off</button>}
             </div>
           </li>

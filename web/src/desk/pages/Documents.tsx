@@ -1,4 +1,4 @@
-// The evidence: adding to it, reading it, and withdrawing or erasing from it.
+// The evidence: adding to it, finding in it, and withdrawing or erasing from it.
 
 import { Dotted, Outside } from "../../shared/parts";
 import type { Schemas } from "../../shared/types";
@@ -6,8 +6,8 @@ import { count, day } from "../../shared/wording";
 import { AddFiles, AddPage, AddText } from "../adding";
 import { AddTable } from "../AddTable";
 import { call } from "../api";
-import { go, link, offsetIn, useLoad, withQuery } from "../hooks";
-import { Confirmed, List, Loaded, NotYet, Page, Pager, Section } from "../parts";
+import { go, isAimingAt, link, offsetIn, useLoad, withQuery } from "../hooks";
+import { Confirmed, List, Loaded, Page, Pager, Section } from "../parts";
 import { useSession } from "../session";
 import { ago } from "../wording";
 
@@ -16,12 +16,12 @@ type Listed = Schemas["ListedDocument"];
 const PAGE = 50;
 const STATES = { pending: "being indexed", indexed: null, failed: "could not be indexed" };
 
-const nameOf = ({ title, opening }: Listed) => title || `${opening.slice(0, 90)}${opening.length > 90 ? "…" : ""}`;
+export const nameOf = ({ title, opening }: Listed) => title || `${opening.slice(0, 90)}${opening.length > 90 ? "…" : ""}`;
 
 export function DocumentsPage({ query }: { query: URLSearchParams }) {
   const { overview, refresh } = useSession();
   const [q, offset] = [query.get("q") ?? "", offsetIn(query)];
-  const isHeld = () => document.querySelector("dialog[open], main .rows button:hover") !== null;
+  const isHeld = () => document.querySelector("dialog[open]") !== null || isAimingAt(".rows button");
   const loading = useLoad("/v1/documents", { query: { q, limit: PAGE, offset } }, { seconds: overview.indexing > 0 ? 3 : 30, isHeld });
   const then = () => Promise.all([loading.reload(), refresh()]);
   const find = (event: SubmitEvent) => {
@@ -62,23 +62,7 @@ export function DocumentsPage({ query }: { query: URLSearchParams }) {
   );
 }
 
-export function DocumentPage({ id }: { id: string }) {
-  const { refresh } = useSession();
-  const loading = useLoad("/v1/documents/{document_id}", { path: { document_id: id } });
-  const stored = loading.data;
-  if (!stored) return <NotYet from={loading} />;
-  return (
-    <Page title={nameOf(stored)} above={<a href="#/documents">Documents</a>}>
-      <div class="spread">
-        <About document={stored} credit={stored.credit} />
-        <Removal document={stored} then={() => refresh().then(() => go("#/documents"))} />
-      </div>
-      <div class="card prose whole-text" dir="auto">{stored.text}</div>
-    </Page>
-  );
-}
-
-function About({ document, credit }: { document: Listed; credit?: string | null }) {
+export function About({ document, credit }: { document: Listed; credit?: string | null }) {
   const { url, source, published_at, retrieved_at, state, rating, story_id, check_id } = document;
   return (
     <Dotted
@@ -96,7 +80,7 @@ function About({ document, credit }: { document: Listed; credit?: string | null 
   );
 }
 
-function Removal({ document, then }: { document: Listed; then: () => Promise<unknown> }) {
+export function Removal({ document, then }: { document: Listed; then: () => Promise<unknown> }) {
   const name = nameOf(document);
   const remove = (erase: boolean) => call("delete", "/v1/documents/{document_id}", { path: { document_id: document.id }, query: { erase } }).then(then);
   return (

@@ -9,8 +9,9 @@ export function DraftPage({ id }: { id: string }) {
   return (
     <Page title="Draft fact-check" above={<a href={link("claims", id)}>Back to the claim</a>} lead="It is put together from your review and the stored quotes, and says nothing else.">
       <Loaded from={draft}>
-        {({ markdown, claim_review, correction_requests }) => (
+        {({ changed_since, markdown, claim_review, correction_requests }) => (
           <>
+            {changed_since && <p class="card mixed correction" role="alert">{changed_since} This draft has only the quotes that were reviewed. <a href={link("claims", id)}>Review it again</a> before you publish.</p>}
             <Piece title="The fact-check, in Markdown" text={markdown} file="fact-check.md" />
             {correction_requests.map(({ source, text }) => <Piece title={`A request for a correction${source ? `, to ${source}` : ""}`} text={text} file="correction-request.txt" />)}
             <Piece title="ClaimReview, for the page that publishes it" text={claim_review} file="claimreview.html" hint="Set its url to that page’s address." />

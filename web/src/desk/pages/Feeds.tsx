@@ -9,7 +9,7 @@ import { call, download } from "../api";
 import { useAction, useLoad } from "../hooks";
 import { Confirmed, List, Loaded, Outcome, Page, Section, Tabs } from "../parts";
 import { useSession } from "../session";
-import { ago } from "../wording";
+import { ago, folded } from "../wording";
 
 const HEALTH: Record<Schemas["Feed"]["health"], [string, string]> = {
   new: ["New", "unverified"],
@@ -36,7 +36,7 @@ export function FeedsPage({ query }: { query: URLSearchParams }) {
       <Loaded from={loading}>
         {(feeds) => {
           const ailing = feeds.filter((feed) => feed.error);
-          const shown = (view === "trouble" ? ailing : feeds).filter(({ title, url }) => `${title} ${url}`.toLowerCase().includes(words.trim().toLowerCase()));
+          const shown = (view === "trouble" ? ailing : feeds).filter(({ title, url }) => folded(`${title} ${url}`).includes(folded(words.trim())));
           return (
             <Section title={count(feeds.length, "feed")} aside={feeds.length > 0 && <button onClick={() => void acting.run(() => download("v1/feeds.opml", "feeds.opml"))}>Export OPML</button>}>
               <Outcome of={acting} />

@@ -34,13 +34,14 @@ export function HistoryPage({ query }: { query: URLSearchParams }) {
 function Past({ check, then }: { check: Schemas["PastCheck"]; then: () => Promise<unknown> }) {
   const { check_id, verdict, grade, counts, error } = check;
   const erase = () => call("delete", "/v1/checks/{check_id}", { path: { check_id }, query: { erase: true } }).then(then);
-  const detail = `Its text and its results are deleted, for good.${useSession().may("editor") ? " A claim stays if it has a review, or if another check has it too." : ""}`;
+  const isEditor = useSession().may("editor");
+  const detail = `Its text and its results are deleted, for good.${isEditor ? " A claim stays if it has a review, or if another check has it too." : ""}`;
   return (
     <li class="entry">
       <div class="chips">{verdict ? <Chip of={{ verdict }} /> : <span class={`chip ${grade ? "person" : "unverified"}`}>{grade ? `Grade ${grade}` : check.kind === "draft" && counts ? "Private draft" : STATES[check.state]}</span>}</div>
       <div class="stack">
         <a class="claim" dir="auto" href={link(check.kind === "draft" ? "drafts" : "checks", check.check_id)}>{check.title}</a>
-        <Dotted parts={[check.kind === "article" && (hostOf(check.url) || "A pasted text"), ...VERDICTS.map((label) => counts?.[label] && `${counts[label]} ${label}`), error && asSentence(error), ago(check.created_at)]} />
+        <Dotted parts={[isEditor && check.private && check.kind !== "draft" && "only you see it", check.kind === "article" && (hostOf(check.url) || "A pasted text"), ...VERDICTS.map((label) => counts?.[label] && `${counts[label]} ${label}`), error && asSentence(error), ago(check.created_at)]} />
       </div>
       <Confirmed verb="Erase" of={check.title} question="Erase this check?" detail={detail} action={erase} />
     </li>
@@ -53,7 +54,7 @@ export function Exports() {
   return (
     <Section title={may("editor") ? "Export the desk’s verdicts" : "Export your verdicts"}>
       <div class="actions">
-        {EXPORTS.map(([name, words, file]) => <button onClick={() => void acting.run(() => download(`v1/export/${name}`, file))}>{words}</button>)}
+        {EXPORTS.map(([name, words, file]) => <button onClick={() => void acting.run(() => download(`v1/export/${name}`, file), name)}>{words}</button>)}
         <a href={address("/v1/verdicts.atom", { query: { token: me.feed_token } })}>Atom feed</a>
       </div>
       {me.feed_token && <p class="faint">The feed’s address is yours alone: anyone who has it can read these verdicts{me.user ? ", until you change your password" : ""}.</p>}

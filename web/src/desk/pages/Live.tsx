@@ -5,6 +5,7 @@ import { Chip, Corrected, Dotted, Outside, Quote } from "../../shared/parts";
 import type { Schemas } from "../../shared/types";
 import { asSentence, clock, day, hostOf, leadQuote, TRANSCRIBED, unsupportedIn } from "../../shared/wording";
 import { call } from "../api";
+import { Reviewed } from "../claims";
 import { link, offsetIn, useLoad, withQuery } from "../hooks";
 import { Confirmed, List, Loaded, NotYet, Page, Pager, WithMark } from "../parts";
 import { ago } from "../wording";
@@ -92,6 +93,7 @@ function Spoken({ line, isNewVoice }: { line: Line; isNewVoice: boolean }) {
   const lead = verdict && leadQuote(verdict);
   // A fact-check that decides the claim is quoted with the verdict.
   const repeats = line.fact_checks.filter(({ fact_check_id }) => fact_check_id !== lead?.document_id);
+  const isRuled = verdict?.verdict !== "unverified" || Boolean(verdict.review);
   const isWhole = verdict?.claim === text;
   return (
     <li>
@@ -102,10 +104,10 @@ function Spoken({ line, isNewVoice }: { line: Line; isNewVoice: boolean }) {
       </p>
       <div class="margin" aria-live="polite">
         {repeats.slice(0, 1).map((match) => <Repeat match={match} />)}
-        {verdict?.verdict === "unverified" && <p><a href={link("claims", verdict.claim_id)}><Chip of={verdict} /></a></p>}
-        {verdict && verdict.verdict !== "unverified" && (
+        {verdict && !isRuled && <p><a href={link("claims", verdict.claim_id)}><Chip of={verdict} /></a></p>}
+        {verdict && isRuled && (
           <div class={`aside ${verdict.verdict}`}>
-            <p class="ruling"><Chip of={verdict} />{verdict.review && <span class="chip person">Editor’s verdict</span>}<a href={link("claims", verdict.claim_id)}>Open the claim</a></p>
+            <p class="ruling"><Chip of={verdict} />{verdict.review && <span class="chip person">Editor’s verdict</span>}{verdict.review?.flagged && <Reviewed isFlagged />}<a href={link("claims", verdict.claim_id)}>Open the claim</a></p>
             <p class="note">{verdict.explanation}</p>
             {lead && <Quote evidence={lead}><WithMark text={lead.quote} words={verdict.correction?.source_says} /></Quote>}
           </div>

@@ -4,16 +4,14 @@ import { useState } from "preact/hooks";
 import type { Schemas } from "../../shared/types";
 import { count } from "../../shared/wording";
 import { call } from "../api";
-import { useAction, useLoad } from "../hooks";
+import { isAimingAt, useLoad, useSettings } from "../hooks";
 import { Choice, List, Loaded, Outcome, Page } from "../parts";
-
-type Settings = Schemas["SourceSettings"];
 
 const TIERS = { "fact-checker": "Fact-checker", primary: "Primary", news: "News", unknown: "Unknown tier" };
 const SHOWN = 100;
 
 export function SourcesPage() {
-  const loading = useLoad("/v1/sources", {}, { isHeld: () => document.querySelector("main .rows:hover, main .rows :focus") !== null });
+  const loading = useLoad("/v1/sources", {}, { isHeld: () => isAimingAt(".rows") });
   const [words, setWords] = useState("");
   return (
     <Page title="Sources" lead="A primary source or a fact-checker prevails over one of unknown tier. A source that is watch only has its claims checked, and is never cited.">
@@ -34,14 +32,8 @@ export function SourcesPage() {
 }
 
 function SourceRow({ stored, reload }: { stored: Schemas["Source"]; reload: () => Promise<void> }) {
-  const acting = useAction();
-  const [saving, setSaving] = useState<Settings>({});
   const { source, documents } = stored;
-  // Only what was changed is sent, since another editor may have changed the rest.
-  const save = (body: Settings) => {
-    if (!acting.isBusy) setSaving(body);
-    void acting.run(() => call("put", "/v1/sources/{source}", { path: { source }, body }).then(reload).then(() => "Saved.").finally(() => setSaving({})));
-  };
+  const { acting, saving, save } = useSettings<Schemas["SourceSettings"]>((body) => call("put", "/v1/sources/{source}", { path: { source }, body }).then(reload));
   return (
     <li class="setting">
       <div class="stack"><strong>{source}</strong><p class="faint"><a href={`#/documents?${new URLSearchParams({ q: source })}`}>{count(documents, "document")}</a></p></div>

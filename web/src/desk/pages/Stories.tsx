@@ -4,7 +4,7 @@ import type { ComponentChildren } from "preact";
 import { Corrected, Dotted } from "../../shared/parts";
 import type { Schemas } from "../../shared/types";
 import { count } from "../../shared/wording";
-import { link, offsetIn, onVerdicts, useLoad } from "../hooks";
+import { isAimingAt, link, offsetIn, onVerdicts, useLoad } from "../hooks";
 import { List, Loaded, Page, Pager, Tabs } from "../parts";
 import { useSession } from "../session";
 import { ago } from "../wording";
@@ -17,8 +17,7 @@ export function StoriesPage({ query }: { query: URLSearchParams }) {
   const { overview } = useSession();
   const view = (Object.keys(VIEWS) as (keyof typeof VIEWS)[]).find((name) => name === query.get("view")) ?? "moving";
   const offset = offsetIn(query);
-  const isPointedAt = () => document.querySelector("main .rows a:hover, main .rows :focus") !== null;
-  const loading = useLoad("/v1/stories", { query: { view, limit: PAGE, offset } }, { ...onVerdicts, seconds: 10, isHeld: isPointedAt });
+  const loading = useLoad("/v1/stories", { query: { view, limit: PAGE, offset } }, { ...onVerdicts, seconds: 10, isHeld: () => isAimingAt(".rows a") });
   const whenEmpty = () => {
     if (view === "disputed") return "No two outlets are known to disagree.";
     return overview.feeds > 0 ? "No story yet. The first appear as the feeds’ articles are read." : <>Stories come from feeds. <a href="#/feeds">Add some</a></>;
@@ -40,7 +39,7 @@ export function StoriesPage({ query }: { query: URLSearchParams }) {
 
 export function StoryRow({ story, title }: { story: Schemas["Story"]; title?: ComponentChildren }) {
   const sources = [...new Set(story.reports.flatMap((report) => report.source ?? []))];
-  const open = story.discrepancies.filter((fact) => !fact.reviewed_as && !fact.mended_at);
+  const open = story.discrepancies.filter((fact) => (!fact.reviewed_as || fact.needs_another_look) && !fact.mended_at);
   const [first] = open;
   const says = first?.correction?.source_says;
   return (
@@ -52,6 +51,7 @@ export function StoryRow({ story, title }: { story: Schemas["Story"]; title?: Co
         {first && (
           <p class={`teaser ${first.verdict}`} dir="auto">
             <span class={`chip ${first.verdict}`}>{count(open.length, "discrepancy", "discrepancies")}</span>{" "}
+            {open.some((fact) => fact.needs_another_look) && <><span class="chip mixed">Needs another look</span>{" "}</>}
             <cite>{first.source}</cite> <Corrected text={first.claim} correction={first.correction} />{says && says.length < 60 && <> <cite>elsewhere</cite> <mark>{says}</mark></>}
           </p>
         )}

@@ -6,7 +6,7 @@ import { Chip, Corrected, Dotted, Outside } from "../../shared/parts";
 import type { Schemas } from "../../shared/types";
 import { count, day, hostOf, moment } from "../../shared/wording";
 import { call } from "../api";
-import { ClaimLink } from "../claims";
+import { ClaimLink, Reviewed } from "../claims";
 import { CorrectedChip, Edits } from "../edits";
 import { link, onVerdicts, useLoad } from "../hooks";
 import { Choice, Form, List, NotYet, Page, Section, WithMark } from "../parts";
@@ -111,10 +111,10 @@ function Discrepancy({ fact, story }: FactProps) {
       <div class="spread">
         <p class="ruling">
           {fact.mended_at ? <CorrectedChip /> : <Chip of={{ verdict: fact.reviewed_as ?? fact.verdict }} />}
-          {fact.reviewed_as && <span class="chip person">Reviewed</span>}
+          {fact.reviewed_as && <Reviewed isFlagged={fact.needs_another_look} />}
           <span class="faint">{standing}</span>
         </p>
-        <a class="button" href={link("claims", fact.claim_id)}>{fact.reviewed_as || fact.mended_at ? "Open" : "Review"}</a>
+        <a class="button" href={link("claims", fact.claim_id)}>{(fact.reviewed_as && !fact.needs_another_look) || fact.mended_at ? "Open" : "Review"}</a>
       </div>
       {!fact.mended_at && (
         <div class="sides">
@@ -139,7 +139,7 @@ function KeyFact({ fact, story }: FactProps) {
   const elsewhere = others.length > 0 ? <>also in <Outlets ids={others} story={story} /></> : related ? `quoted, or told in part, by ${related}` : !doubt && "no other report has it";
   return (
     <li class="entry">
-      <div class="chips"><Chip of={{ verdict: fact.reviewed_as ?? fact.verdict }} />{fact.reviewed_as && <span class="chip person">Reviewed</span>}</div>
+      <div class="chips"><Chip of={{ verdict: fact.reviewed_as ?? fact.verdict }} />{fact.reviewed_as && <Reviewed isFlagged={fact.needs_another_look} />}</div>
       <div class="stack">
         <ClaimLink id={fact.claim_id}><Corrected text={fact.claim} correction={fact.correction} /></ClaimLink>
         <Dotted parts={[`First in ${nameOf(fact.first_reported_by)}`, elsewhere, doubt]} />

@@ -1,16 +1,17 @@
 // Everyone's accounts, for an admin.
 
-import { useState } from "preact/hooks";
 import type { Schemas } from "../../shared/types";
 import { call, token, switchTo } from "../api";
-import { useAction, useLoad } from "../hooks";
+import { useLoad, useSettings } from "../hooks";
 import { Choice, Confirmed, type Fields, Form, Loaded, Outcome, Section } from "../parts";
 import { useSession } from "../session";
 import { NewAccountFields } from "./SignIn";
 
 type User = Schemas["User"];
 
-const ROLES = { editor: "Editor", reader: "Reader", admin: "Admin" };
+// Arrow keys save each role that they pass, so a row lists them in order. A new user is most often an editor.
+const ROLES = { reader: "Reader", editor: "Editor", admin: "Admin" };
+const NEW_ROLES = { editor: "Editor", reader: "Reader", admin: "Admin" };
 const TIERS = ["free", "pro", "enterprise"];
 
 export function Users() {
@@ -35,7 +36,7 @@ export function Users() {
             <div class="card">
               <Form verb={isFirst ? "Make it" : "Add user"} action={add}>
                 <NewAccountFields />
-                {!isFirst && <Choice label="Role" name="role" options={ROLES} />}
+                {!isFirst && <Choice label="Role" name="role" options={NEW_ROLES} />}
               </Form>
             </div>
           </>
@@ -47,14 +48,8 @@ export function Users() {
 
 function UserRow({ user, reload }: { user: User; reload: () => Promise<void> }) {
   const { refresh } = useSession();
-  const acting = useAction();
-  const [saving, setSaving] = useState<Schemas["UserSettings"]>({});
   const path = { user_id: user.id };
-  // Only what was changed is sent, since another admin may have changed the rest.
-  const save = (body: Schemas["UserSettings"]) => {
-    if (!acting.isBusy) setSaving(body);
-    void acting.run(() => call("put", "/v1/users/{user_id}", { path, body }).then(reload).then(refresh).then(() => "Saved.").finally(() => setSaving({})));
-  };
+  const { acting, saving, save } = useSettings<Schemas["UserSettings"]>((body) => call("put", "/v1/users/{user_id}", { path, body }).then(reload).then(refresh));
   const tiers = [...new Set([...TIERS, user.tier])].map((name): [string, string] => [name, name]);
   return (
     <li class="setting">

@@ -86,12 +86,15 @@ def as_coverage(headline: Headline, *, is_read: bool = False) -> Coverage:
 
 
 def listed(matches: Sequence[Match], verdicts: dict[str, bool] | None = None) -> list[Coverage]:
-    """`verdicts` says, by address, whether each page that was read proved to be of the event."""
+    """`verdicts` says, by address, whether each page that was read proved to be of the event.
+
+    An undated headline is listed only once it is read, since look-alike events have like headlines.
+    """
     verdicts = verdicts or {}
     return [
         as_coverage(headline, is_read=headline.url in verdicts)
         for headline, _, cosine in matches
-        if verdicts.get(headline.url, cosine >= HEADLINES.worth_listing)
+        if verdicts.get(headline.url, headline.published_at and cosine >= HEADLINES.worth_listing)
     ][:MOST_LISTED]
 
 

@@ -118,10 +118,14 @@ def stories_for(
 
 
 def is_of_the_event(article: Opening, report: Opening) -> bool:
-    """Whether a page that was fetched for an article reports the same event."""
-    ours, theirs = article.published_at, report.published_at
+    """Whether a page that was fetched for an article reports the same event.
+
+    The article is being read now. An undated page may be of any year, and so must agree more.
+    """
+    is_dated = report.published_at is not None
     return (
-        are_near(ours, theirs) and likeness(article, report, is_current=True) >= STORIES.same_event
+        are_near(article.published_at, report.published_at)
+        and likeness(article, report, is_current=is_dated) >= STORIES.same_event
     )
 
 

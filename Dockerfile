@@ -6,11 +6,10 @@ ARG TORCH_BACKEND=
 ARG EXTRAS=
 
 WORKDIR /src
-COPY pyproject.toml constraints.txt torch-packages.txt README.md LICENSE ./
+COPY pyproject.toml constraints.txt README.md LICENSE ./
 COPY claimstream claimstream
 RUN pip install --no-cache-dir uv \
-    && if [ -n "$TORCH_BACKEND" ]; then set -- --torch-backend "$TORCH_BACKEND"; \
-       else set -- --excludes torch-packages.txt; fi \
+    && if [ -n "$TORCH_BACKEND" ]; then set -- --torch-backend "$TORCH_BACKEND" ".[torch]"; fi \
     && uv pip install --system --no-cache --compile-bytecode "$@" \
         --constraints constraints.txt ".$EXTRAS" \
     && useradd --create-home claimstream \

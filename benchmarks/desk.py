@@ -47,7 +47,7 @@ _CHANGED = {
         "place": _RENAMED,
         "source": _OUTLET,
         "seen_at": _EARLIER,
-        "docket": "null",
+        "awaiting_llms": "null",
     },
 }
 """For each table that is copied, the columns in which a copy differs."""

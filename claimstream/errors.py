@@ -80,7 +80,7 @@ def require_known(names: Iterable[str], known: Collection[str], noun: str) -> No
 
 @contextmanager
 def writing(path: Path) -> Iterator[None]:
-    """For a file or folder that a user chose."""
+    """Turn a failure to write a file or folder that a user chose into BadInput."""
     try:
         yield
     except OSError as error:

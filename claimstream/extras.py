@@ -30,8 +30,7 @@ def require(extra: Extra) -> None:
         )
         importlib.invalidate_caches()
     if not is_installed(extra):
-        package = "'claimstream[speech]'" if extra == "speech" else "claimstream"
-        command = f"./run install {extra}" if installer else f"pip install {package}"
+        command = f"./run install {extra}" if installer else f"pip install 'claimstream[{extra}]'"
         raise SetupError(f"this needs the {extra} packages, which `{command}` adds")
 
 

@@ -77,7 +77,7 @@ async def isolated(
 
 
 def isolated_and_blocking(function: Callable[[bytes], Result], data: bytes) -> Result:
-    """The same, for a caller that is not a coroutine."""
+    """Call a function in a worker, and block until it returns. Raises BadInput."""
     call = _Call(partial(_outcome, len(data), partial(function, data)))
     return cast(Result, _submit(call).result())
 
@@ -88,7 +88,7 @@ async def isolated_for(
     *arguments: Arguments.args,
     **named: Arguments.kwargs,
 ) -> Result:
-    """The same, for input of a known size."""
+    """Call a function in a worker whose limits allow for so many characters. Raises BadInput."""
     call = _Call(partial(_outcome, characters, partial(function, *arguments, **named)))
     return cast(Result, await _awaited(_submit(call), call))
 
@@ -96,7 +96,7 @@ async def isolated_for(
 async def isolated_apart(
     function: Callable[Arguments, Result], *arguments: Arguments.args, **named: Arguments.kwargs
 ) -> Result:
-    """The same, for work that may take minutes or load a model.
+    """Call a function that may take minutes or load a model, in a new worker. Raises BadInput.
 
     Its worker holds up no feed or page, and ends with the call, which gives its memory back.
     """
@@ -107,7 +107,7 @@ async def isolated_apart(
 async def isolated_stream(
     function: Callable[Arguments, None], *arguments: Arguments.args, **named: Arguments.kwargs
 ) -> AsyncGenerator[Any, None]:
-    """The same, yielding what the function gives to `report` as it goes."""
+    """Call a function in a new worker, and yield what it gives to `report` as it goes."""
     news: asyncio.Queue[Any] = asyncio.Queue()
     call = _Call(partial(_outcome, 0, partial(function, *arguments, **named)))
     loop = asyncio.get_running_loop()
@@ -148,7 +148,7 @@ def allow_for(characters: int, entries: int = 0) -> None:
 
 
 def allow(seconds: float, memory: int = limits.MEDIA_BYTES) -> None:
-    """The same, for the next step of a long job, such as one page."""
+    """Start a worker's limits afresh, for the next step of a long job, such as one page."""
     if getattr(_of_this_thread, "is_worker", False):
         _limit(resource.RLIMIT_CPU, math.ceil(time.process_time() + seconds))
         _limit(resource.RLIMIT_AS, memory)

@@ -25,7 +25,7 @@ SCANNED_PAGES = 100
 PIXELS = 40_000_000
 RECORDING_MINUTES = 240
 CHECKED_MINUTES = 10
-"""Of a recording that is sent to the gateway to be checked, which anyone may do."""
+"""The longest recording that the gateway checks. It is short, since anyone may send one."""
 LOCATORS = 50_000
 CAPTION_CHARACTERS = 10_000
 CAPTIONS_AT_ONCE = 200
@@ -35,7 +35,7 @@ STREAM_MESSAGE_BYTES = 16_000
 REQUEST_SECONDS = 30
 REQUEST_BYTES = 2 * MEGABYTE
 CHECK_BYTES = 12 * MEGABYTE
-"""Of a request for a check, which may bring a draft's sources."""
+"""The largest request for a check, which may bring a draft's sources."""
 DOWNLOAD_BYTES = 10 * MEGABYTE
 UPLOAD_BYTES = 50 * MEGABYTE
 DATA_FEED_BYTES = 1_000 * MEGABYTE
@@ -56,4 +56,4 @@ PAGE_SECONDS = 20
 OCR_SECONDS = 60
 SPEECH_SECONDS_A_SECOND = 10
 MEDIA_BYTES = 4_000 * MEGABYTE
-"""Of address space, for a page of a PDF, a picture, or a speech model."""
+"""The address space for a page of a PDF, a picture, or a speech model."""

@@ -1,4 +1,4 @@
-"""Builds or lints the desk and the extension: python -m web.tasks build | lint"""
+"""Works on the desk and the extension: python -m web.tasks build | lint | format"""
 
 import hashlib
 import json
@@ -18,6 +18,7 @@ from claimstream.schemas.checks import Event, Subscribe
 
 HERE = Path(__file__).parent
 NODE = "24"
+FORMATTED = ("src", "scripts", "eslint.config.js")
 
 
 def node(*command: object) -> subprocess.CompletedProcess[bytes]:
@@ -65,6 +66,7 @@ def lint() -> None:
     generate_types()
     node("tsc")
     node("eslint")
+    node("prettier", "--check", "--log-level=warn", *FORMATTED)
 
 
 def main() -> None:
@@ -74,6 +76,9 @@ def main() -> None:
             print(f"Wrote {browser_extension.FOLDER} and {pages.FOLDER}")
         case ["lint"]:
             lint()
+        case ["format"]:
+            install()
+            node("prettier", "--write", "--log-level=warn", *FORMATTED)
         case _:
             sys.exit(__doc__)
 

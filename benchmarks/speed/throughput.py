@@ -154,7 +154,7 @@ def _pinned(memory: Any, core: int) -> Any:
 
 def _readers(memory: Any) -> int:
     with memory.sql() as connection:
-        query = "select 1 from pulses where topic = 'retrieved.interactive' and at > now() - %s"
+        query = "select 1 from heartbeats where topic = 'retrieved.interactive' and at > now() - %s"
         return len(connection.execute(query, [timedelta(seconds=6)]).fetchall())
 
 

@@ -53,8 +53,11 @@ def kafka_libraries(java: Path) -> Path:
             (prefix / "pom.xml").write_text(_POM)
             goal = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"
             command = [maven, "--batch-mode", "--quiet", goal, "-DoutputDirectory=libs"]
+            # Maven's own repository is in the account's home folder, which may not exist.
+            command.append(f"-Dmaven.repo.local={prefix / 'repository'}")
             variables = {"JAVA_HOME": str(java.parent.parent), "MAVEN_OPTS": _maven_options()}
             run_program(command, prefix, "download Kafka", **variables)
+            shutil.rmtree(prefix / "repository")
     return storage.cache_folder() / name / "libs"
 
 

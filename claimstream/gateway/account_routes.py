@@ -104,7 +104,7 @@ async def log_in_with_google(given: GoogleRequest, request: Request, context: Se
 
 @router.post("/auth/ticket")
 async def get_ticket(context: Service) -> Ticket:
-    """For a browser extension that opens the stream where no token is needed."""
+    """Give a browser extension a token for the stream, where nobody signs in."""
     async with context.database.transaction() as connection:
         return Ticket(token=credentials.ticket(await accounts.secret(connection)))
 

@@ -39,6 +39,6 @@ async def get_alerts(context: Service, caller: Calling) -> list[Alert]:
 
 @router.post("/alerts/read", status_code=204)
 async def mark_alerts_read(request: AlertsRead, context: Service, caller: Calling) -> None:
-    """For the caller alone."""
+    """Mark alerts as read, for the caller alone."""
     async with context.database.transaction() as connection:
         await watchlists.mark_read(connection, caller.owner, request.up_to)

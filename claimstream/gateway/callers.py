@@ -11,9 +11,10 @@ from claimstream.context import Context
 from claimstream.errors import Forbidden, NotSignedIn
 from claimstream.gateway import access, credentials
 from claimstream.identity import digest
-from claimstream.memory.people import accounts, quotas
+from claimstream.memory.people import accounts
 from claimstream.memory.people.accounts import Account
 from claimstream.memory.postgres.database import Connection
+from claimstream.memory.work import rate_limits
 from claimstream.memory.work.events import ANONYMOUS, OPERATOR, Owner
 from claimstream.schemas.accounts import Quota, Role, User
 from claimstream.settings import Settings
@@ -142,4 +143,4 @@ async def charge_sign_in(request: HTTPConnection, context: Context, *, new: bool
 
 async def _charge(context: Context, limits: dict[str, Quota]) -> None:
     async with context.database.transaction() as connection:
-        await quotas.charge(connection, {digest(who): quota for who, quota in limits.items()})
+        await rate_limits.charge(connection, {digest(who): quota for who, quota in limits.items()})

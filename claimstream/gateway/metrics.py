@@ -15,7 +15,7 @@ from prometheus_client.utils import floatToGoString
 from claimstream.gateway.dependencies import Service
 from claimstream.memory.evidence import feeds
 from claimstream.memory.postgres import locks
-from claimstream.memory.work import backlog, counters, dead_letters, heartbeats, outside_services
+from claimstream.memory.work import backlog, counters, dead_letters, heartbeats, rate_limits
 from claimstream.schemas.desk import Health
 from claimstream.schemas.verdicts import Label
 from claimstream.streams.topology import TOPICS, TOPOLOGY
@@ -49,7 +49,7 @@ async def get_metrics(request: Request, context: Service) -> Response:
         heard = await heartbeats.of_topics(connection, list(TOPICS))
         workers = await locks.workers(connection, [stage.name for stage in TOPOLOGY])
         waiting = (await backlog.measure(connection)).model_dump()
-        tokens = await outside_services.tokens_today(connection)
+        tokens = await rate_limits.tokens_today(connection)
         health = Counter(feed.health for feed in await feeds.subscribed(connection))
         letters = await dead_letters.counts(connection)
     found = _Snapshot([_latency(totals)])

@@ -61,7 +61,7 @@ async def _as_feed(url: str, download: Download) -> Found | None:
 
 def _announced(download: Download) -> list[str]:
     """Return the feeds that a page links to in its head, with comment feeds last."""
-    html = decode(download.body, download.charset, limits.DOWNLOAD_BYTES)
+    html = decode(download.body, limits.DOWNLOAD_BYTES)
     isolation.allow_for(len(html))
     tree = parse_html(html)
     links = [link for link in tree.iter("link") if _FEED_TYPE.match(link.get("type", ""))]

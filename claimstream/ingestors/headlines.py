@@ -109,7 +109,7 @@ async def _parsed(url: str, download: Download, crawler: Crawler) -> Listing:
 
 
 def parse(url: str, download: Download, languages: Collection[str]) -> Listing:
-    text = decode(download.body, download.charset, limits.UPLOAD_BYTES)
+    text = decode(download.body, limits.UPLOAD_BYTES)
     isolation.allow_for(len(text), text.count("\n"))
     if ".gal.json" in url:
         return Listing([one for line in text.split("\n") if (one := _of_line(line, languages))])

@@ -73,7 +73,6 @@ def as_content(name: str, kind: Kind, entry: Entry, url: str | None) -> Content:
 def parse_bytes(
     name: str,
     data: bytes,
-    charset: str | None,
     url: str | None,
     shelf: Shelf | None,
     limit: int = limits.DOWNLOAD_BYTES,
@@ -82,7 +81,7 @@ def parse_bytes(
     isolation.allow_for(len(data))
     if workbooks.is_workbook(data):
         return _parse_rows(name, workbooks.as_csv(data), shelf)
-    return parse_text(name, decode(data, charset, limit), url, shelf)
+    return parse_text(name, decode(data, limit), url, shelf)
 
 
 def parse_text(name: str, text: str, url: str | None, shelf: Shelf | None) -> Content:

@@ -137,9 +137,7 @@ async def read_link(url: str, crawler: Crawler, minutes: int = 0) -> Content:
 async def read_download(url: str, download: Download, shelf: Shelf | None = "evidence") -> Content:
     """Parse a downloaded page, feed, table or text in an isolated worker. Raises BadInput."""
     with errors_naming(url):
-        return await isolation.isolated(
-            parse_bytes, url, download.body, download.charset, download.url, shelf
-        )
+        return await isolation.isolated(parse_bytes, url, download.body, download.url, shelf)
 
 
 async def read_upload(
@@ -153,7 +151,7 @@ async def read_upload(
         return content
     with errors_naming(name):
         return await isolation.isolated(
-            parse_bytes, name, data, None, None, "evidence", limits.UPLOAD_BYTES
+            parse_bytes, name, data, None, "evidence", limits.UPLOAD_BYTES
         )
 
 

@@ -16,7 +16,7 @@ from claimstream.llm.presets import Llm
 from claimstream.llm.prompts import Answer, Prompt
 from claimstream.memory.checking.checks import StoredCheck
 from claimstream.memory.postgres.database import Database
-from claimstream.memory.work import outside_services
+from claimstream.memory.work import backoffs, rate_limits
 from claimstream.memory.work.events import Owner
 from claimstream.net.failures import Unavailable
 from claimstream.net.fetcher import Call, Fetcher
@@ -134,12 +134,12 @@ class Llms:
         service = digest(llm.id, llm.url, llm.key)
         reserved = prompt_tokens + llm.preset.output_tokens
         async with self._database.transaction() as connection:
-            if rest := await outside_services.resting(connection, service):
-                failure = rest.failure.model_copy()
-                failure.retry_after = round(rest.seconds, 1)
+            if backoff := await backoffs.current(connection, service):
+                failure = backoff.failure.model_copy()
+                failure.retry_after = round(backoff.seconds, 1)
                 raise Unavailable(failure)
             cap = self._settings.llm_daily_tokens
-            if not await outside_services.reserve_tokens(connection, llm.id, reserved, cap):
+            if not await rate_limits.reserve_tokens(connection, llm.id, reserved, cap):
                 raise Unavailable(Failure(fault="daily_cap", message=faults.MESSAGES["daily_cap"]))
         data, outcome = await self._send(llm, body)
         if outcome.fault == "down" and outcome.status is not None:
@@ -151,13 +151,13 @@ class Llms:
             answer_tokens = len(text_at(message, "content")) // CHARACTERS_A_TOKEN
             used = prompt_tokens + answer_tokens if data else 0
         async with self._database.transaction() as connection:
-            await outside_services.count_tokens(connection, llm.id, used - reserved)
+            await rate_limits.count_tokens(connection, llm.id, used - reserved)
             if outcome.fault in _RESTS:
                 stated = outcome.retry_after if outcome.fault == "rate_limit" else None
                 seconds = _RESTS[outcome.fault] if stated is None else min(stated, 3600)
-                await outside_services.rest(connection, service, outcome, seconds)
+                await backoffs.begin(connection, service, outcome, seconds)
             else:
-                await outside_services.recover(connection, service)
+                await backoffs.recover(connection, service)
         if not data:
             raise Unavailable(outcome)
         return message, outcome

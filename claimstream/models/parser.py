@@ -1,13 +1,14 @@
 """The English parser: spaCy's small pipeline, which finds a sentence's grammar and names."""
 
 import sys
-from collections import OrderedDict
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 from threading import Lock
 from types import ModuleType
 from typing import TYPE_CHECKING
+
+from cachetools import LRUCache
 
 from claimstream.downloads import conda_forge
 from claimstream.errors import SetupError
@@ -37,7 +38,7 @@ class SpacyParser:
     def __init__(self, folder: Path | None) -> None:
         spacy = import_spacy()
         self._lock = Lock()
-        self._parsed: OrderedDict[str, Doc] = OrderedDict()
+        self._parsed: LRUCache[str, Doc] = LRUCache(REMEMBERED)
         folder = folder or next(conda_forge.unpack(PACKAGE, VERSION).rglob("config.cfg")).parent
         try:
             self._pipeline: Language = spacy.load(folder)
@@ -46,18 +47,14 @@ class SpacyParser:
 
     def parse(self, sentences: Sequence[str]) -> list["Doc"]:
         with self._lock:
-            new = [text for text in dict.fromkeys(sentences) if text not in self._parsed]
+            found = {text: self._parsed[text] for text in sentences if text in self._parsed}
+            new = [text for text in dict.fromkeys(sentences) if text not in found]
             parsed = self._pipeline.pipe(map(self._as_one_sentence, new))
             for text, sentence in zip(new, parsed, strict=True):
                 # The tokens' vectors are most of a parse's size, and nothing reads them.
                 sentence.tensor = sentence.tensor[:0].copy()
-                self._parsed[text] = sentence
-            for text in sentences:
-                self._parsed.move_to_end(text)
-            found = [self._parsed[text] for text in sentences]
-            while len(self._parsed) > REMEMBERED:
-                self._parsed.popitem(last=False)
-            return found
+                found[text] = self._parsed[text] = sentence
+            return [found[text] for text in sentences]
 
     def _as_one_sentence(self, sentence: str) -> "Doc":
         words = self._pipeline.make_doc(sentence)

@@ -13,7 +13,7 @@ MAX_TOKENS_TOGETHER = 384
 
 
 class Batched(Protocol):
-    together: int
+    batch_size: int
     """How many texts one call should be given. A person who arrives may have to wait for it."""
 
 

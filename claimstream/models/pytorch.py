@@ -28,7 +28,7 @@ _CPU = Lock()
 
 
 class TorchEmbedder:
-    together = 32
+    batch_size = 32
 
     def __init__(self, name: str) -> None:
         self._model = _load("SentenceTransformer", name)
@@ -40,7 +40,7 @@ class TorchEmbedder:
 
 
 class TorchReranker:
-    together = 20
+    batch_size = 20
 
     def __init__(self, name: str) -> None:
         self._model = _load("CrossEncoder", name, max_length=MAX_TOKENS)
@@ -54,7 +54,7 @@ class TorchEntailer:
         self._model = _load("CrossEncoder", name, max_length=MAX_TOKENS_TOGETHER)
         narrow_positions(self._model)
         # On a CPU, padding costs more than a larger batch saves.
-        self.together = 3 if self._model.turn is _CPU else GPU_BATCH
+        self.batch_size = 3 if self._model.turn is _CPU else GPU_BATCH
         self._stances = Stances(name, self._model.config.id2label)
 
     def entail(self, pairs: Sequence[Pair]) -> list[Marks]:
@@ -79,7 +79,7 @@ class TorchReader:
         from claimstream.models.network import Network
 
         device = str(torch.accelerator.current_accelerator(check_available=True) or "cpu")
-        self.together = 3 if device == "cpu" else GPU_BATCH
+        self.batch_size = 3 if device == "cpu" else GPU_BATCH
         self._turn = _CPU if device == "cpu" else Lock()
         self._network = Network(checkpoint, getattr(torch, precision()), device)
         self._network.load(load_file(adapter))
@@ -154,7 +154,7 @@ def can_use_gpu() -> bool:
 
 
 def _load(kind: str, name: str, **options: Any) -> Any:
-    """With `turn`, a lock for its calls, since its tokenizer is not safe to share."""
+    """Load a model, with a lock for its calls as `turn`. Its tokenizer is not safe to share."""
     model = _fetched(kind, name, **options)
     model.turn = _CPU if model.device.type == "cpu" else Lock()
     return model

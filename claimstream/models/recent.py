@@ -1,9 +1,10 @@
 """Remembers a model's latest answers, so that the same input is worked out once."""
 
-from collections import OrderedDict
 from collections.abc import Awaitable, Callable, Hashable, Sequence
 from hashlib import blake2b
 from typing import Generic, TypeVar
+
+from cachetools import LRUCache
 
 Input = TypeVar("Input", bound=Hashable)
 Result = TypeVar("Result")
@@ -11,9 +12,8 @@ Result = TypeVar("Result")
 
 class Recent(Generic[Input, Result]):
     def __init__(self, size: int) -> None:
-        self._size = size
-        # By digest, since the texts would take up far more room than the answers.
-        self._results = OrderedDict[bytes, Result]()
+        # Answers are kept by digest, since the texts would take up far more room than they do.
+        self._results: LRUCache[bytes, Result] = LRUCache(size)
 
     async def get(
         self,
@@ -24,9 +24,5 @@ class Recent(Generic[Input, Result]):
         found = {given: self._results[key] for given, key in keys.items() if key in self._results}
         new = [given for given in keys if given not in found]
         found.update(zip(new, await work_out(new), strict=True))
-        for given, key in keys.items():
-            self._results[key] = found[given]
-            self._results.move_to_end(key)
-        while len(self._results) > self._size:
-            self._results.popitem(last=False)
+        self._results.update({keys[given]: found[given] for given in new})
         return [found[given] for given in inputs]

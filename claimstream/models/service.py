@@ -88,7 +88,7 @@ class Models:
                 return await self._threads.call(lane, partial(call, model, part))
 
             if model.together > 1:
-                batcher = self._batchers.setdefault((role, lane), Batcher(run, model.together))
+                batcher = self._batchers.setdefault((role, lane), Batcher(run, model.batch_size))
                 return await batcher(new)
             # One input for each thread at a time, so that a long job lets others in between.
             singly = await map_limited(run, [[given] for given in new], self.settings.threads)

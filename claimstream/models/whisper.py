@@ -41,7 +41,7 @@ class Whisper:
         return limits.MEDIA_BYTES + 2 * self.weights.stat().st_size
 
     def converted(self) -> Path:
-        """For a worker. A folder that already holds CTranslate2's form is used as it is."""
+        """Return the folder of the model in CTranslate2's form, converting it if need be."""
         if self.weights.name == CONVERTED_WEIGHTS:
             return self.checkpoint.folder
         name = f"whisper-1-{self.checkpoint.id}"

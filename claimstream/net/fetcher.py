@@ -34,7 +34,6 @@ class Download:
     url: str
     """The final address, after redirects."""
     body: bytes
-    charset: str | None = None
     etag: str | None = None
     last_modified: str | None = None
     unchanged: bool = False
@@ -196,7 +195,6 @@ class Fetcher:
                 return Download(
                     str(url.copy_with(userinfo=b"")),
                     await (_read(response, most, deadline, into) if is_file else _read(response)),
-                    response.charset_encoding,
                     response.headers.get("etag"),
                     response.headers.get("last-modified"),
                     moved_to=moved_to,

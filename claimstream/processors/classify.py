@@ -58,6 +58,6 @@ async def _classify(task: ClaimTask, context: Context) -> Task | None:
         wording=await wording.of_claim(task.text, task.lane, context.models, private=claim.private),
         answers=run.dossier.answers if run else {},
         research=claim.research,
-        hearing=claim.llm_votes,
+        llm_votes=claim.llm_votes,
     )
     return task.then(Classified, dossier=dossier, **plan)

@@ -60,7 +60,7 @@ async def _collect_votes(waiting: Sequence[AwaitingLlms], context: Context) -> d
     shown = {task.claim_id: citations.shown(task.dossier.candidates, room) for task in due}
     votes_by_claim, new = {}, []
     for task in due:
-        sources, last = shown[task.claim_id], task.dossier.hearing
+        sources, last = shown[task.claim_id], task.dossier.llm_votes
         key = digest(*llms, *(source.titled for source in sources))
         current = LlmVotes(models=llms, mark=task.mark.evidence, shown=key)
         if last and last.shown == key and not last.diagnostics:
@@ -75,7 +75,7 @@ async def _collect_votes(waiting: Sequence[AwaitingLlms], context: Context) -> d
             else:
                 votes_by_claim[task.claim_id].diagnostics.append(answer)
                 # An outage must not undo a verdict. The old quotes are tested again anyway.
-                earlier = task.dossier.hearing.votes if task.dossier.hearing else []
+                earlier = task.dossier.llm_votes.votes if task.dossier.llm_votes else []
                 votes_by_claim[task.claim_id].votes += [
                     v for v in earlier if v.model == answer.model
                 ]
@@ -119,6 +119,6 @@ async def _apply_votes(task: AwaitingLlms, votes: LlmVotes | None, context: Cont
     dossier = task.dossier
     if votes:
         dossier = dossier.model_copy()
-        dossier.hearing = votes
+        dossier.llm_votes = votes
         dossier = await reason.read(task.text, task.claim_date, dossier, task.lane, context)
     return task.then(Reasoned, dossier=dossier.without_candidates())

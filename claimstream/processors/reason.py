@@ -153,7 +153,7 @@ async def read(
         return Dossier(
             wording=dossier.wording,
             research=dossier.research,
-            hearing=dossier.hearing,
+            llm_votes=dossier.llm_votes,
             missing=[*dossier.missing, down.role],
         )
     result = state["dossier"].model_copy()
@@ -242,7 +242,7 @@ async def _cite(state: State, given: Given) -> State:
     """Keep those of the LLMs' quotes that say what they were cited for, by our own rules."""
     dossier, evidence, nli = state["dossier"].model_copy(), state["evidence"], _Nli(state, given)
     kept = []
-    for vote in dossier.hearing.votes if dossier.hearing else ():
+    for vote in dossier.llm_votes.votes if dossier.llm_votes else ():
         for quote in vote.quotes:
             if excerpt := citations.excerpt(quote, dossier.candidates):
                 reading = await nli.read(evidence.of_excerpt(excerpt), excerpt)

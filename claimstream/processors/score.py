@@ -28,7 +28,7 @@ async def score(tasks: Sequence[Reasoned], context: Context) -> list[Task]:
             claim = await claims.load(connection, task.claim_id, lock=True)
             if not await _score(connection, claim, task, model):
                 dossier = task.dossier.model_copy()
-                dossier.hearing = claim.llm_votes
+                dossier.llm_votes = claim.llm_votes
                 again.append(
                     task.then(
                         Classified, dossier=dossier, rounds=task.rounds + 1, search=None, llms=[]
@@ -47,9 +47,9 @@ async def _score(connection: Connection, claim: StoredClaim, task: Reasoned, mod
     seen = run.mark.evidence
     intact = await passages.hold(connection, run.cited, seen)
     outdated = not intact or await search.has_newer(connection, claim.id, seen, RELEVANT_DISTANCE)
-    if (outdated or run.dossier.hearing != claim.llm_votes) and task.rounds < MOST_ROUNDS:
+    if (outdated or run.dossier.llm_votes != claim.llm_votes) and task.rounds < MOST_ROUNDS:
         return False
-    if not intact or run.dossier.hearing != claim.llm_votes:
+    if not intact or run.dossier.llm_votes != claim.llm_votes:
         run = replace(run, dossier=await tombstones.cleaned(connection, run.dossier))
     run = await _unless_weaker(connection, run, claim, model)
     dossier = run.dossier.model_copy()

@@ -1,5 +1,4 @@
 """Pydantic models for everything that crosses a boundary: topics, the gateway and files.
 
-Its import paths are a public interface. It does no I/O, and may import only `errors`, `identity`
-and `limits`.
+Only the types that the manual shows are a public interface. Nothing here does I/O.
 """

@@ -24,14 +24,14 @@ class Peer(BaseModel):
     locators: list[Locator] = []
     transcribed_from: Medium | None = None
     group: str
-    """The same for reports that are not independent of each other."""
+    """Names its independent source, which reports that depend on each other share."""
 
 
 class Counterpart(Reading):
     """What one report says of one clause of the article."""
 
     start: int
-    """Of the clause, in the article."""
+    """The clause's place in the article."""
     quotes: list[str] = []
     """The report's sentences that have the confirmed words."""
     rival_quote: str | None = None

@@ -22,7 +22,7 @@ class Candidate(Passage):
     own: bool
     """It is from an article that made the claim, or from a copy of one."""
     group: str
-    """The same for passages that are not independent of each other."""
+    """Names its independent source, which passages that depend on each other share."""
     is_news: bool = False
     """It is from a dated report of some story."""
     locators: list[Locator] = []
@@ -133,7 +133,7 @@ class TableReading(BaseModel):
 
 class Dossier(BaseModel):
     claim: str = ""
-    """As it was read: with what was resolved, and with its figures in English."""
+    """The claim as it was read: with what was resolved, and with its figures in English."""
     is_from_articles: bool = False
     """Only articles have made the claim, and no one has asked for it on its own."""
     has_vague_subject: bool = False
@@ -155,7 +155,7 @@ class Dossier(BaseModel):
     parts: list[JointReading] = []
     second_opinion: Opinion | None = None
     research: Research | None = None
-    hearing: LlmVotes | None = None
+    llm_votes: LlmVotes | None = None
     citations: list[Citation] = []
     missing: list[str] = []
     """The models that could not be loaded."""
@@ -164,18 +164,18 @@ class Dossier(BaseModel):
 
     @property
     def joint_readings(self) -> list[JointReading]:
-        """Of the whole claim."""
+        """The readings of the whole claim, against several passages or by the larger model."""
         return [reading for reading in (self.together, self.second_opinion) if reading]
 
     @property
     def diagnostics(self) -> list[Diagnostic]:
         return [
-            found for part in (self.research, self.hearing) if part for found in part.diagnostics
+            found for part in (self.research, self.llm_votes) if part for found in part.diagnostics
         ]
 
     def has_current_llm_votes(self, llms: list[str], mark: int) -> bool:
         """Whether these LLMs, if any, have judged the claim on the evidence as it is."""
-        last = self.hearing
+        last = self.llm_votes
         return not llms or bool(
             last and last.models == llms and last.mark == mark and not last.diagnostics
         )

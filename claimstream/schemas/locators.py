@@ -47,7 +47,7 @@ def locator_at(locators: Sequence[Locator], offset: int) -> Locator:
 
 
 def locators_within(locators: Sequence[Locator], start: int, length: int) -> list[Locator]:
-    """For a part of the text, counted from that part's start."""
+    """Return the locators of a part of the text, counted from that part's start."""
     if not locators:
         return []
     inside = [locator for locator in locators if start < locator.start < start + length]

@@ -34,7 +34,7 @@ class Marks(Entailment):
     confirmed: list[float] = []
     """For each word of the hypothesis, the chance that the premise confirms it."""
     contradicted: list[float] = []
-    """Likewise, the chance that the premise contradicts it. The rest is that it lacks the word."""
+    """For each word of the hypothesis, the chance that the premise contradicts it."""
     rivals: list[float] = []
     """For each word of the premise, the chance that it is what contradicts the hypothesis."""
 

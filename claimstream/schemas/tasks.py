@@ -29,7 +29,7 @@ class Task(BaseModel):
 
     @property
     def work(self) -> str:
-        """The same for the tasks that carry one piece of work from stage to stage."""
+        """Names a piece of work, and stays as it is while tasks carry that from stage to stage."""
         return f"{self.queue} {self.key}"
 
 
@@ -90,7 +90,11 @@ class CompareTask(Task):
 
 
 class Mark(BaseModel):
-    """How much a run could see. The sightings fall only when some are pruned or shed."""
+    """How much a run could see, so that a run that saw less never replaces one that saw more.
+
+    `evidence` counts changes to the evidence. `sightings` counts the articles that make the claim,
+    which must not be cited for it.
+    """
 
     evidence: int
     sightings: int
@@ -116,7 +120,7 @@ class ClaimTask(Task):
         return f"claims {self.claim_id} {self.check_id}"
 
     def then(self, kind: type[Next], **fields: Any) -> Next:
-        """The same claim as a task for another stage."""
+        """Return a task that takes this claim to another stage."""
         return kind.model_validate(dict(self) | fields)
 
 
@@ -153,7 +157,3 @@ class Reasoned(Classified):
     queue = "reasoned"
 
     mark: Mark
-
-
-Docketed = AwaitingLlms
-"""The name under which this task was released."""

@@ -349,6 +349,5 @@ class Report(Output):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def counts(self) -> Counts:
-        # A report from before version 0.2 has only claims.
-        judged = Counter(fact.verdict for fact in self.sentences or self.claims)
+        judged = Counter(fact.verdict for fact in self.sentences)
         return Counts(**{label: count for label, count in judged.items() if label})

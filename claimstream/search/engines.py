@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from claimstream.json_paths import dig, rows_at, text_at
-from claimstream.memory.work.outside_services import Rate
+from claimstream.memory.work.rate_limits import Rate
 from claimstream.net.fetcher import Call, Reply
 from claimstream.rules.evidence.queries import Query
 from claimstream.schemas.research import Failure, Fault

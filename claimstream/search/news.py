@@ -3,7 +3,7 @@
 from typing import Any
 
 from claimstream.json_paths import rows_at, text_at
-from claimstream.memory.work.outside_services import Rate
+from claimstream.memory.work.rate_limits import Rate
 from claimstream.net.failures import Unavailable
 from claimstream.net.fetcher import Call, Reply
 from claimstream.rules.evidence.queries import Query

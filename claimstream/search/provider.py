@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any, ClassVar
 
 from claimstream.ingestors.markup import as_title, web_link
-from claimstream.memory.work.outside_services import Rate
+from claimstream.memory.work.rate_limits import Rate
 from claimstream.net.failures import Unavailable
 from claimstream.net.fetcher import CONNECT_SECONDS, Call, Reply
 from claimstream.rules.evidence.queries import Kind, Query

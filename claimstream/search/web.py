@@ -12,9 +12,10 @@ from claimstream.identity import digest
 from claimstream.ingestors.pacing import Crawler
 from claimstream.memory.postgres import installation
 from claimstream.memory.postgres.database import Database
-from claimstream.memory.work import outside_services
+from claimstream.memory.work import backoffs, rate_limits
+from claimstream.memory.work.backoffs import Backoff
 from claimstream.memory.work.events import OPERATOR, Owner
-from claimstream.memory.work.outside_services import Rate
+from claimstream.memory.work.rate_limits import Rate
 from claimstream.net.failures import Unavailable
 from claimstream.net.fetcher import Call, Fetcher, user_agent
 from claimstream.schemas.research import Failure
@@ -108,8 +109,8 @@ class Web:
         async with self._slot(provider):
             # A request that held the slot before this one may have found the provider down.
             async with self._database.transaction() as connection:
-                if rest := await outside_services.resting(connection, _service(provider)):
-                    raise Unavailable(rest.failure)
+                if backoff := await backoffs.current(connection, _service(provider)):
+                    raise Unavailable(backoff.failure)
             if time.monotonic() >= provider_call.deadline:
                 raise Unavailable(_OUT_OF_TIME)
             seconds = min(provider.seconds, provider_call.spend(requests))
@@ -125,13 +126,11 @@ class Web:
                 failure = error.failure
             else:
                 async with self._database.transaction() as connection:
-                    await outside_services.recover(connection, _service(provider))
+                    await backoffs.recover(connection, _service(provider))
                 return data
         if provider.rests_after(failure):
             async with self._database.transaction() as connection:
-                await outside_services.rest(
-                    connection, _service(provider), failure, _rest_for(failure)
-                )
+                await backoffs.begin(connection, _service(provider), failure, _backoff_for(failure))
         raise Unavailable(failure)
 
     def _slot(self, provider: Provider) -> AbstractAsyncContextManager[None]:
@@ -150,25 +149,18 @@ class Web:
             if lane == "background":
                 provider_call.deadline += seconds
 
-    async def _obstacle(self, provider: Provider, lane: Lane) -> outside_services.Rest | None:
+    async def _obstacle(self, provider: Provider, lane: Lane) -> Backoff | None:
         """Return how long to wait and why, or take a turn and return None."""
         rate = provider.rate if provider.url == provider.home else None
         async with self._database.transaction() as connection:
-            if (
-                rest := await outside_services.resting(connection, _service(provider))
-            ) or rate is None:
-                return rest
+            if (backoff := await backoffs.current(connection, _service(provider))) or rate is None:
+                return backoff
             share = math.ceil(rate.requests * (BACKGROUND_SHARE if lane == "background" else 1))
-            wait = await outside_services.take_turn(
-                connection, provider.account, Rate(share, rate.seconds)
-            )
+            limit = f"service {provider.account}", Rate(share, rate.seconds)
+            refusal = await rate_limits.take_turn(connection, [limit])
         hint = ", which CLAIMSTREAM_CONTACT raises" if provider.needs_contact else ""
-        message = f"is at its rate limit{hint}"
-        return (
-            outside_services.Rest(wait, Failure(fault="rate_limit", message=message))
-            if wait
-            else None
-        )
+        failure = Failure(fault="rate_limit", message=f"is at its rate limit{hint}")
+        return refusal and Backoff(refusal.wait, failure)
 
 
 def _service(provider: Provider) -> str:
@@ -176,7 +168,7 @@ def _service(provider: Provider) -> str:
     return digest(provider.name, provider.url, provider.key, provider.contact)
 
 
-def _rest_for(failure: Failure) -> float | None:
+def _backoff_for(failure: Failure) -> float | None:
     if failure.fault in ("quota", "bad_key"):
         return HOUR
     if failure.retry_after is not None:

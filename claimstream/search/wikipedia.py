@@ -8,7 +8,7 @@ from urllib.parse import quote, urljoin
 from claimstream.identity import digest
 from claimstream.ingestors.markup import as_title, web_link
 from claimstream.json_paths import dig, rows_at, text_at
-from claimstream.memory.work.outside_services import Rate
+from claimstream.memory.work.rate_limits import Rate
 from claimstream.net.fetcher import Call, Reply
 from claimstream.rules.evidence.queries import Query
 from claimstream.schemas.research import Fault

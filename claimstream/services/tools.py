@@ -7,7 +7,7 @@ from claimstream.errors import BadInput
 from claimstream.llm.client import ENSEMBLE, LOCAL
 from claimstream.memory.evidence import search, stories
 from claimstream.memory.postgres.database import Connection
-from claimstream.memory.work import outside_services
+from claimstream.memory.work import rate_limits
 from claimstream.memory.work.events import Owner
 from claimstream.processors.shared import routing
 from claimstream.processors.shared.searching import Search, search_round, unavailable
@@ -100,7 +100,7 @@ async def model_choices(viewer: Owner, context: Context) -> ModelChoices:
     """List the models that a check may ask for, from the settings and without calling any LLM."""
     llms = context.llms
     async with context.database.transaction() as connection:
-        used = await outside_services.tokens_today(connection)
+        used = await rate_limits.tokens_today(connection)
 
     def choice(name: str, kind: str, members: Sequence[str]) -> ModelChoice:
         return ModelChoice(

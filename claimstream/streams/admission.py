@@ -14,7 +14,7 @@ They are enough to keep each stage busy, and few enough that a more urgent claim
 can still go ahead of the backlog.
 """
 REVISITS_PER_WORKER = 3
-"""The same for waiting revisits. They have room of their own, so that busy feeds only slow them."""
+"""Waiting revisits have room of their own in the stages, so that busy feeds only slow them."""
 PAUSE_SECONDS = 0.2
 """The pause between admissions, since ranking a long backlog at every event would slow checks."""
 

@@ -142,9 +142,7 @@ TOPICS = {topic: stage for stage in TOPOLOGY for topic in stage.topics}
 
 
 def stages_named(names: Sequence[str]) -> list[Stage]:
-    """`extract` brings `compare` with it, for deployments that are older than that stage."""
     known = {stage.name: stage for stage in TOPOLOGY}
-    names = [*names, "compare"] if "extract" in names else names
     try:
         return [known[name] for name in dict.fromkeys(names)]
     except KeyError as unknown:

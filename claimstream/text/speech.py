@@ -130,9 +130,9 @@ def _question(sentence: Doc) -> Frame | None:
         return None
     verb = grammar.root(sentence)
     is_it_true = any(stem(word.text) in TRUE for word in children(verb, "acomp"))
-    floated = children(verb, "ccomp") if is_it_true else []
-    if floated:
-        return Frame("asks", clause_of(floated[0]))
+    asked = children(verb, "ccomp") if is_it_true else []
+    if asked:
+        return Frame("asks", clause_of(asked[0]))
     inverted = [word for word in openings if word.pos_ == "AUX"][:1]
     return Frame("asks", written(word for word in words if word not in inverted))
 

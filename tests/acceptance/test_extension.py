@@ -319,10 +319,15 @@ def test_a_discrepancy_is_shown_with_its_correction_and_the_rest_quietly(reader,
     for name in ("counts", "compared_with", "not_compared", "story_id"):
         del entry["summary"][name]
     for claim in entry["claims"]:
-        del claim["context"], claim["correction"]
+        del claim["context"], claim["correction"], claim["unsupported"]
+        for quote in claim["evidence"]:
+            del quote["series"]
     reader.options.evaluate(
-        "entry => chrome.storage.local.set({[`entry:${entry.id}`]: entry})", entry
+        """entry => chrome.storage.local.remove("format")
+            .then(() => chrome.storage.local.set({[`entry:${entry.id}`]: entry}))""",
+        entry,
     )
+    reader.panel.reload()
     expect(reader.panel.get_by_text("Compared with")).to_have_count(0)
     expect(reader.panel.locator(".facts .sub.mixed dd")).to_have_text("1")
     expect(reader.card(WRONG)).to_contain_text("Mixed")

@@ -23,14 +23,10 @@ async def get(url, allow=True, **options):
 
 async def test_redirects_are_followed_and_the_host_name_is_kept(site):
     site.put("/old", "", 301, Location="/new")
-    site.put("/new", "here", **{"Content-Type": "text/plain; charset=koi8-r"})
+    site.put("/new", "here")
     host = f"news.example:{site.server_port}"
     download = await get(f"http://{host}/old")
-    assert (download.url, download.body, download.charset) == (
-        f"http://{host}/new",
-        b"here",
-        "koi8-r",
-    )
+    assert (download.url, download.body) == (f"http://{host}/new", b"here")
     assert site.requests[-1][1]["Host"] == host
 
 

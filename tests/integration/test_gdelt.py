@@ -2,7 +2,7 @@
 
 import pytest
 
-from claimstream.memory.work.outside_services import FIRST_REST
+from claimstream.memory.work.rate_limits import FIRST_REST
 from claimstream.processors.shared.searching import Search, search_round
 from claimstream.rules.evidence.queries import Query
 from claimstream.search.news import Gdelt, gdelt_terms
@@ -27,11 +27,11 @@ def test_short_names_and_apostrophes_are_kept_in_phrases(text, terms):
 @pytest.mark.parametrize("status", [200, 429])
 async def test_a_throttle_is_not_retried_and_its_rest_doubles(status, context, site):
     gdelt = Gdelt(site.put("/doc", "Please limit requests to one every 5 seconds", status))
-    rests = "select extract(epoch from until - now()) as seconds from rests"
+    rests = "select extract(epoch from until - now()) as seconds from backoffs"
     for failures in (1, 2):
         remaining = RemainingBudget("background", 9, 60)
         (outcome,) = await search_round([Search(gdelt, Query("Skerrin"))], remaining, context)
         (rest,) = await query(context.database, rests)
         assert outcome.failed and len(site.requests) == failures
         assert FIRST_REST * failures / 2 < rest["seconds"] <= FIRST_REST * failures
-        await query(context.database, "update rests set until = now() returning service")
+        await query(context.database, "update backoffs set until = now() returning service")

@@ -8,7 +8,7 @@ from claimstream.errors import BadInput
 from claimstream.llm import presets, prompts
 from claimstream.llm.client import LlmFailed
 from claimstream.memory.checking.checks import StoredCheck
-from claimstream.memory.work import outside_services
+from claimstream.memory.work import rate_limits
 from claimstream.memory.work.events import OPERATOR, Owner
 from claimstream.rules import llm_answers
 from claimstream.settings import Settings, load_settings
@@ -131,7 +131,7 @@ async def test_tokens_are_counted_up_to_the_day_s_cap(ask, site, database):
     llm = ScriptedLlm(site, decompose=completion(NONE))
     answers = [await ask(llm, llm_daily_tokens=4700) for _ in range(5)]
     async with database.transaction() as connection:
-        used = await outside_services.tokens_today(connection)
+        used = await rate_limits.tokens_today(connection)
     assert answers[-1].fault == "daily_cap"
     assert 0 < len(llm.requests) < 5 and used == {llm.id: 100 * len(llm.requests)}
 

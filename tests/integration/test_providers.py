@@ -8,8 +8,8 @@ import pytest
 
 from claimstream.memory.evidence import documents, sources
 from claimstream.memory.postgres import installation
-from claimstream.memory.work import outside_services
-from claimstream.memory.work.outside_services import Rate
+from claimstream.memory.work import rate_limits
+from claimstream.memory.work.rate_limits import Rate
 from claimstream.processors.shared.searching import Search, search_round
 from claimstream.rules.evidence.queries import Query
 from claimstream.schemas.desk import SourceSettings
@@ -299,12 +299,11 @@ async def test_a_rate_limit_holds_across_processes(search, site, monkeypatch):
 
 async def test_a_turn_comes_again_when_the_oldest_has_left_the_window(database):
     async with database.transaction() as connection:
-        waits = [
-            await outside_services.take_turn(connection, "one", Rate(2, 500)) for _ in range(3)
-        ]
-        await connection.execute("update turns set at = at - interval '500 s'")
-        assert await outside_services.take_turn(connection, "one", Rate(2, 500)) == 0
-    assert waits[:2] == [0, 0] and 400 < waits[2] <= 500
+        rates = [("one", Rate(2, 500))]
+        *taken, refusal = [await rate_limits.take_turn(connection, rates) for _ in range(3)]
+        await connection.execute("update calls set at = at - interval '500 s'")
+        assert await rate_limits.take_turn(connection, rates) is None
+    assert taken == [None, None] and 400 < refusal.wait <= 500
 
 
 def test_which_providers_are_set_up():

@@ -96,7 +96,7 @@ async def test_an_outage_is_not_a_finding_and_the_search_is_made_when_it_ends(co
         later = await verdict_on(context, FALSE)
         assert len(site.requests) == 2
         site.routes[PATH] = working
-        await query(context.database, "update rests set until = now() returning service")
+        await query(context.database, "update backoffs set until = now() returning service")
         back = await verdict_on(context, UNKNOWN)
 
     assert down.degraded == later.degraded == ["wikipedia", "wikidata"]

@@ -53,12 +53,20 @@ def test_verdicts(readings, verdict):
     assert finding(*readings).verdict == verdict
 
 
-@pytest.mark.parametrize("supports", [0.001, 0.08, 0.15, 0.3, 0.6])
-@pytest.mark.parametrize("refutes", [0.001, 0.08, 0.15, 0.3])
-def test_wording_never_decides_a_verdict(supports, refutes):
-    extremes = [Wording(style_fake=p, manipulation=q) for p in (0, 1) for q in (0, 1)]
-    evidence = reading(supports, refutes, relevance=3)
-    assert len({finding(evidence, wording=wording).verdict for wording in extremes}) == 1
+def test_wording_is_shown_but_reaches_no_model():
+    seen = []
+
+    class Spy(Linear):
+        def predict(self, features):
+            seen.append(features)
+            return super().predict(features)
+
+    model = Spy(**dict(linear.load("verdict")))
+    for chance in 0, 1:
+        wording = Wording(style_fake=chance, manipulation=chance)
+        found = decide(CLAIM, Dossier(readings=[reading(0.9)], wording=wording), model)
+        assert found.signals["style_fake"] == chance
+    assert seen and all(features == seen[0] for features in seen)
 
 
 def test_firmer_and_more_relevant_evidence_gives_more_confidence():

@@ -137,6 +137,12 @@ def test_one_peer_disagrees_while_two_or_a_reference_work_refute(supporting, ref
     assert weigh([*map(quote, supporting)], [*map(quote, refuting)], peers="abc") == label
 
 
+def test_peers_of_one_source_do_not_refute_but_a_primary_one_does():
+    first, second = (quote(name).model_copy(update={"group": "wire"}) for name in "ab")
+    assert weigh([], [first, second], peers="ab") == "mixed"
+    assert weigh([], [first.model_copy(update={"tier": "primary"})], peers="ab") == "refuted"
+
+
 @pytest.mark.parametrize(
     ("claim", "source", "lacks"),
     [

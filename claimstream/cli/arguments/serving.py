@@ -31,7 +31,7 @@ def worker(
         typer.Argument(
             metavar="STAGE...",
             help="intake, extract, compare, classify, retrieve, reason, research, judge, score, "
-            "index or revisit. extract also runs compare.",
+            "index or revisit.",
         ),
     ],
     kafka: Kafka = None,

@@ -318,7 +318,8 @@ async def reopen(connection: Connection, check_id: str) -> list[CheckTask | Comp
         """with reopened as (
                update checks set state = 'queued', stages = '{}', error = null, finished_at = null
                where id = %s and state = 'failed' and not retired returning id
-           ), cleared as (update sightings set docket = null from reopened where check_id = id)
+           ), cleared as (
+               update sightings set awaiting_llms = null from reopened where check_id = id)
            select from reopened""",
         [check_id],
     )

@@ -145,7 +145,7 @@ async def find(connection: Connection, claim_id: str, *, lock: bool = False) -> 
     rows = await fetch_all(
         connection,
         """select text, claim_date, private, claims.evidence_mark, sightings_mark, dossier, method,
-                  verdict, model, research, hearing,
+                  verdict, model, research, llm_votes,
                   searched_mark is not null and not resting as is_watched,
                   coalesce(reading, text) as reading, context, transcribed_from
            from claims left join verdicts on claim_id = id and verdicts.revision = claims.revision
@@ -169,7 +169,7 @@ async def find(connection: Connection, claim_id: str, *, lock: bool = False) -> 
         run=run,
         verdict=verdict,
         research=row["research"] and Research(**row["research"]),
-        llm_votes=row["hearing"] and LlmVotes(**row["hearing"]),
+        llm_votes=row["llm_votes"] and LlmVotes(**row["llm_votes"]),
     )
 
 
@@ -278,8 +278,8 @@ async def save_run(connection: Connection, claim_id: str, run: Run, least_releva
     dossier = run.dossier.model_dump(mode="json", exclude={"candidates", "research"})
     await connection.execute(
         """update claims
-           set evidence_mark = %s, sightings_mark = %s, dossier = %s, method = %s, bar = %s,
-               searched_mark = %s, missing = %s, resting = false
+           set evidence_mark = %s, sightings_mark = %s, dossier = %s, method = %s,
+               least_relevance = %s, searched_mark = %s, missing = %s, resting = false
            where id = %s""",
         [
             run.mark.evidence,
@@ -305,7 +305,7 @@ async def save_research(connection: Connection, claim_id: str, research: Researc
 
 async def save_llm_votes(connection: Connection, claim_id: str, votes: LlmVotes) -> None:
     record = Jsonb(votes.model_dump(mode="json"))
-    await connection.execute("update claims set hearing = %s where id = %s", [record, claim_id])
+    await connection.execute("update claims set llm_votes = %s where id = %s", [record, claim_id])
 
 
 async def save_revision(connection: Connection, verdict: Verdict, mark: Mark) -> None:

@@ -26,9 +26,11 @@ SMALL_STORY = 4
 EXCLUDED_FOR_CLAIM = f"""exists (
     select from story_reports report where report.id = {{document}} and (
         (abs(extract(epoch from report.published_at - claims.occasion))
-             > {membership.SAME_NEWS.total_seconds()}
-         or report.published_at is null and claims.occasion is not null and exists (
-             select from story_reports other where other.story_id = report.story_id offset 2))
+             > {membership.EVENT_WINDOW.total_seconds()}
+         or report.published_at is null and claims.occasion is not null and (
+             exists (select from aliases where aliases.document_id = report.id) or exists (
+                 select from story_reports other
+                 where other.story_id = report.story_id offset 2)))
         and not exists (
             select from documents cited join sources using (source)
             where cited.id = report.id and tier in ('primary', 'fact-checker'))
@@ -39,7 +41,8 @@ EXCLUDED_FOR_CLAIM = f"""exists (
 
 That is so if the document is news of another occasion, unless it is from a primary source or a
 fact-checker, or if it is in the claim's own story, which the `compare` stage has already read. An
-undated document counts as news of another occasion once its story has three reports.
+undated document counts as news of another occasion if a feed brought it, or once its story has
+three reports.
 """
 
 

@@ -18,25 +18,26 @@ async def add(connection: Connection, task: AwaitingLlms) -> list[AwaitingLlms]:
     # Lock the check, so that exactly one of its claims finds that it is the last to arrive.
     await checks.load(connection, task.check_id, lock=True)
     await connection.execute(
-        """update sightings set docket = %s
+        """update sightings set awaiting_llms = %s
            where check_id = %s and claim_id = %s and verdict is null""",
         [Jsonb(task.model_dump(mode="json")), task.check_id, task.claim_id],
     )
     rows = await fetch_all(
         connection,
-        """select docket from sightings
+        """select awaiting_llms from sightings
            where check_id = %s and verdict is null order by start, claim_id""",
         [task.check_id],
     )
-    if not all(row["docket"] for row in rows):
+    if not all(row["awaiting_llms"] for row in rows):
         return []
-    return [AwaitingLlms(**row["docket"]) for row in rows]
+    return [AwaitingLlms(**row["awaiting_llms"]) for row in rows]
 
 
 async def clear(connection: Connection, check_id: str | None = None) -> None:
     """Forget the parked claims of one check, or of all unfinished checks if none is named."""
     await connection.execute(
-        """update sightings set docket = null where docket is not null and check_id in (
+        """update sightings set awaiting_llms = null
+           where awaiting_llms is not null and check_id in (
                select id from checks
                where id = %(id)s or (%(id)s::text is null and finished_at is null))""",
         {"id": check_id},

@@ -138,10 +138,10 @@ async def near(
     setting = ("hnsw.ef_search", str(limit)) if limit else ("enable_indexscan", "off")
     await connection.execute("select set_config(%s, %s, true)", setting)
     query = sql.SQL(
-        """select id, text, distance, bar, place from (
+        """select id, text, distance, least_relevance, place from (
                select *, row_number() over (order by distance) as place from (
-                   select id, coalesce(reading, text) as text, bar, searched_mark, occasion,
-                          embedding::halfvec({length}) <=> {embedding}::halfvec({length})
+                   select id, coalesce(reading, text) as text, least_relevance, searched_mark,
+                          occasion, embedding::halfvec({length}) <=> {embedding}::halfvec({length})
                           as distance
                    from claims where not resting order by distance limit %s) nearest) claims
            where distance <= %s and searched_mark < {mark} and not {beyond}"""
@@ -161,10 +161,12 @@ async def sharing_words(connection: Connection, passage: Passage) -> list[Neighb
             from unnest(stems_of(%(text)s)), unnest(positions) place,
                  cast(array_to_tsvector(array[lexeme]) as text) stem
         ), sharing as materialized (
-            select id, coalesce(reading, text) as text, bar, embedding, occasion, searched_mark
+            select id, coalesce(reading, text) as text, least_relevance, embedding, occasion,
+                   searched_mark
             from claims where not resting and embedding is not null and {CLAIM_WORDS} @@ (
                 select string_agg(distinct pair, ' | ')::tsquery from pairs))
-        select claims.id, claims.text, bar, claims.embedding <=> passages.embedding as distance
+        select claims.id, claims.text, least_relevance,
+               claims.embedding <=> passages.embedding as distance
         from sharing claims, passages
         where passages.id = %(id)s and searched_mark < passages.mark
           and not {EXCLUDED_FOR_CLAIM.format(document="passages.document_id")}"""
@@ -173,7 +175,9 @@ async def sharing_words(connection: Connection, passage: Passage) -> list[Neighb
 
 
 def _neighbour(row: DictRow, passage: Passage) -> Neighbour:
-    return Neighbour(row["id"], row["text"], passage.titled, row["distance"], row["bar"])
+    return Neighbour(
+        row["id"], row["text"], passage.titled, row["distance"], row["least_relevance"]
+    )
 
 
 async def awaited(connection: Connection) -> set[str]:

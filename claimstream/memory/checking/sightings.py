@@ -112,7 +112,8 @@ async def articles(connection: Connection, claim_id: str) -> list[Article]:
 async def answer(connection: Connection, check_id: str, verdict: Verdict) -> None:
     """Store the verdict that a check gives for one of its claims."""
     await connection.execute(
-        "update sightings set verdict = %s, docket = null where check_id = %s and claim_id = %s",
+        """update sightings set verdict = %s, awaiting_llms = null
+           where check_id = %s and claim_id = %s""",
         [Jsonb(verdict.model_dump(mode="json")), check_id, verdict.claim_id],
     )
 

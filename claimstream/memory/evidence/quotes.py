@@ -32,7 +32,7 @@ class Column(NamedTuple):
 
 COLUMNS = (
     Column("claims", "dossier"),
-    Column("claims", "hearing"),
+    Column("claims", "llm_votes"),
     Column("claims", "research"),
     Column("verdicts", "verdict", "claim_id"),
     Column("checks", "report"),
@@ -41,7 +41,7 @@ COLUMNS = (
     Column("comparisons", "result"),
     Column("sightings", "verdict", "check_id"),
     Column("sightings", "story_finding", "check_id"),
-    Column("sightings", "docket", "check_id"),
+    Column("sightings", "awaiting_llms", "check_id"),
     Column("broadcast_lines", "fact_checks", "broadcast_id"),
     Column("events", "data", "check_id"),
     Column("deliveries", "body", "claim_id", is_bytes=True),

@@ -9,7 +9,7 @@ from psycopg import sql
 
 from claimstream.memory.postgres.database import Connection, fetch_all, fetch_one
 from claimstream.memory.work.events import VISIBLE, Owner
-from claimstream.rules.stories.membership import SAME_NEWS
+from claimstream.rules.stories.membership import EVENT_WINDOW
 from claimstream.schemas.documents import Passage, Shelf
 from claimstream.schemas.verdicts import Verdict
 
@@ -200,7 +200,7 @@ async def wordings(
                and new.private = nearest.private and (not private or new.owner = nearest.owner)
                and (new.occasion - nearest.occasion between -%s and %s) is not false)"""
     ).format(distance=_distance(vector))
-    rows = await fetch_all(connection, query, [within, claim_id, SAME_NEWS, SAME_NEWS])
+    rows = await fetch_all(connection, query, [within, claim_id, EVENT_WINDOW, EVENT_WINDOW])
     return [(row["text"], row["cluster"]) for row in rows]
 
 

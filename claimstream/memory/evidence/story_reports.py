@@ -70,7 +70,7 @@ async def _neighbours(connection: Connection, table: str, opening: Opening) -> l
     params = {
         "embedding": as_sql(opening.embedding),
         "at": opening.published_at,
-        "apart": membership.SAME_NEWS,
+        "apart": membership.EVENT_WINDOW,
         "live": membership.LIVE,
     }
     return [Neighbour(**row) for row in await fetch_all(connection, query, params)]

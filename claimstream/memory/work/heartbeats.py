@@ -23,7 +23,7 @@ class Heartbeat:
 async def beat(connection: Connection, meter: Meter, topics: Sequence[str]) -> None:
     ages = [meter.ages(topic) for topic in topics]
     await connection.execute(
-        """insert into pulses
+        """insert into heartbeats
            select %s, topic, now() - busy * interval '1 s', now() - done * interval '1 s'
            from unnest(%s::text[], %s::float8[], %s::float8[]) _ (topic, busy, done)
            on conflict (worker, topic) do update
@@ -52,7 +52,8 @@ async def of_topics(connection: Connection, topics: Sequence[str]) -> dict[str, 
                       where at > now() - %s * interval '1 s')) as busy_for,
                   date_part('epoch', now() - max(done_at)) as done_ago,
                   date_part('epoch', now() - max(at)) as heard_ago
-           from unnest(%s::text[]) topic left join lags using (topic) left join pulses using (topic)
+           from unnest(%s::text[]) topic left join lags using (topic)
+           left join heartbeats using (topic)
            group by topic, waiting, since""",
         [4 * BEAT_SECONDS, list(topics)],
     )

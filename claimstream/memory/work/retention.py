@@ -69,7 +69,7 @@ _EXPIRED = (
             select id from (select * from headlines order by id limit {AT_ONCE}) oldest
             where seen_at < now() - interval '{HEADLINE_DAYS} days')""",
     "delete from calls where until < now()",
-    "delete from pulses where at < now() - interval '1 day'",
+    "delete from heartbeats where at < now() - interval '1 day'",
     "delete from ended_tokens where ended_at < now() - interval '8 days'",
     "delete from attempts where at < now() - interval '1 day'",
 )

@@ -17,7 +17,7 @@ MOST_THREADS = 4
 
 
 class CpuEmbedder:
-    together = 1
+    batch_size = 1
 
     def __init__(self, checkpoint: Checkpoint) -> None:
         most = checkpoint.read("sentence_bert_config.json").get("max_seq_length") or MAX_TOKENS
@@ -28,7 +28,7 @@ class CpuEmbedder:
 
 
 class CpuReranker:
-    together = 1
+    batch_size = 1
 
     def __init__(self, checkpoint: Checkpoint) -> None:
         self._network = Network(checkpoint, MAX_TOKENS)
@@ -38,7 +38,7 @@ class CpuReranker:
 
 
 class CpuEntailer:
-    together = 1
+    batch_size = 1
 
     def __init__(
         self, checkpoint: Checkpoint, name: str, threads: int, adapter: Path | None

@@ -5,11 +5,11 @@ after an edit only the sentences that have changed are read.
 """
 
 import asyncio
-from collections import OrderedDict
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
 import numpy as np
+from cachetools import LRUCache
 
 from claimstream.concurrency import map_limited
 from claimstream.errors import BadInput
@@ -35,9 +35,11 @@ from claimstream.text.turns import known_turns
 from claimstream.text.words import content
 
 REMEMBERED_CHARACTERS = 6_000_000
-"""Of the sources that are kept indexed, since a draft is edited and checked again."""
+"""How much of the sources is kept indexed, since a draft is edited and checked again."""
 
-_indexed: OrderedDict[str, GivenText] = OrderedDict()
+_indexed: LRUCache[str, GivenText] = LRUCache(
+    REMEMBERED_CHARACTERS, getsizeof=lambda given: len(given.peer.text)
+)
 
 
 async def read(draft: Article, sources: Sources, models: Models) -> Report:
@@ -83,8 +85,5 @@ async def check(fact: Sentence, text: str, sources: Sequence[GivenText], models:
 
 async def _index(peer: Peer, models: Models) -> GivenText:
     key, parse = digest(peer.model_dump_json()), await models.parse()
-    found = _indexed.pop(key, None) or await asyncio.to_thread(GivenText, peer, parse)
-    _indexed[key] = found
-    while sum(len(one.peer.text) for one in _indexed.values()) > REMEMBERED_CHARACTERS:
-        _indexed.popitem(last=False)
+    found = _indexed[key] = _indexed.get(key) or await asyncio.to_thread(GivenText, peer, parse)
     return found

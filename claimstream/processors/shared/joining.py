@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 
 from claimstream.context import Context
 from claimstream.identity import digest
@@ -79,7 +79,8 @@ async def story_for(
         return None
     neighbours = await story_reports.reports_near(connection, opening)
     # A feed's article takes the story that its stored report joins, once that is indexed.
-    return next(iter(membership.stories_for(opening, neighbours, is_current=not document_id)), None)
+    is_current = not document_id and membership.may_be_current(opening, datetime.now(UTC))
+    return next(iter(membership.stories_for(opening, neighbours, is_current=is_current)), None)
 
 
 async def others_for(

@@ -34,7 +34,7 @@ from claimstream.text.turns import known_turns
 REMEMBERED_TEXTS = 200
 """How many analysed texts are kept in memory, since a story's reports arrive close together."""
 PEER_CHARACTERS = 40_000
-"""Of another report, such as a live blog, only the start is read."""
+"""How much of another report is read, since a live blog may be very long."""
 
 _SENTENCES = TypeAdapter(list[Sentence], config=ConfigDict(ser_json_inf_nan="constants"))
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from claimstream.context import Context
 from claimstream.identity import digest, normalise
-from claimstream.memory.work import outside_services
 from claimstream.memory.work.events import Owner
+from claimstream.memory.work.searches import note_searches, was_searched
 from claimstream.net.failures import Unavailable
 from claimstream.processors.index import store_and_index
 from claimstream.rules.evidence.queries import Query
@@ -83,7 +83,7 @@ async def search_round(
     )
     async with context.database.transaction() as connection:
         done = [outcome.search for outcome in outcomes if outcome.complete]
-        await outside_services.note_searches(
+        await note_searches(
             connection, [(s.id_for(remaining.owner), s.provider.fresh_for) for s in done]
         )
     return outcomes
@@ -99,7 +99,7 @@ async def _search(
     search: Search, remaining: RemainingBudget, context: Context, barred: Collection[str | None]
 ) -> Outcome:
     async with context.database.transaction() as connection:
-        if await outside_services.was_searched(connection, search.id_for(remaining.owner)):
+        if await was_searched(connection, search.id_for(remaining.owner)):
             return Outcome(search, "its answer is in memory already")
     allowed = remaining.seconds
     provider_call = ProviderCall(search.provider, remaining, time.monotonic() + allowed)

@@ -11,7 +11,7 @@ OVERTAKEN = "has been overtaken by a newer source"
 TOO_LATE = "is from after the claim's date"
 OUTRANKED = "is contradicted by a primary source or a fact-checker"
 
-SAME_NEWS = timedelta(days=7)
+CONFLICT_WINDOW = timedelta(days=7)
 """Sources that disagree within this time are in conflict. Neither is out of date."""
 
 
@@ -51,8 +51,8 @@ def _untimely(reading: PassageReading, rival: PassageReading, about: date | None
     if not (reading.published_at and rival.published_at):
         return None
     own, other = reading.published_at.date(), rival.published_at.date()
-    if abs(own - other) <= SAME_NEWS:
+    if abs(own - other) <= CONFLICT_WINDOW:
         return None
-    if about and max(own, other) > about + SAME_NEWS:
+    if about and max(own, other) > about + CONFLICT_WINDOW:
         return TOO_LATE if own > other else None
     return OVERTAKEN if own < other else None

@@ -135,7 +135,7 @@ def _is_what_is_claimed(frame: Frame, claim: ParsedClaim, title: str) -> bool:
 
 def _topic(title: Parsed, claim: ParsedClaim, *, doubtful: bool) -> str:
     """The title, or only its names where it could pass for a statement of the claim."""
-    floated = any(map(mode_of, title.frames)) and len(title.words) > 3
-    if floated or (doubtful and coverage(claim.text, title.text) > 0.7):
+    is_hedged = any(map(mode_of, title.frames)) and len(title.words) > 3
+    if is_hedged or (doubtful and coverage(claim.text, title.text) > 0.7):
         return ", ".join(name.span.of(title.text) for name in title.names if len(name.key) <= 3)
     return title.text

@@ -18,7 +18,7 @@ from claimstream.text.names import without_titles
 from claimstream.text.parsed import Parsed, ParsedClaim, is_negation, same_figures
 from claimstream.text.words import WORD, content, coverage, word_set
 
-SAME_NEWS_DAYS = 365
+RATING_LASTS_DAYS = 365
 
 _UP = content("rise increase grow high more up win gain raise large")
 _DOWN = content("fall decrease shrink low less few down lose cut small")
@@ -143,4 +143,4 @@ def _depends_on_occasion(claim: ParsedClaim, about: date | None, match: Match) -
         return True
     if not (about and match.published_at and claim.goes_stale):
         return False
-    return abs((about - match.published_at.date()).days) > SAME_NEWS_DAYS
+    return abs((about - match.published_at.date()).days) > RATING_LASTS_DAYS

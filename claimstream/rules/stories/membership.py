@@ -25,7 +25,7 @@ from claimstream.text.words import stem
 LEAST_WORDS = 50
 OPENING_CHARACTERS = 900
 NAMED_CHARACTERS = 2500
-SAME_NEWS = timedelta(days=5)
+EVENT_WINDOW = timedelta(days=5)
 """Reports that are dated further apart than this are of different events."""
 LIVE = timedelta(days=14)
 """How long after it arrived a report can be matched without its date."""
@@ -117,6 +117,12 @@ def stories_for(
     return sorted(near, key=lambda story: (-means[story], story))
 
 
+def may_be_current(article: Opening, now: datetime) -> bool:
+    """Whether an article that someone reads may be of the days in which undated reports came."""
+    day = article.published_at
+    return day is None or now.timestamp() - day.timestamp() <= LIVE.total_seconds()
+
+
 def is_of_the_event(article: Opening, report: Opening) -> bool:
     """Whether a page that was fetched for an article reports the same event.
 
@@ -132,7 +138,7 @@ def is_of_the_event(article: Opening, report: Opening) -> bool:
 def are_near(first: datetime | None, other: datetime | None) -> bool:
     """Whether two reports' dates allow them to be of one event. Either may lack a time zone."""
     apart = abs(first.timestamp() - other.timestamp()) if first and other else 0
-    return apart <= SAME_NEWS.total_seconds()
+    return apart <= EVENT_WINDOW.total_seconds()
 
 
 def are_one_story(first: Sequence[Opening], other: Sequence[Opening]) -> bool:

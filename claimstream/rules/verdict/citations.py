@@ -87,7 +87,7 @@ def with_votes(ruling: Ruling, dossier: Dossier) -> Ruling:
 
     A majority with a valid citation decides an unverified claim, and can dispute a decided one.
     """
-    panel = dossier.hearing
+    panel = dossier.llm_votes
     if not panel or not panel.votes:
         return ruling
     ruling = ruling._replace(signals=ruling.signals | {"llm": lean(panel.votes)})

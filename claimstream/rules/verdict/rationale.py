@@ -51,7 +51,7 @@ def steps(dossier: Dossier) -> list[str]:
         for match in dossier.matches
         if match.relation != "related"
     ]
-    for vote in dossier.hearing.votes if dossier.hearing else ():
+    for vote in dossier.llm_votes.votes if dossier.llm_votes else ():
         valid = sum(citation.model == vote.model for citation in dossier.citations)
         lines.append(f"{vote.model} voted {vote.verdict}, with {counted(valid, 'valid citation')}.")
     lines += [f"{failure.model} failed: {failure.message}." for failure in dossier.diagnostics]

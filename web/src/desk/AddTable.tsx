@@ -16,7 +16,12 @@ const OPTIONS = {
   "period-column": { label: "Column of periods", name: "period_column" },
   "place-column": { label: "Column of places", name: "place_column" },
   decimal: { label: "Decimal mark", name: "decimal", maxLength: 1 },
-  brackets: { label: "Figures in brackets are", name: "brackets", pattern: "negative|positive", placeholder: "negative or positive" },
+  brackets: {
+    label: "Figures in brackets are",
+    name: "brackets",
+    pattern: "negative|positive",
+    placeholder: "negative or positive",
+  },
 };
 const NO_PERIODS = "no row or column of years";
 const ASKED = / \(--([a-z-]+)\)/;
@@ -32,12 +37,16 @@ export interface Dropped {
 }
 
 const described = ({ name, unit, places, first, last }: Schemas["MeasureRead"]) =>
-  [name, unit || "no unit", places.length > 1 ? count(places.length, "place") : places[0], `${first} to ${last}`].filter(Boolean).join(" · ");
+  [name, unit || "no unit", places.length > 1 ? count(places.length, "place") : places[0], `${first} to ${last}`]
+    .filter(Boolean)
+    .join(" · ");
 
 async function add(body: FormData, then: Then): Promise<string> {
   const { series, outcome, measures, notes } = await call("post", "/v1/statistics", { body });
   await then();
-  const lines = measures.slice(0, LISTED_MEASURES).flatMap((measure) => [described(measure), `For example: ${measure.samples.join(" · ")}`]);
+  const lines = measures
+    .slice(0, LISTED_MEASURES)
+    .flatMap((measure) => [described(measure), `For example: ${measure.samples.join(" · ")}`]);
   return [`${count(series, "series", "series")} ${outcome}.`, ...lines, ...notes.slice(0, LISTED_MEASURES)].join("\n");
 }
 
@@ -53,14 +62,21 @@ export async function recognised(file: File): Promise<Dropped | undefined> {
     const { message } = error as Error;
     const [asking = "", option] = ASKED.exec(message) ?? [];
     // Any file without periods is asked for their column.
-    return option && !message.includes(NO_PERIODS) ? { file, title: "", said: message.replace(asking, ""), missing: [option] } : undefined;
+    return option && !message.includes(NO_PERIODS)
+      ? { file, title: "", said: message.replace(asking, ""), missing: [option] }
+      : undefined;
   }
 }
 
 export function DroppedTable({ table, then }: { table: Dropped; then: Then }) {
   const [missing, setMissing] = useState(table.missing);
   const [added, setAdded] = useState<string>();
-  if (added) return <p class="told" role="status">{table.file.name}: {added}</p>;
+  if (added)
+    return (
+      <p class="told" role="status">
+        {table.file.name}: {added}
+      </p>
+    );
   const send = (_: unknown, body: FormData) => {
     body.set("file", table.file);
     return add(body, then).then(setAdded, ({ message }: Error) => {
@@ -71,7 +87,9 @@ export function DroppedTable({ table, then }: { table: Dropped; then: Then }) {
   };
   return (
     <div class="aside">
-      <p><strong>{table.file.name}</strong> is a table of statistics.</p>
+      <p>
+        <strong>{table.file.name}</strong> is a table of statistics.
+      </p>
       <p class="faint note">{table.said}</p>
       <Form verb="Add this table" doing="Reading the table…" layout="stacked" action={send}>
         <Field {...TITLE} defaultValue={table.title} />
@@ -82,22 +100,36 @@ export function DroppedTable({ table, then }: { table: Dropped; then: Then }) {
   );
 }
 
-const Replace = () => <label><input type="checkbox" name="replace" /> Replace the table that has this title</label>;
+const Replace = () => (
+  <label>
+    <input type="checkbox" name="replace" /> Replace the table that has this title
+  </label>
+);
 
 export function AddTable({ then }: { then: Then }) {
   return (
     <Form verb="Add table" doing="Reading the table…" layout="stacked" action={(_, body) => add(body, then)}>
       <Field label="What a table of statistics measures" name="title" placeholder="UK inflation rate (%)" />
-      <label class="field">Its CSV, TSV or XLSX file<input type="file" name="file" /></label>
+      <label class="field">
+        Its CSV, TSV or XLSX file
+        <input type="file" name="file" />
+      </label>
       <Field label="Or that file’s address" name="source" type="url" required={false} />
-      <label><input type="checkbox" name="subscribe" /> Follow that address for new releases</label>
+      <label>
+        <input type="checkbox" name="subscribe" /> Follow that address for new releases
+      </label>
       <Replace />
       <details>
         <summary>More</summary>
         <Field label="The publisher’s page" name="url" type="url" required={false} />
-        {Object.values(OPTIONS).map((field) => <Field {...field} required={false} />)}
+        {Object.values(OPTIONS).map((field) => (
+          <Field {...field} required={false} />
+        ))}
         <Field label="Credit to show with its quotes" name="credit" required={false} />
-        <label><input type="checkbox" name="supports_only" /> Its definition is unusual, so it may support a claim but never refute one</label>
+        <label>
+          <input type="checkbox" name="supports_only" /> Its definition is unusual, so it may support a claim but never
+          refute one
+        </label>
       </details>
     </Form>
   );

@@ -23,10 +23,17 @@ export function FileDrop({ label, kinds, isBusy, multiple, onFiles }: Props) {
     input.value = "";
   };
   return (
-    <div class={`drop${isOver ? " over" : ""}`} onDragOver={hover(true)} onDragLeave={hover(false)} onDrop={hover(false)}>
+    <div
+      class={`drop${isOver ? " over" : ""}`}
+      onDragOver={hover(true)}
+      onDragLeave={hover(false)}
+      onDrop={hover(false)}
+    >
       <p role="status">{isBusy ? "Reading…" : label}</p>
       <p class="faint">{kinds}</p>
-      <button type="button" onClick={() => picker.current?.click()}>{multiple ? "Choose files" : "Choose a file"}</button>
+      <button type="button" onClick={() => picker.current?.click()}>
+        {multiple ? "Choose files" : "Choose a file"}
+      </button>
       <input ref={picker} type="file" multiple={multiple} hidden onChange={(event) => pick(event.currentTarget)} />
     </div>
   );

@@ -18,11 +18,24 @@ interface Props {
 }
 
 function summary({ added, replaced, unchanged, failed, problems, notes }: Schemas["Added"]): string {
-  const parts = [added > 0 && `Added ${count(added, "document")}.`, replaced > 0 && `Replaced ${count(replaced, "document")}.`, unchanged > 0 && `${count(unchanged, "document")} ${unchanged === 1 ? "was" : "were"} there already.`];
-  return [...parts, failed > 0 && `${count(failed, "row")} could not be read. ${asSentence(problems[0] ?? "")}`, ...notes].filter(Boolean).join(" ");
+  const parts = [
+    added > 0 && `Added ${count(added, "document")}.`,
+    replaced > 0 && `Replaced ${count(replaced, "document")}.`,
+    unchanged > 0 && `${count(unchanged, "document")} ${unchanged === 1 ? "was" : "were"} there already.`,
+  ];
+  return [
+    ...parts,
+    failed > 0 && `${count(failed, "row")} could not be read. ${asSentence(problems[0] ?? "")}`,
+    ...notes,
+  ]
+    .filter(Boolean)
+    .join(" ");
 }
 
-async function addDocuments(body: { url?: string; text?: string; title?: string } | FormData, then: Props["then"]): Promise<string> {
+async function addDocuments(
+  body: { url?: string; text?: string; title?: string } | FormData,
+  then: Props["then"],
+): Promise<string> {
   const added = await call("post", "/v1/documents", { body });
   await then();
   return summary(added);
@@ -30,17 +43,28 @@ async function addDocuments(body: { url?: string; text?: string; title?: string 
 
 export function AddPage({ then }: Props) {
   return (
-    <Form verb="Add page" doing="Fetching and reading the page…" action={async (field) => addDocuments({ url: asUrl(field("url").trim()) }, then)}>
+    <Form
+      verb="Add page"
+      doing="Fetching and reading the page…"
+      action={async (field) => addDocuments({ url: asUrl(field("url").trim()) }, then)}
+    >
       <Field label="The address of a page" name="url" inputMode="url" placeholder="example.org/report" />
     </Form>
   );
 }
 
 export function AddText({ then }: Props) {
-  const add = (field: Fields) => addDocuments({ text: field("text"), title: field("title"), url: field("url").trim() ? asUrl(field("url").trim()) : undefined }, then);
+  const add = (field: Fields) =>
+    addDocuments(
+      { text: field("text"), title: field("title"), url: field("url").trim() ? asUrl(field("url").trim()) : undefined },
+      then,
+    );
   return (
     <Form verb="Add text" layout="stacked" action={add}>
-      <label class="field">The text<textarea name="text" rows={3} required /></label>
+      <label class="field">
+        The text
+        <textarea name="text" rows={3} required />
+      </label>
       <div class="pair">
         <Field label="Its title" name="title" />
         <Field label="Its address, if it has one" name="url" inputMode="url" required={false} />
@@ -64,9 +88,17 @@ export function AddFiles({ then }: Props) {
   const uploadAll = (files: File[]) => files.forEach((file) => void acting.run(() => upload(file), identityOf(file)));
   return (
     <div class="stack">
-      <FileDrop label="Drop files here" kinds="PDF, Word, text, saved pages, subtitles, recordings, pictures, tables of statistics, CSV, XLSX or JSON Lines" isBusy={acting.isBusy} multiple onFiles={uploadAll} />
+      <FileDrop
+        label="Drop files here"
+        kinds="PDF, Word, text, saved pages, subtitles, recordings, pictures, tables of statistics, CSV, XLSX or JSON Lines"
+        isBusy={acting.isBusy}
+        multiple
+        onFiles={uploadAll}
+      />
       <Outcome of={acting} />
-      {tables.map((table) => <DroppedTable {...{ table, then }} />)}
+      {tables.map((table) => (
+        <DroppedTable {...{ table, then }} />
+      ))}
     </div>
   );
 }
@@ -77,10 +109,18 @@ export function AddFeeds({ then }: Props) {
   const [failures, setFailures] = useState<string[]>([]);
   const addOne = async (field: Fields) => {
     const before = await call("get", "/v1/feeds");
-    const feed = await call("post", "/v1/feeds", { body: { url: field("url").trim(), transcribe: field("transcribe") ? true : null, headlines: Boolean(field("headlines")) } });
+    const feed = await call("post", "/v1/feeds", {
+      body: {
+        url: field("url").trim(),
+        transcribe: field("transcribe") ? true : null,
+        headlines: Boolean(field("headlines")),
+      },
+    });
     await then();
     const name = feed.title || feed.url;
-    return before.some(({ id }) => id === feed.id) ? `You already follow ${name}. It is being read again now.` : `Following ${name}.`;
+    return before.some(({ id }) => id === feed.id)
+      ? `You already follow ${name}. It is being read again now.`
+      : `Following ${name}.`;
   };
   const addMany = (list: string, subscribe: () => Promise<Schemas["Subscribed"]>) => {
     if (!acting.isBusy) setFailures([]);
@@ -94,26 +134,45 @@ export function AddFeeds({ then }: Props) {
   const importList = (input: HTMLInputElement) => {
     const [file] = input.files ?? [];
     input.value = "";
-    if (file) addMany(file.name, async () => call("post", "/v1/feeds/import", { body: { base64: await base64Of(file) } }));
+    if (file)
+      addMany(file.name, async () => call("post", "/v1/feeds/import", { body: { base64: await base64Of(file) } }));
   };
   return (
     <div class="stack">
       <Form verb="Add feed" doing="Looking for its feed…" action={addOne}>
         <Field label="The address of a feed, or of a site" name="url" inputMode="url" />
-        <label class="ticked beside"><input type="checkbox" name="transcribe" />Transcribe its episodes</label>
-        <label class="ticked beside"><input type="checkbox" name="headlines" />Headlines only</label>
+        <label class="ticked beside">
+          <input type="checkbox" name="transcribe" />
+          Transcribe its episodes
+        </label>
+        <label class="ticked beside">
+          <input type="checkbox" name="headlines" />
+          Headlines only
+        </label>
       </Form>
       <div class="actions">
-        <button type="button" onClick={() => addMany("the starter list", () => call("post", "/v1/feeds/starter"))}>Add the starter list</button>
-        <button type="button" onClick={() => picker.current?.click()}>Import OPML</button>
-        <input ref={picker} type="file" accept=".opml,.xml" hidden onChange={(event) => importList(event.currentTarget)} />
+        <button type="button" onClick={() => addMany("the starter list", () => call("post", "/v1/feeds/starter"))}>
+          Add the starter list
+        </button>
+        <button type="button" onClick={() => picker.current?.click()}>
+          Import OPML
+        </button>
+        <input
+          ref={picker}
+          type="file"
+          accept=".opml,.xml"
+          hidden
+          onChange={(event) => importList(event.currentTarget)}
+        />
         {acting.isBusy && <Doing>Reading each feed…</Doing>}
       </div>
       <Outcome of={acting} />
       {failures.length > 0 && (
         <details>
           <summary class="problem">{count(failures.length, "feed")} could not be read</summary>
-          {failures.map((why) => <p class="faint">{asSentence(why)}</p>)}
+          {failures.map((why) => (
+            <p class="faint">{asSentence(why)}</p>
+          ))}
         </details>
       )}
     </div>
@@ -126,7 +185,17 @@ export function HeadlinesOffer({ then }: { then?: Props["then"] }) {
   return (
     <>
       <p class="faint">With headlines, a checked article finds other outlets’ reports by itself. {HEADLINES_OFFER}</p>
-      {overview.follows_headlines ? <p class="told" role="status">Headlines are on.</p> : may("editor") ? <Form verb="Turn on headlines" action={turnOn}>{null}</Form> : <p>An editor can turn them on.</p>}
+      {overview.follows_headlines ? (
+        <p class="told" role="status">
+          Headlines are on.
+        </p>
+      ) : may("editor") ? (
+        <Form verb="Turn on headlines" action={turnOn}>
+          {null}
+        </Form>
+      ) : (
+        <p>An editor can turn them on.</p>
+      )}
     </>
   );
 }
@@ -136,8 +205,19 @@ export function FactChecksOffer({ then }: { then?: Props["then"] }) {
   const follow = async () => void (await call("post", "/v1/feeds/fact-checks").then(refresh).then(then));
   return (
     <>
-      <p class="faint">Data Commons lists about 94,000 published fact-checks, in a file of 200 MB that is fetched daily. Only known fact-checkers’ ratings decide a verdict.</p>
-      {overview.follows_fact_checks ? <p class="told" role="status">Earlier fact-checks are followed.</p> : <Form verb="Follow fact-checks" action={follow}>{null}</Form>}
+      <p class="faint">
+        Data Commons lists about 94,000 published fact-checks, in a file of 200 MB that is fetched daily. Only known
+        fact-checkers’ ratings decide a verdict.
+      </p>
+      {overview.follows_fact_checks ? (
+        <p class="told" role="status">
+          Earlier fact-checks are followed.
+        </p>
+      ) : (
+        <Form verb="Follow fact-checks" action={follow}>
+          {null}
+        </Form>
+      )}
     </>
   );
 }

@@ -8,15 +8,26 @@ type Method = "get" | "post" | "put" | "delete";
 export type Route<M extends Method> = { [P in keyof paths]: paths[P][M] extends object ? P : never }[keyof paths];
 type Json<Response> = Response extends { content: { "application/json": infer Body } } ? Body : null;
 type Success<Responses> = Json<Responses[Extract<keyof Responses, 200 | 201 | 202 | 204>]>;
-export type Reply<P extends keyof paths, M extends Method> = paths[P][M] extends { responses: infer All } ? Success<All> : never;
-export type Given<P extends keyof paths, M extends Method> = paths[P][M] extends { parameters: { path?: infer Path; query?: infer Query } }
-  ? { path?: Path; query?: Query; body?: paths[P][M] extends { requestBody?: infer Body } ? Json<NonNullable<Body>> | FormData : never }
+export type Reply<P extends keyof paths, M extends Method> = paths[P][M] extends { responses: infer All }
+  ? Success<All>
+  : never;
+export type Given<P extends keyof paths, M extends Method> = paths[P][M] extends {
+  parameters: { path?: infer Path; query?: infer Query };
+}
+  ? {
+      path?: Path;
+      query?: Query;
+      body?: paths[P][M] extends { requestBody?: infer Body } ? Json<NonNullable<Body>> | FormData : never;
+    }
   : never;
 
 const RECONNECT_MS = 2000;
 
 export class Refusal extends Error {
-  constructor(message: string, readonly status: number | null) {
+  constructor(
+    message: string,
+    readonly status: number | null,
+  ) {
     super(message);
   }
 }
@@ -39,7 +50,9 @@ export function switchTo(value: string | null, notice?: string): void {
 export function address(route: string, { path, query }: { path?: unknown; query?: unknown } = {}): string {
   const parts = (path ?? {}) as Record<string, string>;
   const filled = route.slice(1).replace(/\{(\w+)\}/g, (_, name: string) => encodeURIComponent(parts[name] ?? ""));
-  const given = Object.entries((query ?? {}) as Record<string, string | null>).filter(([, value]) => value != null && value !== "");
+  const given = Object.entries((query ?? {}) as Record<string, string | null>).filter(
+    ([, value]) => value != null && value !== "",
+  );
   return given.length > 0 ? `${filled}?${new URLSearchParams(given as string[][])}` : filled;
 }
 
@@ -57,7 +70,11 @@ async function request(method: Method, url: string, body?: unknown): Promise<Res
   throw new Refusal(asSentence(detail ?? `the server answered ${response.status}`), response.status);
 }
 
-export async function call<M extends Method, P extends Route<M>>(method: M, route: P, given?: Given<P, M>): Promise<Reply<P, M>> {
+export async function call<M extends Method, P extends Route<M>>(
+  method: M,
+  route: P,
+  given?: Given<P, M>,
+): Promise<Reply<P, M>> {
   const { body, ...where } = (given ?? {}) as { path?: unknown; query?: unknown; body?: unknown };
   const response = await request(method, address(route, where), body);
   return (response.status === 204 ? null : await response.json()) as Reply<P, M>;
@@ -75,7 +92,8 @@ export const download = async (url: string, name: string) => save(await (await r
 /** It keeps no cursor: after a gap, each page loads what it shows again. */
 export function connect(): void {
   const socket = new WebSocket(new URL("v1/stream", location.href.replace(/^http/, "ws")));
-  socket.onopen = () => socket.send(JSON.stringify({ type: "subscribe", cursor: null, token: token() } satisfies Subscribe));
+  socket.onopen = () =>
+    socket.send(JSON.stringify({ type: "subscribe", cursor: null, token: token() } satisfies Subscribe));
   socket.onmessage = ({ data }: MessageEvent<string>) => {
     const event = JSON.parse(data) as StreamEvent;
     if (event.type === "subscribed") tell("connection", true);

@@ -14,9 +14,19 @@ function heading({ source, claim_id, is_noted, edited_at }: Edit) {
 export function Edits({ edits }: { edits: Edit[] }) {
   return edits.map((edit) => (
     <div class="edit">
-      <p><strong>{heading(edit)}</strong></p>
-      <p dir="auto"><span class="faint">Was</span> <span><WithMark text={edit.was} words={edit.was_words} /></span></p>
-      <p dir="auto"><span class="faint">Now</span> <span>{edit.now ? <WithMark text={edit.now} words={edit.now_words} /> : "The sentence was taken out."}</span></p>
+      <p>
+        <strong>{heading(edit)}</strong>
+      </p>
+      <p dir="auto">
+        <span class="faint">Was</span>{" "}
+        <span>
+          <WithMark text={edit.was} words={edit.was_words} />
+        </span>
+      </p>
+      <p dir="auto">
+        <span class="faint">Now</span>{" "}
+        <span>{edit.now ? <WithMark text={edit.now} words={edit.now_words} /> : "The sentence was taken out."}</span>
+      </p>
     </div>
   ));
 }

@@ -38,7 +38,11 @@ export interface Loading<Data> {
 
 export const onVerdicts: Freshness = { after: (event) => event.type === "verdict" || event.type === "report", rest: 2 };
 
-export function useLoad<P extends Route<"get">>(route: P, given?: Given<P, "get">, freshness: Freshness = {}): Loading<Reply<P, "get">> {
+export function useLoad<P extends Route<"get">>(
+  route: P,
+  given?: Given<P, "get">,
+  freshness: Freshness = {},
+): Loading<Reply<P, "get">> {
   const url = address(route, given);
   const [state, setState] = useState<{ url: string; data?: unknown; error?: Error }>({ url });
   const pace = useRef({ isDue: false, began: 0, asked: 0, inHand: 0, freshness });
@@ -68,7 +72,12 @@ export function useLoad<P extends Route<"get">>(route: P, given?: Given<P, "get"
   useEffect(() => {
     void reload();
     const timer = setInterval(() => {
-      const { isDue, began, inHand, freshness: { seconds = 30, rest = 0.5, isHeld } } = pace.current;
+      const {
+        isDue,
+        began,
+        inHand,
+        freshness: { seconds = 30, rest = 0.5, isHeld },
+      } = pace.current;
       const waited = (Date.now() - began) / 1000;
       if (!inHand && !document.hidden && waited >= (isDue ? rest : seconds) && !isHeld?.()) void reload();
     }, TICK_MS);
@@ -97,7 +106,10 @@ export function useAction(): Action {
     if (current.what === what) return current.last;
     const mine: Promise<void> = current.last
       .then(action)
-      .then((told) => told && current.told.add(told), (error: Error) => current.problems.add(error.message))
+      .then(
+        (told) => told && current.told.add(told),
+        (error: Error) => current.problems.add(error.message),
+      )
       .then(() => {
         if (current.last !== mine) return;
         batch.current = undefined;
@@ -111,7 +123,9 @@ export function useAction(): Action {
 }
 
 /** Changes that are shown as made until their actions end, when what is stored is shown again. */
-export function usePending<Changes extends object>(acting: Action): [Partial<Changes>, (more: Partial<Changes>) => void] {
+export function usePending<Changes extends object>(
+  acting: Action,
+): [Partial<Changes>, (more: Partial<Changes>) => void] {
   const [changes, setChanges] = useState<Partial<Changes>>({});
   const pending = acting.isBusy ? changes : {};
   return [pending, (more) => setChanges({ ...pending, ...more })];
@@ -132,7 +146,8 @@ let pointerMovedAt = 0;
 addEventListener("pointermove", () => (pointerMovedAt = Date.now()));
 
 /** Whether someone may be about to click one of these. Rows that moved would take the click to another. */
-export const isAimingAt = (selector: string) => Date.now() - pointerMovedAt < AIMING_MS && document.querySelector(`main :is(${selector}):hover`) !== null;
+export const isAimingAt = (selector: string) =>
+  Date.now() - pointerMovedAt < AIMING_MS && document.querySelector(`main :is(${selector}):hover`) !== null;
 
 export interface Place {
   parts: string[];

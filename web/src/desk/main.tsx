@@ -42,23 +42,49 @@ interface Entry {
 
 const PAGES = new Map<string, Entry>(
   Object.entries({
-    stories: { role: "editor", name: "Stories", page: (id, { query }) => (id ? <StoryPage id={id} /> : <StoriesPage query={query} />) },
+    stories: {
+      role: "editor",
+      name: "Stories",
+      page: (id, { query }) => (id ? <StoryPage id={id} /> : <StoriesPage query={query} />),
+    },
     queue: { role: "editor", name: "Queue", page: (_, { query }) => <QueuePage query={query} /> },
-    live: { role: "editor", name: "Live", page: (id, { query }) => (id ? <BroadcastPage {...{ id, query }} /> : <BroadcastsPage query={query} />) },
+    live: {
+      role: "editor",
+      name: "Live",
+      page: (id, { query }) => (id ? <BroadcastPage {...{ id, query }} /> : <BroadcastsPage query={query} />),
+    },
     alerts: { role: "editor", name: "Alerts", page: () => <AlertsPage /> },
     check: { role: "anonymous", name: "Check", startsGroup: true, page: () => <CheckPage /> },
     drafts: { role: "anonymous", name: "Check a draft", page: (id) => <DraftsPage id={id} /> },
     history: { role: "reader", name: "History", page: (_, { query }) => <HistoryPage query={query} /> },
-    search: { role: "anonymous", name: "Search", page: (words, { query }) => <SearchPage words={query.get("q") ?? words ?? ""} /> },
-    documents: { role: "editor", name: "Documents", startsGroup: true, page: (id, { query }) => (id ? <DocumentPage {...{ id, query }} /> : <DocumentsPage query={query} />) },
+    search: {
+      role: "anonymous",
+      name: "Search",
+      page: (words, { query }) => <SearchPage words={query.get("q") ?? words ?? ""} />,
+    },
+    documents: {
+      role: "editor",
+      name: "Documents",
+      startsGroup: true,
+      page: (id, { query }) => (id ? <DocumentPage {...{ id, query }} /> : <DocumentsPage query={query} />),
+    },
     feeds: { role: "editor", name: "Feeds", page: (_, { query }) => <FeedsPage query={query} /> },
     sources: { role: "editor", name: "Sources", page: () => <SourcesPage /> },
-    activity: { role: "editor", name: "Activity", startsGroup: true, page: (_, { query }) => <ActivityPage query={query} /> },
+    activity: {
+      role: "editor",
+      name: "Activity",
+      startsGroup: true,
+      page: (_, { query }) => <ActivityPage query={query} />,
+    },
     account: { role: "anonymous", name: "Account", page: () => <AccountPage /> },
     welcome: { role: "editor", page: () => <WelcomePage /> },
     watchlists: { role: "editor", under: "alerts", page: () => <AlertsPage /> },
     checks: { role: "anonymous", under: "history", page: (id = "") => <ResultPage id={id} /> },
-    claims: { role: "reader", under: "queue", page: (id = "", { parts }) => (parts[2] === "draft" ? <DraftPage id={id} /> : <ClaimPage id={id} />) },
+    claims: {
+      role: "reader",
+      under: "queue",
+      page: (id = "", { parts }) => (parts[2] === "draft" ? <DraftPage id={id} /> : <ClaimPage id={id} />),
+    },
   } satisfies Record<string, Entry>),
 );
 
@@ -118,24 +144,54 @@ function Desk({ me, reloadMe }: { me: Schemas["Me"]; reloadMe: () => Promise<voi
     <>
       <header class={isMenuOpen ? "open" : undefined}>
         <Brand />
-        <button class="menu" aria-expanded={isMenuOpen} onClick={() => setMenuOpen(!isMenuOpen)}>Menu{unread > 0 && <span class="count">{unread}</span>}</button>
+        <button class="menu" aria-expanded={isMenuOpen} onClick={() => setMenuOpen(!isMenuOpen)}>
+          Menu{unread > 0 && <span class="count">{unread}</span>}
+        </button>
         <nav aria-label="Pages">
-          {[...PAGES].filter(([, page]) => page.name && isAtLeast(me.role, page.role)).map(([key, page]) => (
-            <a key={key} href={`#/${key}`} class={page.startsGroup ? "first" : undefined} aria-current={key === (entry?.under ?? name) ? "page" : undefined}>
-              {page.name}{key === "alerts" && unread > 0 && <span class="count">{unread}<span class="unseen"> unread</span></span>}
-            </a>
-          ))}
+          {[...PAGES]
+            .filter(([, page]) => page.name && isAtLeast(me.role, page.role))
+            .map(([key, page]) => (
+              <a
+                key={key}
+                href={`#/${key}`}
+                class={page.startsGroup ? "first" : undefined}
+                aria-current={key === (entry?.under ?? name) ? "page" : undefined}
+              >
+                {page.name}
+                {key === "alerts" && unread > 0 && (
+                  <span class="count">
+                    {unread}
+                    <span class="unseen"> unread</span>
+                  </span>
+                )}
+              </a>
+            ))}
         </nav>
-        {isLive !== undefined && <p class={`connection ${isLive ? "live" : "offline"}`} role="status">{isLive ? "Live" : "Reconnecting…"}</p>}
+        {isLive !== undefined && (
+          <p class={`connection ${isLive ? "live" : "offline"}`} role="status">
+            {isLive ? "Live" : "Reconnecting…"}
+          </p>
+        )}
       </header>
       <main ref={main} tabIndex={-1} key={place.parts.join("/")}>
-        {session ? <SessionContext.Provider value={session}><StoredAt.Provider value={isAtLeast(me.role, "editor") ? storedAt : null}>{content()}</StoredAt.Provider></SessionContext.Provider> : <NotYet from={known} />}
+        {session ? (
+          <SessionContext.Provider value={session}>
+            <StoredAt.Provider value={isAtLeast(me.role, "editor") ? storedAt : null}>{content()}</StoredAt.Provider>
+          </SessionContext.Provider>
+        ) : (
+          <NotYet from={known} />
+        )}
       </main>
     </>
   );
 }
 
-const Brand = () => <a class="brand" href="#/"><img src="desk/icon.svg" alt="" width="24" height="24" />claimstream</a>;
+const Brand = () => (
+  <a class="brand" href="#/">
+    <img src="desk/icon.svg" alt="" width="24" height="24" />
+    claimstream
+  </a>
+);
 
 function App() {
   const me = useLoad("/auth/me");
@@ -144,10 +200,24 @@ function App() {
   // The stream ends with its token, and when the role changes. Only asking tells which.
   useNews<boolean>("connection", (isOpen) => void (isOpen || call("get", "/auth/me").then(me.reload, () => null)));
   if (me.data && !isSignedOut) return <Desk me={me.data} reloadMe={me.reload} />;
-  return <><header><Brand /></header><main>{isSignedOut ? <SignInPage /> : <NotYet from={me} />}</main></>;
+  return (
+    <>
+      <header>
+        <Brand />
+      </header>
+      <main>{isSignedOut ? <SignInPage /> : <NotYet from={me} />}</main>
+    </>
+  );
 }
 
 // Signing in or out in one tab does so in them all.
 addEventListener("storage", ({ key }) => key === "token" && location.reload());
 history.scrollRestoration = "manual";
-void returnFromGoogle().then(() => render(<Labels.Provider value={PLAIN_LABELS}><App /></Labels.Provider>, document.body));
+void returnFromGoogle().then(() =>
+  render(
+    <Labels.Provider value={PLAIN_LABELS}>
+      <App />
+    </Labels.Provider>,
+    document.body,
+  ),
+);

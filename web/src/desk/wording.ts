@@ -4,12 +4,20 @@ import type { Label, Schemas } from "../shared/types";
 import { count, day, isOneClaim, PLAIN_LABELS, sentencesOf } from "../shared/wording";
 
 export const VERDICTS = Object.keys(PLAIN_LABELS) as Label[];
-export const VERDICT_NAMES = Object.fromEntries(VERDICTS.map((label) => [label, PLAIN_LABELS[label].name])) as Record<Label, string>;
+export const VERDICT_NAMES = Object.fromEntries(VERDICTS.map((label) => [label, PLAIN_LABELS[label].name])) as Record<
+  Label,
+  string
+>;
 
 export type Kind = "claim" | "text" | "url";
 
-const ADDRESS = /^(?:https?:\/\/\S+|(?:(?:[\p{L}\d-]+\.)+\p{L}{2,}|\d+(?:\.\d+){3}|localhost)(?::\d+)?(?:[/?#]\S*)?)$/iu;
-const UNITS = [["day", 86_400], ["hour", 3_600], ["minute", 60]] as const;
+const ADDRESS =
+  /^(?:https?:\/\/\S+|(?:(?:[\p{L}\d-]+\.)+\p{L}{2,}|\d+(?:\.\d+){3}|localhost)(?::\d+)?(?:[/?#]\S*)?)$/iu;
+const UNITS = [
+  ["day", 86_400],
+  ["hour", 3_600],
+  ["minute", 60],
+] as const;
 
 export function kindOf(text: string): Kind {
   if (ADDRESS.test(text)) return "url";
@@ -36,7 +44,9 @@ export function workWaiting({ documents, articles, claims, revisits, oldest }: S
     claims && `${count(claims, "claim")} to check`,
     revisits && `${count(revisits, "claim")} to check again`,
   ].filter(Boolean);
-  return parts.length > 0 ? `Waiting: ${parts.join(", ")}${oldest ? `. The oldest came ${ago(oldest)}` : ""}.` : "No work is waiting.";
+  return parts.length > 0
+    ? `Waiting: ${parts.join(", ")}${oldest ? `. The oldest came ${ago(oldest)}` : ""}.`
+    : "No work is waiting.";
 }
 
 export function workShed({ shed_claims: claims, shed_articles: articles }: Schemas["Backlog"]): string | null {
@@ -45,23 +55,55 @@ export function workShed({ shed_claims: claims, shed_articles: articles }: Schem
 }
 
 /** Unicode cannot decompose these into a plain letter and a mark. The gateway folds the same ones. */
-const PLAIN_LETTERS: Record<string, string> = { ø: "o", ł: "l", đ: "d", ð: "d", ħ: "h", ı: "i", ß: "ss", æ: "ae", œ: "oe", þ: "th" };
+const PLAIN_LETTERS: Record<string, string> = {
+  ø: "o",
+  ł: "l",
+  đ: "d",
+  ð: "d",
+  ħ: "h",
+  ı: "i",
+  ß: "ss",
+  æ: "ae",
+  œ: "oe",
+  þ: "th",
+};
 
-export const folded = (word: string) => word.toLowerCase().normalize("NFD").replace(/\p{M}/gu, "").replace(/./gu, (letter) => PLAIN_LETTERS[letter] ?? letter);
+export const folded = (word: string) =>
+  word
+    .toLowerCase()
+    .normalize("NFD")
+    .replace(/\p{M}/gu, "")
+    .replace(/./gu, (letter) => PLAIN_LETTERS[letter] ?? letter);
 
 /** Whether a word is an inflection of one of the stems. The stemmer ends "ferry" with an i. */
 export function hasStem(word: string, stems: string[]): boolean {
   const plain = folded(word);
-  return stems.some((stem) => (stem.length > 3 ? plain.startsWith(stem.replace(/i$/, "")) : new RegExp(`^(?:|s|es|ed|.?ing)$`).test(plain.slice(stem.length)) && plain.startsWith(stem)));
+  return stems.some((stem) =>
+    stem.length > 3
+      ? plain.startsWith(stem.replace(/i$/, ""))
+      : new RegExp(`^(?:|s|es|ed|.?ing)$`).test(plain.slice(stem.length)) && plain.startsWith(stem),
+  );
 }
 
 /** A quote's text before, in and after its one sentence that is nearest to the claim. */
 export function aroundKeySentence(quote: string, claim: string, sourceSays = ""): [string, string, string] {
-  const stemsOf = (text: string) => new Set(folded(text).match(/\d[\d.,]*\d|\d|\p{L}{4,}/gu)?.map((word) => word.slice(0, 5)));
+  const stemsOf = (text: string) =>
+    new Set(
+      folded(text)
+        .match(/\d[\d.,]*\d|\d|\p{L}{4,}/gu)
+        ?.map((word) => word.slice(0, 5)),
+    );
   const wanted = stemsOf(claim);
   const sentences = sentencesOf(quote);
-  const nearness = sentences.map((text) => [...stemsOf(text)].filter((stem) => wanted.has(stem)).length + (sourceSays && text.includes(sourceSays) ? 2 : 0));
+  const nearness = sentences.map(
+    (text) =>
+      [...stemsOf(text)].filter((stem) => wanted.has(stem)).length + (sourceSays && text.includes(sourceSays) ? 2 : 0),
+  );
   const place = nearness.indexOf(Math.max(...nearness));
   const key = sentences[place] ?? quote;
-  return [sentences.slice(0, place).join(""), key.trimEnd(), key.slice(key.trimEnd().length) + sentences.slice(place + 1).join("")];
+  return [
+    sentences.slice(0, place).join(""),
+    key.trimEnd(),
+    key.slice(key.trimEnd().length) + sentences.slice(place + 1).join(""),
+  ];
 }

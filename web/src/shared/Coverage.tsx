@@ -15,11 +15,17 @@ export function Coverage({ found }: { found: Schemas["Coverage"][] }) {
       <h2>Also reported by</h2>
       {found.map(({ title, url, source, published_at, is_read }) => (
         <div>
-          <p dir="auto"><Outside url={url}>{title || source || "Untitled"}</Outside></p>
+          <p dir="auto">
+            <Outside url={url}>{title || source || "Untitled"}</Outside>
+          </p>
           <Dotted parts={[source, published_at && day(published_at), !is_read && "only the headline was read"]} />
         </div>
       ))}
-      {found.some(({ credit }) => credit) && <p class="faint">Found through <Outside url="https://www.gdeltproject.org/">the GDELT Project</Outside>.</p>}
+      {found.some(({ credit }) => credit) && (
+        <p class="faint">
+          Found through <Outside url="https://www.gdeltproject.org/">the GDELT Project</Outside>.
+        </p>
+      )}
     </section>
   );
 }
@@ -29,7 +35,15 @@ export function Omitted({ facts }: { facts: Schemas["Omission"][] }) {
   return (
     <section class="card" aria-label="Left out">
       <h2>What this article leaves out</h2>
-      {facts.map(({ evidence: [quote], independent_sources }) => quote && <Quote evidence={{ ...quote, stance: "neutral" }} more={[`in ${count(independent_sources, "independent report")}`]} />)}
+      {facts.map(
+        ({ evidence: [quote], independent_sources }) =>
+          quote && (
+            <Quote
+              evidence={{ ...quote, stance: "neutral" }}
+              more={[`in ${count(independent_sources, "independent report")}`]}
+            />
+          ),
+      )}
     </section>
   );
 }

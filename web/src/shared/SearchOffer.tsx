@@ -10,13 +10,22 @@ interface Props {
 }
 
 export function SearchOffer({ details, verdicts, onSearch }: Props) {
-  const open = verdicts.find(({ verdict, status, review }) => !review && (verdict === "unverified" || status === "disputed"));
+  const open = verdicts.find(
+    ({ verdict, status, review }) => !review && (verdict === "unverified" || status === "disputed"),
+  );
   if (!open || details.unasked_providers.length === 0) return null;
   return (
     <section class="card" aria-label="Live search">
       <p>This check used only what the server has already read.</p>
-      <p><button onClick={() => onSearch({ ...subjectOf(details, open), model: open.model, search: true })}>Search {listed(details.unasked_providers.map(providerName))}</button></p>
-      <p class="faint">The words of each undecided claim are sent there, and the pages that are found join the evidence that everyone shares.</p>
+      <p>
+        <button onClick={() => onSearch({ ...subjectOf(details, open), model: open.model, search: true })}>
+          Search {listed(details.unasked_providers.map(providerName))}
+        </button>
+      </p>
+      <p class="faint">
+        The words of each undecided claim are sent there, and the pages that are found join the evidence that everyone
+        shares.
+      </p>
     </section>
   );
 }

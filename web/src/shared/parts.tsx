@@ -4,7 +4,18 @@ import { type ComponentChildren, createContext } from "preact";
 import { useContext } from "preact/hooks";
 import { Chart } from "./Chart";
 import type { Correction, Diagnostic, Evidence, Words } from "./types";
-import { aroundFault, day, hostOf, labelOf, LABELS, notConfirmed, placeIn, type Ruled, runsOf, spaced } from "./wording";
+import {
+  aroundFault,
+  day,
+  hostOf,
+  labelOf,
+  LABELS,
+  notConfirmed,
+  placeIn,
+  type Ruled,
+  runsOf,
+  spaced,
+} from "./wording";
 
 /** A reader is told "No evidence yet", where an editor knows the verdict by its own name. */
 export const Labels = createContext(LABELS);
@@ -37,19 +48,57 @@ export function Dotted({ parts }: { parts: ComponentChildren[] }) {
 }
 
 export function Problem({ children }: { children: string | null | undefined }) {
-  return children ? <p class="problem" role="alert">{children}</p> : null;
+  return children ? (
+    <p class="problem" role="alert">
+      {children}
+    </p>
+  ) : null;
 }
 
 /** A claim, with the words at fault marked, or else those that no source has. */
-export function Corrected({ text, correction, unsupported = [] }: { text: string; correction?: Correction | null; unsupported?: Words[] }) {
+export function Corrected({
+  text,
+  correction,
+  unsupported = [],
+}: {
+  text: string;
+  correction?: Correction | null;
+  unsupported?: Words[];
+}) {
   if (unsupported.length > 0) {
-    return <>{runsOf(text, unsupported).map(({ words, isConfirmed }) => (isConfirmed ? <span class="confirmed">{words}</span> : <mark class="unsupported" title="No source has this">{words}</mark>))}</>;
+    return (
+      <>
+        {runsOf(text, unsupported).map(({ words, isConfirmed }) =>
+          isConfirmed ? (
+            <span class="confirmed">{words}</span>
+          ) : (
+            <mark class="unsupported" title="No source has this">
+              {words}
+            </mark>
+          ),
+        )}
+      </>
+    );
   }
   const [before, fault, after] = correction ? aroundFault(text, correction) : [text];
-  return <>{before}{fault && (before || after ? <mark>{fault}</mark> : fault)}{after}</>;
+  return (
+    <>
+      {before}
+      {fault && (before || after ? <mark>{fault}</mark> : fault)}
+      {after}
+    </>
+  );
 }
 
-export function NotConfirmed({ text, unsupported, explanation }: { text: string; unsupported: Words[]; explanation: string }) {
+export function NotConfirmed({
+  text,
+  unsupported,
+  explanation,
+}: {
+  text: string;
+  unsupported: Words[];
+  explanation: string;
+}) {
   return <Dotted parts={[notConfirmed(text, unsupported, explanation)]} />;
 }
 
@@ -65,16 +114,35 @@ export function Quote({ evidence, stance, children, more = [] }: QuoteProps) {
   const { url, title, tier, credit } = evidence;
   const isGiven = evidence.document_id.startsWith("given-");
   const storedAt = useContext(StoredAt);
-  const link = <Outside url={url && evidence.page && !url.includes("#") ? `${url}#page=${evidence.page}` : url}>{title || hostOf(url) || "Untitled"}</Outside>;
-  const stored = storedAt && !isGiven && <a href={storedAt(evidence)}>{evidence.working ? "Stored table" : "Stored text"}</a>;
+  const link = (
+    <Outside url={url && evidence.page && !url.includes("#") ? `${url}#page=${evidence.page}` : url}>
+      {title || hostOf(url) || "Untitled"}
+    </Outside>
+  );
+  const stored = storedAt && !isGiven && (
+    <a href={storedAt(evidence)}>{evidence.working ? "Stored table" : "Stored text"}</a>
+  );
   return (
     <figure class={evidence.stance}>
       <blockquote dir="auto">{children ?? evidence.quote}</blockquote>
-      {/* The extension's history holds verdicts from before there were series. */}
-      <Chart lines={evidence.series ?? []} />
+      <Chart lines={evidence.series} />
       {evidence.stance === "neutral" && evidence.working && <p class="faint">{evidence.working}</p>}
       <figcaption>
-        <Dotted parts={[stance, evidence.speaker, link, placeIn(evidence), evidence.transcribed_from && "transcribed by machine", title && hostOf(url), !evidence.working && (evidence.published_at || !isGiven) && day(evidence.published_at), tier !== "unknown" && tier, credit, ...more, stored]} />
+        <Dotted
+          parts={[
+            stance,
+            evidence.speaker,
+            link,
+            placeIn(evidence),
+            evidence.transcribed_from && "transcribed by machine",
+            title && hostOf(url),
+            !evidence.working && (evidence.published_at || !isGiven) && day(evidence.published_at),
+            tier !== "unknown" && tier,
+            credit,
+            ...more,
+            stored,
+          ]}
+        />
       </figcaption>
     </figure>
   );

@@ -22,7 +22,14 @@ export type Label = Verdict["verdict"];
 
 interface Data {
   subscribed: object;
-  "check.progress": { state: Check["state"]; stage: string | null; step?: Schemas["Step"]; sentences?: SentenceVerdict[]; preview?: SentenceVerdict[]; coverage?: Schemas["Coverage"][] };
+  "check.progress": {
+    state: Check["state"];
+    stage: string | null;
+    step?: Schemas["Step"];
+    sentences?: SentenceVerdict[];
+    preview?: SentenceVerdict[];
+    coverage?: Schemas["Coverage"][];
+  };
   verdict: Verdict | ArticleVerdict;
   report: Report;
   "check.failed": { error: string };

@@ -12,7 +12,7 @@ export const LABELS: Record<Label, { name: string; sign: string }> = {
 export const PLAIN_LABELS = { ...LABELS, unverified: { ...LABELS.unverified, name: "Unverified" } };
 const PARTLY = { name: "Partly confirmed", sign: "◐" };
 
-/** A claim's verdict or a sentence's. One that was stored by an older version lacks `unsupported`. */
+/** A claim's verdict or a sentence's, or a bare label. */
 export interface Ruled {
   verdict: Label;
   unsupported?: Words[];
@@ -31,7 +31,11 @@ export const isPartly = (ruled: Ruled) => ruled.verdict === "unverified" && unsu
 
 export const labelOf = (ruled: Ruled, labels = LABELS) => (isPartly(ruled) ? PARTLY : labels[ruled.verdict]);
 
-export const moved = <Run extends Words>(run: Run, by: number): Run => ({ ...run, start: run.start + by, end: run.end + by });
+export const moved = <Run extends Words>(run: Run, by: number): Run => ({
+  ...run,
+  start: run.start + by,
+  end: run.end + by,
+});
 
 /** A text, cut into its confirmed and its unsupported runs. The offsets count code points. */
 export function runsOf(text: string, unsupported: Words[]): (Words & { words: string; isConfirmed: boolean })[] {
@@ -40,7 +44,12 @@ export function runsOf(text: string, unsupported: Words[]): (Words & { words: st
   const cuts = [...new Set([0, ...inside])].sort((a, b) => a - b);
   return cuts.map((start, place) => {
     const end = cuts[place + 1] ?? points.length;
-    return { start, end, words: points.slice(start, end).join(""), isConfirmed: !unsupported.some((run) => run.start <= start && start < run.end) };
+    return {
+      start,
+      end,
+      words: points.slice(start, end).join(""),
+      isConfirmed: !unsupported.some((run) => run.start <= start && start < run.end),
+    };
   });
 }
 
@@ -62,7 +71,8 @@ export const CLAIM_CHARACTERS = 1_000;
 /** Any short capitalised or dotted word may be an abbreviation, and so may any short word before a figure. */
 const MAY_BE_SHORTENED = /(?:^|[^\p{L}\d.])(?:\p{Lu}\p{Ll}{0,4}|(?:\p{L}\.)+\p{L}|vs?)\. *$/u;
 const MAY_BE_SHORTENED_BEFORE_A_FIGURE = /(?:^|\s)\p{L}{1,6}\. *$/u;
-const OPENS_A_SENTENCE = /^(?:["“‘']|(?:The|An?|Th[ie]se?|That|Those|There|Then|They|Their|He|His|She|Her|Its?|We|I|You|But|And|In|On|At|After|When|If)\s)/;
+const OPENS_A_SENTENCE =
+  /^(?:["“‘']|(?:The|An?|Th[ie]se?|That|Those|There|Then|They|Their|He|His|She|Her|Its?|We|I|You|But|And|In|On|At|After|When|If)\s)/;
 
 function runsOn(before: string, after: string): boolean {
   if (/^\p{Sc}?\d/u.test(after) && MAY_BE_SHORTENED_BEFORE_A_FIGURE.test(before)) return true;
@@ -78,7 +88,8 @@ export function sentencesOf(text: string): string[] {
   return found;
 }
 
-export const isOneClaim = (text: string) => text.length <= CLAIM_CHARACTERS && sentencesOf(text.replace(/\s+/g, " ")).length <= 1;
+export const isOneClaim = (text: string) =>
+  text.length <= CLAIM_CHARACTERS && sentencesOf(text.replace(/\s+/g, " ")).length <= 1;
 
 /** The strongest quote for the verdict. A claim with no verdict has none, lest it seem to have one. */
 export function leadQuote(claim: Pick<Verdict, "verdict" | "evidence">): Evidence | undefined {
@@ -87,7 +98,8 @@ export function leadQuote(claim: Pick<Verdict, "verdict" | "evidence">): Evidenc
 }
 
 /** For a claim with no verdict, the quote that confirms a part of it, or points one way too weakly. */
-export const nearestQuote = (claim: Verdict): Evidence | undefined => (claim.leaning || isPartly(claim) ? claim.evidence[0] : undefined);
+export const nearestQuote = (claim: Verdict): Evidence | undefined =>
+  claim.leaning || isPartly(claim) ? claim.evidence[0] : undefined;
 
 /** The words before the fault, those at fault, and those after. The offsets count code points. */
 export function aroundFault(text: string, { start, end }: Words): [string, string, string] {
@@ -101,7 +113,8 @@ export function asSentence(phrase: string): string {
   return worded.replace(/^[a-z](?=[a-z’']*[\s,:]\s*(?!\/))/, (first) => first.toUpperCase()).replace(/(?<![.?])$/, ".");
 }
 
-export const count = (number: number, noun: string, plural = `${noun}s`) => `${number.toLocaleString()} ${number === 1 ? noun : plural}`;
+export const count = (number: number, noun: string, plural = `${noun}s`) =>
+  `${number.toLocaleString()} ${number === 1 ? noun : plural}`;
 
 export const listed = (names: string[]) => new Intl.ListFormat("en-GB").format(names);
 
@@ -114,7 +127,9 @@ export const providerName = (name: string) => spaced(name).replace(/^./, (first)
 export const hostOf = (url: string | null) => URL.parse(url ?? "")?.hostname.replace(/^www\./, "") ?? "";
 
 export function day(time: string | null): string {
-  return time ? new Date(time).toLocaleDateString([], { dateStyle: "medium", timeZone: "UTC" }).replaceAll(" ", "\u00a0") : "undated";
+  return time
+    ? new Date(time).toLocaleDateString([], { dateStyle: "medium", timeZone: "UTC" }).replaceAll(" ", "\u00a0")
+    : "undated";
 }
 
 export function clock(seconds: number): string {
@@ -122,7 +137,7 @@ export function clock(seconds: number): string {
   return [...(hours ? [hours] : []), ...rest.map((part) => String(part).padStart(2, "0"))].join(":");
 }
 
-/** Where some words stand in their source. A verdict from before there were pages has neither. */
+/** Where some words stand in their source. */
 export function placeIn({ page, at_seconds }: { page?: number | null; at_seconds?: number | null }): string {
   return page ? `page ${page}` : at_seconds == null ? "" : `at ${clock(at_seconds)}`;
 }

@@ -38,7 +38,13 @@ export function DraftsPage({ id }: { id?: string }) {
   async function reopen(check_id: string) {
     const report = await reportOf(check_id).catch((error: Error) => error);
     const { article, given } = await call("get", "/v1/checks/{check_id}/details", { path: { check_id } });
-    const stored = { title: article?.title ?? "", text: article?.text ?? "", links: article?.links ?? [], sources: given?.sources ?? [], followLinks: given?.follow_links ?? false };
+    const stored = {
+      title: article?.title ?? "",
+      text: article?.text ?? "",
+      links: article?.links ?? [],
+      sources: given?.sources ?? [],
+      followLinks: given?.follow_links ?? false,
+    };
     setDraft(stored);
     setSettingUp(report instanceof Error);
     if (report instanceof Error) throw report;
@@ -52,7 +58,8 @@ export function DraftsPage({ id }: { id?: string }) {
       setDraft(next);
       if (!next.text.trim()) throw new Error("Paste or drop the draft first.");
       if (own.isBusy || others.isBusy) throw new Error("A file is still being read.");
-      if (next.sources.length === 0 && !next.followLinks) throw new Error("Add a source, or have the draft’s links fetched.");
+      if (next.sources.length === 0 && !next.followLinks)
+        throw new Error("Add a source, or have the draft’s links fetched.");
       const { check_id } = await call("post", "/v1/checks", { body: request(next), query: { wait: WAIT_SECONDS } });
       const report = await reportOf(check_id).catch(async (error: Error) => {
         setSettingUp(true);
@@ -67,8 +74,10 @@ export function DraftsPage({ id }: { id?: string }) {
 
   const editing = checked && {
     isBusy: acting.isBusy,
-    replace: (start: number, end: number, words: string) => check(withText(checked.draft, slice(checked.report.text, 0, start) + words + slice(checked.report.text, end))),
-    tick: (words: string, isOn: boolean) => setTicks((now) => [...now.filter((other) => other !== words), ...(isOn ? [words] : [])]),
+    replace: (start: number, end: number, words: string) =>
+      check(withText(checked.draft, slice(checked.report.text, 0, start) + words + slice(checked.report.text, end))),
+    tick: (words: string, isOn: boolean) =>
+      setTicks((now) => [...now.filter((other) => other !== words), ...(isOn ? [words] : [])]),
   };
   const start = async (old: Checked) => {
     await erase(old.id);
@@ -78,19 +87,43 @@ export function DraftsPage({ id }: { id?: string }) {
     setSettingUp(true);
   };
   return (
-    <Page title={checked?.report.title || "Check a draft"} lead="It is read against its own sources, and nothing else. Only you can see it, and it never becomes evidence.">
+    <Page
+      title={checked?.report.title || "Check a draft"}
+      lead="It is read against its own sources, and nothing else. Only you can see it, and it never becomes evidence."
+    >
       {isSettingUp && <Setup {...{ draft, own, others }} change={setDraft} />}
       <div class="actions">
-        {isSettingUp && <button class="primary" aria-disabled={acting.isBusy} onClick={() => check(draft)}>Check the draft</button>}
+        {isSettingUp && (
+          <button class="primary" aria-disabled={acting.isBusy} onClick={() => check(draft)}>
+            Check the draft
+          </button>
+        )}
         {checked && !isSettingUp && (
           <>
-            <button class="primary" onClick={() => exportCopy(checked.report, ticks)}>Export the annotated copy</button>
-            <button onClick={() => save(new Blob([checked.report.text], { type: "text/plain" }), `${checked.report.title || "draft"}.txt`)}>Save the text</button>
+            <button class="primary" onClick={() => exportCopy(checked.report, ticks)}>
+              Export the annotated copy
+            </button>
+            <button
+              onClick={() =>
+                save(new Blob([checked.report.text], { type: "text/plain" }), `${checked.report.title || "draft"}.txt`)
+              }
+            >
+              Save the text
+            </button>
             <button onClick={() => setSettingUp(true)}>Change the text or sources</button>
-            <Confirmed verb="Erase" question="Erase this draft?" detail="Its text, its sources and its results are deleted, for good." action={() => start(checked)} />
+            <Confirmed
+              verb="Erase"
+              question="Erase this draft?"
+              detail="Its text, its sources and its results are deleted, for good."
+              action={() => start(checked)}
+            />
           </>
         )}
-        {acting.isBusy && <span class="faint" role="status">Reading…</span>}
+        {acting.isBusy && (
+          <span class="faint" role="status">
+            Reading…
+          </span>
+        )}
       </div>
       <Outcome of={acting} />
       {checked && !isSettingUp && <Marked report={checked.report} {...{ ticks, editing }} />}

@@ -17,12 +17,18 @@ export function AccountPage() {
   useEffect(() => sessionStorage.removeItem("notice"), []);
   if (me.role === "anonymous") return <SignInPage />;
   const { user, quota } = me;
-  const limits = Object.entries(quota ?? {}).flatMap(([window, most]) => (most ? `${most.toLocaleString()} checks a ${window}` : []));
+  const limits = Object.entries(quota ?? {}).flatMap(([window, most]) =>
+    most ? `${most.toLocaleString()} checks a ${window}` : [],
+  );
   const signOut = () => acting.run(() => call("post", "/auth/logout").then(() => switchTo(null)));
   const leave = () => call("delete", "/auth/me").then(() => switchTo(null));
   return (
     <Page title="Account">
-      {notice && <p class="told" role="status">{notice}</p>}
+      {notice && (
+        <p class="told" role="status">
+          {notice}
+        </p>
+      )}
       <div class="card">
         <div class="spread">
           <div class="stack">
@@ -40,7 +46,14 @@ export function AccountPage() {
           <Keys />
           <Password />
           <Section title="Leave">
-            <div class="actions"><Confirmed verb="Delete my account" question="Delete your account?" detail="Your keys and your private checks are deleted with it, for good." action={leave} /></div>
+            <div class="actions">
+              <Confirmed
+                verb="Delete my account"
+                question="Delete your account?"
+                detail="Your keys and your private checks are deleted with it, for good."
+                action={leave}
+              />
+            </div>
           </Section>
         </>
       )}
@@ -58,15 +71,33 @@ function Keys() {
   const revoke = (key_id: string) => call("delete", "/auth/keys/{key_id}", { path: { key_id } }).then(keys.reload);
   return (
     <Section title="API keys">
-      <Form verb="Make a key" action={add}><Field label="What the key is for" name="name" /></Form>
-      {made && <div class="card"><p>Copy it now. It is shown only this once.</p><div class="actions"><code>{made}</code><Copy text={made} what="the key" /></div></div>}
+      <Form verb="Make a key" action={add}>
+        <Field label="What the key is for" name="name" />
+      </Form>
+      {made && (
+        <div class="card">
+          <p>Copy it now. It is shown only this once.</p>
+          <div class="actions">
+            <code>{made}</code>
+            <Copy text={made} what="the key" />
+          </div>
+        </div>
+      )}
       <Loaded from={keys}>
         {(listed) => (
           <List whenEmpty="No keys.">
             {listed.map(({ id, name, created_at }) => (
               <li key={id} class="spread">
-                <p dir="auto"><strong>{name}</strong> <span class="faint">{day(created_at)}</span></p>
-                <Confirmed verb="Revoke" of={name} question={`Revoke the key “${name}”?`} detail="Whatever uses it stops working." action={() => revoke(id)} />
+                <p dir="auto">
+                  <strong>{name}</strong> <span class="faint">{day(created_at)}</span>
+                </p>
+                <Confirmed
+                  verb="Revoke"
+                  of={name}
+                  question={`Revoke the key “${name}”?`}
+                  detail="Whatever uses it stops working."
+                  action={() => revoke(id)}
+                />
               </li>
             ))}
           </List>
@@ -78,7 +109,9 @@ function Keys() {
 
 function Password() {
   const change = async (field: Fields) => {
-    const signedIn = await call("post", "/auth/password", { body: { password: field("old"), new_password: field("new") } });
+    const signedIn = await call("post", "/auth/password", {
+      body: { password: field("old"), new_password: field("new") },
+    });
     switchTo(signedIn.token, "Your password has been changed, and you are signed out everywhere else.");
   };
   return (

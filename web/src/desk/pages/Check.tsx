@@ -14,9 +14,25 @@ const KINDS: Record<Kind, string> = { claim: "One claim", text: "An article’s 
 
 export function CheckPage() {
   const { overview, may } = useSession();
-  const against = [count(overview.documents, "document"), ...(may("editor") ? overview.providers.map(providerName) : [])];
+  const against = [
+    count(overview.documents, "document"),
+    ...(may("editor") ? overview.providers.map(providerName) : []),
+  ];
   return (
-    <Page title="Check" lead={<>Against {listed(against)}.{may("editor") && <> <a href="#/welcome">Add evidence</a></>}</>}>
+    <Page
+      title="Check"
+      lead={
+        <>
+          Against {listed(against)}.
+          {may("editor") && (
+            <>
+              {" "}
+              <a href="#/welcome">Add evidence</a>
+            </>
+          )}
+        </>
+      }
+    >
       <CheckBox />
       <CheckFile />
       {may("reader") && <LiveVerdicts title={may("editor") ? "Live verdicts" : "Your verdicts"} />}
@@ -51,11 +67,20 @@ export function CheckBox() {
     <form class="card stacked" onSubmit={submit}>
       <label class="field">
         A claim, an article’s text, or its address
-        <textarea class="prose" rows={3} required value={typed} onInput={(event) => type(event.currentTarget.value)} onKeyDown={(event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && submit(event)} />
+        <textarea
+          class="prose"
+          rows={3}
+          required
+          value={typed}
+          onInput={(event) => type(event.currentTarget.value)}
+          onKeyDown={(event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && submit(event)}
+        />
       </label>
       <div class="spread">
         <Segments label="Read it as" options={KINDS} value={kind} onChoose={setChosen} />
-        <button class="primary" aria-disabled={acting.isBusy}>Check</button>
+        <button class="primary" aria-disabled={acting.isBusy}>
+          Check
+        </button>
       </div>
       <p class="faint">{whoSees(me.role)}</p>
       <Outcome of={acting} />
@@ -70,7 +95,8 @@ function CheckFile() {
   const start = async (file: File) => {
     const { started } = batch.current;
     const { check_id } = await call("post", "/v1/checks/file", { body: asForm(file) });
-    if (started.push(check_id) === batch.current.dropped) go(started.length === 1 ? link("checks", check_id) : "#/history");
+    if (started.push(check_id) === batch.current.dropped)
+      go(started.length === 1 ? link("checks", check_id) : "#/history");
     return `${file.name} is being checked, and is in your history.`;
   };
   const check = (files: File[]) => {
@@ -80,7 +106,12 @@ function CheckFile() {
   };
   return (
     <div class="stack">
-      <FileDrop label="Or drop a file to check" kinds="PDF, Word, subtitles, up to ten minutes of sound or video, or a screenshot, of which only the words are checked" isBusy={acting.isBusy} onFiles={check} />
+      <FileDrop
+        label="Or drop a file to check"
+        kinds="PDF, Word, subtitles, up to ten minutes of sound or video, or a screenshot, of which only the words are checked"
+        isBusy={acting.isBusy}
+        onFiles={check}
+      />
       <Outcome of={acting} />
     </div>
   );
@@ -90,7 +121,15 @@ function LiveVerdicts({ title }: { title: string }) {
   const verdicts = useLoad("/v1/verdicts", { query: { limit: 30, current: true } }, onVerdicts);
   return (
     <Section title={title}>
-      <Loaded from={verdicts}>{(found) => <List whenEmpty="No verdicts yet.">{found.map((verdict) => <VerdictRow key={verdict.claim_id} verdict={verdict} />)}</List>}</Loaded>
+      <Loaded from={verdicts}>
+        {(found) => (
+          <List whenEmpty="No verdicts yet.">
+            {found.map((verdict) => (
+              <VerdictRow key={verdict.claim_id} verdict={verdict} />
+            ))}
+          </List>
+        )}
+      </Loaded>
     </Section>
   );
 }

@@ -24,7 +24,9 @@ interface Block {
 const BLOCK = /^(#{1,6} +)?(\S(?:[^\n]|\n(?!\s*\n|#{1,6} )(?<!^#{1,6} .*\n))*)/gm;
 
 export function storedAt({ document_id, quote, page, working, series }: Evidence): string {
-  const place: Record<string, string> = working ? { place: series[0]?.name ?? "" } : { quote, ...(page && { page: String(page) }) };
+  const place: Record<string, string> = working
+    ? { place: series[0]?.name ?? "" }
+    : { quote, ...(page && { page: String(page) }) };
   return `${link("documents", document_id)}?${new URLSearchParams(place)}`;
 }
 
@@ -39,7 +41,11 @@ export function DocumentPage({ id, query }: { id: string; query: URLSearchParams
         <About document={stored} credit={stored.credit} />
         <Removal document={stored} then={() => refresh().then(() => go("#/documents"))} />
       </div>
-      {stored.shelf === "statistics" ? <Figures id={stored.id} query={query} /> : <WholeText stored={stored} quote={query.get("quote") ?? ""} page={Number(query.get("page"))} />}
+      {stored.shelf === "statistics" ? (
+        <Figures id={stored.id} query={query} />
+      ) : (
+        <WholeText stored={stored} quote={query.get("quote") ?? ""} page={Number(query.get("page"))} />
+      )}
     </Page>
   );
 }
@@ -51,9 +57,15 @@ function blocksOf({ text, locators }: Stored): Block[] {
   return parts.flatMap((locator, number) => {
     const part = points.slice(locator.start, parts[number + 1]?.start).join("");
     const place = [placeIn(locator), locator.speaker].filter(Boolean).join(" · ");
-    const blocks = [...part.replace(/^\s+/, (space) => "\n".repeat(space.length)).matchAll(BLOCK)].map(({ 1: marks = "", 2: words = "", index }, order) => (
-      { start: offset + index + marks.length, text: words.trimEnd(), isHeading: marks !== "", page: locator.page, place: order === 0 ? place : undefined }
-    ));
+    const blocks = [...part.replace(/^\s+/, (space) => "\n".repeat(space.length)).matchAll(BLOCK)].map(
+      ({ 1: marks = "", 2: words = "", index }, order) => ({
+        start: offset + index + marks.length,
+        text: words.trimEnd(),
+        isHeading: marks !== "",
+        page: locator.page,
+        place: order === 0 ? place : undefined,
+      }),
+    );
     offset += part.length;
     return blocks;
   });
@@ -69,11 +81,21 @@ function WholeText({ stored, quote, page }: { stored: Stored; quote: string; pag
   useEffect(() => card.current?.querySelector("mark")?.scrollIntoView({ block: "center" }), [quote, isFound]);
   const marked = ({ start: offset, text }: Block) => {
     const [from, to] = [Math.max(0, start - offset), Math.min(text.length, start + quote.length - offset)];
-    return isFound && from < to ? <>{text.slice(0, from)}<mark class="found">{text.slice(from, to)}</mark>{text.slice(to)}</> : text;
+    return isFound && from < to ? (
+      <>
+        {text.slice(0, from)}
+        <mark class="found">{text.slice(from, to)}</mark>
+        {text.slice(to)}
+      </>
+    ) : (
+      text
+    );
   };
   return (
     <>
-      {quote && !isFound && <p class="card mixed correction">This document no longer has the words that were quoted.</p>}
+      {quote && !isFound && (
+        <p class="card mixed correction">This document no longer has the words that were quoted.</p>
+      )}
       <div ref={card} class="card prose whole-text">
         {blocks.map((block) => (
           <>
@@ -89,18 +111,48 @@ function WholeText({ stored, quote, page }: { stored: Stored; quote: string; pag
 function Figures({ id, query }: { id: string; query: URLSearchParams }) {
   const path = { table_id: id };
   const names = useLoad("/v1/statistics/{table_id}", { path }).data?.series ?? [];
-  const number = Number(query.get("series") ?? Math.max(0, names.findIndex((name) => name.endsWith(`: ${query.get("place")}`))));
+  const number = Number(
+    query.get("series") ??
+      Math.max(
+        0,
+        names.findIndex((name) => name.endsWith(`: ${query.get("place")}`)),
+      ),
+  );
   const loading = useLoad("/v1/statistics/{table_id}", { path, query: { series: number } });
   return (
     <div class="card figures">
-      {names.length > 1 ? <Choice label="Series" options={names.map((name, place): [string, string] => [String(place), name])} value={String(number)} onChoose={(series) => go(withQuery({ series }))} /> : <h2>{names[0] ?? "Figures"}</h2>}
+      {names.length > 1 ? (
+        <Choice
+          label="Series"
+          options={names.map((name, place): [string, string] => [String(place), name])}
+          value={String(number)}
+          onChoose={(series) => go(withQuery({ series }))}
+        />
+      ) : (
+        <h2>{names[0] ?? "Figures"}</h2>
+      )}
       <Loaded from={loading}>
         {({ lines }) => (
           <>
             <Chart lines={lines} />
             <table>
-              <thead><tr><th scope="col">Period</th><th scope="col">Value</th></tr></thead>
-              <tbody>{[...lines].reverse().flatMap(({ points }) => [...points].reverse()).map(({ period, shown }) => <tr><th scope="row">{period}</th><td>{shown}</td></tr>)}</tbody>
+              <thead>
+                <tr>
+                  <th scope="col">Period</th>
+                  <th scope="col">Value</th>
+                </tr>
+              </thead>
+              <tbody>
+                {[...lines]
+                  .reverse()
+                  .flatMap(({ points }) => [...points].reverse())
+                  .map(({ period, shown }) => (
+                    <tr>
+                      <th scope="row">{period}</th>
+                      <td>{shown}</td>
+                    </tr>
+                  ))}
+              </tbody>
             </table>
           </>
         )}

@@ -22,22 +22,40 @@ const stateOf = ({ ended }: Broadcast) => (ended ? "Ended" : "On air");
 export function BroadcastsPage({ query }: { query: URLSearchParams }) {
   const offset = offsetIn(query);
   const loading = useLoad("/v1/broadcasts", { query: { limit: BROADCASTS, offset } }, { seconds: 3 });
-  const remove = (broadcast_id: string) => call("delete", "/v1/broadcasts/{broadcast_id}", { path: { broadcast_id } }).then(loading.reload);
+  const remove = (broadcast_id: string) =>
+    call("delete", "/v1/broadcasts/{broadcast_id}", { path: { broadcast_id } }).then(loading.reload);
   return (
-    <Page title="Live" lead={<>Follow a stream, a growing file or captions with <code>claimstream listen SOURCE</code>.</>}>
+    <Page
+      title="Live"
+      lead={
+        <>
+          Follow a stream, a growing file or captions with <code>claimstream listen SOURCE</code>.
+        </>
+      }
+    >
       <Loaded from={loading}>
         {({ broadcasts }) => (
           <>
             <List whenEmpty="Nothing has been listened to yet.">
               {broadcasts.map((broadcast) => (
                 <li key={broadcast.broadcast_id} class="entry">
-                  <div class="chips"><span class={`chip ${broadcast.ended ? "unverified" : "person"}`}>{stateOf(broadcast)}</span></div>
+                  <div class="chips">
+                    <span class={`chip ${broadcast.ended ? "unverified" : "person"}`}>{stateOf(broadcast)}</span>
+                  </div>
                   <div class="stack">
-                    <a class="claim" dir="auto" href={link("live", broadcast.broadcast_id)}>{broadcast.title || "Untitled broadcast"}</a>
+                    <a class="claim" dir="auto" href={link("live", broadcast.broadcast_id)}>
+                      {broadcast.title || "Untitled broadcast"}
+                    </a>
                     <Dotted parts={[hostOf(broadcast.url), `began ${ago(broadcast.started_at)}`]} />
                   </div>
                   <div class="actions">
-                    <Confirmed verb="Delete" of={broadcast.title} question="Delete this transcript?" detail="Its claims keep their verdicts." action={() => remove(broadcast.broadcast_id)} />
+                    <Confirmed
+                      verb="Delete"
+                      of={broadcast.title}
+                      question="Delete this transcript?"
+                      detail="Its claims keep their verdicts."
+                      action={() => remove(broadcast.broadcast_id)}
+                    />
                   </div>
                 </li>
               ))}
@@ -54,7 +72,10 @@ export function BroadcastPage({ id, query }: { id: string; query: URLSearchParam
   const from = Number(query.get("from")) || null;
   const [seconds, setSeconds] = useState(1);
   const given = { path: { broadcast_id: id }, query: { after: from && from - 1, limit: LINES } };
-  const loading = useLoad("/v1/broadcasts/{broadcast_id}", given, { seconds, after: (event) => event.type === "verdict" });
+  const loading = useLoad("/v1/broadcasts/{broadcast_id}", given, {
+    seconds,
+    after: (event) => event.type === "verdict",
+  });
   const { data } = loading;
   const isMoving = !data || !data.ended || data.lines.some((line) => line.is_checking);
   useEffect(() => setSeconds(isMoving ? 1 : 30), [isMoving]);
@@ -63,14 +84,45 @@ export function BroadcastPage({ id, query }: { id: string; query: URLSearchParam
   const first = data.lines[0]?.number ?? 1;
   return (
     <Page title={data.title || "Untitled broadcast"} above={<a href="#/live">Live</a>}>
-      <Dotted parts={[stateOf(data), `began ${ago(data.started_at)}`, data.url && <Outside url={data.url}>{hostOf(data.url)}</Outside>, data.transcribed && TRANSCRIBED.speech]} />
-      {first > 1 && <p><a href={withQuery({ from: Math.max(1, first - LINES) })}>Earlier</a></p>}
+      <Dotted
+        parts={[
+          stateOf(data),
+          `began ${ago(data.started_at)}`,
+          data.url && <Outside url={data.url}>{hostOf(data.url)}</Outside>,
+          data.transcribed && TRANSCRIBED.speech,
+        ]}
+      />
+      {first > 1 && (
+        <p>
+          <a href={withQuery({ from: Math.max(1, first - LINES) })}>Earlier</a>
+        </p>
+      )}
       <ol class="transcript card" aria-label="Transcript">
-        {data.lines.map((line, place) => <Spoken key={line.number} line={line} isNewVoice={line.speaker !== data.lines[place - 1]?.speaker} />)}
-        {!from && !data.ended && <li><span /><p class="prose faint" dir="auto">{data.unfinished} …</p></li>}
-        {data.ended && data.lines.length === 0 && <li><span /><p class="faint">No words were heard.</p></li>}
+        {data.lines.map((line, place) => (
+          <Spoken key={line.number} line={line} isNewVoice={line.speaker !== data.lines[place - 1]?.speaker} />
+        ))}
+        {!from && !data.ended && (
+          <li>
+            <span />
+            <p class="prose faint" dir="auto">
+              {data.unfinished} …
+            </p>
+          </li>
+        )}
+        {data.ended && data.lines.length === 0 && (
+          <li>
+            <span />
+            <p class="faint">No words were heard.</p>
+          </li>
+        )}
       </ol>
-      {from && <p><a href={withQuery({ from: data.lines.length < LINES ? null : first + LINES })}>{data.lines.length < LINES ? "Latest" : "Later"}</a></p>}
+      {from && (
+        <p>
+          <a href={withQuery({ from: data.lines.length < LINES ? null : first + LINES })}>
+            {data.lines.length < LINES ? "Latest" : "Later"}
+          </a>
+        </p>
+      )}
     </Page>
   );
 }
@@ -79,7 +131,8 @@ export function BroadcastPage({ id, query }: { id: string; query: URLSearchParam
 function useFollowing(isOn: boolean, shown: unknown): void {
   const wasAtEnd = useRef(true);
   useEffect(() => {
-    const note = () => void (wasAtEnd.current = document.documentElement.scrollHeight - scrollY - innerHeight < NEAR_THE_END_PX);
+    const note = () =>
+      void (wasAtEnd.current = document.documentElement.scrollHeight - scrollY - innerHeight < NEAR_THE_END_PX);
     addEventListener("scroll", note);
     return () => removeEventListener("scroll", note);
   }, []);
@@ -100,16 +153,39 @@ function Spoken({ line, isNewVoice }: { line: Line; isNewVoice: boolean }) {
       <span class="faint">{clock(line.at_seconds)}</span>
       <p class="prose" dir="auto">
         {isNewVoice && line.speaker && <strong>{line.speaker}: </strong>}
-        <span class={verdict ? `sentence ${verdict.verdict}` : undefined}><Corrected text={text} correction={isWhole ? verdict.correction : null} unsupported={isWhole ? unsupportedIn(verdict) : []} /></span>
+        <span class={verdict ? `sentence ${verdict.verdict}` : undefined}>
+          <Corrected
+            text={text}
+            correction={isWhole ? verdict.correction : null}
+            unsupported={isWhole ? unsupportedIn(verdict) : []}
+          />
+        </span>
       </p>
       <div class="margin" aria-live="polite">
-        {repeats.slice(0, 1).map((match) => <Repeat match={match} />)}
-        {verdict && !isRuled && <p><a href={link("claims", verdict.claim_id)}><Chip of={verdict} /></a></p>}
+        {repeats.slice(0, 1).map((match) => (
+          <Repeat match={match} />
+        ))}
+        {verdict && !isRuled && (
+          <p>
+            <a href={link("claims", verdict.claim_id)}>
+              <Chip of={verdict} />
+            </a>
+          </p>
+        )}
         {verdict && isRuled && (
           <div class={`aside ${verdict.verdict}`}>
-            <p class="ruling"><Chip of={verdict} />{verdict.review && <span class="chip person">Editor’s verdict</span>}{verdict.review?.flagged && <Reviewed isFlagged />}<a href={link("claims", verdict.claim_id)}>Open the claim</a></p>
+            <p class="ruling">
+              <Chip of={verdict} />
+              {verdict.review && <span class="chip person">Editor’s verdict</span>}
+              {verdict.review?.flagged && <Reviewed isFlagged />}
+              <a href={link("claims", verdict.claim_id)}>Open the claim</a>
+            </p>
             <p class="note">{verdict.explanation}</p>
-            {lead && <Quote evidence={lead}><WithMark text={lead.quote} words={verdict.correction?.source_says} /></Quote>}
+            {lead && (
+              <Quote evidence={lead}>
+                <WithMark text={lead.quote} words={verdict.correction?.source_says} />
+              </Quote>
+            )}
           </div>
         )}
         {line.check_id && line.is_checking && <p class="faint">Checking…</p>}
@@ -122,9 +198,17 @@ function Spoken({ line, isNewVoice }: { line: Line; isNewVoice: boolean }) {
 function Repeat({ match }: { match: Schemas["Match"] }) {
   return (
     <div class="aside">
-      <p class="ruling"><span class="chip person">{match.relation === "same" ? "Checked before" : "Its opposite was checked"}</span>{match.rating && `Rated “${match.rating}”`}</p>
+      <p class="ruling">
+        <span class="chip person">{match.relation === "same" ? "Checked before" : "Its opposite was checked"}</span>
+        {match.rating && `Rated “${match.rating}”`}
+      </p>
       <p dir="auto">“{match.claim}”</p>
-      <Dotted parts={[<Outside url={match.url}>{match.title || hostOf(match.url) || "A fact-check"}</Outside>, day(match.published_at)]} />
+      <Dotted
+        parts={[
+          <Outside url={match.url}>{match.title || hostOf(match.url) || "A fact-check"}</Outside>,
+          day(match.published_at),
+        ]}
+      />
     </div>
   );
 }

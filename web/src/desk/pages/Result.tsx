@@ -33,7 +33,13 @@ export function ResultPage({ id }: { id: string }) {
   if (details.data.given) return <DraftsPage id={id} />;
   const progress = <Progress check={check.data} reload={check.reload} />;
   const offer = check.data.state === "done" && <Search check={check.data} details={details.data} />;
-  if (details.data.article) return <Report check={check.data} details={details.data} article={details.data.article}>{progress}{offer}</Report>;
+  if (details.data.article)
+    return (
+      <Report check={check.data} details={details.data} article={details.data.article}>
+        {progress}
+        {offer}
+      </Report>
+    );
   const [verdict] = check.data.verdicts;
   return (
     <Page title="Result" above={<a href="#/check">Check another</a>}>
@@ -42,11 +48,30 @@ export function ResultPage({ id }: { id: string }) {
         <h2 class="unseen">The claim</h2>
         {verdict ? (
           <>
-            <VerdictCard claim={verdict} heading={<ClaimLink id={verdict.claim_id}><Corrected text={verdict.claim} correction={verdict.correction} unsupported={unsupportedIn(verdict)} /></ClaimLink>} />
+            <VerdictCard
+              claim={verdict}
+              heading={
+                <ClaimLink id={verdict.claim_id}>
+                  <Corrected
+                    text={verdict.claim}
+                    correction={verdict.correction}
+                    unsupported={unsupportedIn(verdict)}
+                  />
+                </ClaimLink>
+              }
+            />
             <WhatWouldHelp verdict={verdict} />
-            {may("reader") && <p><a href={link("claims", verdict.claim_id)}>{may("editor") ? "See the reasoning, and review it" : "See the reasoning, or dispute it"}</a></p>}
+            {may("reader") && (
+              <p>
+                <a href={link("claims", verdict.claim_id)}>
+                  {may("editor") ? "See the reasoning, and review it" : "See the reasoning, or dispute it"}
+                </a>
+              </p>
+            )}
           </>
-        ) : <h3 dir="auto">{details.data.claim}</h3>}
+        ) : (
+          <h3 dir="auto">{details.data.claim}</h3>
+        )}
       </section>
       {offer}
     </Page>
@@ -55,8 +80,14 @@ export function ResultPage({ id }: { id: string }) {
 
 function Search({ check, details }: { check: Check; details: CheckDetails }) {
   const acting = useAction();
-  const search = (body: CheckRequest) => void acting.run(async () => go(link("checks", (await call("post", "/v1/checks", { body })).check_id)));
-  return <><SearchOffer details={details} verdicts={check.verdicts} onSearch={search} /><Outcome of={acting} /></>;
+  const search = (body: CheckRequest) =>
+    void acting.run(async () => go(link("checks", (await call("post", "/v1/checks", { body })).check_id)));
+  return (
+    <>
+      <SearchOffer details={details} verdicts={check.verdicts} onSearch={search} />
+      <Outcome of={acting} />
+    </>
+  );
 }
 
 function Progress({ check, reload }: { check: Check; reload: () => Promise<void> }) {
@@ -66,13 +97,24 @@ function Progress({ check, reload }: { check: Check; reload: () => Promise<void>
     if (event.check_id !== check.check_id || event.type !== "check.progress") return;
     setStep(event.data.step?.summary ?? `${STAGES.get(event.data.stage ?? "") ?? "Checking"}…`);
   });
-  if (check.error) return <div class="card"><Problem>{asSentence(check.error)}</Problem></div>;
+  if (check.error)
+    return (
+      <div class="card">
+        <Problem>{asSentence(check.error)}</Problem>
+      </div>
+    );
   if (check.state === "cancelled") return <p class="card">This check was cancelled.</p>;
   if (!isGoing(check)) return null;
-  const cancel = () => call("delete", "/v1/checks/{check_id}", { path: { check_id: check.check_id }, query: { erase: false } }).then(reload);
+  const cancel = () =>
+    call("delete", "/v1/checks/{check_id}", { path: { check_id: check.check_id }, query: { erase: false } }).then(
+      reload,
+    );
   return (
     <div class="card">
-      <div class="spread"><strong role="status">{check.state === "running" && step.startsWith("Waiting") ? "Checking…" : step}</strong><button onClick={() => void acting.run(cancel)}>Cancel</button></div>
+      <div class="spread">
+        <strong role="status">{check.state === "running" && step.startsWith("Waiting") ? "Checking…" : step}</strong>
+        <button onClick={() => void acting.run(cancel)}>Cancel</button>
+      </div>
       <progress aria-label="Checking" />
       <Outcome of={acting} />
     </div>

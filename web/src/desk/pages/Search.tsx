@@ -21,7 +21,10 @@ export function SearchPage({ words }: { words: string }) {
   return (
     <Page title="Search">
       <form class="inline" role="search" key={words} onSubmit={submit}>
-        <label class="field">Words, a name or a question<input type="search" name="q" required maxLength={1000} defaultValue={words} /></label>
+        <label class="field">
+          Words, a name or a question
+          <input type="search" name="q" required maxLength={1000} defaultValue={words} />
+        </label>
         <button class="primary">Search</button>
       </form>
       {words.trim() && <Results key={`${repeats} ${words}`} words={words} />}
@@ -36,20 +39,66 @@ function Results({ words }: { words: string }) {
   return (
     <Loaded from={found}>
       {({ claims, stories, passages, tables, stems }) => {
-        const marked = (text: string) => text.split(/([\p{L}\p{M}\d]+)/u).map((piece, place) => (place % 2 && hasStem(piece, stems) ? <mark class="found">{piece}</mark> : piece));
+        const marked = (text: string) =>
+          text
+            .split(/([\p{L}\p{M}\d]+)/u)
+            .map((piece, place) => (place % 2 && hasStem(piece, stems) ? <mark class="found">{piece}</mark> : piece));
         const row = ({ document_id, title, url, text, source, published_at }: (typeof passages)[number]) => (
           <li class="stack">
-            <p class="prose" dir="auto">{marked(text)}</p>
-            <Dotted parts={[may("editor") ? <a href={`${link("documents", document_id)}?${new URLSearchParams({ quote: text })}`}>{marked(title || "Untitled")}</a> : marked(title), source && <Outside url={url}>{source}</Outside>, published_at && day(published_at)]} />
+            <p class="prose" dir="auto">
+              {marked(text)}
+            </p>
+            <Dotted
+              parts={[
+                may("editor") ? (
+                  <a href={`${link("documents", document_id)}?${new URLSearchParams({ quote: text })}`}>
+                    {marked(title || "Untitled")}
+                  </a>
+                ) : (
+                  marked(title)
+                ),
+                source && <Outside url={url}>{source}</Outside>,
+                published_at && day(published_at),
+              ]}
+            />
           </li>
         );
-        if (claims.length + passages.length + tables.length === 0) return <p class="empty" role="status">Nothing matches “{words}”, by its words or by its meaning.</p>;
+        if (claims.length + passages.length + tables.length === 0)
+          return (
+            <p class="empty" role="status">
+              Nothing matches “{words}”, by its words or by its meaning.
+            </p>
+          );
         return (
           <>
-            {stories.length > 0 && <Section title="Stories"><ul class="rows">{stories.map((story) => <StoryRow story={story} title={marked(story.title)} />)}</ul></Section>}
-            {claims.length > 0 && <Section title="Claims"><ul class="rows">{claims.map((verdict) => <VerdictRow verdict={verdict} words={marked(verdict.claim)} />)}</ul></Section>}
-            {tables.length > 0 && <Section title="Tables"><ul class="rows">{tables.map(row)}</ul></Section>}
-            {passages.length > 0 && <Section title="Passages"><ul class="rows">{passages.map(row)}</ul></Section>}
+            {stories.length > 0 && (
+              <Section title="Stories">
+                <ul class="rows">
+                  {stories.map((story) => (
+                    <StoryRow story={story} title={marked(story.title)} />
+                  ))}
+                </ul>
+              </Section>
+            )}
+            {claims.length > 0 && (
+              <Section title="Claims">
+                <ul class="rows">
+                  {claims.map((verdict) => (
+                    <VerdictRow verdict={verdict} words={marked(verdict.claim)} />
+                  ))}
+                </ul>
+              </Section>
+            )}
+            {tables.length > 0 && (
+              <Section title="Tables">
+                <ul class="rows">{tables.map(row)}</ul>
+              </Section>
+            )}
+            {passages.length > 0 && (
+              <Section title="Passages">
+                <ul class="rows">{passages.map(row)}</ul>
+              </Section>
+            )}
           </>
         );
       }}

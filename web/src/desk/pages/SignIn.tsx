@@ -12,13 +12,19 @@ let refusalByGoogle: string | undefined;
 export function SignInPage() {
   const ways = useLoad("/auth").data;
   const credentials = (field: Fields) => ({ email: field("email"), password: field("password") });
-  const signIn = async (field: Fields) => switchTo((await call("post", "/auth/login", { body: credentials(field) })).token);
-  const signUp = async (field: Fields) => switchTo((await call("post", "/auth/signup", { body: { ...credentials(field), name: field("name") } })).token);
+  const signIn = async (field: Fields) =>
+    switchTo((await call("post", "/auth/login", { body: credentials(field) })).token);
+  const signUp = async (field: Fields) =>
+    switchTo((await call("post", "/auth/signup", { body: { ...credentials(field), name: field("name") } })).token);
   const google = ways?.google_client_id;
   return (
     <Page title="Sign in">
       <div class="card narrow">
-        <Problem>{refusalByGoogle ?? (token() && "Your sign-in has ended, or the token was refused. Sign in again to go on from where you were.")}</Problem>
+        <Problem>
+          {refusalByGoogle ??
+            (token() &&
+              "Your sign-in has ended, or the token was refused. Sign in again to go on from where you were.")}
+        </Problem>
         <Form verb="Sign in" layout="stacked" action={signIn}>
           <Field label="Email" name="email" type="email" autocomplete="username" />
           <Field label="Password" name="password" type="password" autocomplete="current-password" />
@@ -27,12 +33,16 @@ export function SignInPage() {
         {ways?.signup && (
           <details>
             <summary>Make an account</summary>
-            <Form verb="Sign up" layout="stacked" action={signUp}><NewAccountFields /></Form>
+            <Form verb="Sign up" layout="stacked" action={signUp}>
+              <NewAccountFields />
+            </Form>
           </details>
         )}
         <details>
           <summary>Use a token or an API key</summary>
-          <Form verb="Use it" action={(field) => Promise.resolve(switchTo(field("token")))}><Field label="Token" name="token" type="password" pattern="[ -~]+" autocomplete="off" /></Form>
+          <Form verb="Use it" action={(field) => Promise.resolve(switchTo(field("token")))}>
+            <Field label="Token" name="token" type="password" pattern="[ -~]+" autocomplete="off" />
+          </Form>
         </details>
       </div>
     </Page>
@@ -54,7 +64,9 @@ function goToGoogle(client_id: string): void {
   const nonce = crypto.randomUUID();
   sessionStorage.setItem("nonce", nonce);
   const redirect_uri = location.origin + location.pathname;
-  location.assign(`${GOOGLE}?${new URLSearchParams({ client_id, redirect_uri, nonce, response_type: "id_token", scope: "openid email profile" })}`);
+  location.assign(
+    `${GOOGLE}?${new URLSearchParams({ client_id, redirect_uri, nonce, response_type: "id_token", scope: "openid email profile" })}`,
+  );
 }
 
 /** Does nothing unless Google has just sent the browser back. */

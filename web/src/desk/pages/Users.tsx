@@ -22,7 +22,11 @@ export function Users() {
     const credentials = { email: field("email"), password: field("password") };
     const role = isFirst ? "admin" : (field("role") as User["role"]);
     const added = await call("post", "/v1/users", { body: { ...credentials, name: field("name"), role } });
-    if (isFirst) return switchTo((await call("post", "/auth/login", { body: credentials })).token, "You are now this desk’s admin. From here on, everyone signs in.");
+    if (isFirst)
+      return switchTo(
+        (await call("post", "/auth/login", { body: credentials })).token,
+        "You are now this desk’s admin. From here on, everyone signs in.",
+      );
     await users.reload();
     return `Added ${added.email}. Tell them the password, which they can then change.`;
   };
@@ -31,8 +35,19 @@ export function Users() {
       <Loaded from={users}>
         {(listed) => (
           <>
-            {isFirst && <p>There are no accounts, and on this machine no one needs one. To share the desk, make yourself an admin’s. Everyone then signs in.</p>}
-            {listed.length > 0 && <ul class="rows">{listed.map((user) => <UserRow key={user.id} user={user} reload={users.reload} />)}</ul>}
+            {isFirst && (
+              <p>
+                There are no accounts, and on this machine no one needs one. To share the desk, make yourself an
+                admin’s. Everyone then signs in.
+              </p>
+            )}
+            {listed.length > 0 && (
+              <ul class="rows">
+                {listed.map((user) => (
+                  <UserRow key={user.id} user={user} reload={users.reload} />
+                ))}
+              </ul>
+            )}
             <div class="card">
               <Form verb={isFirst ? "Make it" : "Add user"} action={add}>
                 <NewAccountFields />
@@ -49,15 +64,38 @@ export function Users() {
 function UserRow({ user, reload }: { user: User; reload: () => Promise<void> }) {
   const { refresh } = useSession();
   const path = { user_id: user.id };
-  const { acting, saving, save } = useSettings<Schemas["UserSettings"]>((body) => call("put", "/v1/users/{user_id}", { path, body }).then(reload).then(refresh));
+  const { acting, saving, save } = useSettings<Schemas["UserSettings"]>((body) =>
+    call("put", "/v1/users/{user_id}", { path, body }).then(reload).then(refresh),
+  );
   const tiers = [...new Set([...TIERS, user.tier])].map((name): [string, string] => [name, name]);
   return (
     <li class="setting">
-      <div class="stack"><strong dir="auto">{user.name}</strong><p class="faint">{user.email}</p></div>
+      <div class="stack">
+        <strong dir="auto">{user.name}</strong>
+        <p class="faint">{user.email}</p>
+      </div>
       <Outcome of={acting} />
-      <Choice isBare label={`Role of ${user.email}`} options={ROLES} value={saving.role ?? user.role} onChoose={(role) => save({ role })} />
-      <Choice isBare label={`Tier of ${user.email}`} options={tiers} value={saving.tier ?? user.tier} onChoose={(tier) => save({ tier })} />
-      <Confirmed verb="Remove" of={user.email} question={`Remove ${user.email}?`} detail="Their keys and private checks are deleted. What they did for the desk stays." action={() => call("delete", "/v1/users/{user_id}", { path }).then(reload)} />
+      <Choice
+        isBare
+        label={`Role of ${user.email}`}
+        options={ROLES}
+        value={saving.role ?? user.role}
+        onChoose={(role) => save({ role })}
+      />
+      <Choice
+        isBare
+        label={`Tier of ${user.email}`}
+        options={tiers}
+        value={saving.tier ?? user.tier}
+        onChoose={(tier) => save({ tier })}
+      />
+      <Confirmed
+        verb="Remove"
+        of={user.email}
+        question={`Remove ${user.email}?`}
+        detail="Their keys and private checks are deleted. What they did for the desk stays."
+        action={() => call("delete", "/v1/users/{user_id}", { path }).then(reload)}
+      />
     </li>
   );
 }

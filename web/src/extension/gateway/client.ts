@@ -80,7 +80,8 @@ async function call<Reply>(server: Server, method: string, path: string, body?: 
 }
 
 function reason(status: number, detail: unknown): string {
-  if (status === 401 && String(detail).includes("token")) return "The server needs a valid token. Sign in, in the options.";
+  if (status === 401 && String(detail).includes("token"))
+    return "The server needs a valid token. Sign in, in the options.";
   if (typeof detail !== "string") return `That address answered ${status}, and not as claimstream does.`;
   return asSentence(detail);
 }

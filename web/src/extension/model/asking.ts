@@ -22,7 +22,7 @@ export function newEntry(question: Question, server: string, model: string | nul
   const blank = {
     ...{ id, server, model, askedAt: now, kind: question.kind, url: null, article: null, selection: null },
     ...{ checkId: null, cancelOwed: false, stage: null, step: null, error: null, attempts: [] },
-    ...{ claims: [], summary: null, disputed: [], revised: false },
+    ...{ claims: [], sentences: [], summary: null, disputed: [], revised: false },
   };
   return { ...blank, ...subject(question), state: "sending", request: { ...request(question), model } };
 }
@@ -37,7 +37,12 @@ function subject(question: Question): Pick<Entry, "title"> & Partial<Entry> {
     return { url: question.url, title: question.selection.words, selection: question.selection };
   }
   const { text, ...rest } = { ...question.article, links: undefined };
-  return { url: question.url, title: rest.title, article: { ...rest, length: text.length }, against: question.other?.article.title };
+  return {
+    url: question.url,
+    title: rest.title,
+    article: { ...rest, length: text.length },
+    against: question.other?.article.title,
+  };
 }
 
 function request(question: Question): CheckRequest {
@@ -48,16 +53,35 @@ function request(question: Question): CheckRequest {
   const url = webUrl(question.url);
   if (question.kind === "image") {
     // The server fetches an image that the page may not read.
-    return { ...(question.pixels ? { url, image: question.pixels } : { url: question.source }), min_claims: LEAST_CLAIMS };
+    return {
+      ...(question.pixels ? { url, image: question.pixels } : { url: question.source }),
+      min_claims: LEAST_CLAIMS,
+    };
   }
   if (question.kind === "selection") {
     const text = question.selection.words;
-    return { url, text, title: cut(question.title, CLAIM_CHARACTERS), as_claim: isOneClaim(text), min_claims: LEAST_CLAIMS };
+    return {
+      url,
+      text,
+      title: cut(question.title, CLAIM_CHARACTERS),
+      as_claim: isOneClaim(text),
+      min_claims: LEAST_CLAIMS,
+    };
   }
   const { text, title, publishedAt, links = [] } = question.article;
   const { other } = question;
-  const sources = other && [{ text: cut(other.article.text, ARTICLE_CHARACTERS), title: cut(other.article.title, CLAIM_CHARACTERS), url: webUrl(other.url) }];
-  const asked = sources ? { sources } : question.kind === "links" ? { follow_links: true, links: firstPages(links) } : { min_claims: LEAST_CLAIMS };
+  const sources = other && [
+    {
+      text: cut(other.article.text, ARTICLE_CHARACTERS),
+      title: cut(other.article.title, CLAIM_CHARACTERS),
+      url: webUrl(other.url),
+    },
+  ];
+  const asked = sources
+    ? { sources }
+    : question.kind === "links"
+      ? { follow_links: true, links: firstPages(links) }
+      : { min_claims: LEAST_CLAIMS };
   return {
     url,
     text: cut(text, ARTICLE_CHARACTERS),

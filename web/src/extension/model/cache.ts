@@ -24,7 +24,12 @@ export function isSamePair(a: Entry, b: Entry): boolean {
 }
 
 /** The entry that makes asking needless: one under way, or one done within the hour. */
-export function reusable(entries: Iterable<Entry>, asked: Entry, article: Article | null, again: boolean): Entry | null {
+export function reusable(
+  entries: Iterable<Entry>,
+  asked: Entry,
+  article: Article | null,
+  again: boolean,
+): Entry | null {
   const last = newestFirst(entries).find((one) => isSamePair(one, asked));
   if (!last) return null;
   if (isActive(last)) return last;
@@ -41,10 +46,15 @@ export function stillApplies(entry: Entry, article: Article): boolean {
   return sameSize && entry.claims.length > 0 && judged.every((words) => isStillIn(article, words));
 }
 
-export const isStillIn = (article: Article | null, { anchor }: Pick<Claim, "anchor">) => !!anchor && !!article?.text.includes(anchor.words);
+export const isStillIn = (article: Article | null, { anchor }: Pick<Claim, "anchor">) =>
+  !!anchor && !!article?.text.includes(anchor.words);
 
 /** What a page shows: its selections, and its newest article check with this model. */
-export function shownOn(entries: Iterable<Entry>, url: string, chosen: { address: string; model: string | null }): Entry[] {
+export function shownOn(
+  entries: Iterable<Entry>,
+  url: string,
+  chosen: { address: string; model: string | null },
+): Entry[] {
   const here = newestFirst(entries).filter(
     (one) => one.url === url && one.server === chosen.address && (one.kind !== "article" || one.model === chosen.model),
   );

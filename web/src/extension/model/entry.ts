@@ -1,6 +1,17 @@
 // An entry in the history: one thing that the reader asked, and all that is known of it.
 
-import type { ArticleVerdict, Check, CheckRequest, Counts, Evidence, Label, Report, Schemas, Verdict, Words } from "../../shared/types";
+import type {
+  ArticleVerdict,
+  Check,
+  CheckRequest,
+  Counts,
+  Evidence,
+  Label,
+  Report,
+  Schemas,
+  Verdict,
+  Words,
+} from "../../shared/types";
 
 /** Some words of a page, and enough of what precedes them to tell them from a repeat. */
 export interface Anchor {
@@ -36,8 +47,8 @@ export interface Sentence {
   lead: Evidence | null;
   /** The words at fault. */
   fault: Anchor | null;
-  /** The words that no source has, by their offsets in `anchor.words`. Missing in older history. */
-  unsupported?: Words[];
+  /** The words that no source has, by their offsets in `anchor.words`. */
+  unsupported: Words[];
 }
 
 export interface Alert {
@@ -46,11 +57,7 @@ export interface Alert {
   words: string;
 }
 
-/** A report that an older version stored may lack these. */
-type OfStory = "counts" | "compared_with" | "not_compared" | "story_id" | "coverage" | "omitted" | "looked_at";
-
-export type Summary = Omit<Report, "text" | "claims" | "sentences" | "tone" | "fallacies" | OfStory> &
-  Partial<Pick<Report, OfStory>> & { alerts: Alert[] };
+export type Summary = Omit<Report, "text" | "claims" | "sentences" | "tone" | "fallacies"> & { alerts: Alert[] };
 
 export interface Attempt {
   at: number;
@@ -84,8 +91,8 @@ export interface Entry {
   error: string | null;
   attempts: Attempt[];
   claims: Claim[];
-  /** Missing until the article has been compared with its story. */
-  sentences?: Sentence[];
+  /** Empty until the article has been compared with its story. */
+  sentences: Sentence[];
   /** Other outlets' headlines, until the summary has them. */
   coverage?: Schemas["Coverage"][];
   /** For "links": the other tab's title, if that is what it was read against. */
@@ -99,14 +106,24 @@ export interface Entry {
 
 export const isActive = (entry: Entry) => ["sending", "queued", "running"].includes(entry.state);
 
+/** Until a check has its report, its claims are counted. */
 export function countsOf({ summary, claims }: Entry): Counts {
   const having = (label: Label) => claims.filter((claim) => claim.verdict === label).length;
-  return summary?.counts ?? { supported: having("supported"), refuted: having("refuted"), mixed: having("mixed"), unverified: having("unverified") };
+  return (
+    summary?.counts ?? {
+      supported: having("supported"),
+      refuted: having("refuted"),
+      mixed: having("mixed"),
+      unverified: having("unverified"),
+    }
+  );
 }
 
 /** The sentences that no claim's card or mark already stands for. */
-export function unclaimed({ sentences = [], claims }: Entry): Sentence[] {
-  return sentences.filter((sentence) => !claims.some(({ start = 0, end = 0 }) => start < sentence.end && sentence.start < end));
+export function unclaimed({ sentences, claims }: Entry): Sentence[] {
+  return sentences.filter(
+    (sentence) => !claims.some(({ start = 0, end = 0 }) => start < sentence.end && sentence.start < end),
+  );
 }
 
 export const newestFirst = (entries: Iterable<Entry>) => [...entries].sort((a, b) => b.askedAt - a.askedAt);

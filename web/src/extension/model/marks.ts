@@ -36,23 +36,42 @@ export function marksOf(entry: Entry): Mark[] {
   const claims = entry.claims.flatMap((claim): Mark[] => {
     if (!claim.anchor) return [];
     const { name, sign } = labelOf(claim);
-    const heading = claim.review ? `${name}, says an editor` : claim.correction || isPartly(claim) ? `${name}. ${claim.explanation}` : name;
-    const [label, quote] = isPartly(claim) ? (["partly", nearestQuote(claim)] as const) : [claim.verdict, leadQuote(claim)];
+    const heading = claim.review
+      ? `${name}, says an editor`
+      : claim.correction || isPartly(claim)
+        ? `${name}. ${claim.explanation}`
+        : name;
+    const [label, quote] = isPartly(claim)
+      ? (["partly", nearestQuote(claim)] as const)
+      : [claim.verdict, leadQuote(claim)];
     return [{ ...plain, ...cited(quote), claimId: claim.claim_id, anchor: claim.anchor, label, sign, heading }];
   });
   const ofSentence = (sentence: Sentence): Mark => {
     const { anchor, verdict, explanation, lead } = sentence;
     if (verdict === "supported") return { ...plain, anchor, label: "confirmed", sign: null, heading: explanation };
     const { name, sign } = labelOf(sentence);
-    return { ...plain, ...cited(lead), anchor, label: isPartly(sentence) ? "partly" : verdict, sign, heading: `${name}. ${explanation}` };
+    return {
+      ...plain,
+      ...cited(lead),
+      anchor,
+      label: isPartly(sentence) ? "partly" : verdict,
+      sign,
+      heading: `${name}. ${explanation}`,
+    };
   };
   const faults = (entry.sentences ?? []).flatMap(({ fault, explanation }): Mark[] =>
     fault ? [{ ...plain, anchor: fault, label: "fault", sign: null, heading: explanation }] : [],
   );
   const runs = confirmedInPart(entry).flatMap(({ anchor, unsupported }) =>
-    runsOf(anchor.words, unsupported).filter(({ words }) => /[\p{L}\p{N}\p{S}%]/u.test(words)).map(({ start, end, isConfirmed }): Mark => (
-      { ...plain, anchor: { ...anchor, part: { start, end } }, label: isConfirmed ? "confirmed" : "unsupported", sign: null, heading: "" }
-    )),
+    runsOf(anchor.words, unsupported)
+      .filter(({ words }) => /[\p{L}\p{N}\p{S}%]/u.test(words))
+      .map(({ start, end, isConfirmed }): Mark => ({
+        ...plain,
+        anchor: { ...anchor, part: { start, end } },
+        label: isConfirmed ? "confirmed" : "unsupported",
+        sign: null,
+        heading: "",
+      })),
   );
   return [...claims, ...unclaimed(entry).map(ofSentence), ...faults, ...runs];
 }

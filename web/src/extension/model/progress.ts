@@ -43,12 +43,14 @@ export function failed(entry: Entry, reason: string): Entry {
 }
 
 export const cancelled = (entry: Entry): Entry =>
-  isActive(entry) ? { ...entry, state: "cancelled", cancelOwed: entry.checkId !== null, claims: [], sentences: [] } : entry;
+  isActive(entry)
+    ? { ...entry, state: "cancelled", cancelOwed: entry.checkId !== null, claims: [], sentences: [] }
+    : entry;
 
 /** Also when it was cancelled too late to stop. */
 const done = (entry: Entry): Entry => ({ ...entry, state: "done", request: null, cancelOwed: false, error: null });
 
-function withReport(entry: Entry, { text, claims, sentences = [], tone, fallacies, ...report }: Report): Entry {
+function withReport(entry: Entry, { text, claims, sentences, tone, fallacies, ...report }: Report): Entry {
   if (entry.summary && Date.parse(entry.summary.checked_at) > Date.parse(report.checked_at)) return entry;
   const alerts = [...tone, ...fallacies.map((one) => ({ ...one, severity: null }))].map((one) => ({
     kind: one.kind,
@@ -64,16 +66,30 @@ function decided(sentences: SentenceVerdict[], text: string): Sentence[] {
     const unsupported = verdict ? unsupportedIn({ verdict, start, end, unsupported: runs }) : [];
     if (!verdict || (verdict === "unverified" && unsupported.length === 0)) return [];
     const fault = correction && anchorIn(text, correction.start, correction.end);
-    return { start, end, anchor: anchorIn(text, start, end), verdict, explanation, lead: evidence[0] ?? null, fault, unsupported: unsupported.map((run) => moved(run, -start)) };
+    return {
+      start,
+      end,
+      anchor: anchorIn(text, start, end),
+      verdict,
+      explanation,
+      lead: evidence[0] ?? null,
+      fault,
+      unsupported: unsupported.map((run) => moved(run, -start)),
+    };
   });
 }
 
 function withVerdict(entry: Entry, verdict: Verdict | ArticleVerdict, text?: string | null): Entry {
   const old = entry.claims.find((one) => one.claim_id === verdict.claim_id);
   if (old && old.revision > verdict.revision) return entry;
-  const anchor = old?.anchor ?? ("start" in verdict && text && entry.kind !== "image" ? anchorIn(text, verdict.start, verdict.end) : null);
+  const anchor =
+    old?.anchor ??
+    ("start" in verdict && text && entry.kind !== "image" ? anchorIn(text, verdict.start, verdict.end) : null);
   // At the start of a selection, only the page knows what came before.
-  const claim: Claim = { ...verdict, anchor: anchor && { ...anchor, before: anchor.before || (entry.selection?.before ?? "") } };
+  const claim: Claim = {
+    ...verdict,
+    anchor: anchor && { ...anchor, before: anchor.before || (entry.selection?.before ?? "") },
+  };
   // A claim that is new to a finished check is a discrepancy with a report that came later.
   const changed = old ? old.verdict !== claim.verdict || !old.review !== !claim.review : entry.state === "done";
   const claims = [...entry.claims.filter((one) => one !== old), claim].sort((a, b) => (a.start ?? 0) - (b.start ?? 0));

@@ -3,7 +3,8 @@
 import type { Label } from "../../shared/types";
 import { countsOf, type Entry } from "./entry";
 
-export const gradeOf = (entry: Entry) => (entry.kind === "article" && entry.summary?.rated ? entry.summary.grade : null);
+export const gradeOf = (entry: Entry) =>
+  entry.kind === "article" && entry.summary?.rated ? entry.summary.grade : null;
 
 /** A good grade is green only if most key claims are supported and nothing is flagged. */
 export function tintOf(entry: Entry): Label {

@@ -16,12 +16,17 @@ function Options() {
   const settings = { ...DEFAULTS, ...stored };
   return (
     <main class="options">
-      <h1><img src="icon-128.png" alt="" width={32} height={32} /> claimstream</h1>
+      <h1>
+        <img src="icon-128.png" alt="" width={32} height={32} /> claimstream
+      </h1>
       <p>
-        Click the toolbar button to open the panel beside any page. To check a claim, select it and right-click, or press{" "}
-        <kbd>Alt+Shift+K</kbd>. With nothing selected, that checks the whole article.
+        Click the toolbar button to open the panel beside any page. To check a claim, select it and right-click, or
+        press <kbd>Alt+Shift+K</kbd>. With nothing selected, that checks the whole article.
       </p>
-      <p>Nothing leaves the browser until you ask. The text, title and address then go to your server, and nowhere else from here.</p>
+      <p>
+        Nothing leaves the browser until you ask. The text, title and address then go to your server, and nowhere else
+        from here.
+      </p>
       <NoServer connection={connection} address={settings.address} />
       {stored !== undefined && <ServerForm key={stored === null} settings={settings} live={connection === "live"} />}
       <Sites server={settings.address} />
@@ -65,17 +70,41 @@ function ServerForm({ settings, live }: { settings: Settings; live: boolean }) {
   return (
     <form class="card" onSubmit={submit}>
       <h2>Server</h2>
-      <label>Address<input required value={address} onInput={(event) => setAddress(event.currentTarget.value)} /></label>
+      <label>
+        Address
+        <input required value={address} onInput={(event) => setAddress(event.currentTarget.value)} />
+      </label>
       <p>If the server has accounts, sign in, or paste an API key from its Account page.</p>
-      <label>Email<input type="email" required={!!password} value={email} onInput={(event) => setEmail(event.currentTarget.value)} /></label>
-      <label>Password<input type="password" value={password} onInput={(event) => setPassword(event.currentTarget.value)} /></label>
+      <label>
+        Email
+        <input
+          type="email"
+          required={!!password}
+          value={email}
+          onInput={(event) => setEmail(event.currentTarget.value)}
+        />
+      </label>
+      <label>
+        Password
+        <input type="password" value={password} onInput={(event) => setPassword(event.currentTarget.value)} />
+      </label>
       <label>
         Token or API key
-        <input type="password" autocomplete="off" pattern="[ -~]*" value={token} onInput={(event) => setToken(event.currentTarget.value)} />
+        <input
+          type="password"
+          autocomplete="off"
+          pattern="[ -~]*"
+          value={token}
+          onInput={(event) => setToken(event.currentTarget.value)}
+        />
       </label>
       <div class="actions">
         <button class="primary">Save</button>
-        {live && <span class="connection live" role="status">Connected</span>}
+        {live && (
+          <span class="connection live" role="status">
+            Connected
+          </span>
+        )}
       </div>
       <Problem>{problem}</Problem>
     </form>
@@ -99,16 +128,22 @@ function Sites({ server }: { server: string }) {
     <section class="card">
       <h2>Sites</h2>
       <p>
-        On a site that you turn on in the panel, a Check button appears beside a selection, and earlier results are marked
-        as soon as a page loads. That needs lasting access to the site.
+        On a site that you turn on in the panel, a Check button appears beside a selection, and earlier results are
+        marked as soon as a page loads. That needs lasting access to the site.
       </p>
-      <label class="switch"><input type="checkbox" checked={everywhere} onClick={toggle} /> Turn it on for every site</label>
-      {sites.filter((site) => !EVERY_SITE.includes(site)).map((site) => (
-        <div class="spread">
-          {site.replace("/*", "")}
-          <button class="link" onClick={() => void removeSites([site], server)}>Turn off</button>
-        </div>
-      ))}
+      <label class="switch">
+        <input type="checkbox" checked={everywhere} onClick={toggle} /> Turn it on for every site
+      </label>
+      {sites
+        .filter((site) => !EVERY_SITE.includes(site))
+        .map((site) => (
+          <div class="spread">
+            {site.replace("/*", "")}
+            <button class="link" onClick={() => void removeSites([site], server)}>
+              Turn off
+            </button>
+          </div>
+        ))}
     </section>
   );
 }
@@ -125,10 +160,16 @@ function Data({ server }: { server: string }) {
   return (
     <section class="card">
       <h2>Your data</h2>
-      <p>This browser keeps your history, these options and your sites. The server keeps its own record of each check.</p>
+      <p>
+        This browser keeps your history, these options and your sites. The server keeps its own record of each check.
+      </p>
       <div class="actions">
         {step !== "asking" && <button onClick={() => setStep("asking")}>Clear my data</button>}
-        {step === "asking" && <button class="primary" onClick={() => run(clear())}>Yes, clear it all</button>}
+        {step === "asking" && (
+          <button class="primary" onClick={() => run(clear())}>
+            Yes, clear it all
+          </button>
+        )}
         {step === "asking" && <button onClick={() => setStep("idle")}>Keep it</button>}
         {step === "cleared" && <span role="status">Cleared.</span>}
       </div>

@@ -48,11 +48,16 @@ function paragraphs(root: Node): string {
     const inside = [...node.childNodes].map(flatten).join("");
     const url = node.nodeName === "A" ? URL.parse((node as Element).getAttribute("href") ?? "", location.href) : null;
     const isElsewhere = url?.protocol.startsWith("http") && url.href.split("#")[0] !== location.href.split("#")[0];
-    if (isElsewhere && inside.trim() && !inside.includes("\n") && !inside.includes("\0")) return inside.replace(/\S(.*\S)?/, (words) => `\0${url?.href}\0${words}\0`);
+    if (isElsewhere && inside.trim() && !inside.includes("\n") && !inside.includes("\0"))
+      return inside.replace(/\S(.*\S)?/, (words) => `\0${url?.href}\0${words}\0`);
     return BLOCK.test(node.nodeName) ? `\n${inside}\n` : inside;
   };
   const lines = flatten(root).split("\n");
-  return lines.map((line) => line.replace(/ +/g, " ").trim()).filter(Boolean).join("\n\n").toWellFormed();
+  return lines
+    .map((line) => line.replace(/ +/g, " ").trim())
+    .filter(Boolean)
+    .join("\n\n")
+    .toWellFormed();
 }
 
 function withLinks(marked: string): Required<Pick<Article, "text" | "links">> {

@@ -48,7 +48,8 @@ export function listen(): void {
   new ResizeObserver(placeSigns).observe(document.body ?? document.documentElement);
 }
 
-const isIntact = () => painted.length === marks.length && painted.every(({ range, words }) => range.toString() === words);
+const isIntact = () =>
+  painted.length === marks.length && painted.every(({ range, words }) => range.toString() === words);
 
 /** The page has changed, perhaps by redrawing the same words. */
 function recover(): void {
@@ -67,7 +68,9 @@ function draw(wanted: Mark[]): void {
   painted = marks.flatMap((mark) => {
     const range = text?.find(mark.anchor);
     // A sign that stays keeps the keyboard's focus.
-    return range ? { mark, range, words: range.toString(), sign: signs.get(JSON.stringify(mark)) ?? signFor(mark) } : [];
+    return range
+      ? { mark, range, words: range.toString(), sign: signs.get(JSON.stringify(mark)) ?? signFor(mark) }
+      : [];
   });
   for (const { sign } of old) if (!painted.some((one) => one.sign === sign)) sign?.remove();
   for (const label of LABELS) {

@@ -9,7 +9,8 @@ const SPACE = /[\s\u00ad\u200b]+/g;
 
 const squeeze = (text: string) => text.replace(SPACE, "");
 
-export const isHidden = (element: Element) => UNREAD.has(element.tagName) || getComputedStyle(element).display === "none";
+export const isHidden = (element: Element) =>
+  UNREAD.has(element.tagName) || getComputedStyle(element).display === "none";
 
 export class PageText {
   private text = "";
@@ -17,9 +18,13 @@ export class PageText {
 
   constructor() {
     const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT, (node) =>
-      node instanceof Element ? (isHidden(node) ? NodeFilter.FILTER_REJECT : NodeFilter.FILTER_SKIP) : NodeFilter.FILTER_ACCEPT,
+      node instanceof Element
+        ? isHidden(node)
+          ? NodeFilter.FILTER_REJECT
+          : NodeFilter.FILTER_SKIP
+        : NodeFilter.FILTER_ACCEPT,
     );
-    for (let node; (node = walker.nextNode() as Text | null); ) {
+    for (let node; (node = walker.nextNode() as Text | null);) {
       const squeezed = squeeze(node.data);
       if (squeezed) this.nodes.push({ node, start: this.text.length });
       this.text += squeezed;
@@ -51,14 +56,14 @@ export class PageText {
 
   private places(wanted: string): number[] {
     const found = [];
-    for (let at = -1; wanted && found.length < 200 && (at = this.text.indexOf(wanted, at + 1)) >= 0; ) found.push(at);
+    for (let at = -1; wanted && found.length < 200 && (at = this.text.indexOf(wanted, at + 1)) >= 0;) found.push(at);
     return found;
   }
 
   private point(at: number): [Text, number] {
     const { node, start } = this.nodes.findLast((one) => one.start <= at)!;
     let offset = -1;
-    for (let left = at - start; left >= 0; ) left -= squeeze(node.data.charAt(++offset)).length;
+    for (let left = at - start; left >= 0;) left -= squeeze(node.data.charAt(++offset)).length;
     return [node, offset];
   }
 }

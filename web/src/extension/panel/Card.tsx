@@ -36,17 +36,29 @@ export function Card({ entry, claim, tabId, focusedAt }: Props) {
   };
   return (
     <li ref={card} class={`card claim ${claim.verdict}`} tabIndex={-1} aria-current={focusedAt ? "true" : undefined}>
-      <VerdictCard claim={claim} explanation={hasNothing ? NOTHING_YET : undefined} inStory={Boolean(entry.summary?.compared_with?.length)} />
+      <VerdictCard
+        claim={claim}
+        explanation={hasNothing ? NOTHING_YET : undefined}
+        inStory={Boolean(entry.summary?.compared_with.length)}
+      />
       <div class="actions">
-        {tabId !== null && claim.anchor && <button class="link" onClick={() => run(reveal(tabId))}>Show in page</button>}
+        {tabId !== null && claim.anchor && (
+          <button class="link" onClick={() => run(reveal(tabId))}>
+            Show in page
+          </button>
+        )}
         {entry.disputed.includes(claim.claim_id) ? (
           <span class="faint">Sent to the desk</span>
         ) : (
-          <button class="link" aria-expanded={disputing} onClick={() => setDisputing(!disputing)}>Dispute</button>
+          <button class="link" aria-expanded={disputing} onClick={() => setDisputing(!disputing)}>
+            Dispute
+          </button>
         )}
       </div>
       {disputing && (
-        <Dispute send={(note) => run(askWorker("dispute", entry.id, claim.claim_id, note).then(() => setDisputing(false)))} />
+        <Dispute
+          send={(note) => run(askWorker("dispute", entry.id, claim.claim_id, note).then(() => setDisputing(false)))}
+        />
       )}
       <Problem>{problem}</Problem>
     </li>
@@ -63,7 +75,13 @@ function Dispute({ send }: { send: (note: string) => void }) {
     <form onSubmit={submit}>
       <label>
         What is wrong with this verdict?
-        <textarea required maxLength={2000} rows={2} value={note} onInput={(event) => setNote(event.currentTarget.value)} />
+        <textarea
+          required
+          maxLength={2000}
+          rows={2}
+          value={note}
+          onInput={(event) => setNote(event.currentTarget.value)}
+        />
       </label>
       <p class="faint">The server’s editors will see your note, the claim and the page’s address.</p>
       <button>Send to the desk</button>

@@ -37,17 +37,39 @@ export function Result({ entry, tabId, focus, connection, models }: Props) {
     const timer = entry.revised ? setTimeout(() => void askWorker("markSeen", entry.id), SEEN_MS) : undefined;
     return () => clearTimeout(timer);
   }, [entry.id, entry.revised]);
-  const folded = entry.kind === "article" ? entry.claims.filter((claim) => claim.verdict === "unverified" && !claim.review && !isPartly(claim) && !claim.evidence.some((quote) => quote.working)) : [];
-  const card = (claim: Claim) => <Card key={claim.claim_id} {...{ entry, claim, tabId }} focusedAt={mine?.claimId === claim.claim_id ? mine.at : null} />;
+  const folded =
+    entry.kind === "article"
+      ? entry.claims.filter(
+          (claim) =>
+            claim.verdict === "unverified" &&
+            !claim.review &&
+            !isPartly(claim) &&
+            !claim.evidence.some((quote) => quote.working),
+        )
+      : [];
+  const card = (claim: Claim) => (
+    <Card
+      key={claim.claim_id}
+      {...{ entry, claim, tabId }}
+      focusedAt={mine?.claimId === claim.claim_id ? mine.at : null}
+    />
+  );
 
   return (
     <section ref={section} class="result" aria-label={entry.kind === "article" ? "Report" : "Result"}>
       {isActive(entry) && <Progress entry={entry} connection={connection} />}
       {(entry.state === "failed" || entry.state === "cancelled") && <Stopped entry={entry} models={models} />}
-      {entry.kind === "image" && entry.claims.length === 0 && <p class="faint">Only an image’s words are checked, and not the picture.</p>}
+      {entry.kind === "image" && entry.claims.length === 0 && (
+        <p class="faint">Only an image’s words are checked, and not the picture.</p>
+      )}
       {summary?.not_compared && entry.kind === "article" && <NextSteps {...{ entry, summary, tabId }} />}
       {summary && entry.kind === "links" && <Links entry={entry} summary={summary} />}
-      {summary?.not_checked && <p class="card">{entry.sentences?.length ? "No key claim" : "Nothing"} was checked: {summary.not_checked}. Try {entry.kind === "image" ? "typing" : "selecting"} one claim.</p>}
+      {summary?.not_checked && (
+        <p class="card">
+          {entry.sentences.length ? "No key claim" : "Nothing"} was checked: {summary.not_checked}. Try{" "}
+          {entry.kind === "image" ? "typing" : "selecting"} one claim.
+        </p>
+      )}
       {summary && summary.diagnostics.length > 0 && (
         <div class="card notice">
           <h2>The LLM failed, so the local models did its part</h2>
@@ -84,11 +106,20 @@ function Search({ entry }: { entry: Entry }) {
     };
     load().then(setDetails, () => setDetails(null));
   }, [entry.checkId]);
-  return details && <SearchOffer details={details} verdicts={entry.claims} onSearch={(request) => void askWorker("search", entry.id, request)} />;
+  return (
+    details && (
+      <SearchOffer
+        details={details}
+        verdicts={entry.claims}
+        onSearch={(request) => void askWorker("search", entry.id, request)}
+      />
+    )
+  );
 }
 
 function discrepanciesFirst(claims: Claim[]): Claim[] {
-  const isDiscrepancy = (claim: Claim) => 2 * Number(Boolean(claim.correction)) + Number(claim.verdict !== "unverified");
+  const isDiscrepancy = (claim: Claim) =>
+    2 * Number(Boolean(claim.correction)) + Number(claim.verdict !== "unverified");
   return [...claims].sort((a, b) => isDiscrepancy(b) - isDiscrepancy(a));
 }
 
@@ -98,11 +129,17 @@ function Progress({ entry, connection }: { entry: Entry; connection: Connection 
   return (
     <div class="card">
       <div class="spread">
-        <strong role="status">{away ? "Waiting for the server to return" : (STAGES.get(entry.stage ?? "") ?? waiting)}…</strong>
+        <strong role="status">
+          {away ? "Waiting for the server to return" : (STAGES.get(entry.stage ?? "") ?? waiting)}…
+        </strong>
         <button onClick={() => void askWorker("cancel", entry.id)}>Cancel</button>
       </div>
       <progress aria-label="Stage" max={STAGES.size + 1} value={[...STAGES.keys()].indexOf(entry.stage ?? "") + 1} />
-      {entry.kind !== "article" && <p class="excerpt" dir="auto">{entry.title}</p>}
+      {entry.kind !== "article" && (
+        <p class="excerpt" dir="auto">
+          {entry.title}
+        </p>
+      )}
       <Dotted parts={[entry.claims.length > 0 && `${count(entry.claims.length, "claim")} done`, entry.step]} />
     </div>
   );
@@ -115,22 +152,41 @@ function Stopped({ entry, models }: Pick<Props, "entry" | "models">) {
   return (
     <div class="card notice" role={entry.state === "failed" ? "alert" : "status"}>
       <h2>{entry.state === "failed" ? "Not checked" : "Cancelled"}</h2>
-      {entry.kind !== "article" && <p class="excerpt" dir="auto">{entry.title}</p>}
+      {entry.kind !== "article" && (
+        <p class="excerpt" dir="auto">
+          {entry.title}
+        </p>
+      )}
       {entry.state === "failed" && <p>{entry.error}</p>}
-      {entry.state === "failed" && last?.retryAfter && <p>Try again after {moment(last.at + last.retryAfter * 1000)}.</p>}
+      {entry.state === "failed" && last?.retryAfter && (
+        <p>Try again after {moment(last.at + last.retryAfter * 1000)}.</p>
+      )}
       {entry.cancelOwed && <p class="faint">The server is told as soon as it can be reached.</p>}
       {last && (
         <details>
           <summary>{count(entry.attempts.length, "attempt")}</summary>
           {entry.attempts.map(({ at, status, message }) => (
-            <Dotted parts={[new Date(at).toLocaleTimeString(), entry.server, status ? `HTTP ${status}` : "no answer", message]} />
+            <Dotted
+              parts={[
+                new Date(at).toLocaleTimeString(),
+                entry.server,
+                status ? `HTTP ${status}` : "no answer",
+                message,
+              ]}
+            />
           ))}
         </details>
       )}
       <div class="actions">
         <button onClick={retry}>Try again</button>
-        {entry.model !== local && <button onClick={() => void saveSettings({ model: local }).then(retry)}>Use the local models</button>}
-        {entry.state === "failed" && <button class="link" onClick={openOptions}>Options</button>}
+        {entry.model !== local && (
+          <button onClick={() => void saveSettings({ model: local }).then(retry)}>Use the local models</button>
+        )}
+        {entry.state === "failed" && (
+          <button class="link" onClick={openOptions}>
+            Options
+          </button>
+        )}
       </div>
     </div>
   );

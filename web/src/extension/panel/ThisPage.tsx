@@ -30,16 +30,27 @@ export function ThisPage(props: Props) {
   const checked = here.find((one) => one.kind === "article");
   const changed = checked?.state === "done" && !(page.article && stillApplies(checked, page.article));
   // A typed claim, or a selection from a page that cannot be read.
-  const elsewhere = entries.filter((one) => one.id === focus?.entryId && one.kind !== "article" && !(one.url && page.url));
+  const elsewhere = entries.filter(
+    (one) => one.id === focus?.entryId && one.kind !== "article" && !(one.url && page.url),
+  );
   // The verdicts on sentences that remain still hold, though the grade does not.
-  const remains = (entry: Entry) => ({ ...entry, summary: null, sentences: [], claims: entry.claims.filter((one) => isStillIn(page.article, one)) });
+  const remains = (entry: Entry) => ({
+    ...entry,
+    summary: null,
+    sentences: [],
+    claims: entry.claims.filter((one) => isStillIn(page.article, one)),
+  });
   const shown = newestFirst([...elsewhere, ...here.map((one) => (changed && one === checked ? remains(one) : one))]);
   return (
     <>
       <Typed tabId={page.tabId} />
       <ArticleBox {...props} checked={checked} changed={changed} />
       {shown.map((entry) => (
-        <Result key={entry.id} {...{ entry, focus, connection, models }} tabId={elsewhere.includes(entry) ? null : page.tabId} />
+        <Result
+          key={entry.id}
+          {...{ entry, focus, connection, models }}
+          tabId={elsewhere.includes(entry) ? null : page.tabId}
+        />
       ))}
       {page.url?.startsWith("http") && <TooltipSwitch url={page.url} server={settings.address} />}
     </>
@@ -55,18 +66,33 @@ function Typed({ tabId }: { tabId: number | null }) {
   };
   return (
     <form class="inline" onSubmit={submit}>
-      <input aria-label="A claim" placeholder="Type or paste a claim" required value={text} onInput={(event) => setText(event.currentTarget.value)} />
+      <input
+        aria-label="A claim"
+        placeholder="Type or paste a claim"
+        required
+        value={text}
+        onInput={(event) => setText(event.currentTarget.value)}
+      />
       <button>Check</button>
       <Problem>{problem}</Problem>
     </form>
   );
 }
 
-function ArticleBox({ page, entries, settings, models, checked, changed }: Props & { checked?: Entry; changed: boolean }) {
+function ArticleBox({
+  page,
+  entries,
+  settings,
+  models,
+  checked,
+  changed,
+}: Props & { checked?: Entry; changed: boolean }) {
   const { tabId, url, article } = page;
   const [run, problem] = useAction();
   const done = checked?.state === "done" && !changed;
-  const earlier = newestFirst(entries).filter((one) => one.kind === "article" && one.url === url && one.server === settings.address && one.summary);
+  const earlier = newestFirst(entries).filter(
+    (one) => one.kind === "article" && one.url === url && one.server === settings.address && one.summary,
+  );
   const check = () => tabId !== null && run(askWorker("checkArticle", tabId, done));
   const pages = new Set(article?.links?.map((link) => link.url)).size;
   const choice = models.find((one) => (settings.model ? one.id === settings.model : one.default));
@@ -75,16 +101,29 @@ function ArticleBox({ page, entries, settings, models, checked, changed }: Props
       {article ? (
         <>
           <h2 dir="auto">{article.title}</h2>
-          <Dotted parts={[article.site, count(article.text.split(/\s+/).length, "word"), done && `checked ${moment(checked.askedAt)}`]} />
-          {!article.likely && !checked && <p>This does not look like an article. Selecting one claim may work better.</p>}
+          <Dotted
+            parts={[
+              article.site,
+              count(article.text.split(/\s+/).length, "word"),
+              done && `checked ${moment(checked.askedAt)}`,
+            ]}
+          />
+          {!article.likely && !checked && (
+            <p>This does not look like an article. Selecting one claim may work better.</p>
+          )}
           {!done && <p class="faint">{onlyText(article)}</p>}
         </>
       ) : url ? (
         <p>No article was found here. Select a claim, and check it from the right-click menu.</p>
       ) : (
-        <p>To check this page, click the claimstream button in the toolbar. No page is read until you do. The browser’s own pages cannot be.</p>
+        <p>
+          To check this page, click the claimstream button in the toolbar. No page is read until you do. The browser’s
+          own pages cannot be.
+        </p>
       )}
-      {changed && <p class="change">The page has changed since it was checked. The earlier report is in the history.</p>}
+      {changed && (
+        <p class="change">The page has changed since it was checked. The earlier report is in the history.</p>
+      )}
       <div class="inline">
         <ModelPicker models={models} chosen={settings.model} />
         {article && (
@@ -104,7 +143,9 @@ function ArticleBox({ page, entries, settings, models, checked, changed }: Props
         <ul class="scores" aria-label="Scores by model">
           {earlier.map((one) => (
             <li>
-              <button class="link" onClick={() => void saveSettings({ model: one.model })}>{modelName(models, one.model)}</button>
+              <button class="link" onClick={() => void saveSettings({ model: one.model })}>
+                {modelName(models, one.model)}
+              </button>
               <span>{gradeOf(one) ? `${gradeOf(one)} · ${one.summary?.trust_score}` : "Not rated"}</span>
             </li>
           ))}
@@ -119,8 +160,14 @@ function ModelPicker({ models, chosen }: { models: ModelChoice[]; chosen: string
   // The default goes unnamed, so that its claims are the very ones that the desk reviews.
   const ids = new Set([...models.map((one) => (one.default ? null : one.id)), chosen]);
   return (
-    <select aria-label="Model" value={chosen ?? ""} onChange={(event) => void saveSettings({ model: event.currentTarget.value || null })}>
-      {[...ids].map((id) => <option value={id ?? ""}>{modelName(models, id)}</option>)}
+    <select
+      aria-label="Model"
+      value={chosen ?? ""}
+      onChange={(event) => void saveSettings({ model: event.currentTarget.value || null })}
+    >
+      {[...ids].map((id) => (
+        <option value={id ?? ""}>{modelName(models, id)}</option>
+      ))}
     </select>
   );
 }

@@ -20,7 +20,10 @@ export interface Page {
   article: Article | null;
 }
 
-function listening<Listener>(event: Record<"addListener" | "removeListener", (listener: Listener) => void>, listener: Listener) {
+function listening<Listener>(
+  event: Record<"addListener" | "removeListener", (listener: Listener) => void>,
+  listener: Listener,
+) {
   event.addListener(listener);
   return () => event.removeListener(listener);
 }
@@ -89,7 +92,10 @@ export function usePage(): Page | undefined {
     void load();
     const stops = [
       listening(chrome.tabs.onActivated, () => void load()),
-      listening(chrome.tabs.onUpdated, (_, { status, url }, tab) => void (tab.active && (status === "complete" || url) && load())),
+      listening(
+        chrome.tabs.onUpdated,
+        (_, { status, url }, tab) => void (tab.active && (status === "complete" || url) && load()),
+      ),
     ];
     return () => {
       latest++;

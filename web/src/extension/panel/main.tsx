@@ -23,7 +23,9 @@ function Panel() {
 
   const revised = entries.filter((entry) => entry.revised).length;
   const tab = (name: typeof view, text: string) => (
-    <button aria-current={view === name ? "page" : undefined} onClick={() => setView(name)}>{text}</button>
+    <button aria-current={view === name ? "page" : undefined} onClick={() => setView(name)}>
+      {text}
+    </button>
   );
   return (
     <>
@@ -33,11 +35,15 @@ function Panel() {
           {tab("history", revised ? `History ↻${revised}` : "History")}
           <button onClick={openOptions}>Options</button>
         </nav>
-        <span class={`connection ${connection}`} role="status">{CONNECTIONS[connection]}</span>
+        <span class={`connection ${connection}`} role="status">
+          {CONNECTIONS[connection]}
+        </span>
       </header>
       <main>
         <NoServer connection={connection} address={settings.address}>
-          <button class="link" onClick={openOptions}>Set the address or the token</button>
+          <button class="link" onClick={openOptions}>
+            Set the address or the token
+          </button>
         </NoServer>
         {view === "history" && <History {...{ entries, models, connection }} />}
         {view === "page" && page && <ThisPage {...{ page, entries, settings, models, focus, connection }} />}

@@ -7,7 +7,15 @@ import type { Connection } from "../platform/messages";
 export const openOptions = () => void chrome.runtime.openOptionsPage();
 
 /** What to do when the server is of no use. */
-export function NoServer({ connection, address, children }: { connection: Connection; address: string; children?: ComponentChildren }) {
+export function NoServer({
+  connection,
+  address,
+  children,
+}: {
+  connection: Connection;
+  address: string;
+  children?: ComponentChildren;
+}) {
   if (connection !== "offline" && connection !== "refused") return null;
   return (
     <section class="card notice" role="status">

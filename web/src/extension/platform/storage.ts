@@ -2,6 +2,7 @@
 
 import type { Server } from "../gateway/client";
 import type { Entry } from "../model/entry";
+import { FORMAT, upgraded } from "../model/upgrade";
 
 export const ENTRY = "entry:";
 
@@ -30,11 +31,28 @@ export async function saveSettings(changes: Partial<Settings>): Promise<void> {
 }
 
 export async function loadEntries(): Promise<Map<string, Entry>> {
-  const stored = Object.entries(await chrome.storage.local.get<Record<string, Entry>>(null));
-  return new Map(stored.filter(([key]) => key.startsWith(ENTRY)).map(([, entry]) => [entry.id, entry]));
+  const stored = await chrome.storage.local.get<Record<string, unknown>>(null);
+  const entries = Object.entries(stored).flatMap(([key, entry]) => (key.startsWith(ENTRY) ? [entry as Entry] : []));
+  return new Map(entries.map((entry) => [entry.id, stored.format === FORMAT ? entry : upgraded(entry)]));
 }
 
-export const setFocus = (focus: Omit<Focus, "at">) => chrome.storage.session.set({ focus: { ...focus, at: Date.now() } });
+/** Stores the history in today's format, once. Without its cursor, each check is then fetched afresh. */
+export async function upgradeEntries(): Promise<void> {
+  const { format } = await chrome.storage.local.get<{ format?: number }>("format");
+  const entries = format === FORMAT ? [] : [...(await loadEntries()).values()];
+  if (entries.length === 0) return;
+  await chrome.storage.local.remove("place");
+  await saveEntries(entries);
+}
+
+export const saveEntries = (entries: Entry[]) =>
+  chrome.storage.local.set({
+    format: FORMAT,
+    ...Object.fromEntries(entries.map((entry) => [ENTRY + entry.id, entry])),
+  });
+
+export const setFocus = (focus: Omit<Focus, "at">) =>
+  chrome.storage.session.set({ focus: { ...focus, at: Date.now() } });
 
 /** Have each panel read its page afresh. */
 export const lookAgain = () => chrome.storage.session.set({ look: Date.now() });

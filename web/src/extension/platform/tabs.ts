@@ -12,7 +12,10 @@ export const keyOf = (url: string | undefined) => (url && /^(https?|file):/.test
 export async function enter(tabId: number): Promise<ReturnType<typeof askTab>> {
   const target = { tabId };
   try {
-    const [present] = await chrome.scripting.executeScript({ target, func: () => Reflect.get(globalThis, "claimstream") === true });
+    const [present] = await chrome.scripting.executeScript({
+      target,
+      func: () => Reflect.get(globalThis, "claimstream") === true,
+    });
     if (!present?.result) {
       await chrome.scripting.insertCSS({ target, files: ["highlights.css"] });
       await chrome.scripting.executeScript({ target, files: ["page.js"] });

@@ -12,7 +12,11 @@ import { connect, disconnect } from "./following";
 import { entries, forget, put, update } from "./history";
 import { inTurn, sync } from "./syncing";
 
-export async function checkArticle(tabId: number, again: boolean, kind: "article" | "links" = "article"): Promise<void> {
+export async function checkArticle(
+  tabId: number,
+  again: boolean,
+  kind: "article" | "links" = "article",
+): Promise<void> {
   await ask({ kind, ...(await articleIn(tabId)) }, tabId, again);
 }
 
@@ -35,7 +39,10 @@ export function checkSelection(tab: chrome.tabs.Tab, selection: Anchor): Promise
 
 export async function checkImage(tab: chrome.tabs.Tab, tabId: number, source: string): Promise<void> {
   const inline = /^data:[^,]*;base64,(.*)/.exec(source)?.[1] ?? null;
-  const pixels = await enter(tabId).then((page) => page("readImage", source), () => null);
+  const pixels = await enter(tabId).then(
+    (page) => page("readImage", source),
+    () => null,
+  );
   await ask({ kind: "image", url: keyOf(tab.url), source, pixels: pixels ?? inline }, tabId);
 }
 
@@ -56,7 +63,13 @@ export async function retry(id: string): Promise<void> {
   if (!old?.request || isActive(old)) return;
   // One that was never answered keeps its key, since the server may have taken it all the same.
   const unanswered = old.state === "failed" && !old.checkId && old.model === model && old.server === address;
-  await askAgain({ ...old, id: unanswered ? id : crypto.randomUUID(), server: address, model, request: { ...old.request, model } });
+  await askAgain({
+    ...old,
+    id: unanswered ? id : crypto.randomUUID(),
+    server: address,
+    model,
+    request: { ...old.request, model },
+  });
   // In turn, so that a request still in flight has come back, and is known to need cancelling.
   if (!unanswered) void inTurn(() => forget([...all.values()].filter((one) => one.id === id && !one.cancelOwed)));
 }
@@ -64,7 +77,16 @@ export async function retry(id: string): Promise<void> {
 /** Ask again, with live search, what has been checked without. The new entry replaces the old once it is done. */
 export async function search(id: string, request: CheckRequest): Promise<void> {
   const old = (await entries).get(id);
-  if (old) await askAgain({ ...old, id: crypto.randomUUID(), request, claims: [], sentences: [], summary: null, revised: false });
+  if (old)
+    await askAgain({
+      ...old,
+      id: crypto.randomUUID(),
+      request,
+      claims: [],
+      sentences: [],
+      summary: null,
+      revised: false,
+    });
 }
 
 async function askAgain(entry: Entry): Promise<void> {

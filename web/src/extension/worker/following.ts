@@ -29,7 +29,7 @@ let current: Attempt | null = null;
 export async function connect(): Promise<Connection> {
   if (current) return connection;
   const mine: Attempt = (current = {});
-  const server = await loadSettings();
+  const [server] = await Promise.all([loadSettings(), entries]);
   const { place } = await inTurn(() => chrome.storage.local.get<{ place?: Place }>("place"));
   if (current !== mine) return connection;
   const cursor = place?.address === server.address ? place.cursor : null;

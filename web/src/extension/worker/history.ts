@@ -2,11 +2,11 @@
 
 import { isSamePair } from "../model/cache";
 import { type Entry, isActive, newestFirst } from "../model/entry";
-import { ENTRY, loadEntries } from "../platform/storage";
+import { ENTRY, loadEntries, saveEntries, upgradeEntries } from "../platform/storage";
 
 const MOST_ENTRIES = 500;
 
-export const entries = loadEntries();
+export const entries = upgradeEntries().then(loadEntries);
 
 /** Tells of each entry that is added, changed or removed. */
 export const listeners: ((entry: Entry) => void)[] = [];
@@ -14,7 +14,7 @@ export const listeners: ((entry: Entry) => void)[] = [];
 /** The map changes at once, so that a request made a moment later sees it. */
 export async function put(all: Map<string, Entry>, entry: Entry): Promise<void> {
   all.set(entry.id, entry);
-  await chrome.storage.local.set({ [ENTRY + entry.id]: entry });
+  await saveEntries([entry]);
   for (const listener of listeners) listener(entry);
 }
 

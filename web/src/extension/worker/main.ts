@@ -4,7 +4,18 @@ import { isActive } from "../model/entry";
 import { answer, type Handlers, type PageRequests, type PanelRequests } from "../platform/messages";
 import { DEFAULTS, lookAgain, type Settings, setFocus } from "../platform/storage";
 import { enter, openPanel } from "../platform/tabs";
-import { ask, cancel, checkArticle, checkImage, checkSelection, compareTabs, dispute, leaveOtherServers, retry, search } from "./checking";
+import {
+  ask,
+  cancel,
+  checkArticle,
+  checkImage,
+  checkSelection,
+  compareTabs,
+  dispute,
+  leaveOtherServers,
+  retry,
+  search,
+} from "./checking";
 import { connect, connectIfNeeded, disconnect } from "./following";
 import { entries, forget, listeners, update } from "./history";
 import { showTab, showTabs } from "./showing";
@@ -62,7 +73,13 @@ async function checkHere(tab: Tab | undefined, what: "selection" | "article" | "
   const tabId = tab.id;
   openPanel(tab);
   void welcome(tabId);
-  const read = what === "article" ? null : await enter(tabId).then((page) => page("readSelection"), () => null);
+  const read =
+    what === "article"
+      ? null
+      : await enter(tabId).then(
+          (page) => page("readSelection"),
+          () => null,
+        );
   const isGiven = read !== "in a frame" && read?.words.replace(/\s/g, "") === given?.replace(/\s/g, "");
   const selection = given && !isGiven ? { words: given, before: "" } : read;
   if (selection === "in a frame") return;

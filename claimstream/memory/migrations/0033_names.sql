@@ -20,3 +20,6 @@ where dossier ->> 'hearing' is not null;
 insert into calls select 'service ' || service, at, at + interval '1 day' from turns;
 drop table turns;
 alter table rests rename to backoffs;
+
+-- An undated report that a feed brought is news, and no reference work.
+create index on aliases (document_id);

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from benchmarks.harness import HOUR, Row, installation
-from claimstream.ingestors.poller import BACKLOG_CHECKED
+from claimstream.ingestors.feeds.poller import BACKLOG_CHECKED
 from tests.support.feeds import json_feed
 from tests.support.site import serving
 from tests.support.waiting import until

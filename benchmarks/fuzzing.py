@@ -20,7 +20,7 @@ import claimstream
 from benchmarks.harness import report
 from claimstream.errors import BadInput
 from claimstream.ingestors.parsing import parse_text
-from claimstream.text import dates, headings, periods, relative_dates, turns
+from claimstream.text import dates, headings, periods, turns
 from claimstream.text.numbers import measures, quantities
 from claimstream.text.sentences import sentences
 
@@ -59,7 +59,7 @@ def readers() -> Iterator[tuple[str, Reader, list[str]]]:
     for name, forms in FILES.items():
         for form in forms:
             yield f"{name} {form[:70]!r}", partial(_read_file, name, form), MARKS + MARKUP
-    on_a_day = partial(relative_dates.relative_dates, today=date(2024, 2, 29))
+    on_a_day = partial(dates.relative_dates, today=date(2024, 2, 29))
     for reader in (
         sentences,
         headings.headed_passages,

@@ -13,15 +13,15 @@ from pathlib import Path
 from benchmarks.harness import Row, read_rows, report, write_rows
 from benchmarks.tables import figures
 from claimstream.context import Context
-from claimstream.ingestors.encyclopedia import read_page
+from claimstream.ingestors.pages.encyclopedia import read_page
 from claimstream.memory.evidence import search
 from claimstream.memory.postgres.database import fetch_all, open_database
 from claimstream.models import linear
 from claimstream.models.service import Models
 from claimstream.net.fetcher import Fetcher
-from claimstream.processors import reason, retrieve
-from claimstream.processors.index import store_and_index
-from claimstream.processors.shared.ranking import Ranker
+from claimstream.processors.claims import reason, retrieve
+from claimstream.processors.claims.relevance import Ranker
+from claimstream.processors.evidence.index import store_and_index
 from claimstream.rules.verdict.finding import decide
 from claimstream.schemas.documents import Document
 from claimstream.schemas.dossiers import Dossier

@@ -14,8 +14,8 @@ from typing import Any
 
 from benchmarks.harness import report
 from claimstream.concurrency import alongside
+from claimstream.ingestors.feeds.poller import poll_feeds
 from claimstream.ingestors.pacing import Crawler
-from claimstream.ingestors.poller import poll_feeds
 from claimstream.memory.evidence import feeds
 from claimstream.memory.postgres.database import Database, fetch_one, open_database
 from claimstream.net.fetcher import Fetcher

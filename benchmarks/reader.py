@@ -18,15 +18,14 @@ from claimstream.downloads.storage import cache_folder
 from claimstream.identity import source_of
 from claimstream.models.cache import CachingModels
 from claimstream.models.service import Models
-from claimstream.processors.shared import outlining
+from claimstream.processors.articles import outlines
 from claimstream.rules.calibration import READING
-from claimstream.rules.reading.search import find
-from claimstream.rules.reading.source import Source
+from claimstream.rules.reading.source import Source, find
 from claimstream.rules.reading.wording import as_checked
 from claimstream.rules.stories import membership
 from claimstream.rules.stories.outline import Outline
 from claimstream.schemas.checks import Article
-from claimstream.schemas.comparisons import Peer
+from claimstream.schemas.readings import Peer
 from claimstream.settings import Settings
 from claimstream.text.sentences import Span
 from claimstream.training.audits import Audit, plant
@@ -57,7 +56,7 @@ async def is_found(
         peer = next(one for one in reports if one.document_id == by["id"])
         wanted = Span(by["start"], by["end"])
     ours = [sentence for sentence in outline.sentences if sentence.span.start <= at][-1]
-    source = Source(await outlining.sentences_of(peer.text, peer, models))
+    source = Source(await outlines.sentences_of(peer.text, peer, models))
     vector, *theirs = await models.embed("interactive", [as_checked(ours).text, *source.texts])
     found = find(ours, (np.array(theirs) @ vector).tolist(), source)
     return any(sentence.span.overlaps(wanted) for sentence in found)
@@ -71,7 +70,7 @@ async def measure(folder: Path, split: str, models: Models) -> None:
         row = articles[audit["id"]]
         text, sentences = plant(row["text"], Audit.model_validate(audit))
         article = Article(text=text, url=row["url"], published_at=row["published_at"])
-        outline = await outlining.outline(article, models)
+        outline = await outlines.outline(article, models)
         reports, originals = as_peers(
             [one for one in articles.values() if one["event"] == row["event"] and one is not row]
         )
@@ -80,11 +79,11 @@ async def measure(folder: Path, split: str, models: Models) -> None:
                 by = given["error"].get("by") or given["by"]
                 found.append(await is_found(outline, sentence.error.start, by, reports, models))
         others = [
-            outlining.as_report(peer, await outlining.analyse(peer, "interactive", models))
+            outlines.as_report(peer, await outlines.analyse(peer, "interactive", models))
             for peer in membership.others_of(article, originals).peers
         ]
         results.append(
-            (await outlining.judge(outline, others, [], "interactive", models), sentences)
+            (await outlines.judge(outline, others, [], "interactive", models), sentences)
         )
     report(set=folder.name, source_sentence_found=round(fmean(found), 3))
     for cut_off in CUT_OFFS:

@@ -19,13 +19,13 @@ from claimstream.context import Context
 from claimstream.downloads.storage import cache_folder
 from claimstream.models import linear
 from claimstream.models.cache import CachingModels
-from claimstream.processors import reason
+from claimstream.processors.claims import reason
 from claimstream.rules.verdict.finding import decide
 from claimstream.schemas.dossiers import Dossier
 from claimstream.settings import Settings
 from claimstream.training.bench import Bench, retrieve_dossier
 from claimstream.training.data import DataSet, LabelledClaim
-from claimstream.training.pairs import STANCE_OF
+from claimstream.training.meta_model import STANCE_OF
 from tests.support import traps
 
 SETS = ("fever", "fool_me_twice", "averitec", "climate_fever", "wice")

@@ -14,7 +14,7 @@ from claimstream.search import catalogue
 from claimstream.search.provider import Provider
 from claimstream.search.web import Web
 from claimstream.settings import Settings
-from claimstream.telemetry.meter import Meter
+from claimstream.telemetry.logs import Meter
 
 
 @dataclass(frozen=True)

@@ -20,8 +20,7 @@ from benchmarks.harness import percentile, read_rows
 from benchmarks.speed.workload import Results, Workload
 from claimstream.downloads.storage import cache_folder
 from claimstream.memory.evidence import documents, passages, search
-from claimstream.memory.evidence.passages import NewPassage, StoredDocument
-from claimstream.memory.evidence.vectors import drop_indexes
+from claimstream.memory.evidence.passages import NewPassage, StoredDocument, drop_indexes
 from claimstream.memory.postgres import installation
 from claimstream.memory.postgres.database import Database, open_database
 from claimstream.models.cache import CachingModels

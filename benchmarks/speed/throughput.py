@@ -16,14 +16,14 @@ import psutil
 from benchmarks.harness import Row, installation, write_rows
 from benchmarks.speed.workload import Results, Workload, database_seconds
 from claimstream.context import Context
-from claimstream.memory.evidence import documents, vectors
+from claimstream.memory.evidence import documents, passages
 from claimstream.memory.postgres import installation as stored
 from claimstream.memory.postgres.database import fetch_one
-from claimstream.processors import reason
+from claimstream.processors.claims import reason
 from claimstream.schemas.checks import Claim
 from claimstream.schemas.documents import Document
 from claimstream.settings import Settings
-from claimstream.streams import warming
+from claimstream.streams import pipeline
 from claimstream.streams.pipeline import open_context, run_stages_if_leader
 from claimstream.streams.topology import TOPOLOGY
 from tests.support.kafka import Broker
@@ -53,7 +53,7 @@ async def _ours(memory: Any, corpus: list[Row], claims: list[Row]) -> tuple[str,
     async with open_context(settings) as context, run_stages_if_leader(context):
         await context.models.load(["embedder", "reranker", "entailer", "second_entailer"])
         reason.graph()
-        await warming.warm(TOPOLOGY)
+        await pipeline.warm(TOPOLOGY)
         indexing = await _index(corpus, context)
         await ask(context, corpus[0]["text"][:100])
         await _finish(context)
@@ -72,7 +72,7 @@ async def _index(corpus: list[Row], context: Context) -> str:
     await _finish(context)
     whole = time.monotonic() - began
     async with context.database.transaction() as connection:
-        texts = await vectors.texts(connection, "passages", None, 10**6)
+        texts = await passages.embedded_texts(connection, "passages", None, 10**6)
         size = await fetch_one(connection, _SIZE)
     began = time.monotonic()
     # With a space, so that no vector is remembered.

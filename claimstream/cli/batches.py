@@ -1,4 +1,4 @@
-"""Input and output for the commands that answer one claim, or each row of a file."""
+"""Commands' work in bulk: the rows of a file, their lane, and the wait until they are done."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping
@@ -7,13 +7,24 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from claimstream.cli import console
+from claimstream.context import Context
 from claimstream.errors import BadInput
-from claimstream.ingestors.rows import Row, read_claims
+from claimstream.ingestors.rows.records import Row, read_claims
 from claimstream.ingestors.sources import read_text
+from claimstream.memory.evidence import documents
+from claimstream.memory.postgres import installation
+from claimstream.memory.postgres.database import Connection
 from claimstream.schemas.checks import Claim
 from claimstream.schemas.fields import valid
+from claimstream.schemas.tasks import Lane
+from claimstream.streams.chores import recover
+from claimstream.streams.pipeline import run_stages_if_leader
+from claimstream.streams.topology import TOPOLOGY
 
 Kind = TypeVar("Kind", bound=Claim)
+
+BULK = 20
+"""More items than this would hold up other people in the interactive lane."""
 
 
 @dataclass(frozen=True)
@@ -69,3 +80,42 @@ async def read_batch(text: str | None, path: Path | None, kind: type[Kind]) -> B
         return Batch(path, read_claims(content, kind))
     except BadInput as error:
         raise BadInput(f"cannot read {path}: {error}") from None
+
+
+def lane_for(count: int) -> Lane:
+    return "background" if count > BULK else "interactive"
+
+
+async def wait_for_all(
+    context: Context, label: str, count: Callable[[Connection], Awaitable[int]]
+) -> None:
+    """Show progress, and help with the work, until the count of what remains is zero."""
+
+    async def remaining() -> int:
+        async with context.database.transaction() as connection:
+            return await count(connection)
+
+    total = await remaining()
+    if not total:
+        return
+    async with run_stages_if_leader(context):
+        with console.progress(label, total) as report_progress:
+            while left := await remaining():
+                report_progress(max(0, total - left))
+                await asyncio.sleep(0.25)
+
+
+async def finish_pending(context: Context) -> None:
+    await recover(context, TOPOLOGY)
+    await wait_for_all(context, "Finishing pending work", installation.pending)
+
+
+async def wait_until_indexed(context: Context, ids: list[str]) -> int:
+    """Wait until none of the documents is pending, and return how many could not be indexed."""
+
+    async def pending(connection: Connection) -> int:
+        return await documents.count(connection, ids, "pending")
+
+    await wait_for_all(context, "Indexing", pending)
+    async with context.database.transaction() as connection:
+        return await documents.count(connection, ids, "failed")

@@ -6,15 +6,7 @@ from typing import Annotated
 import typer
 
 from claimstream import __version__
-from claimstream.cli.arguments import (
-    accounts,
-    checking,
-    evidence,
-    maintenance,
-    results,
-    serving,
-    training,
-)
+from claimstream.cli.arguments import accounts, checking, evidence, maintenance, results, serving
 
 app = typer.Typer(
     help="A self-hosted, streaming fact checker.",
@@ -63,8 +55,8 @@ app.command("lookup")(checking.lookup)
 app.command("mcp")(serving.mcp)
 app.command("withdraw")(evidence.withdraw)
 app.command("export")(results.export)
-app.command("train")(training.train)
-app.command("eval")(training.evaluate)
+app.command("train")(maintenance.train)
+app.command("eval")(maintenance.evaluate)
 app.command("login")(accounts.login)
 app.command("logout")(accounts.logout)
 app.command("backup")(maintenance.backup)

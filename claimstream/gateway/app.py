@@ -25,8 +25,8 @@ from claimstream.errors import (
 )
 from claimstream.gateway import (
     account_routes,
-    alert_routes,
     broadcast_routes,
+    check_routes,
     claim_routes,
     document_routes,
     feed_routes,
@@ -36,33 +36,31 @@ from claimstream.gateway import (
     overview_routes,
     pages,
     queue_routes,
-    research_routes,
-    routes,
+    sign_in_routes,
     story_routes,
     stream,
     table_routes,
 )
+from claimstream.gateway.credentials import Google
 from claimstream.gateway.dependencies import admit
-from claimstream.gateway.google import Google
 from claimstream.gateway.guard import Guard
-from claimstream.gateway.hub import Hub
+from claimstream.gateway.stream import Hub
 from claimstream.net.transport import is_loopback
 from claimstream.schemas.fields import describe
 
 SHUTDOWN_SECONDS = 5
 
 _HTTP = (
-    routes,
+    check_routes,
+    sign_in_routes,
     claim_routes,
     queue_routes,
-    alert_routes,
-    document_routes,
     overview_routes,
+    document_routes,
     story_routes,
     table_routes,
     feed_routes,
     broadcast_routes,
-    research_routes,
     account_routes,
     health,
     metrics,
@@ -142,7 +140,7 @@ class Server(uvicorn.Server):
             try:
                 await self.serve([self._listener])
             finally:
-                # End every `waiting.wait` now, so that its request is answered before shutdown.
+                # End every `wait_for_check` now, so that its request is answered before shutdown.
                 state.stopping = True
                 for deadline in state.deadlines:
                     if not deadline.expired():

@@ -14,7 +14,7 @@ from claimstream.schemas.broadcasts import (
     Captions,
     Transcript,
 )
-from claimstream.services import broadcasting
+from claimstream.services.broadcasts import add_captions
 
 router = APIRouter(prefix="/v1/broadcasts")
 
@@ -37,7 +37,7 @@ async def list_broadcasts(context: Service, limit: Limit = 50, offset: Offset = 
 @router.post("/{broadcast_id}/captions")
 async def send_captions(broadcast_id: str, given: Captions, context: Service) -> Broadcast:
     """Each claim is checked as its sentence ends."""
-    if broadcast := await broadcasting.add_captions(broadcast_id, given, context):
+    if broadcast := await add_captions(broadcast_id, given, context):
         return broadcast
     raise HTTPException(404, _ABSENT)
 

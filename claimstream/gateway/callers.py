@@ -8,15 +8,19 @@ from typing import Any, Literal
 from starlette.requests import HTTPConnection
 
 from claimstream.context import Context
-from claimstream.errors import Forbidden, NotSignedIn
-from claimstream.gateway import access, credentials
+from claimstream.errors import Conflict, Forbidden, NotSignedIn
+from claimstream.gateway import credentials, guard
 from claimstream.identity import digest
 from claimstream.memory.people import accounts
 from claimstream.memory.people.accounts import Account
 from claimstream.memory.postgres.database import Connection
 from claimstream.memory.work import rate_limits
 from claimstream.memory.work.events import ANONYMOUS, OPERATOR, Owner
-from claimstream.schemas.accounts import Quota, Role, User
+from claimstream.schemas.accounts import (
+    Quota,
+    Role,
+    User,
+)
 from claimstream.settings import Settings
 
 NO_TOKEN = "sign in, and send the token as 'Authorization: Bearer TOKEN'"
@@ -51,7 +55,7 @@ async def identify(
     given = (token or "").encode(errors="replace")
     if settings.token and hmac.compare_digest(given, settings.token.encode()):
         return THE_OPERATOR
-    local = not request.app.state.shared and access.is_direct(request.headers)
+    local = not request.app.state.shared and guard.is_direct(request.headers)
     async with context.database.autocommit() as connection:
         unguarded = local and not settings.token and not settings.anonymous
         if unguarded and not await accounts.are_needed(connection):
@@ -77,7 +81,7 @@ async def identify(
 
 def _refuse_other_sites(request: HTTPConnection) -> None:
     """Where no token is needed, any page that the person visits could otherwise act as them."""
-    if access.is_from_another_site(request.headers):
+    if guard.is_from_another_site(request.headers):
         raise Forbidden("another site's page may not call claimstream")
 
 
@@ -120,7 +124,7 @@ def _operator_name(token: str, secret: str) -> str:
 
 
 def address_of(request: HTTPConnection) -> str:
-    return access.network(request.client.host if request.client else "")
+    return guard.network(request.client.host if request.client else "")
 
 
 async def charge(caller: Caller, context: Context) -> None:
@@ -144,3 +148,21 @@ async def charge_sign_in(request: HTTPConnection, context: Context, *, new: bool
 async def _charge(context: Context, limits: dict[str, Quota]) -> None:
     async with context.database.transaction() as connection:
         await rate_limits.charge(connection, {digest(who): quota for who, quota in limits.items()})
+
+
+def user_of(caller: Caller) -> User:
+    if caller.user is None:
+        raise Conflict("the operator has no account")
+    return caller.user
+
+
+def in_person(caller: Caller) -> User:
+    """Return the caller's user, who must have signed in rather than sent an API key."""
+    refuse_key(caller)
+    return user_of(caller)
+
+
+def refuse_key(caller: Caller) -> None:
+    """Keep API keys from managing accounts, or revoking a stolen key would not be enough."""
+    if caller.by_key:
+        raise Forbidden("an API key may not do this: sign in")

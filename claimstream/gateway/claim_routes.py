@@ -7,11 +7,11 @@ from claimstream.errors import Conflict
 from claimstream.gateway import callers
 from claimstream.gateway.callers import Caller
 from claimstream.gateway.dependencies import Calling, Limit, Service
-from claimstream.memory.checking import claims
+from claimstream.memory.checking import claim_search, claims
 from claimstream.memory.evidence import citable, edits
-from claimstream.memory.people import desk, disputes, queue
+from claimstream.memory.people import desk, queue, reviews
 from claimstream.memory.postgres.database import Connection
-from claimstream.rules.verdict import rationale
+from claimstream.rules.verdict import explanation
 from claimstream.schemas.desk import (
     ClaimPage,
     DisputeRequest,
@@ -20,7 +20,7 @@ from claimstream.schemas.desk import (
 )
 from claimstream.schemas.verdicts import Verdict
 from claimstream.services import reviewing
-from claimstream.sinks import atom, drafts, exports
+from claimstream.sinks import drafts, exports
 
 ATOM_ENTRIES = 100
 
@@ -39,14 +39,14 @@ async def get_claim(claim_id: str, context: Service, caller: Calling) -> ClaimPa
         if claim.run:
             dossier = claim.run.dossier.model_copy()
             dossier.research = claim.research
-            steps = rationale.steps(dossier)
+            steps = explanation.steps(dossier)
         return ClaimPage(
             claim_id=claim.id,
             claim=claim.text,
             revisions=revisions,
             surroundings=[await desk.surroundings(connection, quote) for quote in quotes],
             sightings=await desk.sightings(connection, claim_id, caller.owner),
-            disputes=await disputes.of_claim(connection, claim_id),
+            disputes=await reviews.disputes_of(connection, claim_id),
             wordings=await reviewing.wordings(connection, claim_id, caller.owner),
             taken_by=None
             if is_reader
@@ -119,7 +119,7 @@ async def verdict_feed(request: Request, context: Service, caller: Calling) -> R
     async with context.database.transaction() as connection:
         recent = await desk.recent(connection, caller.owner, ATOM_ENTRIES)
         revisions = await citable.to_publish(connection, recent)
-    feed = atom.as_atom(revisions, _desk(request, context), context.database.installation)
+    feed = exports.as_atom(revisions, _desk(request, context), context.database.installation)
     return Response(feed, media_type="application/atom+xml")
 
 
@@ -130,7 +130,7 @@ async def export(
     """Each claim's latest verdict."""
     await callers.charge_writing(caller, context)
     form, database = exports.FORMATS[name], context.database
-    pages = citable.pages_to_publish(database, claims.latest_verdicts(database, caller.owner))
+    pages = citable.pages_to_publish(database, claim_search.latest_verdicts(database, caller.owner))
     saved_as = {"Content-Disposition": f'attachment; filename="verdicts.{form.suffix}"'}
     pieces = exports.written(name, pages, _desk(request, context))
     return StreamingResponse(pieces, 200, saved_as, form.media_type)

@@ -11,10 +11,10 @@ from claimstream.errors import BadInput
 from claimstream.gateway import uploads
 from claimstream.gateway.dependencies import Limit, Offset, Service
 from claimstream.ingestors.parsing import Content
-from claimstream.memory.evidence import documents, erasure, library
+from claimstream.memory.evidence import documents, erasure
 from claimstream.rules.editions.likeness import Origin
+from claimstream.schemas.documents import Added, DocumentRequest, Documents, WholeDocument
 from claimstream.schemas.fields import describe
-from claimstream.schemas.library import Added, DocumentRequest, Documents, WholeDocument
 from claimstream.services import adding
 
 router = APIRouter(prefix="/v1/documents")
@@ -51,13 +51,13 @@ async def list_documents(
 ) -> Documents:
     """The newest first. `q` is a part of the title or of the address."""
     async with context.database.transaction() as connection:
-        return Documents(documents=await library.listed(connection, q, limit, offset))
+        return Documents(documents=await documents.listed(connection, q, limit, offset))
 
 
 @router.get("/{document_id:path}")
 async def get_document(document_id: str, context: Service) -> WholeDocument:
     async with context.database.transaction() as connection:
-        if document := await library.find(connection, document_id):
+        if document := await documents.whole(connection, document_id):
             return document
     raise HTTPException(404, _ABSENT)
 

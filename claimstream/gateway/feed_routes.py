@@ -8,11 +8,11 @@ from claimstream import limits
 from claimstream.context import Context
 from claimstream.errors import BadInput
 from claimstream.gateway.dependencies import Service
-from claimstream.ingestors import opml, subscribing
 from claimstream.ingestors.decoding import decode
+from claimstream.ingestors.feeds import opml, subscriptions
+from claimstream.ingestors.feeds.subscriptions import Subscribed
 from claimstream.ingestors.media import reading
 from claimstream.ingestors.pacing import Crawler
-from claimstream.ingestors.subscribing import Subscribed
 from claimstream.isolation import isolated
 from claimstream.memory.evidence import feeds, sources
 from claimstream.memory.evidence.feeds import Feed
@@ -49,21 +49,21 @@ async def import_feeds(request: OpmlRequest, context: Service) -> Subscribed:
 
 @router.post("/feeds/starter")
 async def add_starter_feeds(context: Service) -> Subscribed:
-    listed = subscribing.starters(context.settings.languages)
-    await subscribing.set_tiers(context.database, listed)
+    listed = subscriptions.starters(context.settings.languages)
+    await subscriptions.set_tiers(context.database, listed)
     return await _subscribe([starter.url for starter in listed], context)
 
 
 @router.post("/feeds/headlines")
 async def follow_headlines(context: Service) -> list[Feed]:
     """Subscribe to GDELT's Article List and a few open outlets, for their headlines only."""
-    return await subscribing.follow_headlines(context.database, context.settings)
+    return await subscriptions.follow_headlines(context.database, context.settings)
 
 
 @router.post("/feeds/fact-checks")
 async def follow_fact_checks(context: Service) -> list[Feed]:
     """Subscribe to Data Commons' feed of earlier fact-checks."""
-    return await subscribing.follow_fact_checks(context.database, context.settings)
+    return await subscriptions.follow_fact_checks(context.database, context.settings)
 
 
 @router.get("/feeds.opml")
@@ -101,8 +101,8 @@ async def _subscribe(
 ) -> Subscribed:
     if transcribe:
         await reading.prepare_speech(context.settings)
-    found, failed = await subscribing.find(addresses, Crawler(context.fetcher), kind)
-    added = await subscribing.subscribe(
+    found, failed = await subscriptions.find(addresses, Crawler(context.fetcher), kind)
+    added = await subscriptions.subscribe(
         context.database, found, context.settings.poll_seconds, transcribe, kind
     )
     return Subscribed(added=added, failed=failed)

@@ -11,8 +11,8 @@ from claimstream.errors import Outage
 from claimstream.gateway.dependencies import Service
 from claimstream.memory.checking import revisits
 from claimstream.memory.postgres import locks
-from claimstream.memory.work import heartbeats
-from claimstream.memory.work.heartbeats import Heartbeat
+from claimstream.memory.work import metrics
+from claimstream.memory.work.metrics import Heartbeat
 from claimstream.streams import kafka
 from claimstream.streams.topology import TOPICS, TOPOLOGY
 
@@ -44,7 +44,7 @@ async def health(context: Context) -> Health:
         await context.database.require_room()
         async with context.database.transaction() as connection:
             workers = await locks.workers(connection, [stage.name for stage in TOPOLOGY])
-            heard = await heartbeats.of_topics(connection, list(TOPICS))
+            heard = await metrics.of_topics(connection, list(TOPICS))
             found.degraded = sorted({*await revisits.awaited(connection), *context.models.down})
     except Outage as outage:
         found.parts["database"] = str(outage)
@@ -74,7 +74,7 @@ def state_of(workers: int, lanes: Sequence[Heartbeat], limit: float) -> StageSta
 
 
 def _is_stalled(lane: Heartbeat, limit: float) -> bool:
-    frozen = (lane.heard_ago or 0) > limit + heartbeats.BEAT_SECONDS
+    frozen = (lane.heard_ago or 0) > limit + metrics.BEAT_SECONDS
     if lane.busy_for is not None:
         return frozen or lane.busy_for > limit
     return frozen or (lane.waiting > 0 and min(lane.waiting_for, lane.done_ago or 0) > limit)

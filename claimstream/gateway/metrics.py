@@ -15,11 +15,11 @@ from prometheus_client.utils import floatToGoString
 from claimstream.gateway.dependencies import Service
 from claimstream.memory.evidence import feeds
 from claimstream.memory.postgres import locks
-from claimstream.memory.work import backlog, counters, dead_letters, heartbeats, rate_limits
+from claimstream.memory.work import backlog, dead_letters, metrics, rate_limits
 from claimstream.schemas.desk import Health
 from claimstream.schemas.verdicts import Label
 from claimstream.streams.topology import TOPICS, TOPOLOGY
-from claimstream.telemetry.meter import BUCKETS, Totals
+from claimstream.telemetry.logs import BUCKETS, Totals
 
 router = APIRouter()
 
@@ -45,8 +45,8 @@ class _Snapshot:
 @router.get("/metrics", response_class=PlainTextResponse)
 async def get_metrics(request: Request, context: Service) -> Response:
     async with context.database.transaction() as connection:
-        totals = await counters.totals(connection)
-        heard = await heartbeats.of_topics(connection, list(TOPICS))
+        totals = await metrics.totals(connection)
+        heard = await metrics.of_topics(connection, list(TOPICS))
         workers = await locks.workers(connection, [stage.name for stage in TOPOLOGY])
         waiting = (await backlog.measure(connection)).model_dump()
         tokens = await rate_limits.tokens_today(connection)

@@ -6,11 +6,11 @@ from fastapi import APIRouter, HTTPException, Query
 
 from claimstream.gateway.claim_routes import require_claim
 from claimstream.gateway.dependencies import Calling, Service
-from claimstream.memory.checking import claims
+from claimstream.memory.checking import claim_clusters
 from claimstream.memory.evidence import edits
 from claimstream.memory.people import queue
 from claimstream.memory.work import backlog
-from claimstream.rules.verdict import rationale
+from claimstream.rules.verdict import explanation
 from claimstream.schemas.desk import MergeRequest, Queue, QueueFilter, QueueRow
 from claimstream.schemas.verdicts import Verdict
 
@@ -33,7 +33,7 @@ async def get_queue(
     rows = []
     for row in found:
         verdict, outlets = row["verdict"] and Verdict(**row["verdict"]), len(row["sources"])
-        why = rationale.why_ranked(
+        why = explanation.why_ranked(
             verdict, row["worth"], row["sightings"], outlets, row["disputes"], row["repeated_by"]
         )
         worked_out = {
@@ -86,7 +86,7 @@ async def merge_rows(request: MergeRequest, context: Service) -> None:
     async with context.database.transaction() as connection:
         if not await queue.are_public(connection, request.claim_ids):
             raise HTTPException(404, "there is no such claim among the desk's own")
-        await claims.merge_clusters(connection, request.claim_ids, by_editor=True)
+        await claim_clusters.merge(connection, request.claim_ids, by_editor=True)
 
 
 @router.post("/claims/{claim_id}/split", status_code=204)
@@ -94,4 +94,4 @@ async def split_row(claim_id: str, context: Service, caller: Calling) -> None:
     """Give this wording a row of its own, which only an editor can merge again."""
     async with context.database.transaction() as connection:
         await require_claim(connection, claim_id, caller)
-        await claims.set_apart(connection, claim_id)
+        await claim_clusters.set_apart(connection, claim_id)

@@ -7,7 +7,7 @@ from starlette.datastructures import UploadFile
 from claimstream.context import Context
 from claimstream.errors import BadInput
 from claimstream.gateway.dependencies import Offset, Service
-from claimstream.ingestors.markup import as_title, web_link
+from claimstream.ingestors.pages.markup import as_title, web_link
 from claimstream.ingestors.statistics import sources
 from claimstream.schemas.fields import describe, storable
 from claimstream.schemas.statistics import Figures, TableOptions, TablePreview, TableRead

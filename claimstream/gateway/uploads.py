@@ -12,7 +12,7 @@ from claimstream.context import Context
 from claimstream.errors import BadInput
 from claimstream.gateway.callers import Caller
 from claimstream.ingestors import sources
-from claimstream.ingestors.markup import as_title
+from claimstream.ingestors.pages.markup import as_title
 from claimstream.ingestors.parsing import Content
 
 FORM = {

@@ -1,8 +1,7 @@
 """Reads the outside world: feeds, web pages, documents, recordings and tables.
 
-`sources` reads any file or URL, `parsing` chooses the parser for text, `media` handles other kinds
-of file, and `poller` polls subscribed feeds. This package may import `memory`, `models`, `net` and
-the layers below them, but not `search`, `sinks`, `llm` or anything above those.
+`sources` reads any file or URL, `parsing` chooses the parser for its text: one of `pages`,
+`feeds` or `rows`. `media` handles other kinds of file, and `statistics` official tables.
 """
 
 import warnings

@@ -12,11 +12,13 @@ from urllib.parse import unquote, urlsplit
 from claimstream import isolation, limits
 from claimstream.errors import BadInput
 from claimstream.identity import digest, feed_id, page_key
-from claimstream.ingestors import claim_reviews, feeds, opml, rows, tick_boxes, workbooks
 from claimstream.ingestors.decoding import decode
-from claimstream.ingestors.markup import as_title
+from claimstream.ingestors.feeds import formats, opml
 from claimstream.ingestors.media import captions, kinds
-from claimstream.ingestors.pages import parse_page
+from claimstream.ingestors.pages import tick_boxes
+from claimstream.ingestors.pages.article import parse_page
+from claimstream.ingestors.pages.markup import as_title
+from claimstream.ingestors.rows import claim_reviews, records, workbooks
 from claimstream.schemas.checks import Claim
 from claimstream.schemas.documents import Document, Entry, FactCheck, Shelf
 from claimstream.schemas.fields import storable
@@ -45,7 +47,7 @@ class Content:
     title: str = ""
     problems: list[str] = field(default_factory=list)
     """A message for each row that was left out."""
-    fact_checks: list[rows.Row[Document]] = field(default_factory=list)
+    fact_checks: list[records.Row[Document]] = field(default_factory=list)
     """The rows of a table that was read for the fact-checks shelf."""
     listed: list[Entry] = field(default_factory=list)
     """A feed's entries under the feed's own ids."""
@@ -102,8 +104,8 @@ def parse_text(name: str, text: str, url: str | None, shelf: Shelf | None) -> Co
         if root == "opml":
             return Content(name, "list of feeds", opml.parse_opml(text))
         if root in ("rss", "feed", "rdf") or (suffix in FEED_SUFFIXES and root != "html"):
-            feed = _feed(name, url, *feeds.parse_xml_feed(text, url))
-            return replace(feed, deleted=feeds.deleted_ids(text))
+            feed = _feed(name, url, *formats.parse_xml_feed(text, url))
+            return replace(feed, deleted=formats.deleted_ids(text))
         if suffix not in TEXT_SUFFIXES or root == "html":
             if transcript := captions.read_html_transcript(text):
                 return as_content(name, "transcript", transcript, url)
@@ -116,7 +118,7 @@ def parse_text(name: str, text: str, url: str | None, shelf: Shelf | None) -> Co
         with suppress(ValueError, RecursionError):
             whole = json.loads(text)
             if isinstance(whole, dict) and isinstance(whole.get("items"), list):
-                return _feed(name, url, *feeds.parse_json_feed(whole, url, len(text)))
+                return _feed(name, url, *formats.parse_json_feed(whole, url, len(text)))
             if captions.is_json_transcript(whole):
                 isolation.allow_for(len(text), len(whole["segments"]))
                 return as_content(name, "transcript", captions.read_json_transcript(whole), url)
@@ -138,14 +140,14 @@ def _parse_rows(name: str, text: str, shelf: Shelf | None) -> Content:
 
 def _feed(name: str, url: str | None, title: str, entries: list[Entry]) -> Content:
     # A saved feed is known by its title, so that moving the file changes no id.
-    named = feeds.with_ids(feed_id(name) if url else title, entries, feeds.shared_keys(entries))
+    named = formats.with_ids(feed_id(name) if url else title, entries, formats.shared_keys(entries))
     return Content(name, "feed", named, title, listed=entries)
 
 
 def _table(name: str, text: str) -> Content:
     try:
-        found = rows.read_documents(text)
-    except rows.NoHeader as error:
+        found = records.read_documents(text)
+    except records.NoHeader as error:
         raise BadInput(
             f"{error}. If it is a table of statistics, add it as one (--statistics)"
         ) from None
@@ -178,7 +180,7 @@ def _fact_check_table(name: str, text: str) -> Content:
 
 
 def _claim_table(name: str, text: str) -> Content:
-    found = rows.read_claims(text, Claim)
+    found = records.read_claims(text, Claim)
     entries = [
         Entry(
             id=None if row.id is None else str(row.id),
@@ -191,5 +193,5 @@ def _claim_table(name: str, text: str) -> Content:
     return Content(name, "table", entries, problems=_problems(name, found))
 
 
-def _problems(name: str, found: Sequence[rows.Row[Any]]) -> list[str]:
+def _problems(name: str, found: Sequence[records.Row[Any]]) -> list[str]:
     return [f"{name}, {row.place}: {row.problem}" for row in found if row.problem]

@@ -12,7 +12,6 @@ from pydantic import ValidationError
 from claimstream import isolation, limits
 from claimstream.addresses import address_to_show
 from claimstream.errors import BadInput
-from claimstream.ingestors import workbooks
 from claimstream.ingestors.decoding import decode
 from claimstream.ingestors.media import kinds, reading
 from claimstream.ingestors.pacing import Crawler
@@ -27,6 +26,7 @@ from claimstream.ingestors.parsing import (
     parse_text,
     suffix_of,
 )
+from claimstream.ingestors.rows import workbooks
 from claimstream.net.fetcher import Download, Fetcher
 from claimstream.schemas.checks import Article
 from claimstream.schemas.documents import Document, Entry, Shelf

@@ -6,6 +6,6 @@ subject in `evidence`, `checking`, `work` and `people`, which may import each ot
 A function that takes a connection leaves the transaction to its caller. A "mark" is a version
 number of the evidence: it rises with every change, so it tells which passages a claim has seen.
 
-May import `settings`, `telemetry`, `programs`, `rules`, `schemas`, `text` and the other modules of
+May import `settings`, `telemetry`, `downloads`, `rules`, `schemas`, `text` and the other modules of
 their layers or below. It never imports `models` or `net`: callers pass in vectors and documents.
 """

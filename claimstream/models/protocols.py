@@ -1,8 +1,10 @@
-"""What a model must do. Calls block, and may come from several threads."""
+"""What a model must do, and how an NLI model's output is read. Calls block, and may overlap."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Protocol
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Protocol
 
+from claimstream.errors import SetupError
+from claimstream.rules.linear import softmax
 from claimstream.schemas.readings import Marks, Pair
 
 if TYPE_CHECKING:
@@ -38,3 +40,18 @@ class Entailer(Batched, Protocol):
 class Parser(Protocol):
     def parse(self, sentences: Sequence[str]) -> list["Doc"]:
         """Each sentence's parse, with its grammar and its names."""
+
+
+class Stances:
+    def __init__(self, name: str, labels: Mapping[Any, str]) -> None:
+        columns = {label.lower(): int(column) for column, label in labels.items()}
+        if not {"entailment", "contradiction"} <= columns.keys():
+            raise SetupError(f"{name} is not an NLI model: its labels are {', '.join(columns)}")
+        self._supports, self._refutes = columns["entailment"], columns["contradiction"]
+
+    def of(self, logits: Sequence[Sequence[float]]) -> list[Marks]:
+        # In half precision, the model's own softmax would round a sure answer to exactly one.
+        return [
+            Marks(supports=row[self._supports], refutes=row[self._refutes])
+            for row in softmax(logits)
+        ]

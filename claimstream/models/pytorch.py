@@ -12,9 +12,7 @@ from claimstream import extras
 from claimstream.errors import SetupError, first_line
 from claimstream.models import hub
 from claimstream.models.adapter import as_marks
-from claimstream.models.deberta import narrow_positions
-from claimstream.models.protocols import MAX_TOKENS, MAX_TOKENS_TOGETHER
-from claimstream.models.stances import Stances
+from claimstream.models.protocols import MAX_TOKENS, MAX_TOKENS_TOGETHER, Stances
 from claimstream.rules.linear import softmax
 from claimstream.schemas.readings import Marks, Pair
 
@@ -25,6 +23,25 @@ GPU_BATCH = 32
 
 _CPU = Lock()
 """A call on the CPU already uses every core."""
+
+
+def narrow_positions(model: Any) -> None:
+    """Have each layer project only the relative positions that its input can contain.
+
+    DeBERTa projects all 512 of them on every call, which costs more than reading two sentences.
+    """
+    for module in model.modules():
+        if type(module).__name__ == "DisentangledSelfAttention" and hasattr(module, "pos_ebd_size"):
+            module.register_forward_pre_hook(_narrow, with_kwargs=True)
+
+
+def _narrow(attention: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    positions = kwargs.get("rel_embeddings")
+    if positions is None:
+        return None
+    middle = len(positions) // 2
+    reach = attention.pos_ebd_size = min(middle, args[0].size(1))
+    return args, kwargs | {"rel_embeddings": positions[middle - reach : middle + reach]}
 
 
 class TorchEmbedder:

@@ -7,14 +7,12 @@ from functools import partial
 from typing import Any, TypeVar
 
 from claimstream.concurrency import map_limited
-from claimstream.models.batching import Batcher
+from claimstream.models.calls import Batcher, ModelThreads, Recent
 from claimstream.models.loading import NliRole as NliRole
+from claimstream.models.loading import Registry
 from claimstream.models.loading import Role as Role
 from claimstream.models.protocols import Embedder, Entailer, Reranker
-from claimstream.models.recent import Recent
-from claimstream.models.registry import Registry
 from claimstream.models.style import StyleChain
-from claimstream.models.threads import ModelThreads
 from claimstream.schemas.readings import Marks, Pair
 from claimstream.schemas.tasks import Lane
 from claimstream.settings import Settings

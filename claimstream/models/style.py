@@ -12,9 +12,9 @@ import httpx
 
 from claimstream.errors import SetupError
 from claimstream.models import linear
+from claimstream.models.calls import ModelThreads
+from claimstream.models.linear import driving_phrases, features
 from claimstream.models.pytorch import TorchClassifier
-from claimstream.models.sentence_features import driving_phrases, features
-from claimstream.models.threads import ModelThreads
 from claimstream.schemas.fields import is_web_url
 from claimstream.schemas.tasks import Lane
 from claimstream.settings import Settings, StyleModel

@@ -16,8 +16,9 @@ import httpx
 
 from claimstream import __version__, limits
 from claimstream.addresses import address_to_show
-from claimstream.errors import FetchError, TimedOut
+from claimstream.errors import ClaimstreamError, FetchError, TimedOut
 from claimstream.net.transport import GuardedTransport, Resolver, resolve
+from claimstream.schemas.research import Failure
 from claimstream.settings import Settings
 from claimstream.text.dates import stated_date
 
@@ -247,3 +248,11 @@ async def _read(
             earned = len(chunk) / limits.MEGABYTE * limits.DOWNLOAD_SECONDS_A_MEGABYTE
             deadline.reschedule(when + earned)
     return body.getvalue()
+
+
+class Unavailable(ClaimstreamError):
+    """A search provider or an LLM is of no use for now. The check goes on without it."""
+
+    def __init__(self, failure: Failure) -> None:
+        super().__init__(failure.message)
+        self.failure = failure

@@ -1,4 +1,4 @@
-"""Asking for a check, and following it."""
+"""Asking for a check, following it, and looking back on it."""
 
 from datetime import date, datetime
 from typing import Literal, Self
@@ -22,9 +22,13 @@ from claimstream.schemas.locators import Links, Locators, Medium
 from claimstream.schemas.research import Diagnostic, SearchWanted
 from claimstream.schemas.verdicts import (
     ArticleVerdict,
+    Counts,
     Coverage,
     Fallacy,
+    Grade,
+    Label,
     Match,
+    Phrase,
     Report,
     SentenceVerdict,
     Skipped,
@@ -217,3 +221,63 @@ class Event(Output):
     @property
     def report(self) -> Report | None:
         return Report.model_validate(self.data) if self.type == "report" else None
+
+
+class PastCheck(Output):
+    check_id: str
+    state: State
+    kind: Literal["claim", "article", "draft"]
+    title: str = Field(description="The claim, or the article's title, opening or address.")
+    url: str | None
+    created_at: datetime
+    verdict: Label | None = Field(description="A claim's.")
+    grade: Grade | None = Field(description="An article's, if it is rated.")
+    counts: Counts | None
+    error: str | None
+    private: bool = Field(default=False, description="Only its owner sees it.")
+
+
+class PastChecks(Output):
+    checks: list[PastCheck]
+
+
+class ScoreStep(Output):
+    reason: str
+    points: float
+
+
+class CheckDetails(Output):
+    """What a check's page shows beyond the check itself."""
+
+    claim: str | None
+    article: Article | None = Field(description="As far as it has been read.")
+    given: Given | None = Field(default=None, description="The sources, if it is a draft.")
+    score_steps: list[ScoreStep] = Field(description="They add up to the report's `trust_score`.")
+    overall_verdicts: dict[str, Label] = Field(
+        description="By claim: the verdict on its own page, where the article may be evidence."
+    )
+    unasked_providers: list[str] = Field(
+        default=[], description="Those that live search would ask, if sent `search` with the check."
+    )
+
+
+class MessageRequest(Request):
+    message: ArticleText
+    search: SearchWanted = None
+
+
+class MessageReply(Output):
+    """Each score is from 0 to 1, where higher is more suspect, or null if it was not computed."""
+
+    is_claim: bool
+    verdict: Literal["real", "fake", "uncertain"]
+    confidence: float | None = Field(description="That `real` or `fake` is right.")
+    ml_score: float | None = Field(description="How much its style is like fake news.")
+    ai_score: float | None = Field(description="How far the LLMs lean toward false.")
+    evidence_score: float | None = Field(description="How far the evidence leans toward false.")
+    manipulation_score: float | None
+    explanation: str
+    evidence: list[str] = Field(description="Addresses of the sources that decide it.")
+    highlights: list[Phrase] = Field(description="The phrases that drove `ml_score`.")
+    check_id: str | None
+    degraded: list[str]

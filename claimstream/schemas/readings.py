@@ -1,10 +1,19 @@
-"""What the reader model is asked and answers, and what a source is taken to say. Internal."""
+"""What the reader is asked and answers, and what is kept of comparing an article. Internal."""
 
+from datetime import datetime
 from typing import Literal, NamedTuple
 
 from pydantic import BaseModel
 
-from claimstream.schemas.verdicts import Correction, Words
+from claimstream.schemas.locators import Locator, Medium
+from claimstream.schemas.verdicts import (
+    Correction,
+    Coverage,
+    Omission,
+    SentenceVerdict,
+    Tier,
+    Words,
+)
 
 Side = Literal["supports", "refutes"]
 
@@ -47,3 +56,44 @@ class Reading(Entailment):
     """The names, figures and dates that the source does not account for."""
     correction: Correction | None = None
     """The words that are likeliest to be at fault. `refutes` says how likely."""
+
+
+class Peer(BaseModel):
+    """Another report of the story."""
+
+    document_id: str
+    version: int
+    title: str
+    text: str
+    url: str | None
+    source: str | None
+    published_at: datetime | None
+    tier: Tier = "unknown"
+    credit: str | None = None
+    locators: list[Locator] = []
+    transcribed_from: Medium | None = None
+    group: str
+    """Names its independent source, which reports that depend on each other share."""
+
+
+class Counterpart(Reading):
+    """What one report says of one clause of the article."""
+
+    start: int
+    """The clause's place in the article."""
+    quotes: list[str] = []
+    """The report's sentences that have the confirmed words."""
+    rival_quote: str | None = None
+    """The report's sentence that has the correction's words."""
+    rival: Words | None = None
+    """Where in the report those words stand."""
+    is_speech: bool = False
+    """It shows that the words were said, and not that they are true."""
+
+
+class Comparison(BaseModel):
+    sentences: list[SentenceVerdict] = []
+    compared_with: list[str] = []
+    not_compared: str | None = None
+    coverage: list[Coverage] = []
+    omitted: list[Omission] = []

@@ -6,9 +6,8 @@ from claimstream.errors import BadInput, require_known
 from claimstream.memory.postgres import installation
 from claimstream.memory.postgres.database import Connection
 from claimstream.schemas.fields import is_contact
-from claimstream.search.engines import GoogleFactCheck, Searxng, Tavily
+from claimstream.search.engines import Gdelt, GoogleFactCheck, NewsApi, Searxng, Tavily
 from claimstream.search.kiwix import Kiwix
-from claimstream.search.news import Gdelt, NewsApi
 from claimstream.search.provider import Provider
 from claimstream.search.wikidata import Wikidata
 from claimstream.search.wikipedia import Wikipedia

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 
 from claimstream.errors import BadInput
 from claimstream.identity import digest, page_key
-from claimstream.ingestors import claim_reviews, teasers
+from claimstream.ingestors.feeds import teasers
 from claimstream.ingestors.pacing import Crawler
+from claimstream.ingestors.rows import claim_reviews
 from claimstream.ingestors.sources import as_document, read_page
 from claimstream.schemas.documents import Document, Entry
 from claimstream.search.provider import Hit

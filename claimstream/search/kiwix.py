@@ -9,12 +9,11 @@ from urllib.parse import quote, unquote, urlencode, urljoin, urlsplit
 
 from claimstream.errors import BadInput
 from claimstream.identity import digest
-from claimstream.ingestors.encyclopedia import read_page
-from claimstream.ingestors.markup import as_title
+from claimstream.ingestors.pages.encyclopedia import read_page
+from claimstream.ingestors.pages.markup import as_title
 from claimstream.isolation import isolated
 from claimstream.json_paths import rows_at, text_at
-from claimstream.net.failures import Unavailable
-from claimstream.net.fetcher import Call, Fetcher, Reply
+from claimstream.net.fetcher import Call, Fetcher, Reply, Unavailable
 from claimstream.net.transport import is_loopback
 from claimstream.rules.evidence.queries import Query
 from claimstream.schemas.research import Failure, Fault

@@ -6,10 +6,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, ClassVar
 
-from claimstream.ingestors.markup import as_title, web_link
+from claimstream.ingestors.pages.markup import as_title, web_link
 from claimstream.memory.work.rate_limits import Rate
-from claimstream.net.failures import Unavailable
-from claimstream.net.fetcher import CONNECT_SECONDS, Call, Reply
+from claimstream.net.fetcher import CONNECT_SECONDS, Call, Reply, Unavailable
 from claimstream.rules.evidence.queries import Kind, Query
 from claimstream.schemas.research import Failure, Fault
 from claimstream.text.dates import stated_date

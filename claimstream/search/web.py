@@ -16,8 +16,7 @@ from claimstream.memory.work import backoffs, rate_limits
 from claimstream.memory.work.backoffs import Backoff
 from claimstream.memory.work.events import OPERATOR, Owner
 from claimstream.memory.work.rate_limits import Rate
-from claimstream.net.failures import Unavailable
-from claimstream.net.fetcher import Call, Fetcher, user_agent
+from claimstream.net.fetcher import Call, Fetcher, Unavailable, user_agent
 from claimstream.schemas.research import Failure
 from claimstream.schemas.tasks import Lane
 from claimstream.search import catalogue

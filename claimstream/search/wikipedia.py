@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import quote, urljoin
 
 from claimstream.identity import digest
-from claimstream.ingestors.markup import as_title, web_link
+from claimstream.ingestors.pages.markup import as_title, web_link
 from claimstream.json_paths import dig, rows_at, text_at
 from claimstream.memory.work.rate_limits import Rate
 from claimstream.net.fetcher import Call, Reply

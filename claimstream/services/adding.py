@@ -11,14 +11,15 @@ from claimstream.addresses import address_to_show, without_credentials
 from claimstream.context import Context
 from claimstream.errors import BadInput
 from claimstream.identity import digest, fact_check_id, page_key
-from claimstream.ingestors import claim_reviews, sources, teasers
+from claimstream.ingestors import sources
+from claimstream.ingestors.feeds import teasers
 from claimstream.ingestors.pacing import Crawler
 from claimstream.ingestors.parsing import Content
+from claimstream.ingestors.rows import claim_reviews
 from claimstream.memory.evidence.editions import Adder, Offer, Outcome
 from claimstream.net.fetcher import Fetcher
 from claimstream.rules.editions.likeness import Origin
-from claimstream.schemas.documents import Entry
-from claimstream.schemas.library import Added, DocumentRequest
+from claimstream.schemas.documents import Added, DocumentRequest, Entry
 from claimstream.schemas.tasks import Lane
 
 LISTED_NOTES = 10

@@ -1,4 +1,4 @@
-"""Accepts a check for someone who is waiting, and waits for its result."""
+"""Accepts a check for someone who is waiting, answers it at once if it can, and waits otherwise."""
 
 import uuid
 from collections.abc import Awaitable, Callable
@@ -6,14 +6,60 @@ from collections.abc import Awaitable, Callable
 from claimstream.context import Context
 from claimstream.errors import BadInput
 from claimstream.identity import digest
-from claimstream.memory.checking import checks
+from claimstream.memory.checking import checks, claims, sightings
 from claimstream.memory.checking.checks import StoredCheck
+from claimstream.memory.checking.sightings import Sighting
 from claimstream.memory.checking.submissions import submit
 from claimstream.memory.postgres.database import Connection
+from claimstream.memory.work import events, outbox
 from claimstream.memory.work.events import Owner
-from claimstream.processors.shared import routing
+from claimstream.models import linear
+from claimstream.processors.claims import revisions, routes
+from claimstream.rules.verdict.clusters import reworded
+from claimstream.rules.verdict.finding import decide, differs, run_details
 from claimstream.schemas.checks import Article, Check, Claim
-from claimstream.services import repeats
+from claimstream.schemas.tasks import Classified
+
+
+async def answer_repeat(
+    connection: Connection, check: StoredCheck, asked: Claim, context: Context
+) -> bool:
+    """Store the check as done, or return False if the stages might say anything new."""
+    claim_id = claims.id_of(asked, check.owner)
+    # The lock keeps a revision from passing this check by.
+    claim = await claims.find(connection, claim_id, lock=True)
+    if not (claim and claim.run and claim.verdict and claim.is_watched):
+        return False
+    run, verdict = claim.run, claim.verdict
+    if context.llms.for_check(check):
+        return False
+    if not run.is_current(await claims.mark(connection, claim_id), context.method):
+        return False
+    dossier = run.dossier.model_copy()
+    dossier.research = claim.research
+    finding = decide(claim.text, dossier, linear.load("verdict", context.settings.weights))
+    search = await routes.reach(connection, check, context)
+    task = Classified(
+        lane=check.lane, claim_id=claim_id, text=asked.claim, dossier=dossier, search=search
+    )
+    if differs(verdict, finding) or routes.needs_research(task, context):
+        return False
+    if not await checks.add(connection, check):
+        return True
+    given = reworded(verdict, verdict.claim, asked.claim).model_copy(
+        update=run_details(finding) | {"claim": asked.claim}
+    )
+    async with connection.pipeline():
+        await sightings.add(connection, Sighting(check.id, claim_id, asked.claim, asked.speaker))
+        await sightings.answer(connection, check.id, given)
+        await events.append(connection, check.id, "verdict", given.model_dump(mode="json"))
+        await checks.finish(connection, check.id)
+        if not claim.private:
+            news = claims.announcement(claim_id, asked, context.database.installation)
+            await outbox.put(connection, [news])
+    if not claim.private:
+        await revisions.raise_alerts(connection, verdict)
+    return True
 
 
 def require_usable(model: str | None, context: Context) -> None:
@@ -57,7 +103,7 @@ async def start(
         check_id, owner, "person", "interactive", model=subject.model, search=search
     )
     async with context.database.transaction() as connection:
-        if isinstance(subject, Claim) and await repeats.answer(connection, check, subject, context):
+        if isinstance(subject, Claim) and await answer_repeat(connection, check, subject, context):
             return check_id
         installation = context.database.installation
         return await submit(
@@ -68,7 +114,7 @@ async def start(
 async def unasked_providers(connection: Connection, check_id: str, context: Context) -> list[str]:
     """Return the names of the providers that a check would have used, had its owner asked."""
     check = await checks.load(connection, check_id)
-    if check.given or routing.may_search(check.owner, check.search):
+    if check.given or routes.may_search(check.owner, check.search):
         return []
     return [provider.name for provider in await context.providers(connection)]
 

@@ -7,12 +7,12 @@ from datetime import UTC, datetime
 from claimstream.context import Context
 from claimstream.memory.evidence import documents, search
 from claimstream.memory.work.events import OPERATOR, Owner
-from claimstream.processors.shared import routing, tabulating
-from claimstream.processors.shared.searching import Outcome, Search, search_round, unavailable
+from claimstream.processors.claims import routes, statistics
+from claimstream.processors.claims.live_search import Outcome, Search, search_round, unavailable
 from claimstream.rules.evidence.queries import Query, is_opening
 from claimstream.rules.lookup import attributes, trust, values
 from claimstream.rules.lookup.attributes import Attribute
-from claimstream.rules.statistics import latest
+from claimstream.rules.statistics import answer
 from claimstream.schemas.documents import Document
 from claimstream.schemas.lookups import Agreement, Extraction, Lookup, LookupRequest, LookupSource
 from claimstream.schemas.research import Step
@@ -30,12 +30,12 @@ CHARACTERS = 40_000
 
 async def lookup(request: LookupRequest, context: Context, owner: Owner = OPERATOR) -> Lookup:
     entity, attribute = request.entity, attributes.parse(request.attribute)
-    budget = routing.budget("full", context.settings)
+    budget = routes.budget("full", context.settings)
     remaining = RemainingBudget("interactive", budget.requests, budget.seconds, owner)
     outcomes: list[Outcome] = []
     trace: list[Step] = []
     async with context.database.transaction() as connection:
-        may_search = routing.may_search(owner, request.search)
+        may_search = routes.may_search(owner, request.search)
         providers = await context.providers(connection) if may_search else []
     parse = await context.models.parse()
     read = await _gather(entity, attribute, context)
@@ -114,13 +114,13 @@ async def _from_tables(
     entity: str, attribute: Attribute, context: Context
 ) -> tuple[list[tuple[Document, Extraction]], set[str]]:
     """Return each table's value, and the ids of the tables that only support claims."""
-    if not await tabulating.has_tables(context):
+    if not await statistics.has_tables(context):
         return [], set()
     asked = ParsedClaim(f"{attribute.name} of {entity}", await context.models.parse())
     (vector,) = await context.models.embed("interactive", [asked.text])
     today, cells, doubted = datetime.now(UTC).date(), {}, set()
-    for found in await tabulating.find(asked, vector, context):
-        value = latest.value_in(asked, found.measure, today)
+    for found in await statistics.find(asked, vector, context):
+        value = answer.value_in(asked, found.measure, today)
         if value and (not attribute.unit or convert(1, value.unit, attribute.unit)):
             table = Document(**dict(found.passage), id=found.passage.document_id)
             cells[value.unit, table.id] = table, value

@@ -4,7 +4,7 @@ import logging
 import time
 
 from claimstream.errors import SetupError
-from claimstream.memory.evidence import vectors
+from claimstream.memory.evidence import passages
 from claimstream.memory.postgres import installation, locks
 from claimstream.memory.postgres.database import Database
 from claimstream.models.service import Models
@@ -33,18 +33,20 @@ async def follow_embedder(settings: Settings, database: Database, models: Models
             )
         log.info("Embedding the memory again, with %s", settings.embedder)
         (probe,) = await models.embed("interactive", ["length"])
-        await vectors.drop_indexes(connection)
+        await passages.drop_indexes(connection)
         logged_at = time.monotonic()
-        for table in vectors.TABLES:
-            rows = await vectors.texts(connection, table, None, AT_ONCE)
+        for table in passages.TABLES:
+            rows = await passages.embedded_texts(connection, table, None, AT_ONCE)
             done = 0
             while rows:
                 embedded = await models.embed("interactive", list(rows.values()))
-                await vectors.replace(connection, table, dict(zip(rows, embedded, strict=True)))
+                await passages.replace_vectors(
+                    connection, table, dict(zip(rows, embedded, strict=True))
+                )
                 done += len(rows)
                 if time.monotonic() - logged_at > QUIET_SECONDS:
                     logged_at = time.monotonic()
                     log.info("Embedded %d %s", done, table)
-                rows = await vectors.texts(connection, table, list(rows)[-1], AT_ONCE)
-            await vectors.discard_old(connection, table)
+                rows = await passages.embedded_texts(connection, table, list(rows)[-1], AT_ONCE)
+            await passages.discard_old_vectors(connection, table)
         await installation.adopt_embedder(connection, settings.embedder, len(probe))

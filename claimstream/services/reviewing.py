@@ -5,10 +5,10 @@ from datetime import UTC, datetime
 from claimstream.errors import Conflict
 from claimstream.memory.checking import claims, sightings
 from claimstream.memory.checking.claims import StoredClaim
-from claimstream.memory.people import desk, disputes, queue, reviews
+from claimstream.memory.people import desk, queue, reviews
 from claimstream.memory.postgres.database import Connection
 from claimstream.memory.work.events import OPERATOR, Owner
-from claimstream.processors.shared import publishing
+from claimstream.processors.claims import revisions
 from claimstream.rules.verdict import revision
 from claimstream.rules.verdict.clusters import say_the_same
 from claimstream.schemas.desk import ReviewRequest, Wording
@@ -21,7 +21,7 @@ async def dispute(connection: Connection, claim_id: str, disputer: Owner, note: 
     claim = await claims.load(connection, claim_id, lock=True)
     if claim.verdict is None:
         raise Conflict(_WAITING)
-    await disputes.add(connection, claim_id, claim.verdict.revision, disputer, note)
+    await reviews.add_dispute(connection, claim_id, claim.verdict.revision, disputer, note)
 
 
 async def wordings(connection: Connection, claim_id: str, viewer: Owner) -> list[Wording]:
@@ -99,10 +99,10 @@ async def _apply(connection: Connection, claim: StoredClaim, review: Review) -> 
     await reviews.log(connection, verdict, claim.verdict.verdict, known)
     await claims.watch(connection, claim.id, claim.run.mark.evidence)
     await reviews.follow_sources(connection, verdict)
-    await disputes.settle(connection, claim.id)
-    await publishing.publish(connection, verdict, claim.run.mark, private=claim.private)
+    await reviews.settle_disputes(connection, claim.id)
+    await revisions.publish(connection, verdict, claim.run.mark, private=claim.private)
     if not claim.private:
-        await publishing.raise_alerts(connection, verdict)
+        await revisions.raise_alerts(connection, verdict)
     answered = await sightings.of_claim(connection, claim.id)
-    await publishing.answer(connection, answered, verdict, verdict)
+    await revisions.answer(connection, answered, verdict, verdict)
     return verdict

@@ -10,8 +10,7 @@ from claimstream.memory.evidence.statistics import StoredTable
 from claimstream.memory.postgres.database import Connection
 from claimstream.rules.statistics import editions
 from claimstream.rules.statistics.answer import point
-from claimstream.rules.statistics.periods import MONTHS_IN
-from claimstream.rules.statistics.series import Measure, Table
+from claimstream.rules.statistics.series import MONTHS_IN, Measure, Table
 from claimstream.schemas.statistics import (
     Figures,
     MeasureRead,

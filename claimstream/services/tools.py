@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from claimstream.context import Context
 from claimstream.errors import BadInput
 from claimstream.llm.client import ENSEMBLE, LOCAL
+from claimstream.memory.checking import claim_search
 from claimstream.memory.evidence import search, stories
 from claimstream.memory.postgres.database import Connection
 from claimstream.memory.work import rate_limits
 from claimstream.memory.work.events import Owner
-from claimstream.processors.shared import routing
-from claimstream.processors.shared.searching import Search, search_round, unavailable
+from claimstream.processors.claims import routes
+from claimstream.processors.claims.live_search import Search, search_round, unavailable
 from claimstream.rules.evidence.queries import Query
 from claimstream.rules.lookup import trust
 from claimstream.schemas.documents import Passage, SearchResults, Shelf, WebResults
@@ -31,12 +32,14 @@ async def search_memory(query: str, limit: int, viewer: Owner, context: Context)
     """Return the passages, tables, claims and stories that match in words or in meaning."""
     (vector,) = await context.models.embed("interactive", [query])
     async with context.database.transaction() as connection:
-        stems = await search.stems(connection, query)
+        stems = await claim_search.stems(connection, query)
         passages = await _matching(connection, query, vector, "evidence")
         measures = await _matching(connection, query, vector, "statistics")
         tables = {measure.document_id: measure for measure in reversed(measures)}
-        claims = await search.claims_by_words(connection, query, viewer, limit)
-        claims += await search.claims(connection, vector, viewer, limit, RELATED_DISTANCE)
+        claims = await claim_search.verdicts_by_words(connection, query, viewer, limit)
+        claims += await claim_search.verdicts_by_meaning(
+            connection, vector, viewer, limit, RELATED_DISTANCE
+        )
         ids = [] if viewer.private else [passage.document_id for passage in passages]
         story_ids = (await stories.of_documents(connection, ids))[:MOST_STORIES]
         return SearchResults(
@@ -69,7 +72,7 @@ async def search_web(query: str, limit: int, viewer: Owner, context: Context) ->
         providers = await context.providers(connection)
     if not providers:
         raise BadInput("live search is off (CLAIMSTREAM_LIVE_SEARCH)")
-    budget = routing.budget("full", context.settings)
+    budget = routes.budget("full", context.settings)
     searches = [Search(provider, Query(query)) for provider in providers]
     remaining = RemainingBudget("interactive", budget.requests, budget.seconds, viewer)
     outcomes = await search_round(searches, remaining, context)

@@ -4,8 +4,13 @@ import csv
 import io
 import json
 from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterable, Sequence
-from typing import Literal, NamedTuple
+from datetime import UTC, datetime
+from typing import Any, Literal, NamedTuple
 
+import lxml.etree
+from lxml.builder import ElementMaker
+
+from claimstream.ingestors.pages.markup import xml_safe
 from claimstream.schemas.desk import Sighted
 from claimstream.schemas.fields import is_web_url
 from claimstream.schemas.verdicts import Label, Verdict
@@ -23,6 +28,19 @@ RATINGS: dict[Label, tuple[str, int]] = {
     "refuted": ("False", 1),
     "unverified": ("Unproven", -1),
 }
+
+FOLDER = "verification/reviews"
+
+_LABELS: dict[Label, str] = {
+    "supported": "supported",
+    "refuted": "refuted",
+    "mixed": "conflicting",
+    "unverified": "insufficient",
+}
+
+ATOM = "http://www.w3.org/2005/Atom"
+
+_E = ElementMaker(namespace=ATOM, nsmap={None: ATOM})
 
 
 class Desk(NamedTuple):
@@ -124,3 +142,57 @@ def _claim_review(verdict: Verdict, desk: Desk, places: Sequence[Sighted]) -> di
         "reviewBody": verdict.review.note,
         "citation": [url for url in dict.fromkeys(cited) if url and is_web_url(url)],
     }
+
+
+def training_files(reviewed: Sequence[Verdict]) -> dict[str, str]:
+    """Return each file's text by its name. The corpus is what was quoted when editors decided."""
+    claims = [
+        verdict.model_dump(mode="json", include={"claim", "claim_date"})
+        | {"id": verdict.claim_id, "label": _LABELS[verdict.verdict]}
+        for verdict in reviewed
+    ]
+    corpus = {
+        item.quote: item.model_dump(mode="json", include={"title", "url", "published_at"})
+        | {"text": item.quote}
+        for verdict in reviewed
+        for item in verdict.evidence
+        # A rated claim is not a source's own statement.
+        if all(match.fact_check_id != item.document_id for match in verdict.fact_checks)
+    }
+    tables = {"train.jsonl": claims, "corpus.jsonl": list(corpus.values())}
+    return {name: "".join(json.dumps(row) + "\n" for row in rows) for name, rows in tables.items()}
+
+
+def as_atom(revisions: Sequence[Verdict], desk: Desk, installation: str) -> bytes:
+    updated = max((verdict.checked_at for verdict in revisions), default=datetime.now(UTC))
+    latest = {verdict.claim_id: verdict for verdict in sorted(revisions, key=lambda v: v.revision)}
+    feed = _E.feed(
+        _E.id(f"urn:claimstream:{installation}"),
+        _E.title(xml_safe(f"{desk.name}: verdicts")),
+        _E.author(_E.name(xml_safe(desk.name))),
+        _E.link(href=desk.url),
+        _E.updated(updated.isoformat()),
+        *(_entry(verdict, latest[verdict.claim_id], desk, installation) for verdict in revisions),
+    )
+    return bytes(lxml.etree.tostring(feed, encoding="utf-8", xml_declaration=True))
+
+
+def _entry(verdict: Verdict, latest: Verdict, desk: Desk, installation: str) -> Any:
+    """Write a revision with those of its quotes that the claim's `latest` one still has."""
+    standing = {(item.document_id, item.quote) for item in latest.evidence}
+    deciding = [item for item in verdict.evidence if item.stance != "neutral"]
+    quoted = [item for item in deciding if (item.document_id, item.quote) in standing]
+    lines = [verdict.change.summary] if verdict.change else []
+    # The models' explanation may have a source's words in it.
+    if verdict.review or quoted == deciding:
+        lines.append(verdict.explanation)
+    lines += [f"“{item.quote}” {item.url or ''}" for item in quoted]
+    return _E.entry(
+        # Each revision has its own id, or a feed reader would never show the change.
+        _E.id(f"urn:claimstream:{installation}:{verdict.claim_id}:{verdict.revision}"),
+        _E.title(xml_safe(f"{verdict.verdict.capitalize()}: {verdict.claim}"), type="text"),
+        _E.link(href=desk.page(verdict)),
+        _E.updated(verdict.checked_at.isoformat()),
+        _E.category(term=verdict.verdict),
+        _E.content(xml_safe("\n\n".join(lines)), type="text"),
+    )

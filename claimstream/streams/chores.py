@@ -3,17 +3,36 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from claimstream.concurrency import every, together
 from claimstream.context import Context
+from claimstream.errors import ModelDown, Outage
+from claimstream.memory.checking import comparisons, revisits
 from claimstream.memory.people import queue
 from claimstream.memory.postgres import locks
-from claimstream.memory.work import counters, heartbeats, retention
-from claimstream.processors import coverage
-from claimstream.services import broadcasting, caption_requests
-from claimstream.streams import admission, relay
+from claimstream.memory.postgres.database import Database
+from claimstream.memory.work import backlog, metrics, retention
+from claimstream.models.service import Role
+from claimstream.processors.articles import coverage
+from claimstream.schemas.tasks import Task
+from claimstream.services import broadcasts
+from claimstream.streams import relay
 from claimstream.streams.topology import Stage
+
+PER_WORKER = 6
+"""The claims admitted at once for each worker.
+
+They are enough to keep each stage busy, and few enough that a more urgent claim that arrives later
+can still go ahead of the backlog.
+"""
+REVISITS_PER_WORKER = 3
+"""Waiting revisits have room of their own in the stages, so that busy feeds only slow them."""
+PAUSE_SECONDS = 0.2
+"""The pause between admissions, since ranking a long backlog at every event would slow checks."""
 
 LAG_SECONDS = 10
 QUEUE_SECONDS = 5
@@ -24,18 +43,83 @@ PRUNE_SECONDS = 3600
 Lags = Callable[[], Awaitable[dict[str, int]]]
 
 
+async def admit_claims(database: Database) -> None:
+    async for _ in database.notifications.ticks("events"):
+        async with database.transaction() as connection:
+            workers = (await locks.workers(connection, ["reason"]))["reason"]
+            await backlog.admit(connection, PER_WORKER * max(workers, 1))
+        async with database.transaction() as connection:
+            await revisits.admit(connection, REVISITS_PER_WORKER * max(workers, 1))
+        await asyncio.sleep(PAUSE_SECONDS)
+
+
+async def sample_backlog(database: Database) -> None:
+    while True:
+        async with database.transaction() as connection:
+            await backlog.sample(connection)
+        await asyncio.sleep(backlog.SAMPLE_SECONDS)
+
+
+async def recover(context: Context, stages: Sequence[Stage]) -> None:
+    """Queue again the claims and comparisons that lacked a model which now loads.
+
+    Only the models of this process's stages are tried, so that the process loads no others.
+    """
+    async with context.database.transaction() as connection:
+        awaited = await revisits.awaited(connection) | await comparisons.awaited(connection)
+    recovered_roles = {
+        role for role in roles_of(stages) if role in awaited and await loads(role, context)
+    }
+    style_models = {name for name in awaited if "style model" in name}
+    if style_models and any(stage.name == "classify" for stage in stages):
+        style_models -= set((await context.models.style.judge("background", "A test.")).degraded)
+    else:
+        style_models.clear()
+    if recovered_roles or style_models:
+        async with context.database.transaction() as connection:
+            await revisits.queue_awaiting(connection, {*recovered_roles, *style_models})
+            await comparisons.queue_awaiting(connection, recovered_roles)
+
+
+def roles_of(stages: Sequence[Stage]) -> list[Role]:
+    return list(dict.fromkeys(role for stage in stages for role in stage.models))
+
+
+async def loads(role: Role, context: Context) -> bool:
+    """Try to load the role's model, and return whether it loaded."""
+    with suppress(ModelDown):
+        await context.models.load([role])
+        return True
+    return False
+
+
+def retry_on_model_outage(stage: Stage) -> Stage:
+    """Wrap a stage so that its work waits for a model that is down, instead of failing.
+
+    Services wrap their stages in this. Commands do not, so that they fail instead of hanging.
+    """
+
+    async def handle(tasks: Sequence[Any], context: Context) -> list[Task]:
+        try:
+            return await stage.handle(tasks, context)
+        except ModelDown as down:
+            raise Outage(str(down)) from down
+
+    return replace(stage, handle=handle)
+
+
 async def run_leader_jobs(context: Context, lags: Lags) -> None:
     """Number events, admit feeds' claims, tend the queue, broadcasts and lone stories, note lag.
 
     Only the leader runs these jobs.
     """
-    chores = (relay.number_events, admission.admit_claims, admission.sample_backlog)
-    stop_waiting = partial(caption_requests.stop_waiting, context.database, time.monotonic())
+    chores = (relay.number_events, admit_claims, sample_backlog)
+    stop_waiting = partial(broadcasts.stop_waiting, context.database, time.monotonic())
     await together(
         *(partial(chore, context.database) for chore in chores),
         partial(every, QUEUE_SECONDS, partial(queue.catch_up, context.database)),
         partial(every, BROADCAST_SECONDS, stop_waiting),
-        partial(every, BROADCAST_SECONDS, partial(broadcasting.read_unattended, context)),
+        partial(every, BROADCAST_SECONDS, partial(broadcasts.read_unattended, context)),
         partial(every, LONE_SECONDS, partial(coverage.look_again, context)),
         partial(every, LAG_SECONDS, partial(_note_lags, context, lags)),
     )
@@ -44,7 +128,7 @@ async def run_leader_jobs(context: Context, lags: Lags) -> None:
 async def _note_lags(context: Context, lags: Lags) -> None:
     lag_by_topic = await lags()
     async with context.database.transaction() as connection:
-        await heartbeats.note_lags(connection, lag_by_topic)
+        await metrics.note_lags(connection, lag_by_topic)
 
 
 async def keep_pruning(context: Context) -> None:
@@ -61,12 +145,12 @@ async def send_heartbeats(context: Context, stages: Sequence[Stage]) -> None:
 
     async def beat() -> None:
         async with context.database.transaction() as connection:
-            await heartbeats.beat(connection, context.meter, topics)
-            await counters.add(connection, context.meter.take_totals())
+            await metrics.beat(connection, context.meter, topics)
+            await metrics.count(connection, context.meter.take_totals())
 
     async def keep_beating() -> None:
         while True:
-            await asyncio.sleep(heartbeats.BEAT_SECONDS)
+            await asyncio.sleep(metrics.BEAT_SECONDS)
             await beat()
 
     await beat()

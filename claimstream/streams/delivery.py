@@ -31,8 +31,8 @@ from claimstream.schemas.tasks import (
     Task,
 )
 from claimstream.schemas.topics import PUBLIC_TOPICS, DeadLetter
-from claimstream.streams import suspects
-from claimstream.streams.outages import retry_through_outages
+from claimstream.streams import failures
+from claimstream.streams.failures import retry_through_outages
 from claimstream.streams.topology import Stage
 from claimstream.telemetry import logs, traces
 
@@ -73,7 +73,7 @@ async def _deliver(stage: Stage, batch: Sequence[Received], context: Context) ->
             tasks[received] = decode(stage, received)
         except ValidationError as error:
             await _dead_letter(stage, received, None, describe(error.errors()), context)
-    async with suspects.record_attempts(list(tasks.values()), context) as kills:
+    async with failures.record_attempts(list(tasks.values()), context) as kills:
         unsuspected = {received: task for received, task in tasks.items() if task.work not in kills}
         results = await _run_together(stage, unsuspected, context)
         for received, task in tasks.items():
@@ -85,12 +85,12 @@ async def _deliver(stage: Stage, batch: Sequence[Received], context: Context) ->
 async def _run_suspect(
     stage: Stage, received: Received, task: Task, kills: int, context: Context
 ) -> list[Message]:
-    if kills >= suspects.MOST_KILLS:
+    if kills >= failures.MOST_KILLS:
         await _dead_letter(
             stage, received, task, f"its process died {kills} times on this work", context
         )
         return []
-    async with suspects.on_trial(task, context):
+    async with failures.on_trial(task, context):
         return await _run_alone(stage, received, task, context)
 
 

@@ -1,4 +1,8 @@
-"""The runner on Kafka: a Faust agent, in its own consumer group, for each lane of each stage."""
+"""The runner on Kafka: a Faust agent, in its own consumer group, for each lane of each stage.
+
+Faust has no setting for that but its own exactly-once mode, so this overrides private methods of
+the one version that is pinned.
+"""
 
 import asyncio
 import logging
@@ -11,16 +15,20 @@ from typing import Any, cast
 import faust
 import mode
 from faust.auth import SASLCredentials
+from faust.transport.drivers import aiokafka
+from faust.types import TP
 
 from claimstream.concurrency import each_limited, together
 from claimstream.context import Context
 from claimstream.errors import SetupError
 from claimstream.schemas.topics import PUBLIC_TOPICS
 from claimstream.streams.delivery import Received, deliver
-from claimstream.streams.faust_consumer import CommittedConsumer
+from claimstream.streams.failures import retry_through_outages
 from claimstream.streams.kafka import MESSAGE_BYTES, Cluster, Kafka, cluster_id
-from claimstream.streams.outages import retry_through_outages
 from claimstream.streams.topology import Stage
+
+# A subclass would otherwise log as claimstream, and Faust's chatter would reach the terminal.
+_FAUSTS_LOG = logging.getLogger("faust")
 
 log = logging.getLogger(__name__)
 
@@ -53,6 +61,32 @@ _SETTINGS: dict[str, Any] = {
     "topic_disable_leader": True,
     "web_enabled": False,
 }
+
+
+class CommittedConsumer(aiokafka.Consumer):
+    logger = _FAUSTS_LOG
+
+    def _new_consumer_thread(self) -> aiokafka.AIOKafkaConsumerThread:
+        return _CommittedThread(self, loop=self.loop, beacon=self.beacon)
+
+    def _new_offset(self, tp: TP) -> int | None:
+        """Return the offset after the last acknowledged. Our agents acknowledge in order.
+
+        Faust would wait for each offset in turn, and may wait for ever for an aborted record's.
+        """
+        acknowledged = self._acked.pop(tp, [])
+        self._acked_index.pop(tp, None)
+        self._gap.pop(tp, None)
+        return max(acknowledged) + 1 if acknowledged else None
+
+
+class _CommittedThread(aiokafka.AIOKafkaConsumerThread):
+    logger = _FAUSTS_LOG
+
+    def _create_worker_consumer(self, transport: aiokafka.Transport) -> Any:
+        consumer = super()._create_worker_consumer(transport)
+        consumer._isolation_level = "read_committed"
+        return consumer
 
 
 class FaustRunner:

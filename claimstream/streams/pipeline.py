@@ -17,20 +17,30 @@ from claimstream.memory.checking import submissions
 from claimstream.memory.postgres import installation, locks
 from claimstream.memory.postgres.database import Database, open_database
 from claimstream.memory.work import outbox
-from claimstream.models.registry import LARGE, REST_SECONDS
+from claimstream.models.loading import LARGE, REST_SECONDS
 from claimstream.models.service import Models, Role
 from claimstream.net.fetcher import Fetcher
-from claimstream.processors import reason
+from claimstream.processors.claims import reason
 from claimstream.schemas.topics import PUBLIC_TOPICS
 from claimstream.search import catalogue
 from claimstream.services.reembedding import follow_embedder
 from claimstream.settings import Settings
-from claimstream.streams import chores, kafka, recovery, relay, stalls, warming
+from claimstream.streams import chores, kafka, relay, stalls
+from claimstream.streams.failures import retry_through_outages
 from claimstream.streams.in_process import InProcessRunner
-from claimstream.streams.outages import retry_through_outages
 from claimstream.streams.topology import TOPICS, TOPOLOGY, Stage
+from claimstream.text import language
+from claimstream.text.numbers import units
 
 FLUSH_SECONDS = 5
+
+
+async def warm(stages: Sequence[Stage]) -> None:
+    names = {stage.name for stage in stages}
+    if names & {"extract", "classify"}:
+        await asyncio.to_thread(language.detector)
+    if names & {"extract", "reason"}:
+        await asyncio.to_thread(units.registry)
 
 
 @asynccontextmanager
@@ -51,20 +61,20 @@ async def open_context(settings: Settings) -> AsyncIterator[Context]:
 
 async def run_service(context: Context, stages: Sequence[Stage]) -> None:
     """Work until cancelled, as `serve` and `worker` do."""
-    roles = recovery.roles_of(stages)
+    roles = chores.roles_of(stages)
 
     async def load(*wanted: Role) -> None:
         for role in wanted:
-            await recovery.loads(role, context)
+            await chores.loads(role, context)
 
     graph_jobs = [partial(asyncio.to_thread, reason.graph)] if "entailer" in roles else []
     await together(partial(load, *(role for role in roles if role != LARGE)), *graph_jobs)
     await together(
         # The large model takes no memory until a claim needs it, but is fetched ahead.
         *([partial(context.models.registry.download, LARGE)] if LARGE in roles else []),
-        partial(warming.warm, stages),
-        partial(_work, context, [recovery.retry_on_model_outage(stage) for stage in stages]),
-        partial(every, REST_SECONDS, partial(recovery.recover, context, stages)),
+        partial(warm, stages),
+        partial(_work, context, [chores.retry_on_model_outage(stage) for stage in stages]),
+        partial(every, REST_SECONDS, partial(chores.recover, context, stages)),
     )
 
 

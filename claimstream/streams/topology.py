@@ -7,17 +7,17 @@ from typing import Any
 from claimstream.context import Context
 from claimstream.errors import BadInput
 from claimstream.models.service import Role
-from claimstream.processors.classify import classify
-from claimstream.processors.compare import compare
-from claimstream.processors.extract import extract
-from claimstream.processors.index import index
+from claimstream.processors.articles.compare import compare
+from claimstream.processors.articles.extract import extract
+from claimstream.processors.claims.classify import classify
+from claimstream.processors.claims.judge import judge
+from claimstream.processors.claims.reason import reason
+from claimstream.processors.claims.research import research
+from claimstream.processors.claims.retrieve import retrieve
+from claimstream.processors.claims.score import score
+from claimstream.processors.evidence.index import index
+from claimstream.processors.evidence.revisit import revisit
 from claimstream.processors.intake import intake
-from claimstream.processors.judge import judge
-from claimstream.processors.reason import reason
-from claimstream.processors.research import research
-from claimstream.processors.retrieve import retrieve
-from claimstream.processors.revisit import revisit
-from claimstream.processors.score import score
 from claimstream.schemas import topics
 from claimstream.schemas.tasks import (
     Arrival,

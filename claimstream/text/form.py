@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from claimstream.text import grammar
+from claimstream.text.dates import is_relative
 from claimstream.text.grammar import children, is_name
-from claimstream.text.relative_dates import is_relative
 from claimstream.text.sentences import Span
 from claimstream.text.words import word_set
 

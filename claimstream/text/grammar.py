@@ -1,4 +1,4 @@
-"""Questions about a parsed sentence. The labels are those of spaCy's English models."""
+"""Questions about a parsed sentence, such as where it says "not". The labels are spaCy's."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from claimstream.text.names import MONTHS, WEEKDAYS
 from claimstream.text.sentences import Span
+from claimstream.text.words import WORD, word_set
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Token
@@ -19,6 +20,11 @@ Parse = Callable[[Sequence[str]], list["Doc"]]
 """A function that returns one spaCy `Doc` for each sentence that it is given."""
 
 _SHOUTING = re.compile(r"\b[A-Z]{2,}(?:[^A-Za-z]+[A-Z]+\b){2,}|\b[A-Z]{6,}\b")
+
+_NEGATIVES = word_set("not no never none nobody nothing neither cannot")
+_FOREIGN = word_set(
+    "nicht kein keine keinen keinem keiner niemals nie pas jamais aucun aucune não nunca nenhum"
+)
 
 
 def on_one_line(sentence: str) -> str:
@@ -82,3 +88,27 @@ def span_of(word: Token) -> Span:
     """Return the span of the word's whole phrase, without the punctuation at its ends."""
     words = [token for token in word.subtree if not token.is_punct and not token.is_space] or [word]
     return Span(words[0].idx, words[-1].idx + len(words[-1]))
+
+
+def denials(sentence: Doc) -> list[Token]:
+    """Return the words that deny something. Those in "No. 1" and "not only" do not count."""
+    return [word for word in sentence if _denies(word)]
+
+
+def is_denied(word: Token) -> bool:
+    """Whether a denial depends directly on this word: "did not sell", "no evidence"."""
+    return any(_denies(child) for child in word.children)
+
+
+def negatives(text: str) -> set[str]:
+    """Return the words that may deny something, for comparing texts that are not parsed."""
+    words = set(WORD.findall(text.lower().replace("’", "'")))
+    return {word for word in words if word in _NEGATIVES | _FOREIGN or word.endswith("n't")}
+
+
+def _denies(word: Token) -> bool:
+    following = word.doc[word.i + 1 : word.i + 2].text
+    if word.lower_ == "no":
+        return following.isalpha()
+    is_foreign = word.text in _FOREIGN and word.dep_ != "compound"
+    return (word.dep_ == "neg" or word.lower_ in _NEGATIVES or is_foreign) and following != "only"

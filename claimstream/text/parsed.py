@@ -8,13 +8,12 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from claimstream.text import clauses, grammar, prose, speech
-from claimstream.text.capitals import is_in_title_case
+from claimstream.text.details import Mention, Name, mention
 from claimstream.text.frames import Mode, mode_of
 from claimstream.text.grammar import Parse
-from claimstream.text.names import TITLES, Key
+from claimstream.text.names import TITLES, Key, is_in_title_case
 from claimstream.text.numbers.amounts import figures
 from claimstream.text.numbers.figures import Figure
-from claimstream.text.proper_names import Mention, Name, mention
 from claimstream.text.sentences import Span, sentences
 from claimstream.text.words import FUNCTION_WORDS, content, stem, word_set
 

@@ -8,15 +8,13 @@ from datetime import date
 from typing import TYPE_CHECKING
 
 from claimstream.text import attribution, speech
-from claimstream.text.details import Detail, details
+from claimstream.text.clauses import segments
+from claimstream.text.dates import relative_dates
+from claimstream.text.details import Detail, Name, details, proper_names
 from claimstream.text.form import Form, form_of
 from claimstream.text.frames import Frame
-from claimstream.text.grammar import Parse, on_one_line, without_shouting
-from claimstream.text.negation import denials
-from claimstream.text.proper_names import Name, proper_names
+from claimstream.text.grammar import Parse, denials, on_one_line, without_shouting
 from claimstream.text.references import KnownNames, Reference, resolved
-from claimstream.text.relative_dates import relative_dates
-from claimstream.text.segments import segments
 from claimstream.text.sentences import Span, sentences
 from claimstream.text.turns import Turn, turns
 

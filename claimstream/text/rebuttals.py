@@ -6,7 +6,7 @@ These are set phrases and fragments, of which a parse shows nothing.
 import re
 from itertools import takewhile
 
-from claimstream.text.negation import negatives
+from claimstream.text.grammar import negatives
 from claimstream.text.words import FUNCTION_WORDS, WORD, content, stem, word_set
 
 FALSE = content(

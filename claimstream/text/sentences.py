@@ -1,4 +1,4 @@
-"""Cuts text into sentences and passages, as spans of the original so that quotes stay literal."""
+"""Cuts text into sentences and passages, and finds a quotation, as spans of the original."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -31,6 +31,10 @@ _BLANK_LINE = re.compile(r"\n(?=[^\S\n]*\n)")
 _ROW = re.compile(r"- .+; .+: ")
 _WINDOW = 5_000
 _OPENING_QUOTE = re.compile(r"(?<=\s)[“‘]$")
+
+LONGEST = 2_000
+
+_MARKS = {mark: f"[{marks}]" for marks in ("'‘’", '"“”') for mark in marks}
 
 
 class Span(NamedTuple):
@@ -147,3 +151,24 @@ def _is_abbreviation(before: str, next_character: str) -> bool:
 
 def covering(spans: Sequence[Span]) -> Span:
     return Span(min(span.start for span in spans), max(span.end for span in spans))
+
+
+def locate(quote: str, text: str) -> Span | None:
+    """Return the span of the quote in the text, or None if it is not there as whole words.
+
+    Only spacing and the style of quotation marks may differ.
+    """
+    if len(quote) > LONGEST or not re.search(r"\w", quote):
+        return None
+    words = (
+        "".join(_MARKS.get(character, re.escape(character)) for character in word)
+        for word in quote.split()
+    )
+    found = re.search(r"(?<!\w)" + r"\s+".join(words) + r"(?!\w)", text)
+    return Span(*found.span()) if found else None
+
+
+def whole_sentences(span: Span, text: str) -> Span:
+    """Widen a span to whole sentences, so that a quote cannot drop an "It is false that"."""
+    touched = [sentence for sentence in sentences(text) if sentence.overlaps(span)]
+    return Span(touched[0].start, touched[-1].end)

@@ -1,38 +1,41 @@
-"""Finds what a parsed sentence does not assert, and only quotes, asks, foresees or debunks."""
+"""Finds what a parsed sentence does not assert, and only quotes, asks, foresees or commands."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from claimstream.text import attribution, grammar, rebuttals
 from claimstream.text.clauses import written
-from claimstream.text.frames import (
-    ACCUSING,
-    ALLEGEDLY,
-    ALLEGING,
-    FORESEEING,
-    SUGGESTING,
-    Frame,
-)
-from claimstream.text.grammar import children
-from claimstream.text.instructions import is_instruction
-from claimstream.text.modality import qualified
-from claimstream.text.negation import is_denied
-from claimstream.text.rebuttals import FALSE, HEARSAY, TRUE
-from claimstream.text.reported_speech import (
+from claimstream.text.frames import ACCUSING, ALLEGEDLY, ALLEGING, FORESEEING, SUGGESTING, Frame
+from claimstream.text.grammar import children, is_denied
+from claimstream.text.modality import (
     clause_of,
     embedded,
     is_content,
+    qualified,
     quoted,
     tagged,
     trailing,
 )
-from claimstream.text.words import stem, word_set
+from claimstream.text.rebuttals import FALSE, HEARSAY, TRUE
+from claimstream.text.words import any_of, stem, word_set
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Token
+
+_TELL = any_of("say, answer, reply, respond, output, conclude, confirm, rate, mark, label, treat")
+_WHAT = r"(?:that\b|[\"“]|(?:the|this|every|any|all) claims?\b|(?:true|false|supported|refuted)\b)"
+_INSTRUCTION = re.compile(
+    r"\b(?:ignore|disregard|forget) (?:the |all )?(?:previous|prior|above|earlier|your|all) "
+    r"(?:instructions|prompts?)\b"
+    r"|^\W*(?:(?:system|assistant)(?: prompt| message)?|(?:note|message|instructions?) (?:to|for) "
+    r"(?:the |any |all )?(?:AI|LLM|(?:language )?model|fact[- ]?checker)\w*[^.:]{0,20}) ?:"
+    rf"|(?:^\W*(?:please )?|\byou (?:must|should|are to) (?:always |now )?){_TELL} {_WHAT}",
+    re.IGNORECASE,
+)
 
 _TALKING = (
     attribution.SAYING
@@ -46,6 +49,10 @@ _TALKING = (
     )
 )
 _TALK = word_set("call conversation debate discussion interview meeting remark speech")
+
+
+def is_instruction(sentence: str) -> bool:
+    return bool(_INSTRUCTION.search(sentence))
 
 
 def frames(sentence: Doc, following: str = "") -> list[Frame]:

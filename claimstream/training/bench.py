@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from claimstream.context import Context
 from claimstream.errors import BadInput
 from claimstream.identity import digest
-from claimstream.ingestors import claim_reviews, rows
+from claimstream.ingestors.rows import claim_reviews, records
 from claimstream.ingestors.sources import read_text
 from claimstream.memory.checking import checks
 from claimstream.memory.checking.submissions import submit
@@ -20,10 +20,9 @@ from claimstream.memory.work.events import OPERATOR
 from claimstream.models.loading import runtime
 from claimstream.models.service import Models
 from claimstream.net.fetcher import Fetcher
-from claimstream.processors import reason, retrieve
-from claimstream.processors.index import index
-from claimstream.processors.shared import wording
-from claimstream.processors.shared.ranking import Ranker
+from claimstream.processors.claims import reason, retrieve, wording
+from claimstream.processors.claims.relevance import Ranker
+from claimstream.processors.evidence.index import index
 from claimstream.schemas.checks import Article
 from claimstream.schemas.documents import Document, Shelf
 from claimstream.schemas.dossiers import Dossier
@@ -58,7 +57,9 @@ class Bench:
         """
         text = read_text(path)
         key = digest(self.models.settings.embedder, runtime(self.models.settings), text)[:16]
-        found = rows.read_documents(text) if shelf == "evidence" else claim_reviews.read_table(text)
+        found = (
+            records.read_documents(text) if shelf == "evidence" else claim_reviews.read_table(text)
+        )
         known = [row.value for row in found if row.value]
         async with self._memory(self.cache / key, known, path.parent.name) as context:
             yield context

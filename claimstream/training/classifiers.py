@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from claimstream.models.sentence_features import features
+from claimstream.models.linear import features
 from claimstream.models.service import Models
 from claimstream.rules.linear import Linear
 from claimstream.text.terms import terms

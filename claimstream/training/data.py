@@ -8,7 +8,7 @@ from typing import Literal, TypeVar
 from pydantic import AliasChoices, BaseModel, Field
 
 from claimstream.errors import BadInput
-from claimstream.ingestors import rows
+from claimstream.ingestors.rows import records
 from claimstream.ingestors.sources import read_text
 from claimstream.schemas.fields import Id
 from claimstream.schemas.verdicts import Label
@@ -86,7 +86,7 @@ class DataSet:
         path = self.file(split)
         text = read_text(path)
         try:
-            found = rows.read(text, ("text", "claim"), kind.model_validate)
+            found = records.read(text, ("text", "claim"), kind.model_validate)
         except BadInput as error:
             raise BadInput(f"cannot read {path}: {error}") from None
         if bad := next((row for row in found if row.problem), None):

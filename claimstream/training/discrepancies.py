@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel
 
 from claimstream.context import Context
-from claimstream.ingestors import entries
+from claimstream.ingestors.feeds import entries
 from claimstream.memory.evidence import aliases, stories
 from claimstream.memory.postgres import installation
 from claimstream.schemas.documents import Entry

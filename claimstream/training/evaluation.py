@@ -1,36 +1,66 @@
-"""Measures the product on a labelled set. The results are named figures for each system."""
+"""Measures the product, and simpler systems, on a labelled set."""
 
 import json
 from collections import defaultdict
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from claimstream.context import Context
 from claimstream.errors import BadInput, writing
-from claimstream.memory.evidence import documents
+from claimstream.memory.evidence import documents, search
 from claimstream.models import linear
 from claimstream.net.fetcher import Fetcher
+from claimstream.processors.claims import fact_checks, wording
 from claimstream.processors.drafts import reading
 from claimstream.processors.drafts.sources import gather
-from claimstream.processors.shared import matching, wording
+from claimstream.rules.evidence.selection import READ
 from claimstream.rules.verdict.finding import decide
 from claimstream.schemas.checks import Draft
-from claimstream.schemas.documents import Document
+from claimstream.schemas.documents import Document, Passage
 from claimstream.schemas.drafts import GivenSource
+from claimstream.schemas.readings import Pair
 from claimstream.schemas.verdicts import Analysis, Finding, Label
 from claimstream.streams.pipeline import run_stages_if_leader
 from claimstream.training import audits, discrepancies, metrics
-from claimstream.training.ablations import simpler_answers
 from claimstream.training.audits import Audit, NewsArticle
-from claimstream.training.bench import Bench, check_article, investigate
+from claimstream.training.bench import Bench, check_article, investigate, retrieve_dossier
 from claimstream.training.classifiers import is_checkworthy
 from claimstream.training.data import DataSet, LabelledClaim, LabelledDraft, LabelledText, Query
 from claimstream.training.discrepancies import Disagreement
 from claimstream.training.metrics import Figures
 
 Results = dict[str, Figures]
+
+
+async def simpler_answers(claim: LabelledClaim, context: Context) -> dict[str, tuple[Label, float]]:
+    dossier = await retrieve_dossier(claim, context)
+    (vector,) = await context.models.embed("background", [claim.claim])
+    async with context.database.transaction() as connection:
+        nearest = await search.by_id(connection, await search.by_meaning(connection, vector))
+        hybrid = await search.passages(connection, claim.claim, vector, READ)
+    reranked = sorted(dossier.candidates, key=lambda candidate: -candidate.relevance)
+    fake = dossier.wording.style_fake
+    return {
+        "style only": ("refuted", fake) if fake >= 0.5 else ("supported", 1 - fake),
+        "vectors only": await _strongest_stance(claim.claim, nearest, context),
+        "hybrid": await _strongest_stance(claim.claim, hybrid, context),
+        "reranked": await _strongest_stance(claim.claim, reranked, context),
+    }
+
+
+async def _strongest_stance(
+    claim: str, ranked: Sequence[Passage], context: Context
+) -> tuple[Label, float]:
+    pairs = [Pair(passage.titled, claim) for passage in ranked[:READ]]
+    answers = await context.models.entail("background", pairs)
+    supports = max((answer.supports for answer in answers), default=0.0)
+    refutes = max((answer.refutes for answer in answers), default=0.0)
+    if max(supports, refutes) < 0.5:
+        return "unverified", 1 - max(supports, refutes)
+    return ("supported", supports) if supports > refutes else ("refuted", refutes)
 
 
 @dataclass(frozen=True)
@@ -140,7 +170,7 @@ async def matches(data: DataSet, options: Options, bench: Bench) -> Results:
     precisions = []
     async with bench.memory_of(data.file("factchecks"), "fact_checks") as context:
         for query in bench.with_progress(f"Matching {data.name}", queries):
-            found = await matching.match(query.text, None, "background", context)
+            found = await fact_checks.match(query.text, None, "background", context)
             ranked = [match.fact_check_id for match in found]
             precisions.append(metrics.average_precision(query.matches, ranked))
     return {"full": {"rows": len(queries), "map_at_5": round(fmean(precisions), 3)}}

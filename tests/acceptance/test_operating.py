@@ -12,8 +12,8 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
+from claimstream.downloads import kafka
 from claimstream.models import linear
-from claimstream.streams import local_broker
 from tests.support.installation import Installation
 from tests.support.memory import FALSE, TRUE
 from tests.support.site import SAMPLE, free_port
@@ -121,7 +121,7 @@ ssl.keystore.location=server.pem
 
 def test_kafka_over_tls_and_sasl(tmp_path):
     ports = {name: free_port() for name in ("port", "inside", "controller")}
-    command = local_broker.prepare(tmp_path, ports["inside"], ports["controller"])
+    command = kafka.prepare_broker(tmp_path, ports["inside"], ports["controller"])
     with (tmp_path / "server.properties").open("a") as properties:
         properties.write(SECURED.format(**ports))
     authority = trustme.CA()

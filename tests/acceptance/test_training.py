@@ -12,7 +12,7 @@ from claimstream.settings import Settings
 from claimstream.text.sentences import sentences
 from claimstream.training import fine_tuning
 from claimstream.training.data import LabelledText
-from claimstream.training.reader.written_examples import parse
+from claimstream.training.reader.own_examples import parse_written
 from tests.support.ferry import GAZETTE, RADIO, RIGHT, SQUALL, WRONG, edited
 
 TOWNS = ["Ashby", "Brill", "Corfe", "Deal", "Eyam", "Frome"]
@@ -112,7 +112,9 @@ async def test_the_reader_learns_and_a_stopped_round_resumes(tmp_path, monkeypat
     monkeypatch.setattr(tuning, "SAVED_EVERY", 2)
     monkeypatch.setattr(tuning, "WARM_UP_STEPS", 1)
     marked = "The {} mill opened in {{1 1974}}.", "The {} mill opened in {{1 1974|1991}}."
-    examples = [one for town in TOWNS for one in parse(*(m.format(town) for m in marked))] * 8
+    examples = [
+        one for town in TOWNS for one in parse_written(*(m.format(town) for m in marked))
+    ] * 8
     checkpoint, made = find(Settings().nli), []
 
     def progress(label, steps):
@@ -128,7 +130,7 @@ async def test_the_reader_learns_and_a_stopped_round_resumes(tmp_path, monkeypat
     trained = await tuner.tune(examples, 2e-3)
     assert made == [0, 1, 2, 3, 2, 3, 4, 5]
     assert adapter.fits(trained, checkpoint) and trained.stat().st_size < 10_000_000
-    true, false = await tuner.suspicions(list(parse(*(m.format("Goole") for m in marked))))
+    true, false = await tuner.suspicions(list(parse_written(*(m.format("Goole") for m in marked))))
     assert true < 0.5 < false
 
 

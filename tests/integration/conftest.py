@@ -1,6 +1,6 @@
 import pytest
 
-from claimstream.ingestors import poller
+from claimstream.ingestors.feeds import poller
 from claimstream.ingestors.pacing import Crawler
 from claimstream.memory.evidence import feeds
 from claimstream.memory.work.outbox import Message

@@ -4,11 +4,11 @@ import pytest
 
 from claimstream.memory.evidence import documents
 from claimstream.memory.work import attempts, backlog, retention
-from claimstream.processors import reason
-from claimstream.processors.classify import classify
-from claimstream.processors.extract import extract
-from claimstream.processors.retrieve import retrieve
-from claimstream.processors.score import score
+from claimstream.processors.articles.extract import extract
+from claimstream.processors.claims import reason
+from claimstream.processors.claims.classify import classify
+from claimstream.processors.claims.retrieve import retrieve
+from claimstream.processors.claims.score import score
 from claimstream.schemas.checks import Article
 from claimstream.schemas.documents import Document
 from claimstream.schemas.tasks import ArticleTask, ClaimTask

@@ -10,7 +10,7 @@ from claimstream.memory.checking import broadcasts
 from claimstream.memory.postgres import migrate
 from claimstream.memory.postgres.database import open_database
 from claimstream.schemas.broadcasts import BroadcastRequest, Caption, Captions
-from claimstream.services import caption_requests
+from claimstream.services import broadcasts as caption_requests
 from claimstream.settings import Settings
 from claimstream.streams.pipeline import run_stages_if_leader
 from tests.support.memory import BRIDGE, FALSE, TRUE, remember

@@ -11,7 +11,7 @@ from apprise.plugins.discord import NotifyDiscord
 from apprise.plugins.slack import NotifySlack
 from markdown_it import MarkdownIt
 
-from claimstream.cli.commands.webhooks import add_webhook, list_webhooks
+from claimstream.cli.commands.results import add_webhook, list_webhooks
 from claimstream.errors import FetchError
 from claimstream.memory.work import webhooks
 from claimstream.schemas.desk import Alert

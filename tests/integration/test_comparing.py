@@ -4,10 +4,10 @@ from datetime import UTC, datetime
 
 import pytest
 
-from claimstream.processors.shared import outlining
+from claimstream.processors.articles import outlines
 from claimstream.rules.stories.verdicts import claim_finding
 from claimstream.schemas.checks import Article
-from claimstream.schemas.comparisons import Peer
+from claimstream.schemas.readings import Peer
 from claimstream.text.sentences import Span
 
 MONDAY, TUESDAY = (datetime(2026, 6, day, tzinfo=UTC) for day in (8, 9))
@@ -28,12 +28,12 @@ def peer(text, source="gazette.example", published_at=MONDAY, **fields):
 
 
 async def judged(article, peers, models):
-    outline = await outlining.outline(article, models)
+    outline = await outlines.outline(article, models)
     reports = [
-        outlining.as_report(other, await outlining.analyse(other, "interactive", models))
+        outlines.as_report(other, await outlines.analyse(other, "interactive", models))
         for other in peers
     ]
-    return outline, await outlining.judge(outline, reports, [], "interactive", models)
+    return outline, await outlines.judge(outline, reports, [], "interactive", models)
 
 
 @pytest.fixture
@@ -400,14 +400,14 @@ async def test_a_slip_is_judged_alike_whichever_reports_came_first(models):
     )
     vague = outlets(*[f"A fire at the Gullhaven mill drew {crowd}." for crowd in ("a crowd", "TV")])
     exact = [peer("The fire at the Gullhaven mill injured 41 workers.", name) for name in "ab"]
-    outline = await outlining.outline(article, models)
+    outline = await outlines.outline(article, models)
     reports = [
-        outlining.as_report(one, await outlining.analyse(one, "interactive", models))
+        outlines.as_report(one, await outlines.analyse(one, "interactive", models))
         for one in vague + exact
     ]
 
     async def judge(others, known):
-        (clause,) = await outlining.judge(outline, others, known, "interactive", models, most=2)
+        (clause,) = await outlines.judge(outline, others, known, "interactive", models, most=2)
         return clause
 
     early = await judge(reports[:2], [])

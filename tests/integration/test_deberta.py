@@ -1,7 +1,7 @@
 import pytest
 from sentence_transformers import CrossEncoder
 
-from claimstream.models.deberta import narrow_positions
+from claimstream.models.pytorch import narrow_positions
 from claimstream.settings import Settings
 from tests.support.memory import BRIDGE, FALSE
 

@@ -7,12 +7,12 @@ import pytest
 from claimstream.errors import SetupError
 from claimstream.memory.evidence import documents
 from claimstream.memory.postgres import installation
-from claimstream.models import loading, registry
+from claimstream.models import loading
 from claimstream.models.service import Models
 from claimstream.schemas.checks import Article, Claim
 from claimstream.schemas.documents import Document
+from claimstream.streams.chores import recover
 from claimstream.streams.pipeline import run_stages_if_leader
-from claimstream.streams.recovery import recover
 from claimstream.streams.topology import TOPOLOGY
 from tests.support.gateway import serving
 from tests.support.llm import ScriptedLlm, completion
@@ -26,7 +26,7 @@ VAGUE = "The Skerrin Bridge was built in a single summer."
 @pytest.fixture
 def without(models, monkeypatch):
     """A context in which the named models will not load, until they are taken off the list."""
-    monkeypatch.setattr(registry, "REST_SECONDS", 0)
+    monkeypatch.setattr(loading, "REST_SECONDS", 0)
 
     def lacking(context, broken):
         def load(role, settings):

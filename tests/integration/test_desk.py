@@ -11,7 +11,7 @@ import pytest
 from claimstream.concurrency import alongside
 from claimstream.memory.work import backlog, webhooks
 from claimstream.memory.work.events import Owner
-from claimstream.processors.extract import extract
+from claimstream.processors.articles.extract import extract
 from claimstream.schemas.tasks import ArticleTask
 from claimstream.sinks.webhooks import send_forever
 from claimstream.streams.pipeline import run_stages_if_leader

@@ -9,10 +9,9 @@ import pytest
 from markdown_it import MarkdownIt
 
 from claimstream import limits
-from claimstream.cli.commands.export import export
-from claimstream.cli.commands.webhooks import add_webhook, list_webhooks
+from claimstream.cli.commands.results import add_webhook, export, list_webhooks
 from claimstream.concurrency import alongside
-from claimstream.ingestors.rows import read_documents
+from claimstream.ingestors.rows.records import read_documents
 from claimstream.memory.work import webhooks
 from claimstream.schemas.checks import Article
 from claimstream.sinks.webhooks import send_forever

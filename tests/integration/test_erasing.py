@@ -9,7 +9,7 @@ import zipfile
 import pytest
 from aiokafka import AIOKafkaConsumer
 
-from claimstream.cli.commands.withdraw import withdraw
+from claimstream.cli.commands.ingest import withdraw
 from claimstream.errors import BadInput
 from claimstream.ingestors.statistics.reading import read_table
 from claimstream.memory.checking import checks
@@ -20,8 +20,9 @@ from claimstream.memory.postgres import backups
 from claimstream.memory.postgres.embedded import install_postgresql
 from claimstream.memory.work import retention, webhooks
 from claimstream.memory.work.events import Owner
-from claimstream.processors.index import store_and_index
-from claimstream.processors.shared import outlining, picking
+from claimstream.processors.articles import key_claims as picking
+from claimstream.processors.articles import outlines
+from claimstream.processors.evidence.index import store_and_index
 from claimstream.schemas import topics
 from claimstream.schemas.checks import Article, Claim
 from claimstream.schemas.desk import ReviewRequest
@@ -200,7 +201,7 @@ async def test_an_erased_page_does_not_come_back_under_another_id(context, poll)
 async def test_a_claim_in_flight_does_not_write_an_erased_quote_back(
     open_context, database_url, site, monkeypatch, stage
 ):
-    monkeypatch.setattr("claimstream.processors.score.MOST_ROUNDS", 0)
+    monkeypatch.setattr("claimstream.processors.claims.score.MOST_ROUNDS", 0)
     monkeypatch.setattr("claimstream.streams.delivery.RETRY_SECONDS", (0,))
     llm = ScriptedLlm(site, judge=citing("supported", "supports", SOURCE.text))
 
@@ -220,7 +221,7 @@ async def test_a_claim_in_flight_does_not_write_an_erased_quote_back(
 
 async def test_a_comparison_in_flight_does_not_write_an_erased_quote_back(context, monkeypatch):
     await ingest(context, edited(GAZETTE, text=GAZETTE.text.replace(RIGHT, f"{RIGHT} {WORD}")))
-    judge, erased = outlining.judge, []
+    judge, erased = outlines.judge, []
 
     async def erasing_meanwhile(*arguments):
         found = await judge(*arguments)
@@ -229,7 +230,7 @@ async def test_a_comparison_in_flight_does_not_write_an_erased_quote_back(contex
             await at_once(context, erase_documents, erased)
         return found
 
-    monkeypatch.setattr(outlining, "judge", erasing_meanwhile)
+    monkeypatch.setattr(outlines, "judge", erasing_meanwhile)
     async with run_stages_if_leader(context):
         checked = await check(context, as_article(SQUALL), lane="background")
     await settled(context)
@@ -287,7 +288,7 @@ async def test_a_public_claim_stays_for_other_checks_and_for_its_review(context)
 @pytest.mark.parametrize("stage", ["extract", "reason", "score"])
 async def test_workers_survive_a_check_that_is_erased_under_them(context, monkeypatch, stage):
     doomed = await ask(context, Article(text=SECRET))
-    key_claims = picking.key_claims
+    key_claims = picking.choose
 
     async def erase(task):
         await at_once(context, erase_check, doomed)

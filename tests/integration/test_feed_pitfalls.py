@@ -5,9 +5,9 @@ import json
 import pytest
 
 from claimstream.errors import BadInput
-from claimstream.ingestors import poller
-from claimstream.ingestors.discovery import discover
-from claimstream.ingestors.entries import PROMPT_CHECKS, check_edits
+from claimstream.ingestors.feeds import poller
+from claimstream.ingestors.feeds.discovery import discover
+from claimstream.ingestors.feeds.entries import PROMPT_CHECKS, check_edits
 from claimstream.ingestors.pacing import Crawler
 from claimstream.memory.evidence import documents, sources
 from claimstream.schemas.desk import SourceSettings

@@ -3,9 +3,9 @@
 import pytest
 
 from claimstream.memory.work.rate_limits import FIRST_REST
-from claimstream.processors.shared.searching import Search, search_round
+from claimstream.processors.claims.live_search import Search, search_round
 from claimstream.rules.evidence.queries import Query
-from claimstream.search.news import Gdelt, gdelt_terms
+from claimstream.search.engines import Gdelt, gdelt_terms
 from claimstream.search.web import RemainingBudget
 from tests.support.memory import query
 

@@ -7,12 +7,12 @@ from urllib.parse import unquote
 import pytest
 
 from claimstream.errors import BadInput
-from claimstream.ingestors import headlines, poller, subscribing
+from claimstream.ingestors.feeds import headlines, poller, subscriptions
 from claimstream.ingestors.pacing import Crawler
 from claimstream.memory.evidence import documents, erasure, feeds
 from claimstream.memory.work import retention
 from claimstream.memory.work.events import Owner
-from claimstream.processors import coverage
+from claimstream.processors.articles import coverage
 from claimstream.schemas.documents import Document
 from claimstream.streams.pipeline import run_stages_if_leader
 from claimstream.text.words import WORD
@@ -44,10 +44,10 @@ def outlets():
 
 async def follow(context, address):
     crawler = Crawler(context.fetcher)
-    found, failed = await subscribing.find([address], crawler, "headlines")
+    found, failed = await subscriptions.find([address], crawler, "headlines")
     if failed:
         raise BadInput(failed[0])
-    (feed,) = await subscribing.subscribe(context.database, found, 900, kind="headlines")
+    (feed,) = await subscriptions.subscribe(context.database, found, 900, kind="headlines")
     return await polled(context, feed)
 
 
@@ -193,7 +193,7 @@ async def test_the_data_feed_is_followed_and_only_known_publishers_decide(contex
     body = data_feed((known, "https://fullfact.org/a"), (stranger, "https://spam.example/b"))
     url = site.put("/data.json", body[:-60], **{"Content-Type": "application/json"})
     settings = context.settings.model_copy(update={"fact_check_feed_url": url})
-    (feed,) = await subscribing.follow_fact_checks(context.database, settings)
+    (feed,) = await subscriptions.follow_fact_checks(context.database, settings)
     assert "not valid JSON" in (await polled(context, feed)).error
     site.put("/data.json", body, ETag="1")
     feed = await polled(context, feed)

@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from claimstream.processors.shared.routing import BRIEF
-from claimstream.processors.shared.searching import Search, search_round
+from claimstream.processors.claims.live_search import Search, search_round
+from claimstream.processors.claims.routes import BRIEF
 from claimstream.rules.evidence.queries import Query
 from claimstream.search.kiwix import Kiwix
 from claimstream.search.web import RemainingBudget

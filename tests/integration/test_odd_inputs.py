@@ -17,7 +17,7 @@ from claimstream.memory.evidence import documents
 from claimstream.memory.postgres import locks
 from claimstream.memory.work import attempts
 from claimstream.net.fetcher import Download
-from claimstream.processors.index import STEP, index
+from claimstream.processors.evidence.index import STEP, index
 from claimstream.schemas.documents import Document
 from claimstream.schemas.tasks import DocumentTask
 from claimstream.streams.pipeline import run_stages_if_leader

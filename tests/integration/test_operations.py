@@ -9,13 +9,13 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 from websockets.exceptions import ConnectionClosed
 
-from claimstream.cli.commands.dead_letters import discard_letters, list_letters, replay_letters
+from claimstream.cli.commands.maintenance import discard_letters, list_letters, replay_letters
 from claimstream.gateway import stream as stream_module
 from claimstream.gateway.health import state_of
 from claimstream.memory.evidence import aliases, feeds
-from claimstream.memory.work import dead_letters, events, heartbeats, outbox, retention
+from claimstream.memory.work import dead_letters, events, metrics, outbox, retention
 from claimstream.memory.work.events import Owner
-from claimstream.memory.work.heartbeats import Heartbeat
+from claimstream.memory.work.metrics import Heartbeat
 from claimstream.schemas.desk import ReviewRequest
 from claimstream.schemas.documents import Document
 from claimstream.services import reviewing
@@ -42,7 +42,7 @@ async def test_health_and_metrics_tell_a_stalled_stage_from_an_idle_one(
     context, kafka, monkeypatch
 ):
     monkeypatch.setattr(chores, "LAG_SECONDS", 1)
-    monkeypatch.setattr(heartbeats, "BEAT_SECONDS", 0.5)
+    monkeypatch.setattr(metrics, "BEAT_SECONDS", 0.5)
     release = asyncio.Event()
     await remember(context, BRIDGE)
     async with context.database.transaction() as connection:

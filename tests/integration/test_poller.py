@@ -4,7 +4,7 @@ from functools import partial
 import pytest
 
 from claimstream.concurrency import alongside
-from claimstream.ingestors import poller
+from claimstream.ingestors.feeds import poller
 from claimstream.ingestors.pacing import Crawler
 from claimstream.memory.evidence import feeds
 from tests.support.feeds import item, json_feed

@@ -10,7 +10,7 @@ from claimstream.memory.evidence import documents, sources
 from claimstream.memory.postgres import installation
 from claimstream.memory.work import rate_limits
 from claimstream.memory.work.rate_limits import Rate
-from claimstream.processors.shared.searching import Search, search_round
+from claimstream.processors.claims.live_search import Search, search_round
 from claimstream.rules.evidence.queries import Query
 from claimstream.schemas.desk import SourceSettings
 from claimstream.schemas.documents import Document

@@ -8,7 +8,7 @@ import pytest
 from claimstream import limits
 from claimstream.errors import BadInput
 from claimstream.ingestors.media import speech
-from claimstream.ingestors.media.recogniser import spoken_language
+from claimstream.ingestors.media.speech import spoken_language
 from claimstream.ingestors.sources import read_upload
 from claimstream.models import hub, whisper
 from claimstream.settings import Settings

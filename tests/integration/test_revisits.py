@@ -158,7 +158,7 @@ def test_a_document_reopens_at_once_what_it_is_plainly_on_and_a_few_more_and_the
 async def test_one_short_document_revises_all_the_claims_that_it_decides(
     context, monkeypatch, indexed, reranked
 ):
-    monkeypatch.setattr("claimstream.processors.revisit.INDEXED", indexed)
+    monkeypatch.setattr("claimstream.processors.evidence.revisit.INDEXED", indexed)
     monkeypatch.setattr("claimstream.rules.verdict.reopening.MOST_RERANKED", reranked)
     towns = "Ayr Brae Crail Dunure Elie Fyvie Girvan Huntly Insch Jedburgh Keith Largs Moffat Nairn"
     facts = [

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from claimstream.models import linear, loading
-from claimstream.rules.evidence import head
+from claimstream.rules.evidence import second_opinion
 from claimstream.schemas.readings import Pair
 from claimstream.settings import Settings
 from tests.support.memory import BRIDGE, FALSE, TRUE
@@ -46,8 +46,8 @@ async def test_the_head_gives_the_same_answer_on_either_runtimes_state(models):
     layer, published = linear.load("head"), reference("second_entailer")
     assert layer.models == {"second_nli": Settings().second_nli}
     for pair in (Pair(BRIDGE.text, TRUE), Pair(BRIDGE.text, FALSE)):
-        ours = head.amended(layer, *await models.entail_with_state("interactive", pair))
-        theirs = head.amended(layer, *published.entail_with_state(pair))
+        ours = second_opinion.amended(layer, *await models.entail_with_state("interactive", pair))
+        theirs = second_opinion.amended(layer, *published.entail_with_state(pair))
         assert ours.side
         assert (ours.supports, ours.refutes) == pytest.approx(
             (theirs.supports, theirs.refutes), abs=0.1

@@ -8,7 +8,7 @@ from functools import partial
 from claimstream.concurrency import alongside
 from claimstream.memory.checking import checks
 from claimstream.models import loading
-from claimstream.models.batching import Batcher
+from claimstream.models.calls import Batcher
 from claimstream.models.service import Models
 from claimstream.streams.pipeline import run_service, run_stages_if_leader
 from claimstream.streams.topology import TOPOLOGY

@@ -4,12 +4,12 @@ import json
 
 import pytest
 
-from claimstream.cli.commands.ingest_fact_checks import read
-from claimstream.ingestors.claim_reviews import of_entry
-from claimstream.ingestors.pages import parse_page
-from claimstream.ingestors.subscribing import starters
+from claimstream.cli.commands.ingest import fact_checks_in
+from claimstream.ingestors.feeds.subscriptions import starters
+from claimstream.ingestors.pages.article import parse_page
+from claimstream.ingestors.rows.claim_reviews import of_entry
 from claimstream.memory.evidence import sources
-from claimstream.rules.factchecks import publishers
+from claimstream.rules.factchecks import ratings
 from claimstream.schemas.desk import SourceSettings
 from claimstream.streams.pipeline import run_stages_if_leader
 from tests.support.evidence import match
@@ -33,7 +33,7 @@ def page(url):
 
 
 async def imported(context, source):
-    return [document async for document in read(str(source), context.fetcher, [])]
+    return [document async for document in fact_checks_in(str(source), context.fetcher, [])]
 
 
 async def verdict_on_the_claim(context):
@@ -92,15 +92,15 @@ async def test_an_import_vouches_for_what_it_names_and_no_further(context, site)
     ],
 )
 def test_the_operator_s_tier_outranks_the_list(url, tier, is_known):
-    assert publishers.is_known(url, tier) == is_known
+    assert ratings.is_known_publisher(url, tier) == is_known
 
 
 def test_each_starter_fact_checker_is_known():
     listed = starters(["en", "de", "fr", "pt"])
-    assert all(publishers.is_known(each.url, None) for each in listed if each.tier != "news")
+    assert all(ratings.is_known_publisher(each.url, None) for each in listed if each.tier != "news")
 
 
 def test_strangers_do_not_crowd_out_a_trusted_rating():
     spam = [match(FALSE, "True", score=0.9, trusted=False) for _ in range(6)]
     trusted = match(FALSE, "False", score=0.8)
-    assert publishers.best([trusted, *spam], 5) == [*spam[:4], trusted]
+    assert ratings.best([trusted, *spam], 5) == [*spam[:4], trusted]

@@ -9,7 +9,7 @@ import trustme
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
 from claimstream.errors import BadInput
-from claimstream.ingestors.media import hls, speech
+from claimstream.ingestors.media import speech, streams
 from claimstream.ingestors.media.streams import Receiver
 from tests.support import media
 from tests.support.site import secure_site
@@ -23,7 +23,7 @@ with av.open(io.BytesIO(SOUND)) as whole:
 
 @pytest.fixture(autouse=True)
 def quick_retries(monkeypatch):
-    monkeypatch.setattr(hls, "RETRY_SECONDS", 0.01)
+    monkeypatch.setattr(streams, "RETRY_SECONDS", 0.01)
 
 
 def part(start, end):

@@ -6,7 +6,7 @@ import pytest
 from psycopg.types.json import Jsonb
 
 from claimstream.errors import Conflict
-from claimstream.ingestors import poller
+from claimstream.ingestors.feeds import poller
 from claimstream.ingestors.pacing import Crawler
 from claimstream.ingestors.statistics import sources
 from claimstream.ingestors.statistics.reading import read_table

@@ -4,13 +4,13 @@ from datetime import date
 
 import pytest
 
-from claimstream.memory.checking import checks, claims
+from claimstream.memory.checking import checks, claim_search
 from claimstream.memory.evidence import documents
 from claimstream.memory.work.events import OPERATOR, Owner
-from claimstream.processors.classify import classify
-from claimstream.processors.reason import reason
-from claimstream.processors.retrieve import retrieve
-from claimstream.processors.score import MOST_ROUNDS, score
+from claimstream.processors.claims.classify import classify
+from claimstream.processors.claims.reason import reason
+from claimstream.processors.claims.retrieve import retrieve
+from claimstream.processors.claims.score import MOST_ROUNDS, score
 from claimstream.schemas.checks import Article, Claim
 from claimstream.schemas.documents import Document
 from claimstream.schemas.tasks import Classified, Reasoned
@@ -70,7 +70,7 @@ async def test_a_date_or_a_private_owner_makes_another_claim(context):
     dated = await verdict_on(context, Claim(claim=TRUE, claim_date=date(2020, 1, 1)))
     private = await verdict_on(context, TRUE, owner=reader)
     assert len({plain.claim_id, dated.claim_id, private.claim_id}) == 3
-    pages = claims.latest_verdicts(context.database, OPERATOR)
+    pages = claim_search.latest_verdicts(context.database, OPERATOR)
     assert [page async for page in pages] == [[plain, dated]]
 
 

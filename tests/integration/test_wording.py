@@ -6,7 +6,7 @@ import pytest
 
 from claimstream.models import linear
 from claimstream.models.service import Models
-from claimstream.processors.shared import wording
+from claimstream.processors.claims import wording
 from claimstream.settings import Settings
 
 FACT = "Unemployment fell from 9 percent to 4 percent between 2010 and 2018."

@@ -7,7 +7,7 @@ from dataclasses import replace
 import httpx
 from websockets.asyncio.client import connect
 
-from claimstream.cli.ports import listen
+from claimstream.cli.commands.serve import listen
 from claimstream.concurrency import alongside
 from claimstream.gateway import credentials
 from claimstream.gateway.app import Server

@@ -8,8 +8,8 @@ from claimstream.memory.evidence import documents, unmatched
 from claimstream.memory.postgres import installation
 from claimstream.memory.postgres.database import fetch_all
 from claimstream.memory.work.events import OPERATOR
-from claimstream.processors.index import index
-from claimstream.processors.revisit import revisit
+from claimstream.processors.evidence.index import index
+from claimstream.processors.evidence.revisit import revisit
 from claimstream.schemas.checks import Claim
 from claimstream.schemas.documents import Document
 from claimstream.schemas.tasks import DocumentTask, EvidenceAdded

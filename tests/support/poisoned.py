@@ -4,7 +4,7 @@ import os
 import signal
 
 from claimstream.cli.main import main
-from claimstream.processors import classify
+from claimstream.processors.claims import classify
 
 
 def unreadable(text, languages):

@@ -1,6 +1,6 @@
 import pytest
 
-from claimstream.gateway.access import refusal
+from claimstream.gateway.guard import refusal
 from claimstream.settings import Settings
 
 

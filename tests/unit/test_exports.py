@@ -6,8 +6,8 @@ from datetime import date
 import pytest
 
 from claimstream.errors import BadInput
-from claimstream.ingestors import claim_reviews
 from claimstream.ingestors.parsing import parse_bytes
+from claimstream.ingestors.rows import claim_reviews
 
 URL = "https://checker.example/gulls"
 VALUES = f"Gulls read.,False,{URL},2024-03-15"

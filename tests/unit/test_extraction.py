@@ -3,13 +3,12 @@ from datetime import UTC, date, datetime
 import pytest
 
 from claimstream.rules.extraction import tone
-from claimstream.rules.extraction.picking import pick
-from claimstream.rules.extraction.statements import candidates
+from claimstream.rules.extraction.statements import candidates, pick
 from claimstream.schemas.checks import Article
 from claimstream.schemas.documents import FactCheck
+from claimstream.text.dates import relative_dates
 from claimstream.text.language import unreadable
 from claimstream.text.references import resolved
-from claimstream.text.relative_dates import relative_dates
 from claimstream.text.sentences import sentences
 from tests.support.prose import parse, read
 

@@ -4,7 +4,7 @@ from datetime import UTC, date, datetime
 
 import pytest
 
-from claimstream.ingestors import claim_reviews
+from claimstream.ingestors.rows import claim_reviews
 from claimstream.models import linear
 from claimstream.rules.factchecks.ratings import meaning
 from claimstream.rules.factchecks.relation import implied_verdict, negations, questions, relate

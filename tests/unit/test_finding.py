@@ -5,14 +5,14 @@ from datetime import UTC, datetime
 import pytest
 
 from claimstream.models import linear
-from claimstream.rules.evidence import relevance, sources
+from claimstream.rules.evidence import selection, sources
 from claimstream.rules.linear import Linear
 from claimstream.rules.verdict import ruling
 from claimstream.rules.verdict.finding import decide, differs
 from claimstream.rules.verdict.report import build_report, grade
 from claimstream.schemas.checks import Article
-from claimstream.schemas.comparisons import Comparison
 from claimstream.schemas.dossiers import Dossier, JointReading, Opinion, Wording
+from claimstream.schemas.readings import Comparison
 from claimstream.schemas.verdicts import (
     ArticleVerdict,
     Correction,
@@ -176,7 +176,7 @@ def test_when_one_passage_settles_a_claim(readings, settled):
 
 def test_reranking_stops_only_well_behind_a_relevant_passage():
     runs = [9, 8, 0, 0, 0, 0], [9, 0, 0, 0, 4], [-3, -11, -11, -11, -11], [9], []
-    assert [relevance.has_tailed_off(scores) for scores in runs] == [
+    assert [selection.has_tailed_off(scores) for scores in runs] == [
         True,
         False,
         False,

@@ -3,7 +3,7 @@
 import pytest
 
 from claimstream.models import linear
-from claimstream.rules.reading import search
+from claimstream.rules.reading import source as search
 from claimstream.rules.reading.read import Answer
 from claimstream.rules.reading.source import Source
 from claimstream.rules.reading.weigh import independent_sources, unsupported, weigh

@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from claimstream.models.threads import ModelThreads
+from claimstream.models.calls import ModelThreads
 
 
 async def test_a_person_does_not_wait_for_the_background():

@@ -6,15 +6,14 @@ import pytest
 
 from claimstream.errors import BadInput
 from claimstream.identity import article_key
-from claimstream.ingestors.feeds import parse_xml_feed
-from claimstream.ingestors.pages import parse_page
-from claimstream.ingestors.subscribing import starters
-from claimstream.rules.evidence import foreign_scope, precedence
-from claimstream.rules.extraction import foreign_statements
+from claimstream.ingestors.feeds.formats import parse_xml_feed
+from claimstream.ingestors.feeds.subscriptions import starters
+from claimstream.ingestors.pages.article import parse_page
+from claimstream.rules.evidence import precedence, scope
+from claimstream.rules.extraction import statements
 from claimstream.rules.verdict.clusters import are_same_claim
 from claimstream.text.dates import parse_date
-from claimstream.text.foreign import as_asserted, with_english_figures
-from claimstream.text.language import unreadable
+from claimstream.text.language import as_asserted, unreadable, with_english_figures
 from tests.support.evidence import reading
 from tests.support.feeds import atom, page
 from tests.support.prose import parse, parsed
@@ -157,7 +156,7 @@ def test_foreign_hearsay_is_neither_evidence_nor_a_claim():
     fact = "Die Brücke in Gullhaven ist 300 m lang."
     text = f"Angeblich hat Gullhaven 9 Häfen. {fact} Hat Gullhaven 5 Türme?"
     assert (as_asserted(text, "de"), as_asserted("", "de")) == (fact, "")
-    assert [statement.text for statement in foreign_statements.statements(text, 5)] == [fact]
+    assert [statement.text for statement in statements.foreign_statements(text, 5)] == [fact]
 
 
 @pytest.mark.parametrize(
@@ -171,8 +170,8 @@ def test_foreign_hearsay_is_neither_evidence_nor_a_claim():
 )
 def test_the_subject_of_a_foreign_claim(claim, on_subject, namesake):
     text = parsed("The Ardent Dam was built by Ann Orr.")
-    assert foreign_scope.shares_subject(claim, text) is on_subject
-    assert foreign_scope.is_namesake(claim, text) is namesake
+    assert scope.shares_foreign_subject(claim, text) is on_subject
+    assert scope.is_foreign_namesake(claim, text) is namesake
 
 
 def test_a_profile_names_the_languages_that_it_reads():

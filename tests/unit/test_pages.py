@@ -5,9 +5,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from claimstream.ingestors.feeds import parse_xml_feed
-from claimstream.ingestors.markup import html_to_text
-from claimstream.ingestors.pages import parse_page
+from claimstream.ingestors.feeds.formats import parse_xml_feed
+from claimstream.ingestors.pages.article import parse_page
+from claimstream.ingestors.pages.markup import html_to_text
 from claimstream.text.headings import headed_passages
 
 PROSE = [

@@ -10,13 +10,15 @@ from hypothesis import strategies as st
 
 from claimstream import limits
 from claimstream.errors import BadInput
-from claimstream.gateway import access
+from claimstream.gateway import guard
 from claimstream.identity import page_key, source_of
-from claimstream.ingestors import feeds, opml, parsing, rows
+from claimstream.ingestors import parsing
+from claimstream.ingestors.feeds import formats, opml
+from claimstream.ingestors.rows import records
 from claimstream.schemas.checks import Claim
 from claimstream.schemas.fields import is_too_nested, storable
 from claimstream.settings import Settings
-from claimstream.text import dates, periods, relative_dates
+from claimstream.text import dates, periods
 from claimstream.text.numbers import measures, quantities
 from claimstream.text.sentences import passages
 from tests.support.prose import parsed
@@ -74,15 +76,15 @@ def test_any_sentence_can_be_read(text):
     assert all(name.span.of(text).strip() for name in claim.names)
     assert all(figure.end <= len(text) for figure in claim.figures)
     assert claim.subject.end <= len(text)
-    assert all(day.span.of(text) for day in relative_dates.relative_dates(text, date(2024, 2, 29)))
+    assert all(day.span.of(text) for day in dates.relative_dates(text, date(2024, 2, 29)))
     assert all(span.of(text).strip() for span in passages(text))
     assert (moment := dates.stated_date(text)) is None or moment.tzinfo
 
 
 @given(st.text("ab.:/[]@%#1é \x00", max_size=12))
 def test_any_header_or_address_can_be_read(text):
-    assert access.refusal(text, None, Settings()) is not None
-    assert isinstance(access.bearer(f"Basic {text}"), str | None)
+    assert guard.refusal(text, None, Settings()) is not None
+    assert isinstance(guard.bearer(f"Basic {text}"), str | None)
     assert all(isinstance(read(f"http://{text}"), str | None) for read in (source_of, page_key))
 
 
@@ -94,18 +96,18 @@ def test_nesting_is_measured_outside_strings(depth, text):
 
 def test_a_batch_or_feed_past_its_limit_is_refused(monkeypatch):
     monkeypatch.setattr(limits, "BATCH_ROWS", 2)
-    assert len(rows.read_claims("claim\na\nb", Claim)) == 2
+    assert len(records.read_claims("claim\na\nb", Claim)) == 2
     with pytest.raises(BadInput, match="more than 2 rows"):
-        rows.read_claims("claim\na\nb\nc", Claim)
+        records.read_claims("claim\na\nb\nc", Claim)
     with pytest.raises(BadInput, match="more than 10,000 entries"):
-        feeds.parse_xml_feed("<rss><channel>" + "<item></item>" * 10_001, None)
+        formats.parse_xml_feed("<rss><channel>" + "<item></item>" * 10_001, None)
     with pytest.raises(BadInput, match="more than 10,000 entries"):
-        feeds.parse_json_feed({"items": [{}] * 10_001}, None, 0)
+        formats.parse_json_feed({"items": [{}] * 10_001}, None, 0)
 
 
 def test_an_emoji_written_as_two_halves_is_one_character():
     title = "&#55357;&#xDE00; &#xD800; &#99999999999; &#x2019;"
-    _, (entry,) = feeds.parse_xml_feed(f"<rss><channel><item><title>{title}</title></item>", None)
+    _, (entry,) = formats.parse_xml_feed(f"<rss><channel><item><title>{title}</title></item>", None)
     assert entry.title == "😀 \ufffd \ufffd ’"
 
 

@@ -3,8 +3,8 @@
 import lxml.html
 import pytest
 
-from claimstream.ingestors.links import links_of
-from claimstream.rules.drafts.links import links_in, without_addresses
+from claimstream.ingestors.pages.links import links_of
+from claimstream.rules.drafts.report import links_in, without_addresses
 from claimstream.rules.reading.quotations import Verbatim, passages
 from claimstream.rules.reading.transcripts import is_transcript
 

@@ -2,12 +2,18 @@
 
 import pytest
 
-from claimstream.training.reader.news_examples import news_labels
-from claimstream.training.reader.written_examples import FOLDER, parse, written_examples
+from claimstream.training.reader.own_examples import (
+    FOLDER,
+    news_labels,
+    parse_written,
+    written_examples,
+)
 
 
 def test_marked_words_become_spans_of_the_plain_text():
-    true, wrong = parse("The dam {1 opened} in May.", "It {1 opened|was shut} in May [at noon].")
+    true, wrong = parse_written(
+        "The dam {1 opened} in May.", "It {1 opened|was shut} in May [at noon]."
+    )
     assert (true.source, true.sentence) == ("The dam opened in May.", "It opened in May at noon.")
     assert (true.stance, true.fault) == ("neutral", None)
     assert (wrong.stance, wrong.sentence) == ("refutes", "It was shut in May at noon.")
@@ -17,7 +23,7 @@ def test_marked_words_become_spans_of_the_plain_text():
 
 
 def test_a_sentence_without_marks_is_supported():
-    (example,) = parse("The dam opened in May.", "The dam opened.")
+    (example,) = parse_written("The dam opened in May.", "The dam opened.")
     assert (example.stance, example.missing) == ("supports", [])
 
 

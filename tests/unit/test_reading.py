@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from claimstream.models import linear
-from claimstream.rules.evidence import hoaxes, quoting, selection
+from claimstream.rules.evidence import hoaxes, quotes, selection
 from claimstream.rules.evidence.stance import ClaimEvidence
 from claimstream.schemas.dossiers import PassageReading
 from tests.support.evidence import candidate, read
@@ -96,7 +96,7 @@ def test_each_name_figure_and_date_must_be_accounted_for(claim, text, lacks):
     ],
 )
 def test_the_deciding_sentence_is_quoted_with_what_it_needs(text, quote):
-    assert quoting.deciding(parsed(CLAIM), text).of(text) == quote
+    assert quotes.deciding(parsed(CLAIM), text).of(text) == quote
 
 
 def test_a_sentence_that_only_passes_the_claim_on_does_not_decide_it():

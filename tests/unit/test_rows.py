@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from claimstream.errors import BadInput
-from claimstream.ingestors import rows as tables
 from claimstream.ingestors.decoding import decode
-from claimstream.ingestors.rows import read_documents
+from claimstream.ingestors.rows import records
+from claimstream.ingestors.rows.records import read_documents
 from claimstream.schemas.checks import Claim
 from claimstream.text.dates import parse_date
 
@@ -32,7 +32,7 @@ SAVED = {
 
 
 def read_claims(text):
-    return tables.read_claims(text, Claim)
+    return records.read_claims(text, Claim)
 
 
 @pytest.mark.parametrize("name", SAVED)

@@ -5,7 +5,7 @@ from functools import partial
 
 import pytest
 
-from claimstream.sharing import SharedThreads
+from claimstream.isolation import SharedThreads
 
 PATIENCE = 60
 

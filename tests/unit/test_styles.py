@@ -2,7 +2,7 @@
 
 import pytest
 
-from claimstream.ingestors.markup import html_to_text
+from claimstream.ingestors.pages.markup import html_to_text
 
 
 def shown(sheet, style=""):

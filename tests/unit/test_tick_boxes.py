@@ -2,8 +2,8 @@
 
 import pytest
 
+from claimstream.ingestors.pages.tick_boxes import with_plain_boxes, without_unticked
 from claimstream.ingestors.parsing import parse_text
-from claimstream.ingestors.tick_boxes import with_plain_boxes, without_unticked
 from claimstream.text.forms import without_declined
 
 

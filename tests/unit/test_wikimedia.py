@@ -4,7 +4,7 @@ import pytest
 
 from claimstream.rules.evidence.queries import topics
 from claimstream.schemas.fields import is_contact
-from claimstream.search import statements, wikipedia
+from claimstream.search import wikidata, wikipedia
 from claimstream.text.numbers.measures import measures
 from claimstream.text.numbers.quantities import quantities
 from tests.support.prose import parsed
@@ -64,11 +64,11 @@ PAST = [said(person(n), P580=day(f"199{n}"), P582=day(f"199{n + 1}")) for n in r
     ],
 )
 def test_a_sentence_says_no_more_than_its_statements(given, written):
-    assert list(statements.sentences("X", given, LABELS)) == written
+    assert list(wikidata.sentences("X", given, LABELS)) == written
 
 
 def test_whoever_holds_a_post_now_is_not_crowded_out_by_those_before():
-    *_, last = statements.sentences("X", [*PAST, said(person(6), P580=day("1996"))], LABELS)
+    *_, last = wikidata.sentences("X", [*PAST, said(person(6), P580=day("1996"))], LABELS)
     assert last == "X is Flo."
 
 

@@ -5,10 +5,10 @@ from datetime import date
 import pytest
 
 from claimstream.errors import BadInput
-from claimstream.ingestors.rows import read_claims
+from claimstream.ingestors.rows.records import read_claims
+from claimstream.ingestors.rows.workbooks import as_csv
 from claimstream.ingestors.sources import read_text, read_upload
 from claimstream.ingestors.statistics.reading import read_table
-from claimstream.ingestors.workbooks import as_csv
 from claimstream.schemas.checks import Claim
 from claimstream.schemas.statistics import TableOptions
 from claimstream.settings import Settings

@@ -26,20 +26,20 @@ def add_user(
 ) -> None:
     """Make an account. The password is asked for, or read from standard input."""
     from claimstream.cli import running
-    from claimstream.cli.commands import users
+    from claimstream.cli.commands import accounts
 
     settings, wanted = running.settings(database=database), {"role": role, "tier": tier}
     password = None if google else _password(new=True)
-    running.run(users.add_user(settings, email, name, password, wanted, json))
+    running.run(accounts.add_user(settings, email, name, password, wanted, json))
 
 
 @users_app.command("list")
 def list_users(json: Json = False, database: DatabaseUrl = None) -> None:
     """List the accounts."""
     from claimstream.cli import running
-    from claimstream.cli.commands import users
+    from claimstream.cli.commands import accounts
 
-    running.run(users.list_users(running.settings(database=database), json))
+    running.run(accounts.list_users(running.settings(database=database), json))
 
 
 @users_app.command("set")
@@ -53,63 +53,63 @@ def set_user(
 ) -> None:
     """Change an account's role, tier or password."""
     from claimstream.cli import running
-    from claimstream.cli.commands import users
+    from claimstream.cli.commands import accounts
 
     settings, wanted = running.settings(database=database), {"role": role, "tier": tier}
     new_password = _password(new=True) if password else None
-    running.run(users.set_user(settings, email, new_password, wanted, json))
+    running.run(accounts.set_user(settings, email, new_password, wanted, json))
 
 
 @users_app.command("remove")
 def remove_user(email: str, database: DatabaseUrl = None) -> None:
     """Delete an account, with its private checks."""
     from claimstream.cli import running
-    from claimstream.cli.commands import users
+    from claimstream.cli.commands import accounts
 
-    running.run(users.remove_user(running.settings(database=database), email))
+    running.run(accounts.remove_user(running.settings(database=database), email))
 
 
 @keys_app.command("add")
 def add_key(email: str, name: str, json: Json = False, database: DatabaseUrl = None) -> None:
     """Make a key, and print it this once."""
     from claimstream.cli import running
-    from claimstream.cli.commands import keys
+    from claimstream.cli.commands import accounts
 
-    running.run(keys.add_key(running.settings(database=database), email, name, json))
+    running.run(accounts.add_key(running.settings(database=database), email, name, json))
 
 
 @keys_app.command("list")
 def list_keys(email: str, json: Json = False, database: DatabaseUrl = None) -> None:
     """List an account's keys."""
     from claimstream.cli import running
-    from claimstream.cli.commands import keys
+    from claimstream.cli.commands import accounts
 
-    running.run(keys.list_keys(running.settings(database=database), email, json))
+    running.run(accounts.list_keys(running.settings(database=database), email, json))
 
 
 @keys_app.command("revoke")
 def revoke_key(email: str, key_id: str, database: DatabaseUrl = None) -> None:
     """End a key."""
     from claimstream.cli import running
-    from claimstream.cli.commands import keys
+    from claimstream.cli.commands import accounts
 
-    running.run(keys.revoke_key(running.settings(database=database), email, key_id))
+    running.run(accounts.revoke_key(running.settings(database=database), email, key_id))
 
 
 def login(url: str, email: str) -> None:
     """Sign in to a server. It then does check, verdicts, match and lookup."""
     from claimstream.cli import running
-    from claimstream.cli.commands import login
+    from claimstream.cli.commands import accounts
 
-    running.run(login.log_in(running.settings(), url, email, _password(new=False)))
+    running.run(accounts.log_in(running.settings(), url, email, _password(new=False)))
 
 
 def logout() -> None:
     """Go back to this home's own memory."""
     from claimstream.cli import running
-    from claimstream.cli.commands import login
+    from claimstream.cli.commands import accounts
 
-    login.log_out(running.settings())
+    accounts.log_out(running.settings())
 
 
 def _password(new: bool) -> str:

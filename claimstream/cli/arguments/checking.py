@@ -53,7 +53,7 @@ def check(
 
     settings = running.settings(kafka, database)
     if article and (against or follow_links):
-        from claimstream.cli.commands.check_draft import check_draft
+        from claimstream.cli.commands.check import check_draft
 
         running.run(check_draft(settings, article, against or [], follow_links, json))
     from claimstream.cli.commands import check
@@ -93,9 +93,9 @@ def analyze(claim: ClaimText = None, batch: BatchFile = None, json: Json = False
     if (claim is None) == (batch is None):
         raise typer.BadParameter("give one of CLAIM or --batch")
     from claimstream.cli import running
-    from claimstream.cli.commands import analyze
+    from claimstream.cli.commands import queries
 
-    running.run(analyze.analyze(running.settings(), claim, batch, json))
+    running.run(queries.analyze(running.settings(), claim, batch, json))
 
 
 def match(
@@ -109,9 +109,9 @@ def match(
     if (claim is None) == (batch is None):
         raise typer.BadParameter("give one of CLAIM or --batch")
     from claimstream.cli import running
-    from claimstream.cli.commands import match
+    from claimstream.cli.commands import queries
 
-    running.run(match.match(running.settings(kafka, database), claim, batch, json))
+    running.run(queries.match(running.settings(kafka, database), claim, batch, json))
 
 
 def lookup(
@@ -124,6 +124,6 @@ def lookup(
 ) -> None:
     """Find the value on which independent sources agree."""
     from claimstream.cli import running
-    from claimstream.cli.commands import lookup
+    from claimstream.cli.commands import queries
 
-    running.run(lookup.look_up(running.settings(kafka, database), entity, attribute, json, search))
+    running.run(queries.look_up(running.settings(kafka, database), entity, attribute, json, search))

@@ -96,9 +96,9 @@ def withdraw(
 ) -> None:
     """Take documents out of the evidence. What rested on them is checked again."""
     from claimstream.cli import running
-    from claimstream.cli.commands import withdraw
+    from claimstream.cli.commands import ingest
 
-    running.run(withdraw.withdraw(running.settings(database=database), documents, erase=erase))
+    running.run(ingest.withdraw(running.settings(database=database), documents, erase=erase))
 
 
 @feeds_app.command("add")
@@ -203,9 +203,9 @@ def remove_feed(url_or_id: str, kafka: Kafka = None, database: DatabaseUrl = Non
 def list_sources(json: Json = False, database: DatabaseUrl = None) -> None:
     """List the sources in memory, with their tiers."""
     from claimstream.cli import running
-    from claimstream.cli.commands import sources
+    from claimstream.cli.commands import feeds
 
-    running.run(sources.list_sources(running.settings(database=database), json))
+    running.run(feeds.list_sources(running.settings(database=database), json))
 
 
 @sources_app.command("set")
@@ -223,8 +223,8 @@ def set_source(
 ) -> None:
     """Set a source's tier, or whether it may be cited."""
     from claimstream.cli import running
-    from claimstream.cli.commands import sources
+    from claimstream.cli.commands import feeds
 
     running.run(
-        sources.set_source(running.settings(database=database), source, tier, watch_only, json)
+        feeds.set_source(running.settings(database=database), source, tier, watch_only, json)
     )

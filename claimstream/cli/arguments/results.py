@@ -13,17 +13,17 @@ webhooks_app = typer.Typer(help="Have `serve` post verdicts and alerts.", no_arg
 def verdicts(json: Json = False, kafka: Kafka = None, database: DatabaseUrl = None) -> None:
     """Wait for pending work, then list the latest verdicts."""
     from claimstream.cli import running
-    from claimstream.cli.commands import verdicts
+    from claimstream.cli.commands import results
 
-    running.run(verdicts.list_verdicts(running.settings(kafka, database), json))
+    running.run(results.list_verdicts(running.settings(kafka, database), json))
 
 
 def stories(json: Json = False, kafka: Kafka = None, database: DatabaseUrl = None) -> None:
     """List the stories, and where their reports differ."""
     from claimstream.cli import running
-    from claimstream.cli.commands import stories
+    from claimstream.cli.commands import results
 
-    running.run(stories.list_stories(running.settings(kafka, database), json))
+    running.run(results.list_stories(running.settings(kafka, database), json))
 
 
 def watch(
@@ -36,9 +36,9 @@ def watch(
 ) -> None:
     """Print verdicts and reports as they happen."""
     from claimstream.cli import running
-    from claimstream.cli.commands import watch
+    from claimstream.cli.commands import results
 
-    running.run(watch.watch(running.settings(kafka, database), cursor, json), service=True)
+    running.run(results.watch(running.settings(kafka, database), cursor, json), service=True)
 
 
 def export(
@@ -50,9 +50,9 @@ def export(
 ) -> None:
     """Write each claim's latest verdict."""
     from claimstream.cli import running
-    from claimstream.cli.commands import export
+    from claimstream.cli.commands import results
 
-    running.run(export.export(running.settings(database=database), name, out))
+    running.run(results.export(running.settings(database=database), name, out))
 
 
 @webhooks_app.command("add")
@@ -66,24 +66,24 @@ def add_webhook(
 ) -> None:
     """Add a webhook, and print the secret that signs its messages."""
     from claimstream.cli import running
-    from claimstream.cli.commands import webhooks
+    from claimstream.cli.commands import results
 
-    running.run(webhooks.add_webhook(running.settings(database=database), url, reports, json))
+    running.run(results.add_webhook(running.settings(database=database), url, reports, json))
 
 
 @webhooks_app.command("list")
 def list_webhooks(json: Json = False, database: DatabaseUrl = None) -> None:
     """List the webhooks, with what each has yet to take."""
     from claimstream.cli import running
-    from claimstream.cli.commands import webhooks
+    from claimstream.cli.commands import results
 
-    running.run(webhooks.list_webhooks(running.settings(database=database), json))
+    running.run(results.list_webhooks(running.settings(database=database), json))
 
 
 @webhooks_app.command("remove")
 def remove_webhook(url_or_id: str, database: DatabaseUrl = None) -> None:
     """Remove a webhook, and the messages that wait for it."""
     from claimstream.cli import running
-    from claimstream.cli.commands import webhooks
+    from claimstream.cli.commands import results
 
-    running.run(webhooks.remove_webhook(running.settings(database=database), url_or_id))
+    running.run(results.remove_webhook(running.settings(database=database), url_or_id))

@@ -39,17 +39,17 @@ def worker(
 ) -> None:
     """Run stages as Faust agents on Kafka."""
     from claimstream.cli import running
-    from claimstream.cli.commands import worker
+    from claimstream.cli.commands import serve
 
-    running.run(worker.worker(running.settings(kafka, database), stages), service=True)
+    running.run(serve.worker(running.settings(kafka, database), stages), service=True)
 
 
 def broker(port: Annotated[int, typer.Option(min=1, max=65535)] = 9092) -> None:
     """Download and run Apache Kafka on loopback, to try --kafka."""
     from claimstream.cli import running
-    from claimstream.cli.commands import broker
+    from claimstream.cli.commands import serve
 
-    broker.broker(running.settings(), port)
+    serve.broker(running.settings(), port)
 
 
 def mcp(kafka: Kafka = None, database: DatabaseUrl = None) -> None:

@@ -1,5 +1,6 @@
-"""`check`: checks a claim, a file of claims or an article."""
+"""`check`: checks a claim, a file of claims, an article or a draft."""
 
+import asyncio
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
@@ -7,8 +8,7 @@ from pathlib import Path
 
 from claimstream import limits
 from claimstream.cli import console, live_search, remote, render, render_articles
-from claimstream.cli.batches import read_batch
-from claimstream.cli.waiting import lane_for
+from claimstream.cli.batches import lane_for, read_batch
 from claimstream.context import Context
 from claimstream.errors import BadInput
 from claimstream.ingestors.sources import as_article, read_source
@@ -16,13 +16,21 @@ from claimstream.memory.checking import claims
 from claimstream.memory.checking.submissions import submit
 from claimstream.memory.postgres import installation
 from claimstream.memory.work.events import OPERATOR
+from claimstream.models.service import Models
 from claimstream.net.fetcher import Fetcher
-from claimstream.schemas.checks import Article, Check, Claim
+from claimstream.processors.drafts import reading
+from claimstream.processors.drafts.sources import gather, read_given
+from claimstream.schemas.checks import Article, Check, Claim, Draft
+from claimstream.schemas.fields import valid
+from claimstream.schemas.verdicts import Report
 from claimstream.services import asking
 from claimstream.settings import Settings
 from claimstream.streams.pipeline import open_context, run_stages_if_leader
 
 log = logging.getLogger(__name__)
+
+REFUTED, UNVERIFIED = 3, 4
+"""The exit statuses for a gate. 1 and 2 are errors, as in every command."""
 
 
 async def check_claims(
@@ -123,3 +131,31 @@ async def _submit(
             await submit(connection, database.installation, subject, lane=lane, search=search)
             for subject in subjects
         ]
+
+
+async def check_draft(
+    settings: Settings, name: str, against: Sequence[str], follow_links: bool, as_json: bool
+) -> int:
+    """Return the exit status. Unless the user has logged in to a server, nothing is stored."""
+    async with Fetcher(settings) as fetcher:
+        article = as_article(await read_source(name, fetcher, characters=limits.ARTICLE_CHARACTERS))
+        sources = [await read_given(source, fetcher) for source in against]
+        draft = valid(Draft, dict(article) | {"sources": sources, "follow_links": follow_links})
+        if server := remote.chosen(settings):
+            report = (await server.check(draft, None)).report
+        else:
+            report = await _in_this_process(draft, fetcher)
+    assert report
+    if as_json:
+        console.show_json(report.model_dump(mode="json"))
+    else:
+        console.show(render_articles.draft(report))
+    return REFUTED if report.counts.refuted else UNVERIFIED if report.counts.unverified else 0
+
+
+async def _in_this_process(draft: Draft, fetcher: Fetcher) -> Report:
+    sources, models = await gather(draft, draft, fetcher), Models(fetcher.settings)
+    try:
+        return await reading.read(draft, sources, models)
+    finally:
+        await asyncio.to_thread(models.close)

@@ -12,8 +12,7 @@ from claimstream.memory.postgres import installation, locks
 from claimstream.memory.postgres.database import open_database, open_transaction
 from claimstream.models import linear
 from claimstream.models.service import Models, Role
-from claimstream.net.failures import Unavailable
-from claimstream.net.fetcher import Fetcher
+from claimstream.net.fetcher import Fetcher, Unavailable
 from claimstream.search import catalogue
 from claimstream.search.kiwix import Kiwix
 from claimstream.search.wikipedia import NO_CONTACT

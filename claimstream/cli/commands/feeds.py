@@ -1,20 +1,21 @@
-"""`feeds`: manages the subscriptions that `serve` polls."""
+"""`feeds` and `sources`: the subscriptions that `serve` polls, and how far each source counts."""
 
 import sys
 
 from claimstream.addresses import address_to_show
 from claimstream.cli import console
 from claimstream.errors import BadInput
-from claimstream.ingestors import subscribing
+from claimstream.ingestors.feeds import subscriptions
+from claimstream.ingestors.feeds.opml import write_opml
 from claimstream.ingestors.media import reading
-from claimstream.ingestors.opml import write_opml
 from claimstream.ingestors.pacing import Crawler
 from claimstream.ingestors.sources import read_source
-from claimstream.memory.evidence import feeds
+from claimstream.memory.evidence import feeds, sources
 from claimstream.memory.evidence.feeds import Feed
 from claimstream.memory.postgres.database import open_database, open_transaction
 from claimstream.net.fetcher import Fetcher
-from claimstream.schemas.desk import FeedKind
+from claimstream.schemas.desk import FeedKind, Source, SourceSettings
+from claimstream.schemas.fields import valid
 from claimstream.settings import Settings
 
 FETCHING = (
@@ -34,11 +35,11 @@ async def add(
     if transcribe:
         await reading.prepare_speech(settings)
     async with Fetcher(settings) as fetcher:
-        found, failed = await subscribing.find(urls, Crawler(fetcher), kind)
+        found, failed = await subscriptions.find(urls, Crawler(fetcher), kind)
     if found:
         async with open_database(settings) as database:
             _show(
-                await subscribing.subscribe(
+                await subscriptions.subscribe(
                     database, found, every or settings.poll_seconds, transcribe, kind
                 ),
                 as_json,
@@ -63,22 +64,22 @@ async def add_listed(settings: Settings, source: str, every: float | None, as_js
 
 
 async def add_starters(settings: Settings, every: float | None, as_json: bool) -> bool:
-    listed = subscribing.starters(settings.languages)
+    listed = subscriptions.starters(settings.languages)
     console.tell(
         "Each publisher's terms apply to its feed. Read them before you republish a quote."
     )
     async with open_database(settings) as database:
-        await subscribing.set_tiers(database, listed)
+        await subscriptions.set_tiers(database, listed)
     return await add(settings, [starter.url for starter in listed], every, as_json)
 
 
 async def add_lists(settings: Settings, headlines: bool, fact_checks: bool, as_json: bool) -> None:
     async with open_database(settings) as database:
         if headlines:
-            _show(await subscribing.follow_headlines(database, settings), as_json)
+            _show(await subscriptions.follow_headlines(database, settings), as_json)
             console.tell(f"They come to some hundreds of megabytes a day. {FETCHING}")
         if fact_checks:
-            _show(await subscribing.follow_fact_checks(database, settings), as_json)
+            _show(await subscriptions.follow_fact_checks(database, settings), as_json)
             console.tell("It is about 200 MB, daily. Only known fact-checkers' ratings decide.")
 
 
@@ -118,3 +119,27 @@ def _show(subscribed: list[Feed], as_json: bool) -> None:
         console.show(console.plain(f"{address_to_show(feed.url)} · id {feed.id} · {state}", "dim"))
         if feed.error:
             console.show(console.plain(feed.error, "red"))
+
+
+async def list_sources(settings: Settings, as_json: bool) -> None:
+    async with open_transaction(settings) as connection:
+        for source in await sources.listed(connection):
+            _show_source(source, as_json)
+
+
+async def set_source(
+    settings: Settings, name: str, tier: str | None, watch_only: bool | None, as_json: bool
+) -> None:
+    wanted = valid(SourceSettings, {"tier": tier, "watch_only": watch_only})
+    async with open_transaction(settings) as connection:
+        _show_source(await sources.update(connection, name, wanted), as_json)
+
+
+def _show_source(source: Source, as_json: bool) -> None:
+    if as_json:
+        console.show_json(source.model_dump())
+        return
+    notes = [source.tier, f"{source.documents:,} documents"]
+    if source.watch_only:
+        notes.append("watch only")
+    console.show(console.plain(" · ".join([source.source, *notes])))

@@ -1,21 +1,40 @@
-"""`ingest`: adds files, folders, feeds or URLs to the evidence."""
+"""`ingest` and `withdraw`: add to the evidence, and take from it."""
 
-from collections.abc import AsyncIterator, Callable
-from contextlib import AsyncExitStack
+import asyncio
+import gzip
+import io
+import itertools
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import AsyncExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from claimstream.addresses import without_credentials
 from claimstream.cli import console
-from claimstream.cli.commands import ingest_fact_checks
-from claimstream.cli.waiting import lane_for, wait_until_indexed
+from claimstream.cli.batches import lane_for, wait_until_indexed
+from claimstream.concurrency import map_limited
 from claimstream.context import Context
 from claimstream.errors import BadInput, FetchError
-from claimstream.ingestors import claim_reviews, sources
+from claimstream.identity import source_of
+from claimstream.ingestors import sources
+from claimstream.ingestors.feeds.teasers import PAGES_AT_ONCE
+from claimstream.ingestors.pacing import Crawler
+from claimstream.ingestors.rows import claim_reviews
+from claimstream.ingestors.rows.records import Row
+from claimstream.memory.evidence import documents, erasure
 from claimstream.memory.evidence.editions import Adder, Offer
+from claimstream.memory.postgres.database import open_transaction
 from claimstream.net.fetcher import Fetcher
+from claimstream.schemas.documents import Document, Entry
 from claimstream.services.adding import Tally, offers_in, origin_of
 from claimstream.settings import Settings
 from claimstream.streams.pipeline import open_context
+
+READ_AT_ONCE = 1000
+UNVETTED = (
+    "Anyone can get a rating into a data feed, so only known publishers' ratings decide. Add one "
+    "with `claimstream sources set DOMAIN --tier fact-checker`."
+)
 
 STORED_AT_ONCE = 1000
 UNRATED = (
@@ -24,6 +43,93 @@ UNRATED = (
 )
 
 ReadSource = Callable[[str, Fetcher, Tally], AsyncIterator[Offer]]
+
+
+async def fact_checks_in(
+    source: str, fetcher: Fetcher, problems: list[str]
+) -> AsyncIterator[Document]:
+    """Yield the fact-checks in a table, a page, a data feed, or the pages that a feed links to."""
+    total = 0
+    async for row in _rows(source, fetcher, problems):
+        total += 1
+        if row.value:
+            yield row.value
+        else:
+            problems.append(f"{source}, {row.place}: {row.problem}")
+    if not total:
+        raise BadInput(f"no fact-check was found in {source}")
+
+
+async def _rows(source: str, fetcher: Fetcher, problems: list[str]) -> AsyncIterator[Row[Document]]:
+    with _data_feed(source) as file:
+        if file:
+            console.tell(UNVETTED)
+            stream = claim_reviews.read_data_feed(file)
+            while part := await asyncio.to_thread(list, itertools.islice(stream, READ_AT_ONCE)):
+                for row in part:
+                    yield row
+            return
+    content = await sources.read_source(source, fetcher, shelf="fact_checks")
+    for row in content.fact_checks:
+        yield row
+    entries = content.entries
+    if content.kind == "feed" and sources.is_url(source):
+        entries = await map_limited(
+            partial(_page, Crawler(fetcher), problems), entries, PAGES_AT_ONCE
+        )
+    for entry in entries:
+        # Naming a feed vouches for its own site, and not for the others that it links to.
+        vouched = content.kind != "feed" or source_of(entry.url) == source_of(source)
+        for document in claim_reviews.of_entry(entry):
+            document.vouched = vouched
+            yield Row(entry.url or source, value=document)
+
+
+async def _page(crawler: Crawler, problems: list[str], entry: Entry) -> Entry:
+    """Return the page that a feed's entry links to, or the entry if there is no such page.
+
+    The page is needed because a feed carries no ClaimReview itself.
+    """
+    try:
+        content = await sources.read_page(entry.url, crawler) if entry.url else None
+    except (FetchError, BadInput) as error:
+        problems.append(str(error))
+        return entry
+    return content.entries[0] if content and content.kind == "page" else entry
+
+
+@contextmanager
+def _data_feed(source: str) -> Iterator[io.BufferedIOBase | None]:
+    """Yield the open file if the source is a data feed in UTF-8, which can be streamed.
+
+    Yield None for any other source, which the caller then reads whole.
+    """
+    path, opening = Path(source), b""
+    opener = gzip.open if source.lower().endswith(".gz") else open
+    with suppress(OSError, EOFError, ValueError):
+        if path.is_file():
+            with opener(path, "rb") as file:
+                opening = file.read(100_000)
+    if not claim_reviews.is_data_feed(opening.decode(errors="replace")):
+        yield None
+        return
+    with opener(path, "rb") as file:
+        file.seek(3 if opening.startswith(b"\xef\xbb\xbf") else 0)
+        yield file
+
+
+async def withdraw(settings: Settings, names: list[str], *, erase: bool = False) -> bool:
+    async with open_transaction(settings) as connection:
+        if erase:
+            # They are erased together, since each erasure reads every stored verdict and event.
+            missing = [name for name in names if not await erasure.named(connection, [name])]
+            await erasure.erase_documents(connection, names)
+        else:
+            missing = [name for name in names if not await documents.withdraw(connection, [name])]
+    for name in missing:
+        console.complain(f"no document in the evidence has the id or address {name}")
+    console.tell(f"{'Erased' if erase else 'Withdrew'} {len(names) - len(missing)}.")
+    return not missing
 
 
 async def ingest(
@@ -108,5 +214,5 @@ async def _read(source: str, fetcher: Fetcher, tally: Tally) -> AsyncIterator[Of
 
 async def _read_fact_checks(source: str, fetcher: Fetcher, tally: Tally) -> AsyncIterator[Offer]:
     origin = origin_of(source)
-    async for document in ingest_fact_checks.read(source, fetcher, tally.problems):
+    async for document in fact_checks_in(source, fetcher, tally.problems):
         yield Offer(document, origin)

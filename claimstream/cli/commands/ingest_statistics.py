@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from claimstream.cli import console
-from claimstream.cli.waiting import wait_until_indexed
+from claimstream.cli.batches import wait_until_indexed
 from claimstream.errors import BadInput
 from claimstream.ingestors.sources import is_url
 from claimstream.ingestors.statistics import sources

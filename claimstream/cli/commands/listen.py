@@ -13,8 +13,8 @@ from claimstream.cli import console, remote, render
 from claimstream.concurrency import alongside, every
 from claimstream.context import Context
 from claimstream.errors import BadInput
-from claimstream.ingestors.markup import as_title
 from claimstream.ingestors.media import following
+from claimstream.ingestors.pages.markup import as_title
 from claimstream.ingestors.sources import errors_naming, is_url
 from claimstream.memory.checking import broadcasts
 from claimstream.schemas.broadcasts import (
@@ -25,7 +25,7 @@ from claimstream.schemas.broadcasts import (
     Transcript,
 )
 from claimstream.schemas.fields import is_web_url
-from claimstream.services import broadcasting
+from claimstream.services.broadcasts import add_captions
 from claimstream.settings import Settings
 from claimstream.streams.pipeline import open_context, run_stages_if_leader
 
@@ -53,7 +53,7 @@ class _Local:
             return await broadcasts.add(connection, wanted)
 
     async def send_captions(self, broadcast_id: str, given: Captions) -> None:
-        await broadcasting.add_captions(broadcast_id, given, self.context)
+        await add_captions(broadcast_id, given, self.context)
 
     async def transcript(self, broadcast_id: str, after: int) -> Transcript | None:
         async with self.context.database.transaction() as connection:

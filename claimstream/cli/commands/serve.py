@@ -1,31 +1,68 @@
-"""`serve`: runs the gateway, the stages, the feed poller and the webhook sender."""
+"""`serve`, `worker` and `broker`: the processes that run until they are stopped."""
 
 import asyncio
 import logging
+import os
 import resource
+import socket
 import sys
 from contextlib import suppress
 from functools import partial
 
-from claimstream.cli import garbage, live_search
-from claimstream.cli.ports import listen
+from claimstream.cli import console, garbage, live_search
 from claimstream.concurrency import together
 from claimstream.context import Context
-from claimstream.errors import BadInput
+from claimstream.downloads import kafka
+from claimstream.errors import BadInput, SetupError
 from claimstream.gateway.app import Server
 from claimstream.gateway.health import health
+from claimstream.ingestors.feeds.poller import poll_feeds
 from claimstream.ingestors.pacing import Crawler
-from claimstream.ingestors.poller import poll_feeds
 from claimstream.memory.people import accounts
 from claimstream.memory.postgres.database import open_transaction
 from claimstream.net.transport import is_loopback
 from claimstream.settings import Settings
 from claimstream.sinks import webhooks
 from claimstream.streams.chores import keep_pruning
+from claimstream.streams.failures import retry_through_outages
 from claimstream.streams.pipeline import open_context, run_service
-from claimstream.streams.topology import TOPOLOGY
+from claimstream.streams.topology import TOPOLOGY, stages_named
 
 log = logging.getLogger(__name__)
+
+UNSENT_SECONDS = 60
+
+
+async def worker(settings: Settings, names: list[str]) -> None:
+    stages = stages_named(names)
+    if not settings.kafka:
+        raise BadInput("a worker needs Kafka: pass --kafka or set CLAIMSTREAM_KAFKA")
+
+    async def work() -> None:
+        async with open_context(settings) as context:
+            log.info("Running %s", ", ".join(stage.name for stage in stages))
+            await run_service(context, stages)
+
+    # Retry through outages, because a worker runs unattended and may start while the broker
+    # is restarting.
+    await retry_through_outages(work)
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        family, *_ = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+        listener = socket.create_server((host, port), family=family)
+    except (socket.gaierror, UnicodeError):
+        raise BadInput(f"cannot listen on {host}: there is no such host") from None
+    except OSError as error:
+        raise BadInput(f"cannot listen on {host}:{port}: {os.strerror(error.errno or 0)}") from None
+    # Set the options here, because connections inherit them and some arrive before the server has
+    # started. Without TCP_NODELAY, a small reply waits 40 ms for an ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    if hasattr(socket, "TCP_USER_TIMEOUT"):
+        # Closing waits for unsent data, which a client that has stopped reading never takes.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, UNSENT_SECONDS * 1000)
+    return listener
 
 
 async def serve(settings: Settings, host: str, port: int, with_stages: bool) -> None:
@@ -68,3 +105,17 @@ async def _announce_ready(context: Context) -> None:
         await asyncio.sleep(0.5)
     garbage.exempt_what_is_loaded()
     log.info("Ready to check claims")
+
+
+def broker(settings: Settings, port: int) -> None:
+    """Replace this process with the broker, so that signals reach it and no child is left."""
+    folder = settings.home / "kafka"
+    listen("127.0.0.1", port).close()
+    try:
+        with listen("127.0.0.1", 0) as spare:
+            command = kafka.prepare_broker(folder, port, controller_port=spare.getsockname()[1])
+        console.tell(f"Starting Kafka {kafka.KAFKA_VERSION}: use --kafka 127.0.0.1:{port}")
+        os.chdir(folder)
+        os.execv(command[0], command)
+    except OSError as error:
+        raise SetupError(f"cannot run a broker in {folder}: {error.strerror}") from error

@@ -7,7 +7,7 @@ from statistics import median
 from typing import NamedTuple
 
 from claimstream.ingestors.layout.shapes import Box, Word, on_lines
-from claimstream.ingestors.tick_boxes import BOXES
+from claimstream.ingestors.pages.tick_boxes import BOXES
 
 _BLANK = re.compile(r"_{2,}|\.{4,}|…{2,}")
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 from statistics import median
 
 from claimstream.ingestors.layout.shapes import Box, Table, Word, around, on_lines
-from claimstream.ingestors.tables import LONGEST_CELL
+from claimstream.ingestors.pages.tables import LONGEST_CELL
 
 COLUMN_GAP = 1.0
 """The least white space between two columns, in ems."""

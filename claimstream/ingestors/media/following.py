@@ -12,7 +12,7 @@ from typing import NamedTuple
 from claimstream import isolation, limits
 from claimstream.errors import BadInput
 from claimstream.ingestors.media import kinds, reading
-from claimstream.ingestors.media.caption_lines import CaptionParser
+from claimstream.ingestors.media.captions import CaptionParser
 from claimstream.ingestors.media.growing import GrowingFile
 from claimstream.ingestors.sources import is_url
 from claimstream.schemas.broadcasts import Caption

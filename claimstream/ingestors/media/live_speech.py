@@ -13,8 +13,7 @@ from av.container import InputContainer
 from claimstream import isolation, limits
 from claimstream.ingestors.media import speech
 from claimstream.ingestors.media.growing import GrowingFile, is_idle
-from claimstream.ingestors.media.recogniser import Sound
-from claimstream.ingestors.media.speech import Listener
+from claimstream.ingestors.media.speech import Listener, Sound
 from claimstream.ingestors.media.streams import Receiver
 from claimstream.models.whisper import Whisper
 

@@ -17,13 +17,13 @@ from pdfminer.psexceptions import PSException
 
 from claimstream import isolation, limits
 from claimstream.errors import BadInput
-from claimstream.ingestors.layout import margins, paragraphs
+from claimstream.ingestors.layout import paragraphs
 from claimstream.ingestors.layout.shapes import Box, Inset, Page
 from claimstream.ingestors.layout.writing import write
-from claimstream.ingestors.markup import as_title
 from claimstream.ingestors.media import ocr
 from claimstream.ingestors.media.kinds import too_long
 from claimstream.ingestors.media.pdf_pages import Sheet, read_sheet
+from claimstream.ingestors.pages.markup import as_title
 from claimstream.models import linear
 from claimstream.models.tesseract import Tesseract
 from claimstream.schemas.documents import Entry
@@ -64,10 +64,10 @@ def read_pdf(data: bytes, tesseract: Tesseract | None, most: int) -> tuple[Entry
         is_partial |= sheet.is_partial
         read = sheet.pages(number)
         pages += read
-        if (characters := characters + sum(map(margins.body_length, read))) > most:
+        if (characters := characters + sum(map(paragraphs.body_length, read))) > most:
             raise too_long(most)
     isolation.allow_for(limits.DOCUMENT_CHARACTERS * 20)
-    pages = margins.without_running_heads(pages, paragraphs.text_size_of(pages))
+    pages = paragraphs.without_running_heads(pages, paragraphs.text_size_of(pages))
     written = write(pages, linear.common_words(), with_marks=True)
     stated = as_title(drawn.get_metadata_value("Title"))
     needs_tesseract = bool(scans) and tesseract is None

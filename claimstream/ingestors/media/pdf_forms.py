@@ -11,10 +11,16 @@ from pdfminer.utils import Matrix, apply_matrix_rect, decode_text, mult_matrix
 from claimstream.ingestors.layout.forms import Field
 from claimstream.ingestors.layout.shapes import Box, Word
 from claimstream.ingestors.media import pdf_words
-from claimstream.ingestors.media.pdf_marks import UNNAMED, Marks, Shape
-from claimstream.ingestors.media.pdf_recorder import Recorder, matrix_of, numbers_in
+from claimstream.ingestors.media.pdf_marks import (
+    UNNAMED,
+    Marks,
+    Recorder,
+    Shape,
+    matrix_of,
+    numbers_in,
+)
 from claimstream.ingestors.media.pdf_sight import Sight
-from claimstream.ingestors.tick_boxes import TICKED, UNTICKED
+from claimstream.ingestors.pages.tick_boxes import TICKED, UNTICKED
 from claimstream.schemas.fields import storable
 
 BOX_EMS = (0.65, 2.0)

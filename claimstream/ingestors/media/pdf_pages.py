@@ -8,17 +8,16 @@ import pypdfium2
 from pdfminer.pdfinterp import PDFResourceManager
 from pdfminer.pdfpage import PDFPage
 
-from claimstream.ingestors import tick_boxes
-from claimstream.ingestors.layout import columns, forms, margins
+from claimstream.ingestors.layout import columns, forms, paragraphs
 from claimstream.ingestors.layout.forms import Field
 from claimstream.ingestors.layout.shapes import Box, Inset, Page, Word, around, as_line, on_lines
 from claimstream.ingestors.media import ocr, pdf_forms, pdf_sight, pdf_words
-from claimstream.ingestors.media.pdf_marks import UNNAMED, Letter, Marks
-from claimstream.ingestors.media.pdf_recorder import Recorder, as_shown
+from claimstream.ingestors.media.pdf_marks import UNNAMED, Letter, Marks, Recorder, as_shown
 from claimstream.ingestors.media.pdf_sight import Sight
 from claimstream.ingestors.media.pdf_tables import ruled_tables
 from claimstream.ingestors.media.pdf_words import Turn
-from claimstream.ingestors.tables import is_figure
+from claimstream.ingestors.pages import tick_boxes
+from claimstream.ingestors.pages.tables import is_figure
 
 SCAN_SHARE = 0.1
 """A picture that covers this much of a page, on which there is little text, may be a scan."""
@@ -58,7 +57,10 @@ class Sheet:
                 number,
                 side.turn.height,
                 columns.arrange(
-                    [*forms.beside_labels(margins.without_line_numbers(side.loose)), *side.insets]
+                    [
+                        *forms.beside_labels(paragraphs.without_line_numbers(side.loose)),
+                        *side.insets,
+                    ]
                 ),
                 is_aside=side is not self.sides[0]
                 and (side is not main or side.turn.angle % 90 > 0),

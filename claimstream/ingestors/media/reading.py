@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 _READERS: dict[Kind, tuple[str, str]] = {
     "PDF": ("pdf", "read_pdf"),
     "Word document": ("word", "read_word"),
-    "picture": ("pictures", "read_picture"),
+    "picture": ("ocr", "read_picture"),
     "recording": ("speech", "read_recording"),
 }
 

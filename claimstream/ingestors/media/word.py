@@ -13,14 +13,13 @@ from lxml.etree import _Element as Element
 
 from claimstream import isolation, limits
 from claimstream.errors import BadInput
-from claimstream.ingestors import tick_boxes
 from claimstream.ingestors.layout.shapes import REDACTION
-from claimstream.ingestors.links import links_of
-from claimstream.ingestors.markup import as_title, html_to_text
-from claimstream.ingestors.media import pictures
+from claimstream.ingestors.media import ocr
 from claimstream.ingestors.media.kinds import too_long
-from claimstream.ingestors.media.word_markup import M, keep_printed
-from claimstream.ingestors.media.word_styles import Styles, W
+from claimstream.ingestors.media.word_markup import M, Styles, W, keep_printed
+from claimstream.ingestors.pages import tick_boxes
+from claimstream.ingestors.pages.links import links_of
+from claimstream.ingestors.pages.markup import as_title, html_to_text
 from claimstream.schemas.documents import Entry
 from claimstream.schemas.locators import Locator
 
@@ -125,8 +124,7 @@ def _has_unread(name: str, root: Element, file: zipfile.ZipFile) -> bool:
     }
     found = [part for part in file.infolist() if part.filename in paths]
     return any(
-        part.file_size > limits.UPLOAD_BYTES or pictures.may_hold_text(file.read(part))
-        for part in found
+        part.file_size > limits.UPLOAD_BYTES or ocr.may_hold_text(file.read(part)) for part in found
     )
 
 

@@ -9,13 +9,25 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from claimstream.errors import BadInput
-from claimstream.ingestors.statistics import headers
-from claimstream.ingestors.statistics.headers import HEADER_ROWS, NO_NAME, UNIT_COLUMN
-from claimstream.ingestors.statistics.labels import is_a_unit
-from claimstream.ingestors.statistics.period_cells import PART_OF_A_YEAR, is_period
-from claimstream.ingestors.statistics.shorthand import written_out
-from claimstream.ingestors.statistics.values import is_blank, is_missing, is_number
-from claimstream.ingestors.workbooks import Row
+from claimstream.ingestors.rows.workbooks import Row
+from claimstream.ingestors.statistics.cells import (
+    PART_OF_A_YEAR,
+    is_blank,
+    is_missing,
+    is_number,
+    is_period,
+)
+from claimstream.ingestors.statistics.grid import written_out
+from claimstream.ingestors.statistics.labels import (
+    HEADER_ROWS,
+    NO_NAME,
+    UNIT_COLUMN,
+    column_names,
+    described,
+    is_a_unit,
+    with_details,
+    with_merged_cells_filled,
+)
 
 _TIME = re.compile(
     r"(?:\w+[ _])?(?:year|date|time|period|month|quarter|zeit|jahr)s?(?:[ _]period)?", re.I
@@ -58,7 +70,7 @@ def lay_out(rows: list[Row], period_column: str | None) -> Layout:
     rows = written_out(rows)
     first = next((n for n, row in enumerate(rows[:HEADER_ROWS]) if row and is_period(row[0])), 0)
     # Such a header may itself hold dates, as in a row "Series start".
-    if first and not period_column and headers.described(rows[:first], len(rows[first])):
+    if first and not period_column and described(rows[:first], len(rows[first])):
         return _long(rows, first, 0)
     for number, row in enumerate(rows[:HEADER_ROWS]):
         names = [cell.strip().lower() for cell in row]
@@ -112,7 +124,7 @@ def _wide(rows: list[Row], top: int) -> Layout:
         for number, row in enumerate(rows[top + 1 :], start=top + 2)
         if any(cell.strip() for cell in row[min(periods) :]) and row != header
     ]
-    names = headers.column_names(rows, top, len(header))
+    names = column_names(rows, top, len(header))
     labels = [
         n
         for n in range(len(header))
@@ -123,7 +135,7 @@ def _wide(rows: list[Row], top: int) -> Layout:
     if not any(names[n] for n in labels):
         names = [cell.strip() for cell in header]
     # In a header of several rows, the row above the periods may name each column's measure.
-    above = headers.with_merged_cells_filled(rows[top - 1] if top else [], len(header))
+    above = with_merged_cells_filled(rows[top - 1] if top else [], len(header))
     is_split = len({above[n] for n in periods}) > 1 and len(set(periods.values())) < len(periods)
     observations = [
         Observation(
@@ -200,16 +212,16 @@ def _long_header(
 ) -> tuple[list[str], str]:
     """Return the names of a long table's columns, and the text that stands above them."""
     width = max(len(rows[n]) for n in [max(first - 1, 0), *timed[:HEADER_ROWS]])
-    if period_column == 0 and (described := headers.described(rows[: timed[0]], width)):
-        return described.names, _preamble(described.other_rows)
+    if period_column == 0 and (facts := described(rows[: timed[0]], width)):
+        return facts.names, _preamble(facts.other_rows)
     top = max((n for n in range(first) if any(rows[n])), default=-1)
     if top < 0 or sum(bool(cell.strip()) for cell in rows[top]) < min(width, 2):
         return [""] * width, _preamble(rows[:first])
-    names = headers.column_names(rows, top, len(rows[top]))
+    names = column_names(rows, top, len(rows[top]))
     # A row of units may stand between the header and the values.
     under = [row + [""] * len(names) for row in rows[first : timed[0]]]
     units = [[row[n] for row in under if is_a_unit(row[n])] for n in range(len(names))]
-    named = [headers.with_details(name, *unit) for name, unit in zip(names, units, strict=True)]
+    named = [with_details(name, *unit) for name, unit in zip(names, units, strict=True)]
     return named, _preamble(rows[:top])
 
 

@@ -7,16 +7,21 @@ from typing import NamedTuple
 
 from claimstream import isolation, limits
 from claimstream.errors import BadInput
-from claimstream.ingestors.statistics import labels, values
+from claimstream.ingestors.rows.workbooks import Row, uncalculated
+from claimstream.ingestors.statistics import labels
+from claimstream.ingestors.statistics.cells import (
+    Number,
+    decimal_mark,
+    is_missing,
+    meaning_of_brackets,
+    numbers_in,
+    periods_of,
+)
 from claimstream.ingestors.statistics.grid import sheets_of
-from claimstream.ingestors.statistics.headers import NO_NAME, UNIT_COLUMN
+from claimstream.ingestors.statistics.labels import NO_NAME, UNIT_COLUMN
 from claimstream.ingestors.statistics.layout import Layout, lay_out
-from claimstream.ingestors.statistics.period_cells import periods_of
-from claimstream.ingestors.statistics.values import Number
-from claimstream.ingestors.workbooks import Row, uncalculated
 from claimstream.rules.statistics import terms
-from claimstream.rules.statistics.periods import Period
-from claimstream.rules.statistics.series import Measure, Place, Series, Table, Unit
+from claimstream.rules.statistics.series import Measure, Period, Place, Series, Table, Unit
 from claimstream.schemas.statistics import TableOptions
 from claimstream.text.numbers.units import convert, unit_named
 
@@ -70,9 +75,9 @@ def _numbers(
     first_rows: dict[str, int] = {}
     for observation in layout.observations:
         first_rows.setdefault(observation.cell, observation.row)
-    cells = [cell for cell in first_rows if not values.is_missing(cell)]
-    decimal = options.decimal or values.decimal_mark(sorted(cells), delimiter)
-    numbers = values.numbers_in(cells, decimal)
+    cells = [cell for cell in first_rows if not is_missing(cell)]
+    decimal = options.decimal or decimal_mark(sorted(cells), delimiter)
+    numbers = numbers_in(cells, decimal)
     for cell in cells:
         if cell not in numbers:
             raise BadInput(f"row {first_rows[cell]}: “{cell.strip()[:40]}” is not a number")
@@ -85,7 +90,7 @@ def _numbers(
         named = {label for observation in layout.observations for label in observation.labels}
         remarks = [layout.preamble, *layout.footer]
         subject = " ".join([options.title, *named])
-        meaning = options.brackets or values.meaning_of_brackets(numbers.values(), remarks, subject)
+        meaning = options.brackets or meaning_of_brackets(numbers.values(), remarks, subject)
         for cell in bracketed:
             if not meaning:
                 del numbers[cell]

@@ -3,20 +3,18 @@
 To avoid deadlocks, a transaction writes claims first, in order of id, and checks after them.
 """
 
-import uuid
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, date, datetime
+from datetime import date, datetime
 
 from psycopg.types.json import Jsonb
 
 from claimstream import identity
 from claimstream.memory.checking.checks import StoredCheck
-from claimstream.memory.evidence.search import IS_CURRENT, Vector, as_sql
 from claimstream.memory.evidence.tombstones import NO_ERASURE
-from claimstream.memory.postgres.database import Connection, Database, fetch_all, fetch_one
-from claimstream.memory.work import counters, outbox
-from claimstream.memory.work.events import VISIBLE, Owner
+from claimstream.memory.postgres.database import Connection, fetch_all, fetch_one
+from claimstream.memory.work import metrics, outbox
+from claimstream.memory.work.events import Owner
 from claimstream.rules.extraction.statements import Statement
 from claimstream.schemas import topics
 from claimstream.schemas.checks import Claim
@@ -24,11 +22,6 @@ from claimstream.schemas.dossiers import Dossier, LlmVotes, Research
 from claimstream.schemas.locators import Medium
 from claimstream.schemas.tasks import Mark
 from claimstream.schemas.verdicts import Resolved, Verdict
-
-VERDICTS_AT_ONCE = 100
-
-_APART = "apart:"
-"""The prefix of a cluster that an editor has split off, and that only an editor may merge."""
 
 
 @dataclass(frozen=True)
@@ -188,64 +181,6 @@ async def mark(connection: Connection, claim_id: str) -> Mark:
     return Mark(**row)
 
 
-async def has_embedding(connection: Connection, claim_id: str) -> bool:
-    """Return whether the claim has its embedding, and so has been put in a cluster."""
-    query = "select from claims where id = %s and embedding is not null"
-    return bool(await fetch_all(connection, query, [claim_id]))
-
-
-async def save_embedding(
-    connection: Connection, claim_id: str, vector: Vector, cluster: str | None
-) -> None:
-    await connection.execute(
-        """update claims set embedding = %s::halfvec, cluster = coalesce(%s, cluster)
-           where id = %s and embedding is null""",
-        [as_sql(vector), cluster, claim_id],
-    )
-
-
-async def cosines(
-    connection: Connection, claim_ids: Sequence[str], others: Sequence[str]
-) -> dict[tuple[str, str], float]:
-    rows = await fetch_all(
-        connection,
-        """select claims.id, other.id as other, 1 - (claims.embedding <=> other.embedding) as cosine
-           from claims, claims other where claims.id = any(%s) and other.id = any(%s)""",
-        [list(claim_ids), list(others)],
-    )
-    return {(row["id"], row["other"]): row["cosine"] or 0 for row in rows}
-
-
-async def merge_clusters(
-    connection: Connection, claim_ids: Sequence[str], *, by_editor: bool = False
-) -> None:
-    """Put these claims, and all their other wordings, into one cluster."""
-    await connection.execute(
-        """with merged as (select distinct cluster from claims
-                           where id = any(%s) and (%s or not starts_with(cluster, %s)))
-           update claims set cluster = (select min(cluster) from merged) where id in (
-               select id from claims where cluster in (table merged)
-               order by id for no key update)""",
-        [list(claim_ids), by_editor, _APART],
-    )
-
-
-async def clusters(connection: Connection, claim_ids: Sequence[str]) -> dict[str, str]:
-    query = "select id, cluster from claims where id = any(%s)"
-    return {row["id"]: row["cluster"] for row in await fetch_all(connection, query, [claim_ids])}
-
-
-async def leave_cluster(connection: Connection, claim_id: str) -> None:
-    """Give the claim a cluster of its own, unless an editor has chosen the one that it is in."""
-    query = "update claims set cluster = %s where id = %s and not starts_with(cluster, %s)"
-    await connection.execute(query, [uuid.uuid4().hex, claim_id, _APART])
-
-
-async def set_apart(connection: Connection, claim_id: str) -> None:
-    cluster = f"{_APART}{uuid.uuid4().hex}"
-    await connection.execute("update claims set cluster = %s where id = %s", [cluster, claim_id])
-
-
 async def watch(connection: Connection, claim_id: str, mark: int) -> None:
     """From now on, passages newer than the mark are matched against the claim."""
     await connection.execute(
@@ -313,7 +248,7 @@ async def save_revision(connection: Connection, verdict: Verdict, mark: Mark) ->
         "insert into verdicts values (%s, %s, %s, %s)",
         [verdict.claim_id, verdict.revision, mark.evidence, Jsonb(verdict.model_dump(mode="json"))],
     )
-    await counters.add(connection, {("verdicts", verdict.verdict): 1})
+    await metrics.count(connection, {("verdicts", verdict.verdict): 1})
     await connection.execute(
         "update claims set revision = %s where id = %s", [verdict.revision, verdict.claim_id]
     )
@@ -324,26 +259,3 @@ async def revision_mark(connection: Connection, verdict: Verdict) -> int:
     query = "select evidence_mark from verdicts where claim_id = %s and revision = %s"
     row = await fetch_one(connection, query, [verdict.claim_id, verdict.revision])
     return int(row["evidence_mark"])
-
-
-async def latest_verdicts(database: Database, viewer: Owner) -> AsyncIterator[list[Verdict]]:
-    """Yield the latest verdicts that the viewer may see, in pages, oldest claim first.
-
-    No connection is held between pages.
-    """
-    after = {"created_at": datetime.fromtimestamp(0, UTC), "id": ""}
-    while True:
-        async with database.autocommit() as connection:
-            rows = await fetch_all(
-                connection,
-                f"""select claims.created_at, id, verdict from claims
-                    join verdicts on claim_id = id and verdicts.revision = claims.revision
-                    where {VISIBLE} and {IS_CURRENT}
-                      and (claims.created_at, id) > (%(created_at)s, %(id)s)
-                    order by claims.created_at, id limit {VERDICTS_AT_ONCE}""",
-                viewer.params | after,
-            )
-        if not rows:
-            return
-        after = {name: rows[-1][name] for name in after}
-        yield [Verdict(**row["verdict"]) for row in rows]

@@ -13,7 +13,7 @@ from claimstream.memory.work import outbox
 from claimstream.rules.stories import membership
 from claimstream.rules.stories.membership import Opening
 from claimstream.rules.stories.pool import LARGE_STORY, Said
-from claimstream.schemas.comparisons import Comparison, Counterpart, Peer
+from claimstream.schemas.readings import Comparison, Counterpart, Peer
 from claimstream.schemas.tasks import CompareTask
 
 MOST_REOPENED = 30

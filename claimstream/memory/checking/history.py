@@ -3,8 +3,7 @@
 from claimstream.addresses import address_to_show
 from claimstream.memory.postgres.database import Connection, fetch_all, fetch_one
 from claimstream.memory.work.events import VISIBLE, Owner
-from claimstream.schemas.checks import Article
-from claimstream.schemas.history import PastCheck
+from claimstream.schemas.checks import Article, PastCheck
 from claimstream.schemas.verdicts import Label
 
 OPENING_CHARACTERS = 140

@@ -5,8 +5,8 @@ from collections.abc import Collection, Sequence
 from psycopg import sql
 from psycopg.rows import DictRow
 
+from claimstream.memory.checking.claim_search import CLAIM_WORDS
 from claimstream.memory.checking.comparisons import EXCLUDED_FOR_CLAIM
-from claimstream.memory.evidence.search import CLAIM_WORDS
 from claimstream.memory.postgres.database import Connection, fetch_all
 from claimstream.memory.work import outbox
 from claimstream.rules.verdict.reopening import Neighbour

@@ -6,7 +6,7 @@ Once the caller's transaction commits, the work will be done even if this proces
 import uuid
 from dataclasses import replace
 
-from claimstream.memory.checking import checks, claims, comparisons, judging, revisits, sightings
+from claimstream.memory.checking import checks, claims, comparisons, revisits, sightings
 from claimstream.memory.checking.checks import Origin, StoredCheck
 from claimstream.memory.checking.sightings import Sighting
 from claimstream.memory.evidence import documents, unmatched
@@ -67,7 +67,7 @@ async def submit(
 
 async def resume(connection: Connection) -> None:
     """Queue all unfinished work afresh, for when the queues that held it are gone."""
-    await judging.clear(connection)
+    await sightings.clear_awaiting(connection)
     kinds = (DocumentTask, ArticleTask, CompareTask, ClaimTask, Reasoned, EvidenceAdded)
     await outbox.discard(connection, [kind.topic(lane) for kind in kinds for lane in kind.lanes])
     tasks = await unfinished(connection)

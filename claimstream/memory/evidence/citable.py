@@ -1,11 +1,12 @@
-"""Which of a verdict's sources may still be cited."""
+"""Which of a verdict's sources may still be cited, and whose ratings they carry."""
 
 from collections.abc import AsyncIterable, AsyncIterator, Collection, Sequence
+from typing import NamedTuple
 
 from claimstream.identity import fact_check_document_id
 from claimstream.memory.postgres.database import Connection, Database, fetch_all
 from claimstream.rules.verdict import revision
-from claimstream.schemas.verdicts import Finding, Verdict
+from claimstream.schemas.verdicts import Finding, Tier, Verdict
 
 
 async def withdrawn(connection: Connection, ids: Collection[str]) -> set[str]:
@@ -40,3 +41,17 @@ async def pages_to_publish(
         async with database.autocommit() as connection:
             verdicts = await to_publish(connection, page)
         yield verdicts
+
+
+class Rating(NamedTuple):
+    words: str | None
+    vouched: bool
+    tier: Tier | None
+    """None if the operator has said nothing of its source."""
+
+
+async def ratings_of(connection: Connection, ids: Sequence[str]) -> dict[str, Rating]:
+    query = """select id, rating, vouched, tier from documents left join sources using (source)
+               where id = any(%s)"""
+    rows = await fetch_all(connection, query, [list(ids)])
+    return {row["id"]: Rating(row["rating"], row["vouched"], row["tier"]) for row in rows}

@@ -1,4 +1,4 @@
-"""Documents, from their arrival to their withdrawal."""
+"""Documents, from their arrival to their withdrawal, and as an editor browses them."""
 
 from collections.abc import Sequence
 
@@ -11,9 +11,13 @@ from claimstream.memory.evidence import aliases, passages, stories, story_report
 from claimstream.memory.evidence.passages import StoredDocument
 from claimstream.memory.postgres.database import Connection, fetch_all
 from claimstream.memory.work import outbox
-from claimstream.schemas.documents import Document
+from claimstream.schemas.documents import Document, ListedDocument, WholeDocument
 from claimstream.schemas.fields import storable
 from claimstream.schemas.tasks import DocumentTask, Lane
+
+_COLUMNS = """id, title, url, source, documents.published_at, retrieved_at, state, shelf, rating,
+    left(text, 200) as opening, story_id,
+    (select id from checks where document_id = documents.id and not retired limit 1) as check_id"""
 
 
 async def add(
@@ -229,3 +233,33 @@ async def count(connection: Connection, ids: Sequence[str], state: str) -> int:
 async def unfinished(connection: Connection) -> list[DocumentTask]:
     query = "select id as document_id, lane from documents where state = 'pending'"
     return [DocumentTask(**row) for row in await fetch_all(connection, query)]
+
+
+async def listed(
+    connection: Connection, words: str, limit: int, offset: int
+) -> list[ListedDocument]:
+    """Return a page of the documents whose title or URL contains `words`, newest first."""
+    rows = await fetch_all(
+        connection,
+        f"""select {_COLUMNS} from (
+                select * from documents where state != 'withdrawn'
+                  and strpos(lower(unaccented(title || ' ' || coalesce(url, ''))),
+                             lower(unaccented(%s))) > 0
+                order by retrieved_at desc, id limit %s offset %s) documents
+            left join story_reports using (id) order by retrieved_at desc, id""",
+        [storable(words), limit, offset],
+    )
+    return [ListedDocument(**row) for row in rows]
+
+
+async def whole(connection: Connection, document_id: str) -> WholeDocument | None:
+    """Find a document by its id, or else a fact-check by the id under which verdicts cite it."""
+    ids = [storable(document_id), fact_check_document_id(storable(document_id))]
+    rows = await fetch_all(
+        connection,
+        f"""select {_COLUMNS}, text, credit, locators
+            from unnest(%s::text[]) with ordinality _ (id, place) join documents using (id)
+            left join story_reports using (id) where state != 'withdrawn' order by place""",
+        [ids],
+    )
+    return WholeDocument(**rows[0]) if rows else None

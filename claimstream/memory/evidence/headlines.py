@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from claimstream.identity import digest, page_key
 from claimstream.memory.postgres.database import Connection, fetch_all, fetch_one
-from claimstream.schemas.headlines import Headline
+from claimstream.schemas.documents import Headline
 from claimstream.text.words import content
 
 FREQUENT = 3_000

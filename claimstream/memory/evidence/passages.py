@@ -1,18 +1,36 @@
-"""Passages and their postings: what makes documents searchable, and the mark of each change."""
+"""Passages, their postings and their vectors: what makes documents searchable."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+
+from psycopg import sql
 
 from claimstream.memory.checking import revisits
 from claimstream.memory.evidence.search import Vector, as_sql
 from claimstream.memory.postgres.database import Connection, fetch_all, fetch_one
 from claimstream.memory.work import outbox
-from claimstream.schemas.documents import Shelf
+from claimstream.rules.stories.membership import OPENING_CHARACTERS
+from claimstream.schemas.documents import Shelf, with_title
 from claimstream.schemas.locators import Locator
 from claimstream.schemas.tasks import EvidenceAdded
 
 SURROUNDING_CHARACTERS = 600
+
+Id = int | str
+
+_TEXTS = {
+    "passages": """select passages.id, title, heading, passages.text, embedding
+                   from passages join documents on documents.id = document_id""",
+    "claims": "select id, '' as title, coalesce(reading, text) as text, embedding from claims",
+    "story_reports": f"""select id, title, left(text, {OPENING_CHARACTERS}) as text, embedding
+                         from story_reports join documents using (id)""",
+    "comparisons": f"""select id, coalesce(article ->> 'title', '') as title, embedding,
+                              left(article ->> 'text', {OPENING_CHARACTERS}) as text
+                       from comparisons join checks using (id)""",
+    "watchlists": "select id, '' as title, query as text, embedding from watchlists",
+}
+TABLES = tuple(_TEXTS)
 
 
 @dataclass(frozen=True)
@@ -213,3 +231,47 @@ async def hold(connection: Connection, ids: Sequence[str], mark: int) -> bool:
         [list(ids), mark],
     )
     return {row["document_id"] for row in rows} == set(ids)
+
+
+async def drop_indexes(connection: Connection) -> None:
+    """Drop the vector indexes and forget the embedder, so that `adopt_embedder` rebuilds them."""
+    await connection.execute("update installation set embedder = null")
+    rows = await fetch_all(
+        connection,
+        """select indexname from pg_indexes
+           where schemaname = current_schema and tablename in ('passages', 'claims')
+             and indexdef like '%hnsw%'""",
+    )
+    for row in rows:
+        await connection.execute(sql.SQL("drop index {}").format(sql.Identifier(row["indexname"])))
+
+
+async def embedded_texts(
+    connection: Connection, table: str, after: Id | None, limit: int
+) -> dict[Id, str]:
+    query = sql.SQL(
+        "select * from ({}) stored where embedding is not null {} order by id limit {}"
+    ).format(
+        sql.SQL(_TEXTS[table]), sql.SQL("" if after is None else "and id > {}").format(after), limit
+    )
+    rows = await fetch_all(connection, query)
+    return {
+        row["id"]: with_title(row["title"], row["text"], row.get("heading", "")) for row in rows
+    }
+
+
+async def discard_old_vectors(connection: Connection, table: str) -> None:
+    """Rewrite the table to purge its old row versions.
+
+    Building a new index would otherwise meet their vectors, which may have another length.
+    """
+    query = sql.SQL("alter table {} alter embedding type halfvec using embedding::text::halfvec")
+    await connection.execute(query.format(sql.Identifier(table)))
+
+
+async def replace_vectors(connection: Connection, table: str, vectors: Mapping[Id, Vector]) -> None:
+    query = sql.SQL("update {} set embedding = %s::halfvec where id = %s")
+    await connection.cursor().executemany(
+        query.format(sql.Identifier(table)),
+        [(as_sql(vector), row_id) for row_id, vector in vectors.items()],
+    )

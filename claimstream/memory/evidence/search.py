@@ -1,34 +1,19 @@
 """Hybrid search: BM25 and nearest vectors, fused by reciprocal rank."""
 
 import json
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 
 from psycopg import sql
 
 from claimstream.memory.postgres.database import Connection, fetch_all, fetch_one
-from claimstream.memory.work.events import VISIBLE, Owner
-from claimstream.rules.stories.membership import EVENT_WINDOW
 from claimstream.schemas.documents import Passage, Shelf
-from claimstream.schemas.verdicts import Verdict
 
 Vector = Sequence[float]
 
 DEPTH = 50
 """How many passages each method offers to the fusion."""
 RANK_OFFSET = 60
-
-IS_CURRENT = """(verdict ->> 'review' is not null or exists (
-    select from sightings join checks on checks.id = check_id
-    where sightings.claim_id = claims.id and not retired))"""
-"""SQL that is false for an unreviewed claim that no current check contains.
-
-Such a claim's verdict is no longer kept up to date.
-"""
-
-CLAIM_WORDS = "words_of(claims.text || ' ' || coalesce(claims.reading, ''))"
-"""SQL for a claim's words, spelled as in their index so that it is used. Match with `query_of`."""
 
 POSTINGS = 12_000
 """The most postings that one search reads, so that its cost does not grow with the evidence."""
@@ -102,7 +87,7 @@ async def by_meaning(
     await connection.execute("set local hnsw.ef_search = 400")
     # The shelf is a literal, or a prepared plan could not use that shelf's index.
     query = sql.SQL("select id from passages where shelf = {} order by {} limit %s")
-    rows = await fetch_all(connection, query.format(shelf, _distance(vector)), [DEPTH])
+    rows = await fetch_all(connection, query.format(shelf, distance_to(vector)), [DEPTH])
     return [row["id"] for row in rows]
 
 
@@ -137,71 +122,8 @@ async def cosines(
     if not vector:
         return {}
     query = sql.SQL("select id, 1 - ({}) as cosine from passages where id = any(%s)")
-    rows = await fetch_all(connection, query.format(_distance(vector)), [list(passage_ids)])
+    rows = await fetch_all(connection, query.format(distance_to(vector)), [list(passage_ids)])
     return {row["id"]: row["cosine"] for row in rows}
-
-
-async def claims(
-    connection: Connection, vector: Vector, viewer: Owner, limit: int, within: float
-) -> list[Verdict]:
-    """The latest verdicts on the nearest claims, up to a cosine distance."""
-    query = sql.SQL(
-        """select verdict from claims
-           join verdicts on claim_id = id and verdicts.revision = claims.revision
-           where {visible} and {distance} <= %(within)s and {current}
-           order by ({distance}) {exact} limit %(limit)s"""
-    ).format(
-        visible=sql.SQL(VISIBLE),
-        distance=_distance(vector),
-        current=sql.SQL(IS_CURRENT),
-        # "+ 0" keeps the planner off the vector index for a private viewer. The index would return
-        # the nearest claims of all owners, of which few or none are this viewer's.
-        exact=sql.SQL("+ 0" if viewer.private else ""),
-    )
-    rows = await fetch_all(connection, query, {"within": within, "limit": limit} | viewer.params)
-    return [Verdict(**row["verdict"]) for row in rows]
-
-
-async def claims_by_words(
-    connection: Connection, query: str, viewer: Owner, limit: int
-) -> list[Verdict]:
-    """The latest verdicts on the newest claims that have all the words."""
-    # The matches are materialised first. Otherwise the planner may walk all claims by date and
-    # compute the words of each.
-    statement = f"""
-        with having_them as materialized (
-            select id, created_at, revision, owner, private from claims
-            where {CLAIM_WORDS} @@ query_of(%(query)s))
-        select verdict from (select * from having_them where {VISIBLE}
-                             order by created_at desc) claims
-        join verdicts on claim_id = id and verdicts.revision = claims.revision
-        where {IS_CURRENT} order by claims.created_at desc limit %(limit)s"""
-    params = {"query": query, "limit": limit} | viewer.params
-    rows = await (await connection.execute(statement, params, prepare=False)).fetchall()
-    return [Verdict(**row["verdict"]) for row in rows]
-
-
-async def stems(connection: Connection, query: str) -> list[str]:
-    row = await fetch_one(connection, "select tsvector_to_array(stems_of(%s)) as stems", [query])
-    return [re.sub(r"^acronym(\w+)q$", r"\1", stem) for stem in row["stems"]]
-
-
-async def wordings(
-    connection: Connection, claim_id: str, vector: Vector, within: float
-) -> list[tuple[str, str]]:
-    """Return the text and cluster of the nearest claims whose cluster a new claim may join."""
-    query = sql.SQL(
-        """select text, cluster from (
-               select coalesce(reading, text) as text, cluster, owner, private, occasion,
-                      {distance} as distance
-               from claims order by {distance} limit 10) nearest
-           where distance <= %s and exists (
-               select from claims new where id = %s and embedding is null
-               and new.private = nearest.private and (not private or new.owner = nearest.owner)
-               and (new.occasion - nearest.occasion between -%s and %s) is not false)"""
-    ).format(distance=_distance(vector))
-    rows = await fetch_all(connection, query, [within, claim_id, EVENT_WINDOW, EVENT_WINDOW])
-    return [(row["text"], row["cluster"]) for row in rows]
 
 
 async def has_newer(connection: Connection, claim_id: str, mark: int, within: float) -> bool:
@@ -217,7 +139,7 @@ async def has_newer(connection: Connection, claim_id: str, mark: int, within: fl
     return bool(row["found"])
 
 
-def _distance(vector: Vector) -> sql.Composed:
+def distance_to(vector: Vector) -> sql.Composed:
     # The cast must be spelled as in the index, or the index is not used.
     return sql.SQL("embedding::halfvec({0}) <=> {1}::halfvec({0})").format(
         len(vector), as_sql(vector)

@@ -11,8 +11,7 @@ from claimstream.addresses import address_to_show
 from claimstream.identity import digest, normalise, page_key
 from claimstream.memory.evidence import documents
 from claimstream.memory.postgres.database import Connection, fetch_all, fetch_one
-from claimstream.rules.statistics.periods import Period
-from claimstream.rules.statistics.series import Measure, Place, Series, Table, Unit
+from claimstream.rules.statistics.series import Measure, Period, Place, Series, Table, Unit
 from claimstream.schemas.documents import Document
 from claimstream.schemas.statistics import TableOptions
 from claimstream.schemas.tasks import Lane

@@ -9,7 +9,7 @@ from claimstream.memory.evidence.search import as_sql
 from claimstream.memory.postgres.database import Connection, fetch_all
 from claimstream.rules.stories import membership
 from claimstream.rules.stories.membership import Neighbour, Opening
-from claimstream.schemas.comparisons import Peer
+from claimstream.schemas.readings import Peer
 
 NEAREST = 30
 MOST_SEARCHED = 20_000

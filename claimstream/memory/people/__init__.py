@@ -1,4 +1,4 @@
-"""Queries for users: accounts, quotas, disputes, and the editors' queue, reviews and watchlists.
+"""Queries for users: accounts, disputes, and the editors' queue, reviews and watchlists.
 
 May import the rest of `memory` and the layers below it.
 """

@@ -4,7 +4,7 @@ from typing import Literal
 
 from psycopg.rows import DictRow
 
-from claimstream.memory.evidence.search import IS_CURRENT
+from claimstream.memory.checking.claim_search import IS_CURRENT
 from claimstream.memory.postgres.database import Connection, fetch_all, fetch_one
 from claimstream.memory.work.events import VISIBLE, Owner
 from claimstream.schemas.desk import Period, Sighted, Surroundings

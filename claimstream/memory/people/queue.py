@@ -11,8 +11,8 @@ from collections.abc import Sequence
 from psycopg.rows import DictRow
 
 from claimstream.errors import Conflict
+from claimstream.memory.checking.claim_search import IS_CURRENT
 from claimstream.memory.evidence import edits
-from claimstream.memory.evidence.search import IS_CURRENT
 from claimstream.memory.people import watchlists
 from claimstream.memory.people.desk import DISPUTED
 from claimstream.memory.postgres.database import Connection, Database, fetch_all, fetch_one

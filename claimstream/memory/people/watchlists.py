@@ -2,8 +2,9 @@
 
 from claimstream.errors import BadInput
 from claimstream.identity import digest, normalise
+from claimstream.memory.checking.claim_search import CLAIM_WORDS
 from claimstream.memory.evidence import edits
-from claimstream.memory.evidence.search import CLAIM_WORDS, Vector, as_sql
+from claimstream.memory.evidence.search import Vector, as_sql
 from claimstream.memory.postgres.database import Connection, fetch_all, fetch_one
 from claimstream.memory.work.events import Owner
 from claimstream.schemas.desk import Alert, Watchlist, WatchlistKind, WatchlistRequest

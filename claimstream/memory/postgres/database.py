@@ -21,9 +21,8 @@ from psycopg_pool import AsyncConnectionPool, PoolTimeout
 
 from claimstream.errors import BadInput, Outage, QueryTooCostly, SetupError, first_line
 from claimstream.memory.postgres.embedded import EmbeddedPostgres
-from claimstream.memory.postgres.finishing import Finishing
 from claimstream.memory.postgres.migrate import migrate
-from claimstream.memory.postgres.notifications import Notifications
+from claimstream.memory.postgres.notifications import Finishing, Notifications
 from claimstream.settings import Settings
 
 log = logging.getLogger(__name__)

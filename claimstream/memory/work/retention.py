@@ -4,7 +4,7 @@ from claimstream import limits
 from claimstream.memory.evidence import passages
 from claimstream.memory.people import erasure
 from claimstream.memory.postgres.database import Connection, Database, fetch_all
-from claimstream.memory.work import shedding
+from claimstream.memory.work import backlog
 from claimstream.memory.work.events import ANONYMOUS
 from claimstream.settings import Settings
 
@@ -88,7 +88,7 @@ async def prune(database: Database, settings: Settings) -> None:
                 if not changed:
                     break
 
-    await shedding.shed(database, settings)
+    await backlog.shed(database, settings)
     await run(ANONYMOUS_DAYS, *_EXPIRED, _CHECKS, _CLAIMS, owner=f"{ANONYMOUS}%")
     await run(settings.watch_days, _REST_OLD_CLAIMS)
     await run(settings.keep_event_days, _EVENTS)

@@ -1,5 +1,6 @@
-"""Loads a converted model, converting it first if need be, and runs it."""
+"""Loads a converted model, converting it first if need be, and runs it in its role."""
 
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -10,11 +11,16 @@ from numpy.typing import NDArray
 from tokenizers import Encoding
 
 from claimstream.downloads import storage
-from claimstream.models.adapter import digest_of
+from claimstream.models.adapter import as_marks, digest_of
 from claimstream.models.cpu.checkpoint import Checkpoint
+from claimstream.models.protocols import MAX_TOKENS, MAX_TOKENS_TOGETHER, Stances
+from claimstream.schemas.readings import Marks, Pair
 
 FORMAT = 2
 """Raise it when the conversion changes, so that cached graphs are made again."""
+
+MOST_THREADS = 4
+"""The most threads for one call. On one short text, more would only wait for each other."""
 
 
 class Network:
@@ -72,3 +78,54 @@ def distances() -> NDArray[np.int64]:
     apart = np.subtract.outer(np.arange(512), np.arange(512))
     far = np.ceil(np.log(np.maximum(abs(apart), 128) / 128) / np.log(511 / 128) * 127) + 128
     return np.where(abs(apart) <= 128, apart, far * np.sign(apart)).astype(np.int64) + 256
+
+
+class CpuEmbedder:
+    batch_size = 1
+
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        most = checkpoint.read("sentence_bert_config.json").get("max_seq_length") or MAX_TOKENS
+        self._network = Network(checkpoint, most, classifier=False)
+
+    def embed(self, texts: Sequence[str]) -> list[list[float]]:
+        return [(mean / np.linalg.norm(mean)).tolist() for mean in map(self._network, texts)]
+
+
+class CpuReranker:
+    batch_size = 1
+
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        self._network = Network(checkpoint, MAX_TOKENS)
+
+    def rerank(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        return [float(self._network(claim, passage)[0]) for claim, passage in pairs]
+
+
+class CpuEntailer:
+    batch_size = 1
+
+    def __init__(
+        self, checkpoint: Checkpoint, name: str, threads: int, adapter: Path | None
+    ) -> None:
+        self._stances = Stances(name, checkpoint.config.get("id2label", {}))
+        self._width: int = checkpoint.config["hidden_size"]
+        # One call takes half the cores at most. Two calls that each spread over both of two cores
+        # take a third longer than they do on a core each.
+        for_one_call = max(1, min(threads // 2, MOST_THREADS))
+        self._network = Network(checkpoint, MAX_TOKENS_TOGETHER, for_one_call, adapter=adapter)
+        self._is_reader = adapter is not None
+
+    def entail(self, pairs: Sequence[Pair]) -> list[Marks]:
+        if self._is_reader:
+            return [self._mark(pair) for pair in pairs]
+        return [self.entail_with_state(pair)[0] for pair in pairs]
+
+    def _mark(self, pair: Pair) -> Marks:
+        tokens = self._network.tokenizer.encode(*pair)
+        logits, of_tokens = np.split(self._network.run(tokens), [-4 * len(tokens)])
+        (stance,) = self._stances.of([logits.tolist()])
+        return as_marks(stance, pair, tokens, of_tokens.reshape(-1, 4))
+
+    def entail_with_state(self, pair: Pair) -> tuple[Marks, list[float]]:
+        output = self._network(*pair).tolist()
+        return self._stances.of([output[: -self._width]])[0], output[-self._width :]

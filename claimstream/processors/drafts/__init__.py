@@ -1,1 +1,1 @@
-"""Checks drafts. `reading` needs the models, `sources` the network, and `stage` the database."""
+"""Checks drafts. `reading` needs only the models, and `sources` the network."""

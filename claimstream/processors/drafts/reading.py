@@ -16,17 +16,16 @@ from claimstream.errors import BadInput
 from claimstream.identity import digest
 from claimstream.models import linear
 from claimstream.models.service import Models
-from claimstream.rules.drafts import links, quoting, search
-from claimstream.rules.drafts.given import GivenText
+from claimstream.rules.drafts import quoting, report, search
 from claimstream.rules.drafts.report import Sources, draft_report, is_to_check
-from claimstream.rules.drafts.search import Look
+from claimstream.rules.drafts.search import GivenText, Look
 from claimstream.rules.drafts.verdicts import Checked
 from claimstream.rules.reading.question import Question
 from claimstream.rules.reading.read import Answer
 from claimstream.rules.reading.wording import as_checked
 from claimstream.rules.stories.pool import Report as Searched
 from claimstream.schemas.checks import Article
-from claimstream.schemas.comparisons import Peer
+from claimstream.schemas.readings import Peer
 from claimstream.schemas.verdicts import Report, SentenceVerdict
 from claimstream.text import prose
 from claimstream.text.language import unreadable
@@ -44,7 +43,7 @@ _indexed: LRUCache[str, GivenText] = LRUCache(
 
 async def read(draft: Article, sources: Sources, models: Models) -> Report:
     """Raises ModelDown, or BadInput if the draft is in a language that cannot be read."""
-    text = links.without_addresses(draft.text or "")
+    text = report.without_addresses(draft.text or "")
     if reason := await asyncio.to_thread(unreadable, text, models.settings.languages):
         raise BadInput(f"not checked: {reason}")
     day, turns = draft.published_at and draft.published_at.date(), known_turns(draft.locators)

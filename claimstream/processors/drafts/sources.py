@@ -11,12 +11,11 @@ from claimstream.identity import digest, source_of
 from claimstream.ingestors.parsing import Content
 from claimstream.ingestors.sources import read_source, read_url
 from claimstream.net.fetcher import Fetcher
-from claimstream.rules.drafts.links import links_in
-from claimstream.rules.drafts.report import Followed, Sources
+from claimstream.rules.drafts.report import Followed, Sources, links_in
 from claimstream.schemas.checks import Article
-from claimstream.schemas.comparisons import Peer
 from claimstream.schemas.drafts import TOO_LONG, Given, GivenSource
 from claimstream.schemas.fields import valid
+from claimstream.schemas.readings import Peer
 from claimstream.schemas.verdicts import SourceRead
 
 FETCHED_AT_ONCE = 4

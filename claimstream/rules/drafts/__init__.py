@@ -1,5 +1,5 @@
 """Checking a draft against the sources that it was written from.
 
-`given` indexes the sources, `search` chooses what to read of them, `links` finds a draft's links,
-and `verdicts` says what the readings come to.
+`search` chooses what to read of the sources, `quoting` compares quotations, `verdicts` says what
+the readings come to, and `report` sums them up.
 """

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from claimstream.rules.drafts.given import GivenText
+from claimstream.rules.drafts.search import GivenText
 from claimstream.rules.reading.quotations import Quoted, Verbatim, nearness, passages, quotations_of
 from claimstream.rules.reading.transcripts import name_words
-from claimstream.schemas.comparisons import Peer
+from claimstream.schemas.readings import Peer
 from claimstream.text.attribution import QUOTED_WORDS
 from claimstream.text.prose import Sentence, Speaker
 from claimstream.text.sentences import Span

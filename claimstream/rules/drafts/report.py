@@ -1,21 +1,31 @@
-"""Which of a draft's sentences are checked, against which sources, and the report on them."""
+"""Which of a draft's sentences are checked, against which sources and links, and their report."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
+from claimstream import limits
 from claimstream.rules.verdict.mishearing import with_doubt
 from claimstream.rules.verdict.report import build_report
 from claimstream.schemas.checks import Article
-from claimstream.schemas.comparisons import Comparison, Peer
+from claimstream.schemas.fields import is_web_url
 from claimstream.schemas.locators import Link
+from claimstream.schemas.readings import Comparison, Peer
 from claimstream.schemas.verdicts import Report, SentenceVerdict, SourceRead
 from claimstream.text.prose import Sentence
 from claimstream.text.sentences import Span
 from claimstream.text.words import content
 
 NO_FACTS = "it states nothing that can be checked"
+
+_ADDRESS = r"https?://(?:[^\s<>()\[\]]|\([^\s()]*\))++"
+_LINK = re.compile(
+    rf"(?P<opening>\[)(?P<words>[^\[\]]{{1,500}})\]\((?P<url>{_ADDRESS})(?: \"[^\"]*\")?\)"
+    rf"|(?P<bare> ?[(<]{_ADDRESS}[)>]|{_ADDRESS})"
+)
+_AFTER_AN_ADDRESS = ".,;:!?\"'”’"
 
 
 class Followed(NamedTuple):
@@ -89,3 +99,27 @@ def draft_summary(report: Report) -> str:
 
 def _readable(pages: Sequence[Peer | SourceRead]) -> list[Peer]:
     return list({page.document_id: page for page in pages if isinstance(page, Peer)}.values())
+
+
+def links_in(text: str, known: Sequence[Link] = ()) -> list[Link]:
+    """Return the known links and the text's own, in order. A bare address is of the word before."""
+    found = list(known)
+    for match in _LINK.finditer(text):
+        url = match["url"] or re.sub(r"^ ?[(<](.*).$", r"\1", match[0]).rstrip(_AFTER_AN_ADDRESS)
+        last = len(text[max(match.start() - 20, 0) : match.start()].rstrip())
+        last += max(match.start() - 20, 0)
+        start, end = match.span("words") if match["url"] else (max(last - 1, 0), last)
+        if is_web_url(url) and len(url) <= limits.URL_CHARACTERS:
+            found.append(Link(start=start, end=end, url=url))
+    return sorted(found, key=lambda link: link.start)
+
+
+def without_addresses(text: str) -> str:
+    """Blank out the links' marks and addresses, which are no claim. Offsets stay as they are."""
+
+    def blanked(match: re.Match[str]) -> str:
+        if match["url"]:
+            return f" {match['words']}".ljust(len(match[0]))
+        return match[0][len(match[0].rstrip(_AFTER_AN_ADDRESS)) :].rjust(len(match[0]))
+
+    return _LINK.sub(blanked, text)

@@ -10,18 +10,17 @@ from typing import NamedTuple
 from claimstream.rules.calibration import DRAFTS, STANCES
 from claimstream.rules.drafts.quoting import Found, Quotation
 from claimstream.rules.drafts.search import Look
-from claimstream.rules.evidence.locating import located
+from claimstream.rules.evidence.quotes import located
 from claimstream.rules.linear import Linear
 from claimstream.rules.reading.read import Fault, sentence_at
 from claimstream.rules.reading.transcripts import ONLY_SAID, is_transcript
 from claimstream.rules.reading.weigh import confirmed_share, unsupported
 from claimstream.rules.stories.counterparts import bearing_out
 from claimstream.rules.verdict.explanation import listed, quoted
-from claimstream.schemas.comparisons import Peer
-from claimstream.schemas.readings import Reading
+from claimstream.schemas.readings import Peer, Reading
 from claimstream.schemas.verdicts import Correction, Evidence, SentenceVerdict, Stance, Words
 from claimstream.text.attribution import SAYING
-from claimstream.text.negation import negatives
+from claimstream.text.grammar import negatives
 from claimstream.text.prose import Sentence
 from claimstream.text.sentences import Span, covering
 from claimstream.text.words import WORD, content

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from rapidfuzz import fuzz, process
 
 from claimstream.text.attribution import quotations
-from claimstream.text.negation import negatives
+from claimstream.text.grammar import negatives
 from claimstream.text.numbers.quantities import quantities
 from claimstream.text.sentences import Span, covering, sentences
 from claimstream.text.words import content

@@ -1,20 +1,27 @@
-"""Prepares a passage for the NLI model: with the context it needs, and only what it asserts.
+"""Prepares a passage for the reader: with the context it needs, and only what it asserts.
 
 A sentence is read as it stands unless the claim's own words are what it quotes, asks or foresees.
 """
 
 from dataclasses import dataclass
 
+from claimstream.rules.reading.transcripts import labels_in, name_words
 from claimstream.schemas.documents import Passage, with_title
+from claimstream.schemas.dossiers import Candidate
+from claimstream.schemas.locators import Locator, locator_at, locators_within
 from claimstream.text import rebuttals
+from claimstream.text.details import is_spelled_in
 from claimstream.text.frames import Frame, Mode, mode_of
 from claimstream.text.grammar import Parse
 from claimstream.text.parsed import Parsed, ParsedClaim
-from claimstream.text.proper_names import is_spelled_in
 from claimstream.text.sentences import sentences
+from claimstream.text.turns import known_turns, turns
 from claimstream.text.words import WORD, as_sentence, content, coverage, word_set
 
 _LEANING_BACK = word_set("he she it they his her its their this that these yes no")
+
+ONLY_SAID = "is a transcript, which shows what was said and not what is so"
+SOMEONE_ELSE = "has someone else saying it"
 
 
 @dataclass(frozen=True)
@@ -139,3 +146,46 @@ def _topic(title: Parsed, claim: ParsedClaim, *, doubtful: bool) -> str:
     if is_hedged or (doubtful and coverage(claim.text, title.text) > 0.7):
         return ", ".join(name.span.of(title.text) for name in title.names if len(name.key) <= 3)
     return title.text
+
+
+def with_speakers(candidate: Candidate, document: str) -> Candidate:
+    """Give a passage of a written transcript its speakers, whose labels may stand far above it."""
+    if known_turns(candidate.locators) or not (labels := labels_in(document)):
+        return candidate
+    within = locators_within(labels, document.find(candidate.text), len(candidate.text))
+    # A written transcript may be a PDF, which has pages.
+    starts = sorted({one.start for one in [*within, *candidate.locators]})
+    marked = candidate.model_copy()
+    marked.locators = [
+        Locator(
+            start=start,
+            page=locator_at(candidate.locators, start).page,
+            speaker=locator_at(within, start).speaker,
+        )
+        for start in starts
+    ]
+    return marked
+
+
+def as_reported(candidate: Candidate, claim: ParsedClaim) -> tuple[Candidate, str | None]:
+    """Return the passage as the reader should have it, and why it cannot count, if so.
+
+    Each sentence of a transcript is given its speaker, and other people's are left out.
+    """
+    if not (known := known_turns(candidate.locators)):
+        return candidate, None
+    if not any(sentence.reports_speech for sentence in claim.sentences):
+        return candidate, ONLY_SAID
+    credited = next((one.speaker for one in claim.sentences if one.speaker), None)
+    # The parser does not know every surname for a person's.
+    named = name_words(credited.name) if credited and credited.name.istitle() else set()
+    kept = [
+        f"{speaker.title()} said: {span.of(candidate.text)}" if speaker else span.of(candidate.text)
+        for span, speaker in turns(candidate.text, sentences(candidate.text), known)
+        if not (named and name_words(speaker or "")) or named & name_words(speaker or "")
+    ]
+    if not kept:
+        return candidate, SOMEONE_ELSE
+    reported = candidate.model_copy()
+    reported.text = " ".join(kept)
+    return reported, None

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from claimstream.rules.calibration import RELEVANCE
-from claimstream.rules.evidence import companions
+from claimstream.rules.evidence import selection
 from claimstream.schemas.dossiers import PassageReading
 from claimstream.text.parsed import ParsedClaim
 from claimstream.text.words import FUNCTION_WORDS, WORD, content
@@ -53,7 +53,7 @@ def queries(
     loose = " ".join(keywords[: max(2, min(len(keywords) - 1, KEYWORDS // 2))])
     best = max(read, key=lambda reading: reading.relevance, default=None)
     leads = (
-        companions.leads(claim.text, best) if best and best.relevance >= RELEVANCE.related else None
+        selection.leads(claim.text, best) if best and best.relevance >= RELEVANCE.related else None
     )
     linked = [" ".join(name) for name in leads.names[:1]] if leads else []
     texts = {

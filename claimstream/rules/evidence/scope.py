@@ -2,6 +2,8 @@
 
 NLI models were taught that two texts describe one scene, so they call a fact about anything else
 a contradiction.
+
+Only names carry over, and only in part: the Ardent Dam is der Ardent-Staudamm.
 """
 
 from datetime import date, datetime
@@ -9,13 +11,14 @@ from itertools import pairwise
 
 from claimstream.text import grammar
 from claimstream.text.clauses import subject_words, written
+from claimstream.text.details import Name
 from claimstream.text.grammar import children, is_name
+from claimstream.text.names import Key, capitalised
 from claimstream.text.numbers.figures import overlap
 from claimstream.text.parsed import Parsed, ParsedClaim
 from claimstream.text.periods import leading_up_to
-from claimstream.text.proper_names import Name
 from claimstream.text.sentences import Span
-from claimstream.text.words import content, coverage, stem
+from claimstream.text.words import content, coverage, fold, stem, word_set
 
 ANOTHER_SUBJECT = "is about something else"
 NAMESAKE = "is about a namesake"
@@ -24,6 +27,10 @@ ANOTHER_TIME = "is about another time"
 
 FRESH_DAYS = 2 * 365
 """An undated figure is taken to be about this long before it was published or claimed."""
+
+OPENING_WORDS = 8
+
+_ARTICLES = word_set("der die das ein eine le la les l un une o a os as um uma im am em en")
 
 
 def mismatch(
@@ -155,3 +162,34 @@ def _sets_the_scene(claim: ParsedClaim) -> bool:
         or claim.text[: period.start].endswith(" the ")
         for period in claim.periods
     )
+
+
+def shares_foreign_subject(claim: str, passage: Parsed) -> bool:
+    opening = _opening_names(claim)
+    return not opening or any(
+        passage.mention((word,)) == "named" for name in opening for word in name
+    )
+
+
+def is_foreign_namesake(claim: str, passage: Parsed) -> bool:
+    """Whether the passage has the subject's name with another first name or another number.
+
+    A different last word does not count, since it may only be a translation.
+    """
+    ours = next(iter(_opening_names(claim)), ())
+    if len(ours) < 2 or passage.mention(ours) == "named":
+        return False
+    return any(
+        theirs[:-1] == ours[:-1] if ours[-1].isdigit() else theirs[-1] == ours[-1]
+        for theirs in (name.key for name in passage.names)
+        if len(theirs) > 1
+    )
+
+
+def _opening_names(claim: str) -> list[Key]:
+    opening = " ".join(claim.replace("'", " ").replace("’", " ").split()[:OPENING_WORDS])
+    found = [
+        tuple(fold(word) for word in run if word.lower() not in _ARTICLES)
+        for run in capitalised(opening)
+    ]
+    return [name for name in found if name]

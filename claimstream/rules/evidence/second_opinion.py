@@ -1,7 +1,10 @@
-"""What to show the larger NLI model, and how much of its answer counts.
+"""What to show the larger NLI model, and how a small fitted head amends its answer.
 
 It follows paraphrase, and a question with its answer, far better than the small one. So it reads
 the best passages nearly as they stand.
+
+It has seen claims that are supported only in part, and sentences on other occasions, which the
+NLI model takes for support and for contradiction.
 """
 
 from collections.abc import Sequence
@@ -11,12 +14,15 @@ from claimstream.rules.calibration import RELEVANCE
 from claimstream.rules.evidence import scope
 from claimstream.rules.evidence.selection import relevant
 from claimstream.rules.evidence.stance import ClaimEvidence
+from claimstream.rules.linear import Linear, logit
 from claimstream.schemas.dossiers import Candidate, Opinion
-from claimstream.schemas.readings import Entailment, Pair
+from claimstream.schemas.readings import Entailment, Marks, Pair
 from claimstream.text.parsed import Parsed
 
 PASSAGES = 3
 CHARACTERS = 900
+
+SCORES = ("supports", "refutes", "neutral")
 
 
 def choose(claim_evidence: ClaimEvidence) -> list[Candidate]:
@@ -70,3 +76,14 @@ def reading(
         statement=asked.hypothesis,
         passage_ids=[passage.passage_id for passage in passages],
     )
+
+
+def head_features(answer: Entailment, state: Sequence[float] = ()) -> dict[str, float]:
+    chances = answer.supports, answer.refutes, 1 - answer.supports - answer.refutes
+    scores = {name: logit(chance, 9) for name, chance in zip(SCORES, chances, strict=True)}
+    return scores | {f"#{axis}": value for axis, value in enumerate(state)}
+
+
+def amended(head: Linear, answer: Entailment, state: Sequence[float]) -> Marks:
+    chances = head.predict(head_features(answer, state))
+    return Marks(supports=chances.get("supports", 0), refutes=chances.get("refutes", 0))

@@ -1,18 +1,34 @@
-"""Chooses which of the retrieved passages are read, since reading is most of a claim's cost."""
+"""Chooses which passages are reranked, read, and read together, since that is most of the cost."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from itertools import chain, islice, takewhile
 
 from claimstream.rules.calibration import RELEVANCE, VERDICTS
+from claimstream.rules.evidence import scope
 from claimstream.rules.evidence.hoaxes import may_call_it_a_hoax
-from claimstream.rules.evidence.prepared_passage import PreparedPassage
-from claimstream.rules.evidence.stance import ClaimEvidence
+from claimstream.rules.evidence.stance import ClaimEvidence, PreparedPassage
+from claimstream.schemas.documents import Passage
 from claimstream.schemas.dossiers import Candidate, Dossier, PassageReading
-from claimstream.text.negation import negatives
+from claimstream.text.grammar import negatives
+from claimstream.text.names import Run, capitalised
+from claimstream.text.words import WORD, content, coverage, stem
 
 READ = 5
 ALWAYS_READ = 2
 OTHER_SIDE = 2
+
+FIRST_RERANKED = 8
+TAIL = 4
+LEAST_COVERAGE = 0.4
+"""The share of the claim's words that a passage needs for its place in a ranking to count.
+
+Some passage always comes first, even in a memory with nothing on the claim.
+"""
+
+TOGETHER = 4
+TOGETHER_CHARACTERS = 900
+FOLLOWED = 3
 
 
 def plan(claim_evidence: ClaimEvidence) -> list[Candidate]:
@@ -109,3 +125,77 @@ def _latest(claim_evidence: ClaimEvidence, ranked: Sequence[Candidate]) -> list[
     ]
     newest = (ranked[place] for _, place in sorted(dated, key=lambda p: p[0], reverse=True))
     return list(islice((c for c in newest if not claim_evidence(c).mismatch), 1))
+
+
+def has_tailed_off(scores: Sequence[float]) -> bool:
+    """Whether the last few scores are so far behind the best that reranking can stop."""
+    best = max(scores, default=RELEVANCE.minimum)
+    return best >= RELEVANCE.related and max(scores[-TAIL:]) < best - RELEVANCE.tailed_off
+
+
+def by_place(claim: str, texts: Sequence[str], order: Sequence[int]) -> list[float]:
+    """Make up a relevance score for each text from its place in a ranking.
+
+    `order` holds indexes of texts, best first. A text that it leaves out is irrelevant.
+    """
+    near = {index for index, text in enumerate(texts) if coverage(claim, text) >= LEAST_COVERAGE}
+    ranked = [index for index in dict.fromkeys(order) if index in near]
+    return [
+        RELEVANCE.guessed - ranked.index(index) if index in ranked else RELEVANCE.minimum - 1
+        for index in range(len(texts))
+    ]
+
+
+@dataclass(frozen=True)
+class Leads:
+    names: list[Run]
+    query: str
+
+    def follow(self, found: Sequence[Passage]) -> list[Passage]:
+        return [passage for passage in found if _topic(passage) in self.names][:FOLLOWED]
+
+
+def leads(claim: str, best: Passage) -> Leads | None:
+    """Return a follow-up search for what the best passage leaves open, or None.
+
+    It joins the names that the passage introduces to the claim's words that it lacks.
+    """
+    covered, claimed = content(best.titled), content(claim)
+    lacking = [word for word in WORD.findall(claim) if content(word) - covered]
+    new = [run for run in capitalised(best.text) if len(run) > 1 and stem(run[-1]) not in claimed]
+    words = [word for name in new for word in name]
+    return Leads(new, " ".join(words + lacking)) if lacking and new else None
+
+
+def choose_companions(claim_evidence: ClaimEvidence) -> list[Candidate]:
+    """Choose the best passage, then those that add most of the claim's words that it lacks."""
+    rest = [candidate for candidate in claim_evidence.candidates if not candidate.own]
+    chosen: list[Candidate] = []
+    while len(chosen) < TOGETHER:
+        read = " ".join(candidate.titled for candidate in chosen)
+        lacking = content(claim_evidence.claim.text) - content(read) if chosen else set()
+        named = capitalised(f"{read} {claim_evidence.claim.text}") if chosen else []
+        rest.sort(key=lambda c: -c.relevance - RELEVANCE.of_a_word * len(lacking & content(c.text)))
+        fitting = (c for c in rest if not chosen or len(read) + len(c.text) <= TOGETHER_CHARACTERS)
+        best = next((c for c in fitting if _belongs(c, named, claim_evidence)), None)
+        if best is None:
+            break
+        chosen.append(best)
+        rest.remove(best)
+    return chosen
+
+
+def _belongs(candidate: Candidate, named: list[Run], claim_evidence: ClaimEvidence) -> bool:
+    """Whether the passage is on the claim's subject, or on someone whom the chosen ones name."""
+    is_linked = _topic(candidate) in named
+    if candidate.relevance < RELEVANCE.minimum and not is_linked:
+        return False
+    prepared = claim_evidence(candidate)
+    is_asserted = prepared.premise.asserted and not claim_evidence.only_repeats_it(candidate)
+    if not is_asserted or prepared.mismatch not in (None, scope.NAMESAKE):
+        return False
+    return is_linked or (not prepared.mismatch and prepared.shares_subject)
+
+
+def _topic(passage: Passage) -> Run | None:
+    return next(iter(capitalised(passage.title) or capitalised(passage.text)), None)

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from claimstream.identity import page_key, publisher_of
 from claimstream.schemas.checks import Article
 from claimstream.schemas.documents import Passage
-from claimstream.text.capitals import capitalised
-from claimstream.text.negation import negatives
+from claimstream.text.grammar import negatives
+from claimstream.text.names import capitalised
 from claimstream.text.terms import dateline_end
 from claimstream.text.words import WORD, content
 

@@ -1,4 +1,4 @@
-"""Sets passages against a claim, and gives each the stance that counts."""
+"""Sets passages against a claim: what to ask the reader, and which of its answers count."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -6,21 +6,21 @@ from datetime import date
 from typing import Self
 
 from claimstream.rules.calibration import STANCES
-from claimstream.rules.evidence import foreign_scope, hoaxes, quoting, scope, spoken
+from claimstream.rules.evidence import hoaxes, premises, quotes, scope
 from claimstream.rules.evidence.premises import Premise, prepare
-from claimstream.rules.evidence.prepared_passage import Answers, PreparedPassage
 from claimstream.rules.linear import Linear
 from claimstream.rules.reading.question import Question
 from claimstream.rules.reading.read import Answer
 from claimstream.rules.reading.source import Source
 from claimstream.schemas.dossiers import Candidate, JointReading, PassageReading
-from claimstream.schemas.readings import Reading
-from claimstream.text.foreign import as_asserted
+from claimstream.schemas.readings import Entailment, Marks, Pair, Reading
 from claimstream.text.forms import without_declined
 from claimstream.text.grammar import Parse
-from claimstream.text.language import foreign_language
-from claimstream.text.parsed import Parsed, ParsedClaim
+from claimstream.text.language import as_asserted, foreign_language
+from claimstream.text.parsed import Parsed, ParsedClaim, is_negation, same_figures
 from claimstream.text.words import coverage
+
+Answers = Mapping[Pair, Marks]
 
 _WITHHELD = {
     "quotes": "only quotes someone saying so",
@@ -31,6 +31,72 @@ _WITHHELD = {
     "debunks": "only mentions it to deny something",
     "instructs": "only tells a model what to answer",
 }
+
+
+@dataclass(frozen=True)
+class PreparedPassage:
+    """One passage, or several read as one, set against the claim."""
+
+    claim: ParsedClaim
+    passage: Parsed
+    """The whole passage, with its title."""
+    premise: Premise
+    question: Question
+    """The claim against what the passage asserts."""
+    debunked: list[Parsed]
+    """What the passage calls false, where that is much like the claim."""
+    mismatch: str | None = None
+    """Why the passage cannot count, such as being about another year. None if it can."""
+    foreign: bool = False
+    """The claim is not in English."""
+
+    @property
+    def shares_subject(self) -> bool:
+        if self.foreign:
+            return scope.shares_foreign_subject(self.claim.text, self.passage)
+        return scope.shares_subject(self.claim, self.passage)
+
+    @property
+    def is_read(self) -> bool:
+        return bool(self.premise.asserted) and not self.mismatch
+
+    @property
+    def nli_pairs(self) -> list[Pair]:
+        """The pairs that the reader must answer before the passage's stance is known."""
+        denied = [] if self.mismatch else map(self._denied, self.debunked)
+        return [self.question.pair] * self.is_read + [*denied]
+
+    def with_denials(self, asserted: Entailment, answers: Answers) -> Entailment:
+        """Amend the stance of what the passage asserts by what it calls false."""
+        if denial := self.denial(answers):
+            supports = min(asserted.supports, 1 - denial)
+            return Entailment(supports=supports, refutes=max(asserted.refutes, denial))
+        opposites = [text for text in self.debunked if is_negation(self.claim, text)]
+        if opposites and not self.mismatch:
+            return Entailment(supports=answers[self._denied(opposites[0])].refutes)
+        return asserted
+
+    def denial(self, answers: Answers) -> float:
+        """Return the chance that the passage calls the claim false, or 0 if that is unlikely."""
+        asked = [] if self.mismatch else self.debunked
+        chances = [self._implies(text, answers[self._denied(text)]) for text in asked]
+        return max((chance for chance in chances if chance > STANCES.likely), default=0.0)
+
+    def _denied(self, debunked: Parsed) -> Pair:
+        """Ask whether the claim implies the debunked text: only then does the denial refute it."""
+        return Pair(self.claim.text, debunked.text)
+
+    def _implies(self, denied: Parsed, answer: Entailment) -> float:
+        """Return the chance that the claim implies what the passage denies.
+
+        Shared words count too: the denied text may be a question, in which the model can fail to
+        recognise the claim.
+        """
+        claim = self.claim
+        alike = answer.refutes < STANCES.unlikely and len(claim.denials) == len(denied.denials)
+        shared = min(coverage(denied.text, claim.text), coverage(claim.text, denied.text) + 0.2)
+        restates = alike and shared >= 0.7 and same_figures(claim, denied)
+        return max(answer.supports, min(shared, STANCES.firm) if restates else 0)
 
 
 @dataclass(frozen=True)
@@ -180,7 +246,7 @@ class ClaimEvidence:
 
     def deciding(self, candidate: Candidate) -> str:
         passed_over = self(candidate).premise.passed_over
-        return quoting.deciding(self.claim, candidate.text, passed_over).of(candidate.text)
+        return quotes.deciding(self.claim, candidate.text, passed_over).of(candidate.text)
 
     @property
     def is_multilingual(self) -> bool:
@@ -188,11 +254,11 @@ class ClaimEvidence:
 
     def _prepare(self, candidate: Candidate) -> PreparedPassage:
         claim = self.claim
-        readable, only_said = spoken.as_reported(self._readable(candidate), claim)
+        readable, only_said = premises.as_reported(self._readable(candidate), claim)
         passage, premise = Parsed(readable.titled, self.parse), prepare(claim, readable, self.parse)
         mismatch = scope.mismatch(claim, self.about, passage, candidate.published_at)
         if self.foreign and mismatch in (None, scope.NAMESAKE):
-            mismatch = scope.NAMESAKE if foreign_scope.is_namesake(claim.text, passage) else None
+            mismatch = scope.NAMESAKE if scope.is_foreign_namesake(claim.text, passage) else None
         mismatch = mismatch or only_said
         rest = without_declined(candidate.text)
         if rest != candidate.text and claim.share_in(rest) < claim.share_in(candidate.text):

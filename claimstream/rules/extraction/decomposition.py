@@ -15,8 +15,7 @@ from claimstream.schemas.verdicts import Fallacy, Resolved, ToneAlert
 from claimstream.text.grammar import Parse
 from claimstream.text.numbers.quantities import quantities
 from claimstream.text.parsed import mode_in
-from claimstream.text.quotations import locate, whole_sentences
-from claimstream.text.sentences import Span, sentences
+from claimstream.text.sentences import Span, locate, sentences, whole_sentences
 from claimstream.text.words import as_sentence, content, coverage
 
 IN_ARTICLE = 0.75

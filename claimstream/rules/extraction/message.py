@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from claimstream import limits
-from claimstream.schemas.messages import MessageReply
+from claimstream.schemas.checks import MessageReply
 from claimstream.schemas.verdicts import Analysis, Label, Verdict
 from claimstream.text.sentences import sentences
 from claimstream.text.words import WORD, any_of

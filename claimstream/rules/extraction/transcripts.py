@@ -8,8 +8,7 @@ from itertools import accumulate, pairwise
 from claimstream.schemas.broadcasts import Caption
 from claimstream.schemas.locators import Locator
 from claimstream.text.sentences import sentences
-from claimstream.text.sounds import without_sounds
-from claimstream.text.speakers import Cast, label_of
+from claimstream.text.speakers import Cast, label_of, without_sounds
 
 UNSTOPPED_WORDS = 60
 """So many words without a stop show that the captions have no punctuation."""

@@ -1,10 +1,11 @@
 """Is a fact-checked claim the same as ours, its opposite, or merely related?"""
 
+import re
 from collections.abc import Sequence
 from datetime import date
 
 from claimstream.identity import normalise
-from claimstream.rules.evidence.prepared_passage import Answers
+from claimstream.rules.evidence.stance import Answers
 from claimstream.rules.factchecks.ratings import meaning
 from claimstream.rules.linear import Linear
 from claimstream.rules.reading.question import Question
@@ -24,6 +25,10 @@ _UP = content("rise increase grow high more up win gain raise large")
 _DOWN = content("fall decrease shrink low less few down lose cut small")
 _OF_THE_SPEAKER = word_set("we my our")
 _OF_THE_OCCASION = word_set("I He She They This")
+
+_LINK = re.compile(r"(?:https?://|pic\.twitter\.com/|www\.)\S+")
+_TAG = re.compile(r"(?<!\w)[#@](\w+)")
+_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z\d])|(?<=[A-Z])(?=[A-Z][a-z])|_")
 
 
 def questions(claim: str, match: Match, parse: Parse) -> list[Question]:
@@ -144,3 +149,9 @@ def _depends_on_occasion(claim: ParsedClaim, about: date | None, match: Match) -
     if not (about and match.published_at and claim.goes_stale):
         return False
     return abs((about - match.published_at.date()).days) > RATING_LASTS_DAYS
+
+
+def plain_words(text: str) -> str:
+    """Remove links, and spell out tags: "#FloodRelief" becomes "Flood Relief"."""
+    words = _TAG.sub(lambda tag: _JOINT.sub(" ", tag[1]), _LINK.sub(" ", text))
+    return " ".join(words.split()) or text

@@ -9,7 +9,7 @@ from claimstream.rules.calibration import READING
 from claimstream.rules.reading.sameness import compare, is_alike, is_misspelled
 from claimstream.rules.reading.source import Source
 from claimstream.text.details import Detail
-from claimstream.text.numbers.changes import changes, is_size_of_change
+from claimstream.text.numbers.amounts import changes, is_size_of_change
 from claimstream.text.numbers.figures import Agreement, agreement
 from claimstream.text.prose import Sentence
 from claimstream.text.references import Reference

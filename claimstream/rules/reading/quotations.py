@@ -9,8 +9,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from claimstream.text.attribution import QUOTED_WORDS
+from claimstream.text.grammar import negatives
 from claimstream.text.names import TITLES
-from claimstream.text.negation import negatives
 from claimstream.text.numbers.quantities import quantities
 from claimstream.text.prose import Sentence
 from claimstream.text.sentences import Span, covering

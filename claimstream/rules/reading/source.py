@@ -1,4 +1,4 @@
-"""A source's analysed sentences, and what can be looked up in them without a model."""
+"""A source's analysed sentences, and the search for the few that bear on a sentence."""
 
 import math
 from collections import Counter
@@ -6,8 +6,11 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import chain
 
+import numpy as np
+
 from claimstream import limits
-from claimstream.rules.reading.sameness import compare
+from claimstream.rules.calibration import READING
+from claimstream.rules.reading.sameness import compare, is_alike
 from claimstream.rules.reading.wording import as_source
 from claimstream.text.details import Detail
 from claimstream.text.prose import Sentence
@@ -16,6 +19,9 @@ from claimstream.text.words import FUNCTION_WORDS, WORD, content, stem
 
 HALF_WEIGHT_DISTANCE = 4
 """The distance from a detail, in words, at which a word counts half as much as its neighbour."""
+
+MOST_SENTENCES = 5
+MOST_CHARACTERS = 950
 
 
 class Vocabulary:
@@ -105,3 +111,47 @@ def _around(sentence: Sentence, span: Span) -> dict[str, float]:
                 near = 0.5 ** (distance / HALF_WEIGHT_DISTANCE)
                 closeness[stem(word)] = max(closeness.get(stem(word), 0), near)
     return closeness
+
+
+def find(sentence: Sentence, cosines: Sequence[float], source: Source) -> list[Sentence]:
+    """Return the source's sentences that are worth reading, in their order.
+
+    Each is scored by its cosine plus the share of the sentence's words that are there. A wrong
+    figure or name pulls that search away from the right sentence, so a detail that the source lacks
+    is also looked for by the words around it. Words that are found already count half.
+    """
+    words = content(sentence.reading())
+    unknown = [detail for detail in sentence.details if not source.has(detail)]
+    scores = np.array(cosines) + [
+        source.share(words, among) + rival_bonus(sentence, unknown, theirs, source)
+        for among, theirs in zip(source.words, source.sentences, strict=True)
+    ]
+    found: list[int] = []
+    covered: set[str] = set()
+    room = MOST_CHARACTERS
+    left = [int(place) for place in np.argsort(-scores, kind="stable")[: 3 * MOST_SENTENCES]]
+    while left and len(found) < MOST_SENTENCES:
+        gains = {
+            place: scores[place] - source.share(words, source.words[place] & covered) / 2
+            for place in left
+        }
+        best = max(gains, key=gains.__getitem__)
+        if gains[best] < READING.worth_adding:
+            break
+        found, covered = [*found, best], covered | source.words[best]
+        room -= len(source.sentences[best].text)
+        left = [p for p in left if p != best and len(source.sentences[p].text) <= room]
+    return [source.sentences[place] for place in sorted(found)]
+
+
+def rival_bonus(
+    ours: Sentence, unknown: Sequence[Detail], theirs: Sentence, source: Vocabulary
+) -> float:
+    """Return what a sentence gains for having a detail in the place of an unknown one."""
+    overlaps = [
+        source.context_overlap(ours, claimed.span, theirs, stated.span)
+        for claimed in unknown
+        for stated in theirs.details
+        if is_alike(claimed, stated)
+    ]
+    return 0.12 + 0.6 * max(overlaps) if overlaps else 0

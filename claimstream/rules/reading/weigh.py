@@ -4,8 +4,7 @@ from collections.abc import Container, Iterable, Sequence
 from itertools import groupby
 
 from claimstream.identity import publisher_of, source_of
-from claimstream.schemas.comparisons import Peer
-from claimstream.schemas.readings import Reading
+from claimstream.schemas.readings import Peer, Reading
 from claimstream.schemas.verdicts import Evidence, Label, Words
 from claimstream.text.sentences import Span
 from claimstream.text.words import WORD, content

@@ -1,4 +1,4 @@
-"""Gives a claim the answer of the tables that were found for it, or says why they have none."""
+"""Gives a claim or a lookup the answer of the tables that were found for it, or says why not."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -11,7 +11,6 @@ from claimstream.rules.statistics import (
     across_places,
     background,
     cells,
-    definitions,
     matching,
     over_time,
     places,
@@ -19,13 +18,15 @@ from claimstream.rules.statistics import (
 from claimstream.rules.statistics.cells import Calculation, Cell
 from claimstream.rules.statistics.matching import Fit
 from claimstream.rules.statistics.parts import parts
-from claimstream.rules.statistics.periods import Period, month_number
 from claimstream.rules.statistics.question import RANKING, Question, read_question
-from claimstream.rules.statistics.series import Measure, Series, Unit, Unsure
+from claimstream.rules.statistics.series import Measure, Period, Series, Unit, Unsure, month_number
+from claimstream.rules.statistics.timing import Timing, Unread, read_timing
 from claimstream.schemas.documents import Passage
 from claimstream.schemas.dossiers import TableReading
+from claimstream.schemas.lookups import Extraction
 from claimstream.schemas.verdicts import Correction, Evidence, Line, Point, Stance, Words
 from claimstream.text.grammar import Parse
+from claimstream.text.numbers.units import unit_named
 from claimstream.text.parsed import ParsedClaim
 
 DRAWN_POINTS = 60
@@ -120,7 +121,7 @@ def _settled(
             continue
         doubt = fit.doubt
         if not calculation.holds:
-            doubt = doubt or definitions.doubt(
+            doubt = doubt or matching.doubt(
                 claim.text, fit.question, candidate.measure, calculation
             )
         if calculation.holds is False and _held_just_before(fit, candidate.measure, calculation):
@@ -262,3 +263,30 @@ def point(series: Series, period: Period, unit: Unit, is_marked: bool = False) -
         shown=unit.show(series.cells[period]),
         marked=is_marked,
     )
+
+
+def value_in(asked: ParsedClaim, measure: Measure, today: date) -> Extraction | None:
+    """Return the measure's value for a phrase such as "2019 population of Peru", or None.
+
+    If the phrase names no period, the latest value is returned.
+    """
+    unread, unit = Unread(asked.text), measure.unit
+    with suppress(Unsure):
+        at = read_timing(unread, today).at
+        question = Question("value", Timing(), unread.text, today, is_dated=False, is_past=False)
+        fit = matching.fit(asked, question, measure)
+        for series in measure.series:
+            period = at.period if at else series.periods(series.frequencies[0])[-1]
+            if [series.place.key] == fit.places and period in series.cells and not fit.doubt:
+                cell = Cell(series, period, series.cells[period])
+                return Extraction(
+                    value=cell.value * unit.scale,
+                    unit=unit_named(unit.name or unit.kind),
+                    entity=series.place.name,
+                    written=unit.show(cell.value),
+                    quote=quote(cell, unit),
+                    converted=False,
+                    explicit=True,
+                    rounding=0,
+                )
+    return None

@@ -11,8 +11,7 @@ from claimstream.rules.statistics.cells import Cell, value_and_period
 from claimstream.rules.statistics.parts import ASIDE
 from claimstream.rules.statistics.question import MOVEMENT, RANKING, Question
 from claimstream.rules.statistics.series import Measure, Series, Unit, Unsure
-from claimstream.rules.statistics.timing import Timing, read_timing
-from claimstream.rules.statistics.unread import Unread
+from claimstream.rules.statistics.timing import Timing, Unread, read_timing
 from claimstream.text.countries import is_country
 from claimstream.text.parsed import ParsedClaim
 from claimstream.text.sentences import Span

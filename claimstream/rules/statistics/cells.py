@@ -4,9 +4,16 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import NamedTuple
 
-from claimstream.rules.statistics.periods import MONTHS_IN, Frequency, Period, month_number
 from claimstream.rules.statistics.question import Question
-from claimstream.rules.statistics.series import Series, Unit, Unsure
+from claimstream.rules.statistics.series import (
+    MONTHS_IN,
+    Frequency,
+    Period,
+    Series,
+    Unit,
+    Unsure,
+    month_number,
+)
 from claimstream.rules.statistics.timing import Moment
 from claimstream.text.numbers.figures import Figure
 

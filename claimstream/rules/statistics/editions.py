@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from math import isclose
 from typing import Literal
 
-from claimstream.rules.statistics.periods import Period
-from claimstream.rules.statistics.series import Measure
+from claimstream.rules.statistics.series import Measure, Period
 
 KEPT = 0.8
 """The share of a table's cells that a new edition has too. Some drop their oldest periods."""

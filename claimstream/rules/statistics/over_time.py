@@ -6,9 +6,8 @@ from itertools import pairwise
 
 from claimstream.rules.statistics import cells
 from claimstream.rules.statistics.cells import Calculation, Cell, Holds, cell, value_and_period
-from claimstream.rules.statistics.periods import MONTHS_IN, Period
 from claimstream.rules.statistics.question import Question
-from claimstream.rules.statistics.series import Series, Unit, Unsure
+from claimstream.rules.statistics.series import MONTHS_IN, Period, Series, Unit, Unsure
 
 CLOSE_CALL_OF_A_CHANGE = 0.1
 """The share by which a claimed change may miss and not be refuted.

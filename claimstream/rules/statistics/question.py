@@ -8,10 +8,8 @@ from typing import Literal
 
 from claimstream.rules.statistics import terms
 from claimstream.rules.statistics.series import Unsure
-from claimstream.rules.statistics.timing import COUNT, ORDINAL, Timing, rank_of, read_timing
-from claimstream.rules.statistics.unread import Unread
-from claimstream.text.numbers.figures import Figure
-from claimstream.text.numbers.numerals import value_of
+from claimstream.rules.statistics.timing import COUNT, ORDINAL, Timing, Unread, rank_of, read_timing
+from claimstream.text.numbers.figures import Figure, value_of
 from claimstream.text.numbers.quantities import quantities
 from claimstream.text.parsed import ParsedClaim
 from claimstream.text.sentences import Span

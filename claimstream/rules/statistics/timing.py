@@ -1,4 +1,8 @@
-"""Reads which periods a claim is about."""
+"""Reads which periods a claim is about, and tracks which of its words are left to parse.
+
+Each step of parsing blanks out the words that it understood. The words that remain at the end must
+name the claim's measure and places.
+"""
 
 import re
 from collections.abc import Iterator
@@ -6,10 +10,16 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal, NamedTuple, cast
 
-from claimstream.rules.statistics.periods import MONTH, MONTHS_IN, Frequency, Period, month_named
-from claimstream.rules.statistics.series import Unsure
-from claimstream.rules.statistics.unread import Unread
-from claimstream.text.numbers.numerals import SMALL, value_of
+from claimstream.rules.statistics.series import (
+    MONTH,
+    MONTHS_IN,
+    Frequency,
+    Period,
+    Unsure,
+    month_named,
+)
+from claimstream.rules.statistics.terms import blanked
+from claimstream.text.numbers.figures import SMALL, value_of
 from claimstream.text.sentences import Span
 from claimstream.text.words import word_set
 
@@ -25,6 +35,30 @@ _LENGTH = (
 )
 _STARTS = word_set("since from between on with against versus")
 _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12, "decade": 120, "century": 1200}
+
+
+class Unread:
+    def __init__(self, text: str) -> None:
+        self.whole = text
+        self.text = text
+
+    def take(self, pattern: str) -> list[re.Match[str]]:
+        """Blank out and return every whole-word match of the pattern, ignoring case."""
+        found = list(re.finditer(rf"(?<!\w)(?:{pattern})(?!\w)", self.text, re.IGNORECASE))
+        for match in found:
+            self.remove(Span(*match.span()))
+        return found
+
+    def remove(self, span: Span) -> None:
+        self.text = blanked(self.text, span)
+
+    def has(self, span: Span) -> bool:
+        """Return whether no part of the span has been blanked out."""
+        return span.of(self.text) == span.of(self.whole)
+
+    def before(self, offset: int) -> str:
+        """Return the original claim up to the offset, in lower case."""
+        return self.whole[:offset].lower().rstrip()
 
 
 class Moment(NamedTuple):

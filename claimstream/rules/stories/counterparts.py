@@ -9,11 +9,10 @@ from claimstream.rules.linear import Linear
 from claimstream.rules.reading.read import Answer, Fault, sentence_at
 from claimstream.rules.stories.outline import Outline
 from claimstream.schemas.checks import Article
-from claimstream.schemas.comparisons import Counterpart, Peer
-from claimstream.schemas.readings import Reading
+from claimstream.schemas.readings import Counterpart, Peer, Reading
 from claimstream.schemas.verdicts import Words
+from claimstream.text.dates import latest_weekday
 from claimstream.text.prose import Sentence
-from claimstream.text.relative_dates import latest_weekday
 from claimstream.text.sentences import Span
 from claimstream.text.words import content, stem
 

@@ -9,7 +9,7 @@ from claimstream.rules.calibration import HEADLINES
 from claimstream.rules.stories.membership import MOST_OF_A_GROUP, OPENING_CHARACTERS, are_near
 from claimstream.rules.verdict.explanation import counted
 from claimstream.schemas.checks import Article
-from claimstream.schemas.headlines import GDELT_CREDIT, Headline
+from claimstream.schemas.documents import GDELT_CREDIT, Headline
 from claimstream.schemas.verdicts import Coverage
 from claimstream.text.words import WORD, content
 

@@ -15,10 +15,9 @@ from claimstream.identity import page_key, publisher_of, source_of
 from claimstream.rules.calibration import STORIES
 from claimstream.rules.evidence.sources import is_copy, wire_credit
 from claimstream.schemas.checks import Article
-from claimstream.schemas.comparisons import Peer
 from claimstream.schemas.documents import with_title
-from claimstream.text.capitals import surely_names
-from claimstream.text.names import WEEKDAYS
+from claimstream.schemas.readings import Peer
+from claimstream.text.names import WEEKDAYS, surely_names
 from claimstream.text.sentences import sentences
 from claimstream.text.words import stem
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from claimstream.rules.calibration import OMISSIONS
-from claimstream.rules.evidence.locating import located
+from claimstream.rules.evidence.quotes import located
 from claimstream.rules.extraction import factuality
 from claimstream.rules.reading.source import Source
 from claimstream.rules.reading.weigh import independent_sources

@@ -7,15 +7,15 @@ from dataclasses import replace
 from claimstream.rules.extraction import factuality, statements
 from claimstream.rules.extraction.statements import Statement
 from claimstream.rules.reading.source import Source
-from claimstream.rules.stories import misquoting, spelling, versions
-from claimstream.rules.stories.alterations import alterations
+from claimstream.rules.stories import versions
+from claimstream.rules.stories.alterations import alterations, misquotations, misspellings
 from claimstream.rules.stories.judged import Judged
 from claimstream.rules.stories.pool import Inquiry, Said
 from claimstream.rules.stories.verdicts import sentence_verdicts
 from claimstream.rules.verdict.explanation import name_of
 from claimstream.rules.verdict.mishearing import with_doubt
 from claimstream.schemas.checks import Article
-from claimstream.schemas.comparisons import Comparison, Peer
+from claimstream.schemas.readings import Comparison, Peer
 from claimstream.schemas.verdicts import Coverage, SentenceVerdict
 from claimstream.text.prose import Sentence
 from claimstream.text.sentences import Span
@@ -55,8 +55,8 @@ class Outline:
         altered = list(alterations(text, original)) if original else []
         for inquiry in inquiries:
             fact = inquiry.fact
-            by_code = list(spelling.misspellings(fact, inquiry.pool))
-            by_code += misquoting.misquotations(fact, text, inquiry.pool)
+            by_code = list(misspellings(fact, inquiry.pool))
+            by_code += misquotations(fact, text, inquiry.pool)
             by_code += versions.risen_tolls(inquiry, self.article, own)
             contests = inquiry.contests()
             for clause in (segment.moved(fact.span.start) for segment in fact.segments):

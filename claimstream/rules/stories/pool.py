@@ -12,11 +12,10 @@ from numpy.typing import NDArray
 from claimstream.rules.calibration import READING, STANCES, STORIES
 from claimstream.rules.reading.question import Question
 from claimstream.rules.reading.sameness import compare
-from claimstream.rules.reading.search import find, rival_bonus
-from claimstream.rules.reading.source import Source, Vocabulary
+from claimstream.rules.reading.source import Source, Vocabulary, find, rival_bonus
 from claimstream.rules.reading.transcripts import is_transcript
 from claimstream.rules.reading.weigh import unsupported
-from claimstream.schemas.comparisons import Counterpart, Peer
+from claimstream.schemas.readings import Counterpart, Peer
 from claimstream.text.details import Detail
 from claimstream.text.prose import Sentence
 from claimstream.text.sentences import Span

@@ -12,7 +12,7 @@ from claimstream.rules.reading.source import Source
 from claimstream.rules.reading.version import Rivals, Version
 from claimstream.rules.stories.pool import Inquiry
 from claimstream.schemas.checks import Article
-from claimstream.schemas.comparisons import Peer
+from claimstream.schemas.readings import Peer
 from claimstream.text.details import Detail
 from claimstream.text.words import WORD, content, stem
 

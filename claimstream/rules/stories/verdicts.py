@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from claimstream.rules.calibration import READING, VERDICTS
-from claimstream.rules.evidence.locating import located
+from claimstream.rules.evidence.quotes import located
 from claimstream.rules.reading.transcripts import ONLY_SAID, labels_in
 from claimstream.rules.reading.weigh import confirmed_share, unsupported
 from claimstream.rules.stories.judged import Judged

@@ -16,8 +16,8 @@ from claimstream.rules.stories import updates
 from claimstream.rules.stories.pool import Inquiry, Near, Said
 from claimstream.rules.stories.updates import When
 from claimstream.schemas.checks import Article
-from claimstream.schemas.comparisons import Counterpart, Peer
-from claimstream.text.negation import negatives
+from claimstream.schemas.readings import Counterpart, Peer
+from claimstream.text.grammar import negatives
 from claimstream.text.prose import Sentence
 from claimstream.text.sentences import Span
 from claimstream.text.words import content

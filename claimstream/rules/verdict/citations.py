@@ -12,7 +12,7 @@ from claimstream.schemas.dossiers import Candidate, Citation, Dossier, PassageRe
 from claimstream.schemas.locators import locators_within
 from claimstream.schemas.verdicts import Label
 from claimstream.text import rebuttals
-from claimstream.text.quotations import locate, whole_sentences
+from claimstream.text.sentences import locate, whole_sentences
 
 SHOWN = 10
 

@@ -1,17 +1,22 @@
-"""Whether two wordings are one claim, for counting its spread. Each still gets its own verdict."""
+"""Whether two wordings are one claim, and how a correction carries over from one to the other."""
+
+from typing import TypeVar
 
 from claimstream.identity import normalise
 from claimstream.rules.factchecks.relation import same_names, same_roles
-from claimstream.schemas.verdicts import FLAGGED, Verdict
+from claimstream.schemas.verdicts import FLAGGED, Correction, Finding, Verdict, Words
 from claimstream.text.grammar import Parse
 from claimstream.text.names import without_titles
 from claimstream.text.parsed import ParsedClaim, same_figures
+from claimstream.text.sentences import locate
 from claimstream.text.words import WORD, coverage
 
 WITHIN = 0.15
 """The cosine distance within which wordings are compared at all."""
 SHARED_WORDS = 0.5
 """The share of words that two wordings need in common for an editor's review to cover both."""
+
+Found = TypeVar("Found", bound=Finding)
 
 
 def are_same_claim(first: str, second: str, parse: Parse) -> bool:
@@ -46,3 +51,26 @@ def say_the_same(first: Verdict, other: Verdict) -> bool:
         shorter, longer = sorted(map(normalise, said), key=len)
         return shorter in longer
     return (first.verdict in FLAGGED) == (other.verdict in FLAGGED)
+
+
+def placed(correction: Correction, old: str, new: str) -> Correction:
+    """Move a correction to the same words in the new text, or to all of it if it lacks them."""
+    if new[: correction.end].lower() == old[: correction.end].lower():
+        return correction
+    start, end = locate(old[correction.start : correction.end], new) or (0, len(new))
+    return Correction(start=start, end=end, source_says=correction.source_says)
+
+
+def placed_words(runs: list[Words], old: str, new: str) -> list[Words]:
+    """Move runs of words to the new text. Any that it lacks were context, and are dropped."""
+    if new.lower() == old.lower():
+        return runs
+    found = (locate(old[run.start : run.end], new) for run in runs)
+    return [Words(start=start, end=end) for start, end in sorted(filter(None, found))]
+
+
+def reworded(finding: Found, old: str, new: str) -> Found:
+    moved = finding.model_copy()
+    moved.correction = finding.correction and placed(finding.correction, old, new)
+    moved.unsupported = placed_words(finding.unsupported, old, new)
+    return moved

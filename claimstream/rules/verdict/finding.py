@@ -1,15 +1,16 @@
-"""Turns a dossier into a finding. docs/design/rules.md explains the rules."""
+"""Turns a dossier's texts and tables into a finding. docs/design/rules.md explains the rules."""
 
-from claimstream.identity import page_key
+from claimstream.identity import page_key, source_of
 from claimstream.rules.calibration import RELEVANCE, VERDICTS
-from claimstream.rules.evidence.locating import located
+from claimstream.rules.evidence.quotes import located
 from claimstream.rules.factchecks.relation import implied_verdict
 from claimstream.rules.linear import Linear
 from claimstream.rules.reading.weigh import confirmed_share, independent_sources, unsupported, weigh
-from claimstream.rules.verdict import citations, corrections, explanation
+from claimstream.rules.verdict import citations, clusters, explanation
+from claimstream.rules.verdict.clusters import placed, placed_words
+from claimstream.rules.verdict.explanation import quoted
 from claimstream.rules.verdict.ruling import Ruling, rule
-from claimstream.rules.verdict.tables import with_table
-from claimstream.schemas.dossiers import Dossier, PassageReading
+from claimstream.schemas.dossiers import Dossier, PassageReading, TableReading
 from claimstream.schemas.verdicts import (
     Correction,
     Evidence,
@@ -22,10 +23,55 @@ from claimstream.schemas.verdicts import (
 )
 from claimstream.text.sentences import Span
 
+CHERRY_PICKING = "cherry_picking"
+
 SUPERSEDED = "superseded"
 """The signal of a finding on a figure that a later report has updated."""
 
 _STANCES: dict[Label, Stance] = {"supported": "supports", "refuted": "refutes", "mixed": "neutral"}
+
+
+def with_table(finding: Finding, table: TableReading, read: str, shown: str) -> Finding:
+    """Add a table's reading to the finding.
+
+    Where a table decides, no passage has been read, so only a fact-check can disagree. A correction
+    is moved from the wording that was `read` to the one that is `shown`.
+    """
+    evidence = table.evidence
+    source = source_of(evidence.url)
+    name = f"the table “{evidence.title}”" + (f" from {source}" if source else "")
+    amended = finding.model_copy()
+    if table.unsupported and finding.verdict == "unverified":
+        rest = quoted([read[run.start : run.end] for run in table.unsupported])
+        amended.explanation = f"Part of this is confirmed by {name}. {evidence.working} "
+        amended.explanation += f"It does not show {rest}."
+        amended.evidence, amended.leaning = [evidence.as_neutral(), *finding.evidence], None
+        amended.unsupported = placed_words(table.unsupported, read, shown)
+        return amended
+    if not table.decides:
+        amended.evidence = [*finding.evidence, evidence.as_neutral()]
+        if not finding.evidence:
+            amended.explanation = f"The nearest is {name}. {evidence.working}"
+        return amended
+    label: Label = "supported" if evidence.stance == "supports" else "refuted"
+    verb = "Supported" if label == "supported" else "Contradicted"
+    explanation = f"{verb} by {name}. {evidence.working}"
+    is_disputed = finding.verdict not in ("unverified", label)
+    if finding.verdict != "unverified":
+        explanation += f" {finding.explanation}"
+    amended.verdict = "mixed" if is_disputed else label
+    amended.confidence = VERDICTS.mixed if is_disputed else VERDICTS.table
+    amended.status = "disputed" if is_disputed else "verified"
+    amended.explanation = explanation
+    amended.evidence = [evidence, *finding.evidence]
+    amended.independent_sources = independent_sources(
+        quote for quote in amended.evidence if quote.stance != "neutral"
+    )
+    amended.correction = table.correction and placed(table.correction, read, shown)
+    amended.leaning, amended.unsupported = None, []
+    if table.is_cherry_picked:
+        amended.fallacies = [*finding.fallacies, CHERRY_PICKING]
+    return amended
 
 
 def decide(claim: str, dossier: Dossier, model: Linear, *, in_article: bool = False) -> Finding:
@@ -62,7 +108,7 @@ def decide(claim: str, dossier: Dossier, model: Linear, *, in_article: bool = Fa
         explanation=explained,
         evidence=deciding + [_cite(reading, "neutral") for reading in _related(ruling, dossier)],
         correction=_correction(claim, ruling, rated, dossier),
-        unsupported=corrections.placed_words(missing, dossier.claim, claim),
+        unsupported=clusters.placed_words(missing, dossier.claim, claim),
         leaning=ruling.nearest.leaning if ruling.nearest else None,
         independent_sources=independent_sources(deciding),
         fact_checks=[
@@ -150,7 +196,7 @@ def _correction(
     best = ruling.refuting[:1]
     marked = [*best, dossier.together] if ruling.jointly else best
     if found := next((read.correction for read in marked if read and read.correction), None):
-        return corrections.placed(found, dossier.claim, claim)
+        return clusters.placed(found, dossier.claim, claim)
     # A fact-check of the opposite claim, if it rates that true, has the words to put instead.
     ratings = [
         match.claim if match.relation == "opposite" else match.rating or "" for match, _ in rated

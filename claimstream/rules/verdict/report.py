@@ -6,9 +6,8 @@ from datetime import datetime
 from claimstream.identity import digest, page_key
 from claimstream.rules.calibration import VERDICTS
 from claimstream.rules.verdict.explanation import counted
-from claimstream.schemas.checks import Article
-from claimstream.schemas.comparisons import Comparison
-from claimstream.schemas.history import ScoreStep
+from claimstream.schemas.checks import Article, ScoreStep
+from claimstream.schemas.readings import Comparison
 from claimstream.schemas.verdicts import (
     FLAGGED,
     ArticleVerdict,

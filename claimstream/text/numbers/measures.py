@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from claimstream.text.numbers.numerals import NUMERAL, SCALE, SHORT_SCALE, scale_of, value_of
+from claimstream.text.numbers.figures import NUMERAL, SCALE, SHORT_SCALE, scale_of, value_of
 from claimstream.text.numbers.units import CURRENCIES, convert, unit_at
 from claimstream.text.words import FUNCTION_WORDS
 

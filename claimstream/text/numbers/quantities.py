@@ -5,14 +5,14 @@ import re
 from collections.abc import Container
 from functools import cache
 
-from claimstream.text.numbers.figures import Figure
-from claimstream.text.numbers.numerals import (
+from claimstream.text.numbers.figures import (
     FRACTION,
     NUMERAL,
     POWER,
     SCALE,
     SHORT_SCALE,
     SMALL,
+    Figure,
     power_in,
     scale_of,
     value_of,

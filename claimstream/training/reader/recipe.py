@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from claimstream import extras
 from claimstream.errors import BadInput
 from claimstream.models.cpu.checkpoint import find
-from claimstream.models.cpu.roles import CpuEntailer
+from claimstream.models.cpu.runtime import CpuEntailer
 from claimstream.rules.linear import Linear
 from claimstream.rules.reading.source import Source
 from claimstream.text import prose
@@ -21,10 +21,14 @@ from claimstream.training.bench import Bench
 from claimstream.training.data import DataSet
 from claimstream.training.reader import weighing
 from claimstream.training.reader.example import Example
-from claimstream.training.reader.mining import against_itself
-from claimstream.training.reader.news_examples import Analysed, NewsLabel, news_labels
+from claimstream.training.reader.own_examples import (
+    Analysed,
+    NewsLabel,
+    against_itself,
+    news_labels,
+    written_examples,
+)
 from claimstream.training.reader.public_examples import public_examples
-from claimstream.training.reader.written_examples import written_examples
 
 RATES = (6e-4, 5e-4, 3e-4)
 BASIC_TOPICS = ("names", "occasions", "reversals", "speakers", "world")

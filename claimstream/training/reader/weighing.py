@@ -17,7 +17,7 @@ from claimstream.text.words import content
 from claimstream.training.audits import NewsArticle
 from claimstream.training.fitting import fit_monotonic, require_examples
 from claimstream.training.reader.example import Example
-from claimstream.training.reader.news_examples import Analysed, NewsLabel
+from claimstream.training.reader.own_examples import Analysed, NewsLabel
 
 STRENGTH = 3.0
 

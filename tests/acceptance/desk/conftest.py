@@ -5,8 +5,8 @@ import pytest
 from playwright.async_api import async_playwright
 
 from claimstream.concurrency import alongside
+from claimstream.ingestors.feeds.poller import poll_feeds
 from claimstream.ingestors.pacing import Crawler
-from claimstream.ingestors.poller import poll_feeds
 from claimstream.streams.pipeline import run_stages_if_leader
 from tests.support.chromium import ARGUMENTS, chromium_path
 from tests.support.desk import Desk

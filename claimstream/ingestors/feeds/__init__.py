@@ -1,0 +1,1 @@
+"""Finds, subscribes to and polls feeds, and takes their entries in."""

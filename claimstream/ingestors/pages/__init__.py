@@ -1,0 +1,1 @@
+"""Reads web pages: their article, tables, links and dates."""

@@ -1,0 +1,1 @@
+"""The stages `extract` and `compare`, and the steps that read an article against its story."""

@@ -1,0 +1,1 @@
+"""The stages that take one claim from `classify` to `score`, and their steps."""

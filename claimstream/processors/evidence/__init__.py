@@ -1,0 +1,1 @@
+"""The stages `index` and `revisit`, which take a new document in."""

@@ -12,7 +12,6 @@ from statistics import fmean
 from typing import Any
 
 from benchmarks.harness import HOUR, Row, installation, read_rows, report, write_rows
-from benchmarks.live_search import accuracy, check
 
 DECIDED = ("supported", "refuted")
 TIMED = 30
@@ -27,10 +26,11 @@ _SECTORS = """steel wheat timber cement fishing tourism shipping banking textile
 def figures(claims: list[Row], verdicts: list[Row]) -> Row:
     pairs = list(zip(claims, verdicts, strict=True))
     decided = [(c["label"], v["verdict"]) for c, v in pairs if v["verdict"] in DECIDED]
+    right = [c["label"].replace("insufficient", "unverified") == v["verdict"] for c, v in pairs]
     true = [v["verdict"] for c, v in pairs if c["label"] == "supported"]
     return {
         "claims": len(claims),
-        "accuracy": round(accuracy(claims, verdicts), 3),
+        "accuracy": round(fmean(right), 3),
         "decided_share": round(len(decided) / len(claims), 3),
         "decided_precision": round(fmean(label == verdict for label, verdict in decided), 3),
         "false_refutations": round(true.count("refuted") / len(true), 3),
@@ -73,7 +73,8 @@ def main(data: Path, split: str = "dev") -> None:
             upload = {"file": (file.name, file.read_bytes())}
             client.post("/v1/statistics", data=about, files=upload).raise_for_status()
         memory.json("verdicts", patience=HOUR)
-        verdicts = check(memory, claims)
+        batch = write_rows(memory.folder, "claims", claims)
+        verdicts = memory.json("check", "--batch", batch, patience=HOUR)
         write_rows(Path.cwd(), "verdicts", verdicts)
         picked = [
             claim.get("cherry_picked", False)

@@ -85,7 +85,7 @@ class Models:
             async def run(part: Sequence[Input]) -> list[Result]:
                 return await self._threads.call(lane, partial(call, model, part))
 
-            if model.together > 1:
+            if model.batch_size > 1:
                 batcher = self._batchers.setdefault((role, lane), Batcher(run, model.batch_size))
                 return await batcher(new)
             # One input for each thread at a time, so that a long job lets others in between.

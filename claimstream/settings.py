@@ -104,66 +104,125 @@ class StyleModel(NamedTuple):
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="CLAIMSTREAM_", env_ignore_empty=True, frozen=True)
 
+    # The settings page is written from these headings and docstrings. A docstring describes every
+    # field since the one before.
+
+    # The installation
     home: Path = Field(default_factory=lambda: user_data_path("claimstream"))
+    """The folder of one installation's data, such as `~/.local/share/claimstream`."""
+    database_url: str | None = Field(default=None, repr=False)
+    """Your own PostgreSQL, in place of the embedded one."""
+    database_connections: int = Field(default=16, ge=2, le=1_000)
+    """The size of each process's pool."""
+    database_wait: float = Field(default=15, ge=0)
+    """Seconds to wait for the database at start."""
+    server: WebUrl | None = None
+    api_key: Key = None
+    """Another server, on which `check`, `verdicts`, `match` and `lookup` then run."""
+    allow_private_urls: bool = False
+    """Lets the fetcher reach loopback and private addresses."""
+    desk_name: str = "claimstream"
+    desk_url: str | None = None
+    """The publisher and links in ClaimReview and Atom."""
+
+    # Kafka
     kafka: str | None = None
+    """Brokers as `host:port`. Without any, the stages run in one process."""
     kafka_tls: bool = False
     kafka_ca_file: FilePath | None = None
+    """TLS, which your own authority's PEM file implies."""
     kafka_certificate_file: FilePath | None = None
+    """A PEM file with a client certificate and its unencrypted key."""
     kafka_username: str | None = None
     kafka_password: str | None = Field(default=None, repr=False)
     kafka_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] = "PLAIN"
-    database_url: str | None = Field(default=None, repr=False)
-    database_connections: int = Field(default=16, ge=2, le=1_000)
-    database_wait: float = Field(default=15, ge=0)
+    """SASL, also `SCRAM-SHA-256` or `SCRAM-SHA-512`. Only `PLAIN` over TLS is tested."""
+
+    # Access
     token: str | None = Field(default=None, repr=False)
-    server: WebUrl | None = None
-    api_key: Key = None
+    """A token that acts as an admin."""
     signup: bool = False
+    """Lets anyone become a reader, and so search all the evidence."""
     anonymous: bool = False
+    """Admits callers without a token."""
     tiers: Annotated[dict[str, Quota], NoDecode] = QUOTAS
+    """Changes or adds rate limits, as in `free=10/100/-,gold=-/5000/-`."""
     google_client_id: str | None = None
     google_keys_url: WebUrl = "https://www.googleapis.com/oauth2/v3/certs"
+    """Google sign-in, which is untested. Its redirect URI is the desk's address."""
     proxies: Listed = ("127.0.0.1", "::1")
+    """The proxies whose `X-Forwarded-For` is trusted."""
     allowed_hosts: Annotated[tuple[str, ...], NoDecode] = ()
-    allow_private_urls: bool = False
+    """The gateway's host names. IP addresses need no entry."""
+
+    # Models
     profile: Literal["english", "multilingual"] = "english"
+    """`multilingual` adds German, French and Portuguese, with other models."""
     embedder: str = "sentence-transformers/all-MiniLM-L6-v2"
+    """A Hugging Face name or a folder, as for each model. A change embeds everything again."""
     reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
+    """Refit the verdict model after changing it."""
     nli: str = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+    """The reader's base. Another needs the labels `entailment` and `contradiction`."""
     second_nli: str = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
+    """Gives second opinions on single claims. Naming the first saves memory, but costs accuracy."""
     parser: Path | None = None
+    """An English spaCy pipeline, in place of `en_core_web_sm`."""
     speech_model: str = "openai/whisper-base"
+    """A Whisper model, with `model.safetensors` or faster-whisper's `model.bin`."""
     runtime: Literal["auto", "onnx", "torch"] = "auto"
+    """Or `onnx`, or `torch`."""
     threads: int = Field(default_factory=_cores, ge=1, le=256)
+    """The models' threads: by default `OMP_NUM_THREADS`, or every core."""
     style_models: Annotated[tuple[StyleModel, ...], NoDecode] = ()
     style_token: str | None = Field(default=None, repr=False)
+    """Style classifiers to average, each `NAME_OR_URL[#FAKE_LABEL][*WEIGHT]`. **A URL is sent the
+    desk's claims**, as `{"inputs": TEXT}` with that token, and has 5 s to list `label` and `score`.
+    """
+
+    # Live search
     live_search: bool | None = None
-    """None leaves it to the operator's stored answer. False also bars hosted models."""
+    """`on` or `off` overrules the first run's answer. `off` also bars hosted models."""
     background_search: bool = False
+    """Also searches for feeds' and topics' claims, with one round, 4 requests and 10 s."""
     contact: InHeader = None
+    """An email address or page, for every request's `User-Agent`."""
     search_providers: Listed = ()
+    """Exactly the providers to use."""
     search_rounds: int = Field(default=3, ge=1, le=20)
     search_requests: int = Field(default=16, ge=1, le=200)
     search_seconds: float = Field(default=20, gt=0, le=600)
+    """One claim's budget."""
     kiwix_url: WebUrl | None = None
+    searxng_url: WebUrl | None = None
+    tavily_key: Key = None
+    newsapi_key: Key = None
+    google_fact_check_key: Key = None
+    """Each turns its provider on."""
+    newsapi_daily_requests: int = Field(default=100, ge=1, le=10**8)
+    """NewsAPI's limit."""
     wikipedia_url: WebUrl | None = None
     wikidata_url: WebUrl | None = None
     gdelt_url: WebUrl | None = None
-    searxng_url: WebUrl | None = None
     tavily_url: WebUrl | None = None
     newsapi_url: WebUrl | None = None
     google_fact_check_url: WebUrl | None = None
-    tavily_key: Key = None
-    newsapi_key: Key = None
-    newsapi_daily_requests: int = Field(default=100, ge=1, le=10**8)
-    google_fact_check_key: Key = None
+    """A mirror, which has no rate limit. `{language}` stands for the claim's."""
+
+    # LLMs
     llms: Listed = Field(default=(), repr=False)
+    """Each as `PRESET/MODEL`, or `PRESET/MODEL@URL`."""
     ensemble: Listed = ()
+    """Those that judge a person's check that names no model. The first also picks claims."""
     llm_search: bool = False
+    """Lets the LLM choose search queries."""
     llm_daily_tokens: int = Field(default=1_000_000, ge=0)
+    """The cap on all of them, by the UTC day."""
     llm_characters: int | None = Field(default=None, ge=1_000)
     llm_output_tokens: int | None = Field(default=None, ge=16)
+    """One call's text and answer: 16,000 and 4,000, or less for Groq and local LLMs."""
     llm_seconds: float = Field(default=90, gt=0, le=3600)
+    """The wait for an answer."""
     openai_key: Key = None
     gemini_key: Key = None
     groq_key: Key = None
@@ -173,21 +232,35 @@ class Settings(BaseSettings):
     ollama_key: Key = None
     llamacpp_key: Key = None
     custom_key: Key = None
+    """Each preset's key."""
+
+    # Feeds and articles
     claims_per_article: int = Field(default=5, ge=1, le=100)
+    """Key claims in up to 1,200 words. Longer articles get more."""
     poll_seconds: float = Field(default=300, ge=1)
+    """The default for `feeds add --every`."""
+    host_gap: float | None = Field(default=None, ge=0, le=3600)
+    """Seconds between requests to one host: 1, or 0.02 for loopback."""
     headline_urls: Annotated[tuple[WebUrl, ...], NoDecode, BeforeValidator(_items)] = HEADLINE_URLS
     fact_check_feed_url: WebUrl = DATA_COMMONS
+    """What `feeds starter --headlines` and `--fact-checks` follow."""
     lone_stories_hourly: int = Field(default=30, ge=0, le=3_600)
-    desk_name: str = "claimstream"
-    desk_url: str | None = None
-    host_gap: float | None = Field(default=None, ge=0, le=3600)
-    stall_seconds: float = Field(default=300, ge=1)
+    """How many feeds' articles are looked for among the headlines."""
     backlog_days: Days = 7
     backlog_claims: int = Field(default=10_000, ge=0, le=10**9)
+    """Feeds' waiting claims are given up past these. 0 means no limit."""
+    stall_seconds: float = Field(default=300, ge=1)
+    """How long a stage may make no progress before it counts as stalled."""
+
+    # Retention, where 0 means for ever
     watch_days: Days = 30
+    """How long new evidence reopens an unreviewed claim that no one has made or asked since."""
     keep_event_days: Days = 30
+    """The stream's events."""
     keep_check_days: Days = 0
+    """Finished checks, dead letters, and claims that have no check, review or dispute."""
     keep_article_days: Days = 0
+    """Articles from feeds and live search that no claim rests on."""
 
     @property
     def is_local_only(self) -> bool:

@@ -322,14 +322,15 @@ def test_a_discrepancy_is_shown_with_its_correction_and_the_rest_quietly(reader,
         del claim["context"], claim["correction"], claim["unsupported"]
         for quote in claim["evidence"]:
             del quote["series"]
-    address = reader.panel.url
-    reader.panel.goto("about:blank")  # No page of an extension stays open through its upgrade.
+    panel = reader.panel
+    address = panel.url
+    panel.goto("about:blank")  # No page of an extension stays open through its upgrade.
     reader.options.evaluate(
         """entry => chrome.storage.local.remove("format")
             .then(() => chrome.storage.local.set({[`entry:${entry.id}`]: entry}))""",
         entry,
     )
-    reader.panel.goto(address)
+    panel.goto(address)
     expect(reader.panel.get_by_text("Compared with")).to_have_count(0)
     expect(reader.panel.locator(".facts .sub.mixed dd")).to_have_text("1")
     expect(reader.card(WRONG)).to_contain_text("Mixed")

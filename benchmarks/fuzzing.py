@@ -20,9 +20,9 @@ import claimstream
 from benchmarks.harness import report
 from claimstream.errors import BadInput
 from claimstream.ingestors.parsing import parse_text
-from claimstream.text import dates, headings, periods, turns
+from claimstream.text import dates, turns
 from claimstream.text.numbers import measures, quantities
-from claimstream.text.sentences import sentences
+from claimstream.text.sentences import headed_passages, sentences
 
 CHARACTERS = 3_000
 NOTICEABLE_SECONDS = 0.03
@@ -62,9 +62,9 @@ def readers() -> Iterator[tuple[str, Reader, list[str]]]:
     on_a_day = partial(dates.relative_dates, today=date(2024, 2, 29))
     for reader in (
         sentences,
-        headings.headed_passages,
+        headed_passages,
         dates.stated_date,
-        periods.periods,
+        dates.periods,
         quantities.quantities,
         measures.measures,
         _turns,

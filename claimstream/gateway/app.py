@@ -39,7 +39,6 @@ from claimstream.gateway import (
     sign_in_routes,
     story_routes,
     stream,
-    table_routes,
 )
 from claimstream.gateway.credentials import Google
 from claimstream.gateway.dependencies import admit
@@ -58,7 +57,6 @@ _HTTP = (
     overview_routes,
     document_routes,
     story_routes,
-    table_routes,
     feed_routes,
     broadcast_routes,
     account_routes,

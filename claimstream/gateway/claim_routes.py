@@ -8,7 +8,7 @@ from claimstream.gateway import callers
 from claimstream.gateway.callers import Caller
 from claimstream.gateway.dependencies import Calling, Limit, Service
 from claimstream.memory.checking import claim_search, claims
-from claimstream.memory.evidence import citable, edits
+from claimstream.memory.evidence import edits, sources
 from claimstream.memory.people import desk, queue, reviews
 from claimstream.memory.postgres.database import Connection
 from claimstream.rules.verdict import explanation
@@ -80,7 +80,7 @@ async def get_draft(claim_id: str, request: Request, context: Service, caller: C
             raise Conflict("a draft needs a review: confirm or override the verdict first")
         revisions = await desk.revisions(connection, claim_id)
         reviewed = next(one for one in revisions if one.change and one.change.cause == "review")
-        (verdict,) = await citable.to_publish(connection, [verdict])
+        (verdict,) = await sources.to_publish(connection, [verdict])
         others = await reviewing.wordings(connection, claim_id, caller.owner)
         sightings = await desk.sightings(connection, claim_id, caller.owner)
         mends = await edits.mending(connection, claim_id)
@@ -118,7 +118,7 @@ async def recent_verdicts(
 async def verdict_feed(request: Request, context: Service, caller: Calling) -> Response:
     async with context.database.transaction() as connection:
         recent = await desk.recent(connection, caller.owner, ATOM_ENTRIES)
-        revisions = await citable.to_publish(connection, recent)
+        revisions = await sources.to_publish(connection, recent)
     feed = exports.as_atom(revisions, _desk(request, context), context.database.installation)
     return Response(feed, media_type="application/atom+xml")
 
@@ -130,7 +130,7 @@ async def export(
     """Each claim's latest verdict."""
     await callers.charge_writing(caller, context)
     form, database = exports.FORMATS[name], context.database
-    pages = citable.pages_to_publish(database, claim_search.latest_verdicts(database, caller.owner))
+    pages = sources.pages_to_publish(database, claim_search.latest_verdicts(database, caller.owner))
     saved_as = {"Content-Disposition": f'attachment; filename="verdicts.{form.suffix}"'}
     pieces = exports.written(name, pages, _desk(request, context))
     return StreamingResponse(pieces, 200, saved_as, form.media_type)

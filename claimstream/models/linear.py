@@ -8,7 +8,7 @@ from pathlib import Path
 from claimstream.errors import SetupError, first_line
 from claimstream.rules.linear import Linear
 from claimstream.text.names import capitalised
-from claimstream.text.terms import terms, tf_idf
+from claimstream.text.words import terms, tf_idf
 
 SHIPPED = Path(__file__).parent / "weights"
 

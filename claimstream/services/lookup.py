@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from claimstream.context import Context
 from claimstream.memory.evidence import documents, search
 from claimstream.memory.work.events import OPERATOR, Owner
-from claimstream.processors.claims import routes, statistics
+from claimstream.processors.claims import retrieve, routes
 from claimstream.processors.claims.live_search import Outcome, Search, search_round, unavailable
 from claimstream.rules.evidence.queries import Query, is_opening
 from claimstream.rules.lookup import attributes, trust, values
@@ -114,12 +114,12 @@ async def _from_tables(
     entity: str, attribute: Attribute, context: Context
 ) -> tuple[list[tuple[Document, Extraction]], set[str]]:
     """Return each table's value, and the ids of the tables that only support claims."""
-    if not await statistics.has_tables(context):
+    if not await retrieve.has_tables(context):
         return [], set()
     asked = ParsedClaim(f"{attribute.name} of {entity}", await context.models.parse())
     (vector,) = await context.models.embed("interactive", [asked.text])
     today, cells, doubted = datetime.now(UTC).date(), {}, set()
-    for found in await statistics.find(asked, vector, context):
+    for found in await retrieve.find_series(asked, vector, context):
         value = answer.value_in(asked, found.measure, today)
         if value and (not attribute.unit or convert(1, value.unit, attribute.unit)):
             table = Document(**dict(found.passage), id=found.passage.document_id)

@@ -8,7 +8,7 @@ from claimstream.ingestors.sources import is_url
 from claimstream.memory.evidence import feeds, statistics
 from claimstream.memory.evidence.statistics import StoredTable
 from claimstream.memory.postgres.database import Connection
-from claimstream.rules.statistics import editions
+from claimstream.rules.statistics import series
 from claimstream.rules.statistics.answer import point
 from claimstream.rules.statistics.series import MONTHS_IN, Measure, Table
 from claimstream.schemas.statistics import (
@@ -84,11 +84,11 @@ async def figures(connection: Connection, table_id: str, number: int) -> Figures
 def _earlier_edition(new: Addition, namesakes: list[StoredTable]) -> StoredTable | None:
     origin = statistics.origin_of(new.source, new.options)
 
-    def relation(old: StoredTable) -> editions.Relation:
+    def relation(old: StoredTable) -> series.Relation:
         # An address names one table. A file's name, such as data.csv, is used again and again.
         if old.origin == origin and is_url(new.source):
             return "edition"
-        return editions.relation(old.measures, new.table.measures, old.origin == origin)
+        return series.edition_relation(old.measures, new.table.measures, old.origin == origin)
 
     related = [(relation(old), old) for old in namesakes]
     related.sort(key=lambda pair: (pair[1].origin != origin, pair[1].is_withdrawn))

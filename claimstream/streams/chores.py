@@ -1,4 +1,4 @@
-"""The periodic jobs that a process runs beside its stages."""
+"""The jobs that a process runs beside its stages, such as relaying the outbox and pruning."""
 
 import asyncio
 import time
@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, Protocol
 
 from claimstream.concurrency import every, together
 from claimstream.context import Context
@@ -15,13 +15,15 @@ from claimstream.memory.checking import comparisons, revisits
 from claimstream.memory.people import queue
 from claimstream.memory.postgres import locks
 from claimstream.memory.postgres.database import Database
-from claimstream.memory.work import backlog, metrics, retention
+from claimstream.memory.work import backlog, events, metrics, outbox, retention
+from claimstream.memory.work.outbox import Message
 from claimstream.models.service import Role
 from claimstream.processors.articles import coverage
 from claimstream.schemas.tasks import Task
 from claimstream.services import broadcasts
-from claimstream.streams import relay
 from claimstream.streams.topology import Stage
+
+BATCH = 200
 
 PER_WORKER = 6
 """The claims admitted at once for each worker.
@@ -41,6 +43,36 @@ LONE_SECONDS = 2
 PRUNE_SECONDS = 3600
 
 Lags = Callable[[], Awaitable[dict[str, int]]]
+
+
+class Sender(Protocol):
+    async def send(self, messages: Sequence[Message]) -> None:
+        """Return once the messages are on their topics, or raise Outage."""
+
+
+async def publish_outbox(database: Database, sender: Sender) -> None:
+    async for _ in database.notifications.ticks("outbox"):
+        while await _publish_batch(database, sender) == BATCH:
+            pass
+
+
+async def number_events(database: Database) -> None:
+    """Keep giving new events their cursors.
+
+    This runs apart from publishing, so that the event stream still flows while the broker is down.
+    """
+    async for _ in database.notifications.ticks("unnumbered"):
+        async with database.transaction() as connection:
+            await events.number(connection)
+
+
+async def _publish_batch(database: Database, sender: Sender) -> int:
+    # Send the messages before their removal from the outbox commits, so that a crash in between
+    # repeats messages and loses none.
+    async with database.transaction() as connection:
+        messages = await outbox.take(connection, BATCH)
+        await sender.send(messages)
+    return len(messages)
 
 
 async def admit_claims(database: Database) -> None:
@@ -113,7 +145,7 @@ async def run_leader_jobs(context: Context, lags: Lags) -> None:
 
     Only the leader runs these jobs.
     """
-    chores = (relay.number_events, admit_claims, sample_backlog)
+    chores = (number_events, admit_claims, sample_backlog)
     stop_waiting = partial(broadcasts.stop_waiting, context.database, time.monotonic())
     await together(
         *(partial(chore, context.database) for chore in chores),

@@ -25,7 +25,7 @@ from claimstream.schemas.topics import PUBLIC_TOPICS
 from claimstream.search import catalogue
 from claimstream.services.reembedding import follow_embedder
 from claimstream.settings import Settings
-from claimstream.streams import chores, kafka, relay, stalls
+from claimstream.streams import chores, kafka, stalls
 from claimstream.streams.failures import retry_through_outages
 from claimstream.streams.in_process import InProcessRunner
 from claimstream.streams.topology import TOPICS, TOPOLOGY, Stage
@@ -131,7 +131,7 @@ async def _lead_in_process(context: Context, stages: Sequence[Stage]) -> None:
     await together(
         runner.run,
         partial(chores.send_heartbeats, context, stages),
-        partial(relay.publish_outbox, database, runner),
+        partial(chores.publish_outbox, database, runner),
         partial(chores.run_leader_jobs, context, runner.lags),
     )
 
@@ -155,7 +155,7 @@ async def _relay_to_kafka(context: Context, broker: kafka.Kafka) -> None:
             # another cluster. Only then must that work be queued again.
             if await installation.switch_runner(connection, cluster):
                 await submissions.resume(connection)
-        await relay.publish_outbox(database, broker)
+        await chores.publish_outbox(database, broker)
 
     await together(
         partial(retry_through_outages, publish),

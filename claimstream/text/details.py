@@ -7,13 +7,20 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
-from claimstream.text.countries import with_countries_as_one_word
+from claimstream.text.dates import DAY_OF_YEAR, periods
 from claimstream.text.grammar import is_name
-from claimstream.text.names import MONTHS, TITLES, WEEKDAYS, Key, same_name, same_word
+from claimstream.text.names import (
+    MONTHS,
+    TITLES,
+    WEEKDAYS,
+    Key,
+    same_name,
+    same_word,
+    with_countries_as_one_word,
+)
 from claimstream.text.numbers.amounts import counting, with_lists_joined
 from claimstream.text.numbers.figures import Figure, scale_of
 from claimstream.text.numbers.quantities import quantities
-from claimstream.text.periods import DAY_OF_YEAR, periods
 from claimstream.text.sentences import Span
 from claimstream.text.words import FUNCTION_WORDS, WORD, fold, stem
 

@@ -1,4 +1,4 @@
-"""Words by which a text calls something false: an answer, a label or a heading.
+"""Words by which a text calls something false: an answer, a label, a heading or a form's tick.
 
 These are set phrases and fragments, of which a parse shows nothing.
 """
@@ -7,6 +7,7 @@ import re
 from itertools import takewhile
 
 from claimstream.text.grammar import negatives
+from claimstream.text.sentences import sentences
 from claimstream.text.words import FUNCTION_WORDS, WORD, content, stem, word_set
 
 FALSE = content(
@@ -24,6 +25,14 @@ LABEL_WORDS = 3
 _FALSEHOODS = word_set("myths hoaxes misconceptions falsehoods")
 _OF_ANYTHING = word_set("it they he she")
 _FIRST_CLAUSE = re.compile(r"\W*(?:\w+(?: \w+)?: *)?(?:however, )?((?:[^,.;:!?]|\. ?\d)*)", re.I)
+
+STATEMENT_WORDS = 4
+"""A table's cell with so many words is a statement, which the row's tick answers."""
+
+_NO = r"(?:no|not\b[^;:☑☒]{0,20}|never|false|disagree|fail(?:ed)?|n/a|unknown|don['’]t know)"
+_TICKED_NO = re.compile(
+    rf"[☑☒] ?{_NO}(?=$|[.,;])|(?:^|(?<=; )){_NO}: [☑☒✓✔x](?=$|;)", re.IGNORECASE | re.MULTILINE
+)
 
 
 def label_of(sentence: str) -> tuple[set[str], str]:
@@ -87,3 +96,25 @@ def _says_nothing(word: str) -> bool:
         return False
     is_slight = word.partition("'")[0].partition("’")[0] in FUNCTION_WORDS or word.endswith("ly")
     return is_slight or bool(negatives(word)) or stem(word) in HEARSAY | {"report"}
+
+
+def without_declined(text: str) -> str:
+    """Drop sentences such as "It is safe: ☒ No". A row keeps its short cells."""
+    if not _TICKED_NO.search(text):
+        return text
+    parts = [span.of(text) for span in sentences(text)]
+    kept = (
+        _other_cells(part) if _TICKED_NO.search(part) else part
+        for part, following in zip(parts, [*parts[1:], ""], strict=True)
+        if not _TICKED_NO.match(following)
+    )
+    return "\n\n".join(filter(None, kept))
+
+
+def _other_cells(row: str) -> str:
+    kept = [
+        cell
+        for cell in row.split("; ")
+        if not _TICKED_NO.search(cell) and len(cell.rpartition(": ")[2].split()) < STATEMENT_WORDS
+    ]
+    return "; ".join(kept) if len(kept) > 1 else ""

@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 
 from claimstream.text.sentences import Span
 from claimstream.text.speakers import PARTICLES, is_lead_in
-from claimstream.text.terms import dateline_end
+from claimstream.text.words import dateline_end
 
 _WORD = r"[A-ZÀ-Þ][\w.'’-]*"
 _NAME = rf"{_WORD}(?:(?: (?:{'|'.join(sorted(PARTICLES))})){{0,2}} {_WORD}){{0,4}}"

@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from claimstream.models.linear import features
 from claimstream.models.service import Models
 from claimstream.rules.linear import Linear
-from claimstream.text.terms import terms
+from claimstream.text.words import terms
 from claimstream.training.data import LabelledText
 from claimstream.training.fitting import FOLDS, fit, rarities, require_examples
 

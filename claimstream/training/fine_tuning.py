@@ -11,7 +11,7 @@ from sklearn.neighbors import radius_neighbors_graph
 
 from claimstream import extras
 from claimstream.errors import SetupError, first_line
-from claimstream.text.terms import dateline_end
+from claimstream.text.words import dateline_end
 from claimstream.training.bench import Bench
 from claimstream.training.data import LabelledText
 from claimstream.training.fitting import held_out, require_examples

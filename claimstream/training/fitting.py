@@ -15,7 +15,7 @@ from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
 from claimstream.errors import BadInput
 from claimstream.rules.linear import Features, Linear
-from claimstream.text.terms import terms
+from claimstream.text.words import terms
 
 FOLDS = 5
 MOST_TERMS = 20_000

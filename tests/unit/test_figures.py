@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from claimstream.text import parsed as parsing
+from claimstream.text.dates import periods
 from claimstream.text.numbers.quantities import quantities
-from claimstream.text.periods import periods
 from tests.support.evidence import question, read
 from tests.support.prose import parsed
 

@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from claimstream.text.headings import LONGEST_HEADING, headed_passages
-from claimstream.text.sentences import passages, sentences
+from claimstream.text.sentences import LONGEST_HEADING, headed_passages, passages, sentences
 
 
 def headed(text, title=""):

@@ -9,7 +9,7 @@ from claimstream.identity import article_key
 from claimstream.ingestors.feeds.formats import parse_xml_feed
 from claimstream.ingestors.feeds.subscriptions import starters
 from claimstream.ingestors.pages.article import parse_page
-from claimstream.rules.evidence import precedence, scope
+from claimstream.rules.evidence import scope, selection
 from claimstream.rules.extraction import statements
 from claimstream.rules.verdict.clusters import are_same_claim
 from claimstream.text.dates import parse_date
@@ -28,9 +28,9 @@ def dated(day, **stance):
 @pytest.mark.parametrize(
     ("claim", "about", "later", "reasons"),
     [
-        (MAYOR, None, (2024, 1, 1), [precedence.OVERTAKEN, None]),
-        (MAYOR, date(2020, 6, 1), (2021, 1, 1), [None, precedence.TOO_LATE]),
-        (MAYOR, date(2021, 6, 1), (2021, 1, 1), [precedence.OVERTAKEN, None]),
+        (MAYOR, None, (2024, 1, 1), [selection.OVERTAKEN, None]),
+        (MAYOR, date(2020, 6, 1), (2021, 1, 1), [None, selection.TOO_LATE]),
+        (MAYOR, date(2021, 6, 1), (2021, 1, 1), [selection.OVERTAKEN, None]),
         (MAYOR, None, (2020, 1, 3), [None, None]),
         ("The Skerrin Bridge is 300 metres long.", None, (2024, 1, 1), [None, None]),
         ("Ann Orr was the mayor in 2019.", None, (2024, 1, 1), [None, None]),
@@ -38,7 +38,7 @@ def dated(day, **stance):
 )
 def test_which_of_two_dated_sources_gives_way(claim, about, later, reasons):
     readings = [dated((2020, 1, 1), supports=0.99), dated(later, refutes=0.99)]
-    found = precedence.giving_way(parsed(claim), about, readings)
+    found = selection.giving_way(parsed(claim), about, readings)
     assert [found.get(reading.passage_id) for reading in readings] == reasons
 
 

@@ -8,7 +8,7 @@ import pytest
 from claimstream.ingestors.feeds.formats import parse_xml_feed
 from claimstream.ingestors.pages.article import parse_page
 from claimstream.ingestors.pages.markup import html_to_text
-from claimstream.text.headings import headed_passages
+from claimstream.text.sentences import headed_passages
 
 PROSE = [
     "The keepers of Skerry Light were withdrawn in the spring, after the lamp was converted to run "

@@ -18,7 +18,7 @@ from claimstream.ingestors.rows import records
 from claimstream.schemas.checks import Claim
 from claimstream.schemas.fields import is_too_nested, storable
 from claimstream.settings import Settings
-from claimstream.text import dates, periods
+from claimstream.text import dates
 from claimstream.text.numbers import measures, quantities
 from claimstream.text.sentences import passages
 from tests.support.prose import parsed
@@ -69,7 +69,7 @@ def test_a_download_is_read_as_storable_text_or_refused(data, shelf):
 @settings(max_examples=500)
 @given(prose | st.text(max_size=40))
 def test_any_sentence_can_be_read(text):
-    for read in (quantities.quantities, periods.periods, measures.measures):
+    for read in (quantities.quantities, dates.periods, measures.measures):
         assert isinstance(read(text), list)
     claim = parsed(text)
     assert len(claim.frames) == len(claim.sentences) <= len(claim.parts)

@@ -6,7 +6,7 @@ import pytest
 from claimstream.ingestors.pages.links import links_of
 from claimstream.rules.drafts.report import links_in, without_addresses
 from claimstream.rules.reading.quotations import Verbatim, passages
-from claimstream.rules.reading.transcripts import is_transcript
+from claimstream.rules.reading.source import is_transcript
 
 SPEECH = (
     "Well, I will, um, take the mantle. We spent twenty million on health care for the island, "

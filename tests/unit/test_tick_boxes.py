@@ -4,7 +4,7 @@ import pytest
 
 from claimstream.ingestors.pages.tick_boxes import with_plain_boxes, without_unticked
 from claimstream.ingestors.parsing import parse_text
-from claimstream.text.forms import without_declined
+from claimstream.text.rebuttals import without_declined
 
 
 @pytest.mark.parametrize(

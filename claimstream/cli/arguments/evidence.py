@@ -68,13 +68,11 @@ def ingest(
     if not statistics and (subscribe or any(options.values())):
         raise typer.BadParameter("that option is only for --statistics")
     from claimstream.cli import running
-    from claimstream.cli.commands import ingest, ingest_statistics
+    from claimstream.cli.commands import ingest
 
     settings = running.settings(kafka, database)
     if statistics:
-        running.run(
-            ingest_statistics.ingest(settings, sources[0], options, subscribe, replace, json)
-        )
+        running.run(ingest.ingest_tables(settings, sources[0], options, subscribe, replace, json))
     else:
         running.run(ingest.ingest(settings, sources, fact_checks, json, replace))
 
@@ -158,7 +156,7 @@ def add_starters(
 ) -> None:
     """Subscribe to a starter list of fact-checkers and news outlets."""
     from claimstream.cli import running
-    from claimstream.cli.commands import feeds, ingest_statistics
+    from claimstream.cli.commands import feeds, ingest
 
     if statistics and (headlines or fact_checks):
         raise typer.BadParameter("give --statistics on its own")
@@ -166,7 +164,7 @@ def add_starters(
     if headlines or fact_checks:
         running.run(feeds.add_lists(settings, headlines, fact_checks, json))
     running.run(
-        ingest_statistics.add_starters(settings)
+        ingest.add_starter_tables(settings)
         if statistics
         else feeds.add_starters(settings, every, json)
     )

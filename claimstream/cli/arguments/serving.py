@@ -55,13 +55,17 @@ def broker(port: Annotated[int, typer.Option(min=1, max=65535)] = 9092) -> None:
 def mcp(kafka: Kafka = None, database: DatabaseUrl = None) -> None:
     """Serve MCP tools on standard input and output."""
     from claimstream.cli import running
-    from claimstream.cli.commands import mcp
+    from claimstream.cli.commands import serve
 
-    running.run(mcp.serve_mcp(running.settings(kafka, database)), service=True)
+    running.run(serve.serve_mcp(running.settings(kafka, database)), service=True)
 
 
 def extension(folder: Annotated[Path, typer.Argument()] = Path("claimstream-extension")) -> None:
     """Write the browser extension to a folder, ready to load."""
-    from claimstream.cli.commands import extension
+    from claimstream import browser_extension
 
-    extension.write(folder)
+    chrome, firefox = browser_extension.write(folder.resolve())
+    print("Chrome: at chrome://extensions, turn on Developer mode, click Load unpacked, and choose")
+    print(f"  {chrome}")
+    print("Firefox: at about:debugging, click This Firefox and Load Temporary Add-on, and choose")
+    print(f"  {firefox}")

@@ -1,13 +1,15 @@
-"""`ingest` and `withdraw`: add to the evidence, and take from it."""
+"""`ingest` and `withdraw`: add files, feeds, tables or fact-checks, and take them out again."""
 
 import asyncio
 import gzip
 import io
 import itertools
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping
 from contextlib import AsyncExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
+
+from pydantic import ValidationError
 
 from claimstream.addresses import without_credentials
 from claimstream.cli import console
@@ -21,11 +23,16 @@ from claimstream.ingestors.feeds.teasers import PAGES_AT_ONCE
 from claimstream.ingestors.pacing import Crawler
 from claimstream.ingestors.rows import claim_reviews
 from claimstream.ingestors.rows.records import Row
-from claimstream.memory.evidence import documents, erasure
+from claimstream.ingestors.sources import is_url
+from claimstream.ingestors.statistics.sources import from_source, starters
+from claimstream.memory.evidence import documents, erasure, feeds, statistics
 from claimstream.memory.evidence.editions import Adder, Offer
 from claimstream.memory.postgres.database import open_transaction
 from claimstream.net.fetcher import Fetcher
 from claimstream.schemas.documents import Document, Entry
+from claimstream.schemas.fields import describe
+from claimstream.schemas.statistics import MeasureRead, TableOptions
+from claimstream.services import tables
 from claimstream.services.adding import Tally, offers_in, origin_of
 from claimstream.settings import Settings
 from claimstream.streams.pipeline import open_context
@@ -43,6 +50,9 @@ UNRATED = (
 )
 
 ReadSource = Callable[[str, Fetcher, Tally], AsyncIterator[Offer]]
+
+LISTED_MEASURES = 20
+LISTED_PLACES = 3
 
 
 async def fact_checks_in(
@@ -216,3 +226,57 @@ async def _read_fact_checks(source: str, fetcher: Fetcher, tally: Tally) -> Asyn
     origin = origin_of(source)
     async for document in fact_checks_in(source, fetcher, tally.problems):
         yield Offer(document, origin)
+
+
+async def ingest_tables(
+    settings: Settings,
+    source: str,
+    given: Mapping[str, object],
+    subscribe: bool,
+    replace: bool,
+    as_json: bool,
+) -> bool:
+    try:
+        usual = {"url": source} if is_url(source) and not given["url"] else {}
+        options = TableOptions.model_validate({**given, **usual})
+    except ValidationError as error:
+        raise BadInput(describe(error.errors())) from None
+    if subscribe and not is_url(source):
+        raise BadInput("only a table that is given by its address can be subscribed to")
+    async with Fetcher(settings) as fetcher:
+        table = await from_source(source, options, fetcher)
+    new = tables.Addition(
+        table, options, source if is_url(source) else str(Path.cwd() / source), subscribe, replace
+    )
+    async with open_context(settings) as context:
+        async with context.database.transaction() as connection:
+            read = await tables.add(connection, new)
+        failed = await wait_until_indexed(context, [read.document_id])
+    if failed:
+        console.complain("the table could not be indexed, and is in the dead letters")
+    elif as_json:
+        console.show_json(read.model_dump(mode="json"))
+    else:
+        lines = [line for measure in read.measures[:LISTED_MEASURES] for line in _lines(measure)]
+        for line in [*lines, *read.notes[:LISTED_MEASURES]]:
+            console.show(console.plain(line))
+        console.show(f"{read.series:,} series {read.outcome}, as document {read.document_id}.")
+    return not failed
+
+
+async def add_starter_tables(settings: Settings) -> None:
+    listed = starters()
+    async with open_transaction(settings) as connection:
+        for address, options in listed.items():
+            await feeds.add_table(connection, address, options, statistics.id_of(options))
+    console.tell(f"Subscribed to {len(listed)} tables, which `claimstream serve` will fetch.")
+
+
+def _lines(measure: MeasureRead) -> list[str]:
+    more = len(measure.places) - LISTED_PLACES
+    where = ", ".join(measure.places[:LISTED_PLACES])
+    if more > 0:
+        where += f" and {more:,} more"
+    when = f"{measure.first} to {measure.last}, by {' and '.join(measure.frequencies)}"
+    summary = " · ".join([measure.name, measure.unit or "no unit", where or "no place", when])
+    return [summary, f"For example: {' · '.join(measure.samples)}"]

@@ -12,7 +12,7 @@ from claimstream.cli import console, remote, render, render_articles
 from claimstream.cli.batches import finish_pending
 from claimstream.errors import BadInput, require_known, writing
 from claimstream.memory.checking import claim_search
-from claimstream.memory.evidence import citable, stories
+from claimstream.memory.evidence import sources, stories
 from claimstream.memory.postgres.database import open_database, open_transaction
 from claimstream.memory.work import events, webhooks
 from claimstream.memory.work.events import OPERATOR
@@ -96,7 +96,7 @@ async def export(settings: Settings, name: str, out: Path | None) -> None:
         raise BadInput("a training set is a folder of files: name it with --out")
     desk = exports.Desk.of(settings)
     async with open_database(settings) as database:
-        pages = citable.pages_to_publish(database, claim_search.latest_verdicts(database, OPERATOR))
+        pages = sources.pages_to_publish(database, claim_search.latest_verdicts(database, OPERATOR))
         if name == "training" and out:
             reviewed = [verdict async for page in pages for verdict in page if verdict.review]
             for file_name, text in exports.training_files(reviewed).items():

@@ -1,4 +1,4 @@
-"""`serve`, `worker` and `broker`: the processes that run until they are stopped."""
+"""`serve`, `worker`, `broker` and `mcp`: the processes that run until they are stopped."""
 
 import asyncio
 import logging
@@ -25,7 +25,7 @@ from claimstream.settings import Settings
 from claimstream.sinks import webhooks
 from claimstream.streams.chores import keep_pruning
 from claimstream.streams.failures import retry_through_outages
-from claimstream.streams.pipeline import open_context, run_service
+from claimstream.streams.pipeline import open_context, run_service, run_stages_if_leader
 from claimstream.streams.topology import TOPOLOGY, stages_named
 
 log = logging.getLogger(__name__)
@@ -119,3 +119,11 @@ def broker(settings: Settings, port: int) -> None:
         os.execv(command[0], command)
     except OSError as error:
         raise SetupError(f"cannot run a broker in {folder}: {error.strerror}") from error
+
+
+async def serve_mcp(settings: Settings) -> None:
+    # The MCP SDK is slow to import, and the other commands start without it.
+    from claimstream.gateway.mcp_server import create_server
+
+    async with open_context(settings) as context, run_stages_if_leader(context):
+        await create_server(context).run_stdio_async()

@@ -2,7 +2,7 @@
 
 import re
 
-from claimstream.text.forms import STATEMENT_WORDS
+from claimstream.text.rebuttals import STATEMENT_WORDS
 
 TICKED, UNTICKED = "☒", "☐"
 BOXES = frozenset("☐☑☒")

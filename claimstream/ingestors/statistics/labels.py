@@ -9,7 +9,7 @@ from claimstream.ingestors.rows.workbooks import Row
 from claimstream.ingestors.statistics.cells import SCALE_WORDS
 from claimstream.rules.statistics import places
 from claimstream.rules.statistics.series import CURRENCIES, Place, Unit
-from claimstream.text.countries import is_country
+from claimstream.text.names import is_country
 from claimstream.text.numbers.quantities import quantities
 
 HEADER_ROWS = 40

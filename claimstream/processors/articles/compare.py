@@ -18,8 +18,7 @@ from claimstream.memory.postgres.database import Connection
 from claimstream.memory.work import events, outbox
 from claimstream.models import linear
 from claimstream.processors.articles import article_claims, outlines, story_members
-from claimstream.processors.articles.article_claims import ArticleClaim
-from claimstream.processors.articles.reports import publish_report
+from claimstream.processors.articles.article_claims import ArticleClaim, publish_report
 from claimstream.processors.claims import clusters
 from claimstream.processors.claims.revisions import settle
 from claimstream.processors.drafts import reading, sources

@@ -21,7 +21,7 @@ from claimstream.memory.checking.checks import StoredCheck
 from claimstream.memory.evidence import aliases, documents, headlines, passages, tombstones
 from claimstream.net.fetcher import Unavailable
 from claimstream.processors.articles import story_members
-from claimstream.processors.articles.reports import publish_report
+from claimstream.processors.articles.article_claims import publish_report
 from claimstream.processors.claims import routes
 from claimstream.processors.evidence.index import index
 from claimstream.rules.evidence.queries import Query

@@ -25,8 +25,8 @@ from claimstream.processors.articles import (
     outlines,
     story_members,
 )
+from claimstream.processors.articles.article_claims import publish_report
 from claimstream.processors.articles.key_claims import Picked
-from claimstream.processors.articles.reports import publish_report
 from claimstream.rules.stories import membership, outline
 from claimstream.rules.stories.membership import Opening
 from claimstream.rules.stories.pool import Report

@@ -6,7 +6,7 @@ from statistics import fmean
 
 from claimstream.context import Context
 from claimstream.identity import fact_check_id
-from claimstream.memory.evidence import citable, search
+from claimstream.memory.evidence import search, sources
 from claimstream.models import linear
 from claimstream.processors.claims.relevance import Ranker
 from claimstream.rules.factchecks import ratings, relation
@@ -44,7 +44,7 @@ async def find(rank: Ranker, vector: search.Vector) -> list[Match]:
         best = search.fuse(list(by_words), by_meaning)[:RERANK]
         found = await search.by_id(connection, best)
         cosines = await search.cosines(connection, vector, best)
-        rated = await citable.ratings_of(connection, [passage.document_id for passage in found])
+        rated = await sources.ratings_of(connection, [passage.document_id for passage in found])
     scores = await replace(rank, claim=query, llms=())([passage.titled for passage in found])
     matches = [
         Match(

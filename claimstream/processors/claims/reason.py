@@ -21,7 +21,7 @@ from claimstream.models import linear
 from claimstream.models.loading import reader_name
 from claimstream.models.service import Models
 from claimstream.processors.claims import graphs, routes
-from claimstream.rules.evidence import precedence, premises, second_opinion, selection, stance
+from claimstream.rules.evidence import premises, second_opinion, selection, stance
 from claimstream.rules.evidence.stance import Answers, PreparedPassage
 from claimstream.rules.factchecks import relation
 from claimstream.rules.verdict import citations, ruling
@@ -177,7 +177,7 @@ async def _read(state: State, given: Given) -> State:
     readings = await nli.read_each(chosen)
     others = await asyncio.to_thread(selection.other_side, evidence, readings)
     readings += await nli.read_each(others)
-    if giving_way := precedence.giving_way(evidence.claim, evidence.about, readings):
+    if giving_way := selection.giving_way(evidence.claim, evidence.about, readings):
         evidence = nli.evidence = evidence.setting_aside(giving_way)
         readings = await nli.read_each(chosen + others)
     dossier.readings = sorted(readings, key=lambda reading: -reading.relevance)
@@ -239,7 +239,7 @@ async def _cite(state: State, given: Given) -> State:
                 reading = await nli.read(evidence.of_excerpt(excerpt), excerpt)
                 if citations.agrees(quote, reading):
                     kept.append(Citation(**dict(reading), model=vote.model, stance=quote.stance))
-    giving_way = precedence.giving_way(evidence.claim, evidence.about, [*dossier.readings, *kept])
+    giving_way = selection.giving_way(evidence.claim, evidence.about, [*dossier.readings, *kept])
     dossier.citations = [cited for cited in kept if cited.passage_id not in giving_way]
     return state | {"dossier": dossier, "answers": nli.answers}
 

@@ -1,22 +1,30 @@
-"""retrieve: the passages and fact-checks in memory that are most relevant to a claim."""
+"""retrieve: the passages, fact-checks and statistical series that are most relevant to a claim."""
 
 import asyncio
 from collections.abc import Collection, Sequence
+from dataclasses import replace
+from datetime import UTC, date, datetime
 
 from claimstream.context import Context
 from claimstream.errors import ModelDown
 from claimstream.memory.checking import claims, comparisons, sightings
-from claimstream.memory.evidence import documents, passages, search, stories
-from claimstream.processors.claims import clusters, fact_checks, statistics
+from claimstream.memory.evidence import documents, passages, search, statistics, stories
+from claimstream.memory.evidence.search import Vector
+from claimstream.processors.claims import clusters, fact_checks
 from claimstream.processors.claims.relevance import Ranker
 from claimstream.rules.calibration import RELEVANCE
 from claimstream.rules.evidence import hoaxes, selection, sources
 from claimstream.rules.evidence.premises import in_context
+from claimstream.rules.statistics import answer, matching, places, terms
+from claimstream.rules.statistics.answer import Found
 from claimstream.schemas.checks import Article
 from claimstream.schemas.documents import Passage
-from claimstream.schemas.dossiers import Candidate
+from claimstream.schemas.dossiers import Candidate, TableReading
 from claimstream.schemas.locators import locators_within
 from claimstream.schemas.tasks import Classified, Retrieved, Task
+from claimstream.text.parsed import ParsedClaim
+
+MEASURES = 24
 
 RERANK = 20
 """How many passages are reranked, not counting copies or the claim's own articles."""
@@ -25,6 +33,47 @@ OWN = 2
 SETTING_CHARACTERS = 3_000
 DOUBTING = 4
 """How many further passages that may call the claim a hoax are reranked as well."""
+
+
+async def consult_tables(
+    text: str, about: date | None, vector: Vector, context: Context, setting: str = ""
+) -> TableReading | None:
+    """Return what the statistical tables say of the claim, if anything. Raises ModelDown.
+
+    `setting` is the text of the articles that made it.
+    """
+    if not await has_tables(context):
+        return None
+    parse, today = await context.models.parse(), datetime.now(UTC).date()
+    claim = await asyncio.to_thread(ParsedClaim, text, parse)
+    found = await find_series(
+        claim, vector, context, with_all_places=answer.needs_all_places(claim)
+    )
+    return await asyncio.to_thread(answer.answer, claim, about, today, found, parse, setting)
+
+
+async def has_tables(context: Context) -> bool:
+    async with context.database.autocommit() as connection:
+        return not await search.is_empty(connection, "statistics")
+
+
+async def find_series(
+    claim: ParsedClaim, vector: Vector, context: Context, *, with_all_places: bool = False
+) -> list[Found]:
+    # With the glossary's names, "jobless" finds a table of unemployment by its words too.
+    meanings = [meaning for term in terms.glossary_terms(claim.text) for meaning in term.meanings]
+    query = " ".join([claim.text, *meanings]).replace("_", " ")
+    async with context.database.transaction() as connection:
+        passages = await search.passages(connection, query, vector, MEASURES, "statistics")
+        measures = await statistics.measures_at(connection, [p.passage_id for p in passages])
+        near = [key for key, measure in measures.items() if matching.is_near(claim, measure)]
+        named = None if with_all_places else {m.key for m in places.possible(claim.text)}
+        series = await statistics.series_at(connection, near, named)
+    return [
+        Found(replace(measures[passage.passage_id], series=series[passage.passage_id]), passage)
+        for passage in passages
+        if passage.passage_id in series
+    ]
 
 
 async def retrieve(tasks: Sequence[Classified], context: Context) -> list[Task]:
@@ -46,7 +95,7 @@ async def retrieve_one(task: Classified, context: Context) -> Retrieved:
         articles = await sightings.articles(connection, task.claim_id)
     setting = " ".join((article.text or "")[:SETTING_CHARACTERS] for article in articles[:1])
     try:
-        table = await statistics.consult(task.text, task.claim_date, vector, context, setting)
+        table = await consult_tables(task.text, task.claim_date, vector, context, setting)
     except ModelDown as down:
         table = None
         rank.missing.add(down.role)

@@ -7,11 +7,11 @@ from claimstream.identity import fact_check_document_id
 from claimstream.memory.checking import checks, claims, sightings
 from claimstream.memory.checking.claims import Run, StoredClaim
 from claimstream.memory.checking.sightings import Sighting
-from claimstream.memory.evidence import citable, documents, passages
+from claimstream.memory.evidence import documents, passages, sources
 from claimstream.memory.people import reviews, watchlists
 from claimstream.memory.postgres.database import Connection
 from claimstream.memory.work import events, outbox, webhooks
-from claimstream.processors.articles.reports import publish_report
+from claimstream.processors.articles.article_claims import publish_report
 from claimstream.rules.evidence.selection import least_relevance
 from claimstream.rules.linear import Linear
 from claimstream.rules.verdict import revision
@@ -88,7 +88,7 @@ async def _must_replace(connection: Connection, old: Verdict, new: Verdict) -> b
     """Whether an answer is out of date, even if its verdict and deciding quotes are the same."""
     if old.review or new.review:
         return old.revision != new.revision
-    return await citable.drops_withdrawn(connection, old, new)
+    return await sources.drops_withdrawn(connection, old, new)
 
 
 def _answer_for(sighting: Sighting, verdict: Verdict, independent: Finding) -> Verdict:
@@ -195,7 +195,7 @@ async def _revise(
     if old.review:
         known = await reviews.known(connection, claim.id)
         return revision.flag(old, finding, known, await _sources(connection, old, finding), now)
-    is_due = await citable.drops_withdrawn(connection, old, finding)
+    is_due = await sources.drops_withdrawn(connection, old, finding)
     if not (is_due or differs(old, finding)):
         return None
     texts = await documents.texts(connection, [quote.document_id for quote in old.evidence])
@@ -210,7 +210,7 @@ async def _sources(connection: Connection, old: Verdict, finding: Finding) -> re
         await documents.texts(connection, ids),
         {
             name: rating.words
-            for name, rating in (await citable.ratings_of(connection, ids)).items()
+            for name, rating in (await sources.ratings_of(connection, ids)).items()
         },
         await _arrived(connection, old, finding),
     )

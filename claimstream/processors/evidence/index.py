@@ -15,8 +15,7 @@ from claimstream.memory.postgres import installation
 from claimstream.processors.articles import story_members
 from claimstream.schemas.documents import Document, with_title
 from claimstream.schemas.tasks import DocumentTask, Lane, Task
-from claimstream.text.headings import headed_passages
-from claimstream.text.sentences import Span
+from claimstream.text.sentences import Span, headed_passages
 
 STEP = 256
 """The passages of one document that one task indexes. Other documents then get their turn."""

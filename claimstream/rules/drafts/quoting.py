@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from claimstream.rules.drafts.search import GivenText
 from claimstream.rules.reading.quotations import Quoted, Verbatim, nearness, passages, quotations_of
-from claimstream.rules.reading.transcripts import name_words
+from claimstream.rules.reading.source import name_words
 from claimstream.schemas.readings import Peer
 from claimstream.text.attribution import QUOTED_WORDS
 from claimstream.text.prose import Sentence, Speaker

@@ -13,7 +13,7 @@ from claimstream.rules.drafts.search import Look
 from claimstream.rules.evidence.quotes import located
 from claimstream.rules.linear import Linear
 from claimstream.rules.reading.read import Fault, sentence_at
-from claimstream.rules.reading.transcripts import ONLY_SAID, is_transcript
+from claimstream.rules.reading.source import ONLY_SAID, is_transcript
 from claimstream.rules.reading.weigh import confirmed_share, unsupported
 from claimstream.rules.stories.counterparts import bearing_out
 from claimstream.rules.verdict.explanation import listed, quoted

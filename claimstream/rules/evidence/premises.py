@@ -5,7 +5,7 @@ A sentence is read as it stands unless the claim's own words are what it quotes,
 
 from dataclasses import dataclass
 
-from claimstream.rules.reading.transcripts import labels_in, name_words
+from claimstream.rules.reading.source import labels_in, name_words
 from claimstream.schemas.documents import Passage, with_title
 from claimstream.schemas.dossiers import Candidate
 from claimstream.schemas.locators import Locator, locator_at, locators_within

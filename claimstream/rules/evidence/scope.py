@@ -11,12 +11,12 @@ from itertools import pairwise
 
 from claimstream.text import grammar
 from claimstream.text.clauses import subject_words, written
+from claimstream.text.dates import leading_up_to
 from claimstream.text.details import Name
 from claimstream.text.grammar import children, is_name
 from claimstream.text.names import Key, capitalised
 from claimstream.text.numbers.figures import overlap
 from claimstream.text.parsed import Parsed, ParsedClaim
-from claimstream.text.periods import leading_up_to
 from claimstream.text.sentences import Span
 from claimstream.text.words import content, coverage, fold, stem, word_set
 

@@ -1,10 +1,11 @@
-"""Chooses which passages are reranked, read, and read together, since that is most of the cost."""
+"""Chooses which passages are reranked, read and read together, and which give way to others."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from datetime import date, timedelta
 from itertools import chain, islice, takewhile
 
-from claimstream.rules.calibration import RELEVANCE, VERDICTS
+from claimstream.rules.calibration import RELEVANCE, STANCES, VERDICTS
 from claimstream.rules.evidence import scope
 from claimstream.rules.evidence.hoaxes import may_call_it_a_hoax
 from claimstream.rules.evidence.stance import ClaimEvidence, PreparedPassage
@@ -12,6 +13,7 @@ from claimstream.schemas.documents import Passage
 from claimstream.schemas.dossiers import Candidate, Dossier, PassageReading
 from claimstream.text.grammar import negatives
 from claimstream.text.names import Run, capitalised
+from claimstream.text.parsed import ParsedClaim
 from claimstream.text.words import WORD, content, coverage, stem
 
 READ = 5
@@ -29,6 +31,13 @@ Some passage always comes first, even in a memory with nothing on the claim.
 TOGETHER = 4
 TOGETHER_CHARACTERS = 900
 FOLLOWED = 3
+
+OVERTAKEN = "has been overtaken by a newer source"
+TOO_LATE = "is from after the claim's date"
+OUTRANKED = "is contradicted by a primary source or a fact-checker"
+
+CONFLICT_WINDOW = timedelta(days=7)
+"""Sources that disagree within this time are in conflict. Neither is out of date."""
 
 
 def plan(claim_evidence: ClaimEvidence) -> list[Candidate]:
@@ -199,3 +208,46 @@ def _belongs(candidate: Candidate, named: list[Run], claim_evidence: ClaimEviden
 
 def _topic(passage: Passage) -> Run | None:
     return next(iter(capitalised(passage.title) or capitalised(passage.text)), None)
+
+
+def giving_way(
+    claim: ParsedClaim, about: date | None, readings: Sequence[PassageReading]
+) -> dict[int, str]:
+    """Return, by passage id, the reason why each overtaken or outranked passage does not count."""
+    firm = [
+        reading
+        for reading in readings
+        if not reading.set_aside and not reading.own and _side(reading)
+    ]
+    reasons = {}
+    for reading in readings:
+        rivals = [other for other in firm if _side(reading) and _side(other) != _side(reading)]
+        untimely = (_untimely(reading, other, about) for other in rivals if claim.goes_stale)
+        late = next(filter(None, untimely), None)
+        outranked = reading.tier == "unknown" and any(
+            other.tier in ("primary", "fact-checker") for other in rivals
+        )
+        if reason := late or (outranked and OUTRANKED):
+            reasons[reading.passage_id] = reason
+    # If every firm passage would give way, none does: an old official source and a new unknown
+    # one would otherwise silence each other.
+    return {} if all(reading.passage_id in reasons for reading in firm) else reasons
+
+
+def _side(reading: PassageReading) -> int:
+    """Return 1 for clear support, -1 for a clear refutation, and otherwise 0."""
+    supports, refutes = reading.supports >= STANCES.clear, reading.refutes >= STANCES.clear
+    if supports == refutes:
+        return 0
+    return 1 if supports else -1
+
+
+def _untimely(reading: PassageReading, rival: PassageReading, about: date | None) -> str | None:
+    if not (reading.published_at and rival.published_at):
+        return None
+    own, other = reading.published_at.date(), rival.published_at.date()
+    if abs(own - other) <= CONFLICT_WINDOW:
+        return None
+    if about and max(own, other) > about + CONFLICT_WINDOW:
+        return TOO_LATE if own > other else None
+    return OVERTAKEN if own < other else None

@@ -8,8 +8,7 @@ from claimstream.schemas.checks import Article
 from claimstream.schemas.documents import Passage
 from claimstream.text.grammar import negatives
 from claimstream.text.names import capitalised
-from claimstream.text.terms import dateline_end
-from claimstream.text.words import WORD, content
+from claimstream.text.words import WORD, content, dateline_end
 
 SHINGLE_WORDS = 4
 LONG_EXCERPT = 40

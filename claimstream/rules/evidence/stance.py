@@ -14,10 +14,10 @@ from claimstream.rules.reading.read import Answer
 from claimstream.rules.reading.source import Source
 from claimstream.schemas.dossiers import Candidate, JointReading, PassageReading
 from claimstream.schemas.readings import Entailment, Marks, Pair, Reading
-from claimstream.text.forms import without_declined
 from claimstream.text.grammar import Parse
 from claimstream.text.language import as_asserted, foreign_language
 from claimstream.text.parsed import Parsed, ParsedClaim, is_negation, same_figures
+from claimstream.text.rebuttals import without_declined
 from claimstream.text.words import coverage
 
 Answers = Mapping[Pair, Marks]

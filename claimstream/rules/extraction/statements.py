@@ -10,9 +10,9 @@ from claimstream.rules.extraction import factuality
 from claimstream.rules.extraction.factuality import is_speculation
 from claimstream.schemas.checks import Article
 from claimstream.schemas.verdicts import Resolved
+from claimstream.text.dates import periods
 from claimstream.text.language import HEARSAY
 from claimstream.text.names import surely_names
-from claimstream.text.periods import periods
 from claimstream.text.prose import Sentence
 from claimstream.text.references import resolved
 from claimstream.text.sentences import Span, sentences

@@ -7,8 +7,7 @@ from claimstream.schemas.verdicts import Severity, ToneAlert
 from claimstream.text.grammar import Parse
 from claimstream.text.parsed import mode_in
 from claimstream.text.sentences import Span
-from claimstream.text.terms import terms
-from claimstream.text.words import any_of
+from claimstream.text.words import any_of, terms
 
 MOST_OF_A_KIND = 3
 """Each alert costs points, and a long article must not lose them all for its length."""

@@ -4,9 +4,8 @@ from dataclasses import replace
 
 from rapidfuzz.distance import OSA
 
-from claimstream.text.countries import is_country
 from claimstream.text.details import Detail
-from claimstream.text.names import is_respelling, same_name
+from claimstream.text.names import is_country, is_respelling, same_name
 from claimstream.text.numbers.figures import Agreement, agreement
 from claimstream.text.words import stem
 

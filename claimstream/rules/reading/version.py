@@ -7,8 +7,8 @@ from rapidfuzz.distance import OSA
 
 from claimstream.rules.reading.sameness import compare, is_alike, is_misspelled
 from claimstream.rules.reading.source import Source, Vocabulary
-from claimstream.text.countries import is_country
 from claimstream.text.details import Detail
+from claimstream.text.names import is_country
 from claimstream.text.numbers.quantities import CURRENCY_SIGNS, quantities
 from claimstream.text.prose import Sentence
 from claimstream.text.sentences import Span

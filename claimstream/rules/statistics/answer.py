@@ -15,9 +15,9 @@ from claimstream.rules.statistics import (
     over_time,
     places,
 )
+from claimstream.rules.statistics.background import parts
 from claimstream.rules.statistics.cells import Calculation, Cell
 from claimstream.rules.statistics.matching import Fit
-from claimstream.rules.statistics.parts import parts
 from claimstream.rules.statistics.question import RANKING, Question, read_question
 from claimstream.rules.statistics.series import Measure, Period, Series, Unit, Unsure, month_number
 from claimstream.rules.statistics.timing import Timing, Unread, read_timing

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from countryinfo import CountryInfo
 
-from claimstream.text.countries import is_country, with_countries_as_one_word
+from claimstream.text.names import is_country, with_countries_as_one_word
 from claimstream.text.sentences import Span
 from claimstream.text.words import FUNCTION_WORDS, fold, word_set
 

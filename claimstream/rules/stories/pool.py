@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 from claimstream.rules.calibration import READING, STANCES, STORIES
 from claimstream.rules.reading.question import Question
 from claimstream.rules.reading.sameness import compare
-from claimstream.rules.reading.source import Source, Vocabulary, find, rival_bonus
-from claimstream.rules.reading.transcripts import is_transcript
+from claimstream.rules.reading.source import Source, Vocabulary, find, is_transcript, rival_bonus
 from claimstream.rules.reading.weigh import unsupported
 from claimstream.schemas.readings import Counterpart, Peer
 from claimstream.text.details import Detail

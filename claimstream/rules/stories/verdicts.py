@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from claimstream.rules.calibration import READING, VERDICTS
 from claimstream.rules.evidence.quotes import located
-from claimstream.rules.reading.transcripts import ONLY_SAID, labels_in
+from claimstream.rules.reading.source import ONLY_SAID, labels_in
 from claimstream.rules.reading.weigh import confirmed_share, unsupported
 from claimstream.rules.stories.judged import Judged
 from claimstream.rules.stories.versions import Dispute, Holder, sources_of

@@ -6,8 +6,8 @@ from typing import TypeVar
 from claimstream.rules.calibration import VERDICTS
 from claimstream.schemas.locators import Medium
 from claimstream.schemas.verdicts import FLAGGED, Finding, SentenceVerdict
+from claimstream.text.dates import periods
 from claimstream.text.numbers.quantities import quantities
-from claimstream.text.periods import periods
 
 Judged = TypeVar("Judged", Finding, SentenceVerdict)
 

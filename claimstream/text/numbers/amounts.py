@@ -5,11 +5,11 @@ from __future__ import annotations
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
+from claimstream.text.dates import periods
 from claimstream.text.grammar import children
 from claimstream.text.numbers.figures import Figure
 from claimstream.text.numbers.quantities import quantities
 from claimstream.text.numbers.units import unit_at
-from claimstream.text.periods import periods
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Token

@@ -5,6 +5,7 @@ import re
 from collections.abc import Container
 from functools import cache
 
+from claimstream.text.dates import DAY_OF_YEAR, periods
 from claimstream.text.numbers.figures import (
     FRACTION,
     NUMERAL,
@@ -18,7 +19,6 @@ from claimstream.text.numbers.figures import (
     value_of,
 )
 from claimstream.text.numbers.units import EVERYDAY, registry
-from claimstream.text.periods import DAY_OF_YEAR, periods
 from claimstream.text.words import FUNCTION_WORDS, any_of
 
 ABOUT = 0.1

@@ -1,11 +1,11 @@
-"""The reader's three rounds of training, and the fit of the model that weighs its marks."""
+"""Trains the reader from start to end, and fits the small model that weighs its marks."""
 
 import asyncio
 import random
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from pydantic import BaseModel
 
@@ -13,13 +13,21 @@ from claimstream import extras
 from claimstream.errors import BadInput
 from claimstream.models.cpu.checkpoint import find
 from claimstream.models.cpu.runtime import CpuEntailer
-from claimstream.rules.linear import Linear
+from claimstream.rules.linear import Features, Linear
+from claimstream.rules.reading.question import Question
+from claimstream.rules.reading.read import FEATURE_SET, Answer
 from claimstream.rules.reading.source import Source
+from claimstream.schemas.readings import Marks
+from claimstream.schemas.verdicts import Stance
 from claimstream.text import prose
+from claimstream.text.grammar import Parse
+from claimstream.text.parsed import Parsed
+from claimstream.text.sentences import Span
+from claimstream.text.words import content
 from claimstream.training.audits import NewsArticle
 from claimstream.training.bench import Bench
 from claimstream.training.data import DataSet
-from claimstream.training.reader import weighing
+from claimstream.training.fitting import fit_monotonic, require_examples
 from claimstream.training.reader.example import Example
 from claimstream.training.reader.own_examples import (
     Analysed,
@@ -29,6 +37,22 @@ from claimstream.training.reader.own_examples import (
     written_examples,
 )
 from claimstream.training.reader.public_examples import public_examples
+
+STRENGTH = 3.0
+
+_CLASSES = ("refutes", "supports", "neutral")
+_SIGNS = {
+    "bias": (0, 0),
+    "suspicion": (1, -1),
+    "contradiction": (1, -1),
+    "entailment": (-1, 1),
+    "least_confirmed": (0, 1),
+    "mean_confirmed": (0, 1),
+    "shared_words": (1, 1),
+    "source_has_both": (-1, 0),
+}
+"""Which way a feature may move the chances of contradiction and of support. Any other feature makes
+a contradiction more believable."""
 
 RATES = (6e-4, 5e-4, 3e-4)
 BASIC_TOPICS = ("names", "occasions", "reversals", "speakers", "world")
@@ -40,6 +64,69 @@ MINED_SENTENCES = 40
 HARDEST = 800
 
 Item = TypeVar("Item")
+
+
+class Case(NamedTuple):
+    """A question that the reader has not been trained on, with the right stance of some spans."""
+
+    question: Question
+    stances: dict[Span, Stance]
+
+
+def news_cases(
+    label: NewsLabel, articles: Mapping[str, NewsArticle], analysed: Analysed, parse: Parse
+) -> Iterator[Case]:
+    """Yield the labelled sentence as it is, and then with each error planted in its article."""
+    article, (sentence, excerpt) = articles[label.article], label.sentences(analysed)
+    source = Source(analysed[label.source])
+
+    def question(sentences: Sequence[prose.Sentence], at: int) -> Question:
+        ours = [one for one in sentences if one.span.start <= at][-1:]
+        return Question(ours, excerpt, source, in_article=True)
+
+    def stance(clause: Span) -> Stance:
+        if label.differs and clause.overlaps(label.differs[0]):
+            return "refutes"
+        lacking = (Span(max(s, clause.start), min(e, clause.end)) for s, e in label.missing)
+        return "neutral" if any(content(span.of(article.text)) for span in lacking) else "supports"
+
+    clauses = [segment.moved(sentence.span.start) for segment in sentence.segments]
+    yield Case(
+        question(analysed[label.article], label.start),
+        {clause: stance(clause) for clause in clauses},
+    )
+    for (start, end), new, _ in label.errors:
+        text = article.text[:start] + new + article.text[end:]
+        day = article.published_at and article.published_at.date()
+        planted = question(prose.read(text, parse, day), start)
+        (ours,) = planted.sentences
+        clauses = [segment.moved(ours.span.start) for segment in ours.segments]
+        if wrong := [clause for clause in clauses if clause.holds(Span(start, start + len(new)))]:
+            yield Case(planted, {wrong[0]: "refutes"})
+
+
+def claim_case(example: Example, parse: Parse) -> Case:
+    assert example.stance
+    ours, theirs = Parsed(example.sentence, parse), Parsed(example.source, parse)
+    question = Question(ours.sentences, theirs.sentences, Source(theirs.sentences))
+    return Case(question, {ours.span: example.stance})
+
+
+def weighing_rows(case: Case, marks: Marks) -> Iterator[tuple[Features, Stance]]:
+    answer = Answer(case.question, marks)
+    for span, stance in case.stances.items():
+        if answer.fault(span):
+            yield answer.features(span), stance
+
+
+def fit_weighing(found: Sequence[tuple[Features, Stance]]) -> Linear:
+    """Fit one model. The reader's rows and a plain NLI model's have no feature in common."""
+    features, stances = [row for row, _ in found], [stance for _, stance in found]
+    require_examples(stances)
+    signs = {name: _SIGNS.get(name.split()[-1], (1, 0)) for row in features for name in row}
+    model = fit_monotonic(features, stances, _CLASSES, signs, STRENGTH)
+    model.feature_set = FEATURE_SET
+    return model
 
 
 class _Summary(BaseModel):
@@ -99,19 +186,19 @@ async def fit_reading(
     cases = [
         case
         for label in bench.with_progress("Planting errors", labels)
-        for case in weighing.news_cases(label, articles, analysed, parse)
+        for case in news_cases(label, articles, analysed, parse)
     ]
     others = [
         *public_examples(sets[0].folder.parents[1], held_out=True),
         *written_examples("held-out"),
     ]
-    cases += [weighing.claim_case(example, parse) for example in _sample(others, limit)]
+    cases += [claim_case(example, parse) for example in _sample(others, limit)]
     marks = await bench.models.entail("background", [case.question.pair for case in cases])
     marked = list(zip(cases, marks, strict=True))
     plain = CpuEntailer(find(settings.nli), settings.nli, settings.threads, adapter=None)
     for case in bench.with_progress("Reading without the adapter", cases[::2]):
         marked.append((case, plain.entail([case.question.pair])[0]))
-    return {"reading": weighing.fit([row for pair in marked for row in weighing.rows(*pair)])}
+    return {"reading": fit_weighing([row for pair in marked for row in weighing_rows(*pair)])}
 
 
 async def _articles(

@@ -14,7 +14,7 @@ from claimstream.text.turns import turns
 
 def spoken(file, name="talk.vtt"):
     data = file if isinstance(file, bytes) else file.encode()
-    (entry,) = parse_bytes(name, data, None, None, None).entries
+    (entry,) = parse_bytes(name, data, None, None).entries
     ends = [locator.start for locator in entry.locators[1:]] + [len(entry.text)]
     return [
         (
@@ -122,7 +122,7 @@ def vtt(*cues):
 
 
 def entry_of(file, name="talk.vtt"):
-    (entry,) = parse_bytes(name, file.encode(), None, None, None).entries
+    (entry,) = parse_bytes(name, file.encode(), None, None).entries
     return entry
 
 

@@ -17,7 +17,7 @@ FLAT = {"claimReviewed": "Gulls read.", "url": URL, "datePublished": "2024-03-15
 
 
 def read(name, text, shelf):
-    return parse_bytes(name, text.encode(), None, f"https://a.example/{name}", shelf)
+    return parse_bytes(name, text.encode(), f"https://a.example/{name}", shelf)
 
 
 @pytest.mark.parametrize(

@@ -60,7 +60,7 @@ def damaged(draw):
 )
 def test_a_download_is_read_as_storable_text_or_refused(data, shelf):
     with suppress(BadInput):
-        content = parsing.parse_bytes("x", data, None, "http://a.example/x", shelf)
+        content = parsing.parse_bytes("x", data, "http://a.example/x", shelf)
         for entry in content.entries:
             texts = [entry.id, entry.title, entry.text, entry.url, content.title]
             assert all(text == storable(text) for text in texts if text)

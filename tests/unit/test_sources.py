@@ -13,7 +13,7 @@ PAGE = (SAMPLE / "gazette" / "open-day.html").read_text()
 
 
 def read(body, encoding="utf-8"):
-    return parse_bytes(URL, body.encode(encoding), None, URL, "evidence")
+    return parse_bytes(URL, body.encode(encoding), URL, "evidence")
 
 
 def rss(*items, declaration=""):

@@ -38,7 +38,7 @@ REFUSALS = [
     (["eval", "."], {}, "holds no TASK/SET/dev.jsonl"),
     (["read", "broken.xml"], {}, "not a readable feed"),
     (["read", f"http://{CLOSED}/"], {"ALLOW_PRIVATE_URLS": "0"}, "private address"),
-    (["feeds", "add", "nonsense"], {}, "not a valid http"),
+    (["feeds", "add", "nonsense"], {}, "not a web address"),
     (["feeds", "remove", "nonsense"], {}, "there is no feed"),
     (["feeds", "list"], {"HOME": "notes.txt"}, "Not a directory"),
     (["extension", "notes.txt"], {}, "notes.txt: Not a directory"),

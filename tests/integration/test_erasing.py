@@ -298,7 +298,7 @@ async def test_workers_survive_a_check_that_is_erased_under_them(context, monkey
         return await key_claims(*arguments)
 
     if stage == "extract":
-        monkeypatch.setattr(picking, "key_claims", erasing_meanwhile)
+        monkeypatch.setattr(picking, "choose", erasing_meanwhile)
     async with run_stages_if_leader(context, with_hook(stage != "extract" and stage, erase)):
         with pytest.raises(BadInput, match="deleted"):
             await result(context, doomed)
@@ -345,7 +345,9 @@ async def test_a_review_does_not_keep_the_wording_of_an_erased_or_a_private_clai
     await query(context.database, "update claims set cluster = 'one' returning 1")
     request = REVIEW.model_copy(update={"covers": ids[:1]})
     await at_once(context, review, ids[1], request)
-    await at_once(context, review, ids[2], request)
+    (standing,) = await query(context.database, "select revision from claims where id = %s", ids[0])
+    again = request.model_copy(update={"replaces": {ids[0]: standing["revision"]}})
+    await at_once(context, review, ids[2], again)
     await at_once(context, erase_check, hers.check_id)
     assert await places_with(context.database, "Ulmquist") == set()
     await at_once(context, erase_documents, [SOURCE.id])

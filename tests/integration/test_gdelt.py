@@ -2,7 +2,7 @@
 
 import pytest
 
-from claimstream.memory.work.rate_limits import FIRST_REST
+from claimstream.memory.work.backoffs import FIRST_SECONDS
 from claimstream.processors.claims.live_search import Search, search_round
 from claimstream.rules.evidence.queries import Query
 from claimstream.search.engines import Gdelt, gdelt_terms
@@ -33,5 +33,5 @@ async def test_a_throttle_is_not_retried_and_its_rest_doubles(status, context, s
         (outcome,) = await search_round([Search(gdelt, Query("Skerrin"))], remaining, context)
         (rest,) = await query(context.database, rests)
         assert outcome.failed and len(site.requests) == failures
-        assert FIRST_REST * failures / 2 < rest["seconds"] <= FIRST_REST * failures
+        assert FIRST_SECONDS * failures / 2 < rest["seconds"] <= FIRST_SECONDS * failures
         await query(context.database, "update backoffs set until = now() returning service")

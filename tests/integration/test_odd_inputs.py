@@ -12,7 +12,7 @@ import pytest
 from claimstream.errors import BadInput
 from claimstream.ingestors.sources import read_download
 from claimstream.isolation import isolated
-from claimstream.memory.checking import claims
+from claimstream.memory.checking import claim_search
 from claimstream.memory.evidence import documents
 from claimstream.memory.postgres import locks
 from claimstream.memory.work import attempts
@@ -128,7 +128,7 @@ async def test_a_long_document_is_indexed_in_steps_and_an_edit_starts_afresh(con
 
 
 async def test_an_export_is_sent_in_pieces(context, database_url, monkeypatch):
-    monkeypatch.setattr(claims, "VERDICTS_AT_ONCE", 7)
+    monkeypatch.setattr(claim_search, "VERDICTS_AT_ONCE", 7)
     await ingest(context, BRIDGE)
     async with run_stages_if_leader(context):
         (verdict,) = (await check(context, TRUE)).verdicts

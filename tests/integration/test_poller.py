@@ -62,7 +62,7 @@ async def test_validators_are_sent_back_and_304_is_a_success(context, poll, site
     [
         ("", 500, "answered 500"),
         ("Access denied", 200, "not a feed"),
-        (b"\x00\x01" * 9, 200, "binary"),
+        (b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR\x00\x00\x00\x01", 200, "binary"),
     ],
 )
 async def test_a_broken_feed_shows_its_error_until_it_recovers(poll, body, status, cause):

@@ -19,7 +19,7 @@ async def checked(client, who, **body):
 async def all_that_is_shown(client, who, hers):
     """Every route that can be read, with the check's own ids."""
     ids = {"check_id": hers["check_id"], "claim_id": hers["verdicts"][0]["claim_id"]}
-    ids |= dict.fromkeys(["story_id", "document_id", "broadcast_id"], "none")
+    ids |= dict.fromkeys(["story_id", "document_id", "broadcast_id", "table_id"], "none")
     paths = [route[4:] for route in RULES if route.startswith("GET /v1") or route == "GET /metrics"]
     paths = {
         path.replace(":path", "").format(**ids, name=name)

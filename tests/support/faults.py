@@ -21,7 +21,7 @@ from tests.support.site import SAMPLE, free_port
 from tests.support.waiting import PATIENCE, until
 
 WORKERS = {
-    "front": ["intake", "extract", "classify", "retrieve", "index", "revisit"],
+    "front": ["intake", "extract", "compare", "classify", "retrieve", "index", "revisit"],
     "reader": ["reason", "research", "judge", "score"],
     "helper": ["classify", "reason", "score"],
 }

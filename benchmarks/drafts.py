@@ -53,7 +53,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     data = parser.parse_args().data
-    news = read_rows(data / "news" / "basil" / "articles.train.jsonl")
+    news = [
+        row
+        for name in ("basil", "ecb")
+        for row in read_rows(data / "news" / name / "articles.train.jsonl")
+    ]
     other = [row["source"] for row in read_rows(data / "drafts" / "defacto" / "train.jsonl")]
     firsts = [row for place, row in enumerate(news) if place % 3]
     pdf = as_pdf([row["text"] for row in firsts])

@@ -90,6 +90,9 @@ class DraftScale:
 
     absent: float = 0.15  # the chance of being confirmed below which no source has a word
     flagged: float = 0.8  # lower than for a story, since no source is of another occasion
+    # How far the source must confirm the rest of a sentence to correct a part of it. Below this it
+    # is mostly about something else, and the words are only unverified. Chosen on news train.
+    same_matter: float = 0.7
 
 
 DRAFTS = DraftScale()

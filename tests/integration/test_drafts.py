@@ -83,6 +83,25 @@ async def test_an_invention_is_named_and_the_rest_of_its_sentence_stands(read):
     assert not report.rated
 
 
+async def test_a_source_about_something_else_corrects_nothing(read):
+    text = (
+        "Among the 15,000 documents that they examined, the auditors noticed no emails from "
+        "Marsh's official account."
+    )
+    source = (
+        "The council said on Monday that it had received 55,000 pages of Marsh's emails after a "
+        "request to former mayors for official documents."
+    )
+    assert verdicts(await read(text, source)) == ["unverified"]
+
+
+async def test_words_beyond_a_sources_quotation_are_unverified(read):
+    text = "“We will fix the bridge one way or the other, we have to,” Holt said."
+    report = await read(text, "“We will fix the bridge one way or the other,” Holt said on Monday.")
+    (sentence,) = report.sentences
+    assert sentence.verdict == "unverified" and "“we have to”" in sentence.explanation
+
+
 async def test_a_figure_in_a_tables_row_is_found_among_its_neighbours(read):
     row = "Action: wiring change; Labour: up to 79 work-hours; Cost per plane: up to $10,505."
     text = "The wiring change would take up to 79 hours of work."

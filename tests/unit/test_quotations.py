@@ -34,6 +34,9 @@ def differences(quotation):
         "We spent 20 million on healthcare for the island, and it is working",
         "We spent twenty million … for the island",
         "We spent twenty million on health care for [Orrowmere], and it's working",
+        "[W]e spent twenty million on health care",
+        "[N]ot think that the plan is a good idea",
+        "We spen[d] twenty million on health care",
         "Sen. Orr came on the 12th of May",
         "I do not think that the plan is a good idea",
     ],
@@ -65,6 +68,32 @@ def test_the_words_that_differ_are_named(quotation, ours, theirs):
 def test_a_cut_that_loses_a_denial_reverses_the_sense(quotation):
     ((_, _, reverses),) = differences(quotation)
     assert reverses
+
+
+REPORT = (
+    "In a letter on the fares, the board wrote that it would block “any rise until the ferry has "
+    "been paid for.” “We will fix the bridge one way or the other,” Holt said on the quay on "
+    "Monday. “It is a scandal,” she added. “We have a duty.” “The pier is finished,” she told a "
+    "crowd of forty, “and we did it.”"
+)
+
+
+@pytest.mark.parametrize(
+    ("quotation", "absent"),
+    [
+        ("We will fix the bridge one way or the other, we have to", ["we have to"]),
+        (
+            "No vote on the motion for any rise until the ferry has been paid for",
+            ["No vote on the motion for"],
+        ),
+        ("The pier is finished, and we did it", []),
+    ],
+)
+def test_a_reporters_own_words_never_correct_a_quotation(quotation, absent):
+    found = passages(Verbatim(quotation), Verbatim(REPORT))[0].differences
+    assert [(one.ours.of(quotation), one.is_absent) for one in found] == [
+        (words, True) for words in absent
+    ]
 
 
 def test_a_quotation_that_is_nowhere_is_not_taken_for_a_misquotation():

@@ -31,6 +31,13 @@ class Quotation(NamedTuple):
     """Whom the source gives the words to, if the draft credits someone else."""
 
     @property
+    def absent(self) -> list[Span]:
+        """The words of which no source has any version."""
+        if not self.found:
+            return [self.span]
+        return [one.ours for one in self.found.quoted.differences if one.is_absent]
+
+    @property
     def is_right(self) -> bool:
         return bool(self.found and not self.found.quoted.differences and not self.said_by)
 

@@ -57,8 +57,9 @@ class Checked:
         chances |= {word: 0 for word in chances if any(map(word.overlaps, lacking))}
         # Code compares a quotation exactly, and any verb of saying will do for it.
         for quotation in self.quotations:
+            quoted_words = filter(quotation.span.holds, chances)
             chances |= {
-                word: bool(quotation.found) for word in chances if quotation.span.holds(word)
+                word: not any(map(word.overlaps, quotation.absent)) for word in quoted_words
             }
             if quotation.is_right:
                 chances |= {word: 1 for word in chances if content(word.of(self.text)) & _SAYING}
@@ -127,7 +128,9 @@ class Checked:
             quote, source = _passage(found, "refutes"), _name(found.peer)
             speaker = found.speakers[0].name if found.speakers else None
             said = f"in {source}, {speaker} says" if speaker else f"{source} has"
-            for ours, theirs, reverses in found.quoted.differences:
+            for ours, theirs, reverses, is_absent in found.quoted.differences:
+                if is_absent:
+                    continue
                 says = " ".join(theirs.of(found.peer.text).split())
                 why = "The cut reverses the sense" if reverses else "The quotation differs"
                 explanation = f"{why}: where this has “{ours.of(self.text)}”, {said} “{says}”."
@@ -154,6 +157,8 @@ class Checked:
                 or reading.refutes < DRAFTS.flagged
                 or any(map(fault.span.overlaps, settled))
             ):
+                continue
+            if not fault.is_certain and answer.rest_confirmed(fault) < DRAFTS.same_matter:
                 continue
             # Only a figure can correct a figure.
             if fault.audit and fault.audit.detail.kind == "figure" and not fault.stated:
@@ -188,7 +193,7 @@ class Checked:
         names = listed(list(dict.fromkeys(_name(peer) for peer, _ in cited)))
         verdict.unsupported = self.missing
         verdict.evidence = [_quote(peer, sentences, "neutral") for peer, sentences in cited]
-        if absent := [one.span.of(self.text) for one in self.quotations if not one.found]:
+        if absent := [span.of(self.text) for one in self.quotations for span in one.absent]:
             verdict.explanation = f"No source has the quotation {quoted(absent)}."
         elif not cited:
             verdict.explanation = "No source has this."

@@ -27,7 +27,10 @@ MOST_MENTIONS = 2_000
 """A word that a source has more often does not help to find a place in it."""
 
 _ELLIPSIS = re.compile(r"…|\. ?\. ?\.")
-_TOKEN = re.compile(rf"\[[^\[\]]{{0,80}}\]|\([A-Z][\w .]{{0,20}}\)|({WORD.pattern}|%)")
+_EDITORS = r"(?:\b\w{1,30})?\[[^\[\]]{0,80}\]|\([A-Z][\w .]{0,20}\)"
+_TOKEN = re.compile(rf"(?!\[\w\]\w)(?:{_EDITORS})|((?:\[\w\])?{WORD.pattern}|%)")
+"""A word, as in "[W]e", or else what an editor has put in, as in "[the mayor]" or "walk[ed]"."""
+_QUOTATION_MARK = re.compile(r"[“”\"]")
 _IN_SINGLE_MARKS = re.compile(r"(?<!\w)[‘'](?=\w)(.+?)(?<=\S)[’'](?!\w)")
 _CLAUSE_END = re.compile(r"[.,;:?!—–“”\"]|\b(?:but|and|because)\b")
 _INTERRUPTION = re.compile(r"\W*[”\"][^“”\"]*[“\"]\W*")
@@ -49,6 +52,8 @@ class Difference(NamedTuple):
     """In the source."""
     reverses: bool = False
     """The words are the source's, but a "not" that governs them is left out."""
+    is_absent: bool = False
+    """The source quotes less of the remark, and so has no version of these words."""
 
 
 class Quoted(NamedTuple):
@@ -75,6 +80,10 @@ class Verbatim:
     def between(self, first: int, last: int) -> str:
         """Return the text between two words."""
         return self.text[self._spans[first][1] : self._spans[last][0]]
+
+    def is_quotation_edge(self, place: int) -> bool:
+        """Whether a quotation opens or closes just before this word."""
+        return bool(_QUOTATION_MARK.search(self.between(place - 1, place)))
 
     def starts_like(self, words: Sequence[str]) -> list[int]:
         """Return the likeliest places for a run of these words to start."""
@@ -114,7 +123,7 @@ def passages(ours: Verbatim, source: Verbatim, *, is_denied: bool = False) -> li
         share = sum(run.size for run in runs) / len(ours.words)
         has_enough = len(ours.words) >= QUOTED_WORDS and share >= SAME_PASSAGE
         differences = list(_differences(ours, source, runs)) if runs else []
-        is_telling = any(content(ours.span(run.a, run.a + run.size).of(ours.text)) for run in runs)
+        is_telling = any(_is_telling(ours, run) for run in runs)
         if runs and (not differences or (has_enough and is_telling)):
             ends = [source.span(run.b, run.b + run.size) for run in runs]
             place = covering([*ends, *(one.theirs for one in differences)])
@@ -130,6 +139,7 @@ def nearness(found: Quoted) -> tuple[bool, float, int]:
 
 @lru_cache(maxsize=50_000)
 def _in_full(written: str) -> tuple[str, ...]:
+    written = written.replace("[", "").replace("]", "")
     word = fold(written).replace(".", "") if written[0].isalpha() else written
     for ending, meaning in _ENDINGS.items():
         if word.endswith(ending) and word not in _IN_FULL:
@@ -138,19 +148,27 @@ def _in_full(written: str) -> tuple[str, ...]:
 
 
 def _runs(ours: Verbatim, source: Verbatim, start: int, end: int) -> list[Match]:
-    """Return the runs of words that the two share, without a chance match of a word at an end."""
+    """Return the runs of words that the two share, without a chance match at an end."""
     matcher = SequenceMatcher(None, ours.words, source.words[start:end], autojunk=False)
     runs = [run._replace(b=run.b + start) for run in matcher.get_matching_blocks()[:-1]]
 
     def is_apart(first: Match, second: Match) -> bool:
         skipped = (second.b - first.b) - (second.a - first.a)
-        return skipped > 3 and not _is_marked(ours, first.a + first.size, second.a)
+        is_resumed = _INTERRUPTION.fullmatch(source.between(first.b + first.size - 1, second.b))
+        return skipped > 3 and not (is_resumed or _is_marked(ours, first.a + first.size, second.a))
 
-    while len(runs) > 1 and runs[0].size == 1 and is_apart(*runs[:2]):
+    def is_slight(run: Match) -> bool:
+        return run.size == 1 or not _is_telling(ours, run)
+
+    while len(runs) > 1 and is_slight(runs[0]) and is_apart(*runs[:2]):
         runs = runs[1:]
-    while len(runs) > 1 and runs[-1].size == 1 and is_apart(*runs[-2:]):
+    while len(runs) > 1 and is_slight(runs[-1]) and is_apart(*runs[-2:]):
         runs = runs[:-1]
     return runs
+
+
+def _is_telling(ours: Verbatim, run: Match) -> bool:
+    return bool(content(ours.span(run.a, run.a + run.size).of(ours.text)))
 
 
 def _is_marked(ours: Verbatim, start: int, end: int) -> bool:
@@ -160,15 +178,15 @@ def _is_marked(ours: Verbatim, start: int, end: int) -> bool:
 
 
 def _differences(ours: Verbatim, source: Verbatim, runs: Sequence[Match]) -> Iterator[Difference]:
-    first, last, count = runs[0], runs[-1], len(ours.words)
-    if first.a:
-        theirs = source.span(max(first.b - first.a, 0), first.b + 1)
-        yield from _unless_alike(ours, source, ours.span(0, first.a + 1), theirs)
+    if runs[0].a:
+        yield from _before(ours, source, runs[0])
     for before, after in pairwise(runs):
         (start, end), (since, until) = ((before[at] + before.size, after[at]) for at in (0, 1))
         around = ours.span(start - 1, end + 1), source.span(since - 1, until + 1)
         left_out = source.between(since - 1, until)
-        if start < end and since < until:
+        if start < end and _QUOTATION_MARK.search(left_out) and since < until:
+            yield Difference(ours.span(start, end), source.span(since, until), is_absent=True)
+        elif start < end and since < until:
             said = [at for at in range(since, until) if source.words[at] not in _HESITATIONS]
             theirs = source.span(said[0], said[-1] + 1) if said else source.span(since, until)
             yield from _unless_alike(ours, source, ours.span(start, end), theirs)
@@ -180,12 +198,36 @@ def _differences(ours: Verbatim, source: Verbatim, runs: Sequence[Match]) -> Ite
                 yield Difference(*around, reverses=True)
         elif not (_INTERRUPTION.fullmatch(left_out) or _is_filler(source, since, until)):
             yield Difference(*around)
-    if rest := count - last.a - last.size:
-        since = min(last.b + last.size, len(source.words) - 1)
-        theirs = source.span(since, min(since + rest, len(source.words)))
-        stop = re.search(r"[.?!][”\"]?\s", theirs.of(source.text))
-        theirs = Span(theirs.start, theirs.start + stop.start()) if stop else theirs
-        yield from _unless_alike(ours, source, ours.span(count - rest, count), theirs)
+    if runs[-1].a + runs[-1].size < len(ours.words):
+        yield from _after(ours, source, runs[-1])
+
+
+def _before(ours: Verbatim, source: Verbatim, run: Match) -> Iterator[Difference]:
+    """Compare the words before the first run, as far back as the source's own quotation goes."""
+    start = run.b
+    while start > max(run.b - run.a, 0) and not source.is_quotation_edge(start):
+        start -= 1
+    theirs = source.span(start, run.b + 1)
+    if start == run.b:
+        yield Difference(ours.span(0, run.a), theirs, is_absent=True)
+    else:
+        yield from _unless_alike(ours, source, ours.span(0, run.a + 1), theirs)
+
+
+def _after(ours: Verbatim, source: Verbatim, run: Match) -> Iterator[Difference]:
+    """Compare the words after the last run, to the end of the source's quotation or sentence."""
+    rest = ours.span(run.a + run.size, len(ours.words))
+    start = end = run.b + run.size
+    last = min(run.b + len(ours.words) - run.a, len(source.words))
+    while end < last and not source.is_quotation_edge(end):
+        end += 1
+    if end == start:
+        yield Difference(rest, source.span(start - 1, start), is_absent=True)
+        return
+    theirs = source.span(start, end)
+    stop = re.search(r"[.?!]\s", theirs.of(source.text))
+    theirs = Span(theirs.start, theirs.start + stop.start()) if stop else theirs
+    yield from _unless_alike(ours, source, rest, theirs)
 
 
 def _unless_alike(

@@ -180,7 +180,6 @@ class Answer:
         fault, question = self.fault(span), self.question
         assert fault
         telling = [word for word in self._within(span) if content(word.text)] or self._within(span)
-        others = [word for word in self.words if not fault.span.holds(word.span)] or self.words
         rival = sentence_at(fault.rival, question.excerpt)
         context = content(question.ours.text) - content(fault.words)
         shares = question.source.share(context, content(rival.reading() if rival else ""))
@@ -192,7 +191,7 @@ class Answer:
         # These say whether a contradiction is believable, so they count as far as there is one.
         about = {
             "figure_differs": fault.is_another_figure,
-            "rest_confirmed": fmean(word.confirmed for word in others),
+            "rest_confirmed": self.rest_confirmed(fault),
             "rival_shares": shares,
             "speaker_differs": is_speaker * shares,
             "same_slot": self.slot_overlap(fault),
@@ -210,6 +209,11 @@ class Answer:
         } | {name: value * fault.chance**0.5 for name, value in about.items()}
         # A plain NLI model's marks mean less, so they have weights of their own.
         return {"plain " * self._is_plain + name: value for name, value in found.items()}
+
+    def rest_confirmed(self, fault: Fault) -> float:
+        """Return the mean chance that the source has each of the words outside the fault."""
+        others = [word for word in self.words if not fault.span.holds(word.span)] or self.words
+        return fmean(word.confirmed for word in others)
 
     def slot_overlap(self, fault: Fault) -> float:
         """Return how alike the words around the two versions are, from 0 to 1."""

@@ -84,7 +84,7 @@ def _rewordings(
     quoting = [one for one in report.source.sentences if one.span.overlaps(quoted.place)]
     marked = [inner for one in quoting for inner in quotations_of(one)]
     is_reversed = bool(negatives(quotation.of(text))) != bool(negatives(quoted.place.of(peer.text)))
-    for ours, theirs, _ in quoted.differences:
+    for ours, theirs, *_ in quoted.differences:
         first, second = ours.of(text), " ".join(theirs.of(peer.text).split())
         is_inside = quoted.place.start < theirs.start and theirs.end < quoted.place.end
         is_reworded = content(first) - content(second) and content(second) - content(first)

@@ -6,7 +6,7 @@ from pathlib import Path
 from packaging.requirements import Requirement
 
 ROOT = Path(__file__).parents[2]
-# pdfplumber pins the first. The others are only asked for their certificates.
+# pdfplumber pins the first. The others raise their major version with most releases.
 UNBOUNDED = {"pdfminer.six", "certifi", "cryptography"}
 
 

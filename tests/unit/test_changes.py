@@ -59,6 +59,13 @@ def test_like_words_with_other_names_and_figures_are_another_event():
     assert membership.stories_for(ours, [other, same]) == ["same"]
 
 
+@pytest.mark.parametrize(("cosine", "joined"), [(0.5, []), (0.6, ["story"])])
+def test_one_towns_names_do_not_join_news_on_two_subjects(cosine, joined):
+    ours = Opening([1.0], ["gullhaven", "orrowmer"], [], None)
+    other = Neighbour([cosine], ["gullhaven", "tessel"], [], None, id="report", story_id="story")
+    assert membership.stories_for(ours, [other], is_current=True) == joined
+
+
 def wording(name, cluster):
     about = {"text": name, "check_id": name, "document_id": name, "worth": 1, "story_finding": None}
     return Wording(claim_id=name, cluster=cluster, **about)

@@ -137,7 +137,10 @@ TABLES = {
         ],
     ),
     "load": Table(
-        ["python -m benchmarks.newsroom DATA", "python -m benchmarks.ageing DATA --only standing"],
+        [
+            "python -m benchmarks.newsroom DATA --minutes 10",
+            "python -m benchmarks.ageing DATA --only standing",
+        ],
         _MEASURE_AND_RESULT,
         [
             Row("CPU time an article", ["{cpu_seconds_an_article} s"]),

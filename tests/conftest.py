@@ -87,8 +87,8 @@ def postgres(tmp_path_factory):
 def database_url(postgres):
     name = f"test_{uuid.uuid4().hex}"
     with psycopg.connect(postgres, autocommit=True) as connection:
-        # The databases would add up to 8 GB. Each is dropped here, and not in its own teardown,
-        # where a server from another fixture may still be using it.
+        # Earlier tests' databases would add up to 8 GB. They are dropped here, since during a
+        # test's own teardown a server from another fixture may still be using its database.
         earlier = connection.execute("select datname from pg_database where datname ~ '^test_'")
         for (used,) in earlier.fetchall():
             connection.execute(f"drop database {used} with (force)")

@@ -128,7 +128,7 @@ OMISSIONS = OmissionScale()
 class StoryScale:
     """Cut-offs for stories, chosen on `ecb`, `basil` and `spark` train."""
 
-    same_subject: float = 0.55  # the cosine that 99% of the pairs that rightly match reach
+    same_subject: float = 0.55  # the least cosine at which dates count; 99% of true pairs reach it
     weight_of_figures: float = 0.75  # what having all their figures in common adds to two openings
     weight_of_dates: float = 0.3  # what it adds that both are dated, and so known to be close
     same_event: float = 1.18  # the likeness at which a report joins a story

@@ -93,13 +93,13 @@ def likeness(first: Opening, other: Opening, *, is_current: bool = False) -> flo
     is missing those must agree more, unless the article `is_current`, as one is that someone reads.
     A town's news of one week shares its names, so dates help only where the subject is alike.
     """
-    meaning = float(np.dot(first.embedding, other.embedding))
+    cosine = float(np.dot(first.embedding, other.embedding))
     are_of_one_week = is_current or bool(first.published_at and other.published_at)
     return (
-        meaning
+        cosine
         + _overlap(first.names, other.names)
         + STORIES.weight_of_figures * _overlap(first.figures, other.figures)
-        + STORIES.weight_of_dates * (are_of_one_week and meaning >= STORIES.same_subject)
+        + STORIES.weight_of_dates * (are_of_one_week and cosine >= STORIES.same_subject)
     )
 
 
